@@ -1,0 +1,1 @@
+"""What a person can ask for. The command line is a thin face over these."""

@@ -1,0 +1,174 @@
+"""Checking, previewing and storing a request for a backfill."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
+
+from sqlalchemy import Connection
+
+from scheduler.actions.dates import check_order, left_out_by_bare_date
+from scheduler.actions.workspace import Workspace, select_tasks
+from scheduler.model.errors import Conflict, Invalid
+from scheduler.model.instants import TICK, TypedDate
+from scheduler.model.limits import LARGEST_NUMBER, POINTS_IN_BACKFILL
+from scheduler.model.records import Backfill, Dag
+from scheduler.model.spec import DagSpec, Json
+from scheduler.model.states import BackfillState, Reprocess
+from scheduler.rules.plan import Step, plan_point, windows_ahead
+from scheduler.rules.timetable import timetable
+from scheduler.store import backfills, runs, snapshots
+
+DEFAULT_CAP = 10
+# What makes two requests the same one.
+_IDENTITY = (
+    *("from_date", "to_date", "reprocess_behavior", "only_failed_tasks"),
+    *("max_active_runs", "run_backwards", "selected", "conf"),
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    dag_id: str
+    first: TypedDate
+    last: TypedDate
+    reprocess: Reprocess = Reprocess.NONE
+    only_failed_tasks: bool = False
+    max_active_runs: int | None = None
+    run_backwards: bool = False
+    task_regex: str | None = None
+    conf: Json | None = None
+    to_flag: str = "--to-date"  # what the person calls the to date, for the notes
+
+
+@dataclass
+class Draft:
+    backfill: Backfill
+    dag: Dag
+    spec: DagSpec
+
+
+def check_cap(cap: int) -> int:
+    if not 1 <= cap <= LARGEST_NUMBER:
+        raise Invalid(f"--max-active-runs is {cap}. It must be at least 1, and at most {LARGEST_NUMBER:,}.")
+    return cap
+
+
+def draft(ws: Workspace, request: Request) -> Draft:
+    """Check a request and tell the notes on it. Nothing is stored."""
+    check_order(request.first, request.last)
+    if request.max_active_runs is not None:
+        check_cap(request.max_active_runs)
+    dag, spec = ws.dag_to_run(request.dag_id)
+    if not spec.schedule.repeats:
+        raise Invalid(
+            f"DAG {dag.dag_id!r} has no repeating schedule (it has {spec.schedule.label}), so it has no windows to "
+            f"backfill. To run it for one date, use `minisched dags trigger {dag.dag_id} --logical-date DATE`."
+        )
+    chosen = select_tasks(spec, request.task_regex)
+    on_past = any(spec.tasks[task_id].depends_on_past for task_id in chosen)
+    if request.run_backwards and on_past:
+        raise Invalid(f"DAG {dag.dag_id!r} uses depends_on_past, so it must run oldest first. Drop --run-backwards.")
+    now = ws.now()
+    first, last, total = _points(ws, request, spec, now)
+    failed_only = request.only_failed_tasks and request.reprocess != Reprocess.COMPLETED
+    backfill = Backfill(
+        dag_id=dag.dag_id,
+        from_date=request.first.at,
+        to_date=request.last.at,
+        schedule=spec.schedule,
+        first_point=first,
+        last_point=last,
+        total=total,
+        reprocess_behavior=Reprocess.FAILED if failed_only else request.reprocess,
+        only_failed_tasks=failed_only,
+        max_active_runs=request.max_active_runs or min(DEFAULT_CAP, spec.max_active_runs),
+        cap_is_default=request.max_active_runs is None,
+        run_backwards=request.run_backwards,
+        selected=sorted(chosen) if len(chosen) < len(spec.tasks) else None,
+        conf=request.conf,
+        created_at=now,
+    )
+    if spec.start_date and first < spec.start_date:
+        ws.note(
+            f"The range begins before the DAG's start_date, {spec.start_date.isoformat()}. Its tasks run all the same."
+        )
+    if spec.end_date and last > spec.end_date:
+        ws.note(f"The range goes on after the DAG's end_date, {spec.end_date.isoformat()}. Its tasks run all the same.")
+    if on_past:
+        _note_stale_runs(ws, backfill)
+    return Draft(backfill, dag, spec)
+
+
+def _points(ws: Workspace, request: Request, spec: DagSpec, now: datetime) -> tuple[datetime, datetime, int]:
+    points = timetable(spec.schedule)
+    first, asked, closed = points.ceiling(request.first.at), points.floor(request.last.at), points.last_closed(now)
+    last = min(asked, closed.start)
+    bare = left_out_by_bare_date(spec, request.last, request.to_flag)
+    span = f"from {request.first.at.isoformat()} to {request.last.at.isoformat()}"
+    if first > asked:
+        nearest = f"The nearest points are {asked.isoformat()} and {first.isoformat()}."
+        raise Invalid(f"DAG {spec.dag_id!r} has no point {span}. {nearest} {bare or ''}".strip())
+    if first > last:
+        raise Invalid(
+            f"DAG {spec.dag_id!r} has no closed window {span}. The window of {first.isoformat()} closes at "
+            f"{points.after(first).isoformat()}, and the nearest point with a closed window is {last.isoformat()}."
+        )
+    if (total := points.count(first, last, POINTS_IN_BACKFILL)) > POINTS_IN_BACKFILL:
+        raise Invalid(f"DAG {spec.dag_id!r} has more than {POINTS_IN_BACKFILL:,} points {span}. Split the range.")
+    if bare:
+        ws.note(bare)
+    if asked > last:
+        ws.note(f"The points from {closed.end.isoformat()} on are left out, because their windows are still open.")
+    return first, last, total
+
+
+def _note_stale_runs(ws: Workspace, backfill: Backfill) -> None:
+    with ws.db.read() as tx:
+        later = [run for run in runs.search(tx, backfill.dag_id, first=backfill.last_point + TICK) if run.on_point]
+    if later := [run for run in later if run.start_date]:
+        first, last = later[-1].logical_date.isoformat(), later[0].logical_date.isoformat()
+        ws.note(
+            f"This DAG uses depends_on_past, so what the backfill runs leaves {len(later)} later run(s) stale, "
+            f"{later[-1].run_id} to {later[0].run_id}. To restate them too, backfill from {first} to {last} "
+            "afterwards, with --reprocess-behavior completed."
+        )
+
+
+def preview(ws: Workspace, drafted: Draft) -> Iterator[Step]:
+    """Yield what would become of each point, were it reached now."""
+    with ws.db.read() as tx:
+        if other := _overlapping(tx, drafted.backfill):
+            ws.note(
+                f"Backfill {other.id} is open and overlaps this range, so this one would be refused until that ends."
+            )
+        ahead = windows_ahead(drafted.backfill)
+        while windows := list(islice(ahead, 5000)):
+            history = snapshots.history(tx, drafted.dag, windows)
+            yield from (plan_point(drafted.backfill, drafted.spec, window, history) for window in windows)
+
+
+def create(ws: Workspace, drafted: Draft, *, attach: bool = False) -> Backfill:
+    """Store the backfill. With `attach`, an open one that was asked for in the same words goes on instead."""
+    backfill = drafted.backfill
+    with ws.change(backfill.dag_id) as tx:
+        if not (other := _overlapping(tx, backfill)):
+            backfills.insert(tx, backfill)
+            return backfill
+        if not attach or any(getattr(other, name) != getattr(backfill, name) for name in _IDENTITY):
+            raise Conflict(
+                f"Backfill {other.id} of DAG {other.dag_id!r} is {other.state}, and its points, from "
+                f"{other.first_point.isoformat()} to {other.last_point.isoformat()}, overlap these. "
+                f"Let it end, or run `minisched backfill cancel {other.id}`."
+            )
+        if other.state == BackfillState.PAUSED:
+            backfills.resume(tx, other)
+    ws.note(f"Going on with backfill {other.id}, which is the same request.")
+    return other
+
+
+def _overlapping(tx: Connection, backfill: Backfill) -> Backfill | None:
+    for other in backfills.search(tx, backfill.dag_id, only_open=True):
+        if other.first_point <= backfill.last_point and backfill.first_point <= other.last_point:
+            return other
+    return None

@@ -1,0 +1,169 @@
+"""Listing, finding, triggering and clearing runs."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from scheduler.actions.dates import check_order, note_bare_date, one_date
+from scheduler.actions.workspace import Workspace, select_tasks
+from scheduler.model.errors import Conflict, Invalid, NotFound
+from scheduler.model.instants import DAY, TICK, TypedDate, parse_date, whole_seconds
+from scheduler.model.limits import ID_LENGTH
+from scheduler.model.records import Run
+from scheduler.model.spec import DagSpec, Json
+from scheduler.model.states import BUSY_TASK, FAILED_TASK, BackfillState, RunState, RunType, TaskState
+from scheduler.rules.schedule import manual_run
+from scheduler.store import backfills, dags, runs, tasks
+
+
+def run_row(run: Run) -> Json:
+    return {
+        "dag_id": run.dag_id,
+        "run_id": run.run_id,
+        "run_type": run.run_type,
+        "state": run.state,
+        "logical_date": run.logical_date,
+        "execution_date": run.logical_date,
+        "data_interval_start": run.data_interval_start,
+        "data_interval_end": run.data_interval_end,
+        "run_after": whole_seconds(run.run_after),
+        "start_date": whole_seconds(run.start_date),
+        "end_date": whole_seconds(run.end_date),
+        "backfill_id": run.backfill_id,
+        "conf": run.conf,
+        "reason": run.reason,
+    }
+
+
+def list_runs(
+    ws: Workspace,
+    dag_id: str | None = None,
+    *,
+    state: RunState | None = None,
+    with_backfills: bool = True,
+    first: TypedDate | None = None,
+    last: TypedDate | None = None,
+    limit: int | None = None,
+) -> list[Json]:
+    check_order(first, last)
+    if dag_id is not None:
+        note_bare_date(ws, ws.dag(dag_id)[1], last, "--end-date")
+    with ws.db.read() as tx:
+        span = {"first": first.at if first else None, "last": last.at if last else None}
+        found = runs.search(
+            tx, dag_id, states=[state] if state else (), with_backfills=with_backfills, limit=limit, **span
+        )
+    return list(map(run_row, found))
+
+
+def find_run(tx: Connection, spec: DagSpec, name: str) -> Run:
+    """Find a run by its id or its logical date."""
+    if run := runs.named(tx, spec.dag_id, name):
+        return run
+    missing = f"DAG {spec.dag_id!r} has no run {name!r}. `minisched dags list-runs {spec.dag_id}` shows its runs."
+    try:
+        typed = parse_date(name)
+    except Invalid as error:
+        raise NotFound(f"{missing} {error}" if name[:1].isdigit() else missing) from None
+    if run := runs.at(tx, spec.dag_id, one_date(spec, typed)):
+        return run
+    that_day = runs.search(tx, spec.dag_id, first=typed.at, last=typed.at + DAY - TICK, limit=2) if typed.bare else []
+    if len(that_day) == 1:
+        return that_day[0]
+    raise NotFound(f"DAG {spec.dag_id!r} has several runs on {name}. Add the time." if that_day else missing)
+
+
+def trigger(
+    ws: Workspace, dag_id: str, date: TypedDate | None = None, conf: Json | None = None, run_id: str | None = None
+) -> Json:
+    if run_id is not None:
+        _check_run_id(run_id)
+    _, spec = ws.dag_to_run(dag_id)
+    with ws.change(dag_id) as tx:
+        now = ws.now()
+        run = manual_run(spec, one_date(spec, date) if date else now.replace(microsecond=0), now)
+        if not date and (run.on_point or runs.at(tx, dag_id, run.logical_date)):
+            run = manual_run(spec, now, now)  # "now" is no point, and is never taken
+        run.conf, run.run_id = conf or {}, run_id or run.run_id
+        if other := runs.at(tx, dag_id, run.logical_date) or runs.named(tx, dag_id, run.run_id):
+            at = other.logical_date.isoformat()
+            raise Conflict(
+                f"DAG {dag_id!r} already has the run {other.run_id} for {at}. "
+                f"To run it again, use `minisched tasks clear {dag_id} -s {at} -e {at}`."
+            )
+        runs.insert(tx, dags.get(tx, dag_id), run)
+    if run.run_after > now:
+        ws.note(f"The run waits until {run.run_after.isoformat()}, when its window has closed.")
+    ws.mention_scheduler()
+    return run_row(run)
+
+
+def _check_run_id(run_id: str) -> None:
+    if not (run_id.strip() and run_id.isprintable() and len(run_id) <= ID_LENGTH):
+        raise Invalid(f"The run id {run_id[:60]!r} must be 1 to {ID_LENGTH} printable characters.")
+    if run_id.startswith((f"{RunType.SCHEDULED}__", f"{RunType.BACKFILL}__")):
+        raise Invalid(f"The run id {run_id!r} begins like those that the scheduler makes. Choose another.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Clearing:
+    dag_id: str
+    first: TypedDate | None = None
+    last: TypedDate | None = None
+    task_regex: str | None = None
+    upstream: bool = False
+    downstream: bool = False
+    only_failed: bool = False
+    only_running: bool = False
+
+
+def plan_clear(ws: Workspace, request: Clearing) -> list[tuple[Run, set[str]]]:
+    """Return the runs that the request concerns, oldest first, each with the tasks that it clears."""
+    check_order(request.first, request.last)
+    _, spec = ws.dag_to_run(request.dag_id)
+    chosen = select_tasks(spec, request.task_regex, upstream=request.upstream, downstream=request.downstream)
+    first, last = (typed.at if typed else None for typed in (request.first, request.last))
+    if request.first and request.first == request.last:
+        first = last = one_date(spec, request.first)  # the same date twice names one run
+    if request.last and last == request.last.at:
+        note_bare_date(ws, spec, request.last, "--end-date")
+    wanted = (FAILED_TASK if request.only_failed else set()) | (BUSY_TASK if request.only_running else set())
+    with ws.db.read() as tx:
+        found = runs.search(tx, request.dag_id, first=first, last=last)[::-1]
+        states = tasks.states(tx, [run.id for run in found])
+    planned = []
+    for run in found:
+        if run.id not in states and run.end_date:  # its task rows were cleaned away
+            states[run.id] = [(task_id, TaskState.FAILED if run.reason else TaskState.SUCCESS) for task_id in chosen]
+        had = states.get(run.id, ())
+        picked = {task_id for task_id, state in had if task_id in chosen and (not wanted or state in wanted)}
+        if had and not wanted:
+            picked |= chosen  # with those that are new in today's graph
+        if picked:
+            planned.append((run, picked))
+    return planned
+
+
+def clear(ws: Workspace, dag_id: str, planned: Collection[tuple[Run, set[str]]]) -> None:
+    paused: set[int] = set()
+    with ws.change(dag_id) as tx:
+        open_ = {b.id: b for b in backfills.search(tx, dag_id, only_open=True)}
+        for seen, task_ids in planned:
+            if run := runs.at(tx, dag_id, seen.logical_date):
+                paced_by = run.paced_by if run.paced_by in open_ else None
+                _clear_run(tx, run, task_ids, paced_by)
+                if paced_by and open_[paced_by].state == BackfillState.PAUSED:
+                    paused.add(paced_by)
+    for backfill_id in paused:
+        ws.note(f"Backfill {backfill_id} is paused, so its runs wait for `minisched backfill unpause {backfill_id}`.")
+    ws.mention_scheduler()
+
+
+def _clear_run(tx: Connection, run: Run, task_ids: set[str], paced_by: int | None) -> None:
+    tasks.clear(tx, run.id, task_ids)
+    selected = None if run.selected is None else sorted(task_ids.union(run.selected))
+    if run.state == RunState.RUNNING:
+        runs.change(tx, run, selected=selected)
+    else:
+        runs.requeue(tx, run, selected=selected, paced_by=paced_by, owed=False)

@@ -1,0 +1,168 @@
+"""Looking at tasks and their logs, and trying one out."""
+
+import secrets
+import select
+import signal
+import time
+from collections.abc import Iterator
+from contextlib import closing
+
+from scheduler.actions.dates import one_date
+from scheduler.actions.runs import find_run
+from scheduler.actions.workspace import Workspace
+from scheduler.model.errors import Invalid, NotFound, Refusal, suggest
+from scheduler.model.instants import TypedDate, parse_date, whole_seconds
+from scheduler.model.orders import Outcome, Result, timed_out
+from scheduler.model.records import UNMAPPED, Run, Task, new_run
+from scheduler.model.spec import DagSpec, Json, to_json
+from scheduler.model.states import BUSY_TASK, ENDED_TASK, OPEN_RUN, RunType
+from scheduler.rules.orders import make_order
+from scheduler.rules.schedule import manual_run
+from scheduler.rules.timetable import timetable
+from scheduler.store import dags, tasks
+
+
+def list_tasks(ws: Workspace, dag_id: str) -> list[Json]:
+    _, spec = ws.dag(dag_id)
+    return [{"task_id": task.task_id, "upstream": list(task.upstream)} for task in spec.tasks.values()]
+
+
+def task_states(ws: Workspace, dag_id: str, run_name: str) -> list[Json]:
+    _, spec = ws.dag(dag_id)
+    with ws.db.read() as tx:
+        run = find_run(tx, spec, run_name)
+        rows = tasks.of_run(tx, run.id)
+        position = (dags.spec(tx, run.spec_id) if run.spec_id else spec).position
+    if not rows and run.state in OPEN_RUN:
+        rows = [Task(run=run.id, task_id=task_id) for task_id in spec.tasks]
+    return [
+        {
+            "dag_id": dag_id,
+            "run_id": run.run_id,
+            "logical_date": run.logical_date,
+            "task_id": task.task_id,
+            "map_index": task.map_index,
+            "state": task.state,
+            "try_number": task.try_number,
+            "start_date": whole_seconds(task.start_date),
+            "end_date": whole_seconds(task.end_date),
+            "reason": task.reason,
+        }
+        for task in sorted(rows, key=lambda task: (position.get(task.task_id, -1), task.map_index))
+    ]
+
+
+def read_log(
+    ws: Workspace, dag_id: str, task_id: str, run_name: str, try_number: int | None, map_index: int, *, follow: bool
+) -> Iterator[bytes]:
+    """Yield an attempt's output. With `follow`, wait for it to start and go on until it ends."""
+    _, spec = ws.dag(dag_id)
+
+    def look() -> tuple[Run, Task]:
+        with ws.db.read() as tx:
+            run = find_run(tx, spec, run_name)
+            rows = {task.key: task for task in tasks.of_run(tx, run.id)}
+            tries = tasks.last_tries(tx, run.id)
+        if (key := (task_id, map_index)) in rows:
+            return run, rows[key]
+        if indexes := [index for name, index in rows if name == task_id]:
+            which = "Leave out --map-index" if indexes == [UNMAPPED] else f"Give --map-index, from 0 to {max(indexes)}"
+            raise NotFound(f"Task {task_id!r} has no map index {map_index}. {which}.")
+        if key not in tries:
+            _check_task(spec, task_id)
+        return run, Task(run=run.id, task_id=task_id, try_number=tries.get(key, 0))
+
+    run, task = look()
+    while follow and not try_number and not task.start_date and task.state not in ENDED_TASK and run.state in OPEN_RUN:
+        time.sleep(0.2)
+        run, task = look()
+    wanted = try_number or task.try_number
+    if not 0 < wanted <= task.try_number:
+        had = f"it has had {task.try_number}" if task.try_number else f"it is {task.state} and has never run"
+        raise NotFound(f"Task {task_id!r} of run {run.run_id} has no log of a try {wanted or 1}: {had}.")
+    path, position = ws.project.log_file(dag_id, run.run_id, task_id, map_index, wanted), 0
+    while True:
+        running = task.try_number == wanted and task.state in BUSY_TASK
+        if path.exists():
+            with path.open("rb") as file:
+                file.seek(position)
+                yield from iter(lambda: file.read(1 << 16), b"")
+                position = file.tell()
+        elif not running:
+            raise NotFound(f"There is no log at {path}. It was pruned, or the task ran on another host.")
+        if not (follow and running):
+            return
+        time.sleep(0.2)
+        run, task = look()
+
+
+def _check_task(spec: DagSpec, task_id: str) -> None:
+    if task_id not in spec.tasks:
+        hint = suggest(task_id, spec.tasks) or f" `minisched tasks list {spec.dag_id}` shows its tasks."
+        raise NotFound(f"DAG {spec.dag_id!r} has no task {task_id!r}.{hint}")
+
+
+def render_task(ws: Workspace, dag_id: str, task_id: str, run_name: str) -> dict[str, str]:
+    """Render a task's templates for a stored run, or else for that date's scheduled run."""
+    dag, spec = ws.dag(dag_id)
+    _check_task(spec, task_id)
+    try:
+        with ws.db.read() as tx:
+            run = find_run(tx, spec, run_name)
+    except NotFound:
+        if not run_name.strip()[:1].isdigit():
+            raise
+        run = _imagined_run(ws, spec, parse_date(run_name))
+    return dict(_in_child(ws, "render", dag.path, spec, run, task_id)["fields"])
+
+
+def try_task(ws: Workspace, dag_id: str, task_id: str, date: TypedDate | None, params: Json | None) -> Outcome:
+    """Run one task here and now, on our terminal, and record nothing."""
+    dag, spec = ws.dag(dag_id)
+    _check_task(spec, task_id)
+    run = _imagined_run(ws, spec, date)
+    run.conf = params or {}
+    start, end = run.data_interval_start.isoformat(), run.data_interval_end.isoformat()
+    ws.note(f"Running {task_id} for the window {start} to {end}.")
+    return Outcome.from_json(_in_child(ws, "test", dag.path, spec, run, task_id)["outcome"])
+
+
+def _imagined_run(ws: Workspace, spec: DagSpec, date: TypedDate | None) -> Run:
+    now = ws.now().replace(microsecond=0)
+    if not spec.schedule.repeats:
+        return manual_run(spec, date.at if date else now, now)
+    points = timetable(spec.schedule)
+    start = points.floor(one_date(spec, date)) if date else points.last_closed(now).start
+    return new_run(spec.dag_id, RunType.SCHEDULED, points.window(start))
+
+
+def _in_child(ws: Workspace, job: str, path: str, spec: DagSpec, run: Run, task_id: str) -> Json:
+    from scheduler.runtime import launcher
+    from scheduler.runtime.tree import Tree
+
+    order = make_order(path, spec, run, Task(run=0, task_id=task_id, try_number=1), secrets.token_hex(8))
+    process, channel = launcher.spawn(ws.project, "job")
+    tree, late, answers = Tree(order.token), False, list[Json]()
+    deadline = time.monotonic() + (order.timeout + 1 if order.timeout and job == "test" else float("inf"))
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)  # the terminal sends it to the task too
+    try:
+        with closing(channel):
+            launcher.send_job(channel, ws.project, job, order=to_json(order))
+            while not answers and not channel.ended:
+                if late := late or time.monotonic() > deadline:
+                    tree.press(process.pid)
+                if select.select([channel], [], [], 0.1)[0]:
+                    answers = channel.receive()
+                elif process.poll() is not None:
+                    break
+        process.wait()
+    finally:
+        signal.signal(signal.SIGINT, before)
+    if late:
+        tree.sweep()
+        return {"outcome": to_json(Outcome(Result.FAILED, timed_out(order.timeout or 0)))}
+    if not answers:
+        raise Refusal(f"The task's process died without a result (status {process.returncode}).")
+    if "error" in answers[0]:
+        raise Invalid(answers[0]["error"])
+    return answers[0]

@@ -1,0 +1,104 @@
+"""A project and its database, opened for one request."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Self
+
+from sqlalchemy import Connection
+
+from scheduler.catalog.refresh import refresh
+from scheduler.model.errors import Invalid
+from scheduler.model.instants import utcnow
+from scheduler.model.limits import CONF_BYTES
+from scheduler.model.project import Project
+from scheduler.model.records import Dag
+from scheduler.model.spec import DagSpec, Json
+from scheduler.model.states import DagStatus
+from scheduler.runtime.nudge import nudge
+from scheduler.store import dags, locks
+from scheduler.store.database import Database
+from scheduler.store.schema import ensure_schema
+
+
+@dataclass
+class Workspace:
+    project: Project
+    db: Database
+    note: Callable[[str], None]  # tells the person something beside the result
+    now: Callable[[], datetime] = utcnow
+    reads_files: bool = True
+
+    @classmethod
+    def open(cls, project: Project, note: Callable[[str], None], *, upgrade: bool = False) -> Self:
+        project.make_state()
+        db = Database(project)
+        ensure_schema(db, upgrade=upgrade)
+        return cls(project, db, note)
+
+    def refresh(self, dag_id: str | None = None) -> None:
+        if self.reads_files:
+            refresh(self.project, self.db, dag_id)
+
+    def dag(self, dag_id: str) -> tuple[Dag, DagSpec]:
+        """Return a DAG as its file now declares it, or as it last did."""
+        self.refresh(dag_id)
+        with self.db.read() as tx:
+            dag = dags.get(tx, dag_id)
+            return dag, dags.spec(tx, dag.spec_id)
+
+    def dag_to_run(self, dag_id: str) -> tuple[Dag, DagSpec]:
+        dag, spec = self.dag(dag_id)
+        if dag.status == DagStatus.GONE:
+            raise Invalid(f"DAG {dag_id!r} is no longer in {dag.path}, so it can't run. Its history is kept.")
+        if dag.status != DagStatus.OK:
+            self.note(
+                f"{dag.path} is broken, so nothing starts until it is mended. See `minisched dags list-import-errors`."
+            )
+        return dag, spec
+
+    @contextmanager
+    def change(self, dag_id: str | None) -> Iterator[Connection]:
+        with self.db.write(dag_id) as tx:
+            yield tx
+        nudge(self.project)
+
+    def mention_scheduler(self) -> None:
+        with self.db.read() as tx:
+            if not locks.scheduler_is_active(self.db, tx):
+                self.note("No scheduler is running, so this waits for one. Start it with `minisched scheduler`.")
+
+
+def parse_conf(text: str | None) -> Json | None:
+    if text is None:
+        return None
+    try:
+        return check_conf(json.loads(text))
+    except (ValueError, RecursionError) as error:
+        raise Invalid(f"""conf is not valid JSON: {error}. Write an object such as '{{"key": "value"}}'.""") from None
+
+
+def check_conf(conf: object) -> Json:
+    if not isinstance(conf, dict):
+        raise Invalid(f"""conf must be a JSON object such as '{{"key": "value"}}', not {json.dumps(conf)[:40]}.""")
+    if (size := len(json.dumps(conf, allow_nan=False, ensure_ascii=False).encode())) > CONF_BYTES:
+        raise Invalid(f"conf is {size:,} bytes, and the limit is {CONF_BYTES:,}. Pass a path to the data instead.")
+    return conf
+
+
+def select_tasks(spec: DagSpec, regex: str | None, *, upstream: bool = False, downstream: bool = False) -> set[str]:
+    if regex is None:
+        return set(spec.tasks)
+    try:
+        matched = set(filter(re.compile(regex).search, spec.tasks))
+    except re.error as error:
+        raise Invalid(f"The task regex {regex!r} is not a valid regular expression: {error}.") from None
+    if not matched:
+        some = ", ".join(list(spec.tasks)[:20])
+        raise Invalid(f"The task regex {regex!r} matches no task of DAG {spec.dag_id!r}. Its tasks include: {some}.")
+    return matched.union(
+        spec.with_upstream(matched) if upstream else (), spec.with_downstream(matched) if downstream else ()
+    )

@@ -1,0 +1,81 @@
+"""Tasks that run a shell command."""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Container
+from contextlib import ExitStack
+from typing import Any
+
+from scheduler.authoring.exceptions import SkipTask, TaskError
+from scheduler.authoring.operator import BaseOperator, Context
+from scheduler.model.errors import Invalid
+
+
+class BashOperator(BaseOperator):
+    """Runs `bash_command` with bash, in an empty folder unless `cwd` is given."""
+
+    template_fields = ("bash_command", "env", "cwd")
+
+    def __init__(
+        self,
+        *,
+        bash_command: str,
+        env: dict[str, str] | None = None,
+        append_env: bool = False,
+        cwd: str | None = None,
+        skip_on_exit_code: int | Container[int] | None = 99,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        if not isinstance(bash_command, str):
+            raise Invalid(f"Task {self.task_id!r} has bash_command={bash_command!r}. It takes text.")
+        self.bash_command, self.env, self.append_env, self.cwd = bash_command, env, append_env, cwd
+        self.skip_on_exit_code = [skip_on_exit_code] if isinstance(skip_on_exit_code, int) else skip_on_exit_code or []
+
+    def execute(self, context: Context) -> None:
+        status = run_shell(self.bash_command, self.env, self.append_env, self.cwd)
+        if status in self.skip_on_exit_code:
+            raise SkipTask(f"the command exited with status {status}")
+        if status:
+            raise TaskError(f"the command {describe_exit(status)}")
+
+
+def describe_exit(status: int) -> str:
+    if status >= 0:
+        return f"exited with status {status}"
+    name = next((known.name for known in signal.Signals if known == -status), f"signal {-status}")
+    return f"was killed by {name}" + (", which is also how running out of memory ends" if name == "SIGKILL" else "")
+
+
+def run_shell(command: str, env: dict[str, str] | None, append_env: bool, cwd: str | None) -> int:
+    """Run a command, pass its output on, and return its exit status."""
+    if env is not None:
+        kept = ("AIRFLOW_CTX_", "_MINISCHED_")
+        env = {name: value for name, value in os.environ.items() if append_env or name.startswith(kept)} | {
+            name: str(value) for name, value in env.items()
+        }
+    if cwd is not None and not os.path.isdir(cwd):
+        raise TaskError(f"cwd is {cwd!r}, which is not a folder")
+    with ExitStack() as stack:
+        cwd = cwd or stack.enter_context(tempfile.TemporaryDirectory(prefix="minisched-", ignore_cleanup_errors=True))
+        sys.stdout.flush()
+        shell = subprocess.Popen(
+            ["bash", "-c", command], env=env, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        )
+        assert shell.stdout
+        output = stack.enter_context(shell.stdout).fileno()
+        # Work left in the background is waited for while it holds the output, unless the shell itself failed.
+        reads_after_failure = 4
+        while reads_after_failure:
+            failed = bool(shell.poll())
+            reads_after_failure -= failed
+            if select.select([output], [], [], 0 if failed else 0.25)[0]:
+                if not (chunk := os.read(output, 1 << 16)):
+                    break
+                sys.stdout.buffer.write(chunk)
+                sys.stdout.buffer.flush()
+        return shell.wait()

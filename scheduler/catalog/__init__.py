@@ -1,0 +1,1 @@
+"""Keeps the stored definitions in step with the DAG folder."""

@@ -1,0 +1,61 @@
+"""Finds the DAG files in a folder."""
+
+import os
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from scheduler.model.records import DagFile
+from scheduler.runtime.stamps import stamp, unchanged
+
+# Reading a file runs it, so a script that merely lives in the folder is left alone.
+_SIGNS = re.compile(
+    rb"^\s*(from|import)\s+(airflow|scheduler)\b|(?<![a-z])dag(?![a-z])|(make|build|create|generate|load)_dags",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+class Folder:
+    def __init__(self, root: Path) -> None:
+        self.root = str(root)
+        self._verdicts: dict[str, tuple[str, bool]] = {}
+
+    def scan(self, known: Collection[str]) -> set[str]:
+        """Return the relative paths of the DAG files. One that is `known` stays a DAG file whatever it holds."""
+        paths = self._walk(self.root, "", frozenset())
+        return {path for path in paths if path in known or self._looks_like_one(path)}
+
+    def is_current(self, file: DagFile) -> bool:
+        return f"{self.root}/{file.path}" in file.stamps and unchanged(file.stamps)
+
+    def _walk(self, folder: str, prefix: str, above: frozenset[tuple[int, int]]) -> Iterator[str]:
+        try:
+            status = os.stat(folder)
+            entries = list(os.scandir(folder))
+        except OSError:
+            return
+        here = status.st_dev, status.st_ino
+        if here in above or any(entry.name == "pyvenv.cfg" for entry in entries):
+            return  # a link back up, or a virtual environment
+        for entry in entries:
+            if entry.name.startswith(".") or entry.name == "__pycache__" or not entry.name.isprintable():
+                continue
+            if entry.name.endswith(".py") and os.path.isfile(entry):
+                yield prefix + entry.name
+            elif os.path.isdir(entry):
+                yield from self._walk(entry.path, f"{prefix}{entry.name}/", above | {here})
+
+    def _looks_like_one(self, path: str) -> bool:
+        full = f"{self.root}/{path}"
+        seen = stamp(full)
+        if self._verdicts.get(path, (None,))[0] != seen:
+            try:
+                source = Path(full).read_bytes()
+                # With a NUL it is UTF-16 or the like, which is better reported than passed over.
+                self._verdicts[path] = (
+                    seen,
+                    b"\0" in source or bool(_SIGNS.search(source.removeprefix(b"\xef\xbb\xbf"))),
+                )
+            except OSError:
+                self._verdicts[path] = seen, True  # reading it will say why
+        return self._verdicts[path][1]

@@ -1,0 +1,126 @@
+"""Stores what reading a DAG file found."""
+
+from collections.abc import Callable, Container
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection
+
+from scheduler.catalog.readers import Declared, Reading
+from scheduler.model.project import Project
+from scheduler.model.records import MOVING_START, Dag, DagFile
+from scheduler.model.spec import DagSpec
+from scheduler.model.states import DagStatus
+from scheduler.rules import schedule
+from scheduler.store import dags, runs
+from scheduler.store.database import touch
+
+MISSING_GRACE = timedelta(minutes=5)
+_TAKEN = "is already taken by"
+
+
+@dataclass
+class Publisher:
+    tx: Connection
+    project: Project
+    files: dict[str, DagFile]  # what is stored; kept in step here
+    now: datetime
+    note: Callable[..., None]
+
+    def publish(self, reading: Reading, dag_files: Container[str]) -> None:
+        # A file that imports another DAG file doesn't thereby declare that file's DAGs.
+        prefix = f"{self.project.dags_folder}/"
+        own = [d for d in reading.dags if (at := d.file.removeprefix(prefix)) == reading.path or at not in dag_files]
+        stored = {declared.spec.dag_id: dags.find(self.tx, declared.spec.dag_id) for declared in own}
+        error = reading.error
+        for declared in own:
+            other = stored[declared.spec.dag_id]
+            if other and other.path != reading.path and other.status in (DagStatus.OK, DagStatus.BROKEN):
+                error = f"{reading.path}:{declared.line}: dag_id {other.dag_id!r} {_TAKEN} {other.path}. Rename one."
+        before = dags.of_file(self.tx, reading.path)
+        self._save_file(DagFile(path=reading.path, stamps=reading.stamps, error=error))
+        if not error:
+            for declared in own:
+                self._publish_dag(reading, declared, stored[declared.spec.dag_id])
+        for dag in before:
+            if reading.error or (error and dag.dag_id in stored):
+                if dag.status == DagStatus.OK:
+                    self._change(dag, status=DagStatus.BROKEN)
+            elif dag.dag_id not in stored:
+                # A file with no DAG at all may be one that is still being written.
+                self._miss(dag, self.now if own else self.now + MISSING_GRACE)
+
+    def vanish(self, path: str) -> None:
+        """Deploys remove files for a moment, so a file's DAGs are given up only after a while."""
+        declared = dags.of_file(self.tx, path)
+        for dag in declared:
+            self._miss(dag, self.now + MISSING_GRACE)
+        self._save_file(DagFile(path=path, stamps={}, error=f"{path}: the file has vanished." if declared else None))
+
+    def tidy(self) -> None:
+        """Give up the DAGs that have been missing too long, and forget vanished files that have none."""
+        for dag in dags.overdue(self.tx, self.now):
+            self._change(dag, status=DagStatus.GONE, gone_at=None)
+            self.note("dag_gone", level="warning", dag_id=dag.dag_id)
+        for path in [path for path, file in self.files.items() if not file.stamps]:
+            if not dags.of_file(self.tx, path):
+                dags.forget_file(self.tx, path)
+                del self.files[path]
+
+    def _save_file(self, file: DagFile) -> None:
+        old = self.files.get(file.path)
+        if file != old:
+            dags.save_file(self.tx, file)
+            self.files[file.path] = file
+        if file.error and file.error != (old and old.error):
+            self.note("import_error", level="error", error=file.error)
+        elif old and old.error and not file.error and file.stamps:
+            self.note("file_mended", path=file.path)
+
+    def _miss(self, dag: Dag, gone_at: datetime) -> None:
+        if dag.status == DagStatus.MISSING:
+            return
+        self._change(dag, status=DagStatus.MISSING, gone_at=gone_at)
+        for file in list(self.files.values()):
+            if file.stamps and f"{dag.dag_id!r} {_TAKEN}" in (file.error or ""):
+                # It has moved there. With stamps that match nothing, that file is read again.
+                self._save_file(replace(file, stamps=dict.fromkeys(file.stamps, "stale")))
+
+    def _publish_dag(self, reading: Reading, declared: Declared, dag: Dag | None) -> None:
+        old = dag and dags.spec(self.tx, dag.spec_id)
+        start = declared.spec.start_date
+        moves = bool(start and start.microsecond)
+        if dag and old and old.start_date and start:
+            same_source = dag.source_hash == reading.source_hash
+            moves |= same_source and (dag.start_date_moves or start != old.start_date)
+            if moves and (same_source or dag.start_date_moves):
+                start = min(start, old.start_date)
+        spec = schedule.starting_at(declared.spec, start)
+        if moves and not (dag and dag.start_date_moves):
+            self.note("dag_warning", level="warning", dag_id=spec.dag_id, warning=MOVING_START)
+        current = {"path": reading.path, "source_hash": reading.source_hash, "start_date_moves": moves}
+        if dag and old:
+            self._redefine(dag, old, spec, current | {"status": DagStatus.OK, "gone_at": None})
+            return
+        paused = spec.is_paused_upon_creation
+        if paused is None:
+            paused = self.project.settings.dags_are_paused_at_creation
+        key = dags.save_spec(self.tx, spec)
+        dags.insert(self.tx, Dag(dag_id=spec.dag_id, spec_id=key, is_paused=paused, **current))  # type: ignore[arg-type]
+        touch(self.tx, spec.dag_id)
+        self.note("dag_found", dag_id=spec.dag_id, schedule=spec.schedule.label, paused=paused)
+
+    def _redefine(self, dag: Dag, old: DagSpec, spec: DagSpec, values: dict[str, object]) -> None:
+        values["spec_id"] = dags.save_spec(self.tx, spec)
+        if values["spec_id"] != dag.spec_id:
+            self.note("dag_changed", dag_id=dag.dag_id, schedule=spec.schedule.label)
+        if (old.schedule, old.start_date, old.end_date) != (spec.schedule, spec.start_date, spec.end_date):
+            runs.withdraw_scheduled(self.tx, dag)
+        if old.schedule != spec.schedule:
+            values["catchup_until"] = schedule.catchup_after_edit(dag, old, spec, self.now)
+        if any(getattr(dag, name) != value for name, value in values.items()):
+            self._change(dag, **values)
+
+    def _change(self, dag: Dag, **values: object) -> None:
+        dags.change(self.tx, dag, **values)
+        touch(self.tx, dag.dag_id)

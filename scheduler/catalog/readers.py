@@ -1,0 +1,129 @@
+"""Reads DAG files in child processes, a few at a time."""
+
+import os
+import signal
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import psutil
+
+from scheduler.model.limits import READER_MEMORY_BYTES
+from scheduler.model.project import Project
+from scheduler.model.spec import DagSpec, Json
+from scheduler.runtime.channel import Channel
+from scheduler.runtime.events import Events
+from scheduler.runtime.launcher import Launcher
+from scheduler.runtime.stamps import stamp
+
+_AT_ONCE = min(os.cpu_count() or 1, 8)
+_SLOW_SECONDS = 0.5  # from here on a reader no longer holds up the queue
+_MOST_READERS = 32
+
+
+class Declared(NamedTuple):
+    spec: DagSpec
+    file: str  # where the statement that made it stands
+    line: int
+
+
+@dataclass
+class Reading:
+    path: str
+    stamps: dict[str, str]
+    dags: list[Declared] = field(default_factory=list)
+    source_hash: str = ""
+    error: str | None = None
+
+
+@dataclass
+class _Reader:
+    channel: Channel
+    stamps: dict[str, str]
+    began: float
+    pid: int | None = None
+
+
+class Readers:
+    def __init__(self, project: Project, launcher: Launcher, events: Events) -> None:
+        self._project, self._launcher, self._events = project, launcher, events
+        self._queue: dict[str, None] = {}
+        self._readers: dict[str, _Reader] = {}
+        self.done: dict[str, Reading] = {}
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._queue or path in self._readers or path in self.done
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._queue or self._readers)
+
+    def ask(self, paths: list[str], *, first: bool = False) -> None:
+        asked = dict.fromkeys(path for path in paths if path not in self._readers and path not in self.done)
+        self._queue = asked | self._queue if first else self._queue | asked
+
+    def poll(self) -> None:
+        now, limit = time.monotonic(), self._project.settings.parse_timeout
+        slow = {path: reader for path, reader in self._readers.items() if now - reader.began > _SLOW_SECONDS}
+        for path, reader in slow.items():
+            # A reader times itself out and names the line. This is for one that is stuck outside Python.
+            if now - reader.began > limit + 3:
+                self._fail(path, f"reading the file timed out after {limit:g} seconds (parse_timeout).")
+            elif reader.pid and _memory(reader.pid) > READER_MEMORY_BYTES:
+                self._fail(
+                    path, f"reading the file took over {READER_MEMORY_BYTES >> 30} GiB of memory. Load data in a task."
+                )
+        while self._queue and len(self._readers) < min(_AT_ONCE + len(slow), _MOST_READERS):
+            self._start(next(iter(self._queue)))
+
+    def _start(self, path: str) -> None:
+        full = str(self._project.dags_folder / path)
+        stamps = {full: stamp(full)}
+        channel = self._launcher.start("read", path=path)
+        del self._queue[path]
+        self._readers[path] = _Reader(channel, stamps, time.monotonic())
+        self._events.watch(channel, lambda: self._hear(path))
+
+    def _hear(self, path: str) -> None:
+        reader = self._readers[path]
+        for message in reader.channel.receive():
+            if "pid" not in message:
+                self._end(path, _reading(path, message))
+                return
+            reader.pid = message["pid"]
+        if reader.channel.ended:
+            self._fail(path, "the process that read the file died, as in a crash or a kill.")
+
+    def _fail(self, path: str, cause: str) -> None:
+        reader = self._readers[path]
+        _kill(reader)
+        self._end(path, Reading(path, reader.stamps, error=f"{path}: {cause}"))
+
+    def _end(self, path: str, reading: Reading) -> None:
+        reader = self._readers.pop(path)
+        self._events.forget(reader.channel)
+        reader.channel.close()
+        self.done[path] = reading
+
+    def close(self) -> None:
+        for path in list(self._readers):
+            self._fail(path, "stopped")
+        self.done.clear()
+
+
+def _reading(path: str, message: Json) -> Reading:
+    dags = [Declared(DagSpec.from_json(dag["spec"]), dag["file"], dag["line"]) for dag in message.get("dags", ())]
+    return Reading(path, message["stamps"], dags, message.get("source_hash", ""), message.get("error"))
+
+
+def _memory(pid: int) -> int:
+    with suppress(psutil.Error):
+        return int(psutil.Process(pid).memory_info().rss)
+    return 0
+
+
+def _kill(reader: _Reader) -> None:
+    if reader.pid:
+        with suppress(OSError):
+            os.killpg(reader.pid, signal.SIGKILL)

@@ -1,0 +1,64 @@
+"""Brings the stored definitions up to date for a command, whether or not a scheduler is running."""
+
+import socket
+import time
+from contextlib import ExitStack, closing
+
+from scheduler.catalog.folder import Folder
+from scheduler.model.instants import utcnow
+from scheduler.model.project import Project
+from scheduler.runtime.nudge import nudge
+from scheduler.store import control, dags, locks
+from scheduler.store.database import Database
+
+_MOMENT_SECONDS = 5
+
+
+def refresh(project: Project, db: Database, dag_id: str | None = None) -> None:
+    """`dag_id` is the one DAG that the command is about, if there is one. Other files then needn't be waited for."""
+    folder = Folder(project.dags_folder)
+    deadline = time.monotonic() + _MOMENT_SECONDS
+    while True:
+        with db.read() as tx:
+            active, host = locks.scheduler_is_active(db, tx), control.get(tx).host
+            files, gone_at = dags.files(tx), dags.next_gone_at(tx)
+            dag = dags.find(tx, dag_id) if dag_id else None
+        if host not in (None, socket.gethostname()):
+            return  # this checkout may be stale, and is not the one that the DAGs run from
+        if dag and not dag.gone_at and dag.path in files and folder.is_current(files[dag.path]):
+            return
+        known = {path: file for path, file in files.items() if file.stamps}
+        stale = folder.scan(files) != known.keys() or not all(map(folder.is_current, known.values()))
+        if not (stale or (gone_at and gone_at <= utcnow())) or (active and time.monotonic() > deadline):
+            return
+        if active:
+            nudge(project, files=True)
+            time.sleep(0.1)
+        elif _read_here(project, db):
+            return
+
+
+def _read_here(project: Project, db: Database) -> bool:
+    """Read and publish the changed files. Return false if a scheduler started meanwhile."""
+    from scheduler.catalog.catalog import Catalog
+    from scheduler.runtime.events import Events
+    from scheduler.runtime.launcher import Launcher
+
+    with ExitStack() as stack:
+        events = stack.enter_context(closing(Events()))
+        catalog = stack.enter_context(
+            closing(Catalog(project, stack.enter_context(closing(Launcher(project))), events))
+        )
+        with db.read() as tx:
+            catalog.load(tx)
+        while True:
+            wait = catalog.poll()
+            if catalog.has_news(utcnow()):
+                with db.write() as tx:
+                    if locks.scheduler_is_active(db, tx):
+                        return False
+                    catalog.publish(tx, utcnow(), lambda *_, **__: None)
+            elif catalog.busy:
+                events.wait(wait)
+            else:
+                return True

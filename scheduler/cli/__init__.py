@@ -1,0 +1,22 @@
+"""The command line. Each command imports what it needs when it runs, so that the others start fast."""
+
+import os
+import sys
+
+from scheduler.model.errors import Refusal
+
+
+def main() -> None:
+    from scheduler.cli.app import app
+
+    try:
+        try:
+            app(prog_name="minisched")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:  # as in `| head`
+        os._exit(1)
+    except Refusal as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(f"Error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""))

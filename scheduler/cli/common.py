@@ -1,0 +1,62 @@
+"""Arguments and helpers that the commands share."""
+
+import sys
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from scheduler.model.instants import TypedDate, parse_date
+from scheduler.model.limits import LARGEST_NUMBER
+from scheduler.model.project import find_project
+
+if TYPE_CHECKING:
+    from scheduler.actions.workspace import Workspace
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    YAML = "yaml"
+    PLAIN = "plain"
+
+
+Output = Annotated[Format, typer.Option("-o", "--output", case_sensitive=False, help="How to print the result.")]
+DagId = Annotated[str, typer.Argument(metavar="DAG", help="The DAG's id.")]
+TaskId = Annotated[str, typer.Argument(metavar="TASK", help="The task's id.")]
+RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run id or a logical date.")]
+BackfillId = Annotated[int, typer.Argument(metavar="ID", min=0, max=LARGEST_NUMBER, help="From `backfill list`.")]
+Yes = Annotated[bool, typer.Option("-y", "--yes", help="Don't ask first. Only a terminal is ever asked.")]
+StartDate = Annotated[str | None, typer.Option("-s", "--start-date", metavar="DATE", help="The first logical date.")]
+EndDate = Annotated[str | None, typer.Option("-e", "--end-date", metavar="DATE", help="The last logical date.")]
+TaskRegex = Annotated[
+    str | None, typer.Option("-t", "--task-regex", metavar="REGEX", help="Only tasks whose id matches.")
+]
+Upstream = Annotated[bool, typer.Option("-u", "--upstream", help="Also the tasks upstream of those that match.")]
+Downstream = Annotated[bool, typer.Option("-d", "--downstream", help="Also the tasks downstream of those that match.")]
+
+
+def group(about: str, **options: Any) -> typer.Typer:
+    plain = {"add_completion": False, "pretty_exceptions_enable": False, "rich_markup_mode": None}
+    settings = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
+    return typer.Typer(help=about, no_args_is_help=True, context_settings=settings, **plain, **options)  # type: ignore[arg-type]
+
+
+def note(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def workspace(*, upgrade: bool = False) -> "Workspace":
+    project = find_project()
+    from scheduler.actions.workspace import Workspace
+
+    return Workspace.open(project, note, upgrade=upgrade)
+
+
+def optional_date(text: str | None) -> TypedDate | None:
+    return None if text is None else parse_date(text)
+
+
+def confirm(question: str, yes: bool) -> None:
+    if not yes and sys.stdin.isatty() and sys.stderr.isatty():
+        typer.confirm(question, abort=True, err=True)

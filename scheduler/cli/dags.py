@@ -1,0 +1,161 @@
+"""`minisched dags`."""
+
+from typing import Annotated
+
+import typer
+
+from scheduler.cli import backfill as backfill_cli
+from scheduler.cli.common import (
+    DagId,
+    EndDate,
+    Format,
+    Output,
+    StartDate,
+    TaskRegex,
+    Yes,
+    confirm,
+    group,
+    optional_date,
+    workspace,
+)
+from scheduler.cli.output import show
+from scheduler.model.limits import LARGEST_NUMBER
+from scheduler.model.states import Reprocess, RunState
+
+app = group("List, pause, trigger and backfill DAGs.")
+
+Conf = Annotated[str | None, typer.Option("-c", "--conf", metavar="JSON", help="The conf, as an object.")]
+
+
+@app.command("list")
+def list_(output: Output = Format.TABLE) -> None:
+    """List the DAGs."""
+    from scheduler.actions.dags import list_dags
+
+    show(list_dags(workspace()), output, "dag_id schedule is_paused fileloc warnings")
+
+
+@app.command()
+def list_import_errors(output: Output = Format.TABLE) -> None:
+    """List the DAG files that can't be read, and why."""
+    from scheduler.actions.dags import import_errors
+
+    show(import_errors(workspace()), output, "filepath error")
+
+
+@app.command()
+def list_runs(
+    dag: Annotated[str | None, typer.Argument(metavar="[DAG]", help="The DAG's id. The default is all DAGs.")] = None,
+    dag_id: Annotated[str | None, typer.Option("-d", "--dag-id", metavar="DAG", help="The same, as a flag.")] = None,
+    state: Annotated[RunState | None, typer.Option(case_sensitive=False, help="Only runs in this state.")] = None,
+    no_backfill: Annotated[bool, typer.Option("--no-backfill", help="Leave out backfill runs.")] = False,
+    start_date: StartDate = None,
+    end_date: EndDate = None,
+    limit: Annotated[int | None, typer.Option(min=1, max=LARGEST_NUMBER, metavar="N", help="At most N.")] = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """List runs, newest logical date first."""
+    from scheduler.actions.runs import list_runs
+
+    if dag and dag_id and dag != dag_id:
+        raise typer.BadParameter(f"{dag!r} and {dag_id!r} are two DAGs. Name one.")
+    first, last = optional_date(start_date), optional_date(end_date)
+    rows = list_runs(
+        workspace(), dag or dag_id, state=state, with_backfills=not no_backfill, first=first, last=last, limit=limit
+    )
+    show(rows, output, "dag_id run_id state logical_date start_date end_date")
+
+
+@app.command()
+def pause(dag_id: DagId, yes: Yes = False, output: Output = Format.TABLE) -> None:
+    """Stop a DAG's schedule. Runs under way, triggers and backfills go on."""
+    from scheduler.actions.dags import pause
+
+    show([pause(workspace(), dag_id)], output, "dag_id is_paused")
+
+
+@app.command()
+def unpause(dag_id: DagId, yes: Yes = False, output: Output = Format.TABLE) -> None:
+    """Start a DAG's schedule."""
+    from scheduler.actions.dags import unpause
+
+    show([unpause(workspace(), dag_id)], output, "dag_id is_paused")
+
+
+@app.command()
+def trigger(
+    dag_id: DagId,
+    logical_date: Annotated[
+        str | None,
+        typer.Option("-l", "--logical-date", "-e", "--exec-date", metavar="DATE", help="The default is now."),
+    ] = None,
+    conf: Conf = None,
+    run_id: Annotated[str | None, typer.Option("-r", "--run-id", metavar="ID", help="An id of your own.")] = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """Ask for one run, also of a paused DAG."""
+    from scheduler.actions.runs import trigger
+    from scheduler.actions.workspace import parse_conf
+
+    date, parsed = optional_date(logical_date), parse_conf(conf)
+    row = trigger(workspace(), dag_id, date, parsed, run_id)
+    show([row], output, "dag_id run_id state data_interval_start data_interval_end")
+
+
+@app.command()
+def next_execution(
+    dag_id: DagId,
+    count: Annotated[
+        int, typer.Option("-n", "--num-executions", min=1, max=100_000, metavar="N", help="How many.")
+    ] = 1,
+) -> None:
+    """Print the next instants at which a DAG fires."""
+    from scheduler.actions.dags import next_executions
+
+    for instant in next_executions(workspace(), dag_id, count):
+        print(instant.isoformat())
+
+
+@app.command()
+def backfill(
+    dag_id: DagId,
+    start_date: StartDate = None,
+    end_date: EndDate = None,
+    reset_dagruns: Annotated[bool, typer.Option("--reset-dagruns", help="Rerun every run that has ended.")] = False,
+    rerun_failed_tasks: backfill_cli.FailedTasks = False,
+    task_regex: TaskRegex = None,
+    run_backwards: backfill_cli.Backwards = False,
+    max_active_runs: backfill_cli.Cap = None,
+    dry_run: backfill_cli.DryRun = False,
+    conf: Conf = None,
+    yes: Yes = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """Backfill in the foreground, with Airflow 2's flags.
+
+    This is `backfill create --wait`. One date alone stands for both. Ctrl-C pauses the backfill, and the same
+    command again resumes it.
+    """
+    from scheduler.actions.backfill_requests import Request, draft
+    from scheduler.actions.workspace import parse_conf
+
+    first, last = optional_date(start_date or end_date), optional_date(end_date or start_date)
+    if not (first and last):
+        raise typer.BadParameter("give --start-date, --end-date or both.")
+    request = Request(
+        dag_id=dag_id,
+        first=first,
+        last=last,
+        reprocess=Reprocess.COMPLETED if reset_dagruns else Reprocess.NONE,
+        only_failed_tasks=rerun_failed_tasks,
+        max_active_runs=max_active_runs,
+        run_backwards=run_backwards,
+        task_regex=task_regex,
+        conf=parse_conf(conf),
+        to_flag="--end-date",
+    )
+    ws = workspace()
+    drafted = draft(ws, request)
+    if reset_dagruns and not dry_run:
+        confirm(f"Run all {drafted.backfill.total} point(s), also those that have succeeded?", yes)
+    backfill_cli.carry_out(ws, drafted, output, dry_run=dry_run, wait=True)

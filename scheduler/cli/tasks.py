@@ -1,0 +1,133 @@
+"""`minisched tasks`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from scheduler.cli.common import (
+    DagId,
+    Downstream,
+    EndDate,
+    Format,
+    Output,
+    RunName,
+    StartDate,
+    TaskId,
+    TaskRegex,
+    Upstream,
+    Yes,
+    confirm,
+    group,
+    note,
+    optional_date,
+    workspace,
+)
+from scheduler.cli.output import show
+from scheduler.model.orders import Result
+from scheduler.model.records import UNMAPPED
+
+app = group("Look at tasks, try one out, and clear them to run again.")
+
+MapIndex = Annotated[int, typer.Option(metavar="N", show_default=False, help="Which copy of a mapped task.")]
+
+
+@app.command("list")
+def list_(dag_id: DagId, output: Output = Format.TABLE) -> None:
+    """List a DAG's tasks, upstream ones first."""
+    from scheduler.actions.tasks import list_tasks
+
+    rows = list_tasks(workspace(), dag_id)
+    if output == Format.TABLE and not sys.stdout.isatty():
+        print(*(row["task_id"] for row in rows), sep="\n")  # as Airflow does, for `for task in $(...)`
+    else:
+        show(rows, output, "task_id upstream")
+
+
+@app.command()
+def states_for_dag_run(dag_id: DagId, run: RunName, output: Output = Format.TABLE) -> None:
+    """Show the state of each task in a run."""
+    from scheduler.actions.tasks import task_states
+
+    show(task_states(workspace(), dag_id, run), output, "task_id map_index state try_number start_date end_date reason")
+
+
+@app.command()
+def logs(
+    dag_id: DagId,
+    task_id: TaskId,
+    run: RunName,
+    try_number: Annotated[int | None, typer.Option("--try", min=1, metavar="N", help="Default: the latest.")] = None,
+    map_index: MapIndex = UNMAPPED,
+    follow: Annotated[bool, typer.Option("-f", "--follow", help="Go on until the attempt ends.")] = False,
+) -> None:
+    """Print a task's output."""
+    from scheduler.actions.tasks import read_log
+
+    for chunk in read_log(workspace(), dag_id, task_id, run, try_number, map_index, follow=follow):
+        sys.stdout.buffer.write(chunk)
+        sys.stdout.buffer.flush()
+
+
+@app.command()
+def test(
+    dag_id: DagId,
+    task_id: TaskId,
+    date: Annotated[str | None, typer.Argument(metavar="[DATE]", help="Default: the last closed window.")] = None,
+    params: Annotated[
+        str | None, typer.Option("-t", "--task-params", metavar="JSON", help="The run's conf and params.")
+    ] = None,
+) -> None:
+    """Run one task here and now, as in that date's scheduled run. No run is recorded."""
+    from scheduler.actions.tasks import try_task
+    from scheduler.actions.workspace import parse_conf
+
+    when, conf = optional_date(date), parse_conf(params)
+    outcome = try_task(workspace(), dag_id, task_id, when, conf)
+    note(f"Task {task_id}: {outcome.state}" + (f" ({outcome.reason})" if outcome.reason else ""))
+    raise typer.Exit(outcome.result not in (Result.SUCCESS, Result.SKIPPED))
+
+
+@app.command()
+def render(dag_id: DagId, task_id: TaskId, run: RunName) -> None:
+    """Print a task's templated fields as they render for a run or a date."""
+    from scheduler.actions.tasks import render_task
+
+    for name, text in render_task(workspace(), dag_id, task_id, run).items():
+        print(f"# {name}\n{text}")
+
+
+@app.command()
+def clear(
+    dag_id: DagId,
+    start_date: StartDate = None,
+    end_date: EndDate = None,
+    task_regex: TaskRegex = None,
+    upstream: Upstream = False,
+    downstream: Downstream = False,
+    only_failed: Annotated[bool, typer.Option("-f", "--only-failed", help="Only failed tasks.")] = False,
+    only_running: Annotated[bool, typer.Option("-r", "--only-running", help="Only running tasks.")] = False,
+    yes: Yes = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """Make tasks run again. A running one is stopped first, and earlier logs are kept."""
+    from scheduler.actions import runs
+
+    request = runs.Clearing(
+        dag_id=dag_id,
+        first=optional_date(start_date),
+        last=optional_date(end_date),
+        task_regex=task_regex,
+        upstream=upstream,
+        downstream=downstream,
+        only_failed=only_failed,
+        only_running=only_running,
+    )
+    ws = workspace()
+    if planned := runs.plan_clear(ws, request):
+        confirm(f"Clear {sum(len(task_ids) for _, task_ids in planned)} task(s) in {len(planned)} run(s)?", yes)
+        runs.clear(ws, dag_id, planned)
+    else:
+        note("No task matches, so nothing was cleared.")
+    rows = [{"run_id": run.run_id, "logical_date": run.logical_date, "tasks": sorted(ids)} for run, ids in planned]
+    show(rows, output, "run_id logical_date tasks")

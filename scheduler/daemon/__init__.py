@@ -1,0 +1,1 @@
+"""The scheduler's loop, and one file for each step of a pass."""

@@ -1,0 +1,102 @@
+"""Step: advance each open backfill: refill its places, pause it if it can't go on, end it when it is done."""
+
+from itertools import islice
+
+from scheduler.daemon.admit import next_queued, start_run, step_back, take_place
+from scheduler.daemon.passes import POINTS_IN_A_PASS, RUNS_IN_A_PASS, Pass
+from scheduler.model.records import Backfill, Run, new_run
+from scheduler.model.states import OPEN_BACKFILL, BackfillState, PointOutcome, RunState, RunType
+from scheduler.rules import holds
+from scheduler.rules.board import DagBoard
+from scheduler.rules.plan import Step, plan_point, windows_ahead
+from scheduler.store import backfills, runs, snapshots, tasks
+from scheduler.store.backfills import Point
+
+
+def advance_backfill(p: Pass, board: DagBoard, backfill: Backfill) -> None:
+    if backfill.state not in OPEN_BACKFILL:
+        if not board.paced(backfill.id):
+            del board.backfills[backfill.id]
+        return
+    if backfill.state == BackfillState.QUEUED:
+        backfills.change(p.tx, backfill, state=BackfillState.RUNNING)
+        p.note("backfill_started", backfill_id=backfill.id, dag_id=backfill.dag_id, points=backfill.total)
+    if backfill.state == BackfillState.RUNNING and board.can_start and not holds.backfill_obstacle(board, backfill):
+        _refill(p, board, backfill)
+
+    if backfill.reached_all and not board.paced(backfill.id) and not _has_queued(p, board, backfill):
+        failed = backfills.tally(p.tx, backfill.id)[RunState.FAILED]
+        state, reason = (BackfillState.FAILED, f"{failed} run(s) failed") if failed else (BackfillState.SUCCESS, None)
+        backfills.change(p.tx, backfill, state=state, reason=reason, ended_at=p.now)
+        p.note("backfill_ended", backfill_id=backfill.id, dag_id=backfill.dag_id, state=state, reason=reason)
+        return
+    if backfill.state == BackfillState.RUNNING:
+        if reason := holds.backfill_obstacle(board, backfill):
+            backfills.change(p.tx, backfill, state=BackfillState.PAUSED, reason=reason)
+            p.note("backfill_paused", "warning", backfill_id=backfill.id, dag_id=backfill.dag_id, reason=reason)
+        elif (reason := holds.backfill_wait(board, backfill)) != backfill.reason:
+            backfills.change(p.tx, backfill, reason=reason)
+    # These would hold their places for good, and live runs may share those.
+    for progress in [progress for progress in board.paced(backfill.id) if board.dead_end(progress)]:
+        step_back(p, board, progress)
+        p.wake_at(board, p.now)
+
+
+def _has_queued(p: Pass, board: DagBoard, backfill: Backfill) -> bool:
+    return backfill.id in board.queues and bool(runs.queue_opens_at(p.tx, backfill.dag_id, backfill.id))
+
+
+def _refill(p: Pass, board: DagBoard, backfill: Backfill) -> None:
+    runs_left, points_left = RUNS_IN_A_PASS, POINTS_IN_A_PASS
+    while runs_left > 0 and points_left > 0:
+        if run := next_queued(p, board, backfill.id):
+            if not take_place(p, board, backfill.id, run.logical_date):
+                return
+            start_run(p, board, run)
+            runs_left -= 1
+            continue
+        if backfill.reached_all or not _may_reach_further(board, backfill):
+            return
+        # Look as far as there are places, and further for as long as points are only passed over.
+        ahead = max(min(board.free_places(backfill.id), runs_left), 1, 4 * (POINTS_IN_A_PASS - points_left))
+        windows = list(islice(windows_ahead(backfill), min(ahead, points_left)))
+        history = snapshots.history(p.tx, board.dag, windows)
+        points, blocked = [], False
+        for window in windows:
+            step = plan_point(backfill, board.spec, window, history)
+            blocked = not (runs_left and _may_reach_further(board, backfill))
+            if blocked := blocked or (step.runs and not take_place(p, board, backfill.id, window.start)):
+                break
+            run = _start(p, board, backfill, step) if step.runs else step.run
+            found = (run.run_id, run.state) if run else (None, RunState.SUCCESS)
+            points.append(Point(window.start, step.outcome, *found))
+            runs_left, points_left = runs_left - step.runs, points_left - (not step.runs)
+        backfills.reach(p.tx, backfill, points)
+        if blocked and runs_left:
+            return
+    p.wake_at(board, p.now)
+
+
+def _may_reach_further(board: DagBoard, backfill: Backfill) -> bool:
+    """A point is decided when there is a place for it. Behind a run that waits on its past, the next would too."""
+    own = board.paced(backfill.id)
+    return not own or (board.free_places(backfill.id) > 0 and not any(progress.stuck for progress in own))
+
+
+def _start(p: Pass, board: DagBoard, backfill: Backfill, step: Step) -> Run:
+    marks = {"run_type": RunType.BACKFILL, "backfill_id": backfill.id, "paced_by": backfill.id}
+    if step.outcome == PointOutcome.CREATED:
+        run = new_run(backfill.dag_id, RunType.BACKFILL, step.window)
+        run.backfill_id = run.paced_by = backfill.id
+        run.selected, run.conf = backfill.selected, backfill.conf or {}
+    else:
+        assert step.run
+        run = step.run
+        tasks.clear(p.tx, run.id, step.clear)
+        # A run from an earlier schedule takes today's window, which is the one that was asked for.
+        window = {"data_interval_start": step.window.start, "data_interval_end": step.window.end, "on_point": True}
+        conf = run.conf if backfill.conf is None else backfill.conf
+        runs.requeue(p.tx, run, conf=conf, selected=backfill.selected, **marks, **window)
+        runs.note_window(p.tx, board.dag, step.window)
+    start_run(p, board, run)
+    return run

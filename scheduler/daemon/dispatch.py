@@ -1,0 +1,27 @@
+"""Step: give the free slots to ready tasks."""
+
+from scheduler.daemon.passes import Pass
+from scheduler.executors import Executor
+from scheduler.model.records import UNMAPPED, Attempt, Task
+from scheduler.rules.board import DagBoard
+from scheduler.rules.orders import make_order
+from scheduler.rules.progress import Progress
+
+
+def dispatch(p: Pass, executor: Executor, board: DagBoard, progress: Progress, task: Task) -> None:
+    progress.start(task, p.now)
+    attempt = Attempt(
+        run=task.run,
+        task_id=task.task_id,
+        map_index=task.map_index,
+        try_number=task.try_number,
+        token=executor.new_token(),
+        host=executor.host,
+        start_date=p.now,
+    )
+    board.attempts[attempt.token] = attempt
+    p.opened.append(attempt)
+    p.orders.append(make_order(board.dag.path, progress.spec, progress.run, task, attempt.token))
+    if not task.reason:  # else it is the same start over again, after one that came to nothing
+        index = None if task.map_index == UNMAPPED else task.map_index
+        p.note_run("task_started", progress.run, task_id=task.task_id, map_index=index, try_number=task.try_number)

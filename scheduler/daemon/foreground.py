@@ -1,0 +1,103 @@
+"""Follows one backfill to its end, and does its work while no scheduler does."""
+
+import socket
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from typing import Any
+
+from scheduler.daemon.signals import Signals
+from scheduler.daemon.term import Term
+from scheduler.model.errors import Unavailable
+from scheduler.model.instants import utcnow
+from scheduler.model.project import Project
+from scheduler.model.records import Backfill
+from scheduler.model.states import BackfillState
+from scheduler.store import backfills, control, locks
+from scheduler.store.database import Database
+
+_LOOK_SECONDS = 0.1
+
+
+class _Log:
+    """Progress has a display of its own, so only what went wrong is told."""
+
+    def __init__(self, tell: Callable[[str], None]) -> None:
+        self._tell = tell
+
+    def info(self, event: str, **details: Any) -> None:
+        pass
+
+    def warning(self, event: str, **details: Any) -> None:
+        if "task_id" in details:
+            self._tell(f"Task {details['task_id']} of run {details['run_id']}: {details.get('reason') or event}")
+
+    def error(self, event: str, **details: Any) -> None:
+        self._tell(f"{event}: {details.get('error') or repr(details.get('exc_info'))}")
+
+
+class Foreground:
+    def __init__(self, project: Project, db: Database, backfill: Backfill, tell: Callable[[str], None]) -> None:
+        self._project, self._db, self._backfill, self._tell = project, db, backfill, tell
+        self._work = ExitStack()
+        self._term: Term | None = None
+        self._told: str | None = None
+
+    def follow(self, show: Callable[[], None], *, work: bool = True) -> bool:
+        """Call `show` until the backfill ends or pauses. Return false if a signal came first."""
+        with closing(Signals()) as signals, self._work:
+            next_look, going = 0.0, True
+            while not signals.count:
+                try:
+                    if (began := time.monotonic()) >= next_look:
+                        going = self._look(work)
+                        show()
+                        # Counting a huge backfill takes a while, and must not crowd out its work.
+                        next_look = time.monotonic() + max(_LOOK_SECONDS, 10 * (time.monotonic() - began))
+                    wait = self._term.work() if self._term else _LOOK_SECONDS
+                    # Runs under way finish, and if the work is ours, only we can see to that.
+                    if not going and (not self._term or self._term.engine.is_idle(utcnow())):
+                        show()
+                        return True
+                    (self._term.events.wait if self._term else signals.sleep)(min(wait, _LOOK_SECONDS))
+                except Unavailable as error:
+                    self._let_go()
+                    self._tell_once(f"{error} Waiting for it.")
+                    signals.sleep(0.5)
+        return False
+
+    def _look(self, work: bool) -> bool:
+        """Take up or hand over the work, and say whether the backfill is still going."""
+        with self._db.read() as tx:
+            active, host = locks.scheduler_is_active(self._db, tx), control.get(tx).host
+            going = backfills.get(tx, self._backfill.id).state in (BackfillState.QUEUED, BackfillState.RUNNING)
+        if active and self._term:
+            self._let_go()
+            self._tell_once("A scheduler has started, and takes over from here.")
+        elif going and not active and not self._term:
+            if not work:
+                self._tell_once("No scheduler is running. Start one with `minisched scheduler`.")
+            elif host not in (None, socket.gethostname()):
+                self._tell_once(
+                    f"No scheduler is running. This database's DAGs run on {host}, so waiting for one there."
+                )
+            else:
+                self._take_up()
+        return going
+
+    def _take_up(self) -> None:
+        session = self._work.enter_context(locks.Session(self._db))
+        if session.try_lock(locks.WORK, shared=True) and session.try_lock(self._backfill.id):
+            self._term = Term(self._work, self._project, session, _Log(self._tell), self._backfill)
+            self._tell_once("No scheduler is running, so this command does the backfill's work.")
+        else:
+            self._let_go()
+
+    def _let_go(self) -> None:
+        self._term = None
+        self._work.close()
+
+    def _tell_once(self, message: str) -> None:
+        if message != self._told:
+            self._told = message
+            self._tell(message)

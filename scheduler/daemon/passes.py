@@ -1,0 +1,57 @@
+"""One pass: a transaction in which the steps decide, and what must be done once it has committed."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection
+
+from scheduler.model.orders import Order
+from scheduler.model.records import Attempt, Run
+from scheduler.model.states import BUSY_TASK, ENDED_TASK, TaskState
+from scheduler.rules.board import DagBoard
+from scheduler.rules.progress import Progress
+from scheduler.store import tasks
+
+# One DAG gets this much of a pass, and the rest in the next, so that the others stay on time.
+RUNS_IN_A_PASS = 32
+POINTS_IN_A_PASS = 500
+
+
+@dataclass
+class Pass:
+    tx: Connection
+    now: datetime
+    only: int | None = None  # the one backfill to work on, in the foreground
+    wake: dict[str, datetime] = field(default_factory=dict)
+    notes: list[tuple[str, str, dict[str, Any]]] = field(default_factory=list)
+    orders: list[Order] = field(default_factory=list)
+    opened: list[Attempt] = field(default_factory=list)
+    closed: list[Attempt] = field(default_factory=list)
+
+    def note(self, event: str, level: str = "info", **details: object) -> None:
+        """Log an event, if the pass commits."""
+        self.notes.append((level, event, {name: value for name, value in details.items() if value is not None}))
+
+    def note_run(self, event: str, run: Run, level: str = "info", **details: object) -> None:
+        self.note(event, level, dag_id=run.dag_id, run_id=run.run_id, **details)
+
+    def wake_at(self, board: DagBoard, at: datetime | None) -> None:
+        if at:
+            self.wake[board.dag.dag_id] = min(at, self.wake.get(board.dag.dag_id, at))
+
+    def runs(self, board: DagBoard) -> list[Progress]:
+        return [progress for progress in board.runs.values() if self.only in (None, progress.run.paced_by)]
+
+    def save_tasks(self, *runs: Progress) -> None:
+        changes = []
+        for progress in runs:
+            for key, (state, try_number) in progress.unsaved.items():
+                task = progress.tasks[key]
+                changes.append((task, state, try_number))
+                if task.state in ENDED_TASK and state not in BUSY_TASK:
+                    level = "warning" if task.state == TaskState.FAILED else "info"
+                    details = {"task_id": task.task_id, "state": task.state, "reason": task.reason}
+                    self.note_run("task_ended", progress.run, level, **details)
+            progress.unsaved.clear()
+        tasks.save(self.tx, changes)

@@ -1,0 +1,109 @@
+"""`minisched scheduler`: stands by, takes over, waits out trouble, and shuts down."""
+
+import os
+import socket
+import time
+from contextlib import ExitStack, closing
+from typing import Any
+
+from scheduler.daemon.signals import Signals
+from scheduler.daemon.term import Term
+from scheduler.model.errors import Unavailable
+from scheduler.model.instants import utcnow
+from scheduler.model.project import Project
+from scheduler.store import control, locks
+from scheduler.store.database import Database
+from scheduler.store.schema import ensure_schema
+
+_RETRY_SECONDS = 0.5
+
+
+class Service:
+    def __init__(self, project: Project, db: Database, log: Any, *, until_idle: bool = False) -> None:
+        self._project, self._db, self._log, self._until_idle = project, db, log, until_idle
+        self._signals = Signals()
+        self._trouble: str | None = None
+        self._stop_by: float | None = None
+        self._left: list[str] = []
+
+    def run(self) -> None:
+        with closing(self._signals):
+            while not self._out_of_time():
+                try:
+                    with locks.Session(self._db) as session:
+                        if not self._take_over(session) or self._serve(session):
+                            break
+                except (Unavailable, OSError) as error:
+                    self._wait_out(error)
+        self._log.info("scheduler_stopped", **({"left_running": self._left} if self._left else {}))
+
+    def _out_of_time(self) -> bool:
+        if self._signals.count and self._stop_by is None:
+            self._stop_by = time.monotonic() + self._project.settings.shutdown_grace
+        if self._stop_by is None:
+            return False
+        return not self._left or self._signals.count > 1 or time.monotonic() >= self._stop_by
+
+    def _wait_out(self, error: Exception) -> None:
+        if self._trouble is None:
+            self._trouble = str(error)
+            expected = isinstance(error, Unavailable | OSError)
+            self._log.error("scheduler_waiting", cause=self._trouble, **({} if expected else {"exc_info": error}))
+        self._signals.sleep(_RETRY_SECONDS)
+
+    def _take_over(self, session: locks.Session) -> bool:
+        """Wait for the locks. Return false if told to stop first."""
+        for key in (locks.SCHEDULER, locks.WORK):
+            tries = 0
+            while not session.try_lock(key):
+                # Not at the first try: a command that asks whether a scheduler is active holds the lock for an instant.
+                if (tries := tries + 1) == 3 and key == locks.SCHEDULER:
+                    self._log.info("standing_by", reason="another scheduler is active on this database")
+                if self._signals.count:
+                    return False
+                self._signals.sleep(0.05 if tries < 3 else _RETRY_SECONDS)
+        ensure_schema(self._db)  # a newer minisched may have upgraded it while we stood by
+        settings, now = self._project.settings, utcnow()
+        with session.transaction(writes=True) as tx:
+            slots = {"parallelism": settings.parallelism, "reserved_live_slots": settings.reserved_live_slots}
+            control.note(tx, host=socket.gethostname(), pid=os.getpid(), started_at=now, last_pass=now, **slots)
+        return True
+
+    def _serve(self, session: locks.Session) -> bool:
+        """Run the loop. Return true when it is time to stop, and false if the locks were lost."""
+        with ExitStack() as stack:
+            self._project.make_state()
+            term = Term(stack, self._project, session, self._log, None)
+            term.events.watch(self._signals, self._signals.take)
+            term.catalog.reread_all()
+            if not self._trouble:
+                where = {"database": self._db.name, "dags_folder": str(self._project.dags_folder)}
+                self._log.info("scheduler_started", **where, parallelism=self._project.settings.parallelism)
+            swept = False
+            while True:
+                if self._signals.count and not term.engine.draining:
+                    term.engine.draining = True
+                    self._log.info("scheduler_stopping", grace_seconds=self._project.settings.shutdown_grace)
+                try:
+                    wait = term.work()
+                except Exception as error:
+                    self._wait_out(error)
+                    if session.lost or self._out_of_time():
+                        return not session.lost
+                    term.events.wait(0)
+                    continue
+                if not term.engine.loaded:
+                    continue
+                if self._trouble:
+                    self._trouble = None
+                    self._log.info("scheduler_resumed")
+                if not swept:
+                    swept = True
+                    term.executor.sweep({attempt.token for _, attempt in term.engine.attempts()})
+                self._left = [
+                    f"{board.dag.dag_id} {attempt.task_id} {board.runs[attempt.run].run.run_id}"
+                    for board, attempt in term.engine.attempts()
+                ]
+                if self._out_of_time() or (self._until_idle and term.engine.is_idle(utcnow())):
+                    return True
+                term.events.wait(min(wait, 0.1) if self._stop_by else wait)

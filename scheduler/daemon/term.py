@@ -1,0 +1,53 @@
+"""A term: the time for which this process holds the locks, and the loop that it runs meanwhile."""
+
+import time
+from contextlib import ExitStack, closing
+from typing import Any
+
+from scheduler.catalog.catalog import Catalog
+from scheduler.daemon.engine import Engine
+from scheduler.executors.local import LocalExecutor
+from scheduler.model.instants import utcnow
+from scheduler.model.project import Project
+from scheduler.model.records import Backfill
+from scheduler.runtime.events import Events
+from scheduler.runtime.launcher import Launcher
+from scheduler.runtime.nudge import Nudges
+from scheduler.store.locks import Session
+
+POLL_SECONDS = 1  # also bounds how long a jump of the clock goes unnoticed
+
+
+class Term:
+    def __init__(self, stack: ExitStack, project: Project, session: Session, log: Any, only: Backfill | None) -> None:
+        """What it opens is closed with `stack`. Attempts that are running then go on."""
+        self.events = stack.enter_context(closing(Events()))
+        launcher = stack.enter_context(closing(Launcher(project)))
+        self.catalog = stack.enter_context(closing(Catalog(project, launcher, self.events)))
+        self.executor = stack.enter_context(
+            closing(LocalExecutor(project, launcher, self.events, self.catalog.suspect))
+        )
+        self.engine = Engine(session, project.settings, self.executor, log, self.catalog, only)
+        self._nudges = stack.enter_context(closing(Nudges(project)))
+        self.events.watch(self._nudges, self._nudged)
+        self._next_poll = 0.0
+
+    def _nudged(self) -> None:
+        self._next_poll = 0
+        if self._nudges.about_files():
+            self.catalog.look_now()
+
+    def work(self) -> float:
+        """Do what is due, and return the seconds until more may be."""
+        wait = min(self.executor.poll(), self.catalog.poll())
+        due = self.engine.is_due(utcnow())
+        if due or time.monotonic() >= self._next_poll:
+            self._next_poll = time.monotonic() + POLL_SECONDS
+            if due or self.engine.others_wrote():
+                self.engine.run_pass(utcnow())
+                wait = min(self.executor.poll(), self.catalog.poll())
+        now = utcnow()
+        if self.engine.is_due(now):
+            return 0
+        until_wake = (self.engine.wake_at - now).total_seconds() if self.engine.wake_at else POLL_SECONDS
+        return min(wait, until_wake, self._next_poll - time.monotonic())

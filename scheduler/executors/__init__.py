@@ -1,0 +1,35 @@
+"""Where attempts run."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+from scheduler.model.orders import Order, Outcome
+from scheduler.model.records import Attempt
+
+
+class Executor(Protocol):
+    """All that the daemon knows of running attempts. None of it blocks."""
+
+    @property
+    def host(self) -> str:
+        """Name the place where attempts started now will run."""
+
+    def new_token(self) -> str: ...
+
+    def start(self, order: Order) -> None: ...
+
+    def adopt(self, attempt: Attempt, timeout: float | None) -> None:
+        """Take over an attempt that the database shows as running. One that is known already is left alone."""
+
+    def stop(self, token: str) -> None:
+        """End an attempt's process tree. Its outcome follows as any other does."""
+
+    def poll(self) -> float:
+        """Do what is due, and return the seconds until the next call is needed."""
+
+    @property
+    def outcomes(self) -> Mapping[str, Outcome]:
+        """Return the outcomes of ended attempts, by token. Each stays until it is forgotten."""
+
+    def forget(self, token: str) -> None:
+        """Drop an outcome that has been committed."""

@@ -1,0 +1,205 @@
+"""Runs attempts as processes on this machine, under one supervisor for each DAG file in use."""
+
+import math
+import os
+import secrets
+import signal
+import socket
+import time
+from collections.abc import Callable, Container
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+import psutil
+
+from scheduler.model.instants import utcnow
+from scheduler.model.orders import Order, Outcome, Result, timed_out
+from scheduler.model.project import Project
+from scheduler.model.records import Attempt
+from scheduler.runtime import claim
+from scheduler.runtime.channel import Channel
+from scheduler.runtime.events import Events
+from scheduler.runtime.launcher import Launcher
+from scheduler.runtime.tree import GRACE_SECONDS, Tree
+
+_IDLE_SECONDS = 5  # until a supervisor with nothing to do is let go
+_WATCH_SECONDS = 0.1
+
+
+@dataclass(eq=False)
+class _Supervisor:
+    path: str
+    channel: Channel
+    loads_by: float | None
+    pid: int | None = None
+    tokens: set[str] = field(default_factory=set)
+    idle_since: float = 0
+    error: str = "the process that was to start the task died"
+
+
+@dataclass
+class _Running:
+    timeout: float | None
+    deadline: float  # when we end it ourselves, should its supervisor be gone
+    watched: bool = False  # no supervisor of ours will report it, so its claim is polled
+    tree: Tree | None = None  # once it is being stopped
+    overdue: bool = False
+
+
+class LocalExecutor:
+    def __init__(self, project: Project, launcher: Launcher, events: Events, suspect: Callable[[str], None]) -> None:
+        """`suspect` is told of each DAG file that failed to load."""
+        self._project, self._launcher, self._events, self._suspect = project, launcher, events, suspect
+        self.host = f"{socket.gethostname()}:{project.home}"
+        self.outcomes: dict[str, Outcome] = {}
+        self._boot = f"{int(psutil.boot_time()):x}"
+        self._running: dict[str, _Running] = {}
+        self._elsewhere: dict[str, tuple[str, float]] = {}  # the host, and when we stop waiting for it
+        self._supervisors: set[_Supervisor] = set()
+        self._taking_orders: dict[str, _Supervisor] = {}
+        self._next_watch = 0.0
+        claim.folder(project).mkdir(exist_ok=True)
+
+    def new_token(self) -> str:
+        return f"{self._boot}-{secrets.token_hex(8)}"
+
+    def start(self, order: Order) -> None:
+        self._track(order.token, order.timeout, -self._project.settings.parse_timeout)
+        try:
+            claim.offer(self._project, order)
+        except OSError as error:
+            self._not_started(order.token, error)
+        else:
+            self._hand_over(order.token, order.path)
+
+    def _track(self, token: str, timeout: float | None, elapsed: float) -> None:
+        deadline = time.monotonic() + timeout - elapsed + GRACE_SECONDS + 1 if timeout else math.inf
+        self._running[token] = _Running(timeout, deadline)
+
+    def _not_started(self, token: str, error: OSError) -> None:
+        del self._running[token]
+        self.outcomes[token] = Outcome(Result.NOT_STARTED, f"the task could not be started: {error.strerror}")
+
+    def _hand_over(self, token: str, path: str) -> None:
+        if not (supervisor := self._taking_orders.get(path)):
+            try:
+                channel = self._launcher.start("supervise", path=path)
+            except OSError as error:
+                self._not_started(token, error)
+                return
+            supervisor = fresh = _Supervisor(path, channel, time.monotonic() + self._project.settings.parse_timeout + 5)
+            self._events.watch(channel, lambda: self._hear(fresh))
+            self._supervisors.add(fresh)
+            self._taking_orders[path] = fresh
+        supervisor.tokens.add(token)
+        supervisor.channel.send(token=token)
+
+    def _hear(self, supervisor: _Supervisor) -> None:
+        for message in supervisor.channel.receive():
+            if token := message.get("ended"):
+                supervisor.tokens.remove(token)
+                supervisor.idle_since = time.monotonic()
+                self._inspect(token)
+            elif token := message.get("declined"):
+                supervisor.tokens.remove(token)
+                self._retire(supervisor)
+                self._hand_over(token, supervisor.path)
+            elif "pid" in message:
+                supervisor.pid = message["pid"]
+            elif "loaded" in message:
+                supervisor.loads_by = None
+            else:
+                supervisor.error = message["error"]
+        if supervisor.channel.ended:
+            self._drop(supervisor)
+            if supervisor.loads_by:
+                self._suspect(supervisor.path)
+            for token in supervisor.tokens:
+                self._inspect(token, supervisor.error)
+
+    def _retire(self, supervisor: _Supervisor) -> None:
+        if self._taking_orders.get(supervisor.path) is supervisor:
+            del self._taking_orders[supervisor.path]
+            supervisor.channel.stop_sending()
+
+    def _drop(self, supervisor: _Supervisor) -> None:
+        self._retire(supervisor)
+        self._supervisors.remove(supervisor)
+        self._events.forget(supervisor.channel)
+        supervisor.channel.close()
+
+    def _inspect(self, token: str, why_not_started: str | None = None) -> None:
+        running = self._running[token]
+        outcome = claim.inspect(self._project, token)
+        if outcome is None:
+            running.watched = True
+            return
+        if outcome.result == Result.NOT_STARTED:
+            # Claims aren't synced, so after a power cut a missing one proves nothing.
+            rebooted = not token.startswith(f"{self._boot}-")
+            outcome = claim.LOST if rebooted else replace(outcome, reason=outcome.reason or why_not_started)
+        if running.tree or (running.watched and outcome.result != Result.SUCCESS) or outcome == claim.LOST:
+            (running.tree or Tree(token)).sweep()
+        if running.overdue:
+            outcome = Outcome(Result.FAILED, timed_out(running.timeout or 0))
+        del self._running[token]
+        self.outcomes[token] = outcome
+
+    def adopt(self, attempt: Attempt, timeout: float | None) -> None:
+        token = attempt.token
+        if token in self._running or token in self.outcomes or token in self._elsewhere:
+            return
+        if attempt.host == self.host or claim.exists(self._project, token):
+            self._track(token, timeout, (utcnow() - attempt.start_date).total_seconds())
+            self._inspect(token)
+        else:
+            self._elsewhere[token] = attempt.host, time.monotonic() + self._project.settings.lost_host_wait
+
+    def stop(self, token: str) -> None:
+        if (running := self._running.get(token)) and not running.tree:
+            running.tree = Tree(token)
+            self._next_watch = 0
+
+    def poll(self) -> float:
+        now = time.monotonic()
+        if now >= self._next_watch:
+            self._next_watch = now + _WATCH_SECONDS
+            self._watch_attempts(now)
+            self._watch_supervisors(now)
+        return _WATCH_SECONDS if any(running.watched or running.tree for running in self._running.values()) else 1
+
+    def _watch_attempts(self, now: float) -> None:
+        for token, running in list(self._running.items()):
+            if running.watched:
+                self._inspect(token)
+                if now > running.deadline:
+                    running.overdue, running.tree = True, running.tree or Tree(token)
+            if running.tree and (pid := claim.living_pid(self._project, token)):
+                running.tree.press(pid)
+        for token, (host, until) in list(self._elsewhere.items()):
+            if now >= until:
+                del self._elsewhere[token]
+                self.outcomes[token] = Outcome(Result.FAILED, f"lost: it ran on {host}, which has not come back")
+
+    def _watch_supervisors(self, now: float) -> None:
+        for supervisor in self._supervisors:
+            if supervisor.loads_by and now > supervisor.loads_by and supervisor.pid:
+                with suppress(OSError):
+                    os.killpg(supervisor.pid, signal.SIGKILL)
+            elif not supervisor.tokens and now > supervisor.idle_since + _IDLE_SECONDS:
+                self._retire(supervisor)
+
+    def forget(self, token: str) -> None:
+        del self.outcomes[token]
+        claim.remove(self._project, token)
+
+    def sweep(self, running: Container[str]) -> None:
+        """Remove the claims that a scheduler left between committing an outcome and forgetting it."""
+        for path in claim.folder(self._project).iterdir():
+            if path.stem not in running and claim.inspect(self._project, path.stem):
+                claim.remove(self._project, path.stem)
+
+    def close(self) -> None:
+        """Let go of the running attempts. They go on, for the next scheduler to adopt."""
+        for supervisor in list(self._supervisors):
+            self._drop(supervisor)

@@ -1,0 +1,9 @@
+"""Sizes past which a request or a DAG file is refused."""
+
+TASKS_IN_DAG = 20_000
+POINTS_IN_BACKFILL = 1_000_000
+CONF_BYTES = 64 * 1024
+ID_LENGTH = 250
+READER_MEMORY_BYTES = 2 * 1024**3
+# Fits an integer column on every database.
+LARGEST_NUMBER = 1_000_000_000

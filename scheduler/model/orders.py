@@ -1,0 +1,65 @@
+"""What the scheduler hands to an attempt, and what comes back."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Self
+
+from scheduler.model.records import UNMAPPED
+from scheduler.model.spec import Json, revive
+from scheduler.model.states import TaskState
+
+
+@dataclass(frozen=True, kw_only=True)
+class Order:
+    """All that an attempt needs, so that it can run without the scheduler or the database."""
+
+    token: str
+    path: str
+    dag_id: str
+    task_id: str
+    map_index: int = UNMAPPED
+    try_number: int = 1
+    timeout: float | None = None
+    run_id: str
+    run_type: str
+    conf: Json
+    logical_date: datetime
+    data_interval_start: datetime
+    data_interval_end: datetime
+    run_after: datetime
+    run_start_date: datetime
+    previous_point: datetime | None = None
+    next_point: datetime | None = None
+
+    @classmethod
+    def from_json(cls, body: Json) -> Self:
+        window = "logical_date", "data_interval_start", "data_interval_end", "previous_point", "next_point"
+        return cls(**revive(body, *window, "run_after", "run_start_date"))
+
+
+class Result(StrEnum):
+    SUCCESS = "success"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+    FAILED_FOR_GOOD = "failed_for_good"  # a retry would be of no use
+    NOT_STARTED = "not_started"  # none of the task's code ran, so no try is used up
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: Result
+    reason: str | None = None
+    ended_at: datetime | None = None
+
+    @property
+    def state(self) -> TaskState:
+        return TaskState.FAILED if self.result == Result.FAILED_FOR_GOOD else TaskState(self.result)
+
+    @classmethod
+    def from_json(cls, body: Json) -> Self:
+        return cls(**revive(body, "ended_at", result=Result(body["result"])))
+
+
+def timed_out(limit: float) -> str:
+    return f"timed out: it ran past its execution_timeout of {limit:g} seconds"

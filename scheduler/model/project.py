@@ -1,0 +1,138 @@
+"""A project: its folder, its settings, and where its state lies."""
+
+import hashlib
+import os
+import tomllib
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from scheduler.model.errors import Refusal, suggest
+from scheduler.model.limits import LARGEST_NUMBER
+from scheduler.model.records import UNMAPPED
+
+PREFIX = "MINISCHED_"
+SETTINGS_FILE = "minisched.toml"
+STATE_FOLDER = ".minisched"
+
+_TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+_LEAST = {"parallelism": 1, "parse_timeout": 0.1}
+
+
+@dataclass(frozen=True)
+class Settings:
+    dags_folder: str = "dags"
+    database_url: str = f"sqlite:///{STATE_FOLDER}/minisched.db"
+    parallelism: int = 32
+    reserved_live_slots: int = 8
+    dags_are_paused_at_creation: bool = True
+    parse_timeout: float = 30
+    shutdown_grace: float = 30
+    lost_host_wait: float = 300
+    log_retention: float = 0  # days; 0 keeps logs for good
+
+
+@dataclass(frozen=True)
+class Project:
+    home: Path
+    settings: Settings
+
+    @cached_property
+    def dags_folder(self) -> Path:
+        # Not resolved: deploys switch a symlink from one checkout to the next.
+        return Path(os.path.abspath(self.home / os.path.expanduser(self.settings.dags_folder)))
+
+    @cached_property
+    def state(self) -> Path:
+        return self.home / STATE_FOLDER
+
+    def make_state(self) -> None:
+        self.state.mkdir(mode=0o700, exist_ok=True)
+        if not (ignore := self.state / ".gitignore").exists():
+            self.state.chmod(0o700)
+            ignore.write_text("*\n")
+
+    @cached_property
+    def logs(self) -> Path:
+        return self.state / "logs"
+
+    def run_logs(self, dag_id: str, run_id: str) -> Path:
+        return self.logs / _file_name(dag_id) / _file_name(run_id)
+
+    def log_file(self, dag_id: str, run_id: str, task_id: str, map_index: int, try_number: int) -> Path:
+        index = "" if map_index == UNMAPPED else f"@{map_index}"
+        return self.run_logs(dag_id, run_id) / f"{_file_name(task_id)}{index}.{try_number}.log"
+
+
+def _file_name(text: str) -> str:
+    """Spell an id so that it is one name, of its own, inside its folder."""
+    name = quote(text, safe="+:")
+    if name.startswith("."):
+        name = "%2E" + name[1:]
+    return name if len(name) <= 200 else f"{name[:160]}={hashlib.sha256(text.encode()).hexdigest()[:32]}"
+
+
+def find_project() -> Project:
+    if named := os.environ.get(f"{PREFIX}HOME"):
+        home = Path(named).expanduser().resolve()
+        if not home.is_dir():
+            raise Refusal(f"{PREFIX}HOME is {named!r}, which is not a folder. Run `minisched init` to make it.")
+        return Project(home, read_settings(home))
+    here = Path.cwd()
+    for home in (here, *here.parents):
+        if (home / "dags").is_dir() or (home / SETTINGS_FILE).is_file() or (home / STATE_FOLDER).is_dir():
+            return Project(home, read_settings(home))
+    raise Refusal(f"{here} is not in a minisched project. Run `minisched init` to make one, or set {PREFIX}HOME.")
+
+
+def read_settings(home: Path) -> Settings:
+    given: list[tuple[str, Any, str]] = []
+    if (path := home / SETTINGS_FILE).exists():
+        try:
+            table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        except ValueError as error:
+            raise Refusal(f'{path} is not valid TOML in UTF-8: {error}. Lines read `key = "value"`.') from None
+        given += [(key, value, f"{key} in {path}") for key, value in table.items()]
+    for name, value in os.environ.items():
+        if name.startswith(PREFIX) and name != f"{PREFIX}HOME" and value.strip():
+            given.append((name.removeprefix(PREFIX).lower(), value, name))
+
+    values = {key: _value(key, value, where) for key, value, where in given}
+    settings = Settings(**values)
+    if "reserved_live_slots" not in values:
+        quarter = max(settings.parallelism // 4, 1)
+        return replace(settings, reserved_live_slots=min(quarter, settings.parallelism - 1))
+    if settings.reserved_live_slots >= settings.parallelism:
+        raise Refusal(
+            f"reserved_live_slots is {settings.reserved_live_slots}, which leaves backfills no slot. "
+            f"Set it below parallelism, which is {settings.parallelism}."
+        )
+    return settings
+
+
+def _value(key: str, value: Any, where: str) -> Any:
+    kinds = {field.name: field.type for field in fields(Settings)}
+    if key not in kinds:
+        raise Refusal(
+            f"{where} is not a setting.{suggest(key, kinds) or ' The settings are ' + ', '.join(kinds) + '.'}"
+        )
+    kind, text = kinds[key], str(value).strip()
+    if kind is str:
+        if isinstance(value, str) and text and text.isprintable():
+            return text
+        raise Refusal(f"{where} must be one line of text, in quotes.")
+    if kind is bool:
+        if text.lower() in _TRUTH:
+            return _TRUTH[text.lower()]
+        raise Refusal(f"{where} is {value!r}. It must be true or false.")
+    least = _LEAST.get(key, 0)
+    try:
+        number = int(text) if kind is int else float(text)
+        if least <= number <= LARGEST_NUMBER:
+            return number
+    except ValueError:
+        pass
+    noun = "a whole number" if kind is int else f"a number of {'days' if key == 'log_retention' else 'seconds'}"
+    raise Refusal(f"{where} is {value!r}. It must be {noun}, from {least} to {LARGEST_NUMBER:,}.")

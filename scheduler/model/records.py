@@ -1,0 +1,132 @@
+"""One class for each kind of stored row. Field names are column names."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from scheduler.model.instants import Window
+from scheduler.model.spec import Json, ScheduleSpec
+from scheduler.model.states import BackfillState, DagStatus, Reprocess, RunState, RunType, TaskState
+
+TaskKey = tuple[str, int]  # task id and map index
+UNMAPPED = -1
+MOVING_START = "its start_date moves with the clock, so the earliest value seen is kept. Write a fixed date."
+
+
+@dataclass(slots=True, kw_only=True)
+class DagFile:
+    path: str  # relative to the DAG folder
+    stamps: dict[str, str]  # of the file and the project modules that it imports, as last read
+    error: str | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class Dag:
+    dag_id: str
+    path: str
+    spec_id: str
+    is_paused: bool
+    source_hash: str
+    status: DagStatus = DagStatus.OK
+    gone_at: datetime | None = None  # when a missing DAG is given up
+    start_date_moves: bool = False
+    cursor: datetime | None = None  # the schedule's place: where its last window ended
+    catchup_until: datetime | None = None  # windows that start before this run even without catchup
+    longest_window: int = 0  # seconds; bounds the search for runs that cover an instant
+    revision: int = 0
+
+
+@dataclass(slots=True, kw_only=True)
+class Run:
+    id: int = 0
+    dag_id: str
+    run_id: str
+    run_type: RunType
+    state: RunState = RunState.QUEUED
+    logical_date: datetime
+    data_interval_start: datetime
+    data_interval_end: datetime
+    run_after: datetime
+    on_point: bool = True
+    conf: Json = field(default_factory=dict)
+    spec_id: str | None = None  # its task graph; none until it starts, and again once it is cleared
+    selected: list[str] | None = None  # the only tasks asked for, if not all
+    backfill_id: int | None = None
+    paced_by: int | None = None  # the backfill whose cap it counts under; none for the DAG's own cap
+    owed: bool = False  # the schedule came by while tasks were left out, and wants those run too
+    clear_number: int = 0
+    start_date: datetime | None = None
+    end_date: datetime | None = None
+    reason: str | None = None
+
+
+def new_run(dag_id: str, run_type: RunType, window: Window, logical_date: datetime | None = None) -> Run:
+    logical_date = logical_date or window.start
+    return Run(
+        dag_id=dag_id,
+        run_id=f"{run_type}__{logical_date.isoformat()}",
+        run_type=run_type,
+        logical_date=logical_date,
+        data_interval_start=window.start,
+        data_interval_end=window.end,
+        run_after=window.end,
+    )
+
+
+@dataclass(slots=True, kw_only=True, eq=False)
+class Task:
+    run: int
+    task_id: str
+    map_index: int = UNMAPPED
+    state: TaskState = TaskState.WAITING
+    try_number: int = 0  # of its latest attempt; it goes on counting after a clear
+    tries_before: int = 0  # attempts from before the last clear, which use up no retry
+    not_before: datetime | None = None
+    start_date: datetime | None = None
+    end_date: datetime | None = None
+    reason: str | None = None
+
+    @property
+    def key(self) -> TaskKey:
+        return self.task_id, self.map_index
+
+
+@dataclass(slots=True, kw_only=True)
+class Attempt:
+    run: int
+    task_id: str
+    map_index: int
+    try_number: int
+    token: str  # names this one hand-over to an executor
+    host: str
+    start_date: datetime
+    end_date: datetime | None = None
+    state: TaskState = TaskState.RUNNING
+    reason: str | None = None  # set while it runs, this asks the scheduler to stop it
+
+
+@dataclass(slots=True, kw_only=True)
+class Backfill:
+    id: int = 0
+    dag_id: str
+    state: BackfillState = BackfillState.QUEUED
+    from_date: datetime
+    to_date: datetime
+    schedule: ScheduleSpec
+    first_point: datetime
+    last_point: datetime
+    total: int
+    reprocess_behavior: Reprocess = Reprocess.NONE
+    only_failed_tasks: bool = False
+    max_active_runs: int
+    cap_is_default: bool = False
+    run_backwards: bool = False
+    selected: list[str] | None = None
+    conf: Json | None = None
+    cursor: datetime | None = None  # the last point reached
+    reason: str | None = None
+    created_at: datetime
+    ended_at: datetime | None = None
+
+    @property
+    def reached_all(self) -> bool:
+        return self.cursor == (self.first_point if self.run_backwards else self.last_point)

@@ -1,0 +1,81 @@
+"""The words for states and kinds. They are stored and printed as spelt here."""
+
+from enum import StrEnum
+
+
+class RunType(StrEnum):
+    SCHEDULED = "scheduled"
+    BACKFILL = "backfill"
+    MANUAL = "manual"
+
+
+class RunState(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    SUCCESS = "success"
+    FAILED = "failed"
+    PARTIAL = "partial"
+
+
+class TaskState(StrEnum):
+    WAITING = "waiting"
+    RUNNING = "running"
+    RESTARTING = "restarting"  # cleared while it ran; it waits again once that attempt has been stopped
+    UP_FOR_RETRY = "up_for_retry"
+    SUCCESS = "success"
+    FAILED = "failed"
+    UPSTREAM_FAILED = "upstream_failed"
+    SKIPPED = "skipped"
+    EXCLUDED = "excluded"
+
+
+class BackfillState(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    PAUSED = "paused"
+    SUCCESS = "success"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+class Reprocess(StrEnum):
+    NONE = "none"
+    FAILED = "failed"
+    COMPLETED = "completed"
+
+
+class PointOutcome(StrEnum):
+    CREATED = "created"
+    RERUN = "rerun"
+    ALREADY_EXISTS = "already exists"
+    IN_FLIGHT = "in flight"
+    NOT_REACHED = "not reached"
+
+
+class DagStatus(StrEnum):
+    OK = "ok"
+    BROKEN = "broken"  # its file doesn't import
+    MISSING = "missing"  # no file declares it just now; a deploy may bring it back
+    GONE = "gone"
+
+
+class TriggerRule(StrEnum):
+    ALL_SUCCESS = "all_success"
+    ALL_FAILED = "all_failed"
+    ALL_DONE = "all_done"
+    ALL_DONE_MIN_ONE_SUCCESS = "all_done_min_one_success"
+    ALL_SKIPPED = "all_skipped"
+    ALWAYS = "always"
+    NONE_FAILED = "none_failed"
+    NONE_FAILED_MIN_ONE_SUCCESS = "none_failed_min_one_success"
+    NONE_SKIPPED = "none_skipped"
+    ONE_DONE = "one_done"
+    ONE_FAILED = "one_failed"
+    ONE_SUCCESS = "one_success"
+
+
+OPEN_RUN = frozenset({RunState.QUEUED, RunState.RUNNING})
+OPEN_BACKFILL = frozenset({BackfillState.QUEUED, BackfillState.RUNNING, BackfillState.PAUSED})
+BUSY_TASK = frozenset({TaskState.RUNNING, TaskState.RESTARTING})
+FAILED_TASK = frozenset({TaskState.FAILED, TaskState.UPSTREAM_FAILED})
+ENDED_TASK = FAILED_TASK | {TaskState.SUCCESS, TaskState.SKIPPED, TaskState.EXCLUDED}

@@ -1,0 +1,68 @@
+"""The work in flight, as last stored, and the rules for which run may take a place."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from scheduler.model.records import Attempt, Backfill, Dag, Run
+from scheduler.model.spec import DagSpec
+from scheduler.model.states import OPEN_RUN, DagStatus
+from scheduler.rules.progress import Progress
+
+# Whatever a cap allows, more runs than this would only sit in memory and wait for slots.
+MOST_IN_FLIGHT = 1000
+
+
+@dataclass(eq=False)
+class DagBoard:
+    dag: Dag
+    spec: DagSpec
+    runs: dict[int, Progress] = field(default_factory=dict)  # the running ones
+    backfills: dict[int, Backfill] = field(default_factory=dict)  # open, or with runs still running
+    attempts: dict[str, Attempt] = field(default_factory=dict)  # the running ones, by token
+    queues: set[int | None] = field(default_factory=set)  # the values of `paced_by` that queued runs may have
+    unread: bool = False  # its file has changed, and the new definition isn't in yet
+
+    @property
+    def can_start(self) -> bool:
+        return self.dag.status == DagStatus.OK and not self.unread
+
+    def shares_place(self, paced_by: int | None) -> bool:
+        """Say whether runs under this cap use the DAG's own places."""
+        return paced_by is None or (self.backfills[paced_by].cap_is_default and self.spec.max_active_runs == 1)
+
+    def cap(self, paced_by: int | None) -> int:
+        owner = self.spec if paced_by is None or self.shares_place(paced_by) else self.backfills[paced_by]
+        return owner.max_active_runs
+
+    def paced(self, backfill_id: int | None) -> list[Progress]:
+        return [progress for progress in self.runs.values() if progress.run.paced_by == backfill_id]
+
+    def rivals(self, paced_by: int | None) -> list[Progress]:
+        """Return the running runs that count under the same cap."""
+        if self.shares_place(paced_by):
+            return [progress for progress in self.runs.values() if self.shares_place(progress.run.paced_by)]
+        return self.paced(paced_by)
+
+    def free_places(self, paced_by: int | None) -> int:
+        return min(self.cap(paced_by), MOST_IN_FLIGHT) - len(self.rivals(paced_by))
+
+    def must_yield(self, paced_by: int | None, logical_date: datetime) -> Progress | None:
+        """Return the run that gives up its place to an earlier one, since it only waits on its past."""
+        later = [rival for rival in self.rivals(paced_by) if rival.stuck and rival.run.logical_date > logical_date]
+        if self.free_places(paced_by) < 0:
+            return None  # the cap was lowered, and one place would not be enough
+        return max(later, key=lambda rival: rival.run.logical_date, default=None)
+
+    def root_cause(self, progress: Progress) -> Run | None:
+        """Return the earlier run that a stuck run waits for, past any that are stuck in turn."""
+        cause = None
+        at: Progress | None = progress
+        while at and at.stuck and at.past:
+            cause = at.past.run
+            at = self.runs.get(cause.id)
+        return cause
+
+    def dead_end(self, progress: Progress) -> Run | None:
+        """Return the ended run that this one will wait for until a person steps in."""
+        cause = self.root_cause(progress)
+        return cause if cause and cause.state not in OPEN_RUN else None

@@ -1,0 +1,29 @@
+"""Writes the order for one attempt."""
+
+from scheduler.model.orders import Order
+from scheduler.model.records import Run, Task
+from scheduler.model.spec import DagSpec
+from scheduler.rules.timetable import timetable
+
+
+def make_order(path: str, spec: DagSpec, run: Run, task: Task, token: str) -> Order:
+    points = timetable(spec.schedule) if spec.schedule.repeats else None
+    return Order(
+        token=token,
+        path=path,
+        dag_id=run.dag_id,
+        task_id=task.task_id,
+        map_index=task.map_index,
+        try_number=task.try_number,
+        timeout=spec.tasks[task.task_id].timeout,
+        run_id=run.run_id,
+        run_type=run.run_type,
+        conf=run.conf,
+        logical_date=run.logical_date,
+        data_interval_start=run.data_interval_start,
+        data_interval_end=run.data_interval_end,
+        run_after=run.run_after,
+        run_start_date=run.start_date or run.run_after,
+        previous_point=points.before(run.logical_date) if points else None,
+        next_point=points.after(run.logical_date) if points else None,
+    )

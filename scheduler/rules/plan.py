@@ -1,0 +1,88 @@
+"""The backfill planner: what becomes of each point. The dry run and the scheduler both ask here."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+
+from scheduler.model.instants import TICK, Window
+from scheduler.model.records import Backfill, Run
+from scheduler.model.spec import DagSpec
+from scheduler.model.states import FAILED_TASK, OPEN_RUN, PointOutcome, Reprocess, RunState, TaskState
+from scheduler.rules.timetable import timetable
+
+TaskStates = Sequence[tuple[str, TaskState]]
+
+
+@dataclass
+class History:
+    """The runs around some points, with the task states of those that failed or are partial."""
+
+    runs: dict[datetime, Run]
+    tasks: dict[int, list[tuple[str, TaskState]]]
+    _filled: list[Window] = field(init=False, default_factory=list)
+
+    def __post_init__(self) -> None:
+        good = (run for run in self.runs.values() if run.on_point and run.state == RunState.SUCCESS)
+        for start, end in sorted((run.data_interval_start, run.data_interval_end) for run in good):
+            if self._filled and start <= self._filled[-1].end:
+                joined = self._filled.pop()
+                start, end = joined.start, max(joined.end, end)
+            self._filled.append(Window(start, end))
+
+    def covers(self, window: Window) -> bool:
+        """Say whether successful runs, of whatever schedule, fill the window."""
+        index = bisect_right(self._filled, window.start, key=lambda span: span.start)
+        return index > 0 and self._filled[index - 1].end >= window.end
+
+
+class Step(NamedTuple):
+    window: Window
+    outcome: PointOutcome
+    run: Run | None = None
+    clear: frozenset[str] = frozenset()  # the tasks to run again, in a rerun
+
+    @property
+    def runs(self) -> bool:
+        return self.outcome in (PointOutcome.CREATED, PointOutcome.RERUN)
+
+
+def windows_ahead(backfill: Backfill) -> Iterator[Window]:
+    """Yield the windows that the backfill has not reached, in the order it will."""
+    first, last = backfill.first_point, backfill.last_point
+    if backfill.cursor and backfill.run_backwards:
+        last = backfill.cursor - TICK
+    elif backfill.cursor:
+        first = backfill.cursor + TICK
+    return timetable(backfill.schedule).windows(first, last, backwards=backfill.run_backwards)
+
+
+def plan_point(backfill: Backfill, spec: DagSpec, window: Window, history: History) -> Step:
+    behavior = backfill.reprocess_behavior
+    run = history.runs.get(window.start)
+    if run is None:
+        done = behavior != Reprocess.COMPLETED and history.covers(window)
+        return Step(window, PointOutcome.ALREADY_EXISTS if done else PointOutcome.CREATED)
+    if run.state in OPEN_RUN:
+        return Step(window, PointOutcome.IN_FLIGHT, run)
+
+    selected = set(spec.tasks if backfill.selected is None else backfill.selected)
+    states = history.tasks.get(run.id, ())
+    clear: set[str] = set()
+    if behavior == Reprocess.COMPLETED:
+        clear = selected
+    elif behavior == Reprocess.FAILED and run.state == RunState.FAILED:
+        failed = {task_id for task_id, state in states if state in FAILED_TASK}
+        clear = selected & failed if backfill.only_failed_tasks and failed else selected
+    if clear or run.state == RunState.PARTIAL:
+        clear = clear | unfilled(spec, states, selected)
+    return Step(window, PointOutcome.RERUN if clear else PointOutcome.ALREADY_EXISTS, run, frozenset(clear))
+
+
+def unfilled(spec: DagSpec, states: TaskStates, selected: set[str]) -> set[str]:
+    """Return the selected tasks that a run left out, and those that ran without them."""
+    if not states:
+        return selected  # its task rows were cleaned away
+    excluded = {task_id for task_id, state in states if state == TaskState.EXCLUDED}
+    return spec.with_downstream(excluded & selected) - (excluded - selected)

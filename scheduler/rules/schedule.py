@@ -1,0 +1,105 @@
+"""Which window a DAG's schedule runs next, and which window a run asked for by hand gets."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from scheduler.model.instants import EPOCH, TICK, Window
+from scheduler.model.limits import POINTS_IN_BACKFILL
+from scheduler.model.records import Dag, Run, new_run
+from scheduler.model.spec import DagSpec
+from scheduler.model.states import RunType
+from scheduler.rules.timetable import timetable
+
+# More than this, and an edit from yearly to every minute would start a flood that catchup=False forbids.
+MOST_WINDOWS_AFTER_EDIT = 100
+
+
+class Next(NamedTuple):
+    window: Window
+    skipped: Window | None = None  # the time that `catchup=False` passes over to get there
+
+
+def starting_at(spec: DagSpec, start_date: datetime | None) -> DagSpec:
+    """Set a DAG's start date, and with it the grid of a schedule that counts from there."""
+    start_date = start_date and start_date.replace(microsecond=0)
+    schedule = spec.schedule
+    if start_date and schedule.seconds:
+        # The earliest point since 1970, so that moving the start by whole steps is no change of schedule.
+        schedule = replace(schedule, anchor=EPOCH + (start_date - EPOCH) % timedelta(seconds=schedule.seconds))
+    elif start_date and schedule.step:
+        schedule = replace(schedule, anchor=start_date)
+    return replace(spec, start_date=start_date, schedule=schedule)
+
+
+def next_window(dag: Dag, spec: DagSpec, now: datetime) -> Next | None:
+    """Return the window that the schedule runs next, closed or not; none if it has run out."""
+    if spec.schedule.kind == "once" and dag.cursor is None:
+        at = spec.start_date or now.replace(microsecond=0)
+        found = Next(Window(at, at))
+    elif spec.schedule.repeats:
+        found = _next_repeat(dag, spec, now)
+    else:
+        return None
+    return None if spec.end_date and found.window.start > spec.end_date else found
+
+
+def _next_repeat(dag: Dag, spec: DagSpec, now: datetime) -> Next:
+    points = timetable(spec.schedule)
+    start = dag.cursor
+    if spec.start_date and (start is None or start < spec.start_date):
+        start = points.ceiling(spec.start_date)
+    if start and (spec.catchup or (dag.catchup_until and start < dag.catchup_until)):
+        return Next(points.window(start))
+    latest = points.last_closed(now)
+    if start and start >= latest.start:
+        return Next(points.window(start))
+    return Next(latest, Window(start, latest.start) if start and dag.cursor else None)
+
+
+def coming_windows(dag: Dag, spec: DagSpec, now: datetime) -> Iterator[Window]:
+    """Yield the windows that the schedule runs and that have yet to close."""
+    if spec.schedule.repeats:
+        open_now = timetable(spec.schedule).floor(now)
+        dag = replace(dag, cursor=max(open_now, dag.cursor or open_now))
+    while found := next_window(dag, spec, now):
+        yield found.window
+        dag = replace(dag, cursor=found.window.end)
+
+
+def due_span(dag: Dag, spec: DagSpec, now: datetime) -> tuple[datetime, datetime, int] | None:
+    """Return the first and last logical date, and the number, of the windows that are due."""
+    found = next_window(dag, spec, now)
+    if not found or found.window.end > now:
+        return None
+    first = found.window.start
+    if not spec.schedule.repeats:
+        return first, first, 1
+    points = timetable(spec.schedule)
+    last = min(points.last_closed(now).start, spec.end_date or now)
+    if not spec.catchup:
+        last = min(last, dag.catchup_until or first)
+    return first, max(first, last), 1 + points.count(first + TICK, last, POINTS_IN_BACKFILL)
+
+
+def catchup_after_edit(dag: Dag, old: DagSpec, new: DagSpec, now: datetime) -> datetime | None:
+    """Return how far a new schedule must catch up so that the old one's open window isn't lost."""
+    if not (dag.cursor and old.schedule.repeats and new.schedule.repeats):
+        return None
+    if timetable(old.schedule).after(dag.cursor) <= now and not (dag.catchup_until and dag.cursor < dag.catchup_until):
+        return None  # it was behind already, and that time is skipped like any outage
+    closed = timetable(new.schedule).count(dag.cursor + TICK, now, MOST_WINDOWS_AFTER_EDIT)
+    return now if closed <= MOST_WINDOWS_AFTER_EDIT else None
+
+
+def manual_run(spec: DagSpec, logical_date: datetime, now: datetime) -> Run:
+    """On a point, the run gets that point's window and waits for it to close."""
+    window, on_point = Window(logical_date, logical_date), False
+    if spec.schedule.repeats:
+        points = timetable(spec.schedule)
+        on_point = points.floor(logical_date) == logical_date
+        window = points.window(logical_date) if on_point else points.last_closed(logical_date)
+    run = new_run(spec.dag_id, RunType.MANUAL, window, logical_date)
+    run.on_point, run.run_after = on_point, max(now, window.end)
+    return run

@@ -1,0 +1,1 @@
+"""The child processes, which alone run users' code, and the means to start them."""

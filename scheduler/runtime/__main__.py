@@ -1,0 +1,61 @@
+"""The entry point of every child process: `python -m scheduler.runtime server|job DESCRIPTOR`."""
+
+import gc
+import logging
+import os
+import signal
+import socket
+import sys
+import traceback
+from io import TextIOWrapper
+from pathlib import Path
+from typing import NoReturn
+
+from scheduler.authoring import airflow
+from scheduler.model.project import Project, Settings
+from scheduler.runtime import jobs
+from scheduler.runtime.channel import Channel
+
+
+def serve(control: socket.socket) -> None:
+    """Fork a child for each socket that the scheduler sends, until the scheduler is gone."""
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    gc.freeze()  # or each child's first collection would copy every page
+    while descriptors := socket.recv_fds(control, 1, 1)[1]:
+        if os.fork() == 0:
+            control.close()
+            os.setsid()
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            do_job(socket.socket(fileno=descriptors[0]))
+        os.close(descriptors[0])
+
+
+def do_job(connection: socket.socket) -> NoReturn:
+    try:
+        connection.set_inheritable(False)
+        channel = Channel(connection)
+        if messages := channel.wait():
+            job = messages[0]
+            project = Project(Path(job["home"]), Settings(**job["settings"]))
+            jobs.JOBS[job["job"]](jobs.Job(project, channel, job, messages[1:]))
+    except Exception:
+        traceback.print_exc()
+    finally:
+        os._exit(0)  # threads and exit hooks that a DAG file left behind must not keep the process
+
+
+def main() -> None:
+    role, descriptor = sys.argv[1:]
+    del sys.argv[1:]
+    # An ignored signal stays ignored across exec, as after `nohup`, and tasks would inherit that.
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
+    logging.basicConfig(stream=sys.stdout, level=logging.INFO, format="[%(asctime)s] %(levelname)s - %(message)s")
+    airflow.install()
+    (serve if role == "server" else do_job)(socket.socket(fileno=int(descriptor)))
+
+
+main()

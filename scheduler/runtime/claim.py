@@ -1,0 +1,139 @@
+"""The claim: one small file for each attempt, by which any scheduler can tell how the attempt stands.
+
+1. After its commit, the scheduler writes the order to `TOKEN.new`.
+2. To start the attempt, a supervisor locks that file and renames it to `TOKEN.run`. The supervisor and
+   the attempt share the lock, so it is free only when both are done or dead.
+3. The attempt writes its outcome over the order. If it dies first, the supervisor writes how.
+4. The scheduler removes the file once the outcome is committed.
+
+To inspect an attempt, a scheduler first removes `TOKEN.new`. Of that removal and the rename only one can
+succeed, so an attempt that is found not to have started never will. No process id is trusted: it is read
+only while the lock shows that the attempt lives. The file is padded from the start, so that a full disk
+stops an attempt before it begins and not when it has a result to keep.
+"""
+
+import fcntl
+import json
+import os
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from scheduler.model.orders import Order, Outcome, Result
+from scheduler.model.project import Project
+from scheduler.model.spec import Json, to_json
+
+_PID_BYTES = 16
+_LEAST_BYTES = 4096
+
+
+def folder(project: Project) -> Path:
+    return project.state / "attempts"
+
+
+def offer(project: Project, order: Order) -> None:
+    body = b" " * _PID_BYTES + json.dumps(to_json(order)).encode() + b"\n"
+    with open(f"{folder(project)}/{order.token}.new", "xb") as file:
+        file.write(body.ljust(_LEAST_BYTES))
+
+
+def exists(project: Project, token: str) -> bool:
+    return any(os.path.exists(f"{folder(project)}/{token}.{stage}") for stage in ("new", "run"))
+
+
+def remove(project: Project, token: str) -> None:
+    for stage in ("run", "new"):
+        with suppress(FileNotFoundError):
+            os.unlink(f"{folder(project)}/{token}.{stage}")
+            return
+
+
+@dataclass
+class Claim:
+    descriptor: int
+    token: str
+    _base: str = ""
+
+    @classmethod
+    def look(cls, project: Project, token: str, stage: str) -> Self | None:
+        base = f"{folder(project)}/{token}"
+        try:
+            return cls(os.open(f"{base}.{stage}", os.O_RDWR), token, base)
+        except FileNotFoundError:
+            return None
+
+    def take(self) -> bool:
+        fcntl.flock(self.descriptor, fcntl.LOCK_EX)
+        try:
+            os.rename(f"{self._base}.new", f"{self._base}.run")
+        except FileNotFoundError:
+            return False
+        return True
+
+    def is_held(self) -> bool:
+        try:
+            fcntl.flock(self.descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+        return False
+
+    def release(self) -> None:
+        fcntl.flock(self.descriptor, fcntl.LOCK_UN)  # also for any copy that the task's own forks hold
+        self.close()
+
+    def close(self) -> None:
+        os.close(self.descriptor)
+
+    def _body(self) -> Json:
+        line = os.pread(self.descriptor, os.fstat(self.descriptor).st_size, _PID_BYTES).partition(b"\n")[0]
+        try:
+            return dict(json.loads(line))
+        except ValueError:  # cut short by a crash
+            return {}
+
+    def order(self) -> Order:
+        return Order.from_json(self._body())
+
+    def outcome(self) -> Outcome | None:
+        return Outcome.from_json(body) if "result" in (body := self._body()) else None
+
+    def pid(self) -> int | None:
+        text = os.pread(self.descriptor, _PID_BYTES, 0).strip()
+        return int(text) if text.isdigit() else None
+
+    def write_pid(self) -> None:
+        os.pwrite(self.descriptor, str(os.getpid()).encode(), 0)
+
+    def write_outcome(self, outcome: Outcome) -> None:
+        body = json.dumps(to_json(outcome)).encode() + b"\n"
+        while True:
+            with suppress(OSError):
+                if os.pwrite(self.descriptor, body, _PID_BYTES) == len(body):
+                    return
+            time.sleep(0.5)  # the disk is full, and the result is worth the wait
+
+
+def inspect(project: Project, token: str) -> Outcome | None:
+    """Return how the attempt ended, or none while it runs. Afterwards it can't start."""
+    with suppress(FileNotFoundError):
+        os.unlink(f"{folder(project)}/{token}.new")
+    if not (claim := Claim.look(project, token, "run")):
+        return Outcome(Result.NOT_STARTED)
+    try:
+        return None if claim.is_held() else claim.outcome() or LOST
+    finally:
+        claim.close()
+
+
+def living_pid(project: Project, token: str) -> int | None:
+    if not (claim := Claim.look(project, token, "run")):
+        return None
+    try:
+        return claim.pid() if claim.is_held() else None
+    finally:
+        claim.close()
+
+
+LOST = Outcome(Result.FAILED, "lost: its process vanished without a result, as in a kill or a reboot")

@@ -1,0 +1,128 @@
+"""What a child process can be asked to do."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout, suppress
+from dataclasses import dataclass
+from typing import NoReturn
+
+from scheduler.authoring.dag import DAG
+from scheduler.model.errors import NotFound, Refusal
+from scheduler.model.instants import utcnow
+from scheduler.model.orders import Order, Outcome, Result
+from scheduler.model.project import Project
+from scheduler.model.spec import Json, to_json
+from scheduler.runtime import attempt, supervisor
+from scheduler.runtime.channel import Channel
+from scheduler.runtime.claim import Claim
+from scheduler.runtime.loader import Loader
+
+
+@dataclass
+class Job:
+    project: Project
+    channel: Channel
+    details: Json
+    early: list[Json]  # messages that came with the job
+
+    def go_quiet(self) -> None:
+        """Send the file's own output nowhere, and say who we are in case we must be killed."""
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        os.dup2(nowhere, 1)
+        os.dup2(nowhere, 2)
+        os.close(nowhere)
+        self.channel.send(pid=os.getpid())
+
+    def fail(self, loader: Loader, error: str) -> NoReturn:
+        self.channel.send(error=error, stamps=loader.stamps)
+        end_with_group()
+
+
+def end_with_group() -> NoReturn:
+    """End this process, and any that the DAG file started as it was loaded."""
+    if os.getpgid(0) == os.getpid():
+        os.killpg(0, signal.SIGKILL)
+    os._exit(0)
+
+
+def read(job: Job) -> None:
+    """Report the DAGs that a file declares."""
+    job.go_quiet()
+    os.nice(5)
+    loader = Loader(job.project, job.details["path"], job.fail)
+    declared = []
+    for dag in loader.load().values():
+        try:
+            declared.append({"spec": dag.to_spec().to_json(), "file": dag.fileloc, "line": dag.line})
+        except Exception as error:
+            loader.refuse(dag, str(error) if isinstance(error, Refusal) else repr(error))
+    job.channel.send(dags=declared, stamps=loader.stamps, source_hash=loader.source_hash.hexdigest())
+    end_with_group()
+
+
+def supervise(job: Job) -> None:
+    job.go_quiet()
+    began, descriptors = utcnow(), supervisor.open_descriptors()
+    loader = Loader(job.project, job.details["path"], job.fail)
+    dags = loader.load()
+    with suppress(OSError, ValueError):
+        sys.stdout.flush()  # or half a line from the file would open every task's log
+    job.channel.send(loaded=True)
+    can_fork = job.details["fork"] and supervisor.safe_to_fork(descriptors)
+    supervisor.Supervisor(job.project, job.channel, supervisor.Loaded(dags, loader.stamps, began, can_fork)).run(
+        job.early
+    )
+    end_with_group()
+
+
+def load_and_attempt(job: Job) -> None:
+    """Run an attempt in a fresh interpreter, for a supervisor that can't fork."""
+    claim = Claim(job.details["claim"], job.details["token"])
+    os.set_inheritable(claim.descriptor, False)
+    claim.write_pid()
+    order = claim.order()
+
+    def fail(_: Loader, error: str) -> NoReturn:
+        claim.write_outcome(Outcome(Result.NOT_STARTED, error))
+        os._exit(0)
+
+    claim.write_outcome(attempt.run_attempt(Loader(job.project, order.path, fail).load(), order))
+
+
+def _load_here(job: Job) -> tuple[dict[str, DAG], Order]:
+    order = Order.from_json(job.details["order"])
+    loader = Loader(job.project, order.path, job.fail)
+    with redirect_stdout(sys.stderr):
+        dags = loader.load()
+    try:
+        if order.dag_id not in dags:
+            raise NotFound(f"{order.path} doesn't declare the DAG {order.dag_id!r}.")
+        dags[order.dag_id].get_task(order.task_id)
+    except NotFound as error:
+        job.fail(loader, str(error))
+    return dags, order
+
+
+def test(job: Job) -> None:
+    """Run a task on the caller's terminal."""
+    job.channel.send(outcome=to_json(attempt.run_attempt(*_load_here(job))))
+
+
+def render(job: Job) -> None:
+    dags, order = _load_here(job)
+    try:
+        task, _ = attempt.prepare(dags[order.dag_id], order)
+        job.channel.send(fields={name: str(getattr(task, name)) for name in task.template_fields})
+    except Exception as error:
+        job.channel.send(error=f"Task {order.task_id!r}: {error}")
+
+
+JOBS: dict[str, Callable[[Job], None]] = {
+    "read": read,
+    "supervise": supervise,
+    "attempt": load_and_attempt,
+    "test": test,
+    "render": render,
+}

@@ -1,0 +1,138 @@
+"""Imports a DAG file in this process, and notes each of the project's files that it depends on."""
+
+import hashlib
+import importlib.util
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Callable, Sequence
+from importlib.abc import MetaPathFinder
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
+from types import CodeType, FrameType, ModuleType
+from typing import Any, NoReturn
+
+from scheduler.authoring.dag import DAG
+from scheduler.model.errors import Refusal
+from scheduler.model.project import Project
+from scheduler.runtime.stamps import stamp
+
+_OURS = str(Path(__file__).parents[1]) + os.sep
+_CONFIG = ".yaml", ".yml", ".json", ".toml"
+
+
+class Loader(MetaPathFinder):
+    def __init__(self, project: Project, path: str, give_up: Callable[["Loader", str], NoReturn]) -> None:
+        """`give_up` is told why the file can't be loaded, and ends the process."""
+        self._project, self._give_up = project, give_up
+        self.file = str(project.dags_folder / path)
+        self.stamps = {self.file: stamp(self.file)}
+        self.source_hash = hashlib.sha256()
+        self._roots = [str(project.dags_folder), str(project.home / "plugins"), str(project.home)]
+        self._loading = False
+
+    def load(self) -> dict[str, DAG]:
+        sys.path += self._roots  # last, so that a DAG file named `random.py` hides nothing
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
+        sys.addaudithook(self._note_config)
+        limit, pid, real_exit = self._project.settings.parse_timeout, os.getpid(), os._exit
+
+        def stop(cause: str, frame: FrameType | None) -> NoReturn:
+            os._exit = real_exit
+            self._give_up(self, self._located(cause, traceback.extract_stack(frame)))
+
+        def exit_(status: int) -> NoReturn:
+            if os.getpid() != pid or not self._loading:
+                real_exit(status)
+            stop(f"the file called os._exit({status})", sys._getframe(1))
+
+        signal.signal(signal.SIGALRM, lambda _, frame: stop(too_slow(limit), frame))
+        signal.setitimer(signal.ITIMER_REAL, limit)
+        os._exit, self._loading = exit_, True
+        try:
+            found = self._import()
+        except BaseException as error:
+            found, problem = None, self._explain(error)
+        os._exit, self._loading = real_exit, False
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        if os.getpid() != pid:
+            real_exit(0)  # the file forked, and this is the copy
+        if found is None:
+            self._give_up(self, problem)
+        dags: dict[str, DAG] = {}
+        for dag in found:
+            if (first := dags.setdefault(dag.dag_id, dag)) is not dag:
+                self.refuse(dag, f"dag_id {dag.dag_id!r} is already taken at line {first.line}. Rename one.")
+        return dags
+
+    def refuse(self, dag: DAG, cause: str) -> NoReturn:
+        self._give_up(self, f"{self._short(dag.fileloc)}:{dag.line}: {cause}")
+
+    def _import(self) -> list[DAG]:
+        name = f"dag_file_{hashlib.sha256(os.fsencode(self.file)).hexdigest()[:16]}"
+        spec = importlib.util.spec_from_file_location(name, self.file, loader=_Source(name, self.file, self))
+        assert spec
+        assert spec.loader
+        module = sys.modules[name] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        return [*DAG.declared, *(value for value in vars(module).values() if issubclass(type(value), DAG))]
+
+    def _in_project(self, path: str) -> bool:
+        inside = path.startswith(tuple(root + os.sep for root in self._roots))
+        return inside and f"{os.sep}site-packages{os.sep}" not in path and not path.startswith(_OURS)
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path, target)
+        if spec and spec.origin and isinstance(spec.loader, SourceFileLoader) and self._in_project(spec.origin):
+            spec.loader = _Source(name, spec.origin, self)
+        return spec
+
+    def _note_config(self, event: str, args: tuple[Any, ...]) -> None:
+        if self._loading and event == "open" and str(args[0]).endswith(_CONFIG) and str(args[1]).startswith("r"):
+            path = os.path.abspath(args[0])
+            if self._in_project(path):
+                self.stamps.setdefault(path, stamp(path))
+
+    def _explain(self, error: BaseException) -> str:
+        frames = list(traceback.extract_tb(error.__traceback__))
+        if isinstance(error, SyntaxError):
+            frames.append(traceback.FrameSummary(error.filename or self.file, error.lineno or 1, ""))
+            return self._located(f"{type(error).__name__}: {error.msg}", frames)
+        if isinstance(error, ImportError) and error.name:
+            # Watch where the module would turn up, so that adding or installing it mends the file.
+            for root in sys.path:
+                base = os.path.join(root, *error.name.split("."))
+                for candidate in (base, f"{base}.py"):
+                    self.stamps.setdefault(candidate, stamp(candidate))
+        if isinstance(error, SystemExit):
+            return self._located(f"the file called sys.exit({error.code!r})", frames)
+        cause = str(error) if isinstance(error, Refusal) else f"{type(error).__name__}: {error}"
+        return self._located(cause[:4000], frames)
+
+    def _located(self, cause: str, frames: Sequence[traceback.FrameSummary]) -> str:
+        places = [f"{self._short(f.filename)}:{f.lineno}" for f in frames if self._in_project(f.filename)]
+        places = places or [self._short(self.file)]
+        return f"{places[-1]}: {cause}" + (f" (reached from {places[0]})" if len(places) > 1 else "")
+
+    def _short(self, path: str) -> str:
+        return path.removeprefix(str(self._project.dags_folder) + os.sep)
+
+
+def too_slow(limit: float) -> str:
+    return f"reading the file timed out after {limit:g} seconds. Move slow work into a task, or raise parse_timeout."
+
+
+class _Source(SourceFileLoader):
+    """Always compiles: cached bytecode misses an edit of the same size within the same second."""
+
+    def __init__(self, name: str, path: str, loader: Loader) -> None:
+        super().__init__(name, path)
+        self._loader = loader
+
+    def get_code(self, fullname: str) -> CodeType:
+        self._loader.stamps.setdefault(self.path, stamp(self.path))
+        source = self.get_data(self.path)
+        self._loader.source_hash.update(source)
+        return compile(source, self.path, "exec", dont_inherit=True)

@@ -1,0 +1,202 @@
+"""The supervisor of one DAG file: it loads the file once, and forks a process for each attempt.
+
+It enforces timeouts, records how a process died, and outlives the scheduler until its attempts have
+ended. It takes no new order once its copy of the file may be out of date.
+"""
+
+import gc
+import os
+import selectors
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import NoReturn
+
+from scheduler.authoring.bash import describe_exit
+from scheduler.authoring.dag import DAG
+from scheduler.model.instants import utcnow
+from scheduler.model.orders import Order, Outcome, Result, timed_out
+from scheduler.model.project import Project
+from scheduler.model.spec import Json
+from scheduler.runtime import launcher
+from scheduler.runtime.attempt import closing_line, open_log, run_attempt
+from scheduler.runtime.channel import Channel
+from scheduler.runtime.claim import Claim
+from scheduler.runtime.stamps import unchanged
+from scheduler.runtime.tree import Tree
+
+MOST_SECONDS = 300  # as often as the catalog reads a file anew
+
+
+@dataclass
+class Loaded:
+    dags: dict[str, DAG]
+    stamps: dict[str, str]
+    at: datetime
+    can_fork: bool
+
+
+@dataclass
+class _Child:
+    claim: Claim
+    order: Order
+    log: int
+    deadline: float | None
+    process: subprocess.Popen[bytes] | None = None
+    tree: Tree | None = None  # once it has timed out
+
+
+def open_descriptors() -> int:
+    return len(os.listdir("/dev/fd"))
+
+
+def safe_to_fork(descriptors_before: int) -> bool:
+    """Say whether loading left no connection that attempts would share, and no thread that they would lack."""
+    if open_descriptors() > descriptors_before:
+        return False
+    threads = Path("/proc/self/task")
+    if len(os.listdir(threads)) > 1:
+        # numpy's threads step aside at the first fork, and the allocator's are made for it.
+        if (pid := os.fork()) == 0:
+            os._exit(0)
+        os.waitpid(pid, 0)
+        with suppress(OSError):
+            return sum("jemalloc" not in (thread / "comm").read_text() for thread in threads.iterdir()) == 1
+        return False
+    return True
+
+
+class Supervisor:
+    def __init__(self, project: Project, channel: Channel, loaded: Loaded) -> None:
+        self._project, self._channel, self._loaded = project, channel, loaded
+        self._children: dict[int, _Child] = {}
+        self._retires_at = time.monotonic() + MOST_SECONDS
+        self._used = False
+        self._wakeup, self._waker = socket.socketpair()
+        self._selector = selectors.PollSelector()
+
+    def run(self, early: list[Json]) -> None:
+        self._waker.setblocking(False)
+        signal.set_wakeup_fd(self._waker.fileno(), warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        # A service manager that stops the scheduler may signal us too. Our attempts' results still matter.
+        signal.signal(signal.SIGTERM, lambda *_: None)
+        self._selector.register(self._wakeup, selectors.EVENT_READ)
+        self._selector.register(self._channel, selectors.EVENT_READ)
+        gc.freeze()
+        for message in early:
+            self._offered(message["token"])
+        while self._children or not self._channel.ended:
+            for key, _ in self._selector.select(self._enforce_timeouts()):
+                if key.fileobj is self._wakeup:
+                    self._wakeup.recv(4096)
+                    self._reap()
+                    continue
+                for message in self._channel.receive():
+                    self._offered(message["token"])
+                if self._channel.ended:
+                    self._selector.unregister(self._channel)
+
+    def _offered(self, token: str) -> None:
+        if not (claim := Claim.look(self._project, token, "new")):
+            self._channel.send(ended=token)
+            return
+        order = claim.order()
+        # Top-level code such as `today = date.today()` must have run after the run came due.
+        current = order.run_after <= self._loaded.at and time.monotonic() < self._retires_at
+        if self._used and not (current and unchanged(self._loaded.stamps)):
+            claim.close()
+            self._channel.send(declined=token)
+            return
+        self._used = True
+        try:
+            if claim.take():
+                self._start(claim, order)
+                return
+        except OSError as error:
+            claim.write_outcome(Outcome(Result.NOT_STARTED, f"the task could not be started: {error}"))
+        claim.release()
+        self._channel.send(ended=token)
+
+    def _start(self, claim: Claim, order: Order) -> None:
+        log = open_log(self._project, order)
+        child = _Child(claim, order, log, order.timeout and time.monotonic() + order.timeout)
+        try:
+            if not self._loaded.can_fork:
+                streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+                child.process, channel = launcher.spawn(
+                    self._project, "job", claim.descriptor, start_new_session=True, **streams
+                )
+                launcher.send_job(channel, self._project, "attempt", claim=claim.descriptor, token=claim.token)
+                channel.close()
+                pid = child.process.pid
+            elif (pid := os.fork()) == 0:
+                self._become(child)
+        except OSError:
+            os.close(log)
+            raise
+        self._children[pid] = child
+
+    def _become(self, child: _Child) -> NoReturn:
+        try:
+            os.setsid()
+            signal.set_wakeup_fd(-1)
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            for connection in (self._channel, self._wakeup, self._waker):
+                connection.close()
+            for other in self._children.values():
+                other.claim.close()
+                os.close(other.log)
+            os.dup2(child.log, 1)
+            os.dup2(child.log, 2)
+            child.claim.write_pid()
+            if random := sys.modules.get("numpy.random"):
+                random.seed()  # or every attempt would draw the same numbers
+            child.claim.write_outcome(run_attempt(self._loaded.dags, child.order))
+        finally:
+            os._exit(0)
+
+    def _enforce_timeouts(self) -> float | None:
+        """Press the attempts that are overdue, and return how long until the next may be."""
+        now, waits = time.monotonic(), []
+        for pid, child in self._children.items():
+            if child.deadline and child.deadline > now:
+                waits.append(min(child.deadline - now, 3600))
+            elif child.deadline and (child.tree or not child.claim.outcome()):
+                child.tree = child.tree or Tree(child.order.token)
+                child.tree.press(pid)
+                waits.append(0.1)
+        return min(waits, default=None)
+
+    def _reap(self) -> None:
+        for pid, child in list(self._children.items()):
+            if child.process:
+                status = child.process.poll()
+            else:
+                reaped, raw = os.waitpid(pid, os.WNOHANG)
+                status = os.waitstatus_to_exitcode(raw) if reaped else None
+            if status is not None:
+                del self._children[pid]
+                self._conclude(pid, child, status)
+
+    def _conclude(self, pid: int, child: _Child, status: int) -> None:
+        with suppress(OSError):
+            os.killpg(pid, signal.SIGKILL)
+        outcome = child.claim.outcome()
+        if child.tree or not outcome:
+            cause = timed_out(child.order.timeout or 0) if child.tree else f"the task's process {describe_exit(status)}"
+            child.claim.write_outcome(outcome := Outcome(Result.FAILED, cause, utcnow()))
+            with suppress(OSError):
+                os.write(child.log, closing_line(outcome).encode())
+        if outcome.result not in (Result.SUCCESS, Result.SKIPPED):
+            (child.tree or Tree(child.order.token)).sweep()
+        os.close(child.log)
+        child.claim.release()
+        self._channel.send(ended=child.order.token)

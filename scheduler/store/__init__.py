@@ -1,0 +1,1 @@
+"""Tables and named state changes: the only SQL."""

@@ -1,0 +1,90 @@
+"""Backfill requests, and their record of each point."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from scheduler.model.errors import NotFound
+from scheduler.model.records import Backfill
+from scheduler.model.states import OPEN_BACKFILL, BackfillState, PointOutcome, RunState, TaskState
+from scheduler.store import tables as t
+
+_c, _point = t.backfill.c, t.backfill_point.c
+_UPDATE = t.backfill.update().where(_c.id == sa.bindparam("at_id"), _c.state == sa.bindparam("at_state"))
+_INSERT_POINT = t.backfill_point.insert()
+RAN = PointOutcome.CREATED, PointOutcome.RERUN
+
+
+class Point(NamedTuple):
+    logical_date: datetime
+    outcome: PointOutcome
+    run_id: str | None = None
+    state: RunState | None = None
+
+
+def get(tx: sa.Connection, backfill_id: int) -> Backfill:
+    for found in t.records(Backfill, tx.execute(t.backfill.select().where(_c.id == backfill_id))):
+        return found
+    raise NotFound(f"There is no backfill {backfill_id}. `minisched backfill list` shows their ids.")
+
+
+def search(tx: sa.Connection, dag_id: str | None = None, *, only_open: bool = False) -> list[Backfill]:
+    """Return backfills, newest first."""
+    query = t.backfill.select().order_by(_c.id.desc())
+    if dag_id is not None:
+        query = query.where(_c.dag_id == dag_id)
+    return t.records(Backfill, tx.execute(query.where(_c.state.in_(OPEN_BACKFILL)) if only_open else query))
+
+
+def insert(tx: sa.Connection, backfill: Backfill) -> None:
+    backfill.id = tx.execute(t.backfill.insert().returning(_c.id), t.values(backfill)).scalar_one()
+
+
+def change(tx: sa.Connection, backfill: Backfill, **values: object) -> None:
+    t.expect(tx.execute(_UPDATE, {"at_id": backfill.id, "at_state": backfill.state, **values}))
+    t.assign(backfill, values)
+
+
+def resume(tx: sa.Connection, backfill: Backfill) -> None:
+    state = BackfillState.RUNNING if backfill.cursor else BackfillState.QUEUED
+    change(tx, backfill, state=state, reason=None, ended_at=None)
+
+
+def reach(tx: sa.Connection, backfill: Backfill, points: Collection[Point]) -> None:
+    """Record points and move the cursor past them."""
+    if rows := [{"backfill_id": backfill.id, **point._asdict()} for point in points]:
+        tx.execute(_INSERT_POINT, rows)
+        change(tx, backfill, cursor=rows[-1]["logical_date"])
+
+
+def points(
+    tx: sa.Connection, backfill: Backfill, outcome: PointOutcome | None = None, limit: int | None = None
+) -> Iterator[Point]:
+    """Yield the points reached, in the order in which they were."""
+    query = sa.select(*(_point[name] for name in Point._fields)).where(_point.backfill_id == backfill.id)
+    if outcome:
+        query = query.where(_point.outcome == outcome)
+    order = _point.logical_date.desc() if backfill.run_backwards else _point.logical_date
+    return map(Point._make, tx.execute(query.order_by(order).limit(limit)))
+
+
+def tally(tx: sa.Connection, backfill_id: int) -> Counter[RunState | PointOutcome]:
+    """Count the points that it ran by their run's state, and those that it left alone by their outcome."""
+    query = sa.select(_point.outcome, _point.state, sa.func.count()).where(_point.backfill_id == backfill_id)
+    counts: Counter[RunState | PointOutcome] = Counter()
+    for outcome, state, count in tx.execute(query.group_by(_point.outcome, _point.state)):
+        counts[state if outcome in RAN else outcome] += count
+    return counts
+
+
+def task_tally(tx: sa.Connection, backfill: Backfill) -> Counter[TaskState]:
+    """Count, by state, the selected tasks in the runs that it has started."""
+    span = t.run.c.logical_date.between(backfill.first_point, backfill.last_point)
+    mine = t.run.c.dag_id == backfill.dag_id, span, t.run.c.backfill_id == backfill.id
+    query = sa.select(t.task.c.state, sa.func.count()).join(t.run).where(*mine).group_by(t.task.c.state)
+    if backfill.selected is not None:
+        query = query.where(t.task.c.task_id.in_(backfill.selected))
+    return Counter(dict(tx.execute(query).all()))

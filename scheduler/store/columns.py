@@ -1,0 +1,63 @@
+"""Column types that mean the same on SQLite and Postgres."""
+
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any
+
+import sqlalchemy as sa
+
+from scheduler.model.spec import ScheduleSpec, to_json
+
+Id = sa.BigInteger().with_variant(sa.Integer(), "sqlite")  # only INTEGER counts up by itself in SQLite
+Json = sa.JSON(none_as_null=True)
+
+
+class Instant(sa.TypeDecorator[datetime]):
+    """SQLite drops an offset without converting, so values are converted here, and naive ones refused."""
+
+    impl = sa.DateTime(timezone=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        if value is not None and value.tzinfo is None:
+            raise TypeError(f"{value} has no time zone")
+        return value and value.astimezone(UTC)
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+
+
+class Text(sa.TypeDecorator[str]):
+    """A task's error may hold a NUL or half a character, which would make the database refuse its result."""
+
+    impl = sa.Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
+        return value and value.replace("\0", "\\0").encode(errors="backslashreplace").decode()
+
+
+class Word(sa.TypeDecorator[StrEnum]):
+    impl = sa.Text
+    cache_ok = True
+
+    def __init__(self, words: type[StrEnum]) -> None:
+        super().__init__()
+        self.words = words
+
+    def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
+        return value and str(value)
+
+    def process_result_value(self, value: str | None, dialect: sa.Dialect) -> StrEnum | None:
+        return None if value is None else self.words(value)
+
+
+class Schedule(sa.TypeDecorator[ScheduleSpec]):
+    impl = sa.JSON
+    cache_ok = True
+
+    def process_bind_param(self, value: ScheduleSpec | None, dialect: sa.Dialect) -> Any:
+        return to_json(value)
+
+    def process_result_value(self, value: Any, dialect: sa.Dialect) -> ScheduleSpec:
+        return ScheduleSpec.from_json(value)

@@ -1,0 +1,101 @@
+"""DAG files, DAGs and their specs."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from datetime import datetime
+from weakref import WeakValueDictionary
+
+import sqlalchemy as sa
+
+from scheduler.model.errors import NotFound, suggest
+from scheduler.model.records import Dag, DagFile
+from scheduler.model.spec import DagSpec
+from scheduler.model.states import DagStatus
+from scheduler.store import tables as t
+
+# A spec's id is the hash of its content, so one in memory can never be out of date.
+_specs: WeakValueDictionary[str, DagSpec] = WeakValueDictionary()
+_UPDATE = t.dag.update().where(t.dag.c.dag_id == sa.bindparam("at_dag_id"))
+
+
+def files(tx: sa.Connection) -> dict[str, DagFile]:
+    return {file.path: file for file in t.records(DagFile, tx.execute(t.dag_file.select()))}
+
+
+def save_file(tx: sa.Connection, file: DagFile) -> None:
+    forget_file(tx, file.path)
+    tx.execute(t.dag_file.insert(), t.values(file))
+
+
+def forget_file(tx: sa.Connection, path: str) -> None:
+    tx.execute(t.dag_file.delete().where(t.dag_file.c.path == path))
+
+
+def spec_id(spec: DagSpec) -> str:
+    return hashlib.sha256(json.dumps(spec.to_json(), sort_keys=True).encode()).hexdigest()[:32]
+
+
+def save_spec(tx: sa.Connection, spec: DagSpec) -> str:
+    key = spec_id(spec)
+    if not tx.scalar(sa.select(t.dag_spec.c.id).where(t.dag_spec.c.id == key)):
+        tx.execute(t.dag_spec.insert(), {"id": key, "body": spec.to_json()})
+    return key
+
+
+def specs(tx: sa.Connection, ids: Iterable[str]) -> dict[str, DagSpec]:
+    cached = {key: _specs.get(key) for key in ids}
+    found = {key: spec for key, spec in cached.items() if spec}
+    if missing := list(cached.keys() - found.keys()):
+        for key, body in tx.execute(t.dag_spec.select().where(t.dag_spec.c.id.in_(missing))):
+            found[key] = _specs[key] = DagSpec.from_json(body)
+    return found
+
+
+def spec(tx: sa.Connection, key: str) -> DagSpec:
+    return specs(tx, [key])[key]
+
+
+def _where(tx: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Dag]:
+    return t.records(Dag, tx.execute(t.dag.select().where(*conditions)))
+
+
+def listed(tx: sa.Connection) -> list[Dag]:
+    return sorted(_where(tx, t.dag.c.status != DagStatus.GONE), key=lambda dag: dag.dag_id)
+
+
+def of_file(tx: sa.Connection, path: str) -> list[Dag]:
+    return _where(tx, t.dag.c.path == path, t.dag.c.status != DagStatus.GONE)
+
+
+def overdue(tx: sa.Connection, now: datetime) -> list[Dag]:
+    return _where(tx, t.dag.c.status == DagStatus.MISSING, t.dag.c.gone_at <= now)
+
+
+def next_gone_at(tx: sa.Connection) -> datetime | None:
+    found: datetime | None = tx.scalar(
+        sa.select(sa.func.min(t.dag.c.gone_at)).where(t.dag.c.status == DagStatus.MISSING)
+    )
+    return found
+
+
+def find(tx: sa.Connection, dag_id: str) -> Dag | None:
+    return next(iter(_where(tx, t.dag.c.dag_id == dag_id)), None)
+
+
+def get(tx: sa.Connection, dag_id: str) -> Dag:
+    if dag := find(tx, dag_id):
+        return dag
+    hint = suggest(dag_id, (dag.dag_id for dag in listed(tx))) or " `minisched dags list` shows the DAGs."
+    if broken := sum(bool(file.error) for file in files(tx).values()):
+        hint += f" {broken} file(s) could not be read: see `minisched dags list-import-errors`."
+    raise NotFound(f"There is no DAG {dag_id!r}.{hint}")
+
+
+def insert(tx: sa.Connection, dag: Dag) -> None:
+    tx.execute(t.dag.insert(), t.values(dag))
+
+
+def change(tx: sa.Connection, dag: Dag, **values: object) -> None:
+    t.expect(tx.execute(_UPDATE, {"at_dag_id": dag.dag_id, **values}))
+    t.assign(dag, values)

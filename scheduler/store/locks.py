@@ -1,0 +1,87 @@
+"""Locks that end with the process that holds them: files beside SQLite, advisory locks on Postgres.
+
+The active scheduler holds `SCHEDULER`, then `WORK`. A backfill in the foreground shares `WORK` with
+others of its kind, holds its own lock, and lets go once it sees that `SCHEDULER` is taken.
+"""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Self
+
+import sqlalchemy as sa
+
+from scheduler.model.errors import Unavailable
+from scheduler.store.database import Database
+
+SETUP, SCHEDULER, WORK = -1, -2, -3  # a backfill's own lock is its id
+
+_NAMESPACE = 0x6D696E69  # keeps our advisory locks apart from other programs'
+_HELD = sa.text(
+    "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND granted AND classid = :space AND objid = :key"
+    " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
+)
+
+
+def _flock(db: Database, key: int, *, shared: bool) -> int | None:
+    name = {SETUP: "setup", SCHEDULER: "scheduler", WORK: "work"}.get(key, f"backfill-{key}")
+    try:
+        descriptor = os.open(f"{db.file}.{name}.lock", os.O_RDWR | os.O_CREAT, 0o600)
+    except OSError as error:
+        raise Unavailable(f"Can't lock the database {db.name}: {error}.") from None
+    try:
+        fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+    except BlockingIOError:
+        os.close(descriptor)
+        return None
+    return descriptor
+
+
+def scheduler_is_active(db: Database, tx: sa.Connection) -> bool:
+    if not db.file:
+        return bool(tx.scalar(_HELD, {"space": _NAMESPACE, "key": SCHEDULER % 2**32}))
+    if (descriptor := _flock(db, SCHEDULER, shared=True)) is not None:
+        os.close(descriptor)
+    return descriptor is None
+
+
+class Session:
+    """One connection and the locks that go with it. Once they are lost, it can write no more."""
+
+    def __init__(self, db: Database) -> None:
+        self.db = db
+        self._files: list[int] = []
+        with db.explained():
+            self.connection = db.engine.connect()
+
+    def try_lock(self, key: int, *, shared: bool = False) -> bool:
+        if self.db.file:
+            if (descriptor := _flock(self.db, key, shared=shared)) is not None:
+                self._files.append(descriptor)
+            return descriptor is not None
+        function = sa.func.pg_try_advisory_lock_shared if shared else sa.func.pg_try_advisory_lock
+        with self.transaction(writes=False) as tx:
+            return bool(tx.scalar(sa.select(function(_NAMESPACE, key))))
+
+    @property
+    def lost(self) -> bool:
+        return self.connection.invalidated or any(os.fstat(file).st_nlink == 0 for file in self._files)
+
+    @contextmanager
+    def transaction(self, *, writes: bool) -> Iterator[sa.Connection]:
+        # Left to itself, SQLAlchemy would connect anew and go on writing without the lock.
+        if self.lost:
+            raise Unavailable(f"Lost the lock on the database {self.db.name}.")
+        with self.db.transaction(self.connection, writes=writes) as tx:
+            yield tx
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with suppress(sa.exc.SQLAlchemyError):
+            self.connection.invalidate()  # back in the pool, it would keep its locks
+        self.connection.close()
+        while self._files:
+            os.close(self._files.pop())

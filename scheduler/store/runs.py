@@ -1,0 +1,161 @@
+"""Runs, and the changes of state that they go through."""
+
+from collections.abc import Collection
+from datetime import datetime, timedelta
+from typing import Any
+
+import sqlalchemy as sa
+
+from scheduler.model.instants import Window
+from scheduler.model.records import Dag, Run
+from scheduler.model.states import RunState, RunType, TaskState
+from scheduler.store import dags
+from scheduler.store import tables as t
+
+_c = t.run.c
+_INSERT = t.run.insert().returning(_c.id)
+_UPDATE = t.run.update().where(_c.id == sa.bindparam("at_id"), _c.state == sa.bindparam("at_state"))
+_OF_DAG = t.run.select().where(_c.dag_id == sa.bindparam("dag_id"))
+_BETWEEN = _OF_DAG.where(
+    _c.logical_date >= sa.bindparam("earliest"),
+    _c.logical_date < sa.bindparam("end"),
+    sa.or_(_c.data_interval_end > sa.bindparam("start"), _c.logical_date >= sa.bindparam("start")),
+)
+_PREVIOUS = (
+    _OF_DAG.where(_c.logical_date < sa.bindparam("before"), _c.on_point).order_by(_c.logical_date.desc()).limit(1)
+)
+_POINT = t.backfill_point.update().where(
+    t.backfill_point.c.backfill_id == sa.bindparam("at_backfill"),
+    t.backfill_point.c.logical_date == sa.bindparam("at_date"),
+)
+
+
+def _first(tx: sa.Connection, query: sa.Select[Any], **parameters: object) -> Run | None:
+    return next(iter(t.records(Run, tx.execute(query, parameters))), None)
+
+
+def at(tx: sa.Connection, dag_id: str, logical_date: datetime) -> Run | None:
+    return _first(tx, _OF_DAG.where(_c.logical_date == logical_date), dag_id=dag_id)
+
+
+def named(tx: sa.Connection, dag_id: str, run_id: str) -> Run | None:
+    return _first(tx, _OF_DAG.where(_c.run_id == run_id), dag_id=dag_id)
+
+
+def previous(tx: sa.Connection, run: Run) -> Run | None:
+    """Return the nearest earlier run on a point."""
+    return _first(tx, _PREVIOUS, dag_id=run.dag_id, before=run.logical_date)
+
+
+def touching(tx: sa.Connection, dag: Dag, span: Window) -> list[Run]:
+    """Return the runs whose logical date lies in the span, and earlier ones whose window reaches into it."""
+    earliest = span.start - timedelta(seconds=dag.longest_window)
+    return t.records(Run, tx.execute(_BETWEEN, {"dag_id": dag.dag_id, "earliest": earliest, **span._asdict()}))
+
+
+def _queue(dag_id: str, paced_by: int | None) -> sa.Select[Any]:
+    return t.run.select().where(_c.state == RunState.QUEUED, _c.dag_id == dag_id, _c.paced_by == paced_by)
+
+
+def first_queued(tx: sa.Connection, dag: Dag, paced_by: int | None, now: datetime) -> Run | None:
+    """Return the oldest run under this cap that waits for nothing but a place."""
+    query = _queue(dag.dag_id, paced_by).where(_c.run_after <= now).order_by(_c.logical_date).limit(1)
+    return _first(tx, query.where(~_c.owed) if dag.is_paused and paced_by is None else query)
+
+
+def queue_opens_at(
+    tx: sa.Connection, dag_id: str, paced_by: int | None, after: datetime | None = None
+) -> datetime | None:
+    """Return the earliest instant at which a queued run is due; none if no run is queued."""
+    query = _queue(dag_id, paced_by).with_only_columns(sa.func.min(_c.run_after))
+    found: datetime | None = tx.scalar(query.where(_c.run_after > after) if after else query)
+    return found
+
+
+def queued_by_schedule(tx: sa.Connection, dag_id: str) -> Run | None:
+    """Return the run that the schedule made last, if it has never started."""
+    fresh = _c.run_type == RunType.SCHEDULED, _c.start_date.is_(None), _c.clear_number == 0
+    return _first(tx, _queue(dag_id, None).where(*fresh).limit(1))
+
+
+def search(
+    tx: sa.Connection,
+    dag_id: str | None = None,
+    *,
+    states: Collection[RunState] = (),
+    with_backfills: bool = True,
+    first: datetime | None = None,
+    last: datetime | None = None,
+    limit: int | None = None,
+) -> list[Run]:
+    """Return runs, newest logical date first."""
+    query = t.run.select()
+    if dag_id is not None:
+        query = query.where(_c.dag_id == dag_id)
+    if states:
+        query = query.where(_c.state.in_(states))
+    if not with_backfills:
+        query = query.where(_c.run_type != RunType.BACKFILL)
+    if first:
+        query = query.where(_c.logical_date >= first)
+    if last:
+        query = query.where(_c.logical_date <= last)
+    return t.records(Run, tx.execute(query.order_by(_c.logical_date.desc(), _c.dag_id).limit(limit)))
+
+
+def count_filled(tx: sa.Connection, dag_id: str, first: datetime, last: datetime) -> int:
+    """Count the points in the range that the schedule will pass over."""
+    filled = _c.on_point, _c.state != RunState.PARTIAL, _c.run_type != RunType.SCHEDULED
+    query = sa.select(sa.func.count()).where(_c.dag_id == dag_id, _c.logical_date.between(first, last), *filled)
+    return int(tx.execute(query).scalar_one())
+
+
+def insert(tx: sa.Connection, dag: Dag, run: Run) -> None:
+    run.id = tx.execute(_INSERT, t.values(run)).scalar_one()
+    note_window(tx, dag, Window(run.data_interval_start, run.data_interval_end))
+
+
+def note_window(tx: sa.Connection, dag: Dag, window: Window) -> None:
+    if (seconds := int((window.end - window.start).total_seconds()) + 1) > dag.longest_window:
+        dags.change(tx, dag, longest_window=seconds)
+
+
+def change(tx: sa.Connection, run: Run, **values: object) -> None:
+    """Change a run that is still in the state we know, and with it the record of the backfill that paces it."""
+    t.expect(tx.execute(_UPDATE, {"at_id": run.id, "at_state": run.state, **values}))
+    if run.paced_by and "state" in values and values.get("paced_by", run.paced_by) == run.paced_by:
+        tx.execute(_POINT, {"at_backfill": run.paced_by, "at_date": run.logical_date, "state": values["state"]})
+    t.assign(run, values)
+
+
+def requeue(tx: sa.Connection, run: Run, **values: object) -> None:
+    """Queue a run again, to start with today's task graph."""
+    fresh = {"spec_id": None, "start_date": None, "end_date": None, "reason": None}
+    change(tx, run, state=RunState.QUEUED, clear_number=run.clear_number + 1, **fresh, **values)
+
+
+def withdraw_scheduled(tx: sa.Connection, dag: Dag) -> None:
+    """Take back the scheduled run that waits for a place, and put the schedule back before its window."""
+    if run := queued_by_schedule(tx, dag.dag_id):
+        t.expect(tx.execute(t.run.delete().where(_c.id == run.id, _c.state == RunState.QUEUED)))
+        once = run.data_interval_start == run.data_interval_end
+        dags.change(tx, dag, cursor=None if once else run.data_interval_start)
+
+
+def fail_queued(
+    tx: sa.Connection, dag_id: str, paced_by: int | None, reason: str, now: datetime, *, begun: bool
+) -> list[Run]:
+    """Fail the queued runs under one cap. With `begun`, only those that gave up their place part way."""
+    query = _queue(dag_id, paced_by)
+    found = t.records(Run, tx.execute(query.where(_c.spec_id.is_not(None)) if begun else query))
+    for run in found:
+        waiting = t.task.c.run == run.id, t.task.c.state.in_([TaskState.WAITING, TaskState.UP_FOR_RETRY])
+        tx.execute(t.task.update().where(*waiting).values(state=TaskState.FAILED, end_date=now, reason=reason))
+        change(tx, run, state=RunState.FAILED, end_date=now, reason=reason, owed=False)
+    return found
+
+
+def release_queued(tx: sa.Connection, dag_id: str, backfill_id: int) -> None:
+    """Hand the runs that a person cleared in this backfill over to the DAG's own cap."""
+    queued = _c.state == RunState.QUEUED, _c.dag_id == dag_id, _c.paced_by == backfill_id
+    tx.execute(t.run.update().where(*queued).values(paced_by=None))

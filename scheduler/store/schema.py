@@ -1,0 +1,67 @@
+"""Sets up an empty database, upgrades an older one, and refuses a newer one."""
+
+import time
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from scheduler.model.errors import Refusal
+from scheduler.store import locks
+from scheduler.store.database import Database
+from scheduler.store.tables import metadata
+
+VERSION = "0001"
+VERSION_TABLE = "minisched_version"  # Airflow's database has an alembic_version of its own
+
+_PACKAGE = Path(__file__).parents[1]
+MIGRATIONS = _PACKAGE / "migrations" if (_PACKAGE / "migrations").is_dir() else _PACKAGE.parent / "migrations"
+
+
+def ensure_schema(db: Database, *, upgrade: bool = False) -> None:
+    with db.read() as tx:
+        found = _version(db, tx)
+    if found == VERSION:
+        return
+    if found and not upgrade:
+        raise Refusal(f"The database {db.name} is from an older minisched. Run `minisched db migrate`.")
+    with locks.Session(db) as session:
+        while not session.try_lock(locks.SETUP):
+            time.sleep(0.05)
+        if found and not session.try_lock(locks.WORK):
+            raise Refusal(f"An older scheduler is using {db.name}. Stop it before the database is upgraded.")
+        _migrate(session)
+
+
+def _version(db: Database, tx: sa.Connection) -> str | None:
+    present = set(sa.inspect(tx).get_table_names())
+    if VERSION_TABLE not in present:
+        if taken := sorted(present.intersection(metadata.tables)):
+            raise Refusal(
+                f"The database {db.name} has another program's table {taken[0]!r}. Give minisched its own database."
+            )
+        return None
+    found: str | None = tx.scalar(sa.text(f"SELECT version_num FROM {VERSION_TABLE}"))
+    if found and found > VERSION:
+        raise Refusal(
+            f"The database {db.name} is from a newer minisched (format {found}; this one knows {VERSION}). "
+            "Upgrade minisched."
+        )
+    return found
+
+
+def _migrate(session: locks.Session) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    db, connection = session.db, session.connection
+    if db.file:
+        with db.explained(), connection.begin():
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            # Altering a table drops and remakes it, which with foreign keys on would delete its children.
+            connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+    with session.transaction(writes=True) as tx:
+        config = Config(attributes={"connection": tx, "version_table": VERSION_TABLE})
+        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+        command.upgrade(config, "head")
+        if db.file and tx.exec_driver_sql("PRAGMA foreign_key_check").first():
+            raise Refusal(f"Upgrading {db.name} would break a link between its rows, so it was left as it was.")

@@ -1,0 +1,65 @@
+"""Reads the stored state into the shapes that the rules decide on."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import sqlalchemy as sa
+
+from scheduler.model.instants import Window
+from scheduler.model.records import Attempt, Backfill, Dag, Run, Task
+from scheduler.model.states import OPEN_BACKFILL, RunState
+from scheduler.rules.board import DagBoard
+from scheduler.rules.plan import History
+from scheduler.rules.progress import Past, Progress
+from scheduler.store import dags, runs, tasks
+from scheduler.store import tables as t
+
+
+def boards(tx: sa.Connection, *, changed_after: int = -1, dag_id: str | None = None) -> dict[str, DagBoard]:
+    """Load the work in flight for each DAG that has changed since the given revision."""
+    wanted = [t.dag.c.revision > changed_after, *([] if dag_id is None else [t.dag.c.dag_id == dag_id])]
+    rows = t.records(Dag, tx.execute(t.dag.select().where(*wanted)))
+    if not rows:
+        return {}
+    ids = sa.select(t.dag.c.dag_id).where(*wanted)
+    running = t.run.c.state == RunState.RUNNING, t.run.c.dag_id.in_(ids)
+    running_ids = sa.select(t.run.c.id).where(*running)
+    in_flight = t.records(Run, tx.execute(t.run.select().where(*running)))
+    specs = dags.specs(tx, {dag.spec_id for dag in rows} | {run.spec_id or "" for run in in_flight})
+    found = {dag.dag_id: DagBoard(dag, specs[dag.spec_id]) for dag in rows}
+
+    tasks_of = defaultdict(list)
+    for task in t.records(Task, tx.execute(t.task.select().where(t.task.c.run.in_(running_ids)))):
+        tasks_of[task.run].append(task)
+    for run in in_flight:
+        found[run.dag_id].runs[run.id] = Progress(run, specs[run.spec_id or ""], tasks_of[run.id])
+
+    dag_of = {run.id: run.dag_id for run in in_flight}
+    unended = t.attempt.select().where(t.attempt.c.run.in_(running_ids), t.attempt.c.end_date.is_(None))
+    for attempt in t.records(Attempt, tx.execute(unended)):
+        found[dag_of[attempt.run]].attempts[attempt.token] = attempt
+
+    needed = t.backfill.c.state.in_(OPEN_BACKFILL) | t.backfill.c.id.in_({run.paced_by or 0 for run in in_flight})
+    for backfill in t.records(Backfill, tx.execute(t.backfill.select().where(needed, t.backfill.c.dag_id.in_(ids)))):
+        found[backfill.dag_id].backfills[backfill.id] = backfill
+
+    queued = sa.select(t.run.c.dag_id, t.run.c.paced_by).where(
+        t.run.c.state == RunState.QUEUED, t.run.c.dag_id.in_(ids)
+    )
+    for name, paced_by in tx.execute(queued.distinct()):
+        found[name].queues.add(paced_by)
+    return found
+
+
+def history(tx: sa.Connection, dag: Dag, windows: Sequence[Window]) -> History:
+    """Load what the planner needs for a stretch of windows, given in either order."""
+    found = runs.touching(tx, dag, Window(min(windows[0], windows[-1]).start, max(windows[0], windows[-1]).end))
+    unfinished = [run.id for run in found if run.state in (RunState.FAILED, RunState.PARTIAL)]
+    return History({run.logical_date: run for run in found}, tasks.states(tx, unfinished))
+
+
+def past(tx: sa.Connection, progress: Progress) -> Past | None:
+    if earlier := runs.previous(tx, progress.run):
+        waiting = {task.task_id for task in progress.behind}
+        return Past(earlier, tasks.states(tx, [earlier.id], waiting).get(earlier.id, []))
+    return None

@@ -1,0 +1,195 @@
+"""The schema. `migrations/` must build exactly this; `model/records.py` says what the columns mean."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import fields
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+
+from scheduler.model.states import BackfillState, DagStatus, PointOutcome, Reprocess, RunState, RunType, TaskState
+from scheduler.store.columns import Id, Instant, Json, Schedule, Text, Word
+
+T = TypeVar("T")
+
+metadata = sa.MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+def _needed(name: str, *args: Any) -> sa.Column[Any]:
+    return sa.Column(name, *args, nullable=False)
+
+
+def _key(name: str, *args: Any) -> sa.Column[Any]:
+    return sa.Column(name, *args, primary_key=True)
+
+
+# One row. Every writer updates it first, so writers take turns on Postgres just as they do on SQLite.
+control = sa.Table(
+    "control",
+    metadata,
+    _needed("revision", sa.BigInteger),
+    sa.Column("host", Text),
+    sa.Column("pid", sa.Integer),
+    sa.Column("parallelism", sa.Integer),
+    sa.Column("reserved_live_slots", sa.Integer),
+    sa.Column("started_at", Instant),
+    sa.Column("last_pass", Instant),
+)
+
+dag_file = sa.Table(
+    "dag_file",
+    metadata,
+    _key("path", Text),
+    _needed("stamps", Json),
+    sa.Column("error", Text),
+)
+
+dag_spec = sa.Table(
+    "dag_spec",
+    metadata,
+    _key("id", Text),
+    _needed("body", Json),
+)
+
+dag = sa.Table(
+    "dag",
+    metadata,
+    _key("dag_id", Text),
+    _needed("path", Text),
+    _needed("spec_id", Text, sa.ForeignKey("dag_spec.id")),
+    _needed("is_paused", sa.Boolean),
+    _needed("source_hash", Text),
+    _needed("status", Word(DagStatus)),
+    sa.Column("gone_at", Instant),
+    _needed("start_date_moves", sa.Boolean),
+    sa.Column("cursor", Instant),
+    sa.Column("catchup_until", Instant),
+    _needed("longest_window", sa.BigInteger),
+    _needed("revision", sa.BigInteger),
+    sa.Index("ix_dag_path", "path"),
+)
+
+backfill = sa.Table(
+    "backfill",
+    metadata,
+    _key("id", Id),
+    _needed("dag_id", Text, sa.ForeignKey("dag.dag_id")),
+    _needed("state", Word(BackfillState)),
+    _needed("from_date", Instant),
+    _needed("to_date", Instant),
+    _needed("schedule", Schedule),
+    _needed("first_point", Instant),
+    _needed("last_point", Instant),
+    _needed("total", sa.Integer),
+    _needed("reprocess_behavior", Word(Reprocess)),
+    _needed("only_failed_tasks", sa.Boolean),
+    _needed("max_active_runs", sa.Integer),
+    _needed("cap_is_default", sa.Boolean),
+    _needed("run_backwards", sa.Boolean),
+    sa.Column("selected", Json),
+    sa.Column("conf", Json),
+    sa.Column("cursor", Instant),
+    sa.Column("reason", Text),
+    _needed("created_at", Instant),
+    sa.Column("ended_at", Instant),
+    sa.Index("ix_backfill_state", "state"),
+)
+
+# A backfill's own record of each point that it reached. What happens to the run later doesn't change it.
+backfill_point = sa.Table(
+    "backfill_point",
+    metadata,
+    _key("backfill_id", Id, sa.ForeignKey("backfill.id")),
+    _key("logical_date", Instant),
+    _needed("outcome", Word(PointOutcome)),
+    sa.Column("run_id", Text),
+    sa.Column("state", Word(RunState)),
+    sa.Index("ix_backfill_point_outcome", "backfill_id", "outcome", "state"),
+)
+
+run = sa.Table(
+    "run",
+    metadata,
+    _key("id", Id),
+    _needed("dag_id", Text, sa.ForeignKey("dag.dag_id")),
+    _needed("run_id", Text),
+    _needed("run_type", Word(RunType)),
+    _needed("state", Word(RunState)),
+    _needed("logical_date", Instant),
+    _needed("data_interval_start", Instant),
+    _needed("data_interval_end", Instant),
+    _needed("run_after", Instant),
+    _needed("on_point", sa.Boolean),
+    _needed("conf", Json),
+    sa.Column("spec_id", Text, sa.ForeignKey("dag_spec.id")),
+    sa.Column("selected", Json),
+    sa.Column("backfill_id", Id, sa.ForeignKey("backfill.id")),
+    sa.Column("paced_by", Id, sa.ForeignKey("backfill.id")),
+    _needed("owed", sa.Boolean),
+    _needed("clear_number", sa.Integer),
+    sa.Column("start_date", Instant),
+    sa.Column("end_date", Instant),
+    sa.Column("reason", Text),
+    sa.UniqueConstraint("dag_id", "logical_date"),
+    sa.UniqueConstraint("dag_id", "run_id"),
+    sa.Index("ix_run_state", "state", "dag_id", "paced_by", "logical_date"),
+)
+
+task = sa.Table(
+    "task",
+    metadata,
+    _key("run", Id, sa.ForeignKey("run.id")),
+    _key("task_id", Text),
+    _key("map_index", sa.Integer),
+    _needed("state", Word(TaskState)),
+    _needed("try_number", sa.Integer),
+    _needed("tries_before", sa.Integer),
+    sa.Column("not_before", Instant),
+    sa.Column("start_date", Instant),
+    sa.Column("end_date", Instant),
+    sa.Column("reason", Text),
+)
+
+attempt = sa.Table(
+    "attempt",
+    metadata,
+    _key("run", Id, sa.ForeignKey("run.id")),
+    _key("task_id", Text),
+    _key("map_index", sa.Integer),
+    _key("try_number", sa.Integer),
+    _needed("token", Text),
+    _needed("host", Text),
+    _needed("start_date", Instant),
+    sa.Column("end_date", Instant),
+    _needed("state", Word(TaskState)),
+    sa.Column("reason", Text),
+)
+
+
+class Stale(Exception):
+    """A guarded change found no row in the state that it expected."""
+
+
+def expect(result: sa.CursorResult[Any], rows: int = 1) -> None:
+    if result.rowcount != rows:
+        raise Stale(f"expected to change {rows} row(s), but changed {result.rowcount}")
+
+
+def values(record: Any) -> dict[str, Any]:
+    """Return a record's columns, leaving a new row's id to the database."""
+    return {f.name: getattr(record, f.name) for f in fields(record) if f.name != "id"}
+
+
+def records(kind: Callable[..., T], result: sa.Result[Any]) -> list[T]:
+    names = list(result.keys())
+    return [kind(**dict(zip(names, row, strict=True))) for row in result]
+
+
+def assign(record: object, changes: Mapping[str, object]) -> None:
+    for name, value in changes.items():
+        setattr(record, name, value)

@@ -1,0 +1,103 @@
+"""The tasks of runs, and their attempts."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from scheduler.model.records import Attempt, Task
+from scheduler.model.states import BUSY_TASK, TaskState
+from scheduler.store import tables as t
+
+_c = t.task.c
+_TASK_KEY = "run", "task_id", "map_index"
+_ATTEMPT_KEY = *_TASK_KEY, "try_number"
+
+
+def _at(table: sa.Table, *names: str) -> list[sa.ColumnElement[bool]]:
+    return [table.c[name] == sa.bindparam(f"at_{name}") for name in names]
+
+
+def _address(record: object, names: Iterable[str]) -> dict[str, Any]:
+    return {f"at_{name}": getattr(record, name) for name in names}
+
+
+_INSERT_TASK, _INSERT_ATTEMPT = t.task.insert(), t.attempt.insert()
+_UPDATE_TASK = t.task.update().where(*_at(t.task, *_TASK_KEY, "state", "try_number"))
+_RUNNING_ATTEMPT = [*_at(t.attempt, *_ATTEMPT_KEY, "token"), t.attempt.c.end_date.is_(None)]
+_UPDATE_ATTEMPT = t.attempt.update().where(*_RUNNING_ATTEMPT)
+_DELETE_ATTEMPT = t.attempt.delete().where(*_RUNNING_ATTEMPT)
+_STATES = sa.select(_c.run, _c.task_id, _c.state).where(_c.run.in_(sa.bindparam("runs", expanding=True)))
+
+
+def of_run(tx: sa.Connection, run: int) -> list[Task]:
+    return t.records(Task, tx.execute(t.task.select().where(_c.run == run).order_by(_c.task_id, _c.map_index)))
+
+
+def states(
+    tx: sa.Connection, runs: Sequence[int], task_ids: Collection[str] | None = None
+) -> dict[int, list[tuple[str, TaskState]]]:
+    found = defaultdict(list)
+    query = _STATES if task_ids is None else _STATES.where(_c.task_id.in_(task_ids))
+    for start in range(0, len(runs), 5000):
+        for run, task_id, state in tx.execute(query, {"runs": runs[start : start + 5000]}):
+            found[run].append((task_id, state))
+    return dict(found)
+
+
+def insert(tx: sa.Connection, tasks: Collection[Task]) -> None:
+    if tasks:
+        tx.execute(_INSERT_TASK, [t.values(task) for task in tasks])
+
+
+def delete(tx: sa.Connection, tasks: Collection[Task]) -> None:
+    if tasks:
+        tx.execute(t.task.delete().where(*_at(t.task, *_TASK_KEY)), [_address(task, _TASK_KEY) for task in tasks])
+
+
+def save(tx: sa.Connection, changes: Iterable[tuple[Task, TaskState, int]]) -> None:
+    """Store tasks, each of which must still have the state and the try number given with it."""
+    rows = [
+        {name: value for name, value in t.values(task).items() if name not in _TASK_KEY}
+        | _address(task, _TASK_KEY)
+        | {"at_state": state, "at_try_number": try_number}
+        for task, state, try_number in changes
+    ]
+    if rows:
+        t.expect(tx.execute(_UPDATE_TASK, rows), len(rows))
+
+
+def clear(tx: sa.Connection, run: int, task_ids: Collection[str]) -> None:
+    """Make tasks wait again, with all their retries. A running one is stopped first."""
+    chosen = _c.run == run, _c.task_id.in_(task_ids)
+    fresh = {"not_before": None, "start_date": None, "end_date": None, "reason": None}
+    idle = t.task.update().where(*chosen, _c.state.not_in(BUSY_TASK))
+    tx.execute(idle.values(state=TaskState.WAITING, tries_before=_c.try_number, **fresh))
+    if tx.execute(t.task.update().where(*chosen, _c.state.in_(BUSY_TASK)).values(state=TaskState.RESTARTING)).rowcount:
+        running = t.attempt.c.run == run, t.attempt.c.task_id.in_(task_ids), t.attempt.c.end_date.is_(None)
+        tx.execute(t.attempt.update().where(*running).values(reason="stopped because the task was cleared"))
+
+
+def attempts(tx: sa.Connection, run: int) -> list[Attempt]:
+    query = t.attempt.select().where(t.attempt.c.run == run).order_by(t.attempt.c.try_number)
+    return t.records(Attempt, tx.execute(query))
+
+
+def last_tries(tx: sa.Connection, run: int) -> dict[tuple[str, int], int]:
+    """Return each task's latest try, also of tasks that left the graph for a while."""
+    return {(attempt.task_id, attempt.map_index): attempt.try_number for attempt in attempts(tx, run)}
+
+
+def open_attempts(tx: sa.Connection, started: Collection[Attempt]) -> None:
+    if started:
+        tx.execute(_INSERT_ATTEMPT, [t.values(attempt) for attempt in started])
+
+
+def close_attempts(tx: sa.Connection, ended: Collection[Attempt]) -> None:
+    """Store how attempts ended. One that has no end never began, and leaves no trace."""
+    rows = [(_address(attempt, [*_ATTEMPT_KEY, "token"]), attempt) for attempt in ended]
+    if done := [at | {"state": a.state, "end_date": a.end_date, "reason": a.reason} for at, a in rows if a.end_date]:
+        t.expect(tx.execute(_UPDATE_ATTEMPT, done), len(done))
+    if void := [at for at, attempt in rows if not attempt.end_date]:
+        t.expect(tx.execute(_DELETE_ATTEMPT, void), len(void))
