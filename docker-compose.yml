@@ -27,6 +27,10 @@ services:
     depends_on:
       postgres:
         condition: service_healthy
+    healthcheck:
+      test: [CMD, minisched, status]
+      interval: 30s
+      start_period: 30s
     stop_grace_period: 40s # longer than shutdown_grace
     restart: unless-stopped
 

@@ -12,7 +12,7 @@ from scheduler.model.instants import DAY, TICK, TypedDate, parse_date, whole_sec
 from scheduler.model.limits import ID_LENGTH
 from scheduler.model.records import Run
 from scheduler.model.spec import DagSpec, Json
-from scheduler.model.states import BUSY_TASK, FAILED_TASK, BackfillState, RunState, RunType, TaskState
+from scheduler.model.states import BUSY_TASK, FAILED_TASK, BackfillState, RunState, RunType
 from scheduler.rules.schedule import manual_run
 from scheduler.store import backfills, dags, runs, tasks
 
@@ -134,12 +134,10 @@ def plan_clear(ws: Workspace, request: Clearing) -> list[tuple[Run, set[str]]]:
         states = tasks.states(tx, [run.id for run in found])
     planned = []
     for run in found:
-        if run.id not in states and run.end_date:  # its task rows were cleaned away
-            states[run.id] = [(task_id, TaskState.FAILED if run.reason else TaskState.SUCCESS) for task_id in chosen]
         had = states.get(run.id, ())
         picked = {task_id for task_id, state in had if task_id in chosen and (not wanted or state in wanted)}
-        if had and not wanted:
-            picked |= chosen  # with those that are new in today's graph
+        if (had or run.end_date) and not wanted:
+            picked |= chosen  # with those that are new in today's graph, or whose rows were cleaned away
         if picked:
             planned.append((run, picked))
     return planned
@@ -161,7 +159,7 @@ def clear(ws: Workspace, dag_id: str, planned: Collection[tuple[Run, set[str]]])
 
 
 def _clear_run(tx: Connection, run: Run, task_ids: set[str], paced_by: int | None) -> None:
-    tasks.clear(tx, run.id, task_ids)
+    tasks.clear(tx, run, task_ids)
     selected = None if run.selected is None else sorted(task_ids.union(run.selected))
     if run.state == RunState.RUNNING:
         runs.change(tx, run, selected=selected)

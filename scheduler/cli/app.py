@@ -8,7 +8,9 @@ from typing import Annotated
 import typer
 
 from scheduler.cli import backfill, dags, tasks
-from scheduler.cli.common import group, note, workspace
+from scheduler.cli.common import Format, Output, Yes, confirm, group, note, workspace
+from scheduler.cli.output import show, show_record
+from scheduler.model.instants import parse_date
 
 app = group("A small scheduler with Airflow's data intervals, catchup and backfills. Begin with `minisched init`.")
 db = group("Look after the database.")
@@ -74,6 +76,41 @@ def scheduler(
     if not ws.project.dags_folder.is_dir():
         log.warning("no_dags_folder", path=str(ws.project.dags_folder), fix="make it, or set dags_folder")
     Service(ws.project, Database(ws.project, patience=2), log, until_idle=until_idle).run()
+
+
+@app.command()
+def status(output: Output = Format.TABLE) -> None:
+    """Say whether a scheduler is alive, and what it is doing. Exit 1 if none is, for use as a health check."""
+    from scheduler.actions.upkeep import status
+
+    row = status(workspace())
+    if output == Format.TABLE:
+        show_record(row)
+    else:
+        show([row], output, " ".join(row))
+    raise typer.Exit(not row["alive"])
+
+
+@db.command()
+def clean(
+    before: Annotated[str, typer.Option("--clean-before-timestamp", metavar="DATE", help="What ended before this.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count what would be removed.")] = False,
+    yes: Yes = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """Remove old task rows and logs.
+
+    The runs themselves stay, so their dates never look missing. So do the task states of failed and partial
+    runs, which say what is still to be done.
+    """
+    from scheduler.actions.upkeep import clean
+
+    at, ws = parse_date(before).at, workspace()
+    if not dry_run:
+        confirm(f"Remove the task rows and logs from before {at.isoformat()}?", yes)
+    row = clean(ws, at, dry_run=dry_run)
+    show([row], output, " ".join(row))
+    note("Dry run: nothing was removed." if dry_run else "Removed.")
 
 
 @db.command()

@@ -92,7 +92,7 @@ def _start(p: Pass, board: DagBoard, backfill: Backfill, step: Step) -> Run:
     else:
         assert step.run
         run = step.run
-        tasks.clear(p.tx, run.id, step.clear)
+        tasks.clear(p.tx, run, step.clear)
         # A run from an earlier schedule takes today's window, which is the one that was asked for.
         window = {"data_interval_start": step.window.start, "data_interval_end": step.window.end, "on_point": True}
         conf = run.conf if backfill.conf is None else backfill.conf

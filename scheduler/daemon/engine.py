@@ -46,7 +46,7 @@ class Engine:
         self._catalog, self._only = catalog, only
         self._turns = Turns()
         self._set_aside: dict[str, datetime] = {}
-        self._faults: dict[str, str] = {}
+        self._faults: dict[str, type] = {}
         self._beat: datetime | None = None
         self.draining = False  # collect results, but start nothing
         self._forget()
@@ -106,8 +106,8 @@ class Engine:
                 raise
             # The others go on without it, in the pass that follows at once.
             self._set_aside[dag_id := error.args[0]] = now + _SET_ASIDE
-            if self._faults.get(dag_id) != (cause := repr(error.__cause__)):
-                self._faults[dag_id] = cause
+            if self._faults.get(dag_id) is not type(error.__cause__):
+                self._faults[dag_id] = type(error.__cause__)
                 self._log.error("dag_step_failed", dag_id=dag_id, exc_info=error.__cause__)
             return
         self._revision = revision
@@ -193,7 +193,7 @@ class Engine:
             return
         if board.can_start and not self._only:
             start_live_runs(p, board)
-        for backfill in sorted(board.backfills.values(), key=lambda backfill: self._turns.last(backfill.id)):
+        for backfill in sorted(board.backfills.values(), key=lambda b: (self._turns.last(b.id), b.id)):
             if p.only in (None, backfill.id):
                 advance_backfill(p, board, backfill)
 

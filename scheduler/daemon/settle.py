@@ -51,6 +51,6 @@ def settle(p: Pass, board: DagBoard, progress: Progress) -> None:
 def queue_the_rest(p: Pass, board: DagBoard, run: Run) -> None:
     """Have the schedule run the tasks that a partial run left out."""
     states = tasks.states(p.tx, [run.id]).get(run.id, ())
-    tasks.clear(p.tx, run.id, unfilled(board.spec, states, set(board.spec.tasks)))
+    tasks.clear(p.tx, run, unfilled(board.spec, states, set(board.spec.tasks)))
     runs.requeue(p.tx, run, run_type=RunType.SCHEDULED, backfill_id=None, paced_by=None, selected=None, owed=True)
     board.queues.add(None)

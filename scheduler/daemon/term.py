@@ -6,6 +6,7 @@ from typing import Any
 
 from scheduler.catalog.catalog import Catalog
 from scheduler.daemon.engine import Engine
+from scheduler.daemon.retention import Retention
 from scheduler.executors.local import LocalExecutor
 from scheduler.model.instants import utcnow
 from scheduler.model.project import Project
@@ -31,6 +32,7 @@ class Term:
         self._nudges = stack.enter_context(closing(Nudges(project)))
         self.events.watch(self._nudges, self._nudged)
         self._next_poll = 0.0
+        self._retention = Retention(project, self.engine) if project.settings.log_retention and not only else None
 
     def _nudged(self) -> None:
         self._next_poll = 0
@@ -46,6 +48,8 @@ class Term:
             if due or self.engine.others_wrote():
                 self.engine.run_pass(utcnow())
                 wait = min(self.executor.poll(), self.catalog.poll())
+        if self._retention and self.engine.loaded:
+            wait = min(wait, self._retention.poll())
         now = utcnow()
         if self.engine.is_due(now):
             return 0

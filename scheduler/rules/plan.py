@@ -82,7 +82,5 @@ def plan_point(backfill: Backfill, spec: DagSpec, window: Window, history: Histo
 
 def unfilled(spec: DagSpec, states: TaskStates, selected: set[str]) -> set[str]:
     """Return the selected tasks that a run left out, and those that ran without them."""
-    if not states:
-        return selected  # its task rows were cleaned away
     excluded = {task_id for task_id, state in states if state == TaskState.EXCLUDED}
     return spec.with_downstream(excluded & selected) - (excluded - selected)

@@ -93,7 +93,7 @@ class Loader(MetaPathFinder):
         if self._loading and event == "open" and str(args[0]).endswith(_CONFIG) and str(args[1]).startswith("r"):
             path = os.path.abspath(args[0])
             if self._in_project(path):
-                self.stamps.setdefault(path, stamp(path))
+                self.source_hash.update(self.stamps.setdefault(path, stamp(path)).encode())
 
     def _explain(self, error: BaseException) -> str:
         frames = list(traceback.extract_tb(error.__traceback__))

@@ -6,8 +6,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from scheduler.model.records import Attempt, Task
-from scheduler.model.states import BUSY_TASK, TaskState
+from scheduler.model.records import Attempt, Run, Task
+from scheduler.model.states import BUSY_TASK, RunState, TaskState
+from scheduler.store import dags
 from scheduler.store import tables as t
 
 _c = t.task.c
@@ -68,14 +69,18 @@ def save(tx: sa.Connection, changes: Iterable[tuple[Task, TaskState, int]]) -> N
         t.expect(tx.execute(_UPDATE_TASK, rows), len(rows))
 
 
-def clear(tx: sa.Connection, run: int, task_ids: Collection[str]) -> None:
+def clear(tx: sa.Connection, run: Run, task_ids: Collection[str]) -> None:
     """Make tasks wait again, with all their retries. A running one is stopped first."""
-    chosen = _c.run == run, _c.task_id.in_(task_ids)
+    if run.state == RunState.SUCCESS and run.spec_id and not states(tx, [run.id]):
+        # Its rows were cleaned away. The tasks that aren't cleared must still count as done.
+        had = dags.spec(tx, run.spec_id).tasks
+        insert(tx, [Task(run=run.id, task_id=task_id, state=TaskState.SUCCESS) for task_id in had])
+    chosen = _c.run == run.id, _c.task_id.in_(task_ids)
     fresh = {"not_before": None, "start_date": None, "end_date": None, "reason": None}
     idle = t.task.update().where(*chosen, _c.state.not_in(BUSY_TASK))
     tx.execute(idle.values(state=TaskState.WAITING, tries_before=_c.try_number, **fresh))
     if tx.execute(t.task.update().where(*chosen, _c.state.in_(BUSY_TASK)).values(state=TaskState.RESTARTING)).rowcount:
-        running = t.attempt.c.run == run, t.attempt.c.task_id.in_(task_ids), t.attempt.c.end_date.is_(None)
+        running = t.attempt.c.run == run.id, t.attempt.c.task_id.in_(task_ids), t.attempt.c.end_date.is_(None)
         tx.execute(t.attempt.update().where(*running).values(reason="stopped because the task was cleared"))
 
 
@@ -101,3 +106,8 @@ def close_attempts(tx: sa.Connection, ended: Collection[Attempt]) -> None:
         t.expect(tx.execute(_UPDATE_ATTEMPT, done), len(done))
     if void := [at for at, attempt in rows if not attempt.end_date]:
         t.expect(tx.execute(_DELETE_ATTEMPT, void), len(void))
+
+
+def count_running(tx: sa.Connection) -> int:
+    running = t.run.c.state == RunState.RUNNING, t.attempt.c.end_date.is_(None)
+    return int(tx.execute(sa.select(sa.func.count()).select_from(t.attempt.join(t.run)).where(*running)).scalar_one())

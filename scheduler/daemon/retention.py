@@ -1,0 +1,33 @@
+"""Prunes logs by `log_retention`, a little at a time so that no run is late for it."""
+
+import time
+from collections.abc import Iterator
+
+from scheduler.daemon.engine import Engine
+from scheduler.model.project import Project
+from scheduler.runtime.logs import prune
+
+_SLICE_SECONDS = 0.005
+
+
+class Retention:
+    def __init__(self, project: Project, engine: Engine) -> None:
+        self._project, self._engine = project, engine
+        self._keep = project.settings.log_retention * 86400
+        self._round: Iterator[int] | None = None
+        self._next = 0.0
+
+    def poll(self) -> float:
+        """Do what is due, and return the seconds until the next call is needed."""
+        if (now := time.monotonic()) >= self._next:
+            self._round = self._round or self._begin()
+            if any(time.monotonic() > now + _SLICE_SECONDS for _ in self._round):
+                self._next = now + 10 * _SLICE_SECONDS
+            else:
+                self._round, self._next = None, now + min(3600, max(1, self._keep / 10))
+        return self._next - now
+
+    def _begin(self) -> Iterator[int]:
+        # A run that starts later writes only logs that are too new for this round.
+        runs = (progress.run for board in self._engine.boards.values() for progress in board.runs.values())
+        return prune(self._project, time.time() - self._keep, runs)

@@ -1,0 +1,62 @@
+import gc
+from contextlib import closing
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.postgres import Cluster, find_binaries
+from tests.support.sim import Sim
+from tests.support.site import Site
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+    parser.addoption("--simulations", type=int, metavar="N", help="run N random simulations, not the seeded few")
+
+
+@pytest.fixture(scope="session")
+def skip(request):
+    return pytest.fail if request.config.getoption("--no-skips") else pytest.skip
+
+
+@pytest.fixture(scope="session")
+def cluster(skip):
+    if not find_binaries():
+        skip("Postgres is not tested: its server binaries (initdb) are not installed")
+    with closing(Cluster()) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def postgres_url(cluster):
+    yield (url := cluster.new_database())
+    gc.collect()  # closes the connections of commands that ran in this process
+    cluster.drop_database(url)
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request, tmp_path):
+    return f"sqlite:///{tmp_path}/test.db" if request.param == "sqlite" else request.getfixturevalue("postgres_url")
+
+
+@pytest.fixture
+def sim(tmp_path, database_url):
+    with closing(Sim(tmp_path, database_url)) as sim:
+        yield sim
+
+
+@pytest.fixture
+def site(tmp_path, database_url):
+    """A project on each database in turn."""
+    with closing(Site(tmp_path / "project", database_url)) as site:
+        yield site
+
+
+@pytest.fixture
+def local(tmp_path):
+    """A project on its default SQLite file, for what has nothing to do with the database."""
+    with closing(Site(tmp_path / "project")) as site:
+        yield site

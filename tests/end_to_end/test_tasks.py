@@ -1,0 +1,203 @@
+"""What a task sees, and how its attempts end."""
+
+import os
+import signal
+
+import psutil
+import pytest
+
+from scheduler.runtime import launcher
+from tests.support.postgres import PASSWORD
+from tests.support.site import alive, until
+
+RENDERS = {
+    "ds": "2026-02-14",
+    "ds_nodash": "20260214",
+    "local_ds": "2026-02-14",
+    "ts": "2026-02-14T00:00:00+00:00",
+    "ts_nodash": "20260214T000000",
+    "data_interval_start": "2026-02-14T00:00:00+00:00",
+    "logical_date": "2026-02-14T00:00:00+00:00",
+    "execution_date.add(days=2).in_timezone('Asia/Tokyo')": "2026-02-16T09:00:00+09:00",
+    "data_interval_end": "2026-02-15T00:00:00+00:00",
+    "data_interval_end | ds_nodash": "20260215",
+    "prev_ds": "2026-02-13",
+    "next_ds": "2026-02-15",
+    "run_id": "scheduled__2026-02-14T00:00:00+00:00",
+    "dag_run.run_id": "scheduled__2026-02-14T00:00:00+00:00",
+    "macros.ds_add(ds, -14)": "2026-01-31",
+    "macros.datetime.utcnow().year > 2025": "True",
+    "dag.dag_id ~ task.task_id ~ ti.try_number ~ params.p": "dt1P",
+}
+
+
+def trigger_and_run(site, *flags):
+    site.ok("dags trigger d -l 2026-01-01", *flags)
+    site.until_idle()
+    return site.tasks()
+
+
+def test_templates_render_as_documented_and_tasks_test_records_nothing(local):
+    local.bash_dag("".join(f"echo '{{{{ {name} }}}}'\n" for name in RENDERS), dag="params={'p': 'P'}")
+    assert local.run("tasks test d t 2026-02-14").out.splitlines() == list(RENDERS.values())
+    assert "echo '1999-12-31'" in local.ok("tasks render d t 1999-12-31").out
+    assert local.rows("dags list-runs") == []
+
+
+def test_a_callable_gets_the_same_values_and_local_ds_is_in_the_dags_zone(local):
+    local.write("""
+        import pendulum
+        def show(first, ds, local_ds, word, **context):
+            print(first, ds, local_ds, word, f"{context['data_interval_end']}", __import__("pickle").dumps(context["logical_date"]) > b"")
+        with DAG("d", schedule="@daily", start_date=pendulum.datetime(2026, 1, 1, tz="Asia/Tokyo")):
+            PythonOperator(task_id="t", python_callable=show, op_args=["{{ ds_nodash }}"], op_kwargs={"word": ["{{ 1 + 1 }}"]})
+    """)
+    assert (
+        local.run("tasks test d t 2026-02-14").out
+        == "20260214 2026-02-14 2026-02-15 ['2'] 2026-02-15T15:00:00+00:00 True\n"
+    )
+
+
+def test_conf_stays_text(site):
+    site.bash_dag("echo {{ dag_run.conf.word | quote }} {{ params.word | quote }}")
+    trigger_and_run(site, "-c", '{"word": "{{ ds }} \' $(touch x); é"}')
+    assert site.log() == "{{ ds }} ' $(touch x); é {{ ds }} ' $(touch x); é\n"
+
+
+@pytest.mark.parametrize("fork", [True, False], ids=["forked", "fresh interpreter"])
+def test_each_way_of_ending_is_recorded_with_its_cause(site, fork):
+    site.write(f"""
+        import ctypes, threading
+        if not {fork}:
+            threading.Thread(target=time.sleep, args=[60], daemon=True).start()
+        def raises(): raise ValueError("bad \\0 \\udcff row")
+        calls = dict(raises=raises, exits=lambda: sys.exit(0), quits=lambda: os._exit(3), crashes=lambda: ctypes.string_at(0),
+                     killed=lambda: os.kill(os.getpid(), 9), threads=lambda: print(threading.active_count()))
+        commands = dict(fails="exit 4", skips="exit 99", undefined="{{{{ nope }}}}", shot="sleep 60 & kill -9 $$", binary="printf '\\\\xff'")
+        with DAG("d"):
+            for name, call in calls.items(): PythonOperator(task_id=name, python_callable=call)
+            for name, command in commands.items(): BashOperator(task_id=name, bash_command=command)
+    """)
+    tasks = trigger_and_run(site)
+    assert {name: task["state"] for name, task in tasks.items() if task["state"] != "failed"} == {
+        "exits": "success", "threads": "success", "binary": "success", "skips": "skipped"
+    }  # fmt: skip
+    causes = {"raises": "ValueError: bad", "quits": "status 3", "crashes": "SIGSEGV", "killed": "SIGKILL"}
+    for name, cause in (causes | {"fails": "status 4", "undefined": "'nope' is undefined", "shot": "SIGKILL"}).items():
+        assert cause in tasks[name]["reason"]
+        assert cause in site.log(name)
+    assert 'd.py", line' in site.log("raises")
+    assert site.log("threads") == ("1\n" if fork else "2\n")
+
+
+def test_each_attempt_has_a_log_and_sees_nothing_of_the_last(site):
+    site.write("""
+        seen = []
+        def work(ti):
+            seen.append(ti.try_number)
+            print(seen, os.environ.get("LEFT"))
+            os.environ["LEFT"] = "behind"
+            assert ti.try_number == 3
+        with DAG("d"):
+            PythonOperator(task_id="t", python_callable=work, retries=2, retry_delay=0)
+    """)
+    assert trigger_and_run(site)["t"]["state"] == "success"
+    assert [site.log("t", "2026-01-01", "--try", n).splitlines()[0] for n in (1, 2, 3)] == [
+        f"[{n}] None" for n in (1, 2, 3)
+    ]
+    assert "it has had 3" in site.call("tasks logs d t 2026-01-01 --try 4").err
+
+
+def test_logs_can_be_followed(local):
+    local.bash_dag("echo one; until [ -e go ]; do sleep 0.02; done; echo two")
+    local.ok("dags trigger d -l 2026-01-01")
+    follower = local.start("tasks logs d t 2026-01-01 -f")
+    local.scheduler()
+    until(lambda: follower.text == "one\n")
+    local.touch("go")
+    assert (follower.wait(30), follower.text) == (0, "one\ntwo\n")
+
+
+def test_a_timeout_ends_the_whole_tree_before_the_retry(local):
+    escape = "(setsid bash -c 'trap \"\" TERM; echo $$ >> pids; sleep 60' &) ; sleep 60 & echo $! >> pids; wait"
+    check = "for pid in $(cat pids); do ps -o stat= -p $pid | grep -qv Z && exit 1; done; exit 0"
+    local.bash_dag(f"if [ -e pids ]; then {check}; fi; {escape}", task="execution_timeout=1, retries=1, retry_delay=0")
+    assert trigger_and_run(local)["t"]["state"] == "success"
+    assert "timed out" in local.log("t", "2026-01-01", "--try", 1)
+    assert [alive(pid) for pid in local.lines("pids")] == [False, False]
+
+
+def test_a_timeout_also_ends_a_task_that_ignores_it_and_binds_tasks_test(local):
+    local.write("""
+        import signal
+        def stubborn():
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+            time.sleep(60)
+        with DAG("d"):
+            PythonOperator(task_id="t", python_callable=stubborn, execution_timeout=0.3)
+    """)
+    tried = local.start("tasks test d t 2026-01-01")
+    assert "timed out" in trigger_and_run(local)["t"]["reason"]
+    assert (tried.wait(30), "timed out" in tried.text) == (1, True)
+
+
+def test_clearing_a_running_task_stops_its_process_first(site):
+    site.bash_dag("echo $$ >> pids; [ {{ ti.try_number }} = 2 ] || sleep 60")
+    site.scheduler()
+    site.ok("dags trigger d -l 2026-01-01")
+    [pid] = until(lambda: site.lines("pids"))
+    site.ok("tasks clear d")
+    until(lambda: site.states() == ["success"])
+    assert not alive(pid)
+
+
+def test_an_edit_takes_effect_for_the_next_task(local):
+    local.write("WORD = 'old'", "words.py", header="")
+    local.write("""
+        import words
+        with DAG("d"):
+            edit = BashOperator(task_id="edit", bash_command="sed -i s/old/new/ $SITE/dags/words.py")
+            edit >> BashOperator(task_id="t", bash_command=f"echo {words.WORD}")
+    """)
+    trigger_and_run(local)
+    assert local.log() == "new\n"
+
+
+def test_a_flood_of_output_does_not_grow_the_scheduler_or_the_task(local):
+    local.bash_dag("head -c 300000000 /dev/zero; ps -o rss= -p $PPID > rss")
+    scheduler = psutil.Process(local.scheduler().pid)
+    local.ok("dags trigger d -l 2026-01-01")
+    until(lambda: local.states() == ["success"])
+    [log] = (local.home / ".minisched/logs").rglob("*.log")
+    assert log.stat().st_size == 300_000_000
+    log.unlink()
+    assert scheduler.memory_info().rss < 150e6 > int(local.lines("rss")[0]) * 1024
+
+
+def test_tasks_do_not_inherit_the_database_password(local, postgres_url):
+    local.set(database_url=postgres_url)
+    local.env["COPY"] = postgres_url
+    local.bash_dag("env; cat /proc/$PPID/environ")
+    local.ok("dags trigger d -l 2026-01-01")
+    logged = local.until_idle().text
+    assert "MINISCHED_DATABASE_URL=postgresql://tester@" in local.log()
+    assert PASSWORD not in local.log() + logged
+
+
+def test_where_forking_is_unsafe_every_child_is_a_fresh_interpreter(local, monkeypatch):
+    monkeypatch.setattr(launcher.Launcher.__init__, "__kwdefaults__", {"fork": False})
+    local.bash_dag("tr '\\0' ' ' < /proc/$PPID/cmdline")
+    local.ok("dags backfill d -s 2026-01-01")
+    assert "scheduler.runtime job" in local.log()
+
+
+def test_a_killed_supervisor_costs_no_result(local):
+    local.bash_dag("echo $PPID > pid; until [ -e go ]; do sleep 0.02; done")
+    local.scheduler()
+    local.ok("dags trigger d -l 2026-01-01")
+    supervisor = psutil.Process(int(until(lambda: local.lines("pid"))[0])).ppid()
+    os.kill(supervisor, signal.SIGKILL)
+    until(lambda: not alive(supervisor))
+    local.touch("go")
+    until(lambda: local.states() == ["success"])
+    assert local.tasks()["t"]["try_number"] == 1

@@ -1,0 +1,68 @@
+"""A throwaway Postgres cluster on loopback, from the installed server binaries."""
+
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+PASSWORD = "s3cret-pw"
+
+
+def find_binaries():
+    found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")) or [shutil.which("initdb")]
+    return found[-1] and Path(found[-1]).resolve().parent
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Cluster:
+    def __init__(self, *, durable=False):
+        self.bin, self.port, self.durable = find_binaries(), free_port(), durable
+        self.root = Path(tempfile.mkdtemp(prefix="minisched-pg-"))
+        self.user = "postgres" if os.geteuid() == 0 else None  # the server refuses to run as root
+        (self.root / "password").write_text(PASSWORD)
+        if self.user:
+            shutil.chown(self.root, self.user)
+            shutil.chown(self.root / "password", self.user)
+        self._run("initdb", "-U", "tester", "--pwfile", "password", "-A", "password", "-E", "UTF8", "--no-sync")
+        self.start()
+
+    def _run(self, program, *args):
+        command = [self.bin / program, "-D", self.root / "data", *args]
+        done = subprocess.run(command, user=self.user, cwd=self.root, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    def start(self):
+        options = f"-h 127.0.0.1 -p {self.port} -k '' -N 300 -c fsync={'on' if self.durable else 'off'}"
+        self._run("pg_ctl", "-w", "-l", "log", "-o", options, "start")
+
+    def stop(self, mode="immediate"):
+        self._run("pg_ctl", "-w", "-m", mode, "stop")
+
+    def url(self, name="postgres"):
+        return f"postgresql://tester:{PASSWORD}@127.0.0.1:{self.port}/{name}"
+
+    def execute(self, statement, name="postgres"):
+        import psycopg
+
+        with psycopg.connect(self.url(name), autocommit=True) as connection:
+            connection.execute(statement)
+
+    def new_database(self):
+        name = f"test_{secrets.token_hex(6)}"
+        self.execute(f"CREATE DATABASE {name} STRATEGY FILE_COPY")
+        return self.url(name)
+
+    def drop_database(self, url):
+        self.execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
+    def close(self):
+        self.stop()
+        shutil.rmtree(self.root)

@@ -1,0 +1,207 @@
+"""The real steps and the real store, driven by a virtual clock and a virtual executor."""
+
+import itertools
+from datetime import timedelta
+
+from scheduler import DAG, BashOperator
+from scheduler.actions import backfill_requests, backfills, dags, runs, tasks
+from scheduler.actions.workspace import Workspace
+from scheduler.catalog.publish import Publisher
+from scheduler.catalog.readers import Declared, Reading
+from scheduler.daemon.engine import Engine
+from scheduler.model.instants import parse_date
+from scheduler.model.orders import Outcome, Result
+from scheduler.model.project import Project, Settings
+from scheduler.model.spec import DagSpec
+from scheduler.store import dags as stored_dags
+from scheduler.store.locks import Session
+
+
+def at(text):
+    return parse_date(text).at
+
+
+def typed(text):
+    return text and parse_date(text)
+
+
+def make_dag(dag_id="d", schedule="@daily", chain="t", start_date="2026-01-01", task=None, **options):
+    """`chain` names the tasks in their order. `task` holds arguments for all of them."""
+    with DAG(dag_id, schedule=schedule, start_date=start_date, auto_register=False, **options) as dag:
+        made = [BashOperator(task_id=name, bash_command="true", **(task or {})) for name in chain.split()]
+        for earlier, later in itertools.pairwise(made):
+            earlier >> later
+    return dag
+
+
+class VirtualExecutor:
+    host = "virtual"
+
+    def __init__(self):
+        self.running, self.outcomes, self.started = {}, {}, []
+        self._tokens = itertools.count()
+
+    def new_token(self):
+        return f"token-{next(self._tokens)}"
+
+    def start(self, order):
+        self.running[order.token] = order
+        self.started.append(order)
+
+    def adopt(self, attempt, timeout):
+        if attempt.token not in self.running:
+            self.outcomes.setdefault(attempt.token, Outcome(Result.NOT_STARTED))
+
+    def stop(self, token):
+        if token in self.running:
+            self.end(token, Result.FAILED)
+
+    def end(self, token, result):
+        del self.running[token]
+        self.outcomes[token] = Outcome(result, "boom" if result == Result.FAILED else None)
+
+    def forget(self, token):
+        del self.outcomes[token]
+
+
+class Log:
+    def __init__(self):
+        self.events = []
+
+    def info(self, event, **details):
+        self.events.append({"event": event, **details})
+
+    warning = error = info
+
+    def named(self, event):
+        return [entry for entry in self.events if entry["event"] == event]
+
+
+class Sim:
+    def __init__(self, home, database_url, **settings):
+        self.now = at("2026-01-11 12:00")
+        self.notes, self.log, self.executor = [], Log(), VirtualExecutor()
+        self.project = Project(home, Settings(database_url=database_url, **settings))
+        self.ws = Workspace.open(self.project, self.notes.append)
+        self.ws.now, self.ws.reads_files = lambda: self.now, False
+        self.session = Session(self.ws.db)
+        self.faults_allowed = False
+        self.restart()
+
+    def close(self):
+        self.session.__exit__()
+        self.ws.db.engine.dispose()
+
+    def restart(self, **settings):
+        self.settings = Settings(**vars(self.project.settings) | settings)
+        self.engine = Engine(self.session, self.settings, self.executor, self.log)
+
+    # What the catalog would do
+
+    def catalog(self, act):
+        with self.ws.db.write() as tx:
+            publisher = Publisher(tx, self.project, stored_dags.files(tx), self.now, self.log.info)
+            act(publisher)
+            publisher.tidy()
+
+    def deploy(self, *declared, path=None, source=None, live=False):
+        path = path or f"{declared[0].dag_id}.py"
+        found = [Declared(DagSpec.from_json(dag.to_spec().to_json()), path, 1) for dag in declared]
+        self.catalog(lambda publisher: publisher.publish(Reading(path, {path: "1"}, found, source or repr(found)), ()))
+        for dag in declared if live else ():
+            dags.unpause(self.ws, dag.dag_id)
+
+    def break_file(self, path="d.py"):
+        self.catalog(lambda publisher: publisher.publish(Reading(path, {path: "2"}, error=f"{path}:1: boom"), ()))
+
+    def delete_file(self, path="d.py"):
+        self.catalog(lambda publisher: publisher.vanish(path))
+
+    # Time and tasks
+
+    def step(self):
+        """Run the passes that the loop would, until it would sleep."""
+        for _ in range(1000):
+            if not (self.engine.is_due(self.now) or self.engine.others_wrote()):
+                faults = self.log.named("dag_step_failed")
+                if faults and not self.faults_allowed:
+                    raise faults[0]["exc_info"]
+                return
+            self.engine.run_pass(self.now)
+        raise AssertionError("the loop never comes to rest")
+
+    def wait(self, **delta):
+        self.now += timedelta(**delta)
+        self.catalog(lambda publisher: None)
+        self.step()
+
+    @staticmethod
+    def label(order):
+        """Name an attempt as "task day", as in "extract 01-03"."""
+        return f"{order.task_id} {order.logical_date:%m-%d}"
+
+    @property
+    def running(self):
+        self.step()
+        return sorted(map(self.label, self.executor.running.values()))
+
+    @property
+    def started(self):
+        return list(map(self.label, self.executor.started))
+
+    def finish(self, label, result=Result.SUCCESS):
+        self.step()
+        token = next(token for token, order in self.executor.running.items() if self.label(order) == label)
+        self.executor.end(token, result)
+        self.step()
+
+    def fail(self, label):
+        self.finish(label, Result.FAILED)
+
+    def drain(self, *failing):
+        """Let every task end as soon as it starts."""
+        while self.running:
+            for token, order in list(self.executor.running.items()):
+                self.executor.end(token, Result.FAILED if self.label(order) in failing else Result.SUCCESS)
+
+    # What a person would do
+
+    def draft(self, first, last, dag_id="d", **options):
+        request = backfill_requests.Request(dag_id=dag_id, first=typed(first), last=typed(last), **options)
+        return backfill_requests.draft(self.ws, request)
+
+    def backfill(self, first, last, dag_id="d", **options):
+        return backfill_requests.create(self.ws, self.draft(first, last, dag_id, **options)).id
+
+    def preview(self, first, last, dag_id="d", **options):
+        return list(backfill_requests.preview(self.ws, self.draft(first, last, dag_id, **options)))
+
+    def row(self, backfill_id):
+        self.step()
+        return backfills.describe(self.ws, backfill_id)
+
+    def outcomes(self, backfill_id):
+        self.step()
+        return [point["outcome"] for point in backfills.points(self.ws, backfill_id)]
+
+    def trigger(self, date=None, dag_id="d", **options):
+        return runs.trigger(self.ws, dag_id, typed(date), **options)
+
+    def clear(self, first=None, last=None, dag_id="d", **options):
+        request = runs.Clearing(dag_id=dag_id, first=typed(first), last=typed(last), **options)
+        runs.clear(self.ws, dag_id, runs.plan_clear(self.ws, request))
+
+    def runs(self, dag_id="d"):
+        """Return the runs, oldest first."""
+        self.step()
+        return runs.list_runs(self.ws, dag_id)[::-1]
+
+    def states(self, dag_id="d"):
+        return {f"{run['logical_date']:%m-%d}": run["state"] for run in self.runs(dag_id)}
+
+    def windows(self, dag_id="d"):
+        return [(run["data_interval_start"], run["data_interval_end"]) for run in self.runs(dag_id)]
+
+    def tasks(self, date, dag_id="d", key="state"):
+        self.step()
+        return {row["task_id"]: row[key] for row in tasks.task_states(self.ws, dag_id, date)}
