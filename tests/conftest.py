@@ -1,4 +1,3 @@
-import gc
 from contextlib import closing
 
 import pytest
@@ -32,9 +31,7 @@ def cluster(skip):
 
 @pytest.fixture
 def postgres_url(cluster):
-    yield (url := cluster.new_database())
-    gc.collect()  # closes the connections of commands that ran in this process
-    cluster.drop_database(url)
+    return cluster.empty_database()
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

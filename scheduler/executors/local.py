@@ -12,7 +12,6 @@ from dataclasses import dataclass, field, replace
 
 import psutil
 
-from scheduler.model.instants import utcnow
 from scheduler.model.orders import Order, Outcome, Result, timed_out
 from scheduler.model.project import Project
 from scheduler.model.records import Attempt
@@ -40,7 +39,7 @@ class _Supervisor:
 @dataclass
 class _Running:
     timeout: float | None
-    deadline: float  # when we end it ourselves, should its supervisor be gone
+    deadline: float = math.inf  # when we end it ourselves, since its supervisor may be gone
     watched: bool = False  # no supervisor of ours will report it, so its claim is polled
     tree: Tree | None = None  # once it is being stopped
     overdue: bool = False
@@ -64,17 +63,13 @@ class LocalExecutor:
         return f"{self._boot}-{secrets.token_hex(8)}"
 
     def start(self, order: Order) -> None:
-        self._track(order.token, order.timeout, -self._project.settings.parse_timeout)
+        self._running[order.token] = _Running(order.timeout)
         try:
             claim.offer(self._project, order)
         except OSError as error:
             self._not_started(order.token, error)
         else:
             self._hand_over(order.token, order.path)
-
-    def _track(self, token: str, timeout: float | None, elapsed: float) -> None:
-        deadline = time.monotonic() + timeout - elapsed + GRACE_SECONDS + 1 if timeout else math.inf
-        self._running[token] = _Running(timeout, deadline)
 
     def _not_started(self, token: str, error: OSError) -> None:
         del self._running[token]
@@ -132,6 +127,9 @@ class LocalExecutor:
         running = self._running[token]
         outcome = claim.inspect(self._project, token)
         if outcome is None:
+            if running.timeout and not running.watched:
+                left = running.timeout - claim.age(self._project, token)
+                running.deadline = time.monotonic() + left + GRACE_SECONDS + 1
             running.watched = True
             return
         if outcome.result == Result.NOT_STARTED:
@@ -150,7 +148,7 @@ class LocalExecutor:
         if token in self._running or token in self.outcomes or token in self._elsewhere:
             return
         if attempt.host == self.host or claim.exists(self._project, token):
-            self._track(token, timeout, (utcnow() - attempt.start_date).total_seconds())
+            self._running[token] = _Running(timeout)
             self._inspect(token)
         else:
             self._elsewhere[token] = attempt.host, time.monotonic() + self._project.settings.lost_host_wait

@@ -127,6 +127,11 @@ def inspect(project: Project, token: str) -> Outcome | None:
         claim.close()
 
 
+def age(project: Project, token: str) -> float:
+    """Return the seconds since a running attempt began, which is when it wrote its process id."""
+    return time.time() - os.stat(f"{folder(project)}/{token}.run").st_mtime
+
+
 def living_pid(project: Project, token: str) -> int | None:
     if not (claim := Claim.look(project, token, "run")):
         return None

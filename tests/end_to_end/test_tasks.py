@@ -179,7 +179,7 @@ def test_tasks_do_not_inherit_the_database_password(local, postgres_url):
     local.env["COPY"] = postgres_url
     local.bash_dag("env; cat /proc/$PPID/environ")
     local.ok("dags trigger d -l 2026-01-01")
-    logged = local.until_idle().text
+    logged = local.until_idle()
     assert "MINISCHED_DATABASE_URL=postgresql://tester@" in local.log()
     assert PASSWORD not in local.log() + logged
 

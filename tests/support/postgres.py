@@ -1,7 +1,6 @@
 """A throwaway Postgres cluster on loopback, from the installed server binaries."""
 
 import os
-import secrets
 import shutil
 import socket
 import subprocess
@@ -46,22 +45,22 @@ class Cluster:
     def stop(self, mode="immediate"):
         self._run("pg_ctl", "-w", "-m", mode, "stop")
 
-    def url(self, name="postgres"):
-        return f"postgresql://tester:{PASSWORD}@127.0.0.1:{self.port}/{name}"
+    def url(self):
+        return f"postgresql://tester:{PASSWORD}@127.0.0.1:{self.port}/postgres"
 
-    def execute(self, statement, name="postgres"):
+    def execute(self, statement):
         import psycopg
 
-        with psycopg.connect(self.url(name), autocommit=True) as connection:
+        with psycopg.connect(self.url(), autocommit=True) as connection:
             connection.execute(statement)
 
-    def new_database(self):
-        name = f"test_{secrets.token_hex(6)}"
-        self.execute(f"CREATE DATABASE {name} STRATEGY FILE_COPY")
-        return self.url(name)
-
-    def drop_database(self, url):
-        self.execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+    def empty_database(self):
+        """Return the address of a database with nothing in it, and no one connected."""
+        others = "pg_stat_activity WHERE pid != pg_backend_pid() AND datname = 'postgres'"
+        self.execute(
+            f"SELECT pg_terminate_backend(pid) FROM {others}; DROP SCHEMA public CASCADE; CREATE SCHEMA public"
+        )
+        return self.url()
 
     def close(self):
         self.stop()

@@ -92,6 +92,10 @@ class Sim:
         self.session.__exit__()
         self.ws.db.engine.dispose()
 
+    def reconnect(self):
+        self.session.__exit__()
+        self.session = Session(self.ws.db)
+
     def restart(self, **settings):
         self.settings = Settings(**vars(self.project.settings) | settings)
         self.engine = Engine(self.session, self.settings, self.executor, self.log)

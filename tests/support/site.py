@@ -35,7 +35,7 @@ def until(condition, timeout=40):
         assert time.monotonic() < deadline, (
             f"still not so after {timeout} s, at line {condition.__code__.co_firstlineno}"
         )
-        time.sleep(0.04)
+        time.sleep(0.08)
     return value
 
 
@@ -138,10 +138,10 @@ class Site:
         return process
 
     def until_idle(self):
-        process = self.start("scheduler --until-idle --log-format json")
-        assert process.wait(90) == 0, process.text
-        assert not process.events("dag_step_failed") + process.events("scheduler_waiting"), process.text
-        return process
+        """Run the scheduler in this process until it is idle, and return its log."""
+        log = self.ok("scheduler --until-idle --log-format json").out
+        assert "dag_step_failed" not in log and "scheduler_waiting" not in log, log
+        return log
 
     def states(self, dag_id="d"):
         return [run["state"] for run in self.rows("dags list-runs", dag_id)][::-1]

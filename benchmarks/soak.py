@@ -1,0 +1,108 @@
+"""Kills the scheduler and restarts Postgres during a backfill beside a live schedule.
+
+    python -m benchmarks.soak [--postgres] [--kills 200] [--restarts 10] [--seed 1]
+
+It is judged by what the tasks themselves wrote, prints its figures as JSON, and exits 1 on any fault.
+"""
+
+import argparse
+import json
+import random
+import statistics
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import ExitStack, closing
+from datetime import UTC, datetime, timedelta
+from itertools import accumulate, pairwise
+from pathlib import Path
+
+from tests.support.postgres import Cluster
+from tests.support.site import Site, until
+
+CAP, STEP = 4, 2
+DAGS = """
+MARK = "echo {0} {{{{ dag.dag_id }}}} {{{{ logical_date.int_timestamp }}}} {{{{ task.task_id }}}} >> $SITE/marks"
+COMMAND = f"{MARK.format('begin')}; sleep 0.$((RANDOM % 3)); {MARK.format('end')}"
+def mark(dag, logical_date):
+    for word in ("begin", "end"):
+        with open(os.environ["SITE"] + "/marks", "a") as file:
+            file.write(f"{word} {dag.dag_id} {logical_date.int_timestamp} b\\n")
+with DAG("old", schedule="@hourly", start_date=START):
+    BashOperator(task_id="a", bash_command=COMMAND) >> PythonOperator(task_id="b", python_callable=mark)
+with DAG("live", schedule=timedelta(seconds=STEP), start_date=LIVE, catchup=True, is_paused_upon_creation=False):
+    BashOperator(task_id="a", bash_command=COMMAND) >> PythonOperator(task_id="b", python_callable=mark)
+"""
+
+
+def disturb(site, cluster, args):
+    """Return how long each standby took to take over."""
+    dice, takeovers = random.Random(args.seed), []
+    restart_at = set(dice.sample(range(args.kills), args.restarts)) if cluster else ()
+    active = site.scheduler()
+    site.ok(f"backfill create --dag-id old --from-date 2010-01-01 --to-date 2025-01-01 --max-active-runs {CAP}")
+    for index in range(args.kills):
+        if index in restart_at:
+            cluster.stop(dice.choice(["fast", "immediate"]))
+            cluster.start()
+            until(lambda active=active: active.events("scheduler_resumed"))
+        standby = site.start()
+        if index % 2:
+            until(lambda standby=standby: standby.events("standing_by") or standby.events("scheduler_started"))
+        time.sleep(dice.uniform(0, 0.8))
+        active.kill()
+        began = time.monotonic()
+        until(lambda standby=standby: standby.events("scheduler_started"))
+        takeovers += [time.monotonic() - began] * (index % 2)
+        active = standby
+    site.ok("backfill cancel 1")
+    site.ok("dags pause live")
+    until(lambda: not site.rows("dags list-runs --state running --limit 1"))
+    active.terminate()
+    active.wait()
+    return takeovers
+
+
+def judge(site):
+    marks = [line.split() for line in site.lines("marks")]
+    counts = Counter(map(tuple, marks))
+    points = {dag: sorted({int(mark[2]) for mark in marks if mark[1] == dag}) for dag in ("old", "live")}
+    expected = {(w, dag, str(at), t) for dag in points for at in points[dag] for t in "ab" for w in ("begin", "end")}
+    edges = {("begin", "a"): 1, ("end", "b"): -1}
+    in_flight = accumulate(edges.get((word, task), 0) for word, dag, _, task in marks if dag == "old")
+    gaps = [b - a != step for dag, step in (("old", 3600), ("live", STEP)) for a, b in pairwise(points[dag])]
+    states = Counter(run["state"] for run in site.rows("dags list-runs"))
+    figures = {"tasks": len(marks) // 2, "backfill_runs": len(points["old"]), "live_runs": len(points["live"])}
+    faults = {
+        "tasks_run_twice": sum(count > 1 for count in counts.values()),
+        "marks_missing": len(expected - counts.keys()),
+        "points_missing": sum(gaps) + abs(states["success"] - len(points["old"]) - len(points["live"])),
+        "runs_not_successful": states.total() - states["success"],
+        "over_the_cap": max(0, max(in_flight) - CAP),
+    }
+    return figures, faults
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--postgres", action="store_true")
+    for name, default in (("kills", 200), ("restarts", 10), ("seed", 1)):
+        parser.add_argument(f"--{name}", type=int, default=default)
+    args = parser.parse_args()
+    with ExitStack() as stack:
+        cluster = stack.enter_context(closing(Cluster(durable=True))) if args.postgres else None
+        home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="soak-")))
+        site = stack.enter_context(closing(Site(home, cluster and cluster.url())))  # fails if a process survives
+        live = datetime.now(UTC).replace(microsecond=0) - timedelta(seconds=STEP)
+        site.write(f"STEP, LIVE = {STEP}, {live.isoformat()!r}{DAGS}")
+        takeovers = disturb(site, cluster, args)
+        figures, faults = judge(site)
+    figures |= {"kills": args.kills, "postgres_restarts": args.restarts if cluster else 0}
+    figures |= {"takeover_median_s": round(statistics.median(takeovers), 2), "takeover_max_s": round(max(takeovers), 2)}
+    print(json.dumps(figures | faults, indent=2))
+    return any(faults.values())
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,202 @@
+"""Random histories against the real steps and the real store, with crashes at any statement.
+
+`make test ARGS="-k simulation --simulations 2000"` runs it for longer, with fresh seeds.
+"""
+
+import itertools
+import sys
+from collections import Counter
+from contextlib import suppress
+from datetime import timedelta
+
+import sqlalchemy as sa
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
+
+from scheduler.actions import backfills, dags, runs
+from scheduler.model.errors import Refusal
+from scheduler.model.orders import Result
+from scheduler.model.states import Reprocess
+from scheduler.store import snapshots, tables
+from tests.support.sim import Sim, at, make_dag
+
+SLOTS, RESERVED = 4, 1
+SCHEDULES = ["@daily", "0 6 * * *", "0 0,12 * * *", timedelta(hours=31)]
+DAY = st.integers(1, 12).map("2026-01-{:02}".format)
+PICK = st.integers(0, 50)
+REGEX = st.sampled_from([None, None, "a", "b"])
+
+
+class Crash(BaseException):
+    pass
+
+
+class Story(RuleBasedStateMachine):
+    def __init__(self, sim):
+        super().__init__()
+        self.sim, self.fuse, self.held = sim, None, {}
+        # Each window as it was first seen, since a rerun after an edit takes the new schedule's.
+        self.windows, self.scheduled = set(), {}
+        with sim.ws.db.write() as tx:
+            for table in reversed(tables.metadata.sorted_tables):
+                if table is not tables.control:
+                    tx.execute(table.delete())
+        sa.event.listen(sim.session.connection, "before_cursor_execute", self.burn)
+        for name in ("start", "forget"):
+            real = getattr(sim.executor, name)
+            setattr(sim.executor, name, lambda item, real=real: (self.burn(), real(item)))
+
+    def burn(self, *_):
+        if self.fuse is not None and next(self.fuse) == 0:
+            self.fuse = None
+            raise Crash
+
+    @initialize(cap=st.integers(1, 3), catchup=st.booleans(), on_past=st.booleans(), retries=st.integers(0, 1))
+    def deploy(self, cap, catchup, on_past, retries):
+        task = {"depends_on_past": on_past, "retries": retries}
+        self.options = {"max_active_runs": cap, "catchup": catchup, "task": task, "start_date": "2026-01-05"}
+        self.edit("@daily", "a b")
+
+    @rule(schedule=st.sampled_from(SCHEDULES), chain=st.sampled_from(["a b", "a b", "a", "a c b"]))
+    def edit(self, schedule, chain):
+        self.dag = make_dag(schedule=schedule, chain=chain, **self.options)
+        self.sim.deploy(self.dag)
+
+    @rule(how=st.sampled_from(["break_file", "delete_file", "mend", "mend"]))
+    def touch_the_file(self, how):
+        self.sim.deploy(self.dag) if how == "mend" else getattr(self.sim, how)()
+
+    @rule(
+        days=st.tuples(DAY, DAY).map(sorted),
+        options=st.fixed_dictionaries(
+            {
+                "reprocess": st.sampled_from(Reprocess),
+                "max_active_runs": st.sampled_from([None, 1, 2, 5]),
+                "run_backwards": st.booleans(),
+                "only_failed_tasks": st.booleans(),
+                "task_regex": REGEX,
+            }
+        ),
+    )
+    def create(self, days, options):
+        with suppress(Refusal):
+            self.sim.backfill(*days, **options)
+
+    @rule(pick=PICK, steer=st.sampled_from([backfills.pause, backfills.unpause, backfills.cancel]))
+    def steer(self, pick, steer):
+        if rows := backfills.list_backfills(self.sim.ws):
+            with suppress(Refusal):
+                row = steer(self.sim.ws, rows[pick % len(rows)]["id"])
+                self.held.pop(row["id"], None)
+                if row["state"] in ("paused", "cancelled"):
+                    self.held[row["id"]] = self.reached(row["id"])
+
+    @rule(switch=st.sampled_from([dags.pause, dags.unpause, dags.unpause]))
+    def switch(self, switch):
+        with suppress(Refusal):
+            switch(self.sim.ws, "d")
+
+    @rule(day=DAY, time=st.sampled_from(["", " 03:00"]))
+    def trigger(self, day, time):
+        with suppress(Refusal):
+            self.sim.trigger(day + time)
+
+    @rule(days=st.tuples(DAY, DAY).map(sorted), regex=REGEX, only_failed=st.booleans())
+    def clear(self, days, regex, only_failed):
+        with suppress(Refusal):
+            self.sim.clear(*days, task_regex=regex, only_failed=only_failed)
+
+    @rule(endings=st.lists(st.tuples(PICK, st.sampled_from([Result.SUCCESS] * 3 + list(Result))), max_size=6))
+    def tasks_end(self, endings):
+        for pick, result in endings:
+            self.sim.step()
+            if (running := list(self.sim.executor.running)) and result != Result.NOT_STARTED:
+                self.sim.executor.end(running[pick % len(running)], result)
+
+    @rule(hours=st.sampled_from([0, 0, 1, 13, 49, -20]))
+    def time_passes(self, hours):
+        self.sim.wait(hours=hours)
+
+    @rule(after=st.integers(0, 30))
+    def crash(self, after):
+        self.fuse = itertools.count(after, -1)
+        with suppress(Crash):
+            self.sim.step()
+        self.fuse = None
+        if self.sim.session.lost:
+            self.sim.reconnect()
+            sa.event.listen(self.sim.session.connection, "before_cursor_execute", self.burn)
+        self.sim.restart()
+
+    def reached(self, backfill_id):
+        return sum(point["outcome"] != "not reached" for point in backfills.points(self.sim.ws, backfill_id))
+
+    def board(self):
+        with self.sim.ws.db.read() as tx:
+            return snapshots.boards(tx)["d"]
+
+    @invariant()
+    def no_cap_is_passed(self):
+        board, cap = self.board(), self.options["max_active_runs"]
+        lanes = Counter(progress.run.paced_by for progress in board.runs.values())
+        sharing = [b.id for b in board.backfills.values() if b.cap_is_default and cap == 1]
+        assert sum(lanes[lane] for lane in [None, *sharing]) <= cap
+        assert all(lanes[backfill.id] <= backfill.max_active_runs for backfill in board.backfills.values())
+        assert len(self.sim.executor.running) <= SLOTS
+        assert sum(bool(board.runs[a.run].run.paced_by) for a in board.attempts.values()) <= SLOTS - RESERVED
+        assert all(self.reached(backfill_id) == count for backfill_id, count in self.held.items())
+
+    @invariant()
+    def nothing_runs_twice(self):
+        executor = self.sim.executor
+        together = [(order.logical_date, order.task_id) for order in executor.running.values()]
+        ever = [(order.logical_date, order.task_id, order.try_number) for order in executor.started]
+        assert (len(together), len(ever)) == (len(set(together)), len(set(ever)))
+        rows = runs.list_runs(self.sim.ws, "d")[::-1]
+        assert len({row["logical_date"] for row in rows}) == len(rows)
+        for row in rows:
+            self.windows.add(window := (row["data_interval_start"], row["data_interval_end"]))
+            if row["run_id"].startswith("scheduled") and row["start_date"]:
+                self.scheduled.setdefault(row["run_id"], window)
+        assert all(earlier[1] <= later[0] for earlier, later in itertools.pairwise(sorted(self.scheduled.values())))
+
+    def everything_ends_or_says_why_not(self):
+        sim = self.sim
+        sim.deploy(self.dag, live=True)
+        for row in backfills.list_backfills(sim.ws):
+            if row["state"] == "paused":
+                backfills.unpause(sim.ws, row["id"])
+        sim.now = max(sim.now, at("2026-01-30"))
+        for _ in range(3):
+            sim.wait(hours=21)
+            sim.drain()
+        board, rows = self.board(), sim.runs()
+        for row in backfills.list_backfills(sim.ws):
+            assert row["state"] in ("success", "failed", "cancelled") or row["reason"], row
+            assert row["state"] not in ("success", "failed") or row["remaining"] == row["running"] == 0
+        unfinished = [row for row in rows if row["state"] in ("queued", "running")]
+        if not self.options["task"]["depends_on_past"]:
+            assert not unfinished
+        assert all(progress.behind for progress in sim.engine.boards["d"].runs.values())
+        if self.options["catchup"] and not unfinished:
+            self.nothing_runs_twice()
+            covered = at("2026-01-05 12:00")
+            for start, end in sorted(self.windows):
+                covered = max(covered, end) if start <= covered else covered
+            assert covered >= board.dag.cursor > sim.now - timedelta(hours=31)
+
+    def teardown(self):
+        try:
+            if hasattr(self, "dag") and not sys.exception():
+                self.everything_ends_or_says_why_not()
+        finally:
+            self.sim.close()
+
+
+def test_simulation(tmp_path, database_url, request):
+    count = request.config.getoption("--simulations")
+    run_state_machine_as_test(
+        lambda: Story(Sim(tmp_path, database_url, parallelism=SLOTS, reserved_live_slots=RESERVED)),
+        settings=settings(max_examples=count or 8, stateful_step_count=40, derandomize=not count),
+    )
