@@ -35,6 +35,20 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_dag_spec"),
     )
     op.create_table(
+        "pool",
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("slots", sa.Integer, nullable=False),
+        sa.Column("description", sa.Text),
+        sa.PrimaryKeyConstraint("name", name="pk_pool"),
+    )
+    op.create_table(
+        "secret",
+        sa.Column("kind", sa.Text, nullable=False),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("token", sa.Text, nullable=False),
+        sa.PrimaryKeyConstraint("kind", "name", name="pk_secret"),
+    )
+    op.create_table(
         "dag",
         sa.Column("dag_id", sa.Text, nullable=False),
         sa.Column("path", sa.Text, nullable=False),
@@ -89,6 +103,19 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("backfill_id", "logical_date", name="pk_backfill_point"),
     )
     op.create_index("ix_backfill_point_outcome", "backfill_point", ["backfill_id", "outcome", "state"])
+    op.create_table(
+        "callback",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("dag_id", sa.Text, nullable=False),
+        sa.Column("backfill_id", ID),
+        sa.Column("body", sa.JSON, nullable=False),
+        sa.Column("not_before", INSTANT, nullable=False),
+        sa.Column("token", sa.Text),
+        sa.Column("host", sa.Text),
+        sa.ForeignKeyConstraint(["backfill_id"], ["backfill.id"], name="fk_callback_backfill_id"),
+        sa.ForeignKeyConstraint(["dag_id"], ["dag.dag_id"], name="fk_callback_dag_id"),
+        sa.PrimaryKeyConstraint("id", name="pk_callback"),
+    )
     op.create_table(
         "run",
         sa.Column("id", ID, nullable=False),
@@ -147,7 +174,19 @@ def upgrade() -> None:
         sa.Column("start_date", INSTANT),
         sa.Column("end_date", INSTANT),
         sa.Column("reason", sa.Text),
+        sa.Column("skips", sa.JSON),
         sa.ForeignKeyConstraint(["run"], ["run.id"], name="fk_task_run"),
         sa.PrimaryKeyConstraint("run", "task_id", "map_index", name="pk_task"),
+    )
+    op.create_table(
+        "xcom",
+        sa.Column("run", ID, nullable=False),
+        sa.Column("task_id", sa.Text, nullable=False),
+        sa.Column("map_index", sa.Integer, nullable=False),
+        sa.Column("key", sa.Text, nullable=False),
+        sa.Column("value", sa.Text, nullable=False),
+        sa.Column("pushed_at", INSTANT, nullable=False),
+        sa.ForeignKeyConstraint(["run"], ["run.id"], name="fk_xcom_run"),
+        sa.PrimaryKeyConstraint("run", "task_id", "map_index", "key", name="pk_xcom"),
     )
     op.execute("INSERT INTO control (revision) VALUES (0)")

@@ -8,7 +8,7 @@ from itertools import islice
 from sqlalchemy import Connection
 
 from scheduler.actions.dates import check_order, left_out_by_bare_date
-from scheduler.actions.workspace import Workspace, select_tasks
+from scheduler.actions.workspace import Workspace, check_params, select_tasks
 from scheduler.model.errors import Conflict, Invalid
 from scheduler.model.instants import TICK, TypedDate
 from scheduler.model.limits import LARGEST_NUMBER, POINTS_IN_BACKFILL
@@ -65,6 +65,7 @@ def draft(ws: Workspace, request: Request) -> Draft:
             f"DAG {dag.dag_id!r} has no repeating schedule (it has {spec.schedule.label}), so it has no windows to "
             f"backfill. To run it for one date, use `minisched dags trigger {dag.dag_id} --logical-date DATE`."
         )
+    check_params(spec, request.conf or {})
     chosen = select_tasks(spec, request.task_regex)
     on_past = any(spec.tasks[task_id].depends_on_past for task_id in chosen)
     if request.run_backwards and on_past:
@@ -112,14 +113,16 @@ def _points(ws: Workspace, request: Request, spec: DagSpec, now: datetime) -> tu
     if first > last:
         raise Invalid(
             f"DAG {spec.dag_id!r} has no closed window {span}. The window of {first.isoformat()} closes at "
-            f"{points.after(first).isoformat()}, and the nearest point with a closed window is {last.isoformat()}."
+            f"{points.window(first).end.isoformat()}, and the nearest point with a closed window is {last.isoformat()}."
         )
     if (total := points.count(first, last, POINTS_IN_BACKFILL)) > POINTS_IN_BACKFILL:
         raise Invalid(f"DAG {spec.dag_id!r} has more than {POINTS_IN_BACKFILL:,} points {span}. Split the range.")
-    if bare:
+    if bare and asked < closed.start:
         ws.note(bare)
     if asked > last:
-        ws.note(f"The points from {closed.end.isoformat()} on are left out, because their windows are still open.")
+        ws.note(
+            f"The points from {points.after(last).isoformat()} on are left out, because their windows are still open."
+        )
     return first, last, total
 
 

@@ -19,6 +19,7 @@ from scheduler.model.states import (
     RunState,
     TaskState,
 )
+from scheduler.rules.holds import CANCELLED_WHILE_STUCK
 from scheduler.rules.plan import windows_ahead
 from scheduler.store import backfills, dags, runs
 
@@ -126,8 +127,10 @@ def unpause(ws: Workspace, backfill_id: int) -> Json:
 def cancel(ws: Workspace, backfill_id: int) -> Json:
     with _steer(ws, backfill_id, "cancelled", BackfillState.CANCELLED) as (tx, backfill):
         if backfill.state != BackfillState.CANCELLED:
-            now, reason = ws.now(), "its backfill was cancelled while it waited on its past"
+            now = ws.now()
             backfills.change(tx, backfill, state=BackfillState.CANCELLED, reason=None, ended_at=now)
-            runs.fail_queued(tx, backfill.dag_id, backfill_id, reason, now, begun=True)
+            runs.fail_queued(tx, backfill.dag_id, backfill_id, CANCELLED_WHILE_STUCK, now, begun=True)
             runs.release_queued(tx, backfill.dag_id, backfill_id)
-    return describe(ws, backfill_id)
+    if (row := describe(ws, backfill_id))["running"]:
+        ws.mention_scheduler(f"its {row['running']} running run(s) wait")
+    return row

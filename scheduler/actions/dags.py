@@ -8,7 +8,8 @@ from scheduler.model.records import MOVING_START, Dag
 from scheduler.model.spec import DagSpec, Json
 from scheduler.model.states import BackfillState, DagStatus
 from scheduler.rules import schedule
-from scheduler.store import backfills, dags, runs
+from scheduler.rules.holds import pool_trouble
+from scheduler.store import backfills, dags, pools, runs
 
 
 def list_dags(ws: Workspace) -> list[Json]:
@@ -16,16 +17,17 @@ def list_dags(ws: Workspace) -> list[Json]:
     with ws.db.read() as tx:
         listed = dags.listed(tx)
         specs = dags.specs(tx, (dag.spec_id for dag in listed))
+        sizes = pools.sizes(tx)
         broken = sum(bool(file.error) for file in dags.files(tx).values())
     if broken:
         ws.note(f"{broken} file(s) could not be read. See `minisched dags list-import-errors`.")
     elif not listed:
         ws.note(f"There are no DAGs in {ws.project.dags_folder}.")
-    return [dag_row(ws, dag, specs[dag.spec_id]) for dag in listed]
+    return [dag_row(ws, dag, specs[dag.spec_id], sizes) for dag in listed]
 
 
-def dag_row(ws: Workspace, dag: Dag, spec: DagSpec) -> Json:
-    warnings = [MOVING_START] if dag.start_date_moves else []
+def dag_row(ws: Workspace, dag: Dag, spec: DagSpec, sizes: dict[str, int]) -> Json:
+    warnings = [*spec.warnings, *filter(None, [dag.start_date_moves and MOVING_START, pool_trouble(spec, sizes)])]
     if dag.status != DagStatus.OK:
         warnings.append(f"its file is {dag.status}, so it starts no run or task")
     return {

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from scheduler.actions.dates import check_order, note_bare_date, one_date
-from scheduler.actions.workspace import Workspace, select_tasks
+from scheduler.actions.workspace import Workspace, check_params, select_tasks
 from scheduler.model.errors import Conflict, Invalid, NotFound
 from scheduler.model.instants import DAY, TICK, TypedDate, parse_date, whole_seconds
 from scheduler.model.limits import ID_LENGTH
@@ -80,6 +80,7 @@ def trigger(
     if run_id is not None:
         _check_run_id(run_id)
     _, spec = ws.dag_to_run(dag_id)
+    check_params(spec, conf or {})
     with ws.change(dag_id) as tx:
         now = ws.now()
         run = manual_run(spec, one_date(spec, date) if date else now.replace(microsecond=0), now)
@@ -139,18 +140,19 @@ def plan_clear(ws: Workspace, request: Clearing) -> list[tuple[Run, set[str]]]:
         if (had or run.end_date) and not wanted:
             picked |= chosen  # with those that are new in today's graph, or whose rows were cleaned away
         if picked:
-            planned.append((run, picked))
+            planned.append((run, spec.with_setups(picked)))
     return planned
 
 
-def clear(ws: Workspace, dag_id: str, planned: Collection[tuple[Run, set[str]]]) -> None:
+def clear(ws: Workspace, request: Clearing, planned: Collection[tuple[Run, set[str]]]) -> None:
+    dag_id = request.dag_id
     paused: set[int] = set()
     with ws.change(dag_id) as tx:
         open_ = {b.id: b for b in backfills.search(tx, dag_id, only_open=True)}
         for seen, task_ids in planned:
             if run := runs.at(tx, dag_id, seen.logical_date):
                 paced_by = run.paced_by if run.paced_by in open_ else None
-                _clear_run(tx, run, task_ids, paced_by)
+                _clear_run(tx, run, task_ids, paced_by, request.only_failed or request.only_running)
                 if paced_by and open_[paced_by].state == BackfillState.PAUSED:
                     paused.add(paced_by)
     for backfill_id in paused:
@@ -158,10 +160,10 @@ def clear(ws: Workspace, dag_id: str, planned: Collection[tuple[Run, set[str]]])
     ws.mention_scheduler()
 
 
-def _clear_run(tx: Connection, run: Run, task_ids: set[str], paced_by: int | None) -> None:
-    tasks.clear(tx, run, task_ids)
+def _clear_run(tx: Connection, run: Run, task_ids: set[str], paced_by: int | None, spare_copies: bool) -> None:
+    tasks.clear(tx, run, task_ids, spare_copies=spare_copies)
     selected = None if run.selected is None else sorted(task_ids.union(run.selected))
     if run.state == RunState.RUNNING:
-        runs.change(tx, run, selected=selected)
+        runs.change(tx, run, selected=selected, clear_number=run.clear_number + 1)
     else:
         runs.requeue(tx, run, selected=selected, paced_by=paced_by, owed=False)

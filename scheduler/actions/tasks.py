@@ -6,14 +6,15 @@ import signal
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 
 from scheduler.actions.dates import one_date
 from scheduler.actions.runs import find_run
-from scheduler.actions.workspace import Workspace
+from scheduler.actions.workspace import Workspace, check_params
 from scheduler.model.errors import Invalid, NotFound, Refusal, suggest
 from scheduler.model.instants import TypedDate, parse_date, whole_seconds
 from scheduler.model.orders import Outcome, Result, timed_out
-from scheduler.model.records import UNMAPPED, Run, Task, new_run
+from scheduler.model.records import UNMAPPED, Run, Task, TaskKey, new_run
 from scheduler.model.spec import DagSpec, Json, to_json
 from scheduler.model.states import BUSY_TASK, ENDED_TASK, OPEN_RUN, RunType
 from scheduler.rules.orders import make_order
@@ -24,7 +25,10 @@ from scheduler.store import dags, tasks
 
 def list_tasks(ws: Workspace, dag_id: str) -> list[Json]:
     _, spec = ws.dag(dag_id)
-    return [{"task_id": task.task_id, "upstream": list(task.upstream)} for task in spec.tasks.values()]
+    return [
+        {"task_id": task.task_id, "operator": task.operator, "upstream": list(task.upstream)}
+        for task in spec.tasks.values()
+    ]
 
 
 def task_states(ws: Workspace, dag_id: str, run_name: str) -> list[Json]:
@@ -102,7 +106,7 @@ def _check_task(spec: DagSpec, task_id: str) -> None:
         raise NotFound(f"DAG {spec.dag_id!r} has no task {task_id!r}.{hint}")
 
 
-def render_task(ws: Workspace, dag_id: str, task_id: str, run_name: str) -> dict[str, str]:
+def render_task(ws: Workspace, dag_id: str, task_id: str, run_name: str, map_index: int) -> dict[str, str]:
     """Render a task's templates for a stored run, or else for that date's scheduled run."""
     dag, spec = ws.dag(dag_id)
     _check_task(spec, task_id)
@@ -112,22 +116,25 @@ def render_task(ws: Workspace, dag_id: str, task_id: str, run_name: str) -> dict
     except NotFound:
         if not run_name.strip()[:1].isdigit():
             raise
-        run = _imagined_run(ws, spec, parse_date(run_name))
-    return dict(_in_child(ws, "render", dag.path, spec, run, task_id)["fields"])
+        run = imagined_run(ws, spec, parse_date(run_name))
+    return dict(_in_child(ws, "render", dag.path, spec, run, (task_id, map_index))["fields"])
 
 
-def try_task(ws: Workspace, dag_id: str, task_id: str, date: TypedDate | None, params: Json | None) -> Outcome:
+def try_task(
+    ws: Workspace, dag_id: str, task_id: str, date: TypedDate | None, params: Json | None, map_index: int
+) -> Outcome:
     """Run one task here and now, on our terminal, and record nothing."""
     dag, spec = ws.dag(dag_id)
     _check_task(spec, task_id)
-    run = _imagined_run(ws, spec, date)
+    run = imagined_run(ws, spec, date)
     run.conf = params or {}
+    check_params(spec, run.conf)
     start, end = run.data_interval_start.isoformat(), run.data_interval_end.isoformat()
     ws.note(f"Running {task_id} for the window {start} to {end}.")
-    return Outcome.from_json(_in_child(ws, "test", dag.path, spec, run, task_id)["outcome"])
+    return Outcome.from_json(_in_child(ws, "test", dag.path, spec, run, (task_id, map_index))["outcome"])
 
 
-def _imagined_run(ws: Workspace, spec: DagSpec, date: TypedDate | None) -> Run:
+def imagined_run(ws: Workspace, spec: DagSpec, date: TypedDate | None) -> Run:
     now = ws.now().replace(microsecond=0)
     if not spec.schedule.repeats:
         return manual_run(spec, date.at if date else now, now)
@@ -136,11 +143,12 @@ def _imagined_run(ws: Workspace, spec: DagSpec, date: TypedDate | None) -> Run:
     return new_run(spec.dag_id, RunType.SCHEDULED, points.window(start))
 
 
-def _in_child(ws: Workspace, job: str, path: str, spec: DagSpec, run: Run, task_id: str) -> Json:
+def _in_child(ws: Workspace, job: str, path: str, spec: DagSpec, run: Run, key: TaskKey) -> Json:
     from scheduler.runtime import launcher
     from scheduler.runtime.tree import Tree
 
-    order = make_order(path, spec, run, Task(run=0, task_id=task_id, try_number=1), secrets.token_hex(8))
+    task = Task(run=0, task_id=key[0], map_index=key[1], try_number=1)
+    order = replace(make_order(path, spec, run, task, secrets.token_hex(8)), expand=False)
     process, channel = launcher.spawn(ws.project, "job")
     tree, late, answers = Tree(order.token), False, list[Json]()
     deadline = time.monotonic() + (order.timeout + 1 if order.timeout and job == "test" else float("inf"))

@@ -66,10 +66,10 @@ class Workspace:
             yield tx
         nudge(self.project)
 
-    def mention_scheduler(self) -> None:
+    def mention_scheduler(self, what: str = "this waits") -> None:
         with self.db.read() as tx:
             if not locks.scheduler_is_active(self.db, tx):
-                self.note("No scheduler is running, so this waits for one. Start it with `minisched scheduler`.")
+                self.note(f"No scheduler is running, so {what} for one. Start it with `minisched scheduler`.")
 
 
 def parse_conf(text: str | None) -> Json | None:
@@ -89,6 +89,13 @@ def check_conf(conf: object) -> Json:
     return conf
 
 
+def check_params(spec: DagSpec, conf: Json) -> None:
+    if spec.params:
+        from scheduler.rules.params import check
+
+        check(spec.params, conf, f"The conf for DAG {spec.dag_id!r}")
+
+
 def select_tasks(spec: DagSpec, regex: str | None, *, upstream: bool = False, downstream: bool = False) -> set[str]:
     if regex is None:
         return set(spec.tasks)
@@ -99,6 +106,7 @@ def select_tasks(spec: DagSpec, regex: str | None, *, upstream: bool = False, do
     if not matched:
         some = ", ".join(list(spec.tasks)[:20])
         raise Invalid(f"The task regex {regex!r} matches no task of DAG {spec.dag_id!r}. Its tasks include: {some}.")
-    return matched.union(
+    matched = matched.union(
         spec.with_upstream(matched) if upstream else (), spec.with_downstream(matched) if downstream else ()
     )
+    return spec.with_setups(matched)

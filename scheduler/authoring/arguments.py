@@ -1,8 +1,10 @@
 """Checks on the values that a DAG file passes in. Each error names the argument and what it takes."""
 
 import re
+import sys
 from collections.abc import Collection, Mapping
 from datetime import UTC, date, datetime, timedelta
+from types import FrameType
 from typing import Any
 
 import pendulum
@@ -24,7 +26,7 @@ def whole(name: str, value: Any, least: int) -> int:
     if isinstance(value, str) and re.fullmatch(r"\s*-?\d+\s*", value):
         value = int(value)  # as read from the environment or a variable
     if isinstance(value, bool) or not isinstance(value, int) or not least <= value <= LARGEST_NUMBER:
-        raise Invalid(f"{name} is {value!r}. It takes a whole number, {least} or more.")
+        raise Invalid(f"{name} is {value!r}. It takes a whole number, from {least:,} to {LARGEST_NUMBER:,}.")
     return value
 
 
@@ -32,6 +34,13 @@ def flag(name: str, value: Any) -> bool:
     if value not in (True, False, None):
         raise Invalid(f"{name} is {value!r}. It takes True or False.")
     return bool(value)
+
+
+def choice(name: str, value: Any, choices: Collection[str]) -> str:
+    if value not in choices:
+        hint = suggest(str(value), map(str, choices)) or f" It takes one of: {', '.join(choices)}."
+        raise Invalid(f"{name} {value!r} is unknown.{hint}")
+    return str(value)
 
 
 def duration(name: str, value: Any) -> timedelta:
@@ -96,3 +105,11 @@ def refuse_others(
                 raise Invalid(f"{owner} has {name}={value!r}, which minisched doesn't support. {SEE_DOCS}")
         elif name not in harmless:
             raise Invalid(f"{owner} takes no argument {name!r}.{suggest(name, [*known, *harmless])} {SEE_DOCS}")
+
+
+def declared_at() -> tuple[str, int]:
+    """Return the file and line of the top-level statement that is running."""
+    frame: FrameType = sys._getframe()
+    while frame.f_back and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    return frame.f_code.co_filename, frame.f_lineno

@@ -1,84 +1,58 @@
 """The values that a task's templates and callables receive."""
 
 import copy
-from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
-import pendulum
-
-from scheduler.authoring import macros
+from scheduler.authoring import macros, params
 from scheduler.authoring.dag import DAG
+from scheduler.authoring.exceptions import TaskError
+from scheduler.authoring.instances import DagRun, TaskInstance, moment
 from scheduler.authoring.operator import BaseOperator, Context
 from scheduler.authoring.templates import DATE_FORMATS
+from scheduler.authoring.variables import Connection, Lookup, Variable
 from scheduler.model.instants import DAY
 from scheduler.model.orders import Order
 
-
-class DateTime(pendulum.DateTime):
-    """Prints with a `T`, so that it is one word in a shell command."""
-
-    def __str__(self) -> str:
-        return self.isoformat()
+_current: Context = {}  # a process runs one attempt, so there is at most one
 
 
-def moment(at: datetime) -> DateTime:
-    return DateTime(*at.timetuple()[:6], at.microsecond, tzinfo=pendulum.UTC)
+def get_current_context() -> Context:
+    """Return the context of the task that is running."""
+    if not _current:
+        raise TaskError("get_current_context() works only while a task runs, and not as the file is read")
+    return _current
 
 
-@dataclass
-class DagRun:
-    dag_id: str
-    run_id: str
-    run_type: str
-    conf: dict[str, Any]
-    logical_date: DateTime
-    data_interval_start: DateTime
-    data_interval_end: DateTime
-    run_after: DateTime
-    start_date: DateTime
-
-    @property
-    def execution_date(self) -> DateTime:
-        return self.logical_date
-
-    @property
-    def external_trigger(self) -> bool:
-        return self.run_type == "manual"
-
-
-@dataclass
-class TaskInstance:
-    task: BaseOperator
-    dag_run: DagRun
-    dag_id: str
-    task_id: str
-    run_id: str
-    map_index: int
-    try_number: int
-    logical_date: DateTime
-    start_date: DateTime
-
-    @property
-    def execution_date(self) -> DateTime:
-        return self.logical_date
-
-
-def make_context(dag: DAG, task: BaseOperator, order: Order, now: datetime) -> Context:
+def make_context(dag: DAG, task: BaseOperator | None, order: Order, now: datetime) -> Context:
     at, start, end = map(moment, (order.logical_date, order.data_interval_start, order.data_interval_end))
-    due, began = moment(order.run_after), moment(order.run_start_date)
-    run = DagRun(dag.dag_id, order.run_id, order.run_type, order.conf, at, start, end, due, began)
-    ti = TaskInstance(
-        task, run, dag.dag_id, task.task_id, run.run_id, order.map_index, order.try_number, at, moment(now)
+    run = DagRun(
+        dag_id=dag.dag_id,
+        run_id=order.run_id,
+        run_type=order.run_type,
+        conf=order.conf,
+        logical_date=at,
+        data_interval_start=start,
+        data_interval_end=end,
+        run_after=moment(order.run_after),
+        start_date=moment(order.run_start_date),
     )
-    context: Context = {name: format_(at) for name, format_ in DATE_FORMATS.items()}
+    ti = TaskInstance(
+        dag_run=run,
+        task=task,
+        task_id=task.task_id if task else "",
+        map_index=order.map_index,
+        try_number=order.try_number,
+        max_tries=order.max_tries,
+        start_date=moment(order.task_start_date or now),
+    )
+    context = _current
+    context |= {name: format_(at) for name, format_ in DATE_FORMATS.items()}
     before, after = moment(order.previous_point or at), moment(order.next_point or at)
     days = {"prev": before, "next": after, "yesterday": order.logical_date - DAY, "tomorrow": order.logical_date + DAY}
     for prefix, day in days.items():
         context |= {f"{prefix}_{name}": DATE_FORMATS[name](day) for name in ("ds", "ds_nodash")}
-    local = order.logical_date.astimezone(dag.timezone)
-    return context | {
-        "local_ds": DATE_FORMATS["ds"](local),
+    context |= {
+        "local_ds": DATE_FORMATS["ds"](order.logical_date.astimezone(dag.timezone)),
         "logical_date": at,
         "execution_date": at,
         "data_interval_start": start,
@@ -91,10 +65,17 @@ def make_context(dag: DAG, task: BaseOperator, order: Order, now: datetime) -> C
         "task": task,
         "ti": ti,
         "task_instance": ti,
-        "task_instance_key_str": f"{dag.dag_id}__{task.task_id}__{context['ds_nodash']}",
-        "params": copy.deepcopy(dag.params | task.params | order.conf),
+        "task_instance_key_str": f"{dag.dag_id}__{ti.task_id}__{context['ds_nodash']}",
+        "params": params_for(dag, task, order),
         "macros": macros,
+        "var": {"value": Lookup(Variable.get), "json": Lookup(lambda key: Variable.get(key, deserialize_json=True))},
+        "conn": Lookup(Connection.get),
     }
+    return context
+
+
+def params_for(dag: DAG, task: BaseOperator | None, order: Order) -> Context:
+    return params.values(dag.params | (task.params if task else {})) | copy.deepcopy(order.conf)
 
 
 def environment(order: Order) -> dict[str, str]:

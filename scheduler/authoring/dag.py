@@ -3,8 +3,7 @@
 import inspect
 import os
 from collections.abc import Iterable
-from datetime import datetime, tzinfo
-from graphlib import CycleError, TopologicalSorter
+from datetime import datetime, timedelta, tzinfo
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import pendulum
@@ -13,10 +12,10 @@ from scheduler.authoring import arguments
 from scheduler.authoring.schedules import schedule_spec
 from scheduler.model.errors import Invalid, NotFound, suggest
 from scheduler.model.limits import TASKS_IN_DAG
-from scheduler.model.spec import DagSpec
 
 if TYPE_CHECKING:
-    from scheduler.authoring.operator import BaseOperator
+    from scheduler.authoring.groups import TaskGroup
+    from scheduler.authoring.operator import BaseOperator, Callbacks
 
 _NOT_GIVEN: Any = object()
 _HARMLESS = {
@@ -24,12 +23,7 @@ _HARMLESS = {
     *("owner_links", "tags"),
 }
 _OFF = dict.fromkeys(
-    [
-        *("allowed_run_types", "deadline", "fail_fast", "fail_stop", "max_consecutive_failed_dag_runs"),
-        *("sla_miss_callback", "dagrun_timeout", "on_failure_callback", "on_success_callback", "timetable"),
-        *("jinja_environment_kwargs", "render_template_as_native_obj", "template_searchpath", "template_undefined"),
-        *("user_defined_filters", "user_defined_macros"),
-    ]
+    ["allowed_run_types", "deadline", "fail_fast", "fail_stop", "max_consecutive_failed_dag_runs", "sla_miss_callback"]
 )
 
 
@@ -46,6 +40,7 @@ class DAG:
         *,
         schedule: Any = _NOT_GIVEN,
         schedule_interval: Any = _NOT_GIVEN,
+        timetable: Any = _NOT_GIVEN,
         start_date: datetime | str | None = None,
         end_date: datetime | str | None = None,
         catchup: bool = False,
@@ -56,6 +51,15 @@ class DAG:
         params: dict[str, Any] | None = None,
         is_paused_upon_creation: bool | None = None,
         auto_register: bool = True,
+        dagrun_timeout: timedelta | None = None,
+        on_success_callback: "Callbacks" = None,
+        on_failure_callback: "Callbacks" = None,
+        template_searchpath: str | os.PathLike[str] | Iterable[str] | None = None,
+        template_undefined: type | None = None,
+        user_defined_macros: dict[str, Any] | None = None,
+        user_defined_filters: dict[str, Any] | None = None,
+        render_template_as_native_obj: bool = False,
+        jinja_environment_kwargs: dict[str, Any] | None = None,
         **others: Any,
     ) -> None:
         self.dag_id = arguments.identifier("dag_id", dag_id)
@@ -75,15 +79,29 @@ class DAG:
         if is_paused_upon_creation is not None:
             self.is_paused_upon_creation = arguments.flag("is_paused_upon_creation", is_paused_upon_creation)
 
-        given = [value for value in (schedule, schedule_interval) if value is not _NOT_GIVEN]
+        self.dagrun_timeout = dagrun_timeout
+        self.on_success_callback, self.on_failure_callback = on_success_callback, on_failure_callback
+        paths = [template_searchpath] if isinstance(template_searchpath, str | os.PathLike) else template_searchpath
+        self.template_searchpath, self.template_undefined = list(map(str, paths or ())), template_undefined
+        self.user_defined_macros = arguments.mapping("user_defined_macros", user_defined_macros)
+        self.user_defined_filters = arguments.mapping("user_defined_filters", user_defined_filters)
+        self.jinja_environment_kwargs = arguments.mapping("jinja_environment_kwargs", jinja_environment_kwargs)
+        self.render_template_as_native_obj = render_template_as_native_obj
+
+        given = [value for value in (schedule, schedule_interval, timetable) if value is not _NOT_GIVEN]
         if len(given) > 1:
-            raise Invalid(f"DAG {dag_id!r} has both schedule and schedule_interval. Keep one.")
+            raise Invalid(f"DAG {dag_id!r} has more than one of schedule, schedule_interval and timetable.")
         self.schedule = self.schedule_interval = given[0] if given else None
         schedule_spec(self.schedule, self.start_date)  # so that a bad one is reported at this line
 
         self.task_dict: dict[str, BaseOperator] = {}
+        self.task_group_dict: dict[str, TaskGroup] = {}
         self.auto_register = auto_register
-        self.fileloc, self.line = _declared_at()
+        self.fileloc, self.line = arguments.declared_at()
+
+    @classmethod
+    def current(cls) -> "DAG | None":
+        return cls.entered[-1] if cls.entered else None
 
     def __enter__(self) -> Self:
         DAG.entered.append(self)
@@ -103,9 +121,10 @@ class DAG:
 
     @property
     def timezone(self) -> tzinfo:
-        return pendulum.timezone(arguments.zone_name(self._first_date()))
+        return pendulum.timezone(arguments.zone_name(self.first_date))
 
-    def _first_date(self) -> datetime | None:
+    @property
+    def first_date(self) -> datetime | None:
         return self.start_date or min((task.start_date for task in self.tasks if task.start_date), default=None)
 
     @property
@@ -134,35 +153,5 @@ class DAG:
         for task in tasks:
             self.add_task(task)
 
-    def to_spec(self) -> DagSpec:
-        start = self._first_date()
-        schedule = schedule_spec(self.schedule, start)
-        if self.catchup and schedule.repeats and not start:
-            raise Invalid(f"DAG {self.dag_id!r} has catchup=True but no start_date to catch up from.")
-        if start and self.end_date and self.end_date < start:
-            raise Invalid(f"DAG {self.dag_id!r} has its end_date before its start_date, so it would never run.")
-        graph = TopologicalSorter({task.task_id: sorted(task.upstream_task_ids) for task in self.tasks})
-        try:
-            order = list(graph.static_order())
-        except CycleError as error:
-            raise Invalid(f"DAG {self.dag_id!r} has a cycle: {' >> '.join(error.args[1])}.") from None
-        return DagSpec(
-            dag_id=self.dag_id,
-            schedule=schedule,
-            tasks={task_id: self.task_dict[task_id].to_spec() for task_id in order},
-            start_date=start and arguments.in_utc(start),
-            end_date=self.end_date and arguments.in_utc(self.end_date),
-            catchup=self.catchup,
-            max_active_runs=self.max_active_runs,
-            max_active_tasks=self.max_active_tasks,
-            is_paused_upon_creation=self.is_paused_upon_creation,
-            description=self.description,
-        )
-
-
-def _declared_at() -> tuple[str, int]:
-    """Return the file and line of the top-level statement that is running."""
-    frame = inspect.currentframe()
-    while frame and frame.f_back and frame.f_code.co_name != "<module>":
-        frame = frame.f_back
-    return (frame.f_code.co_filename, frame.f_lineno) if frame else ("", 0)
+    def has_task(self, task_id: str) -> bool:
+        return task_id in self.task_dict

@@ -1,8 +1,10 @@
 """What a task raises to end in a particular way."""
 
+from datetime import datetime
+
 
 class TaskError(Exception):
-    """Fails the attempt with this message and no traceback."""
+    """Fails the attempt, with this message as its reason."""
 
 
 class SkipTask(TaskError):
@@ -11,3 +13,19 @@ class SkipTask(TaskError):
 
 class FailTask(TaskError):
     """Fails the task without using its retries."""
+
+
+class SensorTimeout(FailTask):
+    pass
+
+
+class NotDefined(TaskError):
+    """A connection or a setting that the task asked for doesn't exist."""
+
+
+class Reschedule(TaskError):
+    """Frees the task's slot, and goes on with the same try later."""
+
+    def __init__(self, reschedule_date: datetime) -> None:
+        super().__init__()
+        self.reschedule_date = reschedule_date

@@ -2,118 +2,215 @@
 
 import functools
 import inspect
-import logging
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
-from typing import Any, ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from scheduler.authoring import arguments
 from scheduler.authoring.dag import DAG
-from scheduler.model.errors import Invalid, suggest
-from scheduler.model.spec import TaskSpec
+from scheduler.authoring.graph import Node, nodes
+from scheduler.authoring.groups import TaskGroup
+from scheduler.authoring.outputs import RETURN_VALUE, Expansion, XComArg, sources
+from scheduler.authoring.variables import LoggingMixin
+from scheduler.model.errors import Invalid
+from scheduler.model.spec import DEFAULT_POOL
 from scheduler.model.states import TriggerRule
 
+if TYPE_CHECKING:
+    from scheduler.authoring.mapping import Partial
+
 Context = dict[str, Any]
-Tasks = TypeVar("Tasks", bound="BaseOperator | Iterable[BaseOperator]")
+Callbacks = Callable[[Context], object] | Sequence[Callable[[Context], object]] | None
 
 _HARMLESS = {
     *("doc", "doc_json", "doc_md", "doc_rst", "doc_yaml", "task_display_name", "map_index_template", "logger_name"),
-    *("email", "email_on_failure", "email_on_retry", "do_xcom_push", "provide_context"),
+    *("provide_context", "ignore_first_depends_on_past", "wait_for_past_depends_before_skipping", "inlets"),
+    *("allow_nested_operators", "show_return_value_in_logs"),
 }
-_OFF: dict[str, Any] = {"pool": "default_pool", "pool_slots": 1, "priority_weight": 1, "queue": "default"}
-_OFF |= dict.fromkeys(
-    [
-        *("executor", "executor_config", "inlets", "outlets", "resources", "run_as_user", "sla"),
-        *("max_active_tis_per_dag", "max_active_tis_per_dagrun", "task_concurrency", "wait_for_downstream"),
-        *("on_execute_callback", "on_failure_callback", "on_retry_callback", "on_skipped_callback"),
-        *("on_success_callback", "retry_exponential_backoff", "max_retry_delay", "task_group"),
+_OFF = dict.fromkeys(["executor", "executor_config", "outlets", "resources", "run_as_user", "sla", "retry_policy"])
+
+
+def named_parameters(function: Callable[..., Any]) -> list[str]:
+    found = inspect.signature(function).parameters.values()
+    return [
+        parameter.name for parameter in found if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
     ]
-)
 
 
-def _with_default_args(init: Callable[..., None]) -> Callable[..., None]:
-    """Fill a constructor's named arguments from the `default_args` in force."""
-    named = [p for p in inspect.signature(init).parameters.values() if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
-    names = [parameter.name for parameter in named[1:]]
+def _constructor(init: Callable[..., None]) -> Callable[..., None]:
+    """Fill the named arguments from the `default_args` in force, and wait for the outputs that were passed in."""
+    names = named_parameters(init)[1:]
 
     @functools.wraps(init)
     def construct(self: "BaseOperator", *args: Any, **kwargs: Any) -> None:
-        if "_defaults" not in vars(self):  # the outermost constructor settles them for all
-            dag = kwargs.get("dag") or (DAG.entered[-1] if DAG.entered else None)
+        if outermost := "_defaults" not in vars(self):
+            group = kwargs.get("task_group") or TaskGroup.current(kwargs.get("dag"))
+            dag = kwargs.get("dag") or (group.dag if group else DAG.current())
             own = arguments.mapping("default_args", kwargs.pop("default_args", None))
-            self._defaults = (dag.default_args if dag else {}) | own
-        init(
-            self,
-            *args,
-            **{name: self._defaults[name] for name in names[len(args) :] if name in self._defaults} | kwargs,
-        )
+            self._defaults = (dag.default_args if dag else {}) | (group.default_args if group else {}) | own
+        filled = {name: self._defaults[name] for name in names[len(args) :] if name in self._defaults}
+        init(self, *args, **filled | kwargs)
+        if outermost:
+            if "task_id" not in vars(self):
+                raise Invalid(f"{type(self).__name__}.__init__ must call super().__init__(**kwargs).")
+            self.wait_for_inputs()
 
     return construct
 
 
-class BaseOperator:
+class BaseOperator(Node, LoggingMixin):
     """One task. A subclass does its work in `execute`, and names its templated attributes in `template_fields`."""
 
-    template_fields: ClassVar[Sequence[str]] = ()
+    template_fields: Sequence[str] = ()
+    template_ext: Sequence[str] = ()  # a field whose text ends in one of these names a template file
+    _scopes: ClassVar[list[list["BaseOperator"]]] = []  # the tasks made in each open `with teardown:` block
     _defaults: dict[str, Any]
+    stands_in_for: "BaseOperator | None" = None  # on the copy of a mapped task, which joins no DAG
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
+        if isinstance(fields := cls.template_fields, str):  # ("name") without its comma
+            cls.template_fields = (fields,)
         if "__init__" in vars(cls):
-            cls.__init__ = _with_default_args(cls.__init__)  # type: ignore[method-assign]
+            cls.__init__ = _constructor(cls.__init__)  # type: ignore[method-assign]
 
-    @_with_default_args
+    @_constructor
     def __init__(
         self,
         task_id: str,
         *,
         dag: DAG | None = None,
+        task_group: TaskGroup | None = None,
         owner: str = "airflow",
-        retries: int | None = 0,
-        retry_delay: timedelta | float = timedelta(minutes=5),
-        execution_timeout: timedelta | float | None = None,
-        depends_on_past: bool = False,
+        params: dict[str, Any] | None = None,
         trigger_rule: str = TriggerRule.ALL_SUCCESS,
+        depends_on_past: bool = False,
+        wait_for_downstream: bool = False,
         start_date: datetime | None = None,
         end_date: datetime | None = None,
-        params: dict[str, Any] | None = None,
+        retries: int | None = 0,
+        retry_delay: timedelta | float = timedelta(minutes=5),
+        retry_exponential_backoff: float = False,
+        max_retry_delay: timedelta | float | None = None,
+        execution_timeout: timedelta | float | None = None,
+        pool: str | None = DEFAULT_POOL,
+        pool_slots: int = 1,
+        priority_weight: int = 1,
+        weight_rule: str = "downstream",
+        queue: str = "default",
+        max_active_tis_per_dag: int | None = None,
+        task_concurrency: int | None = None,
+        max_active_tis_per_dagrun: int | None = None,
+        do_xcom_push: bool = True,
+        multiple_outputs: bool = False,
+        email: str | Sequence[str] | None = None,
+        email_on_failure: bool = True,
+        email_on_retry: bool = True,
+        on_execute_callback: Callbacks = None,
+        on_success_callback: Callbacks = None,
+        on_failure_callback: Callbacks = None,
+        on_retry_callback: Callbacks = None,
+        on_skipped_callback: Callbacks = None,
+        pre_execute: Callable[[Context], object] | None = None,
+        post_execute: Callable[[Context, Any], object] | None = None,
         **others: Any,
     ) -> None:
+        # The values are checked when the DAG is turned into its spec, since a file may still change them.
+        self.task_group = task_group or TaskGroup.current(dag)
         self.task_id = arguments.identifier("task_id", task_id)
         others = {name: value for name, value in self._defaults.items() if name in _OFF} | others
-        inits = (vars(cls)["__init__"] for cls in type(self).__mro__ if "__init__" in vars(cls))
-        known = (
-            [name for init in inits for name in inspect.signature(init).parameters] if others.keys() - _HARMLESS else []
-        )
+        known = type(self).argument_names() if others.keys() - _HARMLESS else ()
         arguments.refuse_others(f"Task {task_id!r}", others, known=known, harmless=_HARMLESS, off=_OFF)
-        self.owner = owner
-        self.retries = arguments.whole("retries", retries or 0, 0)
-        self.retry_delay = arguments.duration("retry_delay", retry_delay)
-        self.execution_timeout = (
-            arguments.duration("execution_timeout", execution_timeout) if execution_timeout else None
-        )
-        self.depends_on_past = arguments.flag("depends_on_past", depends_on_past)
-        self.trigger_rule = _trigger_rule(trigger_rule)
+        self.owner, self.params = owner, arguments.mapping("params", params)
+        self.trigger_rule = trigger_rule
+        self.depends_on_past, self.wait_for_downstream = depends_on_past, wait_for_downstream
         self.start_date = arguments.instant("start_date", start_date)
         self.end_date = arguments.instant("end_date", end_date)
-        self.params = arguments.mapping("params", params)
+        self.retries, self.retry_delay, self.execution_timeout = retries, retry_delay, execution_timeout
+        self.retry_exponential_backoff, self.max_retry_delay = retry_exponential_backoff, max_retry_delay
+        self.pool, self.pool_slots, self.queue = pool or DEFAULT_POOL, pool_slots, queue
+        self.priority_weight, self.weight_rule = priority_weight, weight_rule
+        self.max_active_tis_per_dag = max_active_tis_per_dag or task_concurrency
+        self.max_active_tis_per_dagrun = max_active_tis_per_dagrun
+        self.do_xcom_push, self.multiple_outputs = do_xcom_push, multiple_outputs
+        self.email, self.email_on_failure, self.email_on_retry = email, email_on_failure, email_on_retry
+        self.on_execute_callback, self.on_success_callback = on_execute_callback, on_success_callback
+        self.on_failure_callback, self.on_retry_callback = on_failure_callback, on_retry_callback
+        self.on_skipped_callback = on_skipped_callback
+        self._pre_execute, self._post_execute = pre_execute, post_execute
+
+        self.is_setup = self.is_teardown = self.on_failure_fail_dagrun = False
         self.upstream_task_ids: set[str] = set()
         self.downstream_task_ids: set[str] = set()
+        self.edge_labels: dict[str, str] = {}
+        self.expansion: Expansion | None = None
+        self.declared_at = arguments.declared_at()
         self._dag: DAG | None = None
-        self.dag = dag or (DAG.entered[-1] if DAG.entered else None)
+        self._join(dag)
+
+    def _join(self, dag: DAG | None) -> None:
+        if original := self.stands_in_for:
+            places = "task_id", "task_group", "_dag", "expansion", "upstream_task_ids", "downstream_task_ids"
+            vars(self).update({name: vars(original)[name] for name in places})
+            return
+        if group := self.task_group:
+            self.task_id, self.expansion = group.prefix + self.task_id, group.expansion
+            group.children[self.task_id] = self
+        self.dag = dag or (group.dag if group else DAG.current())
+        for made in self._scopes:
+            made.append(self)
+
+    @classmethod
+    def argument_names(cls) -> set[str]:
+        inits = (vars(base)["__init__"] for base in cls.__mro__[:-1] if "__init__" in vars(base))
+        return {name for init in inits for name in named_parameters(init)} | _HARMLESS | _OFF.keys() | {"default_args"}
+
+    @classmethod
+    def partial(cls, **kwargs: Any) -> "Partial":
+        """Give the arguments that all copies of a mapped task share. `.expand()` follows."""
+        from scheduler.authoring.mapping import Partial
+
+        return Partial(cls, kwargs)
+
+    # What a subclass may override
 
     def execute(self, context: Context) -> Any:
         raise NotImplementedError(f"{type(self).__name__} has no execute method")
 
+    def pre_execute(self, context: Context) -> None:
+        if self._pre_execute:
+            self._pre_execute(context)
+
+    def post_execute(self, context: Context, result: Any = None) -> None:
+        if self._post_execute:
+            self._post_execute(context, result)
+
     def on_kill(self) -> None:
         """Clean up when the task is stopped or times out."""
 
+    # What a subclass may call
+
+    @staticmethod
+    def xcom_push(context: Context, key: str, value: Any) -> None:
+        context["ti"].xcom_push(key, value)
+
+    @staticmethod
+    def xcom_pull(context: Context, *args: Any, **kwargs: Any) -> Any:
+        return context["ti"].xcom_pull(*args, **kwargs)
+
+    def render_template(self, content: Any, context: Context) -> Any:
+        from scheduler.authoring.templates import Renderer
+
+        return Renderer(self, context).render(content)
+
+    # Its place in the graph
+
     def __repr__(self) -> str:
-        return f"<Task({type(self).__name__}): {self.task_id}>"
+        return f"<Task({self.task_type}): {vars(self).get('task_id')}>"
 
     @property
-    def log(self) -> logging.Logger:
-        return logging.getLogger("airflow.task")
+    def task_type(self) -> str:
+        return type(self).__name__
 
     @property
     def dag(self) -> DAG | None:
@@ -128,50 +225,76 @@ class BaseOperator:
     def dag_id(self) -> str | None:
         return self.dag.dag_id if self.dag else None
 
-    def set_downstream(self, others: "BaseOperator | Iterable[BaseOperator]") -> None:
-        for other in _tasks(others):
-            dag = self.dag or other.dag
-            if not dag:
-                raise Invalid(
-                    f"Neither {self.task_id!r} nor {other.task_id!r} is in a DAG. Make them inside `with DAG`."
-                )
-            dag.add_tasks([self, other])
-            self.downstream_task_ids.add(other.task_id)
-            other.upstream_task_ids.add(self.task_id)
+    @property
+    def output(self) -> XComArg:
+        return XComArg(self, RETURN_VALUE)
 
-    def set_upstream(self, others: "BaseOperator | Iterable[BaseOperator]") -> None:
-        for other in _tasks(others):
-            other.set_downstream(self)
+    @property
+    def roots(self) -> list["BaseOperator"]:
+        return [self]
 
-    def __rshift__(self, others: Tasks) -> Tasks:
-        self.set_downstream(others)
-        return others
+    @property
+    def upstream_list(self) -> list["BaseOperator"]:
+        return [self.dag.task_dict[name] for name in sorted(self.upstream_task_ids) if self.dag]
 
-    def __lshift__(self, others: Tasks) -> Tasks:
-        self.set_upstream(others)
-        return others
+    @property
+    def downstream_list(self) -> list["BaseOperator"]:
+        return [self.dag.task_dict[name] for name in sorted(self.downstream_task_ids) if self.dag]
 
-    def __rrshift__(self, others: Iterable["BaseOperator"]) -> Self:
-        self.set_upstream(others)
+    def get_flat_relative_ids(self, *, upstream: bool = False) -> set[str]:
+        found, edge = set[str](), [self]
+        while edge:
+            task = edge.pop()
+            fresh = [t for t in (task.upstream_list if upstream else task.downstream_list) if t.task_id not in found]
+            found.update(relative.task_id for relative in fresh)
+            edge += fresh
+        return found
+
+    def precede(self, other: "BaseOperator", label: str | None = None) -> None:
+        if not (dag := self.dag or other.dag):
+            raise Invalid(f"Neither {self.task_id!r} nor {other.task_id!r} is in a DAG. Make them inside `with DAG`.")
+        dag.add_tasks([self, other])
+        self.downstream_task_ids.add(other.task_id)
+        other.upstream_task_ids.add(self.task_id)
+        if label:
+            other.edge_labels[self.task_id] = label
+
+    def inputs(self) -> Any:
+        return [getattr(self, name, None) for name in self.template_fields]
+
+    def wait_for_inputs(self) -> None:
+        for source in () if self.stands_in_for else sources(self.inputs()):
+            source.precede(self)
+
+    def as_setup(self) -> Self:
+        self.is_setup = True
         return self
 
-    def __rlshift__(self, others: Iterable["BaseOperator"]) -> Self:
-        self.set_downstream(others)
+    def as_teardown(self, *, setups: Node | Iterable[Node] = (), on_failure_fail_dagrun: bool | None = None) -> Self:
+        """Make this run when all before it has ended, however that went, if one of its setups succeeded."""
+        self.is_teardown, self.trigger_rule = True, TriggerRule.ALL_DONE_SETUP_SUCCESS
+        if on_failure_fail_dagrun is not None:
+            self.on_failure_fail_dagrun = on_failure_fail_dagrun
+        for setup in (task for node in nodes(setups) for task in node.roots):
+            setup.as_setup().precede(self)
         return self
 
-    def to_spec(self) -> TaskSpec:
-        # Checked again, since a file may set these attributes after the task is made.
-        timeout = self.execution_timeout
-        return TaskSpec(
-            task_id=self.task_id,
-            upstream=tuple(sorted(self.upstream_task_ids)),
-            trigger_rule=_trigger_rule(self.trigger_rule),
-            retries=arguments.whole("retries", self.retries or 0, 0),
-            retry_delay=arguments.duration("retry_delay", self.retry_delay).total_seconds(),
-            timeout=arguments.duration("execution_timeout", timeout).total_seconds() if timeout else None,
-            depends_on_past=bool(self.depends_on_past),
-            empty=type(self).execute is EmptyOperator.execute,
-        )
+    def __enter__(self) -> Self:
+        """Put the tasks made in the block between this teardown and its setups."""
+        if not (self.is_setup or self.is_teardown):
+            raise Invalid(f"Task {self.task_id!r} is no setup or teardown, so it can't open a `with` block.")
+        self._scopes.append([])
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        made = {task.task_id: task for task in self._scopes.pop()}
+        setups = [self] if self.is_setup else [task for task in self.upstream_list if task.is_setup]
+        teardowns = [self] if self.is_teardown else [task for task in self.downstream_list if task.is_teardown]
+        for task in made.values():
+            if made.keys().isdisjoint(task.upstream_task_ids):
+                task.set_upstream(setups)
+            if made.keys().isdisjoint(task.downstream_task_ids):
+                task.set_downstream(teardowns)
 
 
 class EmptyOperator(BaseOperator):
@@ -179,18 +302,3 @@ class EmptyOperator(BaseOperator):
 
     def execute(self, context: Context) -> None:
         pass
-
-
-def _tasks(given: Any) -> list[BaseOperator]:
-    items = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    for item in items:
-        if not isinstance(item, BaseOperator):
-            raise Invalid(f"Only tasks and lists of tasks can be ordered with >> and <<, and {item!r} is neither.")
-    return items
-
-
-def _trigger_rule(value: Any) -> TriggerRule:
-    try:
-        return TriggerRule(value)
-    except ValueError:
-        raise Invalid(f"trigger_rule {value!r} is unknown.{suggest(str(value), map(str, TriggerRule))}") from None

@@ -6,13 +6,14 @@ from typing import Any
 
 from scheduler.authoring import arguments
 from scheduler.authoring.operator import BaseOperator, Context
+from scheduler.authoring.outputs import Later
 from scheduler.model.errors import Invalid
 
 
 class PythonOperator(BaseOperator):
     """Calls `python_callable`. A parameter that is named after a context value receives it."""
 
-    template_fields = ("templates_dict", "op_args", "op_kwargs")
+    template_fields: Sequence[str] = ("templates_dict", "op_args", "op_kwargs")
 
     def __init__(
         self,
@@ -21,6 +22,7 @@ class PythonOperator(BaseOperator):
         op_args: Sequence[Any] | None = None,
         op_kwargs: Mapping[str, Any] | None = None,
         templates_dict: dict[str, Any] | None = None,
+        templates_exts: Sequence[str] | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -30,7 +32,9 @@ class PythonOperator(BaseOperator):
             )
         self.python_callable = python_callable
         self.op_args = op_args or ()
-        self.op_kwargs = arguments.mapping("op_kwargs", op_kwargs)
+        self.op_kwargs: Any = op_kwargs if isinstance(op_kwargs, Later) else arguments.mapping("op_kwargs", op_kwargs)
+        if templates_exts:
+            self.template_ext = templates_exts
         self.templates_dict = templates_dict
 
     def execute(self, context: Context) -> Any:

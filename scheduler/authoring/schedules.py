@@ -1,12 +1,15 @@
 """Turns what a DAG file gives as `schedule=` into a `ScheduleSpec`."""
 
-from datetime import datetime, timedelta
+from dataclasses import replace
+from datetime import datetime, timedelta, tzinfo
 from itertools import pairwise
 from typing import Any
 
+import pendulum
 from dateutil.relativedelta import relativedelta
 
-from scheduler.authoring.arguments import SEE_DOCS, zone_name
+from scheduler.authoring import host
+from scheduler.authoring.arguments import SEE_DOCS, duration, zone_name
 from scheduler.model.errors import Invalid
 from scheduler.model.spec import ScheduleSpec
 from scheduler.rules.cron import normalise
@@ -16,10 +19,54 @@ _ABSOLUTE = "month", "day", "hour", "minute", "second"
 _LONGEST = timedelta(days=3660)
 
 
+class NamedTimetable:
+    """A schedule that says for itself which windows it has, whatever `create_cron_data_intervals` is."""
+
+    def __init__(self, schedule: Any, timezone: str | tzinfo | None, span: timedelta | None) -> None:
+        try:
+            zone = pendulum.timezone(timezone) if isinstance(timezone, str) else timezone
+        except ValueError:
+            raise Invalid(f"timezone {timezone!r} is unknown. Use a name such as Europe/Berlin.") from None
+        self.schedule, self.zone = schedule, zone and zone_name(datetime(2000, 1, 1, tzinfo=zone))
+        self.span = None if span is None else duration("interval", span).total_seconds()
+
+
+class CronDataIntervalTimetable(NamedTimetable):
+    def __init__(self, cron: str, timezone: str | tzinfo) -> None:
+        super().__init__(cron, timezone, None)
+
+
+class DeltaDataIntervalTimetable(NamedTimetable):
+    def __init__(self, delta: timedelta | relativedelta) -> None:
+        super().__init__(delta, None, None)
+
+
+class CronTriggerTimetable(NamedTimetable):
+    """Runs at each instant that the cron names, for the `interval` that ends there."""
+
+    def __init__(
+        self, cron: str, *, timezone: str | tzinfo, interval: timedelta = timedelta(), run_immediately: Any = False
+    ) -> None:
+        super().__init__(cron, timezone, interval)
+
+
+class DeltaTriggerTimetable(NamedTimetable):
+    def __init__(self, delta: timedelta | relativedelta, *, interval: timedelta = timedelta()) -> None:
+        super().__init__(delta, None, interval)
+
+
 def schedule_spec(schedule: Any, start_date: datetime | None) -> ScheduleSpec:
     if schedule is None:
         return ScheduleSpec()
-    zone = zone_name(start_date)
+    if isinstance(schedule, NamedTimetable):
+        spec, span = _plain(schedule.schedule, schedule.zone or zone_name(start_date)), schedule.span
+    else:
+        spec = _plain(schedule, zone_name(start_date))
+        span = 0 if host.settings().create_cron_data_intervals is False else None
+    return replace(spec, span=span) if spec.repeats else spec
+
+
+def _plain(schedule: Any, zone: str | int) -> ScheduleSpec:
     if isinstance(schedule, str):
         label = " ".join(schedule.split())
         if label.lower() == "@once":
@@ -40,7 +87,7 @@ def schedule_spec(schedule: Any, start_date: datetime | None) -> ScheduleSpec:
         return _calendar(schedule, zone)
     raise Invalid(
         f"schedule {schedule!r} is not supported. Give cron text, a preset such as @daily, a timedelta, "
-        f"a relativedelta or None. {SEE_DOCS}"
+        f"a relativedelta, one of the four timetables or None. {SEE_DOCS}"
     )
 
 
@@ -51,7 +98,7 @@ def _calendar(step: relativedelta, zone: str | int) -> ScheduleSpec:
         parts["weekday"] = step.weekday.weekday
     if step == relativedelta(**parts) and set(parts) <= {"hours", "minutes", "seconds"}:
         # Counted on the wall clock, two such points could fall together at a clock change.
-        return schedule_spec(timedelta(**parts), None)
+        return _plain(timedelta(**parts), zone)
     points = [datetime(2000, 1, 31) + step * index for index in range(-25, 25)]
     if step != relativedelta(**parts) or not all(timedelta(hours=23) < b - a <= _LONGEST for a, b in pairwise(points)):
         raise Invalid(f"schedule {step!r} doesn't step forward evenly. Use cron text for it.")

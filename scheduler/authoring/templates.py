@@ -1,20 +1,19 @@
-"""Renders a task's templated fields."""
+"""Renders a task's templated fields, and fills in the outputs of other tasks."""
 
+import os
 import shlex
 from collections.abc import Callable
 from datetime import datetime
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import jinja2
+from jinja2.nativetypes import NativeEnvironment
 
+from scheduler.authoring.dag import DAG
 from scheduler.authoring.exceptions import TaskError
 from scheduler.authoring.operator import BaseOperator, Context
-
-
-def _on_dates(format_: Callable[[datetime], str]) -> Callable[[datetime | None], str | None]:
-    return lambda value: None if value is None else format_(value)
-
+from scheduler.authoring.outputs import Later
 
 DATE_FORMATS: dict[str, Callable[[datetime], str]] = {
     "ds": lambda at: at.strftime("%Y-%m-%d"),
@@ -24,26 +23,77 @@ DATE_FORMATS: dict[str, Callable[[datetime], str]] = {
     "ts_nodash_with_tz": lambda at: at.isoformat().replace("-", "").replace(":", ""),
 }
 
-_JINJA = jinja2.Environment(undefined=jinja2.StrictUndefined, extensions=["jinja2.ext.do"], keep_trailing_newline=True)
-_JINJA.filters |= {name: _on_dates(format_) for name, format_ in DATE_FORMATS.items()}
-_JINJA.filters["quote"] = lambda value: shlex.quote(str(value))
-_compile = lru_cache(maxsize=4096)(_JINJA.from_string)
+
+def _on_dates(format_: Callable[[datetime], str]) -> Callable[[datetime | None], str | None]:
+    return lambda value: None if value is None else format_(value)
 
 
-def render_fields(task: BaseOperator, context: Context) -> None:
-    for name in task.template_fields:
-        try:
-            setattr(task, name, render(getattr(task, name), context))
-        except jinja2.TemplateError as error:
-            raise TaskError(f"the template in {name} can't be rendered: {error}") from None
+@cache
+def _environment(dag: DAG) -> jinja2.Environment:
+    folders = [dag.folder, *(os.path.join(base, path) for path in dag.template_searchpath for base in (dag.folder, ""))]
+    options: dict[str, Any] = {
+        "loader": jinja2.FileSystemLoader(folders, encoding="utf-8-sig"),
+        "extensions": ["jinja2.ext.do"],
+    }
+    kind = NativeEnvironment if dag.render_template_as_native_obj else jinja2.Environment
+    options["undefined"] = dag.template_undefined or jinja2.StrictUndefined
+    environment = kind(**options | dag.jinja_environment_kwargs)
+    environment.filters |= {name: _on_dates(format_) for name, format_ in DATE_FORMATS.items()}
+    environment.filters |= {"quote": lambda value: shlex.quote(str(value))} | dag.user_defined_filters
+    environment.globals |= dag.user_defined_macros
+    return environment
 
 
-def render(value: Any, context: Context) -> Any:
-    """Render each piece of text inside the value, once. What a template gives is never rendered again."""
-    if isinstance(value, str):
-        return _compile(value).render(context) if "{" in value else value
-    if type(value) in (list, tuple, set):
-        return type(value)(render(item, context) for item in value)
-    if isinstance(value, dict):
-        return {key: render(item, context) for key, item in value.items()}
-    return value
+@lru_cache(maxsize=4096)
+def compiled(dag: DAG, text: str) -> jinja2.Template:
+    return _environment(dag).from_string(text)
+
+
+class Renderer:
+    """Renders each piece of text once. What a template or another task gave is never rendered again."""
+
+    def __init__(self, task: BaseOperator, context: Context) -> None:
+        self._task, self._context, self._dag = task, context, context["dag"]
+        self._seen = {id(value) for value in context["ti"].final_values}
+
+    def render_fields(self, owner: Any = None) -> None:
+        owner = owner or self._task
+        for name in owner.template_fields:
+            try:
+                setattr(owner, name, self.render(getattr(owner, name)))
+            except jinja2.TemplateNotFound as error:
+                raise TaskError(
+                    f"{name} names the template file {error.name!r}, which is neither beside the DAG file nor in its "
+                    "template_searchpath. If it is no template, end it with a space."
+                ) from None
+            except jinja2.TemplateError as error:
+                raise TaskError(f"the template in {name} can't be rendered: {error}") from None
+
+    def render(self, value: Any) -> Any:
+        if id(value) in self._seen:
+            return value
+        if isinstance(value, str):
+            return self._text(value)
+        if isinstance(value, Later):
+            return value.resolve(self._context)
+        if type(value) in (list, tuple, set):
+            return type(value)(map(self.render, value))
+        if isinstance(value, dict):
+            return {key: self.render(item) for key, item in value.items()}
+        if hasattr(type(value), "template_fields") and not isinstance(value, BaseOperator):
+            self._seen.add(id(value))
+            self.render_fields(value)
+        return value
+
+    def _text(self, text: str) -> Any:
+        # `bash run.sh` and `/opt/run.sh` end like a template file's name, but can only be commands.
+        if text.endswith(tuple(self._task.template_ext)) and len(text.split()) == 1 and not text.startswith(("/", "{")):
+            template = _environment(self._dag).get_template(text)
+        elif "{" in text or self._dag.jinja_environment_kwargs:
+            template = compiled(self._dag, text)
+        else:
+            return text
+        rendered = template.render(self._context)
+        if isinstance(rendered, jinja2.Undefined):
+            return str(rendered)  # a native template hands back what it couldn't find; this raises
+        return rendered

@@ -24,7 +24,7 @@ _BATCH_SECONDS = 0.1  # while many files are being read, their results are store
 class Catalog:
     def __init__(self, project: Project, launcher: Launcher, events: Events) -> None:
         self._project = project
-        self._folder = Folder(project.dags_folder)
+        self._folder = Folder(project)
         self._readers = Readers(project, launcher, events)
         self._files: dict[str, DagFile] = {}
         self._present: set[str] = set()

@@ -5,8 +5,10 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from scheduler.catalog.ignore import Ignore
+from scheduler.model.project import Project
 from scheduler.model.records import DagFile
-from scheduler.runtime.stamps import stamp, unchanged
+from scheduler.runtime.stamps import SETTINGS, setting_stamp, stamp, unchanged
 
 # Reading a file runs it, so a script that merely lives in the folder is left alone.
 _SIGNS = re.compile(
@@ -16,19 +18,23 @@ _SIGNS = re.compile(
 
 
 class Folder:
-    def __init__(self, root: Path) -> None:
-        self.root = str(root)
+    def __init__(self, project: Project) -> None:
+        self.root, self._settings = str(project.dags_folder), setting_stamp(project)
+        self._regexp = project.settings.dag_ignore_file_syntax == "regexp"
         self._verdicts: dict[str, tuple[str, bool]] = {}
 
     def scan(self, known: Collection[str]) -> set[str]:
         """Return the relative paths of the DAG files. One that is `known` stays a DAG file whatever it holds."""
-        paths = self._walk(self.root, "", frozenset())
+        paths = self._walk(self.root, "", frozenset(), ())
         return {path for path in paths if path in known or self._looks_like_one(path)}
 
     def is_current(self, file: DagFile) -> bool:
-        return f"{self.root}/{file.path}" in file.stamps and unchanged(file.stamps)
+        here = f"{self.root}/{file.path}" in file.stamps  # the project may have been copied or moved
+        return here and file.stamps.get(SETTINGS) == self._settings and unchanged(file.stamps)
 
-    def _walk(self, folder: str, prefix: str, above: frozenset[tuple[int, int]]) -> Iterator[str]:
+    def _walk(
+        self, folder: str, prefix: str, above: frozenset[tuple[int, int]], ignores: tuple[Ignore, ...]
+    ) -> Iterator[str]:
         try:
             status = os.stat(folder)
             entries = list(os.scandir(folder))
@@ -37,13 +43,17 @@ class Folder:
         here = status.st_dev, status.st_ino
         if here in above or any(entry.name == "pyvenv.cfg" for entry in entries):
             return  # a link back up, or a virtual environment
+        if any(entry.name == ".airflowignore" for entry in entries):
+            ignores += (Ignore(f"{folder}/.airflowignore", prefix, regexp=self._regexp),)
         for entry in entries:
             if entry.name.startswith(".") or entry.name == "__pycache__" or not entry.name.isprintable():
+                continue
+            if any(ignore.matches(prefix + entry.name + "/" * os.path.isdir(entry)) for ignore in ignores):
                 continue
             if entry.name.endswith(".py") and os.path.isfile(entry):
                 yield prefix + entry.name
             elif os.path.isdir(entry):
-                yield from self._walk(entry.path, f"{prefix}{entry.name}/", above | {here})
+                yield from self._walk(entry.path, f"{prefix}{entry.name}/", above | {here}, ignores)
 
     def _looks_like_one(self, path: str) -> bool:
         full = f"{self.root}/{path}"

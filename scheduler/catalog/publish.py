@@ -12,6 +12,7 @@ from scheduler.model.records import MOVING_START, Dag, DagFile
 from scheduler.model.spec import DagSpec
 from scheduler.model.states import DagStatus
 from scheduler.rules import schedule
+from scheduler.rules.timetable import timetable
 from scheduler.store import dags, runs
 from scheduler.store.database import touch
 
@@ -98,6 +99,9 @@ class Publisher:
         spec = schedule.starting_at(declared.spec, start)
         if moves and not (dag and dag.start_date_moves):
             self.note("dag_warning", level="warning", dag_id=spec.dag_id, warning=MOVING_START)
+        for warning in spec.warnings:
+            if not (old and warning in old.warnings):
+                self.note("dag_warning", level="warning", dag_id=spec.dag_id, warning=warning)
         current = {"path": reading.path, "source_hash": reading.source_hash, "start_date_moves": moves}
         if dag and old:
             self._redefine(dag, old, spec, current | {"status": DagStatus.OK, "gone_at": None})
@@ -116,6 +120,9 @@ class Publisher:
             self.note("dag_changed", dag_id=dag.dag_id, schedule=spec.schedule.label)
         if (old.schedule, old.start_date, old.end_date) != (spec.schedule, spec.start_date, spec.end_date):
             runs.withdraw_scheduled(self.tx, dag)
+        if dag.cursor and old.schedule.span is not None and spec.schedule.repeats and spec.schedule.span is None:
+            # A trigger timetable's place is no window's end, so there is nothing to join up with.
+            self._change(dag, cursor=timetable(spec.schedule).ceiling(dag.cursor))
         if old.schedule != spec.schedule:
             values["catchup_until"] = schedule.catchup_after_edit(dag, old, spec, self.now)
         if any(getattr(dag, name) != value for name, value in values.items()):

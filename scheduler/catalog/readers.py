@@ -15,7 +15,7 @@ from scheduler.model.spec import DagSpec, Json
 from scheduler.runtime.channel import Channel
 from scheduler.runtime.events import Events
 from scheduler.runtime.launcher import Launcher
-from scheduler.runtime.stamps import stamp
+from scheduler.runtime.stamps import SETTINGS, setting_stamp, stamp
 
 _AT_ONCE = min(os.cpu_count() or 1, 8)
 _SLOW_SECONDS = 0.5  # from here on a reader no longer holds up the queue
@@ -79,7 +79,7 @@ class Readers:
 
     def _start(self, path: str) -> None:
         full = str(self._project.dags_folder / path)
-        stamps = {full: stamp(full)}
+        stamps = {full: stamp(full), SETTINGS: setting_stamp(self._project)}
         channel = self._launcher.start("read", path=path)
         del self._queue[path]
         self._readers[path] = _Reader(channel, stamps, time.monotonic())

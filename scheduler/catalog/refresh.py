@@ -16,7 +16,7 @@ _MOMENT_SECONDS = 5
 
 def refresh(project: Project, db: Database, dag_id: str | None = None) -> None:
     """`dag_id` is the one DAG that the command is about, if there is one. Other files then needn't be waited for."""
-    folder = Folder(project.dags_folder)
+    folder = Folder(project)
     deadline = time.monotonic() + _MOMENT_SECONDS
     while True:
         with db.read() as tx:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from scheduler.cli import backfill, dags, tasks
+from scheduler.cli import backfill, dags, pools, secrets, tasks
 from scheduler.cli.common import Format, Output, Yes, confirm, group, note, workspace
 from scheduler.cli.output import show, show_record
 from scheduler.model.instants import parse_date
@@ -17,6 +17,9 @@ db = group("Look after the database.")
 app.add_typer(backfill.app, name="backfill")
 app.add_typer(dags.app, name="dags")
 app.add_typer(tasks.app, name="tasks")
+app.add_typer(secrets.variables, name="variables")
+app.add_typer(secrets.connections, name="connections")
+app.add_typer(pools.app, name="pools")
 app.add_typer(db, name="db")
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 app = group("Run a DAG for past dates, beside its live schedule.")
 
-COLUMNS = "id dag_id state from_date to_date total succeeded failed running left_alone remaining reason"
+COLUMNS = "id dag_id state total succeeded failed running remaining left_alone? from_date? to_date? reason"
 DryRun = Annotated[bool, typer.Option("-n", "--dry-run", help="Print what would run, and store nothing.")]
 Backwards = Annotated[bool, typer.Option("-B", "--run-backwards", help="Newest point first.")]
 FailedTasks = Annotated[
@@ -101,7 +101,7 @@ def _dry_run(ws: "Workspace", drafted: "Draft", output: Format) -> None:
             rows.append(
                 {"logical_date": start, "data_interval_start": start, "data_interval_end": end, "action": action}
             )
-    show(rows, output, "logical_date data_interval_start data_interval_end action")
+    show(rows, output, "logical_date data_interval_start? data_interval_end action")
     exist, in_flight = tally[PointOutcome.ALREADY_EXISTS], tally[PointOutcome.IN_FLIGHT]
     note(
         f"Dry run: {tally[PointOutcome.CREATED]} to create, {tally[PointOutcome.RERUN]} to rerun, "
@@ -129,7 +129,7 @@ def show_(backfill_id: BackfillId, output: Output = Format.TABLE) -> None:
     if output == Format.TABLE:
         show_record(backfills.describe(ws, backfill_id))
         print()
-    show(backfills.points(ws, backfill_id), output, "logical_date outcome run_id state")
+    show(backfills.points(ws, backfill_id), output, "logical_date outcome run_id? state")
 
 
 @app.command()

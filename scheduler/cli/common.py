@@ -2,6 +2,7 @@
 
 import sys
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -26,6 +27,7 @@ DagId = Annotated[str, typer.Argument(metavar="DAG", help="The DAG's id.")]
 TaskId = Annotated[str, typer.Argument(metavar="TASK", help="The task's id.")]
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run id or a logical date.")]
 BackfillId = Annotated[int, typer.Argument(metavar="ID", min=0, max=LARGEST_NUMBER, help="From `backfill list`.")]
+ExportFile = Annotated[Path, typer.Argument(metavar="FILE", help="A JSON file.")]
 Yes = Annotated[bool, typer.Option("-y", "--yes", help="Don't ask first. Only a terminal is ever asked.")]
 StartDate = Annotated[str | None, typer.Option("-s", "--start-date", metavar="DATE", help="The first logical date.")]
 EndDate = Annotated[str | None, typer.Option("-e", "--end-date", metavar="DATE", help="The last logical date.")]

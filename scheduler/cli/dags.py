@@ -1,5 +1,6 @@
 """`minisched dags`."""
 
+import sys
 from typing import Annotated
 
 import typer
@@ -15,6 +16,7 @@ from scheduler.cli.common import (
     Yes,
     confirm,
     group,
+    note,
     optional_date,
     workspace,
 )
@@ -32,7 +34,7 @@ def list_(output: Output = Format.TABLE) -> None:
     """List the DAGs."""
     from scheduler.actions.dags import list_dags
 
-    show(list_dags(workspace()), output, "dag_id schedule is_paused fileloc warnings")
+    show(list_dags(workspace()), output, "dag_id schedule is_paused fileloc? warnings")
 
 
 @app.command()
@@ -63,7 +65,7 @@ def list_runs(
     rows = list_runs(
         workspace(), dag or dag_id, state=state, with_backfills=not no_backfill, first=first, last=last, limit=limit
     )
-    show(rows, output, "dag_id run_id state logical_date start_date end_date")
+    show(rows, output, f"dag_id{'?' if dag or dag_id else ''} run_id state start_date? end_date? logical_date?")
 
 
 @app.command()
@@ -114,6 +116,36 @@ def next_execution(
 
     for instant in next_executions(workspace(), dag_id, count):
         print(instant.isoformat())
+
+
+@app.command("show")
+def show_(
+    dag_id: DagId,
+    dot: Annotated[bool, typer.Option("--dot", help="In Graphviz's language, to pipe into `dot`.")] = False,
+) -> None:
+    """Print a DAG's graph: each task, and the tasks that follow it."""
+    from scheduler.cli.graph import as_dot, as_text
+
+    print((as_dot if dot else as_text)(workspace().dag(dag_id)[1]))
+
+
+@app.command()
+def test(
+    dag_id: DagId,
+    date: Annotated[str | None, typer.Argument(metavar="[DATE]", help="Default: the last closed window.")] = None,
+    conf: Conf = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """Run a whole DAG here and now, as that date's scheduled run, and print its tasks' output. No run is recorded."""
+    from scheduler.actions.workspace import parse_conf
+    from scheduler.daemon.trial import try_dag
+
+    when, parsed = optional_date(date), parse_conf(conf)
+    logs = sys.stdout if output in (Format.TABLE, Format.PLAIN) else sys.stderr
+    state, rows = try_dag(workspace(), dag_id, when, parsed, logs.buffer)
+    show(rows, output, "task_id map_index state try_number reason")
+    note(f"The run ended as {state}.")
+    raise typer.Exit(state != RunState.SUCCESS)
 
 
 @app.command()

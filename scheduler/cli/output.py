@@ -3,7 +3,6 @@
 import json
 import shutil
 import sys
-import textwrap
 from collections.abc import Sequence
 from datetime import datetime
 from enum import Enum
@@ -13,6 +12,7 @@ from scheduler.cli.common import Format
 from scheduler.model.spec import Json
 
 _PROSE = {"reason", "error", "warnings", "description"}
+_PROSE_WIDTH = 40  # the least that is wrapped into
 _RICH_ROWS = 300  # rich takes about a millisecond a row
 _COLOURS = {"success": "green", "failed": "red", "upstream_failed": "red", "running": "cyan", "paused": "yellow"}
 
@@ -32,7 +32,7 @@ def cell(value: Any) -> str:
 
 
 def show(rows: Sequence[Json], output: Format, columns: str) -> None:
-    """`columns` are those of the table. JSON and YAML have every key."""
+    """`columns` are the table's. One that ends in `?` can be spared on a narrow terminal. JSON has every key."""
     if output == Format.JSON:
         lines = ",\n".join(f"  {json.dumps(row, default=_data)}" for row in rows)
         print(f"[\n{lines}\n]" if rows else "[]")
@@ -51,25 +51,41 @@ def show_record(row: Json) -> None:
             print(f"{name:{width}}  {cell(value)}")
 
 
-def _table(names: list[str], rows: Sequence[Json], output: Format) -> None:
+def _table(columns: list[str], rows: Sequence[Json], output: Format) -> None:
+    names = [name.rstrip("?") for name in columns]
     if output == Format.TABLE:
         names = [name for name in names if name not in _PROSE or not rows or any(row[name] for row in rows)]
-    cells = [[cell(row[name]) or ("-" if output == Format.PLAIN else "") for name in names] for row in rows]
-    widths = [max(len(line[index]) for line in (names, *cells)) for index in range(len(names))]
-    if output == Format.PLAIN or not sys.stdout.isatty() or len(rows) > _RICH_ROWS:
-        for line in (names, *cells):
-            print("  ".join(text.ljust(width) for text, width in zip(line, widths, strict=True)).rstrip())
-        return
+    cells = {name: [cell(row[name]) or ("-" if output == Format.PLAIN else "") for row in rows] for name in names}
+    widths = {name: max(map(len, [name, *texts])) for name, texts in cells.items()}
+    if output == Format.TABLE and sys.stdout.isatty():
+        # No id or date is ever cut short. Spare columns go, and if that isn't enough each row becomes a block.
+        def spare_room() -> int:
+            needs = (min(width, _PROSE_WIDTH) if name in _PROSE else width for name, width in widths.items())
+            return shutil.get_terminal_size().columns + 2 - sum(need + 2 for need in needs)
 
+        for name in reversed(columns):
+            if name.endswith("?") and spare_room() < 0 and len(rows) > 1:
+                widths.pop(name.rstrip("?"), None)
+        if spare_room() < 0 and rows:
+            for index, row in enumerate(rows):
+                print(end="\n" if index else "")
+                show_record({name: row[name] for name in names})
+            return
+        if len(rows) <= _RICH_ROWS:
+            _in_colour({name: cells[name] for name in widths})
+            return
+    for line in (list(widths), *zip(*(cells[name] for name in widths), strict=True)):
+        print("  ".join(text.ljust(width) for text, width in zip(line, widths.values(), strict=True)).rstrip())
+
+
+def _in_colour(cells: dict[str, list[str]]) -> None:
     from rich.console import Console
-    from rich.table import Table
+    from rich.table import Column, Table
     from rich.text import Text
 
-    table = Table(*names, box=None, pad_edge=False)
-    room = max(40, shutil.get_terminal_size().columns - sum(widths[:-1]) - 2 * len(names))
-    for line in cells:
-        if names[-1] in _PROSE:
-            line[-1] = textwrap.fill(line[-1], room, break_long_words=False, break_on_hyphens=False)
+    table = Table(
+        *(Column(name, no_wrap=name not in _PROSE, overflow="fold") for name in cells), box=None, pad_edge=False
+    )
+    for line in zip(*cells.values(), strict=True):
         table.add_row(*(Text(text, _COLOURS.get(text, "")) for text in line))
-    # Wider than any row, so that no id or date is cut short. A narrow terminal wraps the lines instead.
-    Console(width=sum(widths) + 2 * len(names) + 10).print(table)
+    Console().print(table)

@@ -41,7 +41,7 @@ def list_(dag_id: DagId, output: Output = Format.TABLE) -> None:
     if output == Format.TABLE and not sys.stdout.isatty():
         print(*(row["task_id"] for row in rows), sep="\n")  # as Airflow does, for `for task in $(...)`
     else:
-        show(rows, output, "task_id upstream")
+        show(rows, output, "task_id operator upstream")
 
 
 @app.command()
@@ -49,7 +49,9 @@ def states_for_dag_run(dag_id: DagId, run: RunName, output: Output = Format.TABL
     """Show the state of each task in a run."""
     from scheduler.actions.tasks import task_states
 
-    show(task_states(workspace(), dag_id, run), output, "task_id map_index state try_number start_date end_date reason")
+    show(
+        task_states(workspace(), dag_id, run), output, "task_id map_index state try_number start_date? end_date? reason"
+    )
 
 
 @app.command()
@@ -77,23 +79,24 @@ def test(
     params: Annotated[
         str | None, typer.Option("-t", "--task-params", metavar="JSON", help="The run's conf and params.")
     ] = None,
+    map_index: MapIndex = UNMAPPED,
 ) -> None:
     """Run one task here and now, as in that date's scheduled run. No run is recorded."""
     from scheduler.actions.tasks import try_task
     from scheduler.actions.workspace import parse_conf
 
     when, conf = optional_date(date), parse_conf(params)
-    outcome = try_task(workspace(), dag_id, task_id, when, conf)
+    outcome = try_task(workspace(), dag_id, task_id, when, conf, map_index)
     note(f"Task {task_id}: {outcome.state}" + (f" ({outcome.reason})" if outcome.reason else ""))
     raise typer.Exit(outcome.result not in (Result.SUCCESS, Result.SKIPPED))
 
 
 @app.command()
-def render(dag_id: DagId, task_id: TaskId, run: RunName) -> None:
+def render(dag_id: DagId, task_id: TaskId, run: RunName, map_index: MapIndex = UNMAPPED) -> None:
     """Print a task's templated fields as they render for a run or a date."""
     from scheduler.actions.tasks import render_task
 
-    for name, text in render_task(workspace(), dag_id, task_id, run).items():
+    for name, text in render_task(workspace(), dag_id, task_id, run, map_index).items():
         print(f"# {name}\n{text}")
 
 
@@ -126,7 +129,7 @@ def clear(
     ws = workspace()
     if planned := runs.plan_clear(ws, request):
         confirm(f"Clear {sum(len(task_ids) for _, task_ids in planned)} task(s) in {len(planned)} run(s)?", yes)
-        runs.clear(ws, dag_id, planned)
+        runs.clear(ws, request, planned)
     else:
         note("No task matches, so nothing was cleared.")
     rows = [{"run_id": run.run_id, "logical_date": run.logical_date, "tasks": sorted(ids)} for run, ids in planned]

@@ -21,7 +21,8 @@ def advance_backfill(p: Pass, board: DagBoard, backfill: Backfill) -> None:
     if backfill.state == BackfillState.QUEUED:
         backfills.change(p.tx, backfill, state=BackfillState.RUNNING)
         p.note("backfill_started", backfill_id=backfill.id, dag_id=backfill.dag_id, points=backfill.total)
-    if backfill.state == BackfillState.RUNNING and board.can_start and not holds.backfill_obstacle(board, backfill):
+    board.held_by.pop(backfill.id, None)
+    if backfill.state == BackfillState.RUNNING and board.can_start and not holds.backfill_is_void(board, backfill):
         _refill(p, board, backfill)
 
     if backfill.reached_all and not board.paced(backfill.id) and not _has_queued(p, board, backfill):
@@ -34,7 +35,7 @@ def advance_backfill(p: Pass, board: DagBoard, backfill: Backfill) -> None:
         if reason := holds.backfill_obstacle(board, backfill):
             backfills.change(p.tx, backfill, state=BackfillState.PAUSED, reason=reason)
             p.note("backfill_paused", "warning", backfill_id=backfill.id, dag_id=backfill.dag_id, reason=reason)
-        elif (reason := holds.backfill_wait(board, backfill)) != backfill.reason:
+        elif (reason := holds.backfill_wait(board, backfill, p.pools)) != backfill.reason:
             backfills.change(p.tx, backfill, reason=reason)
     # These would hold their places for good, and live runs may share those.
     for progress in [progress for progress in board.paced(backfill.id) if board.dead_end(progress)]:
@@ -65,7 +66,9 @@ def _refill(p: Pass, board: DagBoard, backfill: Backfill) -> None:
         for window in windows:
             step = plan_point(backfill, board.spec, window, history)
             blocked = not (runs_left and _may_reach_further(board, backfill))
-            if blocked := blocked or (step.runs and not take_place(p, board, backfill.id, window.start)):
+            if step.runs and not blocked:
+                blocked = _held_by_past(p, board, backfill, step) or not take_place(p, board, backfill.id, window.start)
+            if blocked:
                 break
             run = _start(p, board, backfill, step) if step.runs else step.run
             found = (run.run_id, run.state) if run else (None, RunState.SUCCESS)
@@ -83,6 +86,20 @@ def _may_reach_further(board: DagBoard, backfill: Backfill) -> bool:
     return not own or (board.free_places(backfill.id) > 0 and not any(progress.stuck for progress in own))
 
 
+def _held_by_past(p: Pass, board: DagBoard, backfill: Backfill, step: Step) -> bool:
+    """Say whether the run could only wait. If so it is left as it is, so that a cancel costs no old success."""
+    spec = board.spec
+    wanted = spec.tasks.keys() & (step.clear or backfill.selected or spec.tasks)
+    first = [name for name in wanted if wanted.isdisjoint(spec.tasks[name].upstream)]
+    if not all(spec.tasks[name].depends_on_past for name in first):
+        return False
+    p.save_tasks(*board.runs.values())
+    past = snapshots.past(p.tx, spec, step.window.start, first)
+    if past and all(past.holds(spec.past_tasks(name)) for name in first):
+        board.held_by[backfill.id] = past.run
+    return backfill.id in board.held_by
+
+
 def _start(p: Pass, board: DagBoard, backfill: Backfill, step: Step) -> Run:
     marks = {"run_type": RunType.BACKFILL, "backfill_id": backfill.id, "paced_by": backfill.id}
     if step.outcome == PointOutcome.CREATED:
@@ -92,7 +109,7 @@ def _start(p: Pass, board: DagBoard, backfill: Backfill, step: Step) -> Run:
     else:
         assert step.run
         run = step.run
-        tasks.clear(p.tx, run, step.clear)
+        tasks.clear(p.tx, run, step.clear, spare_copies=backfill.only_failed_tasks)
         # A run from an earlier schedule takes today's window, which is the one that was asked for.
         window = {"data_interval_start": step.window.start, "data_interval_end": step.window.end, "on_point": True}
         conf = run.conf if backfill.conf is None else backfill.conf

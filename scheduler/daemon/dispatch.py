@@ -2,13 +2,17 @@
 
 from scheduler.daemon.passes import Pass
 from scheduler.executors import Executor
-from scheduler.model.records import UNMAPPED, Attempt, Task
+from scheduler.model.records import Attempt, Task
+from scheduler.model.states import TaskState
 from scheduler.rules.board import DagBoard
 from scheduler.rules.orders import make_order
 from scheduler.rules.progress import Progress
+from scheduler.store import xcoms
 
 
 def dispatch(p: Pass, executor: Executor, board: DagBoard, progress: Progress, task: Task) -> None:
+    if task.try_number > task.tries_before and task.state != TaskState.UP_FOR_RESCHEDULE:
+        xcoms.forget(p.tx, task)  # of the try that failed
     progress.start(task, p.now)
     attempt = Attempt(
         run=task.run,
@@ -23,5 +27,4 @@ def dispatch(p: Pass, executor: Executor, board: DagBoard, progress: Progress, t
     p.opened.append(attempt)
     p.orders.append(make_order(board.dag.path, progress.spec, progress.run, task, attempt.token))
     if not task.reason:  # else it is the same start over again, after one that came to nothing
-        index = None if task.map_index == UNMAPPED else task.map_index
-        p.note_run("task_started", progress.run, task_id=task.task_id, map_index=index, try_number=task.try_number)
+        p.note_task("task_started", progress.run, task, try_number=task.try_number)

@@ -9,6 +9,7 @@ from sqlalchemy.exc import InterfaceError, InternalError, OperationalError
 
 from scheduler.catalog.catalog import Catalog
 from scheduler.daemon.backfill import advance_backfill
+from scheduler.daemon.callbacks import Callbacks
 from scheduler.daemon.dispatch import dispatch
 from scheduler.daemon.live import start_live_runs
 from scheduler.daemon.passes import Pass
@@ -16,10 +17,11 @@ from scheduler.daemon.record import record
 from scheduler.daemon.settle import settle_runs
 from scheduler.executors import Executor
 from scheduler.model.project import Settings
-from scheduler.model.records import Attempt, Backfill
+from scheduler.model.records import Attempt, Backfill, Task
 from scheduler.rules.board import DagBoard
+from scheduler.rules.holds import pool_trouble
 from scheduler.rules.slots import Slots, Turns
-from scheduler.store import control, snapshots, tasks
+from scheduler.store import control, pools, snapshots, tasks, xcoms
 from scheduler.store.database import take_turn, touch
 from scheduler.store.locks import Session
 
@@ -47,6 +49,7 @@ class Engine:
         self._turns = Turns()
         self._set_aside: dict[str, datetime] = {}
         self._faults: dict[str, type] = {}
+        self._told: set[object] = set()
         self._beat: datetime | None = None
         self.draining = False  # collect results, but start nothing
         self._forget()
@@ -56,6 +59,8 @@ class Engine:
         self.boards: dict[str, DagBoard] = {}
         self._active: dict[str, DagBoard] = {}  # those with running runs
         self._unread: set[str] = set()
+        self._pools: dict[str, int] = {}
+        self.callbacks = Callbacks(self._executor, self._only.id if self._only else None)
         self._wake: dict[str, datetime] = {}
         self.wake_at: datetime | None = None
 
@@ -71,11 +76,11 @@ class Engine:
 
     def is_idle(self, now: datetime) -> bool:
         """Say whether nothing can start, is running or waits to retry."""
-        if self.is_due(now) or any(self.attempts()) or (self._catalog and self._catalog.busy):
+        if self.is_due(now) or any(self.attempts()) or self.callbacks.running or (self._catalog and self._catalog.busy):
             return False
         for board in self._active.values():
             runs = board.paced(self._only.id) if self._only else board.runs.values()
-            if board.can_start and any(progress.delayed for progress in runs):
+            if board.can_start and any(progress.delayed or (self._only and progress.ready) for progress in runs):
                 return False
         return True
 
@@ -97,7 +102,7 @@ class Engine:
     def run_pass(self, now: datetime) -> None:
         try:
             with self._session.transaction(writes=True) as tx:
-                p = Pass(tx, now, self._only.id if self._only else None)
+                p = Pass(tx, now, self._only.id if self._only else None, self._told)
                 revision = take_turn(tx)
                 tokens = self._decide(p, revision)
         except BaseException as error:
@@ -113,6 +118,8 @@ class Engine:
         self._revision = revision
         for order in p.orders:
             self._executor.start(order)
+        for token in p.stops:
+            self._executor.stop(token)
         for token in tokens:
             self._executor.forget(token)
         for level, event, details in p.notes:
@@ -130,6 +137,9 @@ class Engine:
                 due.add(board.dag.dag_id)
                 with _blame(board):
                     record(p, board, attempt.token, outcomes[attempt.token])
+        xcoms.store(p.tx, p.pushed, p.now)
+        if self._only:
+            due &= {self._only.dag_id}
         for dag_id in sorted(due.difference(self._set_aside)):
             self._wake.pop(dag_id, None)
             with _blame(board := self.boards[dag_id]):
@@ -141,9 +151,12 @@ class Engine:
 
         if not self.draining:
             # A DAG that is set aside was loaded but not settled, so none of its tasks is ready.
-            for board, progress, task in Slots(self._active.values(), self._settings, p.only).deal(self._turns):
+            for board, progress, task in Slots(
+                self._active.values(), self._settings, p.pools, p.only, self._over(p)
+            ).deal(self._turns):
                 with _blame(board):
                     dispatch(p, self._executor, board, progress, task)
+        self.callbacks.step(p, self.boards, outcomes, draining=self.draining)
         tasks.close_attempts(p.tx, p.closed)
         tasks.open_attempts(p.tx, p.opened)
         for board in self._active.values():
@@ -152,7 +165,7 @@ class Engine:
                     p.save_tasks(*unsaved)
 
         self._wake |= p.wake | {dag_id: until for dag_id, until in self._set_aside.items() if dag_id in self.boards}
-        self.wake_at = min(self._wake.values(), default=None)
+        self.wake_at = min(filter(None, [self.callbacks.wake_at, *self._wake.values()]), default=None)
         if self._only:
             touch(p.tx, self._only.dag_id)  # another backfill in the foreground may be working on it too
         elif not (self._beat and timedelta() <= p.now - self._beat < HEARTBEAT / 10):
@@ -170,15 +183,18 @@ class Engine:
                 self._catalog.publish(p.tx, p.now, p.note)
         changed: dict[str, DagBoard] = {}
         if published or not self.loaded or revision != self._revision + 1:
-            dag_id = self._only.dag_id if self._only else None
-            changed = snapshots.boards(p.tx, changed_after=self._revision, dag_id=dag_id)
+            changed = snapshots.boards(p.tx, changed_after=self._revision)
+            self.callbacks.load(p)
             self.boards |= changed
             self._active |= changed
             for board, attempt in self.attempts():
-                self._executor.adopt(attempt, board.runs[attempt.run].spec.tasks[attempt.task_id].timeout)
+                timeout = board.runs[attempt.run].spec.tasks[attempt.task_id].timeout
+                self._executor.adopt(attempt.token, attempt.host, timeout)
                 if attempt.reason:
                     self._executor.stop(attempt.token)
-        concerned = set(changed)
+            if (sizes := pools.sizes(p.tx)) != self._pools:
+                self._pools, changed = sizes, changed | self._active
+        p.pools, concerned = self._pools, set(changed)
         if self._catalog and (changed or self._unread != self._catalog.unread):
             self._unread = set(self._catalog.unread)
             for dag_id, board in self.boards.items():
@@ -186,6 +202,17 @@ class Engine:
                     board.unread = not board.unread
                     concerned.add(dag_id)
         return concerned
+
+    def _over(self, p: Pass) -> set[Task]:
+        """In the foreground, return others' tasks that have ended with no scheduler to record it."""
+        if not self._only:
+            return set()
+        ours = {attempt.token for _, attempt in self.attempts()}
+        theirs = [(b, a) for b in self._active.values() for a in b.attempts.values() if a.token not in ours]
+        own = self.boards[self._only.dag_id]
+        if theirs and any(progress.ready for progress in p.runs(own)):
+            p.wake_at(own, p.now + timedelta(seconds=1))  # nothing tells us when they end
+        return {b.runs[a.run].tasks[a.task_id, a.map_index] for b, a in theirs if self._executor.is_over(a.token)}
 
     def _attend(self, p: Pass, board: DagBoard) -> None:
         settle_runs(p, board)
@@ -196,6 +223,8 @@ class Engine:
         for backfill in sorted(board.backfills.values(), key=lambda b: (self._turns.last(b.id), b.id)):
             if p.only in (None, backfill.id):
                 advance_backfill(p, board, backfill)
+        if board.runs and (trouble := pool_trouble(board.spec, p.pools)) and p.is_news(board.dag.dag_id, trouble):
+            p.note("dag_warning", "warning", dag_id=board.dag.dag_id, warning=trouble)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from scheduler.model.instants import TICK, Window
 from scheduler.model.records import new_run
 from scheduler.model.states import OPEN_RUN, RunState, RunType
 from scheduler.rules.board import DagBoard
-from scheduler.rules.schedule import next_window
+from scheduler.rules.schedule import cursor_after, next_window
 from scheduler.rules.timetable import timetable
 from scheduler.store import dags, runs
 
@@ -37,13 +37,16 @@ def _queue_due_run(p: Pass, board: DagBoard) -> bool:
             return True
         if found.skipped:
             _tell_skipped(p, board, found.skipped)
-        window, cursor = found.window, found.window.end
+        window, cursor = found.window, cursor_after(board.spec, found.window)
         if not (run := runs.at(p.tx, dag.dag_id, window.start)):
             runs.insert(p.tx, dag, new_run(dag.dag_id, RunType.SCHEDULED, window))
             board.queues.add(None)
         else:
-            if run.on_point and run.data_interval_end > window.start:
+            if run.on_point and run.data_interval_end > window.start and board.spec.schedule.span is None:
                 cursor = run.data_interval_end  # an earlier schedule's window may end elsewhere than today's
+            elif not run.on_point and board.spec.schedule.repeats:
+                reason = "the point has a manual run from before it was one, which had another window"
+                p.note_run("window_passed_over", run, "warning", reason=reason)
             if run.state == RunState.PARTIAL:
                 queue_the_rest(p, board, run)
             elif run.state in OPEN_RUN and run.selected is not None:

@@ -6,8 +6,8 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from scheduler.model.orders import Order
-from scheduler.model.records import Attempt, Run
+from scheduler.model.orders import Order, Outcome
+from scheduler.model.records import UNMAPPED, Attempt, Callback, Run, Task
 from scheduler.model.states import BUSY_TASK, ENDED_TASK, TaskState
 from scheduler.rules.board import DagBoard
 from scheduler.rules.progress import Progress
@@ -23,18 +23,33 @@ class Pass:
     tx: Connection
     now: datetime
     only: int | None = None  # the one backfill to work on, in the foreground
+    told: set[object] = field(default_factory=set)
+    pools: dict[str, int] = field(default_factory=dict)
     wake: dict[str, datetime] = field(default_factory=dict)
     notes: list[tuple[str, str, dict[str, Any]]] = field(default_factory=list)
     orders: list[Order] = field(default_factory=list)
     opened: list[Attempt] = field(default_factory=list)
     closed: list[Attempt] = field(default_factory=list)
+    stops: list[str] = field(default_factory=list)
+    pushed: list[tuple[Attempt, Outcome]] = field(default_factory=list)
+    callbacks: list[Callback] = field(default_factory=list)
 
     def note(self, event: str, level: str = "info", **details: object) -> None:
         """Log an event, if the pass commits."""
         self.notes.append((level, event, {name: value for name, value in details.items() if value is not None}))
 
+    def is_news(self, *key: object) -> bool:
+        """Say whether a lasting trouble has yet to be logged."""
+        news = key not in self.told
+        self.told.add(key)
+        return news
+
     def note_run(self, event: str, run: Run, level: str = "info", **details: object) -> None:
         self.note(event, level, dag_id=run.dag_id, run_id=run.run_id, **details)
+
+    def note_task(self, event: str, run: Run, task: Task, level: str = "info", **details: object) -> None:
+        index = None if task.map_index == UNMAPPED else task.map_index
+        self.note_run(event, run, level, task_id=task.task_id, map_index=index, **details)
 
     def wake_at(self, board: DagBoard, at: datetime | None) -> None:
         if at:
@@ -43,15 +58,26 @@ class Pass:
     def runs(self, board: DagBoard) -> list[Progress]:
         return [progress for progress in board.runs.values() if self.only in (None, progress.run.paced_by)]
 
+    def _save_copies(self, progress: Progress) -> None:
+        """Store the copies that replace a mapped task's one row. Their tries count on from any earlier ones."""
+        tries = tasks.last_tries(self.tx, progress.run.id) if progress.run.clear_number else {}
+        for task in progress.added:
+            task.try_number = task.tries_before = tries.get(task.key, 0)
+            progress.unsaved.pop(task.key, None)
+        tasks.delete(self.tx, progress.removed)
+        tasks.insert(self.tx, progress.added)
+        progress.added, progress.removed = [], []
+
     def save_tasks(self, *runs: Progress) -> None:
         changes = []
         for progress in runs:
+            if progress.added:
+                self._save_copies(progress)
             for key, (state, try_number) in progress.unsaved.items():
                 task = progress.tasks[key]
                 changes.append((task, state, try_number))
                 if task.state in ENDED_TASK and state not in BUSY_TASK:
                     level = "warning" if task.state == TaskState.FAILED else "info"
-                    details = {"task_id": task.task_id, "state": task.state, "reason": task.reason}
-                    self.note_run("task_ended", progress.run, level, **details)
+                    self.note_task("task_ended", progress.run, task, level, state=task.state, reason=task.reason)
             progress.unsaved.clear()
         tasks.save(self.tx, changes)

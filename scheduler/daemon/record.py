@@ -1,34 +1,40 @@
 """Step: take in the outcomes of attempts that have ended."""
 
-from dataclasses import replace
+from functools import partial
 
+from scheduler.daemon.callbacks import call_back
 from scheduler.daemon.passes import Pass
 from scheduler.model.orders import Outcome, Result
-from scheduler.model.records import UNMAPPED
-from scheduler.model.states import TaskState
+from scheduler.model.states import Event, TaskState
 from scheduler.rules.board import DagBoard
+
+_EVENTS = {TaskState.FAILED: Event.FAILURE, TaskState.UP_FOR_RETRY: Event.RETRY, TaskState.SUCCESS: Event.SUCCESS}
 
 
 def record(p: Pass, board: DagBoard, token: str, outcome: Outcome) -> None:
     attempt = board.attempts.pop(token)
     progress = board.runs[attempt.run]
     task = progress.tasks[attempt.task_id, attempt.map_index]
-    began = outcome.result != Result.NOT_STARTED
-    if began and attempt.reason:
-        outcome = replace(outcome, result=Result.FAILED_FOR_GOOD, reason=attempt.reason)
+    if attempt.reason and outcome.result != Result.NOT_STARTED:
+        outcome = Outcome(Result.FAILED_FOR_GOOD, attempt.reason, outcome.ended_at, called_back=outcome.called_back)
     repeated = task.reason == outcome.reason
     progress.finish(task, outcome, p.now)
     p.closed.append(attempt)
+    if outcome.xcoms:
+        p.pushed.append((attempt, outcome))
 
-    details = {"task_id": task.task_id, "map_index": None if task.map_index == UNMAPPED else task.map_index}
-    details |= {"try_number": attempt.try_number, "reason": outcome.reason}
-    if not began:
+    note = partial(p.note_task, run=progress.run, task=task, try_number=attempt.try_number, reason=outcome.reason)
+    if outcome.result == Result.EXPANDED:
+        note("task_expanded", copies=outcome.copies)
+    elif outcome.result == Result.RESCHEDULED:
+        note("task_rescheduled", until=outcome.again_at)
+    elif outcome.result == Result.NOT_STARTED:
         if not (repeated and outcome.reason):
-            p.note_run("task_not_started", progress.run, "warning", **details)
-        return
-    attempt.state, attempt.reason, attempt.end_date = outcome.state, outcome.reason, outcome.ended_at or p.now
-    seconds = round((attempt.end_date - attempt.start_date).total_seconds(), 3)
-    level = "warning" if attempt.state == TaskState.FAILED else "info"
-    p.note_run(
-        "task_ended", progress.run, level, state=task.state, seconds=seconds, retry_at=task.not_before, **details
-    )
+            note("task_not_started", level="warning")
+    else:
+        attempt.state, attempt.reason, attempt.end_date = outcome.state, outcome.reason, outcome.ended_at or p.now
+        seconds = round((attempt.end_date - attempt.start_date).total_seconds(), 3)
+        level = "warning" if attempt.state == TaskState.FAILED else "info"
+        note("task_ended", level=level, state=task.state, seconds=seconds, retry_at=task.not_before)
+        if not outcome.called_back and (event := _EVENTS.get(task.state)):
+            call_back(p, board, progress, task, event, outcome.reason)

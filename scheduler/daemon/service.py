@@ -53,12 +53,15 @@ class Service:
 
     def _take_over(self, session: locks.Session) -> bool:
         """Wait for the locks. Return false if told to stop first."""
-        for key in (locks.SCHEDULER, locks.WORK):
+        for key, patience, reason in (
+            (locks.SCHEDULER, 3, "another scheduler is active on this database"),
+            (locks.WORK, 6, "a backfill in the foreground has not handed over; if it is suspended, resume or end it"),
+        ):
             tries = 0
             while not session.try_lock(key):
                 # Not at the first try: a command that asks whether a scheduler is active holds the lock for an instant.
-                if (tries := tries + 1) == 3 and key == locks.SCHEDULER:
-                    self._log.info("standing_by", reason="another scheduler is active on this database")
+                if (tries := tries + 1) == patience:
+                    self._log.info("standing_by", reason=reason)
                 if self._signals.count:
                     return False
                 self._signals.sleep(0.05 if tries < 3 else _RETRY_SECONDS)
@@ -99,7 +102,9 @@ class Service:
                     self._log.info("scheduler_resumed")
                 if not swept:
                     swept = True
-                    term.executor.sweep({attempt.token for _, attempt in term.engine.attempts()})
+                    term.executor.sweep(
+                        {a.token for _, a in term.engine.attempts()}.union(term.engine.callbacks.running)
+                    )
                 self._left = [
                     f"{board.dag.dag_id} {attempt.task_id} {board.runs[attempt.run].run.run_id}"
                     for board, attempt in term.engine.attempts()

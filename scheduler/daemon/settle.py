@@ -1,9 +1,13 @@
 """Step: carry each running run forward, and end those whose tasks have all ended."""
 
+from datetime import timedelta
+
+from scheduler.daemon.callbacks import call_back
 from scheduler.daemon.passes import Pass
 from scheduler.model.records import Run
-from scheduler.model.states import BackfillState, DagStatus, RunState, RunType
+from scheduler.model.states import BackfillState, DagStatus, Event, RunState, RunType
 from scheduler.rules.board import DagBoard
+from scheduler.rules.holds import CANCELLED_WHILE_STUCK, clear_command
 from scheduler.rules.plan import unfilled
 from scheduler.rules.progress import Progress
 from scheduler.store import runs, snapshots, tasks
@@ -26,15 +30,24 @@ def settle(p: Pass, board: DagBoard, progress: Progress) -> None:
     today = board.spec if board.can_start else None
     if board.dag.status == DagStatus.GONE:
         progress.give_up(GONE, p.now)
+    _stop_if_doomed(p, board, progress)
     progress.advance(p.now, today)
     while progress.behind:
         p.save_tasks(*board.runs.values())
-        if not progress.learn_past(snapshots.past(p.tx, progress), p.now, today):
+        past = snapshots.past(
+            p.tx, progress.spec, progress.run.logical_date, (task.task_id for task in progress.behind)
+        )
+        if not progress.learn_past(past, p.now, today):
             break
         progress.advance(p.now, today)
     run = progress.run
-    if run.paced_by and board.backfills[run.paced_by].state == BackfillState.CANCELLED and board.dead_end(progress):
-        progress.give_up("its backfill was cancelled while it waited on its past", p.now)
+    if cause := board.dead_end(progress):
+        if run.paced_by and board.backfills[run.paced_by].state == BackfillState.CANCELLED:
+            progress.give_up(CANCELLED_WHILE_STUCK, p.now)
+        elif not run.paced_by and p.is_news(run.id, cause.id, cause.clear_number):
+            p.note_run("run_stuck", run, "warning", waits_for=cause.run_id, to_mend_it=clear_command(cause))
+    if progress.added:
+        p.save_tasks(progress)
     p.wake_at(board, progress.wake_at)
 
     if ending := progress.ending():
@@ -44,8 +57,26 @@ def settle(p: Pass, board: DagBoard, progress: Progress) -> None:
         owed = run.owed and state == RunState.PARTIAL
         runs.change(p.tx, run, state=state, end_date=p.now, reason=reason, owed=False)
         p.note_run("run_ended", run, "warning" if state == RunState.FAILED else "info", state=state, reason=reason)
+        if state != RunState.PARTIAL:
+            call_back(p, board, progress, None, Event.FAILURE if state == RunState.FAILED else Event.SUCCESS, reason)
         if owed:
             queue_the_rest(p, board, run)
+
+
+def _stop_if_doomed(p: Pass, board: DagBoard, progress: Progress) -> None:
+    run, limit = progress.run, progress.spec.run_timeout
+    if limit and run.start_date and not run.reason and not progress.ending():
+        if (deadline := run.start_date + timedelta(seconds=limit)) > p.now:
+            p.wake_at(board, deadline)
+        else:
+            reason = f"timed out: the run went past its dagrun_timeout of {limit:g} seconds"
+            runs.stop(p.tx, run, reason)
+            for attempt in board.attempts.values():
+                if attempt.run == run.id:
+                    attempt.reason = reason
+                    p.stops.append(attempt.token)
+    if run.reason:
+        progress.give_up(run.reason, p.now)
 
 
 def queue_the_rest(p: Pass, board: DagBoard, run: Run) -> None:

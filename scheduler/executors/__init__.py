@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Protocol
 
 from scheduler.model.orders import Order, Outcome
-from scheduler.model.records import Attempt
 
 
 class Executor(Protocol):
@@ -18,11 +17,14 @@ class Executor(Protocol):
 
     def start(self, order: Order) -> None: ...
 
-    def adopt(self, attempt: Attempt, timeout: float | None) -> None:
+    def adopt(self, token: str, host: str, timeout: float | None) -> None:
         """Take over an attempt that the database shows as running. One that is known already is left alone."""
 
     def stop(self, token: str) -> None:
         """End an attempt's process tree. Its outcome follows as any other does."""
+
+    def is_over(self, token: str) -> bool:
+        """Say whether an attempt that is not ours to record is known to have ended."""
 
     def poll(self) -> float:
         """Do what is due, and return the seconds until the next call is needed."""

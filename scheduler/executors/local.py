@@ -1,5 +1,6 @@
 """Runs attempts as processes on this machine, under one supervisor for each DAG file in use."""
 
+import hashlib
 import math
 import os
 import secrets
@@ -10,11 +11,8 @@ from collections.abc import Callable, Container
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-import psutil
-
 from scheduler.model.orders import Order, Outcome, Result, timed_out
 from scheduler.model.project import Project
-from scheduler.model.records import Attempt
 from scheduler.runtime import claim
 from scheduler.runtime.channel import Channel
 from scheduler.runtime.events import Events
@@ -51,16 +49,15 @@ class LocalExecutor:
         self._project, self._launcher, self._events, self._suspect = project, launcher, events, suspect
         self.host = f"{socket.gethostname()}:{project.home}"
         self.outcomes: dict[str, Outcome] = {}
-        self._boot = f"{int(psutil.boot_time()):x}"
+        self._database = hashlib.sha256(project.settings.database_url.encode()).hexdigest()[:4]
         self._running: dict[str, _Running] = {}
         self._elsewhere: dict[str, tuple[str, float]] = {}  # the host, and when we stop waiting for it
         self._supervisors: set[_Supervisor] = set()
         self._taking_orders: dict[str, _Supervisor] = {}
         self._next_watch = 0.0
-        claim.folder(project).mkdir(exist_ok=True)
 
     def new_token(self) -> str:
-        return f"{self._boot}-{secrets.token_hex(8)}"
+        return f"{claim.epoch(self._project)}-{self._database}-{secrets.token_hex(8)}"
 
     def start(self, order: Order) -> None:
         self._running[order.token] = _Running(order.timeout)
@@ -133,9 +130,9 @@ class LocalExecutor:
             running.watched = True
             return
         if outcome.result == Result.NOT_STARTED:
-            # Claims aren't synced, so after a power cut a missing one proves nothing.
-            rebooted = not token.startswith(f"{self._boot}-")
-            outcome = claim.LOST if rebooted else replace(outcome, reason=outcome.reason or why_not_started)
+            # Claims aren't synced, so after a power cut, or with their folder removed, a missing one proves nothing.
+            proven = token.startswith(f"{claim.epoch(self._project)}-")
+            outcome = replace(outcome, reason=outcome.reason or why_not_started) if proven else claim.LOST
         if running.tree or (running.watched and outcome.result != Result.SUCCESS) or outcome == claim.LOST:
             (running.tree or Tree(token)).sweep()
         if running.overdue:
@@ -143,20 +140,22 @@ class LocalExecutor:
         del self._running[token]
         self.outcomes[token] = outcome
 
-    def adopt(self, attempt: Attempt, timeout: float | None) -> None:
-        token = attempt.token
+    def adopt(self, token: str, host: str, timeout: float | None) -> None:
         if token in self._running or token in self.outcomes or token in self._elsewhere:
             return
-        if attempt.host == self.host or claim.exists(self._project, token):
+        if host == self.host or claim.exists(self._project, token):
             self._running[token] = _Running(timeout)
             self._inspect(token)
         else:
-            self._elsewhere[token] = attempt.host, time.monotonic() + self._project.settings.lost_host_wait
+            self._elsewhere[token] = host, time.monotonic() + self._project.settings.lost_host_wait
 
     def stop(self, token: str) -> None:
         if (running := self._running.get(token)) and not running.tree:
             running.tree = Tree(token)
             self._next_watch = 0
+
+    def is_over(self, token: str) -> bool:
+        return claim.is_over(self._project, token)
 
     def poll(self) -> float:
         now = time.monotonic()
@@ -192,8 +191,8 @@ class LocalExecutor:
         claim.remove(self._project, token)
 
     def sweep(self, running: Container[str]) -> None:
-        """Remove the claims that a scheduler left between committing an outcome and forgetting it."""
-        for path in claim.folder(self._project).iterdir():
+        """Remove the claims that a scheduler of this database left between committing an outcome and forgetting it."""
+        for path in claim.folder(self._project).glob(f"*-{self._database}-*"):
             if path.stem not in running and claim.inspect(self._project, path.stem):
                 claim.remove(self._project, path.stem)
 

@@ -1,5 +1,6 @@
 """What the scheduler hands to an attempt, and what comes back."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -31,11 +32,16 @@ class Order:
     run_start_date: datetime
     previous_point: datetime | None = None
     next_point: datetime | None = None
+    task_start_date: datetime | None = None  # of this try, which for a sensor may span many pokes
+    max_tries: int = 0  # it is retried if this is at least its try number
+    expand: bool = False  # only count the copies of a mapped task
+    event: str | None = None  # only run this callback: the task's, or with no task id the DAG's
+    reason: str | None = None  # why the callback is due
 
     @classmethod
     def from_json(cls, body: Json) -> Self:
         window = "logical_date", "data_interval_start", "data_interval_end", "previous_point", "next_point"
-        return cls(**revive(body, *window, "run_after", "run_start_date"))
+        return cls(**revive(body, *window, "run_after", "run_start_date", "task_start_date"))
 
 
 class Result(StrEnum):
@@ -43,6 +49,8 @@ class Result(StrEnum):
     SKIPPED = "skipped"
     FAILED = "failed"
     FAILED_FOR_GOOD = "failed_for_good"  # a retry would be of no use
+    RESCHEDULED = "rescheduled"  # the same try goes on later
+    EXPANDED = "expanded"
     NOT_STARTED = "not_started"  # none of the task's code ran, so no try is used up
 
 
@@ -51,6 +59,15 @@ class Outcome:
     result: Result
     reason: str | None = None
     ended_at: datetime | None = None
+    xcoms: Mapping[str, str] | None = None  # JSON text by key
+    skips: list[str] | None = None
+    copies: int = 0
+    again_at: datetime | None = None
+    called_back: bool = False
+
+    @property
+    def ends_try(self) -> bool:
+        return self.result not in (Result.RESCHEDULED, Result.EXPANDED, Result.NOT_STARTED)
 
     @property
     def state(self) -> TaskState:
@@ -58,7 +75,7 @@ class Outcome:
 
     @classmethod
     def from_json(cls, body: Json) -> Self:
-        return cls(**revive(body, "ended_at", result=Result(body["result"])))
+        return cls(**revive(body, "ended_at", "again_at", result=Result(body["result"])))
 
 
 def timed_out(limit: float) -> str:

@@ -16,8 +16,10 @@ from scheduler.model.records import UNMAPPED
 PREFIX = "MINISCHED_"
 SETTINGS_FILE = "minisched.toml"
 STATE_FOLDER = ".minisched"
+SECRET_SETTINGS = "fernet_key", "smtp_password"
 
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+_CHOICES = {"dag_ignore_file_syntax": ("glob", "regexp")}
 _LEAST = {"parallelism": 1, "parse_timeout": 0.1}
 
 
@@ -32,12 +34,23 @@ class Settings:
     shutdown_grace: float = 30
     lost_host_wait: float = 300
     log_retention: float = 0  # days; 0 keeps logs for good
+    create_cron_data_intervals: bool | None = None  # true unless stated
+    dag_ignore_file_syntax: str = "glob"
+    fernet_key: str = ""
+    smtp_host: str = ""
+    smtp_port: int = 25
+    smtp_starttls: bool = True
+    smtp_ssl: bool = False
+    smtp_user: str = ""
+    smtp_password: str = ""
+    smtp_mail_from: str = "minisched@localhost"
 
 
 @dataclass(frozen=True)
 class Project:
     home: Path
     settings: Settings
+    scratch: Path | None = None  # for `dags test`: runs and logs go here, and are thrown away
 
     @cached_property
     def dags_folder(self) -> Path:
@@ -46,13 +59,18 @@ class Project:
 
     @cached_property
     def state(self) -> Path:
-        return self.home / STATE_FOLDER
+        return self.scratch or self.home / STATE_FOLDER
 
     def make_state(self) -> None:
         self.state.mkdir(mode=0o700, exist_ok=True)
         if not (ignore := self.state / ".gitignore").exists():
             self.state.chmod(0o700)
             ignore.write_text("*\n")
+
+    @cached_property
+    def secrets_mark(self) -> Path:
+        """Touched when a variable or connection changes, so that the files that read one are read again."""
+        return self.home / STATE_FOLDER / "secrets-changed"
 
     @cached_property
     def logs(self) -> Path:
@@ -120,10 +138,12 @@ def _value(key: str, value: Any, where: str) -> Any:
         )
     kind, text = kinds[key], str(value).strip()
     if kind is str:
+        if key in _CHOICES and text not in _CHOICES[key]:
+            raise Refusal(f"{where} is {value!r}. It must be {' or '.join(_CHOICES[key])}.")
         if isinstance(value, str) and text and text.isprintable():
             return text
         raise Refusal(f"{where} must be one line of text, in quotes.")
-    if kind is bool:
+    if kind in (bool, bool | None):
         if text.lower() in _TRUTH:
             return _TRUTH[text.lower()]
         raise Refusal(f"{where} is {value!r}. It must be true or false.")

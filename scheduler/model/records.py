@@ -56,7 +56,7 @@ class Run:
     clear_number: int = 0
     start_date: datetime | None = None
     end_date: datetime | None = None
-    reason: str | None = None
+    reason: str | None = None  # set while it runs, this makes it fail as soon as its tasks have been stopped
 
 
 def new_run(dag_id: str, run_type: RunType, window: Window, logical_date: datetime | None = None) -> Run:
@@ -84,6 +84,7 @@ class Task:
     start_date: datetime | None = None
     end_date: datetime | None = None
     reason: str | None = None
+    skips: list[str] | None = None  # the tasks that it chose to skip, as a branch does
 
     @property
     def key(self) -> TaskKey:
@@ -130,3 +131,16 @@ class Backfill:
     @property
     def reached_all(self) -> bool:
         return self.cursor == (self.first_point if self.run_backwards else self.last_point)
+
+
+@dataclass(slots=True, kw_only=True)
+class Callback:
+    """A callback that no attempt could run: a DAG's, or that of a task whose process died."""
+
+    id: int = 0
+    dag_id: str
+    backfill_id: int | None
+    body: Json  # its order
+    not_before: datetime
+    token: str | None = None  # once it is started
+    host: str | None = None

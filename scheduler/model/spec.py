@@ -1,6 +1,6 @@
 """A DAG's definition as plain data: all that the scheduler knows of a DAG file's code."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 from functools import cached_property
@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 from scheduler.model.states import TriggerRule
 
 Json = dict[str, Any]
+DEFAULT_POOL = "default_pool"  # has no limit of its own unless one is set
 
 
 def to_json(value: Any) -> Json:
@@ -33,6 +34,7 @@ class ScheduleSpec:
     seconds: float | None = None
     step: tuple[tuple[str, Any], ...] = ()  # a relativedelta's arguments
     anchor: datetime | None = None  # one point of a delta or calendar schedule
+    span: float | None = None  # for a trigger timetable, the seconds that a window reaches back from its firing
 
     @property
     def repeats(self) -> bool:
@@ -52,11 +54,30 @@ class TaskSpec:
     retry_delay: float = 300
     timeout: float | None = None
     depends_on_past: bool = False
+    wait_for_downstream: bool = False
     empty: bool = False  # has nothing to run, so it needs no process
+    operator: str = ""
+    labels: tuple[tuple[str, str], ...] = ()  # on the edges from upstream tasks
+    backoff: float = 1  # each retry waits this many times as long as the last
+    max_retry_delay: float = 86400
+    start_date: datetime | None = None
+    end_date: datetime | None = None
+    pool: str = DEFAULT_POOL
+    pool_slots: int = 1
+    priority: int = 0  # how far its weight is above that of a task with no priority_weight
+    max_active: int | None = None  # across all runs
+    max_active_in_run: int | None = None
+    mapped: str | None = None  # the id of the mapped task or group. Copies in one group pair up by index.
+    setups: tuple[str, ...] = ()
+    is_teardown: bool = False
+    fails_run: bool = True  # false for most teardowns
+    callbacks: tuple[str, ...] = ()
 
     @classmethod
     def from_json(cls, body: Json) -> Self:
-        return cls(**revive(body, upstream=tuple(body.get("upstream", ()))))
+        rows = {name: tuple(body.get(name, ())) for name in ("upstream", "setups", "callbacks")}
+        labels = tuple(map(tuple, body.get("labels", ())))
+        return cls(**revive(body, "start_date", "end_date", labels=labels, **rows))
 
 
 @dataclass(frozen=True)
@@ -71,6 +92,10 @@ class DagSpec:
     max_active_tasks: int = 16
     is_paused_upon_creation: bool | None = None
     description: str | None = None
+    run_timeout: float | None = None
+    callbacks: Sequence[str] = ()
+    params: Json | None = None  # a JSON schema for conf
+    warnings: Sequence[str] = ()
 
     @cached_property
     def downstream(self) -> dict[str, list[str]]:
@@ -83,6 +108,30 @@ class DagSpec:
     @cached_property
     def position(self) -> dict[str, int]:
         return {task_id: index for index, task_id in enumerate(self.tasks)}
+
+    @cached_property
+    def deciding(self) -> set[str]:
+        """Return the tasks whose failure fails the run: its leaves, not counting teardowns that may fail."""
+        counting = {task_id for task_id, task in self.tasks.items() if task.fails_run}
+        return {task_id for task_id in counting if counting.isdisjoint(self.downstream[task_id])} or set(self.tasks)
+
+    @cached_property
+    def pool_needs(self) -> dict[str, int]:
+        """Return the most slots that one task takes of each pool."""
+        needs: dict[str, int] = {}
+        for task in self.tasks.values():
+            needs[task.pool] = max(task.pool_slots, needs.get(task.pool, 0))
+        return needs
+
+    def past_tasks(self, task_id: str) -> list[str]:
+        """Return the tasks of the earlier run that this one waits for, under `depends_on_past`."""
+        return [task_id, *(self.downstream[task_id] if self.tasks[task_id].wait_for_downstream else ())]
+
+    def with_setups(self, task_ids: Iterable[str]) -> set[str]:
+        """Add the setups that the tasks need, and the teardowns of those."""
+        found = set(task_ids)
+        found.update(*(self.tasks[task_id].setups for task_id in found if not self.tasks[task_id].is_teardown))
+        return found | {t.task_id for t in self.tasks.values() if t.is_teardown and not found.isdisjoint(t.setups)}
 
     def with_downstream(self, task_ids: Iterable[str]) -> set[str]:
         found = set(task_ids)

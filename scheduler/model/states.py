@@ -22,6 +22,7 @@ class TaskState(StrEnum):
     RUNNING = "running"
     RESTARTING = "restarting"  # cleared while it ran; it waits again once that attempt has been stopped
     UP_FOR_RETRY = "up_for_retry"
+    UP_FOR_RESCHEDULE = "up_for_reschedule"  # a sensor between two pokes
     SUCCESS = "success"
     FAILED = "failed"
     UPSTREAM_FAILED = "upstream_failed"
@@ -64,6 +65,7 @@ class TriggerRule(StrEnum):
     ALL_FAILED = "all_failed"
     ALL_DONE = "all_done"
     ALL_DONE_MIN_ONE_SUCCESS = "all_done_min_one_success"
+    ALL_DONE_SETUP_SUCCESS = "all_done_setup_success"
     ALL_SKIPPED = "all_skipped"
     ALWAYS = "always"
     NONE_FAILED = "none_failed"
@@ -72,6 +74,15 @@ class TriggerRule(StrEnum):
     ONE_DONE = "one_done"
     ONE_FAILED = "one_failed"
     ONE_SUCCESS = "one_success"
+
+
+class Event(StrEnum):
+    """What a callback is for."""
+
+    SUCCESS = "success"
+    FAILURE = "failure"
+    RETRY = "retry"
+    SKIPPED = "skipped"
 
 
 OPEN_RUN = frozenset({RunState.QUEUED, RunState.RUNNING})

@@ -21,6 +21,7 @@ class DagBoard:
     attempts: dict[str, Attempt] = field(default_factory=dict)  # the running ones, by token
     queues: set[int | None] = field(default_factory=set)  # the values of `paced_by` that queued runs may have
     unread: bool = False  # its file has changed, and the new definition isn't in yet
+    held_by: dict[int, Run] = field(default_factory=dict)  # the run that keeps a backfill's next point from starting
 
     @property
     def can_start(self) -> bool:
@@ -53,16 +54,18 @@ class DagBoard:
             return None  # the cap was lowered, and one place would not be enough
         return max(later, key=lambda rival: rival.run.logical_date, default=None)
 
-    def root_cause(self, progress: Progress) -> Run | None:
-        """Return the earlier run that a stuck run waits for, past any that are stuck in turn."""
-        cause = None
-        at: Progress | None = progress
-        while at and at.stuck and at.past:
-            cause = at.past.run
-            at = self.runs.get(cause.id)
-        return cause
+    def root_cause(self, run: Run) -> Run:
+        """Follow a run that is waited for past any that are stuck in turn."""
+        while (progress := self.runs.get(run.id)) and progress.stuck and progress.past:
+            run = progress.past.run
+        return run
 
     def dead_end(self, progress: Progress) -> Run | None:
         """Return the ended run that this one will wait for until a person steps in."""
-        cause = self.root_cause(progress)
-        return cause if cause and cause.state not in OPEN_RUN else None
+        return cause if (cause := self.root_cause(progress.run)).state not in OPEN_RUN else None
+
+    def awaited(self, backfill_id: int) -> list[Run]:
+        """Return the earlier runs that hold up a backfill through `depends_on_past`."""
+        holders = self.paced(backfill_id) or self.rivals(backfill_id)
+        waiting = [progress.run for progress in holders if progress.stuck]
+        return list(map(self.root_cause, filter(None, [*waiting, self.held_by.get(backfill_id)])))

@@ -1,10 +1,14 @@
 """Why work isn't going on, in words that say what would change it."""
 
 import shlex
+from collections.abc import Mapping
 
 from scheduler.model.records import Backfill, Run
-from scheduler.model.states import DagStatus
+from scheduler.model.spec import DEFAULT_POOL, DagSpec
+from scheduler.model.states import OPEN_RUN, DagStatus
 from scheduler.rules.board import DagBoard
+
+CANCELLED_WHILE_STUCK = "its backfill was cancelled while it waited on its past"
 
 
 def clear_command(run: Run) -> str:
@@ -15,17 +19,22 @@ def clear_command(run: Run) -> str:
 def backfill_obstacle(board: DagBoard, backfill: Backfill) -> str | None:
     """Return why the backfill can't go on until a person steps in."""
     unpause = f"`minisched backfill unpause {backfill.id}`"
-    anew = f"Run `minisched backfill cancel {backfill.id}` and create a new backfill."
-    for progress in board.paced(backfill.id):
-        if cause := board.dead_end(progress):
+    for cause in board.awaited(backfill.id):
+        if cause.state not in OPEN_RUN:
             return (
-                f"depends_on_past: run {progress.run.run_id} waits for run {cause.run_id}, where a task failed. "
+                f"depends_on_past: it waits for run {cause.run_id}, where a task failed. "
                 f"Mend that with `{clear_command(cause)}`, then run {unpause}."
             )
     if backfill.reached_all and backfill.id not in board.queues:
         return None
     if board.dag.status == DagStatus.GONE:
         return f"its DAG is gone from the DAG folder. Bring it back, then run {unpause}."
+    return backfill_is_void(board, backfill)
+
+
+def backfill_is_void(board: DagBoard, backfill: Backfill) -> str | None:
+    """Return why the points that are left no longer make sense."""
+    anew = f"Run `minisched backfill cancel {backfill.id}` and create a new backfill."
     if backfill.reached_all or not board.can_start:
         return None
     if board.spec.schedule != backfill.schedule:
@@ -35,15 +44,25 @@ def backfill_obstacle(board: DagBoard, backfill: Backfill) -> str | None:
     return None
 
 
-def backfill_wait(board: DagBoard, backfill: Backfill) -> str | None:
+def pool_trouble(spec: DagSpec, pools: Mapping[str, int]) -> str | None:
+    """Return why some of the DAG's tasks can never get their pool's slots."""
+    for name, need in spec.pool_needs.items():
+        if 0 <= pools.get(name, -1 if name == DEFAULT_POOL else 0) < need:
+            has = f"has {pools[name]} slot(s) and a task needs {need}" if name in pools else "doesn't exist"
+            return f"its pool {name!r} {has}. Run `{shlex.join(['minisched', 'pools', 'set', name, str(need)])}`."
+    return None
+
+
+def backfill_wait(board: DagBoard, backfill: Backfill, pools: Mapping[str, int]) -> str | None:
     """Return what the backfill waits for, other than its own runs. It goes on by itself afterwards."""
     if board.dag.status != DagStatus.OK:
         trouble = "is broken (import error)" if board.dag.status == DagStatus.BROKEN else "has vanished or lost the DAG"
         return f"waiting: its DAG file {board.dag.path} {trouble}. It goes on when the file is mended."
-    own = board.paced(backfill.id)
-    for progress in own:
-        if (cause := board.root_cause(progress)) and cause.paced_by != backfill.id:
+    if lacking := pool_trouble(board.spec, pools):
+        return f"waiting: {lacking}"
+    for cause in board.awaited(backfill.id):
+        if cause.paced_by != backfill.id:
             return f"waiting: depends_on_past holds it behind run {cause.run_id}, which is {cause.state}."
-    if not own and (rivals := board.rivals(backfill.id)):
+    if not board.paced(backfill.id) and (rivals := board.rivals(backfill.id)):
         return f"waiting: its DAG has max_active_runs=1, and run {rivals[0].run.run_id} has that place."
     return None

@@ -62,7 +62,7 @@ def plan_point(backfill: Backfill, spec: DagSpec, window: Window, history: Histo
     behavior = backfill.reprocess_behavior
     run = history.runs.get(window.start)
     if run is None:
-        done = behavior != Reprocess.COMPLETED and history.covers(window)
+        done = behavior != Reprocess.COMPLETED and backfill.schedule.span is None and history.covers(window)
         return Step(window, PointOutcome.ALREADY_EXISTS if done else PointOutcome.CREATED)
     if run.state in OPEN_RUN:
         return Step(window, PointOutcome.IN_FLIGHT, run)
@@ -77,6 +77,8 @@ def plan_point(backfill: Backfill, spec: DagSpec, window: Window, history: Histo
         clear = selected & failed if backfill.only_failed_tasks and failed else selected
     if clear or run.state == RunState.PARTIAL:
         clear = clear | unfilled(spec, states, selected)
+    if clear and backfill.selected is None:
+        clear = spec.with_setups(clear & spec.tasks.keys())
     return Step(window, PointOutcome.RERUN if clear else PointOutcome.ALREADY_EXISTS, run, frozenset(clear))
 
 

@@ -47,25 +47,33 @@ def next_window(dag: Dag, spec: DagSpec, now: datetime) -> Next | None:
 
 def _next_repeat(dag: Dag, spec: DagSpec, now: datetime) -> Next:
     points = timetable(spec.schedule)
-    start = dag.cursor
-    if spec.start_date and (start is None or start < spec.start_date):
-        start = points.ceiling(spec.start_date)
-    if start and (spec.catchup or (dag.catchup_until and start < dag.catchup_until)):
-        return Next(points.window(start))
+    place = dag.cursor
+    if spec.start_date:
+        # For a trigger timetable, start_date bounds the firings.
+        earliest = spec.start_date - timedelta(seconds=spec.schedule.span or 0)
+        if place is None or place < earliest:
+            place = points.ceiling(earliest)
     latest = points.last_closed(now)
-    if start and start >= latest.start:
-        return Next(points.window(start))
-    return Next(latest, Window(start, latest.start) if start and dag.cursor else None)
+    if not place:
+        return Next(latest)
+    following = points.resume(place)
+    if spec.catchup or following.start >= latest.start or (dag.catchup_until and place < dag.catchup_until):
+        return Next(following)
+    return Next(latest, Window(following.start, latest.start) if dag.cursor else None)
+
+
+def cursor_after(spec: DagSpec, window: Window) -> datetime:
+    return timetable(spec.schedule).cursor_after(window) if spec.schedule.repeats else window.end
 
 
 def coming_windows(dag: Dag, spec: DagSpec, now: datetime) -> Iterator[Window]:
     """Yield the windows that the schedule runs and that have yet to close."""
     if spec.schedule.repeats:
-        open_now = timetable(spec.schedule).floor(now)
+        open_now = cursor_after(spec, timetable(spec.schedule).last_closed(now))
         dag = replace(dag, cursor=max(open_now, dag.cursor or open_now))
     while found := next_window(dag, spec, now):
         yield found.window
-        dag = replace(dag, cursor=found.window.end)
+        dag = replace(dag, cursor=cursor_after(spec, found.window))
 
 
 def due_span(dag: Dag, spec: DagSpec, now: datetime) -> tuple[datetime, datetime, int] | None:
@@ -85,7 +93,7 @@ def due_span(dag: Dag, spec: DagSpec, now: datetime) -> tuple[datetime, datetime
 
 def catchup_after_edit(dag: Dag, old: DagSpec, new: DagSpec, now: datetime) -> datetime | None:
     """Return how far a new schedule must catch up so that the old one's open window isn't lost."""
-    if not (dag.cursor and old.schedule.repeats and new.schedule.repeats):
+    if not (dag.cursor and old.schedule.repeats and new.schedule.repeats) or new.schedule.span is not None:
         return None
     if timetable(old.schedule).after(dag.cursor) <= now and not (dag.catchup_until and dag.cursor < dag.catchup_until):
         return None  # it was behind already, and that time is skipped like any outage
@@ -99,7 +107,7 @@ def manual_run(spec: DagSpec, logical_date: datetime, now: datetime) -> Run:
     if spec.schedule.repeats:
         points = timetable(spec.schedule)
         on_point = points.floor(logical_date) == logical_date
-        window = points.window(logical_date) if on_point else points.last_closed(logical_date)
+        window = points.window(logical_date) if on_point else points.window_by(logical_date)
     run = new_run(spec.dag_id, RunType.MANUAL, window, logical_date)
     run.on_point, run.run_after = on_point, max(now, window.end)
     return run

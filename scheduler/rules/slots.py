@@ -1,14 +1,26 @@
-"""Who gets a free slot: live work before backfills, and within each, whoever has had least."""
+"""Who gets a free slot: live work before backfills, then by priority, then whoever has had least."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from bisect import insort
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Mapping
+from enum import Enum, auto
+from typing import NamedTuple
 
 from scheduler.model.project import Settings
 from scheduler.model.records import Task
+from scheduler.model.spec import DEFAULT_POOL
 from scheduler.rules.board import DagBoard
 from scheduler.rules.progress import Progress
 
 Lane = str | int  # a DAG's id for its live runs, or a backfill's id
+
+
+class Limit(Enum):
+    PARALLELISM = auto()
+    RESERVED = auto()
+    TASKS_IN_RUN = auto()
+    COPIES = auto()
+    POOL = auto()
 
 
 class Turns:
@@ -26,53 +38,98 @@ class Turns:
         self._served[lane] = self._clock
 
 
-@dataclass
-class _Queue:
+class _Asker(NamedTuple):
     board: DagBoard
-    busy: int = 0
-    runs: list[Progress] = field(default_factory=list)
+    progress: Progress
+    lane: Lane
+    age: float  # within a lane, the lowest goes first
+    gate: list[Task]
 
 
 class Slots:
-    def __init__(self, boards: Iterable[DagBoard], settings: Settings, only: int | None = None) -> None:
-        self._queues: dict[Lane, _Queue] = {}
-        self.free = settings.parallelism
+    def __init__(
+        self,
+        boards: Iterable[DagBoard],
+        settings: Settings,
+        pools: Mapping[str, int],
+        only: int | None = None,
+        over: Container[Task] = (),
+    ) -> None:
+        """With `only`, just that backfill asks for slots. Tasks that are `over` hold none, though stored as running."""
+        self._pools = pools
+        self._free = settings.parallelism
         self._backfill_share = settings.parallelism - settings.reserved_live_slots
+        self._by_lane: Counter[Lane] = Counter()
+        self._by_task: Counter[tuple[str | int, str]] = Counter()  # in a DAG, and in a run
+        self.by_pool: Counter[str] = Counter()
+        self._askers: list[_Asker] = []
         for board in boards:
-            for progress in board.paced(only) if only else board.runs.values():
-                lane = progress.run.paced_by or board.dag.dag_id
-                queue = self._queues.get(lane) or self._queues.setdefault(lane, _Queue(board))
-                self._count(lane, progress.busy)
-                if progress.ready and board.can_start:
-                    queue.runs.append(progress)
+            for progress in board.runs.values():
+                run = progress.run
+                for task in progress.busy:
+                    if task not in over:
+                        self._count(progress, task)
+                if progress.ready and board.can_start and only in (None, run.paced_by):
+                    backwards = run.paced_by and board.backfills[run.paced_by].run_backwards
+                    age = run.logical_date.timestamp() * (-1 if backwards else 1)
+                    lane = run.paced_by or run.dag_id
+                    self._askers += (_Asker(board, progress, lane, age, gate) for gate in progress.ready.values())
 
-    def _count(self, lane: Lane, slots: int) -> None:
-        self._queues[lane].busy += slots
-        self.free -= slots
-        if isinstance(lane, int):
-            self._backfill_share -= slots
+    def _count(self, progress: Progress, task: Task) -> None:
+        run, spec = progress.run, progress.spec.tasks[task.task_id]
+        self.by_pool[spec.pool] += spec.pool_slots
+        self._by_task[run.dag_id, task.task_id] += 1
+        self._by_task[run.id, task.task_id] += 1
+        self._by_lane[run.paced_by or run.dag_id] += 1
+        self._free -= 1
+        self._backfill_share -= run.paced_by is not None
 
-    @property
-    def free_for_backfills(self) -> int:
-        return min(self.free, self._backfill_share)
+    def _pool_size(self, name: str) -> float:
+        size = self._pools.get(name, -1 if name == DEFAULT_POOL else 0)
+        return size if size >= 0 else float("inf")
+
+    def limit(self, board: DagBoard, progress: Progress, task: Task) -> Limit | None:
+        """Return what keeps a ready task from starting."""
+        run, spec = progress.run, progress.spec.tasks[task.task_id]
+        if len(progress.busy) >= board.spec.max_active_tasks:
+            return Limit.TASKS_IN_RUN
+        for most, scope in ((spec.max_active, run.dag_id), (spec.max_active_in_run, run.id)):
+            if most and self._by_task[scope, task.task_id] >= most:
+                return Limit.COPIES
+        if self.by_pool[spec.pool] + spec.pool_slots > self._pool_size(spec.pool):
+            return Limit.POOL
+        if self._free <= 0:
+            return Limit.PARALLELISM
+        return Limit.RESERVED if run.paced_by and self._backfill_share <= 0 else None
 
     def deal(self, turns: Turns) -> Iterator[tuple[DagBoard, Progress, Task]]:
         """Yield the tasks to start. The caller starts each before it asks for the next."""
-        asking = {lane: self._tasks(lane) for lane, queue in self._queues.items() if queue.runs}
-        while asking:
-            lane = min(asking, key=lambda lane: (isinstance(lane, int), self._queues[lane].busy, turns.last(lane)))
-            if (self.free_for_backfills if isinstance(lane, int) else self.free) <= 0:
-                return
-            if chosen := next(asking[lane], None):
-                turns.serve(lane)
-                self._count(lane, 1)
-                yield self._queues[lane].board, *chosen
-            else:
-                del asking[lane]
 
-    def _tasks(self, lane: Lane) -> Iterator[tuple[Progress, Task]]:
-        queue = self._queues[lane]
-        backwards = isinstance(lane, int) and queue.board.backfills[lane].run_backwards
-        for progress in sorted(queue.runs, key=lambda progress: progress.run.logical_date, reverse=backwards):
-            while progress.ready and progress.busy < queue.board.spec.max_active_tasks:
-                yield progress, progress.ready[0]
+        def own_order(asker: _Asker) -> tuple[int, float, tuple[int, ...]]:
+            rank = asker.progress.rank(asker.gate[0])
+            return rank[0], asker.age, rank
+
+        lanes: dict[Lane, list[_Asker]] = {}
+        for asker in sorted(self._askers, key=own_order):
+            lanes.setdefault(asker.lane, []).append(asker)
+        saved_for: set[str] = set()  # pools whose next slots go to a task that needs several
+        while lanes and self._free > 0:
+            lane = min(
+                lanes,
+                key=lambda at: (isinstance(at, int), own_order(lanes[at][0])[0], self._by_lane[at], turns.last(at)),
+            )
+            board, progress, _, _, gate = asker = lanes[lane].pop(0)
+            spec = progress.spec.tasks[gate[0].task_id]
+            limit = Limit.POOL if spec.pool in saved_for else self.limit(board, progress, gate[0])
+            if limit == Limit.RESERVED:
+                return
+            if limit == Limit.POOL and spec.pool_slots <= self._pool_size(spec.pool):
+                saved_for.add(spec.pool)
+            if not limit:
+                turns.serve(lane)
+                self._count(progress, gate[0])
+                yield board, progress, gate[0]
+                if gate:
+                    insort(lanes[lane], asker, key=own_order)
+            if not lanes[lane]:
+                del lanes[lane]

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 from itertools import count, pairwise
@@ -42,6 +43,17 @@ class Timetable(ABC):
 
     def window(self, start: datetime) -> Window:
         return Window(start, self.after(start))
+
+    def resume(self, cursor: datetime) -> Window:
+        """Return the window that follows the schedule's place. After an edit, that place may be no point."""
+        return self.window(cursor)
+
+    def cursor_after(self, window: Window) -> datetime:
+        return window.end
+
+    def window_by(self, at: datetime) -> Window:
+        """Return the window of a run whose logical date is no point."""
+        return self.last_closed(at)
 
     def last_closed(self, now: datetime) -> Window:
         points = self.backward(now)
@@ -112,6 +124,40 @@ class _StepTimetable(Timetable):
         return max(0, self._index(last) - self._index(first - TICK))
 
 
+class _TriggerTimetable(Timetable):
+    """Fires at the points of another timetable. Its windows have a fixed length, so they needn't tile."""
+
+    def __init__(self, firings: Timetable, span: timedelta) -> None:
+        self._firings, self._span = firings, span
+
+    def forward(self, start: datetime) -> Iterator[datetime]:
+        return (firing - self._span for firing in self._firings.forward(start + self._span))
+
+    def backward(self, start: datetime) -> Iterator[datetime]:
+        return (firing - self._span for firing in self._firings.backward(start + self._span))
+
+    def count(self, first: datetime, last: datetime, limit: int) -> int:
+        return self._firings.count(first + self._span, last + self._span, limit)
+
+    def window(self, start: datetime) -> Window:
+        return Window(start, start + self._span)
+
+    def resume(self, cursor: datetime) -> Window:
+        return self.window(self.ceiling(cursor))
+
+    def cursor_after(self, window: Window) -> datetime:
+        return window.start + TICK
+
+    def window_by(self, at: datetime) -> Window:
+        return self.window(at - self._span)
+
+    def last_closed(self, now: datetime) -> Window:
+        return self.window(self.floor(now - self._span))
+
+    def windows(self, first: datetime, last: datetime, *, backwards: bool = False) -> Iterator[Window]:
+        return (self.window(window.start) for window in super().windows(first, last, backwards=backwards))
+
+
 def zone_of(schedule: ScheduleSpec) -> tzinfo:
     zone = schedule.zone
     return ZoneInfo(zone) if isinstance(zone, str) else timezone(timedelta(seconds=zone))
@@ -120,6 +166,8 @@ def zone_of(schedule: ScheduleSpec) -> tzinfo:
 @lru_cache(maxsize=2048)
 def timetable(schedule: ScheduleSpec) -> Timetable:
     """Return the points of a schedule that repeats."""
+    if schedule.span is not None:
+        return _TriggerTimetable(timetable(replace(schedule, span=None)), timedelta(seconds=schedule.span))
     if schedule.cron:
         return _CronTimetable(Cron(schedule.cron, zone_of(schedule)))
     anchor = schedule.anchor or EPOCH

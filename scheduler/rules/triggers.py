@@ -24,7 +24,7 @@ def verdict(rule: TriggerRule, ended: Counter[TaskState], total: int) -> TaskSta
             early, last = bad and _FAIL, _SKIP if skipped else GO
         case TriggerRule.ALL_FAILED:
             early, last = (good or skipped) and _SKIP, GO
-        case TriggerRule.ALL_DONE:
+        case TriggerRule.ALL_DONE | TriggerRule.ALL_DONE_SETUP_SUCCESS:
             early, last = 0, GO
         case TriggerRule.ALL_DONE_MIN_ONE_SUCCESS:
             early, last = skipped and _SKIP, GO if good else _FAIL
@@ -45,3 +45,10 @@ def verdict(rule: TriggerRule, ended: Counter[TaskState], total: int) -> TaskSta
     if isinstance(early, TaskState):
         return early
     return last if good + skipped + bad == total else None
+
+
+def with_setups(verdict_: TaskState | None, setups: Counter[TaskState], *, teardown: bool) -> TaskState | None:
+    """Amend a verdict by how the task's setups stand. Work needs all of them, and a teardown any one."""
+    if verdict_ != GO:
+        return verdict_
+    return verdict(TriggerRule.ONE_SUCCESS if teardown else TriggerRule.ALL_SUCCESS, setups, setups.total())

@@ -12,14 +12,19 @@ only while the lock shows that the attempt lives. The file is padded from the st
 stops an attempt before it begins and not when it has a result to keep.
 """
 
+import errno
 import fcntl
 import json
 import os
+import secrets
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Self
+
+import psutil
 
 from scheduler.model.orders import Order, Outcome, Result
 from scheduler.model.project import Project
@@ -31,6 +36,22 @@ _LEAST_BYTES = 4096
 
 def folder(project: Project) -> Path:
     return project.state / "attempts"
+
+
+def epoch(project: Project) -> str:
+    """Name the time in which a missing claim proves something: since the last boot, and since the folder was made."""
+    mark = folder(project) / ".epoch"
+    if not mark.is_symlink():
+        with suppress(OSError):
+            project.make_state()
+            folder(project).mkdir(exist_ok=True)
+            mark.symlink_to(secrets.token_hex(4))  # made whole or not at all
+    return f"{_boot():x}.{os.readlink(mark) if mark.is_symlink() else ''}"
+
+
+@cache
+def _boot() -> int:
+    return int(psutil.boot_time())
 
 
 def offer(project: Project, order: Order) -> None:
@@ -54,13 +75,16 @@ def remove(project: Project, token: str) -> None:
 class Claim:
     descriptor: int
     token: str
-    _base: str = ""
+    _base: str
+
+    @classmethod
+    def inherited(cls, project: Project, token: str, descriptor: int) -> Self:
+        return cls(descriptor, token, f"{folder(project)}/{token}")
 
     @classmethod
     def look(cls, project: Project, token: str, stage: str) -> Self | None:
-        base = f"{folder(project)}/{token}"
         try:
-            return cls(os.open(f"{base}.{stage}", os.O_RDWR), token, base)
+            return cls.inherited(project, token, os.open(f"{folder(project)}/{token}.{stage}", os.O_RDWR))
         except FileNotFoundError:
             return None
 
@@ -109,8 +133,13 @@ class Claim:
     def write_outcome(self, outcome: Outcome) -> None:
         body = json.dumps(to_json(outcome)).encode() + b"\n"
         while True:
-            with suppress(OSError):
-                if os.pwrite(self.descriptor, body, _PID_BYTES) == len(body):
+            try:
+                # By name, since the task may have closed our descriptor and opened a file of its own in its place.
+                with open(f"{self._base}.run", "r+b", buffering=0) as file:
+                    if os.pwrite(file.fileno(), body, _PID_BYTES) == len(body):
+                        return
+            except OSError as error:
+                if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
                     return
             time.sleep(0.5)  # the disk is full, and the result is worth the wait
 
@@ -125,6 +154,11 @@ def inspect(project: Project, token: str) -> Outcome | None:
         return None if claim.is_held() else claim.outcome() or LOST
     finally:
         claim.close()
+
+
+def is_over(project: Project, token: str) -> bool:
+    """Say, without interfering, whether someone else's attempt has been started and has ended."""
+    return os.path.exists(f"{folder(project)}/{token}.run") and living_pid(project, token) is None
 
 
 def age(project: Project, token: str) -> float:

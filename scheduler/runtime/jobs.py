@@ -8,7 +8,11 @@ from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
 from typing import NoReturn
 
+from scheduler.authoring.context import make_context
 from scheduler.authoring.dag import DAG
+from scheduler.authoring.masking import masked
+from scheduler.authoring.sensors import BaseSensorOperator
+from scheduler.authoring.specs import TaskInvalid, dag_spec
 from scheduler.model.errors import NotFound, Refusal
 from scheduler.model.instants import utcnow
 from scheduler.model.orders import Order, Outcome, Result
@@ -36,7 +40,7 @@ class Job:
         self.channel.send(pid=os.getpid())
 
     def fail(self, loader: Loader, error: str) -> NoReturn:
-        self.channel.send(error=error, stamps=loader.stamps)
+        self.channel.send(error=masked(error), stamps=loader.stamps)
         end_with_group()
 
 
@@ -55,9 +59,10 @@ def read(job: Job) -> None:
     declared = []
     for dag in loader.load().values():
         try:
-            declared.append({"spec": dag.to_spec().to_json(), "file": dag.fileloc, "line": dag.line})
+            declared.append({"spec": dag_spec(dag).to_json(), "file": dag.fileloc, "line": dag.line})
         except Exception as error:
-            loader.refuse(dag, str(error) if isinstance(error, Refusal) else repr(error))
+            where = error.declared_at if isinstance(error, TaskInvalid) else (dag.fileloc, dag.line)
+            loader.refuse(*where, str(error) if isinstance(error, Refusal) else repr(error))
     job.channel.send(dags=declared, stamps=loader.stamps, source_hash=loader.source_hash.hexdigest())
     end_with_group()
 
@@ -79,16 +84,16 @@ def supervise(job: Job) -> None:
 
 def load_and_attempt(job: Job) -> None:
     """Run an attempt in a fresh interpreter, for a supervisor that can't fork."""
-    claim = Claim(job.details["claim"], job.details["token"])
+    claim = Claim.inherited(job.project, job.details["token"], job.details["claim"])
     os.set_inheritable(claim.descriptor, False)
     claim.write_pid()
     order = claim.order()
 
     def fail(_: Loader, error: str) -> NoReturn:
-        claim.write_outcome(Outcome(Result.NOT_STARTED, error))
+        claim.write_outcome(Outcome(Result.NOT_STARTED, masked(error)))
         os._exit(0)
 
-    claim.write_outcome(attempt.run_attempt(Loader(job.project, order.path, fail).load(), order))
+    attempt.run_attempt(Loader(job.project, order.path, fail).load(), order, claim.write_outcome)
 
 
 def _load_here(job: Job) -> tuple[dict[str, DAG], Order]:
@@ -107,16 +112,21 @@ def _load_here(job: Job) -> tuple[dict[str, DAG], Order]:
 
 def test(job: Job) -> None:
     """Run a task on the caller's terminal."""
-    job.channel.send(outcome=to_json(attempt.run_attempt(*_load_here(job))))
+    dags, order = _load_here(job)
+    task = dags[order.dag_id].task_dict[order.task_id]
+    if isinstance(task, BaseSensorOperator):
+        task.mode, task.deferrable = "poke", False  # there is no scheduler to bring it back
+    attempt.run_attempt(dags, order, lambda outcome: job.channel.send(outcome=to_json(outcome)), callbacks=False)
 
 
 def render(job: Job) -> None:
     dags, order = _load_here(job)
     try:
-        task, _ = attempt.prepare(dags[order.dag_id], order)
-        job.channel.send(fields={name: str(getattr(task, name)) for name in task.template_fields})
+        dag = dags[order.dag_id]
+        task = attempt.prepare(order, make_context(dag, dag.task_dict[order.task_id], order, utcnow()))
+        job.channel.send(fields={name: masked(str(getattr(task, name))) for name in task.template_fields})
     except Exception as error:
-        job.channel.send(error=f"Task {order.task_id!r}: {error}")
+        job.channel.send(error=masked(f"Task {order.task_id!r}: {error}"))
 
 
 JOBS: dict[str, Callable[[Job], None]] = {

@@ -13,17 +13,19 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
-from scheduler.model.project import PREFIX, Project
+from scheduler.model.project import PREFIX, SECRET_SETTINGS, Project
 from scheduler.runtime.channel import Channel
 
 CAN_FORK = sys.platform == "linux"
 # -P keeps a project's own `scheduler.py` or `logging.py` from standing in for ours.
-_ENTRY = [sys.executable, "-P", "-m", "scheduler.runtime"]
+_ENTRY = [sys.executable, "-P", "-m", "scheduler.child"]
 
 
 def child_environment(project: Project) -> dict[str, str]:
-    """Return our environment without the database's password."""
+    """Return our environment without the database's password and our other secrets."""
     env = os.environ | {f"{PREFIX}HOME": str(project.home)}
+    for key in SECRET_SETTINGS:
+        env.pop(PREFIX + key.upper(), None)
     url = project.settings.database_url
     bare = re.sub(r"(?<=[?&])password=[^&]*&?", "", re.sub(r"^([^:]+://[^:/@]*):.*@", r"\1@", url))
     if bare == url and url.startswith("postgres"):
@@ -47,7 +49,8 @@ def spawn(project: Project, role: str, *descriptors: int, **options: Any) -> tup
 
 def send_job(channel: Channel, project: Project, job: str, **details: object) -> None:
     # The settings hold the password, so they go by socket, not by file, argument or environment.
-    channel.send(job=job, home=str(project.home), settings=asdict(project.settings), **details)
+    scratch = project.scratch and str(project.scratch)
+    channel.send(job=job, home=str(project.home), scratch=scratch, settings=asdict(project.settings), **details)
 
 
 class Launcher:

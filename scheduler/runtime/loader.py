@@ -13,10 +13,11 @@ from pathlib import Path
 from types import CodeType, FrameType, ModuleType
 from typing import Any, NoReturn
 
+from scheduler.authoring import host
 from scheduler.authoring.dag import DAG
 from scheduler.model.errors import Refusal
 from scheduler.model.project import Project
-from scheduler.runtime.stamps import stamp
+from scheduler.runtime.stamps import SETTINGS, setting_stamp, stamp
 
 _OURS = str(Path(__file__).parents[1]) + os.sep
 _CONFIG = ".yaml", ".yml", ".json", ".toml"
@@ -27,8 +28,9 @@ class Loader(MetaPathFinder):
         """`give_up` is told why the file can't be loaded, and ends the process."""
         self._project, self._give_up = project, give_up
         self.file = str(project.dags_folder / path)
-        self.stamps = {self.file: stamp(self.file)}
-        self.source_hash = hashlib.sha256()
+        self.stamps = {self.file: stamp(self.file), SETTINGS: setting_stamp(project)}
+        self.source_hash = hashlib.sha256(setting_stamp(project).encode())
+        self._secrets_stamp = stamp(str(project.secrets_mark))
         self._roots = [str(project.dags_folder), str(project.home / "plugins"), str(project.home)]
         self._loading = False
 
@@ -36,6 +38,7 @@ class Loader(MetaPathFinder):
         sys.path += self._roots  # last, so that a DAG file named `random.py` hides nothing
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
         sys.addaudithook(self._note_config)
+        host.on_secret_read = self._note_secret
         limit, pid, real_exit = self._project.settings.parse_timeout, os.getpid(), os._exit
 
         def stop(cause: str, frame: FrameType | None) -> NoReturn:
@@ -64,11 +67,13 @@ class Loader(MetaPathFinder):
         dags: dict[str, DAG] = {}
         for dag in found:
             if (first := dags.setdefault(dag.dag_id, dag)) is not dag:
-                self.refuse(dag, f"dag_id {dag.dag_id!r} is already taken at line {first.line}. Rename one.")
+                self.refuse(
+                    dag.fileloc, dag.line, f"dag_id {dag.dag_id!r} is already taken at line {first.line}. Rename one."
+                )
         return dags
 
-    def refuse(self, dag: DAG, cause: str) -> NoReturn:
-        self._give_up(self, f"{self._short(dag.fileloc)}:{dag.line}: {cause}")
+    def refuse(self, file: str, line: int, cause: str) -> NoReturn:
+        self._give_up(self, f"{self._short(file)}:{line}: {cause}")
 
     def _import(self) -> list[DAG]:
         name = f"dag_file_{hashlib.sha256(os.fsencode(self.file)).hexdigest()[:16]}"
@@ -95,6 +100,11 @@ class Loader(MetaPathFinder):
             if self._in_project(path):
                 self.source_hash.update(self.stamps.setdefault(path, stamp(path)).encode())
 
+    def _note_secret(self, value: object) -> None:
+        if self._loading:
+            self.source_hash.update(repr(value).encode())
+            self.stamps.setdefault(str(self._project.secrets_mark), self._secrets_stamp)
+
     def _explain(self, error: BaseException) -> str:
         frames = list(traceback.extract_tb(error.__traceback__))
         if isinstance(error, SyntaxError):
@@ -114,7 +124,7 @@ class Loader(MetaPathFinder):
     def _located(self, cause: str, frames: Sequence[traceback.FrameSummary]) -> str:
         places = [f"{self._short(f.filename)}:{f.lineno}" for f in frames if self._in_project(f.filename)]
         places = places or [self._short(self.file)]
-        return f"{places[-1]}: {cause}" + (f" (reached from {places[0]})" if len(places) > 1 else "")
+        return f"{places[-1]}: {cause}" + (f" (reached from {places[0]})" if places[0] != places[-1] else "")
 
     def _short(self, path: str) -> str:
         return path.removeprefix(str(self._project.dags_folder) + os.sep)

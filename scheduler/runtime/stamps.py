@@ -3,6 +3,14 @@
 import os
 from collections.abc import Mapping
 
+from scheduler.model.project import Project
+
+SETTINGS = "settings"  # among a file's stamps, the one for the settings that shape its DAGs
+
+
+def setting_stamp(project: Project) -> str:
+    return f"{project.settings.create_cron_data_intervals}:{bool(project.settings.smtp_host)}"
+
 
 def stamp(path: str) -> str:
     """Return a mark that changes whenever the file does; an empty one if there is no file."""
@@ -14,4 +22,4 @@ def stamp(path: str) -> str:
 
 
 def unchanged(stamps: Mapping[str, str]) -> bool:
-    return all(stamp(path) == seen for path, seen in stamps.items())
+    return all(stamp(path) == seen for path, seen in stamps.items() if path != SETTINGS)

@@ -5,6 +5,7 @@ ended. It takes no new order once its copy of the file may be out of date.
 """
 
 import gc
+import importlib
 import os
 import selectors
 import signal
@@ -31,6 +32,8 @@ from scheduler.runtime.claim import Claim
 from scheduler.runtime.stamps import unchanged
 from scheduler.runtime.tree import Tree
 
+STORE_MODULE = "scheduler.actions.stored"
+_USED_STORE = 86  # an attempt's exit status
 MOST_SECONDS = 300  # as often as the catalog reads a file anew
 
 
@@ -159,9 +162,9 @@ class Supervisor:
             child.claim.write_pid()
             if random := sys.modules.get("numpy.random"):
                 random.seed()  # or every attempt would draw the same numbers
-            child.claim.write_outcome(run_attempt(self._loaded.dags, child.order))
+            run_attempt(self._loaded.dags, child.order, child.claim.write_outcome)
         finally:
-            os._exit(0)
+            os._exit(_USED_STORE if STORE_MODULE in sys.modules else 0)
 
     def _enforce_timeouts(self) -> float | None:
         """Press the attempts that are overdue, and return how long until the next may be."""
@@ -195,8 +198,10 @@ class Supervisor:
             child.claim.write_outcome(outcome := Outcome(Result.FAILED, cause, utcnow()))
             with suppress(OSError):
                 os.write(child.log, closing_line(outcome).encode())
-        if outcome.result not in (Result.SUCCESS, Result.SKIPPED):
+        if outcome.result in (Result.FAILED, Result.FAILED_FOR_GOOD):
             (child.tree or Tree(child.order.token)).sweep()
         os.close(child.log)
         child.claim.release()
         self._channel.send(ended=child.order.token)
+        if status == _USED_STORE:
+            importlib.import_module(STORE_MODULE)  # once here, and not in each attempt to come

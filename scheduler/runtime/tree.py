@@ -48,3 +48,18 @@ class Tree:
                     process.send_signal(number)
                     reached = True
         return reached
+
+
+def await_children() -> None:
+    """Give this process's descendants most of the grace to end."""
+    deadline = time.monotonic() + GRACE_SECONDS - 0.5
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            while child.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
+                time.sleep(0.02)
+
+
+def kill_children() -> None:
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            child.kill()

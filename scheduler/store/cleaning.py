@@ -19,7 +19,7 @@ def clean(tx: sa.Connection, runs: list[int], before: datetime, *, dry_run: bool
     # A failed or partial run's tasks say what a later backfill must run, and what holds up depends_on_past.
     succeeded = old.where(t.run.c.state == RunState.SUCCESS)
     counts: Counter[str] = Counter()
-    for table, chosen in ((t.task, succeeded), (t.attempt, old)):
+    for table, chosen in ((t.task, succeeded), (t.xcom, succeeded), (t.attempt, old)):
         if dry_run:
             counts[table.name] = tx.execute(sa.select(sa.func.count()).where(table.c.run.in_(chosen))).scalar_one()
         else:

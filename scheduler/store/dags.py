@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 from weakref import WeakValueDictionary
 
@@ -90,6 +91,13 @@ def get(tx: sa.Connection, dag_id: str) -> Dag:
     if broken := sum(bool(file.error) for file in files(tx).values()):
         hint += f" {broken} file(s) could not be read: see `minisched dags list-import-errors`."
     raise NotFound(f"There is no DAG {dag_id!r}.{hint}")
+
+
+def copy_paused(source: sa.Connection, target: sa.Connection) -> None:
+    """Copy the listed DAGs into a scratch database, where no schedule is to run."""
+    for dag in listed(source):
+        save_spec(target, spec(source, dag.spec_id))
+        insert(target, replace(dag, is_paused=True, revision=0))
 
 
 def insert(tx: sa.Connection, dag: Dag) -> None:

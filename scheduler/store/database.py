@@ -26,6 +26,8 @@ _POSTGRES_CLIENT = {"connect_timeout": 10, "keepalives_idle": 10, "keepalives_in
 
 
 def parse_url(project: Project) -> sa.URL:
+    if project.scratch:
+        return sa.URL.create("sqlite", database=str(project.scratch / "scratch.db"))
     try:
         url = sa.make_url(project.settings.database_url)
     except (sa.exc.ArgumentError, ValueError):

@@ -8,8 +8,8 @@ import sqlalchemy as sa
 
 from scheduler.model.instants import Window
 from scheduler.model.records import Dag, Run
-from scheduler.model.states import RunState, RunType, TaskState
-from scheduler.store import dags
+from scheduler.model.states import ENDED_TASK, RunState, RunType, TaskState
+from scheduler.store import dags, tasks
 from scheduler.store import tables as t
 
 _c = t.run.c
@@ -18,7 +18,7 @@ _UPDATE = t.run.update().where(_c.id == sa.bindparam("at_id"), _c.state == sa.bi
 _OF_DAG = t.run.select().where(_c.dag_id == sa.bindparam("dag_id"))
 _BETWEEN = _OF_DAG.where(
     _c.logical_date >= sa.bindparam("earliest"),
-    _c.logical_date < sa.bindparam("end"),
+    _c.logical_date <= sa.bindparam("end"),
     sa.or_(_c.data_interval_end > sa.bindparam("start"), _c.logical_date >= sa.bindparam("start")),
 )
 _PREVIOUS = (
@@ -42,9 +42,9 @@ def named(tx: sa.Connection, dag_id: str, run_id: str) -> Run | None:
     return _first(tx, _OF_DAG.where(_c.run_id == run_id), dag_id=dag_id)
 
 
-def previous(tx: sa.Connection, run: Run) -> Run | None:
+def previous(tx: sa.Connection, dag_id: str, before: datetime) -> Run | None:
     """Return the nearest earlier run on a point."""
-    return _first(tx, _PREVIOUS, dag_id=run.dag_id, before=run.logical_date)
+    return _first(tx, _PREVIOUS, dag_id=dag_id, before=before)
 
 
 def touching(tx: sa.Connection, dag: Dag, span: Window) -> list[Run]:
@@ -128,6 +128,12 @@ def change(tx: sa.Connection, run: Run, **values: object) -> None:
     t.assign(run, values)
 
 
+def stop(tx: sa.Connection, run: Run, reason: str) -> None:
+    """Have the scheduler stop a running run's tasks, and then fail it with this reason."""
+    change(tx, run, reason=reason)
+    tasks.ask_to_stop(tx, run.id, reason)
+
+
 def requeue(tx: sa.Connection, run: Run, **values: object) -> None:
     """Queue a run again, to start with today's task graph."""
     fresh = {"spec_id": None, "start_date": None, "end_date": None, "reason": None}
@@ -138,7 +144,7 @@ def withdraw_scheduled(tx: sa.Connection, dag: Dag) -> None:
     """Take back the scheduled run that waits for a place, and put the schedule back before its window."""
     if run := queued_by_schedule(tx, dag.dag_id):
         t.expect(tx.execute(t.run.delete().where(_c.id == run.id, _c.state == RunState.QUEUED)))
-        once = run.data_interval_start == run.data_interval_end
+        once = not dags.spec(tx, dag.spec_id).schedule.repeats
         dags.change(tx, dag, cursor=None if once else run.data_interval_start)
 
 
@@ -149,7 +155,7 @@ def fail_queued(
     query = _queue(dag_id, paced_by)
     found = t.records(Run, tx.execute(query.where(_c.spec_id.is_not(None)) if begun else query))
     for run in found:
-        waiting = t.task.c.run == run.id, t.task.c.state.in_([TaskState.WAITING, TaskState.UP_FOR_RETRY])
+        waiting = t.task.c.run == run.id, t.task.c.state.not_in(ENDED_TASK)
         tx.execute(t.task.update().where(*waiting).values(state=TaskState.FAILED, end_date=now, reason=reason))
         change(tx, run, state=RunState.FAILED, end_date=now, reason=reason, owed=False)
     return found

@@ -1,12 +1,14 @@
 """Reads the stored state into the shapes that the rules decide on."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 import sqlalchemy as sa
 
 from scheduler.model.instants import Window
 from scheduler.model.records import Attempt, Backfill, Dag, Run, Task
+from scheduler.model.spec import DagSpec
 from scheduler.model.states import OPEN_BACKFILL, RunState
 from scheduler.rules.board import DagBoard
 from scheduler.rules.plan import History
@@ -58,8 +60,8 @@ def history(tx: sa.Connection, dag: Dag, windows: Sequence[Window]) -> History:
     return History({run.logical_date: run for run in found}, tasks.states(tx, unfinished))
 
 
-def past(tx: sa.Connection, progress: Progress) -> Past | None:
-    if earlier := runs.previous(tx, progress.run):
-        waiting = {task.task_id for task in progress.behind}
-        return Past(earlier, tasks.states(tx, [earlier.id], waiting).get(earlier.id, []))
+def past(tx: sa.Connection, spec: DagSpec, logical_date: datetime, task_ids: Iterable[str]) -> Past | None:
+    if earlier := runs.previous(tx, spec.dag_id, logical_date):
+        awaited = {name for task_id in task_ids for name in spec.past_tasks(task_id)}
+        return Past(earlier, tasks.states(tx, [earlier.id], awaited).get(earlier.id, []))
     return None

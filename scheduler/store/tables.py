@@ -153,6 +153,7 @@ task = sa.Table(
     sa.Column("start_date", Instant),
     sa.Column("end_date", Instant),
     sa.Column("reason", Text),
+    sa.Column("skips", Json),
 )
 
 attempt = sa.Table(
@@ -168,6 +169,46 @@ attempt = sa.Table(
     sa.Column("end_date", Instant),
     _needed("state", Word(TaskState)),
     sa.Column("reason", Text),
+)
+
+xcom = sa.Table(
+    "xcom",
+    metadata,
+    _key("run", Id, sa.ForeignKey("run.id")),
+    _key("task_id", Text),
+    _key("map_index", sa.Integer),
+    _key("key", Text),
+    _needed("value", Text),
+    _needed("pushed_at", Instant),
+)
+
+callback = sa.Table(
+    "callback",
+    metadata,
+    _key("id", Id),
+    _needed("dag_id", Text, sa.ForeignKey("dag.dag_id")),
+    sa.Column("backfill_id", Id, sa.ForeignKey("backfill.id")),
+    _needed("body", Json),
+    _needed("not_before", Instant),
+    sa.Column("token", Text),
+    sa.Column("host", Text),
+)
+
+pool = sa.Table(
+    "pool",
+    metadata,
+    _key("name", Text),
+    _needed("slots", sa.Integer),
+    sa.Column("description", Text),
+)
+
+# Variables and connections. Each is one JSON object, encrypted whole.
+secret = sa.Table(
+    "secret",
+    metadata,
+    _key("kind", Text),
+    _key("name", Text),
+    _needed("token", Text),
 )
 
 

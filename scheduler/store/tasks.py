@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from scheduler.model.records import Attempt, Run, Task
+from scheduler.model.records import UNMAPPED, Attempt, Run, Task
 from scheduler.model.states import BUSY_TASK, RunState, TaskState
 from scheduler.store import dags
 from scheduler.store import tables as t
@@ -69,19 +69,37 @@ def save(tx: sa.Connection, changes: Iterable[tuple[Task, TaskState, int]]) -> N
         t.expect(tx.execute(_UPDATE_TASK, rows), len(rows))
 
 
-def clear(tx: sa.Connection, run: Run, task_ids: Collection[str]) -> None:
-    """Make tasks wait again, with all their retries. A running one is stopped first."""
-    if run.state == RunState.SUCCESS and run.spec_id and not states(tx, [run.id]):
+def clear(tx: sa.Connection, run: Run, task_ids: Collection[str], *, spare_copies: bool = False) -> None:
+    """Make tasks wait again, with all their retries and none of their XComs. A running one is stopped first.
+
+    A mapped task is expanded anew. With `spare_copies` it keeps its copies, and those that went well are left alone.
+    """
+    rows = of_run(tx, run.id)
+    if run.state == RunState.SUCCESS and run.spec_id and not rows:
         # Its rows were cleaned away. The tasks that aren't cleared must still count as done.
         had = dags.spec(tx, run.spec_id).tasks
         insert(tx, [Task(run=run.id, task_id=task_id, state=TaskState.SUCCESS) for task_id in had])
-    chosen = _c.run == run.id, _c.task_id.in_(task_ids)
-    fresh = {"not_before": None, "start_date": None, "end_date": None, "reason": None}
+    chosen = [_c.run == run.id, _c.task_id.in_(task_ids)]
+    if spare_copies:
+        chosen.append((_c.map_index == UNMAPPED) | _c.state.not_in([TaskState.SUCCESS, TaskState.SKIPPED]))
+    keys = sa.select(_c.task_id, _c.map_index).where(*chosen)
+    tx.execute(t.xcom.delete().where(t.xcom.c.run == run.id, sa.tuple_(t.xcom.c.task_id, t.xcom.c.map_index).in_(keys)))
+    busy = {task.task_id for task in rows if task.state in BUSY_TASK}
+    expanded = {task.task_id for task in rows if task.map_index != UNMAPPED}.intersection(task_ids) - busy
+    if expanded and not spare_copies:
+        tries = last_tries(tx, run.id)
+        delete(tx, [task for task in rows if task.task_id in expanded])
+        insert(tx, [Task(run=run.id, task_id=name, try_number=tries.get((name, UNMAPPED), 0)) for name in expanded])
+    fresh = {"not_before": None, "start_date": None, "end_date": None, "reason": None, "skips": None}
     idle = t.task.update().where(*chosen, _c.state.not_in(BUSY_TASK))
     tx.execute(idle.values(state=TaskState.WAITING, tries_before=_c.try_number, **fresh))
     if tx.execute(t.task.update().where(*chosen, _c.state.in_(BUSY_TASK)).values(state=TaskState.RESTARTING)).rowcount:
-        running = t.attempt.c.run == run.id, t.attempt.c.task_id.in_(task_ids), t.attempt.c.end_date.is_(None)
-        tx.execute(t.attempt.update().where(*running).values(reason="stopped because the task was cleared"))
+        ask_to_stop(tx, run.id, "stopped because the task was cleared", task_ids)
+
+
+def ask_to_stop(tx: sa.Connection, run: int, reason: str, task_ids: Collection[str] | None = None) -> None:
+    running = t.attempt.update().where(t.attempt.c.run == run, t.attempt.c.end_date.is_(None)).values(reason=reason)
+    tx.execute(running if task_ids is None else running.where(t.attempt.c.task_id.in_(task_ids)))
 
 
 def attempts(tx: sa.Connection, run: int) -> list[Attempt]:
@@ -100,7 +118,7 @@ def open_attempts(tx: sa.Connection, started: Collection[Attempt]) -> None:
 
 
 def close_attempts(tx: sa.Connection, ended: Collection[Attempt]) -> None:
-    """Store how attempts ended. One that has no end never began, and leaves no trace."""
+    """Store how attempts ended. One that ended no try has no end, and leaves no trace."""
     rows = [(_address(attempt, [*_ATTEMPT_KEY, "token"]), attempt) for attempt in ended]
     if done := [at | {"state": a.state, "end_date": a.end_date, "reason": a.reason} for at, a in rows if a.end_date]:
         t.expect(tx.execute(_UPDATE_ATTEMPT, done), len(done))

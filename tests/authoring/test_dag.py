@@ -3,11 +3,12 @@ from datetime import datetime, timedelta
 import pytest
 
 from scheduler import DAG, BashOperator, EmptyOperator, PythonOperator
+from scheduler.authoring.specs import dag_spec
 from scheduler.model.errors import Invalid
 
 
 def upstream(dag):
-    return {task_id: " ".join(task.upstream) for task_id, task in dag.to_spec().tasks.items()}
+    return {task_id: " ".join(task.upstream) for task_id, task in dag_spec(dag).tasks.items()}
 
 
 def test_shifts_order_tasks_and_lists():
@@ -23,7 +24,7 @@ def test_default_args_apply_unless_the_task_says_otherwise():
     dag = DAG("d", schedule="@daily", default_args=defaults)
     a = BashOperator(task_id="a", bash_command="x", dag=dag, execution_timeout=timedelta(minutes=1))
     PythonOperator(task_id="b", python_callable=print, dag=dag, retries=0)
-    spec = dag.to_spec()
+    spec = dag_spec(dag)
     assert [(task.retries, task.retry_delay, task.timeout) for task in spec.tasks.values()] == [
         (2, 7, 60),
         (0, 7, None),
@@ -51,7 +52,7 @@ def test_default_args_apply_unless_the_task_says_otherwise():
 def test_an_argument_that_would_be_ignored_or_misread_is_refused(dag, task, message):
     with pytest.raises(Invalid, match=message), DAG("d", **dag) as made:
         BashOperator(**{"task_id": "t", "bash_command": "x"} | task)
-        made.to_spec()
+        dag_spec(made)
 
 
 def test_too_many_tasks_are_refused():

@@ -307,7 +307,35 @@ def test_the_past_binds_a_backfills_first_point_too(sim):
     backfill = sim.backfill("2026-01-02", "2026-01-09")
     assert (sim.running, sim.row(backfill)["state"]) == ([], "paused")
     backfills.cancel(sim.ws, backfill)
-    assert sim.states() == {"01-01": "failed", "01-02": "failed"}
+    assert sim.states() == {"01-01": "failed"}
+
+
+def test_cancel_behind_a_failed_past_costs_no_old_success(sim):
+    sim.deploy(make_dag(task=ON_PAST))
+    for failing in ("", "t 01-01"):
+        backfill = sim.backfill("2026-01-01", "2026-01-03", reprocess=Reprocess.COMPLETED)
+        sim.drain(failing)
+    backfills.cancel(sim.ws, backfill)
+    assert list(sim.states().values()) == ["failed", "success", "success"]
+
+
+def test_a_run_that_had_begun_and_waits_on_a_failed_past_fails_with_the_cancel(sim):
+    dag = make_dag(chain="a b")
+    dag.get_task("b").depends_on_past = True
+    sim.deploy(dag)
+    backfill = sim.backfill("2026-01-01", "2026-01-02")
+    sim.drain("b 01-01")
+    assert (sim.row(backfill)["state"], sim.states()["01-02"]) == ("paused", "queued")
+    backfills.cancel(sim.ws, backfill)
+    assert (sim.states()["01-02"], sim.tasks("2026-01-02")) == ("failed", {"a": "success", "b": "failed"})
+
+
+def test_it_pauses_behind_a_live_run_that_is_stuck_in_the_one_place(sim):
+    sim.deploy(make_dag(task=ON_PAST, catchup=True, max_active_runs=1), live=True)
+    sim.drain("t 01-01")
+    row = sim.row(sim.backfill("2026-01-08", "2026-01-09"))
+    assert (row["state"], "scheduled__2026-01-01" in row["reason"]) == ("paused", True)
+    assert len(sim.log.named("run_stuck")) == 1
 
 
 def test_it_waits_for_a_broken_file_and_then_goes_on(sim):

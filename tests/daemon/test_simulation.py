@@ -10,7 +10,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 import sqlalchemy as sa
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
@@ -42,13 +42,13 @@ class Story(RuleBasedStateMachine):
             for table in reversed(tables.metadata.sorted_tables):
                 if table is not tables.control:
                     tx.execute(table.delete())
-        sa.event.listen(sim.session.connection, "before_cursor_execute", self.burn)
+        sa.event.listen(sim.session.connection, "before_cursor_execute", lambda *_: self.burn("sql"))
         for name in ("start", "forget"):
             real = getattr(sim.executor, name)
-            setattr(sim.executor, name, lambda item, real=real: (self.burn(), real(item)))
+            setattr(sim.executor, name, lambda item, real=real, name=name: (self.burn(name), real(item)))
 
-    def burn(self, *_):
-        if self.fuse is not None and next(self.fuse) == 0:
+    def burn(self, where):
+        if self.fuse and self.fuse[0] == where and next(self.fuse[1]) == 0:
             self.fuse = None
             raise Crash
 
@@ -107,26 +107,30 @@ class Story(RuleBasedStateMachine):
         with suppress(Refusal):
             self.sim.clear(*days, task_regex=regex, only_failed=only_failed)
 
-    @rule(endings=st.lists(st.tuples(PICK, st.sampled_from([Result.SUCCESS] * 3 + list(Result))), max_size=6))
+    @rule(
+        endings=st.lists(
+            st.tuples(PICK, st.sampled_from([Result.SUCCESS] * 3 + [Result.FAILED, Result.SKIPPED])), max_size=6
+        )
+    )
     def tasks_end(self, endings):
         for pick, result in endings:
             self.sim.step()
-            if (running := list(self.sim.executor.running)) and result != Result.NOT_STARTED:
+            if running := list(self.sim.executor.running):
                 self.sim.executor.end(running[pick % len(running)], result)
 
     @rule(hours=st.sampled_from([0, 0, 1, 13, 49, -20]))
     def time_passes(self, hours):
         self.sim.wait(hours=hours)
 
-    @rule(after=st.integers(0, 30))
-    def crash(self, after):
-        self.fuse = itertools.count(after, -1)
+    @rule(where=st.sampled_from(["sql", "start", "forget"]), after=st.integers(0, 30))
+    def crash(self, where, after):
+        self.fuse = where, itertools.count(after if where == "sql" else after % 2, -1)
         with suppress(Crash):
             self.sim.step()
         self.fuse = None
         if self.sim.session.lost:
             self.sim.reconnect()
-            sa.event.listen(self.sim.session.connection, "before_cursor_execute", self.burn)
+            sa.event.listen(self.sim.session.connection, "before_cursor_execute", lambda *_: self.burn("sql"))
         self.sim.restart()
 
     def reached(self, backfill_id):
@@ -182,7 +186,14 @@ class Story(RuleBasedStateMachine):
         if self.options["catchup"] and not unfinished:
             self.nothing_runs_twice()
             covered = at("2026-01-05 12:00")
-            for start, end in sorted(self.windows):
+            # A point that has a run is passed over, and logged if that run was made for another window.
+            passed = {event["run_id"] for event in sim.log.named("window_passed_over")}
+            told = [
+                (row["logical_date"], row["logical_date"] + timedelta(hours=31))
+                for row in rows
+                if row["run_id"] in passed
+            ]
+            for start, end in sorted([*self.windows, *told]):
                 covered = max(covered, end) if start <= covered else covered
             assert covered >= board.dag.cursor > sim.now - timedelta(hours=31)
 
@@ -196,7 +207,8 @@ class Story(RuleBasedStateMachine):
 
 def test_simulation(tmp_path, database_url, request):
     count = request.config.getoption("--simulations")
+    phases = list(Phase) if count else [Phase.generate]  # shrinking a failure takes minutes
     run_state_machine_as_test(
         lambda: Story(Sim(tmp_path, database_url, parallelism=SLOTS, reserved_live_slots=RESERVED)),
-        settings=settings(max_examples=count or 8, stateful_step_count=40, derandomize=not count),
+        settings=settings(max_examples=count or 8, stateful_step_count=40, derandomize=not count, phases=phases),
     )

@@ -90,7 +90,9 @@ def test_a_narrow_terminal_cuts_no_id_or_date(local):
     local.ok("dags trigger d -l 2026-01-09")
     ours, theirs = pty.openpty()
     subprocess.run([EXE, "dags", "list-runs"], env=local.env | {"COLUMNS": "30"}, stdout=theirs, check=True)
-    assert re.search(r"manual__2026-01-09T00:00:00\+00:00 .* 2026-01-09T00:00:00\+00:00", os.read(ours, 9999).decode())
+    assert re.search(
+        r"(?s)manual__2026-01-09T00:00:00\+00:00.* 2026-01-09T00:00:00\+00:00", os.read(ours, 9999).decode()
+    )
     os.close(ours)
     os.close(theirs)
 

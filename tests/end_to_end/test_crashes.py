@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import signal
 import sqlite3
 import time
@@ -46,7 +47,7 @@ def test_the_next_scheduler_adopts_running_tasks_and_collects_ended_ones(site):
     site.scheduler()
     until(lambda: site.states() == ["success", "running", "running"])
     assert_each_ran_once(site, 4)
-    until(lambda: not list((site.home / ".minisched/attempts").iterdir()))
+    until(lambda: not list((site.home / ".minisched/attempts").glob("*.run")))
 
 
 def test_a_task_that_died_with_the_scheduler_is_lost_and_retried_after_its_remains_are_gone(site):
@@ -125,12 +126,28 @@ def test_a_start_that_left_no_claim_is_repeated_unless_the_machine_rebooted(loca
     kill(start_gated(local))
     local.touch("go")
     until(lambda: not local.survivors())
-    next((local.home / ".minisched/attempts").iterdir()).unlink()
+    next((local.home / ".minisched/attempts").glob("*.run")).unlink()
     if rebooted:
         local.sql("UPDATE attempt SET token = '0-before'")
     local.until_idle()
     task = local.tasks()["t"]
     assert (task["state"], task["try_number"]) == ("failed" if rebooted else "success", 1)
+
+
+@pytest.mark.parametrize("mishap", ["another database", "state removed"])
+def test_a_missing_claim_never_makes_a_task_run_twice(local, postgres_url, mishap):
+    local.set(database_url=postgres_url)
+    kill(start_gated(local))
+    local.touch("go")
+    until(lambda: not local.survivors())
+    if mishap == "state removed":
+        shutil.rmtree(local.home / ".minisched")
+    else:
+        local.set(database_url="sqlite:///other.db")
+        local.until_idle()
+        local.set(database_url=postgres_url)
+    local.until_idle()
+    assert (len(local.lines("started")), local.states()) == (1, ["failed" if mishap == "state removed" else "success"])
 
 
 def assert_waited_once(scheduler):

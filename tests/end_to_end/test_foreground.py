@@ -52,6 +52,13 @@ def test_two_work_side_by_side_and_hand_over_to_a_scheduler(site):
     until(lambda: len(scheduler.events("task_ended")) == 4)
 
 
+def test_several_together_keep_to_the_slots(local):
+    local.set(parallelism=2)
+    local.bash_dag("mkdir slot && sleep 0.3 && rmdir slot")
+    waiting = [local.start(f"dags backfill d -s 2026-0{m}-01 -e 2026-0{m}-02") for m in (1, 2)]
+    assert [process.wait(60) for process in waiting] == [0, 0]
+
+
 def test_a_checkout_on_another_host_neither_redefines_nor_runs_the_dags(site):
     site.bash_dag("touch ran")
     site.until_idle()

@@ -72,7 +72,7 @@ def test_each_way_of_ending_is_recorded_with_its_cause(site, fork):
             threading.Thread(target=time.sleep, args=[60], daemon=True).start()
         def raises(): raise ValueError("bad \\0 \\udcff row")
         calls = dict(raises=raises, exits=lambda: sys.exit(0), quits=lambda: os._exit(3), crashes=lambda: ctypes.string_at(0),
-                     killed=lambda: os.kill(os.getpid(), 9), threads=lambda: print(threading.active_count()))
+                     killed=lambda: os.kill(os.getpid(), 9), closes=lambda: os.closerange(3, 200), threads=lambda: print(threading.active_count()))
         commands = dict(fails="exit 4", skips="exit 99", undefined="{{{{ nope }}}}", shot="sleep 60 & kill -9 $$", binary="printf '\\\\xff'")
         with DAG("d"):
             for name, call in calls.items(): PythonOperator(task_id=name, python_callable=call)
@@ -80,7 +80,7 @@ def test_each_way_of_ending_is_recorded_with_its_cause(site, fork):
     """)
     tasks = trigger_and_run(site)
     assert {name: task["state"] for name, task in tasks.items() if task["state"] != "failed"} == {
-        "exits": "success", "threads": "success", "binary": "success", "skips": "skipped"
+        "exits": "success", "closes": "success", "threads": "success", "binary": "success", "skips": "skipped"
     }  # fmt: skip
     causes = {"raises": "ValueError: bad", "quits": "status 3", "crashes": "SIGSEGV", "killed": "SIGKILL"}
     for name, cause in (causes | {"fails": "status 4", "undefined": "'nope' is undefined", "shot": "SIGKILL"}).items():
@@ -125,6 +125,25 @@ def test_a_timeout_ends_the_whole_tree_before_the_retry(local):
     assert trigger_and_run(local)["t"]["state"] == "success"
     assert "timed out" in local.log("t", "2026-01-01", "--try", 1)
     assert [alive(pid) for pid in local.lines("pids")] == [False, False]
+
+
+def test_a_timeout_leaves_the_command_time_to_clean_up(local):
+    local.bash_dag("trap 'sleep 0.3; echo cleaned > out' TERM; sleep 60 & wait", task="execution_timeout=0.5")
+    assert ("timed out" in trigger_and_run(local)["t"]["reason"], local.lines("out")) == (True, ["cleaned"])
+
+
+def test_a_fork_that_left_the_session_ends_with_the_failed_attempt(local):
+    local.write("""
+        def work():
+            done, tell = os.pipe()
+            if not (pid := os.fork()):
+                os.setsid(), os.write(tell, b"!"), time.sleep(60)
+            os.read(done, 1)
+            sys.exit(str(pid))
+        with DAG("d"): PythonOperator(task_id="t", python_callable=work)
+    """)
+    pid = trigger_and_run(local)["t"]["reason"].split("'")[1]
+    until(lambda: not alive(pid))
 
 
 def test_a_timeout_also_ends_a_task_that_ignores_it_and_binds_tasks_test(local):
@@ -188,7 +207,7 @@ def test_where_forking_is_unsafe_every_child_is_a_fresh_interpreter(local, monke
     monkeypatch.setattr(launcher.Launcher.__init__, "__kwdefaults__", {"fork": False})
     local.bash_dag("tr '\\0' ' ' < /proc/$PPID/cmdline")
     local.ok("dags backfill d -s 2026-01-01")
-    assert "scheduler.runtime job" in local.log()
+    assert "scheduler.child job" in local.log()
 
 
 def test_a_killed_supervisor_costs_no_result(local):

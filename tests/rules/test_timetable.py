@@ -11,6 +11,7 @@ from dateutil.relativedelta import relativedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scheduler.authoring.specs import dag_spec
 from scheduler.model.errors import Invalid
 from scheduler.rules.schedule import starting_at
 from scheduler.rules.timetable import timetable
@@ -20,7 +21,7 @@ CASES = list(map(json.loads, (Path(__file__).parents[1] / "data/windows.jsonl").
 
 
 def points_of(schedule, start=datetime(2026, 1, 1)):
-    spec = make_dag(schedule=schedule, start_date=start).to_spec()
+    spec = dag_spec(make_dag(schedule=schedule, start_date=start))
     return timetable(starting_at(spec, spec.start_date).schedule)
 
 

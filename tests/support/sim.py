@@ -6,6 +6,7 @@ from datetime import timedelta
 from scheduler import DAG, BashOperator
 from scheduler.actions import backfill_requests, backfills, dags, runs, tasks
 from scheduler.actions.workspace import Workspace
+from scheduler.authoring.specs import dag_spec
 from scheduler.catalog.publish import Publisher
 from scheduler.catalog.readers import Declared, Reading
 from scheduler.daemon.engine import Engine
@@ -48,9 +49,9 @@ class VirtualExecutor:
         self.running[order.token] = order
         self.started.append(order)
 
-    def adopt(self, attempt, timeout):
-        if attempt.token not in self.running:
-            self.outcomes.setdefault(attempt.token, Outcome(Result.NOT_STARTED))
+    def adopt(self, token, host, timeout):
+        if token not in self.running:
+            self.outcomes.setdefault(token, Outcome(Result.NOT_STARTED))
 
     def stop(self, token):
         if token in self.running:
@@ -110,7 +111,7 @@ class Sim:
 
     def deploy(self, *declared, path=None, source=None, live=False):
         path = path or f"{declared[0].dag_id}.py"
-        found = [Declared(DagSpec.from_json(dag.to_spec().to_json()), path, 1) for dag in declared]
+        found = [Declared(DagSpec.from_json(dag_spec(dag).to_json()), path, 1) for dag in declared]
         self.catalog(lambda publisher: publisher.publish(Reading(path, {path: "1"}, found, source or repr(found)), ()))
         for dag in declared if live else ():
             dags.unpause(self.ws, dag.dag_id)
@@ -193,7 +194,7 @@ class Sim:
 
     def clear(self, first=None, last=None, dag_id="d", **options):
         request = runs.Clearing(dag_id=dag_id, first=typed(first), last=typed(last), **options)
-        runs.clear(self.ws, dag_id, runs.plan_clear(self.ws, request))
+        runs.clear(self.ws, request, runs.plan_clear(self.ws, request))
 
     def runs(self, dag_id="d"):
         """Return the runs, oldest first."""

@@ -159,7 +159,8 @@ class Site:
     def sql(self, statement):
         settings = Settings(database_url=self.env.get("MINISCHED_DATABASE_URL", Settings.database_url))
         with Database(Project(self.home, settings)).engine.begin() as connection:
-            connection.exec_driver_sql(statement)
+            result = connection.exec_driver_sql(statement)
+            return result.all() if result.returns_rows else None
 
     def survivors(self):
         """Return every process that this project's commands started and that still lives."""

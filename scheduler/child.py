@@ -1,4 +1,4 @@
-"""The entry point of every child process: `python -m scheduler.runtime server|job DESCRIPTOR`."""
+"""The entry point of every child process: `python -m scheduler.child server|job DESCRIPTOR`."""
 
 import gc
 import logging
@@ -7,11 +7,12 @@ import signal
 import socket
 import sys
 import traceback
+from functools import cache
 from io import TextIOWrapper
 from pathlib import Path
 from typing import NoReturn
 
-from scheduler.authoring import airflow
+from scheduler.authoring import airflow, host
 from scheduler.model.project import Project, Settings
 from scheduler.runtime import jobs
 from scheduler.runtime.channel import Channel
@@ -30,13 +31,21 @@ def serve(control: socket.socket) -> None:
         os.close(descriptors[0])
 
 
+@cache
+def connect(project: Project) -> host.Stored:
+    from scheduler.actions.stored import StoredData  # only now, since it brings SQLAlchemy with it
+
+    return StoredData(project)
+
+
 def do_job(connection: socket.socket) -> NoReturn:
     try:
         connection.set_inheritable(False)
         channel = Channel(connection)
         if messages := channel.wait():
             job = messages[0]
-            project = Project(Path(job["home"]), Settings(**job["settings"]))
+            project = Project(Path(job["home"]), Settings(**job["settings"]), job["scratch"] and Path(job["scratch"]))
+            host.project, host.connect = project, connect
             jobs.JOBS[job["job"]](jobs.Job(project, channel, job, messages[1:]))
     except Exception:
         traceback.print_exc()

@@ -1,0 +1,2 @@
+echo ignored
+echo "{{ ds }} in $PWD"

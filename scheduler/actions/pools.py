@@ -1,0 +1,38 @@
+"""Setting and listing pools."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from scheduler.actions.workspace import Workspace
+from scheduler.model.errors import Invalid, NotFound, suggest
+from scheduler.model.limits import LARGEST_NUMBER
+from scheduler.model.spec import Json
+from scheduler.rules.slots import Slots
+from scheduler.store import pools, snapshots
+
+
+def list_pools(ws: Workspace, name: str | None = None) -> list[Json]:
+    with ws.db.read() as tx:
+        found, used = pools.listed(tx), Slots(snapshots.boards(tx).values(), ws.project.settings, {}).by_pool
+    rows = [{"pool": pool, "slots": slots, "in_use": used[pool], "description": about} for pool, slots, about in found]
+    if name is not None and not (rows := [row for row in rows if row["pool"] == name]):
+        raise NotFound(f"There is no pool {name!r}.{suggest(name, (pool for pool, _, _ in found))}")
+    return rows
+
+
+def set_pools(ws: Workspace, given: Mapping[str, Any]) -> None:
+    """Store all of them or none. Each is an object with `slots`, and perhaps a `description`."""
+    with ws.change(None) as tx:
+        for name, pool in given.items():
+            slots = pool.get("slots") if isinstance(pool, dict) else None
+            if not (name.strip() and type(slots) is int and -1 <= slots <= LARGEST_NUMBER):
+                raise Invalid(
+                    f"Pool {name!r} has slots={slots!r}. It takes a name and a whole number, or -1 for no limit."
+                )
+            pools.save(tx, name, slots, str(pool.get("description") or "") or None)
+
+
+def delete_pool(ws: Workspace, name: str) -> None:
+    list_pools(ws, name)
+    with ws.change(None) as tx:
+        pools.delete(tx, name)

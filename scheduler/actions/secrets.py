@@ -1,0 +1,97 @@
+"""Setting, listing and importing variables and connections."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal
+
+from scheduler.actions.workspace import Workspace
+from scheduler.model import connections
+from scheduler.model.connections import MASK
+from scheduler.model.errors import Conflict, Invalid, NotFound, suggest
+from scheduler.model.limits import ID_LENGTH
+from scheduler.model.spec import Json
+from scheduler.store.secrets import Kind, Secrets
+
+OnExisting = Literal["overwrite", "skip", "fail"]
+
+
+def read_export(path: Path, what: str) -> Json:
+    """Read a file that Airflow's `export` wrote. Of the same name twice, neither is silently dropped."""
+
+    def distinct(pairs: list[tuple[str, Any]]) -> Json:
+        names = [name for name, _ in pairs]
+        if len(set(names)) < len(names):
+            raise Invalid(f"{path} has the key {next(n for n in names if names.count(n) > 1)!r} twice. Keep one.")
+        return dict(pairs)
+
+    try:
+        found = json.loads(path.read_bytes(), object_pairs_hook=distinct)
+    except UnicodeDecodeError as error:
+        raise Invalid(f"{path} is not Unicode text (at byte {error.start}). Save it as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise Invalid(f"{path} is not valid JSON: {error}. Nothing was imported.") from None
+    if not isinstance(found, dict):
+        raise Invalid(f"{path} must hold one JSON object, as `airflow {what} export FILE.json` writes.")
+    return found
+
+
+def variable(value: Any, description: str | None = None) -> Json:
+    if isinstance(value, dict) and "value" in value and value.keys() == {"value", "description"}:
+        value, description = value["value"], value["description"]
+    return {"value": value if isinstance(value, str) else json.dumps(value, indent=2), "description": description}
+
+
+def save(ws: Workspace, kind: Kind, bodies: Mapping[str, Json], on_existing: OnExisting) -> int:
+    """Store all of them or none, and return how many were stored."""
+    for name in bodies:
+        if not (name.strip() and name.isprintable() and len(name) <= ID_LENGTH):
+            raise Invalid(f"The {kind} name {name[:60]!r} must be 1 to {ID_LENGTH} printable characters.")
+    with ws.db.write() as tx:
+        secrets = Secrets(ws.project, tx, kind)
+        existing = sorted(bodies.keys() & secrets.names()) if on_existing != "overwrite" else []
+        if existing and on_existing == "fail":
+            raise Conflict(f"The {kind} {existing[0]!r} exists already, so nothing was stored. Delete it first.")
+        for name in bodies.keys() - existing:
+            secrets.save(name, bodies[name])
+    ws.project.secrets_mark.touch()
+    if existing:
+        ws.note(f"These exist already, and were left as they are: {', '.join(existing)}")
+    return len(bodies) - len(existing)
+
+
+def get(ws: Workspace, kind: Kind, name: str) -> Json:
+    with ws.db.read() as tx:
+        secrets = Secrets(ws.project, tx, kind)
+        if (found := secrets.get(name)) is None:
+            raise NotFound(f"There is no {kind} {name!r}.{suggest(name, secrets.names())}")
+    return found
+
+
+def delete(ws: Workspace, kind: Kind, name: str) -> None:
+    with ws.db.write() as tx:
+        secrets = Secrets(ws.project, tx, kind)
+        if not secrets.delete(name):
+            raise NotFound(f"There is no {kind} {name!r}.{suggest(name, secrets.names())}")
+    ws.project.secrets_mark.touch()
+
+
+def everything(ws: Workspace, kind: Kind) -> dict[str, Json]:
+    with ws.db.read() as tx:
+        secrets = Secrets(ws.project, tx, kind)
+        return {name: secrets.get(name) or {} for name in secrets.names()}
+
+
+def connection_row(name: str, fields: Json) -> Json:
+    """Return a connection with its password and its sensitive extras masked."""
+    extra = fields["extra"] and MASK
+    with suppress(ValueError, TypeError):
+        extra = json.dumps(_masked(json.loads(fields["extra"])))
+    return {"conn_id": name} | fields | {"password": fields["password"] and MASK, "extra": extra}
+
+
+def _masked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: MASK if connections.is_sensitive(key) else _masked(item) for key, item in value.items()}
+    return list(map(_masked, value)) if isinstance(value, list) else value

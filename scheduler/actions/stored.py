@@ -1,0 +1,104 @@
+"""The stored data that a DAG file or a task asks for, from its own process."""
+
+import functools
+import sys
+import time
+from collections.abc import Callable, Collection
+from dataclasses import asdict, replace
+from datetime import datetime
+from typing import Concatenate, ParamSpec, TypeVar
+
+from scheduler.actions import runs as run_actions
+from scheduler.actions.workspace import Workspace, check_conf
+from scheduler.model.errors import Conflict, Unavailable
+from scheduler.model.instants import TypedDate
+from scheduler.model.project import Project
+from scheduler.model.spec import Json
+from scheduler.store import dags, runs, tasks, xcoms
+from scheduler.store.database import Database
+from scheduler.store.secrets import Kind, Secrets
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _patient(method: Callable[Concatenate["StoredData", P], T]) -> Callable[Concatenate["StoredData", P], T]:
+    """Wait out the database's trouble, and keep no connection: a supervisor forks, and tasks may run for hours."""
+
+    @functools.wraps(method)
+    def call(self: "StoredData", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        told = False
+        while True:
+            try:
+                return method(self, *args, **kwargs)
+            except Unavailable as error:
+                if not told:
+                    print(f"[minisched] {error} Waiting for it.", file=sys.stderr)
+                told = True
+            finally:
+                self.own.db.engine.dispose()
+                self.real.db.engine.dispose()
+            time.sleep(0.5)
+
+    return call
+
+
+class StoredData:
+    def __init__(self, project: Project) -> None:
+        # They differ under `dags test`, whose runs are in a scratch database.
+        self.own = self.real = Workspace(project, Database(project), lambda _: None, reads_files=False)
+        if project.scratch:
+            self.real = replace(self.own, project=(real := replace(project, scratch=None)), db=Database(real))
+
+    @_patient
+    def secret(self, kind: Kind, name: str) -> Json | None:
+        with self.real.db.read() as tx:
+            return Secrets(self.real.project, tx, kind).get(name)
+
+    @_patient
+    def set_secret(self, kind: Kind, name: str, body: Json | None) -> None:
+        with self.real.db.write() as tx:
+            secrets = Secrets(self.real.project, tx, kind)
+            if body is None:
+                changed = secrets.delete(name)
+            elif changed := secrets.get(name) != body:
+                secrets.save(name, body)
+        if changed:
+            self.real.project.secrets_mark.touch()
+
+    @_patient
+    def xcoms(
+        self, dag_id: str, logical_date: datetime, task_ids: Collection[str] | None, key: str, *, earlier: bool
+    ) -> list[tuple[str, int, str]]:
+        with self.own.db.read() as tx:
+            return xcoms.find(tx, dag_id, logical_date, task_ids, key, earlier=earlier)
+
+    @_patient
+    def task_ids(self, dag_id: str) -> list[str] | None:
+        with self.real.db.read() as tx:
+            dag = dags.find(tx, dag_id)
+            return list(dags.spec(tx, dag.spec_id).tasks) if dag else None
+
+    @_patient
+    def run(self, dag_id: str, name: datetime | str) -> Json | None:
+        for ws in [self.own] if self.own is self.real else [self.own, self.real]:
+            with ws.db.read() as tx:
+                if run := runs.named(tx, dag_id, name) if isinstance(name, str) else runs.at(tx, dag_id, name):
+                    return asdict(run) | {"tasks": list(map(asdict, tasks.of_run(tx, run.id)))}
+        return None
+
+    @_patient
+    def trigger(self, dag_id: str, date: datetime | None, conf: Json | None, run_id: str | None, *, reset: bool) -> str:
+        conf = None if conf is None else check_conf(conf)
+        try:
+            return str(run_actions.trigger(self.own, dag_id, TypedDate(date) if date else None, conf, run_id)["run_id"])
+        except Conflict:
+            with self.own.db.read() as tx:
+                run = (date and runs.at(tx, dag_id, date)) or runs.named(tx, dag_id, run_id or "")
+            if not (reset and run):
+                raise
+        request = run_actions.Clearing(
+            dag_id=dag_id, first=TypedDate(run.logical_date), last=TypedDate(run.logical_date)
+        )
+        run_actions.clear(self.own, request, run_actions.plan_clear(self.own, request))
+        return run.run_id

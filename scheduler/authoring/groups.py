@@ -1,0 +1,86 @@
+"""Task groups."""
+
+from collections.abc import Container, Iterator
+from itertools import count
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from scheduler.authoring import arguments
+from scheduler.authoring.dag import DAG
+from scheduler.authoring.graph import Node
+from scheduler.model.errors import Invalid
+
+if TYPE_CHECKING:
+    from scheduler.authoring.operator import BaseOperator
+    from scheduler.authoring.outputs import Expansion
+
+_HARMLESS = "tooltip", "ui_color", "ui_fgcolor", "group_display_name", "doc_md"
+
+
+class TaskGroup(Node):
+    """Tasks made inside `with TaskGroup("name"):` get the prefix `name.`, and can be ordered as one."""
+
+    entered: ClassVar[list["TaskGroup"]] = []
+
+    def __init__(
+        self,
+        group_id: str,
+        prefix_group_id: bool = True,
+        parent_group: "TaskGroup | None" = None,
+        dag: DAG | None = None,
+        default_args: dict[str, Any] | None = None,
+        add_suffix_on_collision: bool = False,
+        **others: Any,
+    ) -> None:
+        arguments.refuse_others(f"Task group {group_id!r}", others, known=(), harmless=_HARMLESS, off={})
+        self.parent_group = parent = parent_group or TaskGroup.current(dag)
+        if not (dag := dag or (parent.dag if parent else DAG.current())):
+            raise Invalid(f"Task group {group_id!r} is in no DAG. Make it inside `with DAG`, or pass dag=.")
+        self.dag: DAG = dag
+        self.group_id = (parent.prefix if parent else "") + arguments.identifier("group_id", group_id)
+        if add_suffix_on_collision:
+            self.group_id += free_suffix(self.group_id, dag.task_group_dict, dag.task_dict)
+        if dag.task_group_dict.setdefault(self.group_id, self) is not self:
+            raise Invalid(f"DAG {dag.dag_id!r} already has a task group {self.group_id!r}. Rename one.")
+        self.prefix: str = f"{self.group_id}." if prefix_group_id else ""
+        self.default_args: dict[str, Any] = (parent.default_args if parent else {}) | (default_args or {})
+        self.expansion: Expansion | None = parent.expansion if parent else None
+        self.children: dict[str, BaseOperator | TaskGroup] = {}
+        if parent:
+            parent.children[self.group_id] = self
+
+    @classmethod
+    def current(cls, dag: DAG | None = None) -> "TaskGroup | None":
+        dag = dag or DAG.current()
+        return next((group for group in reversed(cls.entered) if dag in (None, group.dag)), None)
+
+    def __enter__(self) -> Self:
+        TaskGroup.entered.append(self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        TaskGroup.entered.pop()
+
+    def __repr__(self) -> str:
+        return f"<TaskGroup: {self.group_id}>"
+
+    def iter_tasks(self) -> Iterator["BaseOperator"]:
+        for child in self.children.values():
+            yield from child.iter_tasks() if isinstance(child, TaskGroup) else [child]
+
+    @property
+    def roots(self) -> list["BaseOperator"]:
+        inside = {task.task_id for task in self.iter_tasks()}
+        return [task for task in self.iter_tasks() if inside.isdisjoint(task.upstream_task_ids)]
+
+    @property
+    def leaves(self) -> list["BaseOperator"]:
+        """What follows a group waits for its work, and not for its teardowns."""
+        tasks = list(self.iter_tasks())
+        work = {task.task_id: task for task in tasks if not task.is_teardown} or {task.task_id: task for task in tasks}
+        return [task for task in work.values() if work.keys().isdisjoint(task.downstream_task_ids)]
+
+
+def free_suffix(name: str, *taken: Container[str]) -> str:
+    """Return nothing, or `__1`, `__2` and so on: the first that makes the name a new one."""
+    suffixes = (f"__{number}" if number else "" for number in count())
+    return next(suffix for suffix in suffixes if not any(name + suffix in names for names in taken))

@@ -1,0 +1,73 @@
+"""Keeps the passwords that a process has fetched out of what it and its subprocesses print."""
+
+import os
+import sys
+import threading
+from contextlib import suppress
+from urllib.parse import quote
+
+from scheduler.model.connections import MASK
+
+_SHORTEST = 3  # masking less would garble ordinary text
+
+_secrets: list[bytes] = []  # longest first
+_filter: "tuple[threading.Thread, int, int] | None" = None
+_guarding = False
+
+
+def mask_secret(secret: str) -> None:
+    """Print this text as *** from here on."""
+    global _secrets
+    forms = {secret, quote(secret, safe=""), repr(secret)[1:-1]}
+    fresh = {form.encode(errors="replace") for form in forms if len(form) >= _SHORTEST}
+    _secrets = sorted(fresh.union(_secrets), key=len, reverse=True)
+    if _guarding:
+        guard_output()
+
+
+def masked(text: str) -> str:
+    return _masked(text.encode(errors="backslashreplace")).decode(errors="replace")
+
+
+def _masked(data: bytes) -> bytes:
+    for secret in _secrets:
+        data = data.replace(secret, MASK.encode())
+    return data
+
+
+def guard_output() -> None:
+    """Pass stdout and stderr through a filter, as soon as there is a secret to look for."""
+    global _filter, _guarding
+    _guarding = True
+    if _secrets and not _filter:
+        sys.stdout.flush()
+        source, sink = os.pipe()
+        out, err = os.dup(1), os.dup(2)
+        _filter = threading.Thread(target=_copy, args=(source, out), daemon=True), out, err
+        _filter[0].start()
+        os.dup2(sink, 1)
+        os.dup2(sink, 2)
+        os.close(sink)
+
+
+def finish_output() -> None:
+    if _filter:
+        thread, out, err = _filter
+        os.dup2(out, 1)
+        os.dup2(err, 2)
+        thread.join(1)  # a process left in the background may hold the pipe open
+
+
+def _copy(source: int, out: int) -> None:
+    pending = b""
+    while True:
+        chunk = os.read(source, 1 << 16)
+        pending = _masked(pending + chunk)
+        # The end of a chunk may be the beginning of a secret.
+        starts = (size for secret in _secrets for size in range(1, len(secret)) if pending.endswith(secret[:size]))
+        cut = len(pending) - (max(starts, default=0) if chunk else 0)
+        with suppress(OSError), open(out, "wb", closefd=False) as file:
+            file.write(pending[:cut])
+        pending = pending[cut:]
+        if not chunk:
+            return

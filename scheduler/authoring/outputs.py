@@ -1,0 +1,190 @@
+"""Values that are known only when a task runs: other tasks' outputs, and a mapped copy's arguments."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any, NoReturn, Self
+
+from scheduler.authoring.exceptions import FailTask
+from scheduler.authoring.graph import Node
+from scheduler.model.errors import Invalid
+from scheduler.model.limits import MAPPED_COPIES
+from scheduler.model.records import UNMAPPED
+
+if TYPE_CHECKING:
+    from scheduler.authoring.operator import BaseOperator, Context
+
+RETURN_VALUE = "return_value"
+_NONE: Any = object()
+
+
+class Later(Node):
+    """A task that is given one of these waits for its `roots`, and receives its value."""
+
+    def resolve(self, context: "Context") -> Any:
+        raise NotImplementedError
+
+    def __iter__(self) -> NoReturn:
+        raise Invalid("A task's output has no items until the task has run. Loop over it in a task, or use .expand().")
+
+    def map(self, function: Callable[[Any], Any]) -> "Later":
+        return _Derived(lambda items: _Mapped(function, _items(items)), self)
+
+    def zip(self, *others: "Later", fillvalue: Any = _NONE) -> "Later":
+        if fillvalue is _NONE:
+            return _Derived(lambda *lists: list(zip(*lists, strict=False)), self, *others)
+        return _Derived(lambda *lists: list(zip_longest(*lists, fillvalue=fillvalue)), self, *others)
+
+    def concat(self, *others: "Later") -> "Later":
+        return _Derived(lambda *lists: [item for items in lists for item in _items(items)], self, *others)
+
+
+class XComArg(Later):
+    """What a task returned, or pushed under a key."""
+
+    def __init__(self, operator: "BaseOperator", key: str = RETURN_VALUE) -> None:
+        self.operator, self.key = operator, key
+
+    @property
+    def roots(self) -> list["BaseOperator"]:
+        return [self.operator]
+
+    def __getitem__(self, key: str) -> "XComArg":
+        if not isinstance(key, str):
+            raise Invalid(
+                f"A task's output takes a key in text, not {key!r}. Return a dict, with multiple_outputs=True."
+            )
+        return XComArg(self.operator, key)
+
+    def __str__(self) -> str:
+        return f"{{{{ ti.xcom_pull(task_ids={self.operator.task_id!r}, key={self.key!r}) }}}}"
+
+    def resolve(self, context: "Context") -> Any:
+        ti, source = context["ti"], self.operator
+        if source.expansion and source.expansion is not context["task"].expansion:
+            return ti.xcom_pull(source.task_id, key=self.key, default=[])
+        index = ti.map_index if source.expansion else UNMAPPED
+        value = ti.xcom_pull(source.task_id, key=self.key, map_indexes=index, default=_NONE)
+        if value is _NONE and self.key != RETURN_VALUE and not source.multiple_outputs:
+            raise FailTask(
+                f"task {source.task_id!r} pushed no XCom {self.key!r}. For a dict, set multiple_outputs=True."
+            )
+        return None if value is _NONE else value
+
+    def as_setup(self) -> Self:
+        self.operator.as_setup()
+        return self
+
+    def as_teardown(self, **options: Any) -> Self:
+        self.operator.as_teardown(**options)
+        return self
+
+    def __enter__(self) -> "BaseOperator":
+        return self.operator.__enter__()
+
+    def __exit__(self, *_: object) -> None:
+        self.operator.__exit__()
+
+
+class _Derived(Later):
+    def __init__(self, function: Callable[..., Any], *parts: Later) -> None:
+        self._function, self._parts = function, parts
+
+    @property
+    def roots(self) -> list["BaseOperator"]:
+        return list(sources(self._parts))
+
+    def resolve(self, context: "Context") -> Any:
+        return self._function(*(part.resolve(context) for part in self._parts))
+
+
+class _Mapped(Sequence[Any]):
+    """Converts an item when it is taken, so that an error or a skip there is that one copy's."""
+
+    def __init__(self, function: Callable[[Any], Any], items: Sequence[Any]) -> None:
+        self._function, self._items = function, items
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._function(self._items[index])
+
+
+def _items(value: Any) -> Sequence[Any]:
+    if isinstance(value, Mapping):
+        return list(value.items())
+    if isinstance(value, Sequence) and not isinstance(value, str | bytes):
+        return value
+    raise FailTask(f"only a list or a dict can be mapped over, not {type(value).__name__} {value!r:.60}")
+
+
+def sources(value: Any) -> Iterator["BaseOperator"]:
+    """Yield the tasks whose outputs are anywhere inside a value."""
+    if isinstance(value, Later):
+        yield from value.roots
+    elif isinstance(value, list | tuple | set | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from sources(item)
+
+
+class Expansion:
+    """What a task or a group is mapped over: every combination of some arguments, or a list of whole sets of them."""
+
+    def __init__(self, name: str, arguments: Mapping[str, Any] | None = None, sets: Any = None) -> None:
+        self.name, self._whole = name, arguments is None
+        self._inputs = {"": sets} if arguments is None else dict(arguments)
+        if not self._inputs:
+            raise Invalid(f"expand() on {name!r} has nothing to map over. Give it a list for at least one argument.")
+        for value in self._inputs.values():
+            if not isinstance(value, Later):
+                try:
+                    _items(value)
+                except FailTask as error:
+                    raise Invalid(f"{name!r}: {error}. Pass what stays the same to partial().") from None
+
+    @property
+    def sources(self) -> list["BaseOperator"]:
+        return list(sources(self._inputs))
+
+    def _lists(self, context: "Context") -> dict[str, Sequence[Any]]:
+        found = {name: v.resolve(context) if isinstance(v, Later) else v for name, v in self._inputs.items()}
+        return {name: _items(() if value is None else value) for name, value in found.items()}
+
+    def count(self, context: "Context") -> int:
+        if (copies := math.prod(map(len, self._lists(context).values()))) > MAPPED_COPIES:
+            raise FailTask(f"it would have {copies:,} copies, and the limit is {MAPPED_COPIES:,}. Map over batches.")
+        return copies
+
+    def arguments(self, context: "Context", *, mark: bool = True) -> dict[str, Any]:
+        """Return this copy's arguments. With `mark`, those that came from a task are kept from being rendered."""
+        index, chosen = context["ti"].map_index, dict[str, Any]()
+        for name, items in reversed(self._lists(context).items()):
+            if not items:
+                raise FailTask("what it is mapped over is now empty. Clear the task to expand it anew.")
+            index, position = divmod(index, len(items))
+            item = items[position]
+            if self._whole and not isinstance(item, Mapping | Later):
+                raise FailTask(f"expand_kwargs takes a list of dicts, and got {item!r:.60}")
+            part = dict(item.resolve(context) if isinstance(item, Later) else item) if self._whole else {name: item}
+            if mark and (isinstance(self._inputs[name], Later) or (self._whole and isinstance(item, Later))):
+                context["ti"].final_values += part.values()
+            chosen |= part
+        if index:
+            raise FailTask("what it is mapped over has become shorter. Clear the task to expand it anew.")
+        return chosen
+
+
+class GroupArgument(Later):
+    """Stands for one argument of a mapped group, inside the function that lays the group out."""
+
+    def __init__(self, expansion: Expansion, name: str, default: Any) -> None:
+        self._expansion, self._name, self._default = expansion, name, default
+
+    @property
+    def roots(self) -> list["BaseOperator"]:
+        return []  # the group as a whole waits for them
+
+    def resolve(self, context: "Context") -> Any:
+        value = self._expansion.arguments(context, mark=False).get(self._name, self._default)
+        return value.resolve(context) if isinstance(value, Later) else value

@@ -1,0 +1,62 @@
+"""`minisched pools`."""
+
+from typing import Annotated
+
+import typer
+
+from scheduler.cli.common import ExportFile, Format, Output, group, workspace
+from scheduler.cli.output import show
+
+app = group("Limit how many tasks use something at once, across DAGs and backfills.")
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The pool's name.")]
+COLUMNS = "pool slots in_use description"
+
+
+@app.command("list")
+def list_(output: Output = Format.TABLE) -> None:
+    """List the pools."""
+    from scheduler.actions.pools import list_pools
+
+    show(list_pools(workspace()), output, COLUMNS)
+
+
+@app.command()
+def get(name: Name, output: Output = Format.TABLE) -> None:
+    """Show one pool."""
+    from scheduler.actions.pools import list_pools
+
+    show(list_pools(workspace(), name), output, COLUMNS)
+
+
+@app.command("set", context_settings={"ignore_unknown_options": True})  # so that -1 is a number
+def set_(
+    name: Name,
+    slots: Annotated[int, typer.Argument(metavar="SLOTS", help="-1 for no limit.")],
+    description: Annotated[str, typer.Argument(metavar="[DESCRIPTION]", help="What it guards.")] = "",
+    output: Output = Format.TABLE,
+) -> None:
+    """Make or resize a pool. It takes effect at once."""
+    from scheduler.actions.pools import list_pools, set_pools
+
+    set_pools(ws := workspace(), {name: {"slots": slots, "description": description}})
+    show(list_pools(ws, name), output, COLUMNS)
+
+
+@app.command()
+def delete(name: Name) -> None:
+    """Remove a pool. Tasks that name it wait until it is back."""
+    from scheduler.actions.pools import delete_pool
+
+    delete_pool(workspace(), name)
+    print(f"Deleted the pool {name}.")
+
+
+@app.command("import")
+def import_(file: ExportFile) -> None:
+    """Import what `airflow pools export` wrote."""
+    from scheduler.actions.pools import set_pools
+    from scheduler.actions.secrets import read_export
+
+    set_pools(workspace(), given := read_export(file, "pools"))
+    print(f"Imported {len(given)} pool(s).")
