@@ -123,7 +123,9 @@ with DAG("branches", **DAILY):
 
     for name, everything in (("hard", True), ("soft", False)):
         chain(
-            ShortCircuitOperator(task_id=name, python_callable=bool, ignore_downstream_trigger_rules=everything),
+            ShortCircuitOperator(
+                task_id=name, python_callable=lambda: False, ignore_downstream_trigger_rules=everything
+            ),
             EmptyOperator(task_id=f"{name}_next"),
             echo.override(task_id=f"{name}_done", trigger_rule="all_done")(1),
         )

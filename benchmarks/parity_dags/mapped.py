@@ -46,8 +46,8 @@ with DAG("mapping", **DAILY):
     gather(add.partial(y=10).expand(x=add.expand(x=numbers)))
     named(add, "product").expand(x=[1, 2], y=numbers)
     named(add, "sets").expand_kwargs([{"x": 1, "y": 2}, {"x": 5}])
-    named(echo, "pairs").expand(value=named(echo, "a_dict")({"a": 1, "b": 2}).map(list))
-    named(echo, "zipped").expand(value=numbers.zip(named(echo, "letters")(["a", "b"])).map(list))
+    named(echo, "pairs").expand(value=named(echo, "a_dict")({"a": 1, "b": 2}).map(lambda pair: [*pair]))
+    named(echo, "zipped").expand(value=numbers.zip(named(echo, "letters")(["a", "b"])).map(lambda pair: [*pair]))
     named(echo, "literal_template").expand(value=["{{ ds }}"])
     BashOperator.partial(task_id="bash", cwd="/").expand(bash_command=["echo {{ ds }}", "echo b"])
     named(gather, "after_empty")(named(echo, "empty").expand(value=named(echo, "none")([])))
@@ -90,12 +90,14 @@ with DAG("failed_teardown", **DAILY):
 with DAG("sensors", **DAILY, default_args={"poke_interval": 1}):
 
     @task.sensor(mode="reschedule")
-    def patient(ti=None):
-        return PokeReturnValue(datetime.now(UTC) > ti.start_date + timedelta(seconds=1) or ti.try_number > 0, "seen")
+    def patient(dag_run=None):
+        return PokeReturnValue(datetime.now(UTC) > dag_run.start_date + timedelta(seconds=3), "seen")
 
     echo(patient())
-    PythonSensor(task_id="never", python_callable=bool, timeout=2, retries=2, retry_delay=1, mode="reschedule")
-    PythonSensor(task_id="soft", python_callable=bool, timeout=1, soft_fail=True) >> EmptyOperator(task_id="after_soft")
+    PythonSensor(task_id="never", python_callable=lambda: False, timeout=2, retries=2, retry_delay=1, mode="reschedule")
+    PythonSensor(task_id="soft", python_callable=lambda: False, timeout=1, soft_fail=True) >> EmptyOperator(
+        task_id="after_soft"
+    )
     BashSensor(task_id="bash", bash_command="test {{ ds }}")
     TimeDeltaSensor(task_id="delta", delta=timedelta(hours=1))
     ExternalTaskSensor(task_id="other", external_dag_id="mapping", external_task_id="numbers", mode="reschedule")
