@@ -17,7 +17,7 @@ from pathlib import Path
 import psycopg
 
 from benchmarks import race
-from tests.support.parity import DAGS, DAY, ENVIRONMENT, EXPECTED, minisched_results, tabulate
+from tests.support.parity import DAGS, DAY, ENVIRONMENT, EXPECTED, ON_PURPOSE, minisched_results, tabulate
 from tests.support.postgres import Cluster
 from tests.support.site import Site
 
@@ -57,7 +57,7 @@ def main():
     for name in differing:
         print(f"{name}\n  airflow:   {theirs.get(name)}\n  minisched: {ours.get(name)}")
     print(f"{len(dag_ids)} DAGs, {len(theirs) - len(dag_ids)} tasks, {len(differing)} differences")
-    return bool(differing)
+    return ours != theirs | ON_PURPOSE
 
 
 if __name__ == "__main__":

@@ -46,7 +46,7 @@ with DAG("mapping", **DAILY):
     gather(add.partial(y=10).expand(x=add.expand(x=numbers)))
     named(add, "product").expand(x=[1, 2], y=numbers)
     named(add, "sets").expand_kwargs([{"x": 1, "y": 2}, {"x": 5}])
-    named(echo, "pairs").expand(value=named(echo, "a_dict")({"a": 1, "b": 2}).map(lambda pair: [*pair]))
+    named(gather, "pairs").expand(values=named(echo, "a_dict")({"a": 1, "b": 2}))
     named(echo, "zipped").expand(value=numbers.zip(named(echo, "letters")(["a", "b"])).map(lambda pair: [*pair]))
     named(echo, "literal_template").expand(value=["{{ ds }}"])
     BashOperator.partial(task_id="bash", cwd="/").expand(bash_command=["echo {{ ds }}", "echo b"])

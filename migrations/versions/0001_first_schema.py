@@ -26,6 +26,7 @@ def upgrade() -> None:
         sa.Column("path", sa.Text, nullable=False),
         sa.Column("stamps", sa.JSON, nullable=False),
         sa.Column("error", sa.Text),
+        sa.Column("findings", sa.JSON, nullable=False),
         sa.PrimaryKeyConstraint("path", name="pk_dag_file"),
     )
     op.create_table(
@@ -84,7 +85,12 @@ def upgrade() -> None:
         sa.Column("run_backwards", sa.Boolean, nullable=False),
         sa.Column("selected", sa.JSON),
         sa.Column("conf", sa.JSON),
+        sa.Column("max_failures", sa.Integer),
+        sa.Column("failures", sa.Integer, nullable=False),
+        sa.Column("start_gap", sa.Double),
+        sa.Column("last_start", INSTANT),
         sa.Column("cursor", INSTANT),
+        sa.Column("retrying", sa.Boolean, nullable=False),
         sa.Column("reason", sa.Text),
         sa.Column("created_at", INSTANT, nullable=False),
         sa.Column("ended_at", INSTANT),

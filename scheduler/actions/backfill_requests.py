@@ -1,5 +1,6 @@
 """Checking, previewing and storing a request for a backfill."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -15,15 +16,17 @@ from scheduler.model.limits import LARGEST_NUMBER, POINTS_IN_BACKFILL
 from scheduler.model.records import Backfill, Dag
 from scheduler.model.spec import DagSpec, Json
 from scheduler.model.states import BackfillState, Reprocess
-from scheduler.rules.plan import Step, plan_point, windows_ahead
+from scheduler.rules.plan import Step, plan_point, seconds_for, windows_ahead
 from scheduler.rules.timetable import timetable
-from scheduler.store import backfills, runs, snapshots
+from scheduler.store import backfills, dags, runs, snapshots
 
 DEFAULT_CAP = 10
+_UNITS = {"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60}
+_UNITS |= {"h": 3600, "hr": 3600, "hour": 3600, "d": 86400, "day": 86400}
 # What makes two requests the same one.
 _IDENTITY = (
     *("from_date", "to_date", "reprocess_behavior", "only_failed_tasks"),
-    *("max_active_runs", "run_backwards", "selected", "conf"),
+    *("max_active_runs", "run_backwards", "selected", "conf", "max_failures", "start_gap"),
 )
 
 
@@ -37,7 +40,11 @@ class Request:
     max_active_runs: int | None = None
     run_backwards: bool = False
     task_regex: str | None = None
+    upstream: bool = False
+    downstream: bool = False
     conf: Json | None = None
+    max_failures: int | None = None
+    max_rate: str | None = None
     to_flag: str = "--to-date"  # what the person calls the to date, for the notes
 
 
@@ -48,17 +55,31 @@ class Draft:
     spec: DagSpec
 
 
-def check_cap(cap: int) -> int:
-    if not 1 <= cap <= LARGEST_NUMBER:
-        raise Invalid(f"--max-active-runs is {cap}. It must be at least 1, and at most {LARGEST_NUMBER:,}.")
-    return cap
+def check_count(flag: str, count: int | None) -> None:
+    if count is not None and not 1 <= count <= LARGEST_NUMBER:
+        raise Invalid(f"{flag} is {count}. It must be at least 1, and at most {LARGEST_NUMBER:,}.")
+
+
+def parse_rate(text: str | None) -> float | None:
+    """Return the seconds between two starts, for a rate such as 30/hour."""
+    if text is None or text.strip().lower() == "none":
+        return None
+    typed = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*(?:runs?\s*)?(?:/|per)\s*(\d*)\s*([a-z]+?)s?\s*", text.lower())
+    if typed and typed[3] in _UNITS and float(typed[1]):
+        gap = _UNITS[typed[3]] * int(typed[2] or 1) / float(typed[1])
+        if 0 < gap <= LARGEST_NUMBER and typed[0].strip()[-2:] != "ms":
+            return gap
+    raise Invalid(f"--max-rate is {text!r}. Write a number of runs per second, minute, hour or day, as in 30/hour.")
 
 
 def draft(ws: Workspace, request: Request) -> Draft:
     """Check a request and tell the notes on it. Nothing is stored."""
     check_order(request.first, request.last)
-    if request.max_active_runs is not None:
-        check_cap(request.max_active_runs)
+    check_count("--max-active-runs", request.max_active_runs)
+    check_count("--max-failures", request.max_failures)
+    start_gap = parse_rate(request.max_rate)
+    if (request.upstream or request.downstream) and request.task_regex is None:
+        raise Invalid("--upstream and --downstream widen --task-regex. Give that too.")
     dag, spec = ws.dag_to_run(request.dag_id)
     if not spec.schedule.repeats:
         raise Invalid(
@@ -66,7 +87,7 @@ def draft(ws: Workspace, request: Request) -> Draft:
             f"backfill. To run it for one date, use `minisched dags trigger {dag.dag_id} --logical-date DATE`."
         )
     check_params(spec, request.conf or {})
-    chosen = select_tasks(spec, request.task_regex)
+    chosen = select_tasks(spec, request.task_regex, upstream=request.upstream, downstream=request.downstream)
     on_past = any(spec.tasks[task_id].depends_on_past for task_id in chosen)
     if request.run_backwards and on_past:
         raise Invalid(f"DAG {dag.dag_id!r} uses depends_on_past, so it must run oldest first. Drop --run-backwards.")
@@ -88,6 +109,8 @@ def draft(ws: Workspace, request: Request) -> Draft:
         run_backwards=request.run_backwards,
         selected=sorted(chosen) if len(chosen) < len(spec.tasks) else None,
         conf=request.conf,
+        max_failures=request.max_failures,
+        start_gap=start_gap,
         created_at=now,
     )
     if spec.start_date and first < spec.start_date:
@@ -96,6 +119,11 @@ def draft(ws: Workspace, request: Request) -> Draft:
         )
     if spec.end_date and last > spec.end_date:
         ws.note(f"The range goes on after the DAG's end_date, {spec.end_date.isoformat()}. Its tasks run all the same.")
+    with ws.db.read() as tx:
+        file = dags.files(tx, dag.path).get(dag.path)
+    for finding in file.findings if file else ():
+        if dag.dag_id in finding["dag_ids"]:
+            ws.note(f"Warning: {finding['file']}:{finding['line']}: {finding['message']}")
     if on_past:
         _note_stale_runs(ws, backfill)
     return Draft(backfill, dag, spec)
@@ -141,7 +169,7 @@ def _note_stale_runs(ws: Workspace, backfill: Backfill) -> None:
 def preview(ws: Workspace, drafted: Draft) -> Iterator[Step]:
     """Yield what would become of each point, were it reached now."""
     with ws.db.read() as tx:
-        if other := _overlapping(tx, drafted.backfill):
+        if other := overlapping(tx, drafted.backfill):
             ws.note(
                 f"Backfill {other.id} is open and overlaps this range, so this one would be refused until that ends."
             )
@@ -155,23 +183,40 @@ def create(ws: Workspace, drafted: Draft, *, attach: bool = False) -> Backfill:
     """Store the backfill. With `attach`, an open one that was asked for in the same words goes on instead."""
     backfill = drafted.backfill
     with ws.change(backfill.dag_id) as tx:
-        if not (other := _overlapping(tx, backfill)):
+        if not (other := overlapping(tx, backfill)):
             backfills.insert(tx, backfill)
             return backfill
         if not attach or any(getattr(other, name) != getattr(backfill, name) for name in _IDENTITY):
-            raise Conflict(
-                f"Backfill {other.id} of DAG {other.dag_id!r} is {other.state}, and its points, from "
-                f"{other.first_point.isoformat()} to {other.last_point.isoformat()}, overlap these. "
-                f"Let it end, or run `minisched backfill cancel {other.id}`."
-            )
+            raise overlap_error(other)
         if other.state == BackfillState.PAUSED:
             backfills.resume(tx, other)
     ws.note(f"Going on with backfill {other.id}, which is the same request.")
     return other
 
 
-def _overlapping(tx: Connection, backfill: Backfill) -> Backfill | None:
+def overlapping(tx: Connection, backfill: Backfill) -> Backfill | None:
     for other in backfills.search(tx, backfill.dag_id, only_open=True):
-        if other.first_point <= backfill.last_point and backfill.first_point <= other.last_point:
+        if (
+            other.id != backfill.id
+            and other.first_point <= backfill.last_point
+            and backfill.first_point <= other.last_point
+        ):
             return other
     return None
+
+
+def overlap_error(other: Backfill) -> Conflict:
+    return Conflict(
+        f"Backfill {other.id} of DAG {other.dag_id!r} is {other.state}, and its points, from "
+        f"{other.first_point.isoformat()} to {other.last_point.isoformat()}, overlap these. "
+        f"Let it end, or run `minisched backfill cancel {other.id}`."
+    )
+
+
+def estimate(ws: Workspace, drafted: Draft, count: int) -> float | None:
+    """Return the seconds that so many runs should take, if the DAG has run before."""
+    backfill, settings = drafted.backfill, ws.project.settings
+    with ws.db.read() as tx:
+        each = runs.usual_seconds(tx, backfill.dag_id)
+    at_once = min(backfill.max_active_runs, settings.parallelism - settings.reserved_live_slots)
+    return None if each is None else seconds_for(count, each, at_once, backfill.start_gap)

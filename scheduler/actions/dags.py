@@ -9,6 +9,7 @@ from scheduler.model.spec import DagSpec, Json
 from scheduler.model.states import BackfillState, DagStatus
 from scheduler.rules import schedule
 from scheduler.rules.holds import pool_trouble
+from scheduler.rules.timetable import timetable
 from scheduler.store import backfills, dags, pools, runs
 
 
@@ -58,10 +59,16 @@ def pause(ws: Workspace, dag_id: str) -> Json:
     return {"dag_id": dag_id, "is_paused": True}
 
 
-def unpause(ws: Workspace, dag_id: str) -> Json:
+def unpause(ws: Workspace, dag_id: str, *, skip_missed: bool = False) -> Json:
     _, spec = ws.dag_to_run(dag_id)
     with ws.change(dag_id) as tx:
         dags.change(tx, dag := dags.get(tx, dag_id), is_paused=False)
+        if skip_missed and spec.schedule.repeats:
+            runs.withdraw_scheduled(tx, dag)
+            place = schedule.cursor_after(spec, timetable(spec.schedule).last_closed(ws.now()))
+            dags.change(tx, dag, cursor=max(place, dag.cursor or place))
+    if skip_missed:
+        ws.note(f"It starts from the next window. `minisched dags gaps {dag_id}` shows what was skipped.")
     due = 0
     if span := schedule.due_span(dag, spec, ws.now()):
         first, last, points = span

@@ -52,6 +52,8 @@ class StoredData:
 
     @_patient
     def secret(self, kind: Kind, name: str) -> Json | None:
+        if self.real.db.file and not self.real.db.file.exists():
+            return None  # `dags check` makes no database
         with self.real.db.read() as tx:
             return Secrets(self.real.project, tx, kind).get(name)
 

@@ -73,7 +73,7 @@ def read_log(
             which = "Leave out --map-index" if indexes == [UNMAPPED] else f"Give --map-index, from 0 to {max(indexes)}"
             raise NotFound(f"Task {task_id!r} has no map index {map_index}. {which}.")
         if key not in tries:
-            _check_task(spec, task_id)
+            check_task(spec, task_id)
         return run, Task(run=run.id, task_id=task_id, try_number=tries.get(key, 0))
 
     run, task = look()
@@ -100,7 +100,7 @@ def read_log(
         run, task = look()
 
 
-def _check_task(spec: DagSpec, task_id: str) -> None:
+def check_task(spec: DagSpec, task_id: str) -> None:
     if task_id not in spec.tasks:
         hint = suggest(task_id, spec.tasks) or f" `minisched tasks list {spec.dag_id}` shows its tasks."
         raise NotFound(f"DAG {spec.dag_id!r} has no task {task_id!r}.{hint}")
@@ -109,7 +109,7 @@ def _check_task(spec: DagSpec, task_id: str) -> None:
 def render_task(ws: Workspace, dag_id: str, task_id: str, run_name: str, map_index: int) -> dict[str, str]:
     """Render a task's templates for a stored run, or else for that date's scheduled run."""
     dag, spec = ws.dag(dag_id)
-    _check_task(spec, task_id)
+    check_task(spec, task_id)
     try:
         with ws.db.read() as tx:
             run = find_run(tx, spec, run_name)
@@ -125,7 +125,7 @@ def try_task(
 ) -> Outcome:
     """Run one task here and now, on our terminal, and record nothing."""
     dag, spec = ws.dag(dag_id)
-    _check_task(spec, task_id)
+    check_task(spec, task_id)
     run = imagined_run(ws, spec, date)
     run.conf = params or {}
     check_params(spec, run.conf)

@@ -113,3 +113,11 @@ def declared_at() -> tuple[str, int]:
     while frame.f_back and frame.f_code.co_name != "<module>":
         frame = frame.f_back
     return frame.f_code.co_filename, frame.f_lineno
+
+
+def called_at() -> tuple[str, int]:
+    """Return the file and line of the user's call that is making an object."""
+    frame: FrameType = sys._getframe()
+    while frame.f_back and (frame.f_code.co_name == "__init__" or frame.f_globals.get("__package__") == __package__):
+        frame = frame.f_back
+    return frame.f_code.co_filename, frame.f_lineno

@@ -43,7 +43,8 @@ class DAG:
         timetable: Any = _NOT_GIVEN,
         start_date: datetime | str | None = None,
         end_date: datetime | str | None = None,
-        catchup: bool = False,
+        catchup: bool | None = None,
+        catchup_window: timedelta | None = None,
         max_active_runs: int = 16,
         max_active_tasks: int = 16,
         concurrency: int | None = None,
@@ -72,7 +73,12 @@ class DAG:
         self.params |= arguments.mapping("params", params)
         self.start_date = arguments.instant("start_date", start_date or self.default_args.get("start_date"))
         self.end_date = arguments.instant("end_date", end_date or self.default_args.get("end_date"))
-        self.catchup = arguments.flag("catchup", catchup)
+        self.catchup = arguments.flag("catchup", catchup_window is not None if catchup is None else catchup)
+        self.catchup_window = None if catchup_window is None else arguments.duration("catchup_window", catchup_window)
+        if self.catchup_window is not None and self.catchup_window < timedelta(minutes=1):
+            raise Invalid(
+                f"catchup_window is {catchup_window!r}. Under a minute, even a run that is on time could miss it."
+            )
         self.max_active_runs = arguments.whole("max_active_runs", max_active_runs, 1)
         self.max_active_tasks = arguments.whole("max_active_tasks", concurrency or max_active_tasks, 1)
         self.is_paused_upon_creation = is_paused_upon_creation

@@ -144,7 +144,7 @@ class BaseOperator(Node, LoggingMixin):
         self.downstream_task_ids: set[str] = set()
         self.edge_labels: dict[str, str] = {}
         self.expansion: Expansion | None = None
-        self.declared_at = arguments.declared_at()
+        self.declared_at = arguments.called_at()
         self._dag: DAG | None = None
         self._join(dag)
 

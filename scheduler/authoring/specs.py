@@ -83,6 +83,7 @@ def dag_spec(dag: DAG) -> DagSpec:
         start_date=start and arguments.in_utc(start),
         end_date=dag.end_date and arguments.in_utc(dag.end_date),
         catchup=arguments.flag("catchup", dag.catchup),
+        catchup_window=dag.catchup_window.total_seconds() if dag.catchup_window else None,
         max_active_runs=arguments.whole("max_active_runs", dag.max_active_runs, 1),
         max_active_tasks=arguments.whole("max_active_tasks", dag.max_active_tasks, 1),
         is_paused_upon_creation=dag.is_paused_upon_creation,

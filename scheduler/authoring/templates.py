@@ -28,11 +28,14 @@ def _on_dates(format_: Callable[[datetime], str]) -> Callable[[datetime | None],
     return lambda value: None if value is None else format_(value)
 
 
+def template_folders(dag: DAG) -> list[str]:
+    return [dag.folder, *(os.path.join(base, path) for path in dag.template_searchpath for base in (dag.folder, ""))]
+
+
 @cache
 def _environment(dag: DAG) -> jinja2.Environment:
-    folders = [dag.folder, *(os.path.join(base, path) for path in dag.template_searchpath for base in (dag.folder, ""))]
     options: dict[str, Any] = {
-        "loader": jinja2.FileSystemLoader(folders, encoding="utf-8-sig"),
+        "loader": jinja2.FileSystemLoader(template_folders(dag), encoding="utf-8-sig"),
         "extensions": ["jinja2.ext.do"],
     }
     kind = NativeEnvironment if dag.render_template_as_native_obj else jinja2.Environment

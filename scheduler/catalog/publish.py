@@ -29,9 +29,7 @@ class Publisher:
     note: Callable[..., None]
 
     def publish(self, reading: Reading, dag_files: Container[str]) -> None:
-        # A file that imports another DAG file doesn't thereby declare that file's DAGs.
-        prefix = f"{self.project.dags_folder}/"
-        own = [d for d in reading.dags if (at := d.file.removeprefix(prefix)) == reading.path or at not in dag_files]
+        own = reading.own_dags(self.project.dags_folder, dag_files)
         stored = {declared.spec.dag_id: dags.find(self.tx, declared.spec.dag_id) for declared in own}
         error = reading.error
         for declared in own:
@@ -39,7 +37,7 @@ class Publisher:
             if other and other.path != reading.path and other.status in (DagStatus.OK, DagStatus.BROKEN):
                 error = f"{reading.path}:{declared.line}: dag_id {other.dag_id!r} {_TAKEN} {other.path}. Rename one."
         before = dags.of_file(self.tx, reading.path)
-        self._save_file(DagFile(path=reading.path, stamps=reading.stamps, error=error))
+        self._save_file(DagFile(path=reading.path, stamps=reading.stamps, error=error, findings=reading.findings))
         if not error:
             for declared in own:
                 self._publish_dag(reading, declared, stored[declared.spec.dag_id])

@@ -3,8 +3,10 @@
 import os
 import signal
 import time
+from collections.abc import Container
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 import psutil
@@ -35,6 +37,12 @@ class Reading:
     dags: list[Declared] = field(default_factory=list)
     source_hash: str = ""
     error: str | None = None
+    findings: list[Json] = field(default_factory=list)
+
+    def own_dags(self, folder: Path, dag_files: Container[str]) -> list[Declared]:
+        """A file that imports another DAG file doesn't thereby declare that file's DAGs."""
+        made_in = ((dag, dag.file.removeprefix(f"{folder}/")) for dag in self.dags)
+        return [dag for dag, path in made_in if path == self.path or path not in dag_files]
 
 
 @dataclass
@@ -46,7 +54,9 @@ class _Reader:
 
 
 class Readers:
-    def __init__(self, project: Project, launcher: Launcher, events: Events) -> None:
+    def __init__(self, project: Project, launcher: Launcher, events: Events, *, check: bool = False) -> None:
+        """With `check`, a reading has every kind of finding, and not just those that backfills repeat."""
+        self._check = check
         self._project, self._launcher, self._events = project, launcher, events
         self._queue: dict[str, None] = {}
         self._readers: dict[str, _Reader] = {}
@@ -62,6 +72,14 @@ class Readers:
     def ask(self, paths: list[str], *, first: bool = False) -> None:
         asked = dict.fromkeys(path for path in paths if path not in self._readers and path not in self.done)
         self._queue = asked | self._queue if first else self._queue | asked
+
+    def read_all(self, paths: list[str]) -> list[Reading]:
+        self.ask(paths)
+        self.poll()
+        while self.busy:
+            self._events.wait(0.1)
+            self.poll()
+        return [self.done[path] for path in paths]
 
     def poll(self) -> None:
         now, limit = time.monotonic(), self._project.settings.parse_timeout
@@ -80,7 +98,7 @@ class Readers:
     def _start(self, path: str) -> None:
         full = str(self._project.dags_folder / path)
         stamps = {full: stamp(full), SETTINGS: setting_stamp(self._project)}
-        channel = self._launcher.start("read", path=path)
+        channel = self._launcher.start("read", path=path, check=self._check)
         del self._queue[path]
         self._readers[path] = _Reader(channel, stamps, time.monotonic())
         self._events.watch(channel, lambda: self._hear(path))
@@ -114,7 +132,9 @@ class Readers:
 
 def _reading(path: str, message: Json) -> Reading:
     dags = [Declared(DagSpec.from_json(dag["spec"]), dag["file"], dag["line"]) for dag in message.get("dags", ())]
-    return Reading(path, message["stamps"], dags, message.get("source_hash", ""), message.get("error"))
+    return Reading(
+        path, message["stamps"], dags, message.get("source_hash", ""), message.get("error"), message.get("findings", [])
+    )
 
 
 def _memory(pid: int) -> int:

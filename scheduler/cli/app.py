@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from scheduler.cli import backfill, dags, pools, secrets, tasks
+from scheduler.cli import backfill, dags, insight, pools, secrets, tasks
 from scheduler.cli.common import Format, Output, Yes, confirm, group, note, workspace
 from scheduler.cli.output import show, show_record
 from scheduler.model.instants import parse_date
@@ -15,6 +15,7 @@ from scheduler.model.instants import parse_date
 app = group("A small scheduler with Airflow's data intervals, catchup and backfills. Begin with `minisched init`.")
 db = group("Look after the database.")
 app.add_typer(backfill.app, name="backfill")
+dags.app.add_typer(insight.app)
 app.add_typer(dags.app, name="dags")
 app.add_typer(tasks.app, name="tasks")
 app.add_typer(secrets.variables, name="variables")

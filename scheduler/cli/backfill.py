@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scheduler.cli.common import BackfillId, Format, Output, TaskRegex, group, note, workspace
-from scheduler.cli.output import show, show_record
+from scheduler.cli.output import duration, show, show_record
 from scheduler.model.instants import parse_date
+from scheduler.model.spec import Json
 from scheduler.model.states import PointOutcome, Reprocess
 
 if TYPE_CHECKING:
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
 
 app = group("Run a DAG for past dates, beside its live schedule.")
 
-COLUMNS = "id dag_id state total succeeded failed running remaining left_alone? from_date? to_date? reason"
+_COLUMNS = "id dag_id state progress? total succeeded failed running remaining"
+_COLUMNS += " time_left? pace? left_alone? from_date? to_date? reason"
 DryRun = Annotated[bool, typer.Option("-n", "--dry-run", help="Print what would run, and store nothing.")]
 Backwards = Annotated[bool, typer.Option("-B", "--run-backwards", help="Newest point first.")]
 FailedTasks = Annotated[
@@ -28,6 +30,23 @@ Cap = Annotated[
         "--max-active-runs", metavar="N", help="Runs in flight at once. Default: 10, or the DAG's own cap if smaller."
     ),
 ]
+MaxFailures = Annotated[int | None, typer.Option(metavar="N", help="Pause after N failed runs.")]
+MaxRate = Annotated[str | None, typer.Option(metavar="RATE", help="Space out run starts, as in 30/hour.")]
+Upstream = Annotated[bool, typer.Option("--upstream", help="Also the tasks upstream of those that match.")]
+Downstream = Annotated[bool, typer.Option("--downstream", help="Also the tasks downstream of those that match.")]
+
+
+def in_words(row: Json) -> Json:
+    """Return a backfill's row with its figures as a person reads them."""
+    pace, left = row["runs_per_hour"], row["seconds_left"]
+    figures = {"progress": f"{row['percent']}%", "pace": pace and f"{pace:,g}/hour", "time_left": duration(left)}
+    return {
+        name: value for name, value in row.items() if name not in ("percent", "runs_per_hour", "seconds_left")
+    } | figures
+
+
+def show_rows(rows: list[Json], output: Format) -> None:
+    show(list(map(in_words, rows)) if output in (Format.TABLE, Format.PLAIN) else rows, output, _COLUMNS)
 
 
 @app.command()
@@ -41,6 +60,10 @@ def create(
     max_active_runs: Cap = None,
     run_backwards: Backwards = False,
     task_regex: TaskRegex = None,
+    upstream: Upstream = False,
+    downstream: Downstream = False,
+    max_failures: MaxFailures = None,
+    max_rate: MaxRate = None,
     rerun_failed_tasks: FailedTasks = False,
     dag_run_conf: Annotated[str | None, typer.Option(metavar="JSON", help="The runs' conf, as an object.")] = None,
     dry_run: DryRun = False,
@@ -67,6 +90,10 @@ def create(
         max_active_runs=max_active_runs,
         run_backwards=run_backwards,
         task_regex=task_regex,
+        upstream=upstream,
+        downstream=downstream,
+        max_failures=max_failures,
+        max_rate=max_rate,
         conf=parse_conf(dag_run_conf),
     )
     ws = workspace()
@@ -83,14 +110,14 @@ def carry_out(ws: "Workspace", drafted: "Draft", output: Format, *, dry_run: boo
     if wait:
         from scheduler.cli.progress import follow
 
-        follow(ws, backfill, output, COLUMNS)
+        follow(ws, backfill, lambda row: show_rows([row], output))
     else:
-        show([backfills.describe(ws, backfill.id)], output, COLUMNS)
+        show_rows([backfills.describe(ws, backfill.id)], output)
         ws.mention_scheduler()
 
 
 def _dry_run(ws: "Workspace", drafted: "Draft", output: Format) -> None:
-    from scheduler.actions.backfill_requests import preview
+    from scheduler.actions.backfill_requests import estimate, preview
 
     rows, tally = [], Counter[PointOutcome]()
     for step in preview(ws, drafted):
@@ -107,6 +134,8 @@ def _dry_run(ws: "Workspace", drafted: "Draft", output: Format) -> None:
         f"Dry run: {tally[PointOutcome.CREATED]} to create, {tally[PointOutcome.RERUN]} to rerun, "
         f"{exist + in_flight} left alone ({exist} already exist, {in_flight} in flight). Nothing was stored."
     )
+    if rows and (seconds := estimate(ws, drafted, len(rows))) is not None:
+        note(f"Going by its past runs, this would take about {duration(seconds)}.")
 
 
 @app.command("list")
@@ -117,7 +146,7 @@ def list_(
     """List backfills, newest first."""
     from scheduler.actions.backfills import list_backfills
 
-    show(list_backfills(workspace(), dag_id), output, COLUMNS)
+    show_rows(list_backfills(workspace(), dag_id), output)
 
 
 @app.command("show")
@@ -127,9 +156,47 @@ def show_(backfill_id: BackfillId, output: Output = Format.TABLE) -> None:
 
     ws = workspace()
     if output == Format.TABLE:
-        show_record(backfills.describe(ws, backfill_id))
+        show_record(in_words(backfills.describe(ws, backfill_id)))
         print()
-    show(backfills.points(ws, backfill_id), output, "logical_date outcome run_id? state")
+    show(points := backfills.points(ws, backfill_id), output, "logical_date outcome run_id? state")
+    if output == Format.TABLE and (failed := [point for point in points if point["failed_task"]]):
+        print("\nFailed points:")
+        for point in failed:
+            print(f"{point['logical_date'].isoformat()}  task {point['failed_task']}  {point['log_command'] or ''}")
+
+
+@app.command()
+def watch(backfill_id: BackfillId, output: Output = Format.TABLE) -> None:
+    """Show a backfill's progress until it ends or pauses. Ctrl-C only stops watching."""
+    from scheduler.actions.backfills import get
+    from scheduler.cli.progress import follow
+
+    follow(ws := workspace(), get(ws, backfill_id), lambda row: show_rows([row], output), only_watch=True)
+
+
+@app.command()
+def update(
+    backfill_id: BackfillId,
+    max_active_runs: Annotated[int | None, typer.Option(metavar="N", help="Runs in flight at once.")] = None,
+    max_rate: MaxRate = None,
+    max_failures: MaxFailures = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """Change an open backfill's pace. `--max-rate none` and `--max-failures 0` lift those limits."""
+    from scheduler.actions.backfills import update
+
+    row = update(
+        workspace(), backfill_id, max_active_runs=max_active_runs, max_rate=max_rate, max_failures=max_failures
+    )
+    show_rows([row], output)
+
+
+@app.command()
+def retry(backfill_id: BackfillId, output: Output = Format.TABLE) -> None:
+    """Rerun a backfill's failed points and go on with those not reached, also if it is paused or has ended."""
+    from scheduler.actions import backfills
+
+    show_rows([backfills.retry(workspace(), backfill_id)], output)
 
 
 @app.command()
@@ -137,7 +204,7 @@ def pause(backfill_id: BackfillId, output: Output = Format.TABLE) -> None:
     """Start no further run of a backfill. Running ones finish."""
     from scheduler.actions import backfills
 
-    show([backfills.pause(workspace(), backfill_id)], output, COLUMNS)
+    show_rows([backfills.pause(workspace(), backfill_id)], output)
 
 
 @app.command()
@@ -145,12 +212,23 @@ def unpause(backfill_id: BackfillId, output: Output = Format.TABLE) -> None:
     """Let a paused backfill go on."""
     from scheduler.actions import backfills
 
-    show([backfills.unpause(workspace(), backfill_id)], output, COLUMNS)
+    show_rows([backfills.unpause(workspace(), backfill_id)], output)
 
 
 @app.command()
-def cancel(backfill_id: BackfillId, output: Output = Format.TABLE) -> None:
+def cancel(
+    backfill_id: BackfillId,
+    kill: Annotated[bool, typer.Option("--kill", help="Also stop its running tasks. Their runs fail.")] = False,
+    output: Output = Format.TABLE,
+) -> None:
     """End a backfill. Running runs finish, and points not reached stay as they were."""
     from scheduler.actions import backfills
 
-    show([backfills.cancel(workspace(), backfill_id)], output, COLUMNS)
+    row = backfills.cancel(ws := workspace(), backfill_id, kill=kill)
+    if kill and row["running"]:
+        from scheduler.daemon.foreground import Foreground
+
+        # With no scheduler to stop the tasks, this does.
+        Foreground(ws.project, ws.db, backfills.get(ws, backfill_id), note).follow(lambda: None, wind_up=True)
+        row = backfills.describe(ws, backfill_id)
+    show_rows([row], output)

@@ -77,11 +77,18 @@ def pause(dag_id: DagId, yes: Yes = False, output: Output = Format.TABLE) -> Non
 
 
 @app.command()
-def unpause(dag_id: DagId, yes: Yes = False, output: Output = Format.TABLE) -> None:
+def unpause(
+    dag_id: DagId,
+    skip_missed: Annotated[
+        bool, typer.Option("--skip-missed", help="Start from the next window, and run none that has closed.")
+    ] = False,
+    yes: Yes = False,
+    output: Output = Format.TABLE,
+) -> None:
     """Start a DAG's schedule."""
     from scheduler.actions.dags import unpause
 
-    show([unpause(workspace(), dag_id)], output, "dag_id is_paused")
+    show([unpause(workspace(), dag_id, skip_missed=skip_missed)], output, "dag_id is_paused")
 
 
 @app.command()
@@ -156,6 +163,10 @@ def backfill(
     reset_dagruns: Annotated[bool, typer.Option("--reset-dagruns", help="Rerun every run that has ended.")] = False,
     rerun_failed_tasks: backfill_cli.FailedTasks = False,
     task_regex: TaskRegex = None,
+    upstream: backfill_cli.Upstream = False,
+    downstream: backfill_cli.Downstream = False,
+    max_failures: backfill_cli.MaxFailures = None,
+    max_rate: backfill_cli.MaxRate = None,
     run_backwards: backfill_cli.Backwards = False,
     max_active_runs: backfill_cli.Cap = None,
     dry_run: backfill_cli.DryRun = False,
@@ -183,6 +194,10 @@ def backfill(
         max_active_runs=max_active_runs,
         run_backwards=run_backwards,
         task_regex=task_regex,
+        upstream=upstream,
+        downstream=downstream,
+        max_failures=max_failures,
+        max_rate=max_rate,
         conf=parse_conf(conf),
         to_flag="--end-date",
     )

@@ -1,6 +1,7 @@
 """Shows a backfill's progress: a bar on a terminal, and a line for each change in a pipe."""
 
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 
 import typer
@@ -9,17 +10,18 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from scheduler.actions import backfills
 from scheduler.actions.workspace import Workspace
-from scheduler.cli.common import Format, note
-from scheduler.cli.output import cell, show
+from scheduler.cli.common import note
+from scheduler.cli.output import cell, duration
 from scheduler.daemon.foreground import Foreground
 from scheduler.model.errors import Conflict
 from scheduler.model.records import Backfill
+from scheduler.model.spec import Json
 from scheduler.model.states import BackfillState
 
 
-def follow(ws: Workspace, backfill: Backfill, output: Format, columns: str) -> None:
+def follow(ws: Workspace, backfill: Backfill, show: Callable[[Json], None], *, only_watch: bool = False) -> None:
     on_terminal = sys.stderr.isatty()
-    parts = BarColumn(bar_width=20), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
+    parts = BarColumn(bar_width=12), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
     bar = Progress(*parts, console=Console(stderr=True), auto_refresh=False, redirect_stdout=False, transient=True)
     line = bar.add_task("", total=backfill.total)
     last: dict[str, str | None] = {}
@@ -30,7 +32,8 @@ def follow(ws: Workspace, backfill: Backfill, output: Format, columns: str) -> N
         text = f"finished run {done} of {row['total']} | tasks " + " | ".join(f"{k}: {n}" for k, n in tasks.items())
         if on_terminal:
             short = f"run {done} of {row['total']} | running: {row['running']} | failed: {row['failed']}"
-            bar.update(line, completed=done, description=short, refresh=True)
+            left = f" | {duration(row['seconds_left'])} left" if row["seconds_left"] else ""
+            bar.update(line, completed=done, description=short + left, refresh=True)
         elif text != last.get("text"):
             note(f"[backfill progress] {text}")
         waiting = row["reason"] if row["state"] == BackfillState.RUNNING else None
@@ -43,18 +46,24 @@ def follow(ws: Workspace, backfill: Backfill, output: Format, columns: str) -> N
     if on_terminal:
         bar.start()
     try:
-        ended = Foreground(ws.project, ws.db, backfill, lambda message: note(cell(message))).follow(draw)
+        ended = Foreground(ws.project, ws.db, backfill, lambda message: note(cell(message))).follow(
+            draw, work=not only_watch
+        )
     finally:
         if on_terminal:
             bar.stop()
+    if not ended and only_watch:
+        raise typer.Exit(1)
     if not ended:
         with suppress(Conflict):  # it ended just now
             backfills.pause(ws, backfill.id)
     row = backfills.describe(ws, backfill.id)
-    show([row], output, columns)
+    show(row)
     sys.stdout.flush()
     if row["state"] == BackfillState.PAUSED:
-        note(f"Backfill {backfill.id} is paused: {row['reason'] or 'the same command again resumes it.'}")
+        resume = f"`minisched backfill unpause {backfill.id}`" if only_watch else "the same command again"
+        resume += " resumes it."
+        note(f"Backfill {backfill.id} is paused: {row['reason'] or resume}")
         if row["running"]:
             ws.mention_scheduler(f"until then its {row['running']} running run(s) wait")
     elif row["state"] == BackfillState.CANCELLED:

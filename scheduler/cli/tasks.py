@@ -1,7 +1,7 @@
 """`minisched tasks`."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -26,6 +26,7 @@ from scheduler.cli.common import (
 from scheduler.cli.output import show
 from scheduler.model.orders import Result
 from scheduler.model.records import UNMAPPED
+from scheduler.model.states import TaskState
 
 app = group("Look at tasks, try one out, and clear them to run again.")
 
@@ -98,6 +99,22 @@ def render(dag_id: DagId, task_id: TaskId, run: RunName, map_index: MapIndex = U
 
     for name, text in render_task(workspace(), dag_id, task_id, run, map_index).items():
         print(f"# {name}\n{text}")
+
+
+@app.command()
+def mark(
+    dag_id: DagId,
+    task_id: TaskId,
+    run: RunName,
+    state: Annotated[Literal["success", "failed"], typer.Argument(help="What the task is to count as.")],
+    output: Output = Format.TABLE,
+) -> None:
+    """Settle a task by hand. A running one is stopped, and after `success` the tasks that it blocked run."""
+    from scheduler.actions.marks import mark
+    from scheduler.actions.tasks import task_states
+
+    mark(ws := workspace(), dag_id, task_id, run, TaskState(state))
+    show(task_states(ws, dag_id, run), output, "task_id map_index state reason")
 
 
 @app.command()

@@ -1,14 +1,17 @@
 """Step: advance each open backfill: refill its places, pause it if it can't go on, end it when it is done."""
 
+from datetime import datetime
 from itertools import islice
 
 from scheduler.daemon.admit import next_queued, start_run, step_back, take_place
 from scheduler.daemon.passes import POINTS_IN_A_PASS, RUNS_IN_A_PASS, Pass
+from scheduler.model.instants import Window
 from scheduler.model.records import Backfill, Run, new_run
 from scheduler.model.states import OPEN_BACKFILL, BackfillState, PointOutcome, RunState, RunType
 from scheduler.rules import holds
 from scheduler.rules.board import DagBoard
 from scheduler.rules.plan import Step, plan_point, windows_ahead
+from scheduler.rules.timetable import timetable
 from scheduler.store import backfills, runs, snapshots, tasks
 from scheduler.store.backfills import Point
 
@@ -22,7 +25,7 @@ def advance_backfill(p: Pass, board: DagBoard, backfill: Backfill) -> None:
         backfills.change(p.tx, backfill, state=BackfillState.RUNNING)
         p.note("backfill_started", backfill_id=backfill.id, dag_id=backfill.dag_id, points=backfill.total)
     board.held_by.pop(backfill.id, None)
-    if backfill.state == BackfillState.RUNNING and board.can_start and not holds.backfill_is_void(board, backfill):
+    if backfill.state == BackfillState.RUNNING and board.can_start and not holds.must_stop(board, backfill):
         _refill(p, board, backfill)
 
     if backfill.reached_all and not board.paced(backfill.id) and not _has_queued(p, board, backfill):
@@ -50,8 +53,9 @@ def _has_queued(p: Pass, board: DagBoard, backfill: Backfill) -> bool:
 def _refill(p: Pass, board: DagBoard, backfill: Backfill) -> None:
     runs_left, points_left = RUNS_IN_A_PASS, POINTS_IN_A_PASS
     while runs_left > 0 and points_left > 0:
-        if run := next_queued(p, board, backfill.id):
-            if not take_place(p, board, backfill.id, run.logical_date):
+        again = _point_to_retry(p, backfill)
+        if (run := next_queued(p, board, backfill.id)) and not (again and again.start < run.logical_date):
+            if not _take_turn(p, board, backfill, run.logical_date):
                 return
             start_run(p, board, run)
             runs_left -= 1
@@ -60,30 +64,53 @@ def _refill(p: Pass, board: DagBoard, backfill: Backfill) -> None:
             return
         # Look as far as there are places, and further for as long as points are only passed over.
         ahead = max(min(board.free_places(backfill.id), runs_left), 1, 4 * (POINTS_IN_A_PASS - points_left))
-        windows = list(islice(windows_ahead(backfill), min(ahead, points_left)))
+        windows = [again] if again else list(islice(windows_ahead(backfill), min(ahead, points_left)))
         history = snapshots.history(p.tx, board.dag, windows)
         points, blocked = [], False
         for window in windows:
             step = plan_point(backfill, board.spec, window, history)
             blocked = not (runs_left and _may_reach_further(board, backfill))
             if step.runs and not blocked:
-                blocked = _held_by_past(p, board, backfill, step) or not take_place(p, board, backfill.id, window.start)
+                blocked = _held_by_past(p, board, backfill, step) or not _take_turn(p, board, backfill, window.start)
             if blocked:
                 break
             run = _start(p, board, backfill, step) if step.runs else step.run
             found = (run.run_id, run.state) if run else (None, RunState.SUCCESS)
             points.append(Point(window.start, step.outcome, *found))
-            runs_left, points_left = runs_left - step.runs, points_left - (not step.runs)
+            runs_left -= step.runs or bool(again)
+            points_left -= not step.runs
         backfills.reach(p.tx, backfill, points)
         if blocked and runs_left:
             return
     p.wake_at(board, p.now)
 
 
+def _point_to_retry(p: Pass, backfill: Backfill) -> Window | None:
+    if backfill.retrying:
+        for point in backfills.points(p.tx, backfill, PointOutcome.NOT_REACHED, 1):
+            return timetable(backfill.schedule).window(point.logical_date)
+        backfills.change(p.tx, backfill, retrying=False)
+    return None
+
+
 def _may_reach_further(board: DagBoard, backfill: Backfill) -> bool:
     """A point is decided when there is a place for it. Behind a run that waits on its past, the next would too."""
     own = board.paced(backfill.id)
-    return not own or (board.free_places(backfill.id) > 0 and not any(progress.stuck for progress in own))
+    if any(progress.stuck for progress in own):
+        return backfill.retrying  # which may be what it waits for
+    return not own or board.free_places(backfill.id) > 0
+
+
+def _take_turn(p: Pass, board: DagBoard, backfill: Backfill, logical_date: datetime) -> bool:
+    """Take a place for one run, if the backfill's rate allows a start now."""
+    if backfill.last_start and backfill.last_start > p.now:
+        backfills.change(p.tx, backfill, last_start=p.now)  # the clock was set back
+    if backfill.next_start and backfill.next_start > p.now:
+        p.wake_at(board, backfill.next_start)
+        return False
+    if (taken := take_place(p, board, backfill.id, logical_date)) and backfill.start_gap:
+        backfills.change(p.tx, backfill, last_start=p.now)
+    return taken
 
 
 def _held_by_past(p: Pass, board: DagBoard, backfill: Backfill, step: Step) -> bool:

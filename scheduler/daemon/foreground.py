@@ -43,14 +43,17 @@ class Foreground:
         self._term: Term | None = None
         self._told: str | None = None
 
-    def follow(self, show: Callable[[], None], *, work: bool = True) -> bool:
-        """Call `show` until the backfill ends or pauses. Return false if a signal came first."""
+    def follow(self, show: Callable[[], None], *, work: bool = True, wind_up: bool = False) -> bool:
+        """Call `show` until the backfill ends or pauses. Return false if a signal came first.
+
+        With `wind_up`, the work is taken up even if the backfill has ended, to settle its last runs.
+        """
         with closing(Signals()) as signals, self._work:
             next_look, going = 0.0, True
             while not signals.count:
                 try:
                     if (began := time.monotonic()) >= next_look:
-                        going = self._look(work)
+                        going = self._look(work, wind_up)
                         show()
                         # Counting a huge backfill takes a while, and must not crowd out its work.
                         next_look = time.monotonic() + max(_LOOK_SECONDS, 10 * (time.monotonic() - began))
@@ -66,7 +69,7 @@ class Foreground:
                     signals.sleep(0.5)
         return False
 
-    def _look(self, work: bool) -> bool:
+    def _look(self, work: bool, wind_up: bool) -> bool:
         """Take up or hand over the work, and say whether the backfill is still going."""
         with self._db.read() as tx:
             active, host = locks.scheduler_is_active(self._db, tx), control.get(tx).host
@@ -74,7 +77,7 @@ class Foreground:
         if active and self._term:
             self._let_go()
             self._tell_once("A scheduler has started, and takes over from here.")
-        elif going and not active and not self._term:
+        elif (going or wind_up) and not active and not self._term:
             if not work:
                 self._tell_once("No scheduler is running. Start one with `minisched scheduler`.")
             elif host not in (None, socket.gethostname()):

@@ -65,6 +65,6 @@ def _tell_skipped(p: Pass, board: DagBoard, skipped: Window) -> None:
         "warning",
         dag_id=board.dag.dag_id,
         count=points.count(first, skipped.end - TICK, 10**7),
-        reason="catchup is off",
+        reason="they closed before its catchup_window" if board.spec.catchup else "catchup is off",
         to_fill_them=shlex.join(command),
     )

@@ -15,8 +15,9 @@ def record(p: Pass, board: DagBoard, token: str, outcome: Outcome) -> None:
     attempt = board.attempts.pop(token)
     progress = board.runs[attempt.run]
     task = progress.tasks[attempt.task_id, attempt.map_index]
-    if attempt.reason and outcome.result != Result.NOT_STARTED:
-        outcome = Outcome(Result.FAILED_FOR_GOOD, attempt.reason, outcome.ended_at, called_back=outcome.called_back)
+    if attempt.reason:
+        result = Result.SUCCESS if attempt.state == TaskState.SUCCESS else Result.FAILED_FOR_GOOD
+        outcome = Outcome(result, attempt.reason, outcome.ended_at, called_back=outcome.called_back)
     repeated = task.reason == outcome.reason
     progress.finish(task, outcome, p.now)
     p.closed.append(attempt)

@@ -10,7 +10,7 @@ from scheduler.rules.board import DagBoard
 from scheduler.rules.holds import CANCELLED_WHILE_STUCK, clear_command
 from scheduler.rules.plan import unfilled
 from scheduler.rules.progress import Progress
-from scheduler.store import runs, snapshots, tasks
+from scheduler.store import backfills, runs, snapshots, tasks
 
 GONE = "its DAG is no longer in the DAG folder"
 
@@ -27,19 +27,10 @@ def settle_runs(p: Pass, board: DagBoard) -> None:
 
 
 def settle(p: Pass, board: DagBoard, progress: Progress) -> None:
-    today = board.spec if board.can_start else None
     if board.dag.status == DagStatus.GONE:
         progress.give_up(GONE, p.now)
     _stop_if_doomed(p, board, progress)
-    progress.advance(p.now, today)
-    while progress.behind:
-        p.save_tasks(*board.runs.values())
-        past = snapshots.past(
-            p.tx, progress.spec, progress.run.logical_date, (task.task_id for task in progress.behind)
-        )
-        if not progress.learn_past(past, p.now, today):
-            break
-        progress.advance(p.now, today)
+    snapshots.advance(p.tx, board, progress, p.now, lambda: p.save_tasks(*board.runs.values()))
     run = progress.run
     if cause := board.dead_end(progress):
         if run.paced_by and board.backfills[run.paced_by].state == BackfillState.CANCELLED:
@@ -57,6 +48,8 @@ def settle(p: Pass, board: DagBoard, progress: Progress) -> None:
         owed = run.owed and state == RunState.PARTIAL
         runs.change(p.tx, run, state=state, end_date=p.now, reason=reason, owed=False)
         p.note_run("run_ended", run, "warning" if state == RunState.FAILED else "info", state=state, reason=reason)
+        if state == RunState.FAILED and run.paced_by:
+            backfills.change(p.tx, backfill := board.backfills[run.paced_by], failures=backfill.failures + 1)
         if state != RunState.PARTIAL:
             call_back(p, board, progress, None, Event.FAILURE if state == RunState.FAILED else Event.SUCCESS, reason)
         if owed:

@@ -51,10 +51,9 @@ def _from_uri(uri: str) -> Json:
     scheme = inner[0] if (inner := re.match(r"\w+://", rest)) else ""  # as in http://https://host
     parts = urlsplit(f"//{rest.removeprefix(scheme)}")
     query = dict(parse_qsl(parts.query, keep_blank_values=True))
-    host = re.sub(r":\d*$", "", parts.netloc.rpartition("@")[2]).strip("[]")  # `hostname` would fold its case
     return {
         "conn_type": "postgres" if kind == "postgresql" else kind.replace("-", "_"),
-        "host": scheme + unquote(host),
+        "host": scheme + unquote(parts.hostname or ""),
         "login": parts.username and unquote(parts.username),
         "password": parts.password and unquote(parts.password),
         "schema": unquote(parts.path[1:]),

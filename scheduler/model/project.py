@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from scheduler.model.errors import Refusal, suggest
+from scheduler.model.errors import NotFound, Refusal, suggest
 from scheduler.model.limits import LARGEST_NUMBER
 from scheduler.model.records import UNMAPPED
 
@@ -102,7 +102,7 @@ def find_project() -> Project:
     for home in (here, *here.parents):
         if (home / "dags").is_dir() or (home / SETTINGS_FILE).is_file() or (home / STATE_FOLDER).is_dir():
             return Project(home, read_settings(home))
-    raise Refusal(f"{here} is not in a minisched project. Run `minisched init` to make one, or set {PREFIX}HOME.")
+    raise NotFound(f"{here} is not in a minisched project. Run `minisched init` to make one, or set {PREFIX}HOME.")
 
 
 def read_settings(home: Path) -> Settings:

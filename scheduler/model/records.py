@@ -1,7 +1,7 @@
 """One class for each kind of stored row. Field names are column names."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from scheduler.model.instants import Window
 from scheduler.model.spec import Json, ScheduleSpec
@@ -17,6 +17,7 @@ class DagFile:
     path: str  # relative to the DAG folder
     stamps: dict[str, str]  # of the file and the project modules that it imports, as last read
     error: str | None = None
+    findings: list[Json] = field(default_factory=list)  # where its tasks read the wall clock
 
 
 @dataclass(slots=True, kw_only=True)
@@ -102,7 +103,7 @@ class Attempt:
     start_date: datetime
     end_date: datetime | None = None
     state: TaskState = TaskState.RUNNING
-    reason: str | None = None  # set while it runs, this asks the scheduler to stop it
+    reason: str | None = None  # set while it runs, this asks the scheduler to stop it, and end it in `state`
 
 
 @dataclass(slots=True, kw_only=True)
@@ -123,14 +124,23 @@ class Backfill:
     run_backwards: bool = False
     selected: list[str] | None = None
     conf: Json | None = None
+    max_failures: int | None = None
+    failures: int = 0  # since it was last resumed
+    start_gap: float | None = None  # the least seconds from one run's start to the next
+    last_start: datetime | None = None
     cursor: datetime | None = None  # the last point reached
+    retrying: bool = False  # some points before the cursor are to be reached again
     reason: str | None = None
     created_at: datetime
     ended_at: datetime | None = None
 
     @property
     def reached_all(self) -> bool:
-        return self.cursor == (self.first_point if self.run_backwards else self.last_point)
+        return not self.retrying and self.cursor == (self.first_point if self.run_backwards else self.last_point)
+
+    @property
+    def next_start(self) -> datetime | None:
+        return self.last_start + timedelta(seconds=self.start_gap) if self.last_start and self.start_gap else None
 
 
 @dataclass(slots=True, kw_only=True)

@@ -88,6 +88,7 @@ class DagSpec:
     start_date: datetime | None = None
     end_date: datetime | None = None
     catchup: bool = False
+    catchup_window: float | None = None
     max_active_runs: int = 16
     max_active_tasks: int = 16
     is_paused_upon_creation: bool | None = None

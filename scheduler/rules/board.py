@@ -67,5 +67,6 @@ class DagBoard:
     def awaited(self, backfill_id: int) -> list[Run]:
         """Return the earlier runs that hold up a backfill through `depends_on_past`."""
         holders = self.paced(backfill_id) or self.rivals(backfill_id)
-        waiting = [progress.run for progress in holders if progress.stuck]
+        retrying = self.backfills[backfill_id].retrying  # what they wait for may be about to run again
+        waiting = [progress.run for progress in holders if progress.stuck and not retrying]
         return list(map(self.root_cause, filter(None, [*waiting, self.held_by.get(backfill_id)])))

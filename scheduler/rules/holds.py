@@ -3,12 +3,17 @@
 import shlex
 from collections.abc import Mapping
 
-from scheduler.model.records import Backfill, Run
+from scheduler.model.records import UNMAPPED, Backfill, Run
 from scheduler.model.spec import DEFAULT_POOL, DagSpec
 from scheduler.model.states import OPEN_RUN, DagStatus
 from scheduler.rules.board import DagBoard
 
 CANCELLED_WHILE_STUCK = "its backfill was cancelled while it waited on its past"
+
+
+def log_command(dag_id: str, task_id: str, run_id: str, map_index: int) -> str:
+    index = "" if map_index == UNMAPPED else f" --map-index {map_index}"
+    return f"minisched tasks logs {dag_id} {task_id} {shlex.quote(run_id)}{index}"
 
 
 def clear_command(run: Run) -> str:
@@ -21,22 +26,28 @@ def backfill_obstacle(board: DagBoard, backfill: Backfill) -> str | None:
     unpause = f"`minisched backfill unpause {backfill.id}`"
     for cause in board.awaited(backfill.id):
         if cause.state not in OPEN_RUN:
-            return (
-                f"depends_on_past: it waits for run {cause.run_id}, where a task failed. "
-                f"Mend that with `{clear_command(cause)}`, then run {unpause}."
-            )
+            mend = f"Mend that with `{clear_command(cause)}` or `minisched tasks mark`, then run {unpause}."
+            if cause.backfill_id == backfill.id:
+                mend = f"Mend the cause, then run `minisched backfill retry {backfill.id}`."
+            return f"depends_on_past: it waits for run {cause.run_id}, where a task failed. {mend}"
     if backfill.reached_all and backfill.id not in board.queues:
         return None
     if board.dag.status == DagStatus.GONE:
         return f"its DAG is gone from the DAG folder. Bring it back, then run {unpause}."
-    return backfill_is_void(board, backfill)
+    return must_stop(board, backfill)
 
 
-def backfill_is_void(board: DagBoard, backfill: Backfill) -> str | None:
-    """Return why the points that are left no longer make sense."""
+def must_stop(board: DagBoard, backfill: Backfill) -> str | None:
+    """Return why no further point is to be run."""
     anew = f"Run `minisched backfill cancel {backfill.id}` and create a new backfill."
     if backfill.reached_all or not board.can_start:
         return None
+    if backfill.max_failures and backfill.failures >= backfill.max_failures:
+        return (
+            f"{backfill.failures} run(s) failed, and --max-failures is {backfill.max_failures}. "
+            f"See `minisched backfill show {backfill.id}`, mend the cause, "
+            f"then run `minisched backfill retry {backfill.id}`."
+        )
     if board.spec.schedule != backfill.schedule:
         return f"its DAG's schedule has changed, so the points that it was to run are no longer the DAG's. {anew}"
     if backfill.selected is not None and board.spec.tasks.keys().isdisjoint(backfill.selected):
@@ -44,10 +55,10 @@ def backfill_is_void(board: DagBoard, backfill: Backfill) -> str | None:
     return None
 
 
-def pool_trouble(spec: DagSpec, pools: Mapping[str, int]) -> str | None:
+def pool_trouble(spec: DagSpec, pools: Mapping[str, int], only: str | None = None) -> str | None:
     """Return why some of the DAG's tasks can never get their pool's slots."""
     for name, need in spec.pool_needs.items():
-        if 0 <= pools.get(name, -1 if name == DEFAULT_POOL else 0) < need:
+        if only in (None, name) and 0 <= pools.get(name, -1 if name == DEFAULT_POOL else 0) < need:
             has = f"has {pools[name]} slot(s) and a task needs {need}" if name in pools else "doesn't exist"
             return f"its pool {name!r} {has}. Run `{shlex.join(['minisched', 'pools', 'set', name, str(need)])}`."
     return None

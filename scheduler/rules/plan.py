@@ -1,15 +1,17 @@
 """The backfill planner: what becomes of each point. The dry run and the scheduler both ask here."""
 
-from bisect import bisect_right
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import NamedTuple
 
 from scheduler.model.instants import TICK, Window
 from scheduler.model.records import Backfill, Run
 from scheduler.model.spec import DagSpec
 from scheduler.model.states import FAILED_TASK, OPEN_RUN, PointOutcome, Reprocess, RunState, TaskState
+from scheduler.rules.gaps import Filled
 from scheduler.rules.timetable import timetable
 
 TaskStates = Sequence[tuple[str, TaskState]]
@@ -21,20 +23,10 @@ class History:
 
     runs: dict[datetime, Run]
     tasks: dict[int, list[tuple[str, TaskState]]]
-    _filled: list[Window] = field(init=False, default_factory=list)
 
-    def __post_init__(self) -> None:
-        good = (run for run in self.runs.values() if run.on_point and run.state == RunState.SUCCESS)
-        for start, end in sorted((run.data_interval_start, run.data_interval_end) for run in good):
-            if self._filled and start <= self._filled[-1].end:
-                joined = self._filled.pop()
-                start, end = joined.start, max(joined.end, end)
-            self._filled.append(Window(start, end))
-
-    def covers(self, window: Window) -> bool:
-        """Say whether successful runs, of whatever schedule, fill the window."""
-        index = bisect_right(self._filled, window.start, key=lambda span: span.start)
-        return index > 0 and self._filled[index - 1].end >= window.end
+    @cached_property
+    def filled(self) -> Filled:
+        return Filled(self.runs.values())
 
 
 class Step(NamedTuple):
@@ -59,10 +51,10 @@ def windows_ahead(backfill: Backfill) -> Iterator[Window]:
 
 
 def plan_point(backfill: Backfill, spec: DagSpec, window: Window, history: History) -> Step:
-    behavior = backfill.reprocess_behavior
+    behavior = Reprocess.FAILED if backfill.retrying else backfill.reprocess_behavior
     run = history.runs.get(window.start)
     if run is None:
-        done = behavior != Reprocess.COMPLETED and backfill.schedule.span is None and history.covers(window)
+        done = behavior != Reprocess.COMPLETED and backfill.schedule.span is None and history.filled.covers(window)
         return Step(window, PointOutcome.ALREADY_EXISTS if done else PointOutcome.CREATED)
     if run.state in OPEN_RUN:
         return Step(window, PointOutcome.IN_FLIGHT, run)
@@ -86,3 +78,8 @@ def unfilled(spec: DagSpec, states: TaskStates, selected: set[str]) -> set[str]:
     """Return the selected tasks that a run left out, and those that ran without them."""
     excluded = {task_id for task_id, state in states if state == TaskState.EXCLUDED}
     return spec.with_downstream(excluded & selected) - (excluded - selected)
+
+
+def seconds_for(runs: float, each: float, at_once: int, start_gap: float | None) -> float:
+    """Estimate how long so many runs take under a cap and a rate."""
+    return max(math.ceil(runs / at_once) * each, (runs - 1) * (start_gap or 0) + each) if runs else 0

@@ -53,13 +53,13 @@ def _next_repeat(dag: Dag, spec: DagSpec, now: datetime) -> Next:
         earliest = spec.start_date - timedelta(seconds=spec.schedule.span or 0)
         if place is None or place < earliest:
             place = points.ceiling(earliest)
-    latest = points.last_closed(now)
-    if not place:
-        return Next(latest)
-    following = points.resume(place)
-    if spec.catchup or following.start >= latest.start or (dag.catchup_until and place < dag.catchup_until):
-        return Next(following)
-    return Next(latest, Window(following.start, latest.start) if dag.cursor else None)
+    window = latest = points.last_closed(now)
+    following = points.resume(place) if place else latest
+    if place and (spec.catchup or following.start >= latest.start or (dag.catchup_until and place < dag.catchup_until)):
+        window = following
+    if spec.catchup_window and window.end < (oldest := now - timedelta(seconds=spec.catchup_window)):
+        window = points.resume(points.cursor_after(points.last_closed(oldest - TICK)))
+    return Next(window, Window(following.start, window.start) if dag.cursor and window != following else None)
 
 
 def cursor_after(spec: DagSpec, window: Window) -> datetime:

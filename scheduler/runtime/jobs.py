@@ -20,6 +20,7 @@ from scheduler.model.project import Project
 from scheduler.model.spec import Json, to_json
 from scheduler.runtime import attempt, supervisor
 from scheduler.runtime.channel import Channel
+from scheduler.runtime.checks import Checks
 from scheduler.runtime.claim import Claim
 from scheduler.runtime.loader import Loader
 
@@ -56,14 +57,16 @@ def read(job: Job) -> None:
     job.go_quiet()
     os.nice(5)
     loader = Loader(job.project, job.details["path"], job.fail)
-    declared = []
-    for dag in loader.load().values():
+    declared, dags = [], loader.load().values()
+    for dag in dags:
         try:
             declared.append({"spec": dag_spec(dag).to_json(), "file": dag.fileloc, "line": dag.line})
         except Exception as error:
             where = error.declared_at if isinstance(error, TaskInvalid) else (dag.fileloc, dag.line)
             loader.refuse(*where, str(error) if isinstance(error, Refusal) else repr(error))
-    job.channel.send(dags=declared, stamps=loader.stamps, source_hash=loader.source_hash.hexdigest())
+    findings = Checks(loader.sources, everything=job.details["check"]).run(dags)
+    found = [finding._replace(file=loader.short(finding.file))._asdict() for finding in findings]
+    job.channel.send(dags=declared, findings=found, stamps=loader.stamps, source_hash=loader.source_hash.hexdigest())
     end_with_group()
 
 

@@ -30,6 +30,7 @@ class Loader(MetaPathFinder):
         self.file = str(project.dags_folder / path)
         self.stamps = {self.file: stamp(self.file), SETTINGS: setting_stamp(project)}
         self.source_hash = hashlib.sha256(setting_stamp(project).encode())
+        self.sources: dict[str, bytes] = {}
         self._secrets_stamp = stamp(str(project.secrets_mark))
         self._roots = [str(project.dags_folder), str(project.home / "plugins"), str(project.home)]
         self._loading = False
@@ -73,7 +74,7 @@ class Loader(MetaPathFinder):
         return dags
 
     def refuse(self, file: str, line: int, cause: str) -> NoReturn:
-        self._give_up(self, f"{self._short(file)}:{line}: {cause}")
+        self._give_up(self, f"{self.short(file)}:{line}: {cause}")
 
     def _import(self) -> list[DAG]:
         name = f"dag_file_{hashlib.sha256(os.fsencode(self.file)).hexdigest()[:16]}"
@@ -122,11 +123,11 @@ class Loader(MetaPathFinder):
         return self._located(cause[:4000], frames)
 
     def _located(self, cause: str, frames: Sequence[traceback.FrameSummary]) -> str:
-        places = [f"{self._short(f.filename)}:{f.lineno}" for f in frames if self._in_project(f.filename)]
-        places = places or [self._short(self.file)]
+        places = [f"{self.short(f.filename)}:{f.lineno}" for f in frames if self._in_project(f.filename)]
+        places = places or [self.short(self.file)]
         return f"{places[-1]}: {cause}" + (f" (reached from {places[0]})" if places[0] != places[-1] else "")
 
-    def _short(self, path: str) -> str:
+    def short(self, path: str) -> str:
         return path.removeprefix(str(self._project.dags_folder) + os.sep)
 
 
@@ -145,4 +146,5 @@ class _Source(SourceFileLoader):
         self._loader.stamps.setdefault(self.path, stamp(self.path))
         source = self.get_data(self.path)
         self._loader.source_hash.update(source)
+        self._loader.sources[self.path] = source
         return compile(source, self.path, "exec", dont_inherit=True)

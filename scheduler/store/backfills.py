@@ -15,6 +15,9 @@ from scheduler.store import tables as t
 _c, _point = t.backfill.c, t.backfill_point.c
 _UPDATE = t.backfill.update().where(_c.id == sa.bindparam("at_id"), _c.state == sa.bindparam("at_state"))
 _INSERT_POINT = t.backfill_point.insert()
+_DELETE_POINT = t.backfill_point.delete().where(
+    *(key == sa.bindparam(key.name) for key in t.backfill_point.primary_key)
+)
 RAN = PointOutcome.CREATED, PointOutcome.RERUN
 
 
@@ -50,14 +53,34 @@ def change(tx: sa.Connection, backfill: Backfill, **values: object) -> None:
 
 def resume(tx: sa.Connection, backfill: Backfill) -> None:
     state = BackfillState.RUNNING if backfill.cursor else BackfillState.QUEUED
-    change(tx, backfill, state=state, reason=None, ended_at=None)
+    change(tx, backfill, state=state, reason=None, ended_at=None, failures=0)
 
 
 def reach(tx: sa.Connection, backfill: Backfill, points: Collection[Point]) -> None:
     """Record points and move the cursor past them."""
-    if rows := [{"backfill_id": backfill.id, **point._asdict()} for point in points]:
-        tx.execute(_INSERT_POINT, rows)
+    if not (rows := [{"backfill_id": backfill.id, **point._asdict()} for point in points]):
+        return
+    if backfill.retrying:
+        tx.execute(_DELETE_POINT, rows)
+    else:
         change(tx, backfill, cursor=rows[-1]["logical_date"])
+    tx.execute(_INSERT_POINT, rows)
+
+
+def unreach(tx: sa.Connection, backfill: Backfill, states: Collection[RunState]) -> int:
+    """Have the points whose runs it left in these states reached again, and return how many there are."""
+    chosen = _point.backfill_id == backfill.id, _point.outcome.in_(RAN), _point.state.in_(states)
+    if count := tx.execute(t.backfill_point.update().where(*chosen).values(outcome=PointOutcome.NOT_REACHED)).rowcount:
+        change(tx, backfill, retrying=True)
+    return count
+
+
+def failed_tasks(tx: sa.Connection, backfill: Backfill) -> dict[str, tuple[str, int, int]]:
+    """Return, by run id, the task that failed first in each of its failed runs, with its map index and tries."""
+    mine = t.run.c.state == RunState.FAILED, t.run.c.dag_id == backfill.dag_id, t.run.c.backfill_id == backfill.id
+    query = sa.select(t.run.c.run_id, t.task.c.task_id, t.task.c.map_index, t.task.c.try_number).join(t.task)
+    found = tx.execute(query.where(*mine, t.task.c.state == TaskState.FAILED).order_by(t.task.c.end_date.desc()))
+    return {run_id: (task_id, index, tries) for run_id, task_id, index, tries in found}
 
 
 def points(
@@ -76,7 +99,8 @@ def tally(tx: sa.Connection, backfill_id: int) -> Counter[RunState | PointOutcom
     query = sa.select(_point.outcome, _point.state, sa.func.count()).where(_point.backfill_id == backfill_id)
     counts: Counter[RunState | PointOutcome] = Counter()
     for outcome, state, count in tx.execute(query.group_by(_point.outcome, _point.state)):
-        counts[state if outcome in RAN else outcome] += count
+        if outcome != PointOutcome.NOT_REACHED:
+            counts[state if outcome in RAN else outcome] += count
     return counts
 
 

@@ -20,8 +20,9 @@ _specs: WeakValueDictionary[str, DagSpec] = WeakValueDictionary()
 _UPDATE = t.dag.update().where(t.dag.c.dag_id == sa.bindparam("at_dag_id"))
 
 
-def files(tx: sa.Connection) -> dict[str, DagFile]:
-    return {file.path: file for file in t.records(DagFile, tx.execute(t.dag_file.select()))}
+def files(tx: sa.Connection, path: str | None = None) -> dict[str, DagFile]:
+    query = t.dag_file.select() if path is None else t.dag_file.select().where(t.dag_file.c.path == path)
+    return {file.path: file for file in t.records(DagFile, tx.execute(query))}
 
 
 def save_file(tx: sa.Connection, file: DagFile) -> None:

@@ -50,7 +50,7 @@ class Database:
         self.url = parse_url(project)
         self.file = Path(self.url.database or "") if self.url.drivername == "sqlite" else None
         self._patience = patience
-        if self.file and not self.file.parent.is_dir():
+        if self.file and not (self.file.parent.is_dir() or self.file.parent == project.state):
             raise Refusal(f"database_url is in {self.file.parent}, which is not a folder. Make it first.")
         client = {key: value for key, value in _POSTGRES_CLIENT.items() if key not in self.url.query}
         try:

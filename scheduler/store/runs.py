@@ -7,8 +7,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from scheduler.model.instants import Window
-from scheduler.model.records import Dag, Run
+from scheduler.model.records import Backfill, Dag, Run
 from scheduler.model.states import ENDED_TASK, RunState, RunType, TaskState
+from scheduler.rules.gaps import Outline
 from scheduler.store import dags, tasks
 from scheduler.store import tables as t
 
@@ -101,6 +102,30 @@ def search(
     if last:
         query = query.where(_c.logical_date <= last)
     return t.records(Run, tx.execute(query.order_by(_c.logical_date.desc(), _c.dag_id).limit(limit)))
+
+
+def outline(tx: sa.Connection, dag: Dag, span: Window) -> list[Outline]:
+    """Return what `touching` does, in just the columns that a long history is drawn from."""
+    earliest = span.start - timedelta(seconds=dag.longest_window)
+    query = _OF_DAG.with_only_columns(_c.logical_date, _c.data_interval_end, _c.state, _c.on_point)
+    found = tx.execute(query.where(_c.logical_date.between(earliest, span.end)), {"dag_id": dag.dag_id})
+    return list(map(Outline._make, found))
+
+
+def first_date(tx: sa.Connection, dag_id: str) -> datetime | None:
+    run = _first(tx, _OF_DAG.where(_c.on_point).order_by(_c.logical_date).limit(1), dag_id=dag_id)
+    return run.logical_date if run else None
+
+
+def usual_seconds(tx: sa.Connection, dag_id: str, near: Backfill | None = None) -> float | None:
+    """Return how long the DAG's latest successful runs took on average: those of a backfill, or any."""
+    query = _OF_DAG.where(_c.state == RunState.SUCCESS).order_by(_c.logical_date.desc()).limit(50)
+    if near and near.cursor:
+        first, last = sorted([near.cursor, near.last_point if near.run_backwards else near.first_point])
+        query = query.where(_c.logical_date.between(first, last), _c.backfill_id == near.id)
+    found = t.records(Run, tx.execute(query, {"dag_id": dag_id}))
+    took = [(run.end_date - run.start_date).total_seconds() for run in found if run.start_date and run.end_date]
+    return sum(took) / len(took) if took else None
 
 
 def count_filled(tx: sa.Connection, dag_id: str, first: datetime, last: datetime) -> int:

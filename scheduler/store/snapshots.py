@@ -1,7 +1,7 @@
 """Reads the stored state into the shapes that the rules decide on."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 
 import sqlalchemy as sa
@@ -55,7 +55,7 @@ def boards(tx: sa.Connection, *, changed_after: int = -1, dag_id: str | None = N
 
 def history(tx: sa.Connection, dag: Dag, windows: Sequence[Window]) -> History:
     """Load what the planner needs for a stretch of windows, given in either order."""
-    found = runs.touching(tx, dag, Window(min(windows[0], windows[-1]).start, max(windows[0], windows[-1]).end))
+    found = runs.touching(tx, dag, Window(min(windows).start, max(windows).end))
     unfinished = [run.id for run in found if run.state in (RunState.FAILED, RunState.PARTIAL)]
     return History({run.logical_date: run for run in found}, tasks.states(tx, unfinished))
 
@@ -65,3 +65,17 @@ def past(tx: sa.Connection, spec: DagSpec, logical_date: datetime, task_ids: Ite
         awaited = {name for task_id in task_ids for name in spec.past_tasks(task_id)}
         return Past(earlier, tasks.states(tx, [earlier.id], awaited).get(earlier.id, []))
     return None
+
+
+def advance(
+    tx: sa.Connection, board: DagBoard, progress: Progress, now: datetime, save: Callable[[], None] = lambda: None
+) -> None:
+    """Carry a run as far as it goes, in memory. `save` is called before its past is read from the store."""
+    today = board.spec if board.can_start else None
+    progress.advance(now, today)
+    while progress.behind:
+        save()
+        earlier = past(tx, progress.spec, progress.run.logical_date, (task.task_id for task in progress.behind))
+        if not progress.learn_past(earlier, now, today):
+            return
+        progress.advance(now, today)

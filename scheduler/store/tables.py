@@ -47,6 +47,7 @@ dag_file = sa.Table(
     _key("path", Text),
     _needed("stamps", Json),
     sa.Column("error", Text),
+    _needed("findings", Json),
 )
 
 dag_spec = sa.Table(
@@ -93,7 +94,12 @@ backfill = sa.Table(
     _needed("run_backwards", sa.Boolean),
     sa.Column("selected", Json),
     sa.Column("conf", Json),
+    sa.Column("max_failures", sa.Integer),
+    _needed("failures", sa.Integer),
+    sa.Column("start_gap", sa.Double),
+    sa.Column("last_start", Instant),
     sa.Column("cursor", Instant),
+    _needed("retrying", sa.Boolean),
     sa.Column("reason", Text),
     _needed("created_at", Instant),
     sa.Column("ended_at", Instant),

@@ -69,16 +69,21 @@ def save(tx: sa.Connection, changes: Iterable[tuple[Task, TaskState, int]]) -> N
         t.expect(tx.execute(_UPDATE_TASK, rows), len(rows))
 
 
+def restored(tx: sa.Connection, run: Run) -> list[Task]:
+    """Return a run's tasks, to be changed. If they were cleaned away, they are put back as done."""
+    rows = of_run(tx, run.id)
+    if run.state == RunState.SUCCESS and run.spec_id and not rows:
+        rows = [Task(run=run.id, task_id=name, state=TaskState.SUCCESS) for name in dags.spec(tx, run.spec_id).tasks]
+        insert(tx, rows)
+    return rows
+
+
 def clear(tx: sa.Connection, run: Run, task_ids: Collection[str], *, spare_copies: bool = False) -> None:
     """Make tasks wait again, with all their retries and none of their XComs. A running one is stopped first.
 
     A mapped task is expanded anew. With `spare_copies` it keeps its copies, and those that went well are left alone.
     """
-    rows = of_run(tx, run.id)
-    if run.state == RunState.SUCCESS and run.spec_id and not rows:
-        # Its rows were cleaned away. The tasks that aren't cleared must still count as done.
-        had = dags.spec(tx, run.spec_id).tasks
-        insert(tx, [Task(run=run.id, task_id=task_id, state=TaskState.SUCCESS) for task_id in had])
+    rows = restored(tx, run)
     chosen = [_c.run == run.id, _c.task_id.in_(task_ids)]
     if spare_copies:
         chosen.append((_c.map_index == UNMAPPED) | _c.state.not_in([TaskState.SUCCESS, TaskState.SKIPPED]))
@@ -97,8 +102,18 @@ def clear(tx: sa.Connection, run: Run, task_ids: Collection[str], *, spare_copie
         ask_to_stop(tx, run.id, "stopped because the task was cleared", task_ids)
 
 
-def ask_to_stop(tx: sa.Connection, run: int, reason: str, task_ids: Collection[str] | None = None) -> None:
-    running = t.attempt.update().where(t.attempt.c.run == run, t.attempt.c.end_date.is_(None)).values(reason=reason)
+def ask_to_stop(
+    tx: sa.Connection,
+    run: int,
+    reason: str,
+    task_ids: Collection[str] | None = None,
+    state: TaskState = TaskState.FAILED,
+) -> None:
+    running = (
+        t.attempt.update()
+        .where(t.attempt.c.run == run, t.attempt.c.end_date.is_(None))
+        .values(reason=reason, state=state)
+    )
     tx.execute(running if task_ids is None else running.where(t.attempt.c.task_id.in_(task_ids)))
 
 

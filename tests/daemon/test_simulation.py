@@ -8,16 +8,17 @@ import sys
 from collections import Counter
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 
 import sqlalchemy as sa
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
-from scheduler.actions import backfills, dags, runs
+from scheduler.actions import backfills, dags, marks, runs, why
 from scheduler.model.errors import Refusal
 from scheduler.model.orders import Result
-from scheduler.model.states import Reprocess
+from scheduler.model.states import Reprocess, TaskState
 from scheduler.store import snapshots, tables
 from tests.support.sim import Sim, at, make_dag
 
@@ -26,6 +27,8 @@ SCHEDULES = ["@daily", "0 6 * * *", "0 0,12 * * *", timedelta(hours=31)]
 DAY = st.integers(1, 12).map("2026-01-{:02}".format)
 PICK = st.integers(0, 50)
 REGEX = st.sampled_from([None, None, "a", "b"])
+STEERS = [backfills.pause, backfills.unpause, backfills.cancel, backfills.retry, partial(backfills.cancel, kill=True)]
+STEERS.append(partial(backfills.update, max_active_runs=6))
 
 
 class Crash(BaseException):
@@ -76,6 +79,9 @@ class Story(RuleBasedStateMachine):
                 "run_backwards": st.booleans(),
                 "only_failed_tasks": st.booleans(),
                 "task_regex": REGEX,
+                "downstream": st.sampled_from([False, False, False, True]),
+                "max_failures": st.sampled_from([None, 1]),
+                "max_rate": st.sampled_from([None, None, "2/hour"]),
             }
         ),
     )
@@ -83,7 +89,7 @@ class Story(RuleBasedStateMachine):
         with suppress(Refusal):
             self.sim.backfill(*days, **options)
 
-    @rule(pick=PICK, steer=st.sampled_from([backfills.pause, backfills.unpause, backfills.cancel]))
+    @rule(pick=PICK, steer=st.sampled_from(STEERS))
     def steer(self, pick, steer):
         if rows := backfills.list_backfills(self.sim.ws):
             with suppress(Refusal):
@@ -101,6 +107,17 @@ class Story(RuleBasedStateMachine):
     def trigger(self, day, time):
         with suppress(Refusal):
             self.sim.trigger(day + time)
+
+    @rule(day=DAY, task_id=st.sampled_from("ab"), state=st.sampled_from([TaskState.SUCCESS, TaskState.FAILED]))
+    def mark(self, day, task_id, state):
+        with suppress(Refusal):
+            marks.mark(self.sim.ws, "d", task_id, day, state)
+
+    @rule()
+    def skip_missed(self):
+        with suppress(Refusal):
+            dags.unpause(self.sim.ws, "d", skip_missed=True)
+            self.windows.add((at("2026-01-01"), self.board().dag.cursor))
 
     @rule(days=st.tuples(DAY, DAY).map(sorted), regex=REGEX, only_failed=st.booleans())
     def clear(self, days, regex, only_failed):
@@ -172,6 +189,9 @@ class Story(RuleBasedStateMachine):
             if row["state"] == "paused":
                 backfills.unpause(sim.ws, row["id"])
         sim.now = max(sim.now, at("2026-01-30"))
+        for row in backfills.list_backfills(sim.ws):
+            with suppress(Refusal):
+                backfills.update(sim.ws, row["id"], max_rate="none", max_failures=0)
         for _ in range(3):
             sim.wait(hours=21)
             sim.drain()
@@ -183,6 +203,8 @@ class Story(RuleBasedStateMachine):
         if not self.options["task"]["depends_on_past"]:
             assert not unfinished
         assert all(progress.behind for progress in sim.engine.boards["d"].runs.values())
+        for row in unfinished[:5]:
+            assert why.why(sim.ws, "d", row["run_id"])[-1]["kind"] in ("past", "cap", "backfill", "window")
         if self.options["catchup"] and not unfinished:
             self.nothing_runs_twice()
             covered = at("2026-01-05 12:00")

@@ -6,7 +6,7 @@ from email import message_from_bytes, policy
 import pytest
 from aiosmtpd.controller import Controller
 
-from tests.support.parity import EXPECTED, minisched_results
+from tests.support.parity import EXPECTED, ON_PURPOSE, minisched_results
 from tests.support.postgres import free_port
 from tests.support.site import HEADER_LINES, until
 
@@ -28,7 +28,7 @@ def test_the_parity_dags_end_as_on_airflow_under_a_backfill_and_across_restarts(
             scheduler.wait()
         site.until_idle()
 
-    assert minisched_results(site, run_with_kills) == json.loads(EXPECTED.read_text())
+    assert minisched_results(site, run_with_kills) == json.loads(EXPECTED.read_text()) | ON_PURPOSE
 
 
 def test_a_rerun_drops_xcoms_and_expands_anew_unless_only_failures_are_cleared(site):

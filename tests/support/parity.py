@@ -13,7 +13,16 @@ ENVIRONMENT = {
 }
 # Airflow keeps its branching and its links in XComs. And each system tags dates in its own way, so the task
 # `dated` is compared by what the next task sees.
-_OWN_KEYS = "skipmixin_key", "_link_"
+_OWN_KEYS = "skipmixin_key", "_link_", "external_run_ids"
+# Where minisched differs on purpose, and what it gives instead.
+ON_PURPOSE = {
+    # A branch's choice is its return value, as in Airflow 2.
+    "branches choose -1": {"state": "success", "return_value": "left"},
+    "branches to_group -1": {"state": "success", "return_value": ["group"]},
+    # In a mapped group, Airflow 3.3.2 also ran the side that the branch didn't choose.
+    "mapped_groups fork.l 1": {"state": "skipped"},
+    "mapped_groups fork.r 0": {"state": "skipped"},
+}
 
 
 def tabulate(runs, tasks, xcoms):

@@ -1,0 +1,54 @@
+"""A DAG's closed windows: what became of each, and where the gaps are."""
+
+import shlex
+from datetime import datetime, timedelta
+
+from scheduler.actions.dates import check_order, note_bare_date
+from scheduler.actions.workspace import Workspace
+from scheduler.model.errors import Invalid
+from scheduler.model.instants import TypedDate, Window
+from scheduler.model.limits import POINTS_IN_BACKFILL
+from scheduler.model.spec import Json
+from scheduler.model.states import OPEN_RUN, RunState
+from scheduler.rules import gaps
+from scheduler.rules.timetable import timetable
+from scheduler.store import runs
+
+
+def window_states(
+    ws: Workspace, dag_id: str, first: TypedDate | None = None, last: TypedDate | None = None
+) -> list[tuple[datetime, str]]:
+    """Return the closed windows' points and states. The default range is all that the DAG is or was meant to run."""
+    check_order(first, last)
+    dag, spec = ws.dag(dag_id)
+    if not spec.schedule.repeats:
+        raise Invalid(
+            f"DAG {dag_id!r} has no repeating schedule, so it has no windows. See `minisched dags list-runs`."
+        )
+    note_bare_date(ws, spec, last, "--to-date")
+    points = timetable(spec.schedule)
+    closed = points.last_closed(ws.now()).start
+    end = min(closed, last.at if last else spec.end_date or closed)
+    with ws.db.read() as tx:
+        begins = spec.start_date and spec.start_date - timedelta(seconds=spec.schedule.span or 0)
+        start = first.at if first else begins or runs.first_date(tx, dag_id) or closed
+        if points.count(start, end, POINTS_IN_BACKFILL) > POINTS_IN_BACKFILL:
+            raise Invalid(
+                f"There are over {POINTS_IN_BACKFILL:,} windows since {start:%Y-%m-%d}. Give a later --from-date."
+            )
+        found = runs.outline(tx, dag, Window(start, points.after(end)))
+    return list(gaps.window_states(spec.schedule, start, end, found))
+
+
+def find_gaps(ws: Workspace, dag_id: str, first: TypedDate | None = None, last: TypedDate | None = None) -> list[Json]:
+    states = window_states(ws, dag_id, first, last)
+    if in_flight := sum(state in OPEN_RUN for _, state in states):
+        ws.note(f"{in_flight} window(s) have a run in flight, and are not listed.")
+    return [{"kind": kind, "from_date": a, "to_date": b, "count": count} for kind, a, b, count in gaps.gaps(states)]
+
+
+def fill_command(dag_id: str, found: list[Json]) -> str:
+    """Return the one backfill that fills the gaps. It leaves the successful runs between them alone."""
+    span = "--from-date", found[0]["from_date"].isoformat(), "--to-date", found[-1]["to_date"].isoformat()
+    failed = ["--reprocess-behavior", "failed"] if any(gap["kind"] == RunState.FAILED for gap in found) else []
+    return shlex.join(["minisched", "backfill", "create", "--dag-id", dag_id, *span, *failed])

@@ -1,0 +1,54 @@
+"""Settling a task by hand."""
+
+from sqlalchemy import Connection
+
+from scheduler.actions.runs import find_run
+from scheduler.actions.tasks import check_task
+from scheduler.actions.workspace import Workspace
+from scheduler.model.errors import Conflict
+from scheduler.model.records import Run, Task
+from scheduler.model.spec import DagSpec
+from scheduler.model.states import BUSY_TASK, OPEN_RUN, TaskState
+from scheduler.rules.progress import Progress
+from scheduler.store import backfills, dags, runs, tasks
+
+
+def mark(ws: Workspace, dag_id: str, task_id: str, run_name: str, state: TaskState) -> None:
+    _, spec = ws.dag(dag_id)
+    with ws.change(dag_id) as tx:
+        run = find_run(tx, spec, run_name)
+        spec = dags.spec(tx, run.spec_id) if run.spec_id else spec
+        check_task(spec, task_id)
+        rows = tasks.restored(tx, run)
+        if not (chosen := [task for task in rows if task.task_id == task_id]):
+            raise Conflict(f"Run {run.run_id} has not started, so it has no task {task_id!r} to mark yet.")
+        reason, changes = f"marked as {state} by hand", []
+        for task in chosen:
+            changes.append((task, task.state, task.try_number))
+            if task.state in BUSY_TASK:
+                task.state = TaskState.RUNNING  # and no longer restarting
+            else:
+                task.state, task.reason, task.not_before, task.end_date = state, reason, None, ws.now()
+        tasks.save(tx, changes)
+        tasks.ask_to_stop(tx, run.id, reason, [task_id], state)
+        after = spec.with_downstream([task_id]) if state == TaskState.SUCCESS else set()
+        if freed := {
+            task.task_id for task in rows if task.task_id in after and task.state == TaskState.UPSTREAM_FAILED
+        }:
+            tasks.clear(tx, run, freed, spare_copies=True)
+        if run.state not in OPEN_RUN:
+            _settle_anew(tx, run, spec, rows, reopen=bool(freed))
+    if freed:
+        ws.note(f"The tasks that it blocked now run: {', '.join(sorted(freed))}.")
+    if run.state in OPEN_RUN:
+        ws.mention_scheduler("the run waits")
+
+
+def _settle_anew(tx: Connection, run: Run, spec: DagSpec, rows: list[Task], *, reopen: bool) -> None:
+    # An ended backfill's record stays as it is.
+    still_open = any(other.id == run.paced_by for other in backfills.search(tx, run.dag_id, only_open=True))
+    paced_by, run.reason = run.paced_by if still_open else None, None
+    if not reopen and (ending := Progress(run, spec, rows).ending()):
+        runs.change(tx, run, state=ending[0], reason=ending[1], paced_by=paced_by)
+    else:
+        runs.requeue(tx, run, paced_by=paced_by)

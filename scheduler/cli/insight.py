@@ -1,0 +1,108 @@
+"""The commands under `minisched dags` that explain: `gaps`, `calendar`, `why` and `check`."""
+
+import os
+import sys
+from collections import defaultdict
+from datetime import date, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scheduler.cli.common import DagId, Format, Output, note, optional_date, workspace
+from scheduler.cli.output import cell, show
+
+app = typer.Typer()
+
+FromDate = Annotated[str | None, typer.Option("--from-date", metavar="DATE", help="Default: the DAG's start_date.")]
+ToDate = Annotated[str | None, typer.Option("--to-date", metavar="DATE", help="Default: the last closed window.")]
+_MARKS = {
+    "#": ("success", "green"),
+    "X": ("failed", "red"),
+    ".": ("missing", "yellow"),
+    "o": ("partly done", "yellow"),
+    ">": ("in flight", "cyan"),
+}
+
+
+@app.command()
+def gaps(dag_id: DagId, from_date: FromDate = None, to_date: ToDate = None, output: Output = Format.TABLE) -> None:
+    """List the closed windows that have no successful run, and print the backfill that fills them."""
+    from scheduler.actions.history import fill_command, find_gaps
+
+    first, last = optional_date(from_date), optional_date(to_date)
+    show(found := find_gaps(workspace(), dag_id, first, last), output, "kind from_date to_date count")
+    if found:
+        (print if output == Format.TABLE else note)(f"\nTo fill them:\n{fill_command(dag_id, found)}")
+    else:
+        note("There are no gaps.")
+
+
+@app.command()
+def calendar(dag_id: DagId, from_date: FromDate = None, to_date: ToDate = None) -> None:
+    """Draw a DAG's closed windows: a row for each month, and a mark for each day, in UTC."""
+    from scheduler.actions.history import window_states
+
+    first, last = optional_date(from_date), optional_date(to_date)
+    if states := window_states(workspace(), dag_id, first, last):
+        _draw(states)
+    else:
+        note("No window has closed in that range.")
+
+
+def _draw(states: list[tuple[datetime, str]]) -> None:
+    days: dict[date, set[str]] = defaultdict(set)
+    for point, state in states:
+        days[point.date()].add(state)
+    months: dict[str, list[str]] = defaultdict(lambda: [" "] * 31)
+    for day, seen in days.items():
+        mark = "#" if seen == {"success"} else "." if seen == {"missing"} else "o"
+        mark = "X" if "failed" in seen else ">" if seen & {"queued", "running"} else mark
+        months[f"{day:%Y-%m}"][day.day - 1] = _painted(mark)
+    print("UTC     " + "".join(f"{day:<2}" if day == 1 or day % 5 == 0 else "  " for day in range(1, 32)).rstrip())
+    for month, marks in months.items():
+        print(f"{month} {' '.join(marks)}".rstrip())
+    print("\n" + "   ".join(f"{_painted(mark)} {meaning}" for mark, (meaning, _) in _MARKS.items()))
+
+
+def _painted(mark: str) -> str:
+    return typer.style(mark, fg=_MARKS[mark][1]) if sys.stdout.isatty() and not os.environ.get("NO_COLOR") else mark
+
+
+@app.command()
+def why(
+    dag_id: DagId,
+    run: Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run id or a logical date.")] = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """Say why nothing is running or a run is waiting, and what would change that."""
+    from scheduler.actions.why import why
+
+    answers = why(workspace(), dag_id, run)
+    if output == Format.TABLE:
+        print(*(cell(answer["message"]) for answer in answers), sep="\n")
+    else:
+        show(answers, output, "kind message")
+
+
+@app.command()
+def check(
+    path: Annotated[Path | None, typer.Argument(metavar="[PATH]", help="A file or folder. Default: all DAGs.")] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit 1 on warnings too.")] = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """Check DAG files for errors, and for what would go wrong in a backfill. It needs no database.
+
+    The comment `# minisched: ignore[RULE]`, on a finding's line or the line above, silences it.
+    """
+    from scheduler.actions.check import check
+
+    findings, files = check(path)
+    if output == Format.TABLE:
+        for found in findings:
+            print(cell("{file}:{line}: {level}[{rule}]: {message}".format(**found)))
+    else:
+        show(findings, output, "file line level rule message")
+    errors = sum(found["level"] == "error" for found in findings)
+    note(f"{files} file(s) checked: {errors} error(s), {len(findings) - errors} warning(s).")
+    raise typer.Exit(bool(findings if strict else errors))

@@ -1,0 +1,158 @@
+"""Why a DAG, a backfill or a run is waiting. Each answer asks the rule that the scheduler decides by."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from scheduler.model.project import Settings
+from scheduler.model.records import Backfill, Run, Task
+from scheduler.model.states import BackfillState, DagStatus, TaskState
+from scheduler.rules import holds
+from scheduler.rules.board import DagBoard
+from scheduler.rules.progress import Progress
+from scheduler.rules.schedule import next_window
+from scheduler.rules.slots import Limit, Slots
+
+
+class Answer(NamedTuple):
+    kind: str
+    message: str
+
+
+def _at(instant: datetime) -> str:
+    return instant.isoformat(timespec="seconds")
+
+
+def _named(tasks: list[Task]) -> str:
+    names = sorted({task.task_id for task in tasks})
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
+
+
+@dataclass
+class Why:
+    board: DagBoard
+    slots: Slots
+    pools: Mapping[str, int]
+    settings: Settings
+    now: datetime
+
+    def file(self, error: str | None) -> Iterator[Answer]:
+        dag = self.board.dag
+        if dag.status == DagStatus.GONE:
+            yield Answer("import_error", f"The DAG is no longer in {dag.path}. Nothing runs until it is back.")
+        elif not self.board.can_start:
+            cause = error or f"{dag.path} no longer declares the DAG."
+            yield Answer("import_error", f"No run or task starts until this import error is mended: {cause}")
+
+    def schedule(self) -> Iterator[Answer]:
+        dag, spec = self.board.dag, self.board.spec
+        found = next_window(dag, spec, self.now)
+        if spec.schedule.kind == "none":
+            yield Answer("schedule", f"It has no schedule. `minisched dags trigger {dag.dag_id}` runs it.")
+        elif not found:
+            why = f"its end_date is {_at(spec.end_date)}" if spec.end_date else "@once has run"
+            yield Answer("schedule", f"Its schedule has run out: {why}. A backfill or a trigger still runs it.")
+        elif dag.is_paused:
+            yield Answer(
+                "paused", f"It is paused, so no scheduled run starts. Run `minisched dags unpause {dag.dag_id}`."
+            )
+        elif found.window.end > self.now:
+            start, end = map(_at, found.window)
+            yield Answer(
+                "window", f"The next scheduled run is for {start}. Its window is open until {end}, and it starts then."
+            )
+        elif None not in self.board.queues:
+            yield Answer("due", f"The run for {_at(found.window.start)} is due.")
+
+    def backfill(self, backfill: Backfill) -> Iterator[Answer]:
+        name = f"Backfill {backfill.id}"
+        if backfill.state == BackfillState.PAUSED:
+            resume = f"`minisched backfill unpause {backfill.id}` resumes it."
+            yield Answer("backfill", f"{name} is paused: {backfill.reason or resume}")
+        elif waits := holds.backfill_wait(self.board, backfill, self.pools):
+            yield Answer("backfill", f"{name} is {waits}")
+        elif backfill.reached_all and backfill.id not in self.board.queues:
+            return
+        elif self.board.free_places(backfill.id) <= 0:
+            more = f"`minisched backfill update {backfill.id} --max-active-runs N` changes that."
+            yield Answer(
+                "cap", f"{name} has all the {self.board.cap(backfill.id)} run(s) in flight that its cap allows. {more}"
+            )
+        elif backfill.next_start and backfill.next_start > self.now:
+            more = f"`minisched backfill update {backfill.id} --max-rate RATE` changes that."
+            yield Answer("rate", f"{name} starts its next run at {_at(backfill.next_start)}, by its --max-rate. {more}")
+        else:
+            yield Answer("due", f"{name} is free to go on.")
+
+    def queued(self, run: Run) -> Iterator[Answer]:
+        name = f"Run {run.run_id}"
+        if run.run_after > self.now:
+            yield Answer("window", f"{name} waits because its window is open until {_at(run.run_after)}.")
+        elif run.paced_by:
+            yield from self.backfill(self.board.backfills[run.paced_by])
+        elif run.owed and self.board.dag.is_paused:
+            yield Answer(
+                "paused", f"{name} is the schedule's, which is paused. Run `minisched dags unpause {run.dag_id}`."
+            )
+        elif self.board.free_places(None) <= 0 and not self.board.must_yield(None, run.logical_date):
+            rivals = ", ".join(rival.run.run_id for rival in self.board.rivals(None)[:3])
+            cap = f"max_active_runs={self.board.cap(None)}"
+            yield Answer(
+                "cap", f"{name} waits for a place under the DAG's {cap}. It starts when one of these ends: {rivals}."
+            )
+        elif self.board.can_start:
+            yield Answer("due", f"{name} is free to start.")
+
+    def running(self, progress: Progress) -> Iterator[Answer]:
+        name = f"In run {progress.run.run_id},"
+        if progress.busy:
+            yield Answer("running", f"{name} these are running: {_named(list(progress.busy))}.")
+        for task in sorted(progress.delayed, key=progress.rank)[:5]:
+            verb = {TaskState.UP_FOR_RETRY: "is retried", TaskState.UP_FOR_RESCHEDULE: "pokes again"}.get(
+                task.state, "starts"
+            )
+            after = f", after: {task.reason}" if task.reason else ""
+            yield Answer("retry", f"{name} {task.task_id} {verb} at {_at(task.not_before or self.now)}{after}.")
+        held: dict[Answer, list[Task]] = defaultdict(list)
+        for gate in progress.ready.values():
+            held[self._limit(progress, gate[0])] += gate
+        for (kind, words), tasks in held.items():
+            yield Answer(kind, f"{name} {_named(tasks)} {words}")
+        if progress.behind and progress.past:
+            earlier, cause = progress.past.run, self.board.root_cause(progress.past.run)
+            mend = (
+                f" Run `{holds.clear_command(cause)}`, or settle it with `minisched tasks mark`."
+                if cause.end_date
+                else ""
+            )
+            root = "" if cause.id == earlier.id else f"which waits for run {cause.run_id}, "
+            waits = f"depends_on_past holds {_named(list(progress.behind))} behind run {earlier.run_id}"
+            yield Answer("past", f"{name} {waits}, {root}which is {cause.state}.{mend}")
+
+    def _limit(self, progress: Progress, task: Task) -> Answer:
+        spec, settings = progress.spec.tasks[task.task_id], self.settings
+        match self.slots.limit(self.board, progress, task):
+            case Limit.TASKS_IN_RUN:
+                return Answer("cap", f"waits under the DAG's max_active_tasks={self.board.spec.max_active_tasks}.")
+            case Limit.COPIES:
+                most = f"dag={spec.max_active}" if spec.max_active else f"dagrun={spec.max_active_in_run}"
+                return Answer("cap", f"waits under its max_active_tis_per_{most}.")
+            case Limit.POOL:
+                used, size = self.slots.by_pool[spec.pool], self.pools.get(spec.pool)
+                use = f"pool {spec.pool!r} has {used} of {size} slot(s) in use."
+                full = f"{use} `minisched pools set` resizes it."
+                return Answer(
+                    "pool", f"waits because {holds.pool_trouble(progress.spec, self.pools, spec.pool) or full}"
+                )
+            case Limit.PARALLELISM:
+                return Answer(
+                    "slots", f"waits for a slot: all {settings.parallelism} are in use. The setting is parallelism."
+                )
+            case Limit.RESERVED:
+                kept = f"the last {settings.reserved_live_slots} are kept for live runs"
+                return Answer(
+                    "slots", f"waits for a slot: {kept}. The settings are reserved_live_slots and parallelism."
+                )
+        return Answer("due", "is ready to start.")
