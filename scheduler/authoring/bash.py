@@ -2,6 +2,7 @@
 
 import os
 import select
+import shutil
 import signal
 import subprocess
 import sys
@@ -62,6 +63,13 @@ def describe_exit(status: int) -> str:
     return f"was killed by {name}" + (", which is also how running out of memory ends" if name == "SIGKILL" else "")
 
 
+def _remove(folder: str) -> None:
+    try:
+        os.rmdir(folder)  # it is usually empty, and this is several times quicker
+    except OSError:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 def run_shell(command: str, env: dict[str, str] | None, append_env: bool, cwd: str | None) -> tuple[int, bytes]:
     """Run a command, pass its output on, and return its exit status and its last line."""
     if env is not None:
@@ -72,7 +80,8 @@ def run_shell(command: str, env: dict[str, str] | None, append_env: bool, cwd: s
     if cwd is not None and not os.path.isdir(cwd):
         raise TaskError(f"cwd is {cwd!r}, which is not a folder")
     with ExitStack() as stack:
-        cwd = cwd or stack.enter_context(tempfile.TemporaryDirectory(prefix="minisched-", ignore_cleanup_errors=True))
+        if not cwd:
+            stack.callback(_remove, cwd := tempfile.mkdtemp(prefix="minisched-"))
         words = ["bash", "-c", command]
         if len(command) > 30_000:  # a long script doesn't fit in one argument
             script = stack.enter_context(tempfile.NamedTemporaryFile("w", suffix=".sh"))

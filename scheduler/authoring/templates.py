@@ -3,6 +3,7 @@
 import os
 import shlex
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from functools import cache, lru_cache
 from typing import Any
@@ -50,6 +51,17 @@ def _environment(dag: DAG) -> jinja2.Environment:
 @lru_cache(maxsize=4096)
 def compiled(dag: DAG, text: str) -> jinja2.Template:
     return _environment(dag).from_string(text)
+
+
+def precompile(task: BaseOperator) -> None:
+    """Compile the templates written in a task's fields, so that the processes forked from here needn't."""
+    todo = [task.inputs()]
+    while todo and task.dag:
+        if isinstance(value := todo.pop(), list | tuple | dict):
+            todo += value.values() if isinstance(value, dict) else value
+        elif isinstance(value, str) and "{" in value:
+            with suppress(Exception):  # the attempt meets the same error, and reports it
+                compiled(task.dag, value)
 
 
 class Renderer:

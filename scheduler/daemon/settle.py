@@ -23,7 +23,8 @@ def settle_runs(p: Pass, board: DagBoard) -> None:
                 p.note_run("run_ended", run, "warning", state=run.state, reason=GONE)
     # Oldest first, so that a run that depends on its past sees what this pass did to it.
     for progress in sorted(p.runs(board), key=lambda progress: progress.run.logical_date):
-        settle(p, board, progress)
+        if progress.may_change or progress.spec.run_timeout or board.dag.status == DagStatus.GONE:
+            settle(p, board, progress)
 
 
 def settle(p: Pass, board: DagBoard, progress: Progress) -> None:

@@ -192,7 +192,7 @@ class LocalExecutor:
 
     def sweep(self, running: Container[str]) -> None:
         """Remove the claims that a scheduler of this database left between committing an outcome and forgetting it."""
-        for path in claim.folder(self._project).glob(f"*-{self._database}-*"):
+        for path in self._project.claims.glob(f"*-{self._database}-*"):
             if path.stem not in running and claim.inspect(self._project, path.stem):
                 claim.remove(self._project, path.stem)
 

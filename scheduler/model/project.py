@@ -73,6 +73,10 @@ class Project:
         return self.home / STATE_FOLDER / "secrets-changed"
 
     @cached_property
+    def claims(self) -> Path:
+        return self.state / "attempts"
+
+    @cached_property
     def logs(self) -> Path:
         return self.state / "logs"
 

@@ -1,21 +1,32 @@
 """Writes the order for one attempt."""
 
-from dataclasses import replace
-
 from scheduler.model.orders import Order
 from scheduler.model.records import UNMAPPED, Run, Task
-from scheduler.model.spec import DagSpec
+from scheduler.model.spec import DagSpec, Json
 from scheduler.rules.timetable import timetable
 
 
 def make_order(path: str, spec: DagSpec, run: Run, task: Task | None, token: str) -> Order:
     """With no task, the order is for the run as a whole."""
-    points = timetable(spec.schedule) if spec.schedule.repeats else None
-    order = Order(
+    previous, following = (
+        timetable(spec.schedule).neighbours(run.logical_date) if spec.schedule.repeats else (None, None)
+    )
+    of_task: Json = {"task_id": ""}
+    if task:
+        declared = spec.tasks[task.task_id]
+        of_task = {
+            "task_id": task.task_id,
+            "map_index": task.map_index,
+            "try_number": task.try_number,
+            "timeout": declared.timeout,
+            "task_start_date": task.start_date,
+            "max_tries": task.tries_before + declared.retries,
+            "expand": bool(declared.mapped) and task.map_index == UNMAPPED,
+        }
+    return Order(
         token=token,
         path=path,
         dag_id=run.dag_id,
-        task_id="",
         run_id=run.run_id,
         run_type=run.run_type,
         conf=run.conf,
@@ -24,19 +35,7 @@ def make_order(path: str, spec: DagSpec, run: Run, task: Task | None, token: str
         data_interval_end=run.data_interval_end,
         run_after=run.run_after,
         run_start_date=run.start_date or run.run_after,
-        previous_point=points.before(run.logical_date) if points else None,
-        next_point=points.after(run.logical_date) if points else None,
-    )
-    if not task:
-        return order
-    declared = spec.tasks[task.task_id]
-    return replace(
-        order,
-        task_id=task.task_id,
-        map_index=task.map_index,
-        try_number=task.try_number,
-        timeout=declared.timeout,
-        task_start_date=task.start_date,
-        max_tries=task.tries_before + declared.retries,
-        expand=bool(declared.mapped) and task.map_index == UNMAPPED,
+        previous_point=previous,
+        next_point=following,
+        **of_task,
     )

@@ -60,6 +60,11 @@ class Progress:
         return bool(self.behind) and not (self.busy or self.ready or self.delayed or self._to_review)
 
     @property
+    def may_change(self) -> bool:
+        """Say whether anything but the end of an attempt could move the run on."""
+        return bool(self._to_review or self.delayed or self.behind or self.run.reason or not self._open)
+
+    @property
     def wake_at(self) -> datetime | None:
         return min((task.not_before for task in self.delayed if task.not_before), default=None)
 

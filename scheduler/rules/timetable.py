@@ -35,6 +35,10 @@ class Timetable(ABC):
     def floor(self, at: datetime) -> datetime:
         return next(self.backward(at))
 
+    @lru_cache(maxsize=512)  # noqa: B019 - timetables are cached for good themselves
+    def neighbours(self, at: datetime) -> tuple[datetime, datetime]:
+        return self.before(at), self.after(at)
+
     def after(self, at: datetime) -> datetime:
         return self.ceiling(at + TICK)
 

@@ -21,7 +21,6 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Self
 
 import psutil
@@ -34,17 +33,13 @@ _PID_BYTES = 16
 _LEAST_BYTES = 4096
 
 
-def folder(project: Project) -> Path:
-    return project.state / "attempts"
-
-
 def epoch(project: Project) -> str:
     """Name the time in which a missing claim proves something: since the last boot, and since the folder was made."""
-    mark = folder(project) / ".epoch"
+    mark = project.claims / ".epoch"
     if not mark.is_symlink():
         with suppress(OSError):
             project.make_state()
-            folder(project).mkdir(exist_ok=True)
+            project.claims.mkdir(exist_ok=True)
             mark.symlink_to(secrets.token_hex(4))  # made whole or not at all
     return f"{_boot():x}.{os.readlink(mark) if mark.is_symlink() else ''}"
 
@@ -56,18 +51,18 @@ def _boot() -> int:
 
 def offer(project: Project, order: Order) -> None:
     body = b" " * _PID_BYTES + json.dumps(to_json(order)).encode() + b"\n"
-    with open(f"{folder(project)}/{order.token}.new", "xb") as file:
+    with open(f"{project.claims}/{order.token}.new", "xb") as file:
         file.write(body.ljust(_LEAST_BYTES))
 
 
 def exists(project: Project, token: str) -> bool:
-    return any(os.path.exists(f"{folder(project)}/{token}.{stage}") for stage in ("new", "run"))
+    return any(os.path.exists(f"{project.claims}/{token}.{stage}") for stage in ("new", "run"))
 
 
 def remove(project: Project, token: str) -> None:
     for stage in ("run", "new"):
         with suppress(FileNotFoundError):
-            os.unlink(f"{folder(project)}/{token}.{stage}")
+            os.unlink(f"{project.claims}/{token}.{stage}")
             return
 
 
@@ -79,12 +74,12 @@ class Claim:
 
     @classmethod
     def inherited(cls, project: Project, token: str, descriptor: int) -> Self:
-        return cls(descriptor, token, f"{folder(project)}/{token}")
+        return cls(descriptor, token, f"{project.claims}/{token}")
 
     @classmethod
     def look(cls, project: Project, token: str, stage: str) -> Self | None:
         try:
-            return cls.inherited(project, token, os.open(f"{folder(project)}/{token}.{stage}", os.O_RDWR))
+            return cls.inherited(project, token, os.open(f"{project.claims}/{token}.{stage}", os.O_RDWR))
         except FileNotFoundError:
             return None
 
@@ -147,7 +142,7 @@ class Claim:
 def inspect(project: Project, token: str) -> Outcome | None:
     """Return how the attempt ended, or none while it runs. Afterwards it can't start."""
     with suppress(FileNotFoundError):
-        os.unlink(f"{folder(project)}/{token}.new")
+        os.unlink(f"{project.claims}/{token}.new")
     if not (claim := Claim.look(project, token, "run")):
         return Outcome(Result.NOT_STARTED)
     try:
@@ -158,12 +153,12 @@ def inspect(project: Project, token: str) -> Outcome | None:
 
 def is_over(project: Project, token: str) -> bool:
     """Say, without interfering, whether someone else's attempt has been started and has ended."""
-    return os.path.exists(f"{folder(project)}/{token}.run") and living_pid(project, token) is None
+    return os.path.exists(f"{project.claims}/{token}.run") and living_pid(project, token) is None
 
 
 def age(project: Project, token: str) -> float:
     """Return the seconds since a running attempt began, which is when it wrote its process id."""
-    return time.time() - os.stat(f"{folder(project)}/{token}.run").st_mtime
+    return time.time() - os.stat(f"{project.claims}/{token}.run").st_mtime
 
 
 def living_pid(project: Project, token: str) -> int | None:

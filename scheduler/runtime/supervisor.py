@@ -12,6 +12,7 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ from typing import NoReturn
 
 from scheduler.authoring.bash import describe_exit
 from scheduler.authoring.dag import DAG
+from scheduler.authoring.templates import precompile
 from scheduler.model.instants import utcnow
 from scheduler.model.orders import Order, Outcome, Result, timed_out
 from scheduler.model.project import Project
@@ -92,6 +94,8 @@ class Supervisor:
         signal.signal(signal.SIGTERM, lambda *_: None)
         self._selector.register(self._wakeup, selectors.EVENT_READ)
         self._selector.register(self._channel, selectors.EVENT_READ)
+        with suppress(OSError):
+            tempfile.gettempdir()  # it tries writing a file, and remembers the answer for our children
         gc.freeze()
         for message in early:
             self._offered(message["token"])
@@ -139,12 +143,17 @@ class Supervisor:
                 launcher.send_job(channel, self._project, "attempt", claim=claim.descriptor, token=claim.token)
                 channel.close()
                 pid = child.process.pid
-            elif (pid := os.fork()) == 0:
+            elif (pid := self._fork(order)) == 0:
                 self._become(child)
         except OSError:
             os.close(log)
             raise
         self._children[pid] = child
+
+    def _fork(self, order: Order) -> int:
+        if (dag := self._loaded.dags.get(order.dag_id)) and order.task_id in dag.task_dict:
+            precompile(dag.task_dict[order.task_id])
+        return os.fork()
 
     def _become(self, child: _Child) -> NoReturn:
         try:

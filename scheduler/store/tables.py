@@ -1,7 +1,6 @@
 """The schema. `migrations/` must build exactly this; `model/records.py` says what the columns mean."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import fields
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
@@ -229,7 +228,7 @@ def expect(result: sa.CursorResult[Any], rows: int = 1) -> None:
 
 def values(record: Any) -> dict[str, Any]:
     """Return a record's columns, leaving a new row's id to the database."""
-    return {f.name: getattr(record, f.name) for f in fields(record) if f.name != "id"}
+    return {name: getattr(record, name) for name in record.__slots__ if name != "id"}
 
 
 def records(kind: Callable[..., T], result: sa.Result[Any]) -> list[T]:

@@ -1,0 +1,75 @@
+"""Guards on speed, as counts that don't depend on the clock."""
+
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+import sqlalchemy as sa
+
+from scheduler.model.orders import Result
+from scheduler.rules import graph
+from tests.support.sim import make_dag
+
+
+@contextmanager
+def statements(sim):
+    def note(connection, cursor, statement, *_):
+        if not statement.startswith("BEGIN"):
+            seen.append(statement)
+
+    seen = []
+    sa.event.listen(sim.session.connection, "before_cursor_execute", note)
+    yield seen
+    sa.event.remove(sim.session.connection, "before_cursor_execute", note)
+
+
+def test_an_idle_pass_is_one_statement_and_a_task_five_however_many_dags_there_are(sim):
+    sim.deploy(
+        *(make_dag(f"idle{index}", start_date="2030-01-01", is_paused_upon_creation=False) for index in range(50))
+    )
+    sim.deploy(make_dag(chain="a b"), live=True)
+    sim.step()
+    with statements(sim) as seen:
+        sim.step()
+    assert len(seen) == 1
+    sim.executor.end(*sim.executor.running, Result.SUCCESS)
+    with statements(sim) as seen:
+        sim.engine.run_pass(sim.now)
+    assert (len(seen) <= 5, sim.running) == (True, ["b 01-10"]), seen
+
+
+def test_a_backfill_costs_about_two_statements_a_task(sim):
+    sim.deploy(make_dag(chain="a b c"))
+    sim.backfill("2025-01-01", "2025-03-05", max_active_runs=16)
+    with statements(sim) as seen:
+        sim.drain()
+    assert (len(sim.started), len(seen) < 2.25 * 192) == (192, True), len(seen)
+
+
+def test_a_long_chain_costs_in_proportion_to_its_tasks(sim, monkeypatch):
+    asked = []
+    monkeypatch.setattr(graph, "verdict", lambda *args, real=graph.verdict: (asked.append(1), real(*args))[1])
+    sim.deploy(make_dag(chain=" ".join(f"t{index}" for index in range(100))), live=True)
+    sim.drain()
+    assert (len(sim.started), len(asked) <= 300) == (100, True)
+
+
+@pytest.mark.parametrize(("command", "needs"), [("--version", ""), ("dags list-runs -o json", "sqlalchemy croniter")])
+def test_a_command_imports_only_the_heavy_modules_that_it_needs(local, command, needs):
+    heavy = "sqlalchemy alembic psycopg structlog jinja2 pendulum rich yaml cryptography jsonschema psutil croniter"
+    heavy += " fastapi celery prometheus_client"
+    local.ok("db migrate")
+    loaded = f"(m for m in {heavy.split()} if m in sys.modules)"
+    script = f"import sys, atexit; atexit.register(lambda: print(*{loaded}, file=sys.stderr))"
+    argv = [sys.executable, "-c", f"{script}; from scheduler.cli import main; main()", *command.split()]
+    assert (
+        subprocess.run(argv, env=local.env, capture_output=True, text=True, check=True).stderr.split() == needs.split()
+    )
+
+
+def test_a_file_and_what_it_imports_are_loaded_once_for_many_tasks(local):
+    local.write("with open('loads', 'a') as file: file.write('x\\n')", "heavy.py", header="")
+    local.write("import heavy\nwith DAG('d', schedule='@daily'): BashOperator(task_id='t', bash_command='true')")
+    local.ok("dags backfill d -s 2026-01-01 -e 2026-01-30")
+    assert len(local.lines("loads")) == 2  # to read it, and to run it
