@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: run test lint
 
 run: .venv/product
-	$(BIN)/minisched scheduler
+	$(BIN)/minisched scheduler --web
 
 test: .venv/tools
 	$(BIN)/pytest -n 2 $(ARGS)
@@ -16,10 +16,10 @@ lint: .venv/tools
 
 .venv/product: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m pip install --quiet --editable '.[web]'
 	touch $@
 
 .venv/tools: .venv/product
 	$(BIN)/python -m pip install --quiet 'pip>=25.1'
-	$(BIN)/python -m pip install --quiet --editable '.[postgres]' --group dev
+	$(BIN)/python -m pip install --quiet --editable '.[web,celery,metrics]' --group dev
 	touch $@

@@ -44,7 +44,8 @@ def do_job(connection: socket.socket) -> NoReturn:
         channel = Channel(connection)
         if messages := channel.wait():
             job = messages[0]
-            project = Project(Path(job["home"]), Settings(**job["settings"]), job["scratch"] and Path(job["scratch"]))
+            folders = {name: Path(path) for name, path in job["folders"].items()}
+            project = Project(settings=Settings(**job["settings"]), **folders)
             host.project, host.connect = project, connect
             jobs.JOBS[job["job"]](jobs.Job(project, channel, job, messages[1:]))
     except Exception:

@@ -18,6 +18,7 @@ def upgrade() -> None:
         sa.Column("pid", sa.Integer),
         sa.Column("parallelism", sa.Integer),
         sa.Column("reserved_live_slots", sa.Integer),
+        sa.Column("executor", sa.Text),
         sa.Column("started_at", INSTANT),
         sa.Column("last_pass", INSTANT),
     )
@@ -35,6 +36,44 @@ def upgrade() -> None:
         sa.Column("body", sa.JSON, nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_dag_spec"),
     )
+    op.create_table(
+        "worker",
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("host", sa.Text, nullable=False),
+        sa.Column("pid", sa.Integer, nullable=False),
+        sa.Column("queues", sa.JSON, nullable=False),
+        sa.Column("concurrency", sa.Integer, nullable=False),
+        sa.Column("timeout", sa.Double, nullable=False),
+        sa.Column("state", sa.Text, nullable=False),
+        sa.Column("lacks", sa.JSON, nullable=False),
+        sa.Column("heartbeat", INSTANT, nullable=False),
+        sa.PrimaryKeyConstraint("name", name="pk_worker"),
+    )
+    op.create_table(
+        "handover",
+        sa.Column("token", sa.Text, nullable=False),
+        sa.Column("worker", sa.Text, nullable=False),
+        sa.Column("body", sa.JSON, nullable=False),
+        sa.Column("claimed", sa.Boolean, nullable=False),
+        sa.Column("stop", sa.Boolean, nullable=False),
+        sa.Column("outcome", sa.JSON),
+        sa.PrimaryKeyConstraint("token", name="pk_handover"),
+    )
+    op.create_table(
+        "log_piece",
+        sa.Column("dag_id", sa.Text, nullable=False),
+        sa.Column("run_id", sa.Text, nullable=False),
+        sa.Column("task_id", sa.Text, nullable=False),
+        sa.Column("map_index", sa.Integer, nullable=False),
+        sa.Column("try_number", sa.Integer, nullable=False),
+        sa.Column("position", sa.BigInteger, nullable=False),
+        sa.Column("data", sa.LargeBinary, nullable=False),
+        sa.Column("written_at", INSTANT, nullable=False),
+        sa.PrimaryKeyConstraint(
+            "dag_id", "run_id", "task_id", "map_index", "try_number", "position", name="pk_log_piece"
+        ),
+    )
+    op.create_index("ix_log_piece_written_at", "log_piece", ["written_at"])
     op.create_table(
         "pool",
         sa.Column("name", sa.Text, nullable=False),

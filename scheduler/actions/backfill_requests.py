@@ -1,6 +1,7 @@
 """Checking, previewing and storing a request for a backfill."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -15,7 +16,8 @@ from scheduler.model.instants import TICK, TypedDate
 from scheduler.model.limits import LARGEST_NUMBER, POINTS_IN_BACKFILL
 from scheduler.model.records import Backfill, Dag
 from scheduler.model.spec import DagSpec, Json
-from scheduler.model.states import BackfillState, Reprocess
+from scheduler.model.states import BackfillState, PointOutcome, Reprocess
+from scheduler.model.words import duration
 from scheduler.rules.plan import Step, plan_point, seconds_for, windows_ahead
 from scheduler.rules.timetable import timetable
 from scheduler.store import backfills, dags, runs, snapshots
@@ -211,6 +213,29 @@ def overlap_error(other: Backfill) -> Conflict:
         f"{other.first_point.isoformat()} to {other.last_point.isoformat()}, overlap these. "
         f"Let it end, or run `minisched backfill cancel {other.id}`."
     )
+
+
+def dry_run(ws: Workspace, drafted: Draft, most: int | None = None) -> tuple[list[Json], str]:
+    """Return a row for each point that would run, and a summary. With `most`, only so many points are looked at."""
+    rows, tally = [], Counter[PointOutcome]()
+    for step in islice(preview(ws, drafted), most):
+        tally[step.outcome] += 1
+        if step.runs:
+            start, end = step.window
+            action = "rerun" if step.run else "create"
+            rows.append(
+                {"logical_date": start, "data_interval_start": start, "data_interval_end": end, "action": action}
+            )
+    exist, in_flight = tally[PointOutcome.ALREADY_EXISTS], tally[PointOutcome.IN_FLIGHT]
+    summary = (
+        f"{tally[PointOutcome.CREATED]} to create, {tally[PointOutcome.RERUN]} to rerun, "
+        f"{exist + in_flight} left alone ({exist} already exist, {in_flight} in flight)."
+    )
+    if tally.total() < drafted.backfill.total:
+        return rows, f"Of the first {tally.total():,} of {drafted.backfill.total:,} points: {summary}"
+    if rows and (seconds := estimate(ws, drafted, len(rows))) is not None:
+        summary += f" Going by its past runs, this would take about {duration(seconds)}."
+    return rows, summary
 
 
 def estimate(ws: Workspace, drafted: Draft, count: int) -> float | None:

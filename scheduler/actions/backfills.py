@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
+from itertools import islice
+from statistics import fmean
 
 from sqlalchemy import Connection
 
@@ -28,7 +31,7 @@ _NAMED_IN_FLIGHT = 10
 _POINT_KEYS = *backfills.Point._fields, "failed_task", "log_command"
 
 
-def _row(tx: Connection, backfill: Backfill) -> Json:
+def _row(tx: Connection, backfill: Backfill, now: datetime) -> Json:
     tally = backfills.tally(tx, backfill.id)
     counts = {
         "succeeded": tally[RunState.SUCCESS] + tally[RunState.PARTIAL],
@@ -59,14 +62,14 @@ def _row(tx: Connection, backfill: Backfill) -> Json:
         **counts,
         "remaining": remaining,
         "percent": 100 * (backfill.total - remaining - counts["running"]) // backfill.total,
-        **_pace(tx, backfill, counts["succeeded"] + counts["failed"], remaining + counts["running"]),
+        **_pace(tx, backfill, counts["succeeded"] + counts["failed"], remaining + counts["running"], now),
         "created_at": whole_seconds(backfill.created_at),
         "ended_at": whole_seconds(backfill.ended_at),
         "reason": "; ".join(reasons) or None,
     }
 
 
-def _pace(tx: Connection, backfill: Backfill, ran: int, left: int) -> Json:
+def _pace(tx: Connection, backfill: Backfill, ran: int, left: int, now: datetime) -> Json:
     if backfill.ended_at:
         took = (backfill.ended_at - backfill.created_at).total_seconds()
         return {"runs_per_hour": round(3600 * ran / took, 1) if ran and took > 0 else None, "seconds_left": None}
@@ -74,6 +77,11 @@ def _pace(tx: Connection, backfill: Backfill, ran: int, left: int) -> Json:
     each = runs.usual_seconds(tx, backfill.dag_id, backfill) or runs.usual_seconds(tx, backfill.dag_id)
     if not each:
         return {"runs_per_hour": None, "seconds_left": None}
+    running = runs.search(tx, backfill.dag_id, states=[RunState.RUNNING])
+    if ages := [
+        (now - run.start_date).total_seconds() for run in running if run.paced_by == backfill.id and run.start_date
+    ]:
+        each = max(each, fmean(ages))  # the runs under way have taken longer than that already
     per_run = max(each / backfill.max_active_runs, backfill.start_gap or 0)
     seconds = seconds_for(left, each, backfill.max_active_runs, backfill.start_gap)
     return {"runs_per_hour": round(3600 / per_run, 1), "seconds_left": round(seconds)}
@@ -86,24 +94,35 @@ def get(ws: Workspace, backfill_id: int) -> Backfill:
 
 def describe(ws: Workspace, backfill_id: int) -> Json:
     with ws.db.read() as tx:
-        return _row(tx, backfills.get(tx, backfill_id))
+        return _row(tx, backfills.get(tx, backfill_id), ws.now())
 
 
-def list_backfills(ws: Workspace, dag_id: str | None = None) -> list[Json]:
+def stored(ws: Workspace, dag_id: str | None = None, *, only_open: bool = False) -> list[Backfill]:
+    """Return backfills, newest first."""
     if dag_id is not None:
         ws.dag(dag_id)
     with ws.db.read() as tx:
-        return [_row(tx, backfill) for backfill in backfills.search(tx, dag_id)]
+        return backfills.search(tx, dag_id, only_open=only_open)
 
 
-def points(ws: Workspace, backfill_id: int) -> list[Json]:
+def list_backfills(ws: Workspace, dag_id: str | None = None, *, only_open: bool = False) -> list[Json]:
+    return [describe(ws, backfill.id) for backfill in stored(ws, dag_id, only_open=only_open)]
+
+
+def points(
+    ws: Workspace, backfill_id: int, *, only: RunState | None = None, limit: int | None = None, offset: int = 0
+) -> list[Json]:
     """Return each point's outcome, in the order in which the backfill takes them."""
     with ws.db.read() as tx:
         backfill = backfills.get(tx, backfill_id)
-        found, failed = list(backfills.points(tx, backfill)), backfills.failed_tasks(tx, backfill)
+        found = list(backfills.points(tx, backfill, only, limit, offset))
+        dates = [point.logical_date for point in found if point.state == RunState.FAILED]
+        failed = backfills.failed_tasks(tx, backfill, dates) if dates else {}
+        skip = 0 if found else max(offset - backfills.count_points(tx, backfill_id), 0)
     if found:  # on Postgres, points may have been reached between the two queries
         backfill.cursor = found[-1].logical_date
-    found += [backfills.Point(window.start, PointOutcome.NOT_REACHED) for window in windows_ahead(backfill)]
+    ahead = () if only else islice(windows_ahead(backfill), skip, limit and skip + limit - len(found))
+    found += [backfills.Point(window.start, PointOutcome.NOT_REACHED) for window in ahead]
     rows: list[Json] = [dict(zip(_POINT_KEYS, (*point, None, None), strict=True)) for point in found]
     for row in rows:
         if row["state"] == RunState.FAILED and (cause := failed.get(row["run_id"])):
@@ -117,7 +136,7 @@ def progress(ws: Workspace, backfill_id: int) -> Json:
     """Return the backfill's row, with counts of its tasks under `task_counts`."""
     with ws.db.read() as tx:
         backfill = backfills.get(tx, backfill_id)
-        row, tally = _row(tx, backfill), backfills.task_tally(tx, backfill)
+        row, tally = _row(tx, backfill, ws.now()), backfills.task_tally(tx, backfill)
         each = len(backfill.selected or dags.spec(tx, dags.get(tx, backfill.dag_id).spec_id).tasks)
         unreached = backfill.total - backfills.tally(tx, backfill_id).total()
     counts = {

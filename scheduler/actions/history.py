@@ -8,7 +8,8 @@ from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import Invalid
 from scheduler.model.instants import TypedDate, Window
 from scheduler.model.limits import POINTS_IN_BACKFILL
-from scheduler.model.spec import Json
+from scheduler.model.records import Dag
+from scheduler.model.spec import DagSpec, Json
 from scheduler.model.states import OPEN_RUN, RunState
 from scheduler.rules import gaps
 from scheduler.rules.timetable import timetable
@@ -26,18 +27,37 @@ def window_states(
             f"DAG {dag_id!r} has no repeating schedule, so it has no windows. See `minisched dags list-runs`."
         )
     note_bare_date(ws, spec, last, "--to-date")
-    points = timetable(spec.schedule)
-    closed = points.last_closed(ws.now()).start
+    closed = last_closed(ws, spec)
     end = min(closed, last.at if last else spec.end_date or closed)
     with ws.db.read() as tx:
-        begins = spec.start_date and spec.start_date - timedelta(seconds=spec.schedule.span or 0)
-        start = first.at if first else begins or runs.first_date(tx, dag_id) or closed
-        if points.count(start, end, POINTS_IN_BACKFILL) > POINTS_IN_BACKFILL:
-            raise Invalid(
-                f"There are over {POINTS_IN_BACKFILL:,} windows since {start:%Y-%m-%d}. Give a later --from-date."
-            )
-        found = runs.outline(tx, dag, Window(start, points.after(end)))
-    return list(gaps.window_states(spec.schedule, start, end, found))
+        start = first.at if first else begins_at(spec) or runs.first_date(tx, dag_id) or closed
+    if count_points(spec, start, end, POINTS_IN_BACKFILL) > POINTS_IN_BACKFILL:
+        raise Invalid(
+            f"There are over {POINTS_IN_BACKFILL:,} windows since {start:%Y-%m-%d}. Give a later --from-date."
+        )
+    return states_between(ws, dag, spec, start, end)[0]
+
+
+def last_closed(ws: Workspace, spec: DagSpec) -> datetime:
+    return timetable(spec.schedule).last_closed(ws.now()).start
+
+
+def count_points(spec: DagSpec, first: datetime, last: datetime, limit: int) -> int:
+    """Count the points in a range, but stop soon after `limit`."""
+    return timetable(spec.schedule).count(first, last, limit)
+
+
+def begins_at(spec: DagSpec) -> datetime | None:
+    return spec.start_date and spec.start_date - timedelta(seconds=spec.schedule.span or 0)
+
+
+def states_between(
+    ws: Workspace, dag: Dag, spec: DagSpec, first: datetime, last: datetime
+) -> tuple[list[tuple[datetime, str]], set[datetime]]:
+    """Return the points in the range with their states, and the logical dates that have a run."""
+    with ws.db.read() as tx:
+        found = runs.outline(tx, dag, Window(first, timetable(spec.schedule).after(last)))
+    return list(gaps.window_states(spec.schedule, first, last, found)), {run.logical_date for run in found}
 
 
 def find_gaps(ws: Workspace, dag_id: str, first: TypedDate | None = None, last: TypedDate | None = None) -> list[Json]:

@@ -4,7 +4,6 @@ import secrets
 import select
 import signal
 import time
-from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 
@@ -14,9 +13,9 @@ from scheduler.actions.workspace import Workspace, check_params
 from scheduler.model.errors import Invalid, NotFound, Refusal, suggest
 from scheduler.model.instants import TypedDate, parse_date, whole_seconds
 from scheduler.model.orders import Outcome, Result, timed_out
-from scheduler.model.records import UNMAPPED, Run, Task, TaskKey, new_run
+from scheduler.model.records import Run, Task, TaskKey, new_run
 from scheduler.model.spec import DagSpec, Json, to_json
-from scheduler.model.states import BUSY_TASK, ENDED_TASK, OPEN_RUN, RunType
+from scheduler.model.states import OPEN_RUN, RunType
 from scheduler.rules.orders import make_order
 from scheduler.rules.schedule import manual_run
 from scheduler.rules.timetable import timetable
@@ -54,50 +53,6 @@ def task_states(ws: Workspace, dag_id: str, run_name: str) -> list[Json]:
         }
         for task in sorted(rows, key=lambda task: (position.get(task.task_id, -1), task.map_index))
     ]
-
-
-def read_log(
-    ws: Workspace, dag_id: str, task_id: str, run_name: str, try_number: int | None, map_index: int, *, follow: bool
-) -> Iterator[bytes]:
-    """Yield an attempt's output. With `follow`, wait for it to start and go on until it ends."""
-    _, spec = ws.dag(dag_id)
-
-    def look() -> tuple[Run, Task]:
-        with ws.db.read() as tx:
-            run = find_run(tx, spec, run_name)
-            rows = {task.key: task for task in tasks.of_run(tx, run.id)}
-            tries = tasks.last_tries(tx, run.id)
-        if (key := (task_id, map_index)) in rows:
-            return run, rows[key]
-        if indexes := [index for name, index in rows if name == task_id]:
-            which = "Leave out --map-index" if indexes == [UNMAPPED] else f"Give --map-index, from 0 to {max(indexes)}"
-            raise NotFound(f"Task {task_id!r} has no map index {map_index}. {which}.")
-        if key not in tries:
-            check_task(spec, task_id)
-        return run, Task(run=run.id, task_id=task_id, try_number=tries.get(key, 0))
-
-    run, task = look()
-    while follow and not try_number and not task.start_date and task.state not in ENDED_TASK and run.state in OPEN_RUN:
-        time.sleep(0.2)
-        run, task = look()
-    wanted = try_number or task.try_number
-    if not 0 < wanted <= task.try_number:
-        had = f"it has had {task.try_number}" if task.try_number else f"it is {task.state} and has never run"
-        raise NotFound(f"Task {task_id!r} of run {run.run_id} has no log of a try {wanted or 1}: {had}.")
-    path, position = ws.project.log_file(dag_id, run.run_id, task_id, map_index, wanted), 0
-    while True:
-        running = task.try_number == wanted and task.state in BUSY_TASK
-        if path.exists():
-            with path.open("rb") as file:
-                file.seek(position)
-                yield from iter(lambda: file.read(1 << 16), b"")
-                position = file.tell()
-        elif not running:
-            raise NotFound(f"There is no log at {path}. It was pruned, or the task ran on another host.")
-        if not (follow and running):
-            return
-        time.sleep(0.2)
-        run, task = look()
 
 
 def check_task(spec: DagSpec, task_id: str) -> None:

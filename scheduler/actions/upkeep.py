@@ -1,15 +1,17 @@
 """The scheduler's health, and cleaning up."""
 
+import socket
 import time
 from collections import Counter
 from datetime import datetime, timedelta
 
 from scheduler.actions.workspace import Workspace
 from scheduler.model.instants import whole_seconds
+from scheduler.model.records import Worker
 from scheduler.model.spec import Json
-from scheduler.model.states import RunState
+from scheduler.model.states import RunState, TaskState, WorkerState
 from scheduler.runtime.logs import prune
-from scheduler.store import backfills, cleaning, control, dags, locks, runs, tasks
+from scheduler.store import backfills, cleaning, control, dags, locks, logs, runs, tasks, workers
 
 # A scheduler notes a pass at least every ten seconds. One that holds the lock and is this silent is stuck.
 SILENCE = timedelta(seconds=60)
@@ -20,21 +22,39 @@ def status(ws: Workspace) -> Json:
     with ws.db.read() as tx:
         active, last = locks.scheduler_is_active(ws.db, tx), control.get(tx)
         alive = active and bool(last.last_pass and ws.now() - last.last_pass < SILENCE)
+        busy = tasks.count_running(tx)
         row = {
             "alive": alive,
             "host": last.host,
             "pid": last.pid if active else None,
             "started_at": whole_seconds(last.started_at),
             "last_pass": whole_seconds(last.last_pass),
-            "slots_in_use": tasks.count_running(tx),
+            "slots_in_use": busy.total(),
             "parallelism": last.parallelism or ws.project.settings.parallelism,
             "open_backfills": len(backfills.search(tx, only_open=True)),
             "import_errors": sum(bool(file.error) for file in dags.files(tx).values()),
+            "workers": [_worker_row(worker, busy[worker.name]) for worker in workers.listed(tx)],
         }
+    if alive and last.executor == "celery" and not row["workers"]:
+        ws.note("No worker is running, so no task starts. Start one with `minisched worker`.")
     if not alive:
         stuck = "A scheduler holds the lock but makes no pass. See its log."
         ws.note(stuck if active else "No scheduler is running. Start one with `minisched scheduler`.")
     return row
+
+
+def worker_is_here(row: Json) -> bool:
+    alive = WorkerState.READY, WorkerState.DRAINING
+    return any(worker["host"] == socket.gethostname() and worker["state"] in alive for worker in row["workers"])
+
+
+def _worker_row(worker: Worker, running: int) -> Json:
+    row = {name: getattr(worker, name) for name in ("name", "host", "pid", "state", "queues", "concurrency")}
+    return row | {
+        "running": running,
+        "heartbeat": whole_seconds(worker.heartbeat),
+        "warnings": [*worker.lacks.values()],
+    }
 
 
 def clean(ws: Workspace, before: datetime, *, dry_run: bool) -> Json:
@@ -49,5 +69,13 @@ def clean(ws: Workspace, before: datetime, *, dry_run: bool) -> Json:
     if not dry_run:
         with ws.db.write() as tx:
             cleaning.drop_unused_specs(tx)
-    logs = sum(prune(ws.project, before_logs, running, dry_run=dry_run))
-    return {"tasks": counts["task"], "attempts": counts["attempt"], "logs": logs}
+    with ws.db.read() if dry_run or ws.db.file else ws.db.without_transaction() as tx:  # no writer waits for this
+        counts["log"] = logs.prune(tx, before, None, dry_run=dry_run)
+    counts["log"] += sum(prune(ws.project, before_logs, running, dry_run=dry_run))
+    return {"tasks": counts["task"], "attempts": counts["attempt"], "logs": counts["log"]}
+
+
+def counts(ws: Workspace) -> tuple[dict[tuple[str, RunState], int], dict[tuple[str, TaskState], int]]:
+    """Count all runs, and the tasks of running runs, by DAG and state."""
+    with ws.db.read() as tx:
+        return runs.count_by_state(tx), tasks.count_in_flight(tx)

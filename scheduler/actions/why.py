@@ -13,7 +13,7 @@ from scheduler.model.states import OPEN_BACKFILL, OPEN_RUN, RunState, TaskState
 from scheduler.rules.holds import log_command
 from scheduler.rules.slots import Slots
 from scheduler.rules.why import Answer, Why
-from scheduler.store import control, dags, locks, pools, runs, snapshots, tasks
+from scheduler.store import control, dags, locks, pools, runs, snapshots, tasks, workers
 
 _MOST_RUNS = 5
 
@@ -42,7 +42,8 @@ def _waiting(ws: Workspace, tx: Connection, dag_id: str, run: Run | None) -> Ite
     in_flight = sorted(board.runs.values(), key=lambda progress: progress.run.logical_date)
     for progress in in_flight:
         snapshots.advance(tx, board, progress, now)
-    rules = Why(board, Slots(boards.values(), settings, sizes), sizes, settings, now)
+    staff = workers.in_use(tx)
+    rules = Why(board, Slots(boards.values(), settings, sizes, staff), sizes, staff, settings, now)
     file = dags.files(tx, board.dag.path).get(board.dag.path)
     yield from rules.file(file.error if file else None)
     if run:

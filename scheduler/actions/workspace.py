@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Self
+from typing import Any, Self
 
 from sqlalchemy import Connection
 
 from scheduler.catalog.refresh import refresh
 from scheduler.model.errors import Invalid
 from scheduler.model.instants import utcnow
-from scheduler.model.limits import CONF_BYTES
+from scheduler.model.limits import CONF_BYTES, CONF_DEPTH
 from scheduler.model.project import Project
 from scheduler.model.records import Dag
 from scheduler.model.spec import DagSpec, Json
@@ -66,10 +66,13 @@ class Workspace:
             yield tx
         nudge(self.project)
 
-    def mention_scheduler(self, what: str = "this waits") -> None:
+    def scheduler_is_active(self) -> bool:
         with self.db.read() as tx:
-            if not locks.scheduler_is_active(self.db, tx):
-                self.note(f"No scheduler is running, so {what} for one. Start it with `minisched scheduler`.")
+            return locks.scheduler_is_active(self.db, tx)
+
+    def mention_scheduler(self, what: str = "this waits") -> None:
+        if not self.scheduler_is_active():
+            self.note(f"No scheduler is running, so {what} for one. Start it with `minisched scheduler`.")
 
 
 def parse_conf(text: str | None) -> Json | None:
@@ -84,7 +87,21 @@ def parse_conf(text: str | None) -> Json | None:
 def check_conf(conf: object) -> Json:
     if not isinstance(conf, dict):
         raise Invalid(f"""conf must be a JSON object such as '{{"key": "value"}}', not {json.dumps(conf)[:40]}.""")
-    if (size := len(json.dumps(conf, allow_nan=False, ensure_ascii=False).encode())) > CONF_BYTES:
+    level: list[Any] = [conf]
+    for _ in range(CONF_DEPTH):
+        level = [
+            item
+            for it in level
+            if isinstance(it, dict | list)
+            for item in (it.values() if isinstance(it, dict) else it)
+        ]
+    if level:
+        raise Invalid(f"conf is nested more than {CONF_DEPTH} levels deep. Flatten it.")
+    try:
+        size = len(json.dumps(conf, allow_nan=False, ensure_ascii=False).encode())
+    except ValueError as error:
+        raise Invalid(f"conf is not valid JSON: {error}.") from None
+    if size > CONF_BYTES:
         raise Invalid(f"conf is {size:,} bytes, and the limit is {CONF_BYTES:,}. Pass a path to the data instead.")
     return conf
 
@@ -101,7 +118,7 @@ def select_tasks(spec: DagSpec, regex: str | None, *, upstream: bool = False, do
         return set(spec.tasks)
     try:
         matched = set(filter(re.compile(regex).search, spec.tasks))
-    except re.error as error:
+    except (re.error, OverflowError, RecursionError) as error:
         raise Invalid(f"The task regex {regex!r} is not a valid regular expression: {error}.") from None
     if not matched:
         some = ", ".join(list(spec.tasks)[:20])

@@ -13,7 +13,7 @@ from scheduler.authoring.groups import TaskGroup
 from scheduler.authoring.outputs import RETURN_VALUE, Expansion, XComArg, sources
 from scheduler.authoring.variables import LoggingMixin
 from scheduler.model.errors import Invalid
-from scheduler.model.spec import DEFAULT_POOL
+from scheduler.model.spec import DEFAULT_POOL, DEFAULT_QUEUE
 from scheduler.model.states import TriggerRule
 
 if TYPE_CHECKING:
@@ -97,7 +97,7 @@ class BaseOperator(Node, LoggingMixin):
         pool_slots: int = 1,
         priority_weight: int = 1,
         weight_rule: str = "downstream",
-        queue: str = "default",
+        queue: str | None = DEFAULT_QUEUE,
         max_active_tis_per_dag: int | None = None,
         task_concurrency: int | None = None,
         max_active_tis_per_dagrun: int | None = None,

@@ -16,7 +16,7 @@ from scheduler.authoring.params import conf_schema
 from scheduler.authoring.schedules import NamedTimetable, schedule_spec
 from scheduler.model.errors import Invalid
 from scheduler.model.limits import LARGEST_NUMBER
-from scheduler.model.spec import DagSpec, ScheduleSpec, TaskSpec
+from scheduler.model.spec import DEFAULT_QUEUE, DagSpec, ScheduleSpec, TaskSpec
 from scheduler.model.states import Event, TriggerRule
 
 WHICH_WINDOWS = (
@@ -92,6 +92,8 @@ def dag_spec(dag: DAG) -> DagSpec:
         callbacks=tuple(event for event in Event if callbacks(dag, event)),
         params=conf_schema(params, owner, scheduled=schedule.kind != "none"),
         warnings=tuple(_warnings(dag, schedule)),
+        tags=tuple(sorted(map(str, dag.tags))),
+        owners=tuple(sorted({str(task.owner) for task in order})),
     )
 
 
@@ -150,6 +152,7 @@ def _task_spec(dag: DAG, task: BaseOperator, dag_start: datetime | None) -> Task
         end_date=end and arguments.in_utc(end),
         pool=str(task.pool),
         pool_slots=arguments.whole("pool_slots", task.pool_slots, 1),
+        queue=arguments.identifier("queue", task.queue or DEFAULT_QUEUE),
         priority=arguments.whole("priority_weight", task.priority_weight, -LARGEST_NUMBER) - 1,
         max_active=most("max_active_tis_per_dag"),
         max_active_in_run=most("max_active_tis_per_dagrun"),

@@ -1,19 +1,19 @@
 """The top-level commands."""
 
 import os
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from scheduler.cli import backfill, dags, insight, pools, secrets, tasks
+from scheduler.cli import backfill, dags, insight, pools, secrets, serve, tasks
 from scheduler.cli.common import Format, Output, Yes, confirm, group, note, workspace
 from scheduler.cli.output import show, show_record
 from scheduler.model.instants import parse_date
 
 app = group("A small scheduler with Airflow's data intervals, catchup and backfills. Begin with `minisched init`.")
 db = group("Look after the database.")
+app.add_typer(serve.app)
 app.add_typer(backfill.app, name="backfill")
 dags.app.add_typer(insight.app)
 app.add_typer(dags.app, name="dags")
@@ -22,11 +22,6 @@ app.add_typer(secrets.variables, name="variables")
 app.add_typer(secrets.connections, name="connections")
 app.add_typer(pools.app, name="pools")
 app.add_typer(db, name="db")
-
-
-class LogFormat(StrEnum):
-    TEXT = "text"
-    JSON = "json"
 
 
 def _version(asked: bool) -> None:
@@ -58,41 +53,23 @@ def init(
 
 
 @app.command()
-def scheduler(
-    until_idle: Annotated[
-        bool, typer.Option("--until-idle", help="Exit once nothing can start, is running or waits to retry.")
-    ] = False,
-    log_format: Annotated[LogFormat, typer.Option(case_sensitive=False, help="The log's format.")] = LogFormat.TEXT,
+def status(
+    worker: Annotated[bool, typer.Option("--worker", help="Exit by whether a worker on this host is alive.")] = False,
+    output: Output = Format.TABLE,
 ) -> None:
-    """Run the scheduler.
-
-    It reads the DAG folder, creates scheduled and backfill runs, and runs their tasks. Its log goes to stdout.
-    On Ctrl-C or SIGTERM it waits up to shutdown_grace for running tasks; a second signal skips the wait, and
-    the next scheduler adopts them.
-    """
-    ws = workspace(upgrade=True)
-    from scheduler.daemon.log import make_log
-    from scheduler.daemon.service import Service
-    from scheduler.store.database import Database
-
-    ws.db.engine.dispose()
-    log = make_log(as_json=log_format == LogFormat.JSON)
-    if not ws.project.dags_folder.is_dir():
-        log.warning("no_dags_folder", path=str(ws.project.dags_folder), fix="make it, or set dags_folder")
-    Service(ws.project, Database(ws.project, patience=2), log, until_idle=until_idle).run()
-
-
-@app.command()
-def status(output: Output = Format.TABLE) -> None:
     """Say whether a scheduler is alive, and what it is doing. Exit 1 if none is, for use as a health check."""
-    from scheduler.actions.upkeep import status
+    from scheduler.actions.upkeep import status, worker_is_here
 
     row = status(workspace())
-    if output == Format.TABLE:
-        show_record(row)
+    if output in (Format.TABLE, Format.PLAIN):
+        own = {name: value for name, value in row.items() if name != "workers"}
+        show_record(own) if output == Format.TABLE else show([own], output, " ".join(own))
+        if row["workers"]:
+            print()
+            show(row["workers"], output, "name state queues running concurrency heartbeat? warnings")
     else:
-        show([row], output, " ".join(row))
-    raise typer.Exit(not row["alive"])
+        show([row], output, "")
+    raise typer.Exit(not (worker_is_here(row) if worker else row["alive"]))
 
 
 @db.command()

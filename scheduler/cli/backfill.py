@@ -1,15 +1,15 @@
 """`minisched backfill`."""
 
-from collections import Counter
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from scheduler.cli.common import BackfillId, Format, Output, TaskRegex, group, note, workspace
-from scheduler.cli.output import duration, show, show_record
+from scheduler.cli.output import show, show_record
 from scheduler.model.instants import parse_date
 from scheduler.model.spec import Json
-from scheduler.model.states import PointOutcome, Reprocess
+from scheduler.model.states import Reprocess
+from scheduler.model.words import duration
 
 if TYPE_CHECKING:
     from scheduler.actions.backfill_requests import Draft
@@ -104,7 +104,9 @@ def carry_out(ws: "Workspace", drafted: "Draft", output: Format, *, dry_run: boo
     from scheduler.actions import backfill_requests, backfills
 
     if dry_run:
-        _dry_run(ws, drafted, output)
+        rows, summary = backfill_requests.dry_run(ws, drafted)
+        show(rows, output, "logical_date data_interval_start? data_interval_end action")
+        note(f"Dry run: {summary} Nothing was stored.")
         return
     backfill = backfill_requests.create(ws, drafted, attach=wait)
     if wait:
@@ -114,28 +116,6 @@ def carry_out(ws: "Workspace", drafted: "Draft", output: Format, *, dry_run: boo
     else:
         show_rows([backfills.describe(ws, backfill.id)], output)
         ws.mention_scheduler()
-
-
-def _dry_run(ws: "Workspace", drafted: "Draft", output: Format) -> None:
-    from scheduler.actions.backfill_requests import estimate, preview
-
-    rows, tally = [], Counter[PointOutcome]()
-    for step in preview(ws, drafted):
-        tally[step.outcome] += 1
-        if step.runs:
-            start, end = step.window
-            action = "rerun" if step.run else "create"
-            rows.append(
-                {"logical_date": start, "data_interval_start": start, "data_interval_end": end, "action": action}
-            )
-    show(rows, output, "logical_date data_interval_start? data_interval_end action")
-    exist, in_flight = tally[PointOutcome.ALREADY_EXISTS], tally[PointOutcome.IN_FLIGHT]
-    note(
-        f"Dry run: {tally[PointOutcome.CREATED]} to create, {tally[PointOutcome.RERUN]} to rerun, "
-        f"{exist + in_flight} left alone ({exist} already exist, {in_flight} in flight). Nothing was stored."
-    )
-    if rows and (seconds := estimate(ws, drafted, len(rows))) is not None:
-        note(f"Going by its past runs, this would take about {duration(seconds)}.")
 
 
 @app.command("list")

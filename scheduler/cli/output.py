@@ -44,21 +44,6 @@ def show(rows: Sequence[Json], output: Format, columns: str) -> None:
         _table(columns.split(), rows, output)
 
 
-def duration(seconds: float | None) -> str | None:
-    if seconds is None:
-        return None
-    minutes, hours = round(seconds / 60), round(seconds / 3600)
-    if seconds < 90:
-        return f"{round(seconds)}s"
-    return (
-        f"{minutes}m"
-        if minutes < 60
-        else f"{minutes // 60}h{minutes % 60:02}m"
-        if hours < 48
-        else f"{hours // 24}d{hours % 24}h"
-    )
-
-
 def show_record(row: Json) -> None:
     width = max(map(len, row))
     for name, value in row.items():

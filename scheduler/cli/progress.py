@@ -11,12 +11,13 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from scheduler.actions import backfills
 from scheduler.actions.workspace import Workspace
 from scheduler.cli.common import note
-from scheduler.cli.output import cell, duration
+from scheduler.cli.output import cell
 from scheduler.daemon.foreground import Foreground
 from scheduler.model.errors import Conflict
 from scheduler.model.records import Backfill
 from scheduler.model.spec import Json
 from scheduler.model.states import BackfillState
+from scheduler.model.words import duration
 
 
 def follow(ws: Workspace, backfill: Backfill, show: Callable[[Json], None], *, only_watch: bool = False) -> None:

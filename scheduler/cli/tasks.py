@@ -65,7 +65,7 @@ def logs(
     follow: Annotated[bool, typer.Option("-f", "--follow", help="Go on until the attempt ends.")] = False,
 ) -> None:
     """Print a task's output."""
-    from scheduler.actions.tasks import read_log
+    from scheduler.actions.logs import read_log
 
     for chunk in read_log(workspace(), dag_id, task_id, run, try_number, map_index, follow=follow):
         sys.stdout.buffer.write(chunk)

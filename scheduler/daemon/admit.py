@@ -6,7 +6,7 @@ from scheduler.daemon.passes import Pass
 from scheduler.daemon.settle import settle
 from scheduler.model.records import UNMAPPED, Run, Task
 from scheduler.model.spec import DagSpec
-from scheduler.model.states import RunState, TaskState
+from scheduler.model.states import RunState, RunType, TaskState
 from scheduler.rules.board import DagBoard
 from scheduler.rules.progress import Progress
 from scheduler.store import dags, runs, tasks
@@ -54,7 +54,9 @@ def start_run(p: Pass, board: DagBoard, run: Run) -> None:
             run.state, run.spec_id, run.start_date = RunState.RUNNING, board.dag.spec_id, p.now
             runs.insert(p.tx, board.dag, run)
         rows = _lay_out_tasks(p, spec, run)
-    p.note_run("run_started", run, backfill_id=run.paced_by)
+    first_start = run.run_type == RunType.SCHEDULED and run.start_date == p.now and not run.clear_number
+    late = round((p.now - run.data_interval_end).total_seconds(), 3) if first_start else None
+    p.note_run("run_started", run, backfill_id=run.paced_by, late_seconds=late)
     board.runs[run.id] = progress = Progress(run, spec, rows)
     settle(p, board, progress)
 

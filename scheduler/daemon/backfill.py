@@ -38,7 +38,7 @@ def advance_backfill(p: Pass, board: DagBoard, backfill: Backfill) -> None:
         if reason := holds.backfill_obstacle(board, backfill):
             backfills.change(p.tx, backfill, state=BackfillState.PAUSED, reason=reason)
             p.note("backfill_paused", "warning", backfill_id=backfill.id, dag_id=backfill.dag_id, reason=reason)
-        elif (reason := holds.backfill_wait(board, backfill, p.pools)) != backfill.reason:
+        elif (reason := holds.backfill_wait(board, backfill, p.pools, p.workers)) != backfill.reason:
             backfills.change(p.tx, backfill, reason=reason)
     # These would hold their places for good, and live runs may share those.
     for progress in [progress for progress in board.paced(backfill.id) if board.dead_end(progress)]:

@@ -10,7 +10,7 @@ from scheduler.rules.progress import Progress
 from scheduler.store import xcoms
 
 
-def dispatch(p: Pass, executor: Executor, board: DagBoard, progress: Progress, task: Task) -> None:
+def dispatch(p: Pass, executor: Executor, board: DagBoard, progress: Progress, task: Task, worker: str | None) -> None:
     if task.try_number > task.tries_before and task.state != TaskState.UP_FOR_RESCHEDULE:
         xcoms.forget(p.tx, task)  # of the try that failed
     progress.start(task, p.now)
@@ -20,11 +20,11 @@ def dispatch(p: Pass, executor: Executor, board: DagBoard, progress: Progress, t
         map_index=task.map_index,
         try_number=task.try_number,
         token=executor.new_token(),
-        host=executor.host,
+        host=worker or executor.host,
         start_date=p.now,
     )
     board.attempts[attempt.token] = attempt
     p.opened.append(attempt)
-    p.orders.append(make_order(board.dag.path, progress.spec, progress.run, task, attempt.token))
+    p.orders.append(make_order(board.dag.path, progress.spec, progress.run, task, attempt.token, worker))
     if not task.reason:  # else it is the same start over again, after one that came to nothing
-        p.note_task("task_started", progress.run, task, try_number=task.try_number)
+        p.note_task("task_started", progress.run, task, try_number=task.try_number, worker=worker)

@@ -1,6 +1,6 @@
 """Runs passes. What it keeps in memory is a copy of what is stored, and is dropped whenever a pass fails."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any
@@ -17,9 +17,9 @@ from scheduler.daemon.record import record
 from scheduler.daemon.settle import settle_runs
 from scheduler.executors import Executor
 from scheduler.model.project import Settings
-from scheduler.model.records import Attempt, Backfill, Task
+from scheduler.model.records import Attempt, Backfill, Task, Worker
 from scheduler.rules.board import DagBoard
-from scheduler.rules.holds import pool_trouble
+from scheduler.rules.holds import lacking
 from scheduler.rules.slots import Slots, Turns
 from scheduler.store import control, pools, snapshots, tasks, xcoms
 from scheduler.store.database import take_turn, touch
@@ -60,6 +60,7 @@ class Engine:
         self._active: dict[str, DagBoard] = {}  # those with running runs
         self._unread: set[str] = set()
         self._pools: dict[str, int] = {}
+        self._workers: Sequence[Worker] | None = None
         self.callbacks = Callbacks(self._executor, self._only.id if self._only else None)
         self._wake: dict[str, datetime] = {}
         self.wake_at: datetime | None = None
@@ -87,7 +88,7 @@ class Engine:
     def is_due(self, now: datetime) -> bool:
         """Say, from memory alone, whether a pass has work to do."""
         held = {attempt.token for board, attempt in self.attempts() if board.dag.dag_id in self._set_aside}
-        if not self.loaded or not held.issuperset(self._executor.outcomes):
+        if not self.loaded or not held.issuperset(self._executor.outcomes) or self._workers != self._executor.workers:
             return True
         if self._catalog and (self._catalog.has_news(now) or self._unread - self._catalog.unread):
             return True
@@ -151,11 +152,10 @@ class Engine:
 
         if not self.draining:
             # A DAG that is set aside was loaded but not settled, so none of its tasks is ready.
-            for board, progress, task in Slots(
-                self._active.values(), self._settings, p.pools, p.only, self._over(p)
-            ).deal(self._turns):
+            slots = Slots(self._active.values(), self._settings, p.pools, p.workers, p.only, self._over(p))
+            for board, progress, task, worker in slots.deal(self._turns):
                 with _blame(board):
-                    dispatch(p, self._executor, board, progress, task)
+                    dispatch(p, self._executor, board, progress, task, worker)
         self.callbacks.step(p, self.boards, outcomes, draining=self.draining)
         tasks.close_attempts(p.tx, p.closed)
         tasks.open_attempts(p.tx, p.opened)
@@ -194,7 +194,9 @@ class Engine:
                     self._executor.stop(attempt.token)
             if (sizes := pools.sizes(p.tx)) != self._pools:
                 self._pools, changed = sizes, changed | self._active
-        p.pools, concerned = self._pools, set(changed)
+        if self._workers != self._executor.workers:
+            self._workers, changed = self._executor.workers, changed | self._active
+        p.pools, p.workers, concerned = self._pools, self._workers, set(changed)
         if self._catalog and (changed or self._unread != self._catalog.unread):
             self._unread = set(self._catalog.unread)
             for dag_id, board in self.boards.items():
@@ -223,7 +225,11 @@ class Engine:
         for backfill in sorted(board.backfills.values(), key=lambda b: (self._turns.last(b.id), b.id)):
             if p.only in (None, backfill.id):
                 advance_backfill(p, board, backfill)
-        if board.runs and (trouble := pool_trouble(board.spec, p.pools)) and p.is_news(board.dag.dag_id, trouble):
+        if (
+            board.runs
+            and (trouble := lacking(board.dag, board.spec, p.pools, p.workers))
+            and p.is_news(board.dag.dag_id, trouble)
+        ):
             p.note("dag_warning", "warning", dag_id=board.dag.dag_id, warning=trouble)
 
 

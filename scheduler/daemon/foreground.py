@@ -6,13 +6,13 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from typing import Any
 
-from scheduler.daemon.signals import Signals
 from scheduler.daemon.term import Term
 from scheduler.model.errors import Unavailable
 from scheduler.model.instants import utcnow
 from scheduler.model.project import Project
 from scheduler.model.records import Backfill
 from scheduler.model.states import BackfillState
+from scheduler.runtime.signals import Signals
 from scheduler.store import backfills, control, locks
 from scheduler.store.database import Database
 

@@ -7,7 +7,7 @@ from enum import Enum
 from typing import Any
 
 import structlog
-from structlog.typing import EventDict
+from structlog.typing import EventDict, Processor
 
 
 class _Lines:
@@ -30,9 +30,9 @@ def _plain(_: object, __: str, event: EventDict) -> EventDict:
     return event
 
 
-def make_log(*, as_json: bool) -> Any:
+def make_log(*, as_json: bool, observe: Processor | None = None) -> Any:
     stamp = structlog.processors.TimeStamper(fmt="iso" if as_json else "%Y-%m-%dT%H:%M:%SZ")
-    steps: list[Any] = [structlog.processors.add_log_level, stamp, _plain]
+    steps: list[Any] = [structlog.processors.add_log_level, stamp, _plain, *filter(None, [observe])]
     if as_json:
         steps += [structlog.processors.format_exc_info, structlog.processors.JSONRenderer()]
     else:

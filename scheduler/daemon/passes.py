@@ -1,5 +1,6 @@
 """One pass: a transaction in which the steps decide, and what must be done once it has committed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from scheduler.model.orders import Order, Outcome
-from scheduler.model.records import UNMAPPED, Attempt, Callback, Run, Task
+from scheduler.model.records import UNMAPPED, Attempt, Callback, Run, Task, Worker
 from scheduler.model.states import BUSY_TASK, ENDED_TASK, TaskState
 from scheduler.rules.board import DagBoard
 from scheduler.rules.progress import Progress
@@ -25,6 +26,7 @@ class Pass:
     only: int | None = None  # the one backfill to work on, in the foreground
     told: set[object] = field(default_factory=set)
     pools: dict[str, int] = field(default_factory=dict)
+    workers: Sequence[Worker] | None = None
     wake: dict[str, datetime] = field(default_factory=dict)
     notes: list[tuple[str, str, dict[str, Any]]] = field(default_factory=list)
     orders: list[Order] = field(default_factory=list)

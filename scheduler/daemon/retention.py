@@ -2,17 +2,20 @@
 
 import time
 from collections.abc import Iterator
+from datetime import UTC, datetime
 
 from scheduler.daemon.engine import Engine
 from scheduler.model.project import Project
 from scheduler.runtime.logs import prune
+from scheduler.store import logs
+from scheduler.store.locks import Session
 
 _SLICE_SECONDS = 0.005
 
 
 class Retention:
-    def __init__(self, project: Project, engine: Engine) -> None:
-        self._project, self._engine = project, engine
+    def __init__(self, project: Project, session: Session, engine: Engine) -> None:
+        self._project, self._session, self._engine = project, session, engine
         self._keep = project.settings.log_retention * 86400
         self._round: Iterator[int] | None = None
         self._next = 0.0
@@ -30,4 +33,10 @@ class Retention:
     def _begin(self) -> Iterator[int]:
         # A run that starts later writes only logs that are too new for this round.
         runs = (progress.run for board in self._engine.boards.values() for progress in board.runs.values())
-        return prune(self._project, time.time() - self._keep, runs)
+        before = datetime.fromtimestamp(time.time() - self._keep, UTC)
+        yield from prune(self._project, before.timestamp(), runs)
+        removed = 1
+        while removed:
+            with self._session.transaction(writes=True) as tx:
+                removed = logs.prune(tx, before, 50)
+            yield removed

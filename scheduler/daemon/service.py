@@ -3,14 +3,15 @@
 import os
 import socket
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from typing import Any
 
-from scheduler.daemon.signals import Signals
 from scheduler.daemon.term import Term
 from scheduler.model.errors import Unavailable
 from scheduler.model.instants import utcnow
 from scheduler.model.project import Project
+from scheduler.runtime.signals import Signals
 from scheduler.store import control, locks
 from scheduler.store.database import Database
 from scheduler.store.schema import ensure_schema
@@ -26,12 +27,13 @@ class Service:
         self._stop_by: float | None = None
         self._left: list[str] = []
 
-    def run(self) -> None:
+    def run(self, timed: Callable[[float], None]) -> None:
+        """`timed` is told the seconds that each pass took."""
         with closing(self._signals):
             while not self._out_of_time():
                 try:
                     with locks.Session(self._db) as session:
-                        if not self._take_over(session) or self._serve(session):
+                        if not self._take_over(session) or self._serve(session, timed):
                             break
                 except (Unavailable, OSError) as error:
                     self._wait_out(error)
@@ -68,11 +70,11 @@ class Service:
         ensure_schema(self._db)  # a newer minisched may have upgraded it while we stood by
         settings, now = self._project.settings, utcnow()
         with session.transaction(writes=True) as tx:
-            slots = {"parallelism": settings.parallelism, "reserved_live_slots": settings.reserved_live_slots}
+            slots = {name: getattr(settings, name) for name in ("parallelism", "reserved_live_slots", "executor")}
             control.note(tx, host=socket.gethostname(), pid=os.getpid(), started_at=now, last_pass=now, **slots)
         return True
 
-    def _serve(self, session: locks.Session) -> bool:
+    def _serve(self, session: locks.Session, timed: Callable[[float], None]) -> bool:
         """Run the loop. Return true when it is time to stop, and false if the locks were lost."""
         with ExitStack() as stack:
             self._project.make_state()
@@ -88,7 +90,7 @@ class Service:
                     term.engine.draining = True
                     self._log.info("scheduler_stopping", grace_seconds=self._project.settings.shutdown_grace)
                 try:
-                    wait = term.work()
+                    wait = term.work(timed)
                 except Exception as error:
                     self._wait_out(error)
                     if session.lost or self._out_of_time():

@@ -1,13 +1,16 @@
 """A term: the time for which this process holds the locks, and the loop that it runs meanwhile."""
 
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from typing import Any
 
 from scheduler.catalog.catalog import Catalog
 from scheduler.daemon.engine import Engine
 from scheduler.daemon.retention import Retention
+from scheduler.executors import Executor
 from scheduler.executors.local import LocalExecutor
+from scheduler.model.errors import extra
 from scheduler.model.instants import utcnow
 from scheduler.model.project import Project
 from scheduler.model.records import Backfill
@@ -25,28 +28,36 @@ class Term:
         self.events = stack.enter_context(closing(Events()))
         launcher = stack.enter_context(closing(Launcher(project)))
         self.catalog = stack.enter_context(closing(Catalog(project, launcher, self.events)))
-        self.executor = stack.enter_context(
-            closing(LocalExecutor(project, launcher, self.events, self.catalog.suspect))
-        )
+        local = stack.enter_context(closing(LocalExecutor(project, launcher, self.events, self.catalog.suspect)))
+        self.executor: Executor = local
+        if project.settings.executor == "celery":
+            with extra("celery"):
+                from scheduler.executors.remote import CeleryExecutor
+            remote = CeleryExecutor(project.settings.broker_url, session, local, self.events, log)
+            self.executor = stack.enter_context(closing(remote))
         self.engine = Engine(session, project.settings, self.executor, log, self.catalog, only)
         self._nudges = stack.enter_context(closing(Nudges(project)))
         self.events.watch(self._nudges, self._nudged)
         self._next_poll = 0.0
-        self._retention = Retention(project, self.engine) if project.settings.log_retention and not only else None
+        self._retention = (
+            Retention(project, session, self.engine) if project.settings.log_retention and not only else None
+        )
 
     def _nudged(self) -> None:
         self._next_poll = 0
         if self._nudges.about_files():
             self.catalog.look_now()
 
-    def work(self) -> float:
+    def work(self, timed: Callable[[float], None] = lambda _: None) -> float:
         """Do what is due, and return the seconds until more may be."""
         wait = min(self.executor.poll(), self.catalog.poll())
         due = self.engine.is_due(utcnow())
         if due or time.monotonic() >= self._next_poll:
             self._next_poll = time.monotonic() + POLL_SECONDS
             if due or self.engine.others_wrote():
+                began = time.monotonic()
                 self.engine.run_pass(utcnow())
+                timed(time.monotonic() - began)
                 wait = min(self.executor.poll(), self.catalog.poll())
         if self._retention and self.engine.loaded:
             wait = min(wait, self._retention.poll())

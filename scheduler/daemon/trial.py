@@ -10,7 +10,6 @@ from typing import Any, BinaryIO
 from scheduler.actions.tasks import imagined_run, task_states
 from scheduler.actions.workspace import Workspace, check_params
 from scheduler.daemon.engine import Engine
-from scheduler.daemon.signals import Signals
 from scheduler.executors.local import LocalExecutor
 from scheduler.model.errors import Invalid
 from scheduler.model.instants import TypedDate, utcnow
@@ -20,6 +19,7 @@ from scheduler.model.spec import Json
 from scheduler.model.states import DagStatus, RunState
 from scheduler.runtime.events import Events
 from scheduler.runtime.launcher import Launcher
+from scheduler.runtime.signals import Signals
 from scheduler.store import dags, pools, runs
 from scheduler.store.database import touch
 from scheduler.store.locks import Session

@@ -1,9 +1,10 @@
 """Where attempts run."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping, Sequence
 from typing import Protocol
 
 from scheduler.model.orders import Order, Outcome
+from scheduler.model.records import Worker
 
 
 class Executor(Protocol):
@@ -11,7 +12,11 @@ class Executor(Protocol):
 
     @property
     def host(self) -> str:
-        """Name the place where attempts started now will run."""
+        """Name the place where an order that names no worker runs."""
+
+    @property
+    def workers(self) -> Sequence[Worker] | None:
+        """Return the workers among which the tasks are to be shared, or none if tasks run on this machine."""
 
     def new_token(self) -> str: ...
 
@@ -35,3 +40,6 @@ class Executor(Protocol):
 
     def forget(self, token: str) -> None:
         """Drop an outcome that has been committed."""
+
+    def sweep(self, running: Container[str]) -> None:
+        """Remove what an earlier scheduler left between committing an outcome and forgetting it."""

@@ -44,6 +44,8 @@ class _Running:
 
 
 class LocalExecutor:
+    workers = None
+
     def __init__(self, project: Project, launcher: Launcher, events: Events, suspect: Callable[[str], None]) -> None:
         """`suspect` is told of each DAG file that failed to load."""
         self._project, self._launcher, self._events, self._suspect = project, launcher, events, suspect
@@ -191,7 +193,6 @@ class LocalExecutor:
         claim.remove(self._project, token)
 
     def sweep(self, running: Container[str]) -> None:
-        """Remove the claims that a scheduler of this database left between committing an outcome and forgetting it."""
         for path in self._project.claims.glob(f"*-{self._database}-*"):
             if path.stem not in running and claim.inspect(self._project, path.stem):
                 claim.remove(self._project, path.stem)

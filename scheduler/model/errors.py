@@ -1,6 +1,7 @@
 """Errors that are told to a person rather than shown as a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -29,3 +30,15 @@ def suggest(name: str, known: Iterable[str]) -> str:
     by_folded = {candidate.casefold(): candidate for candidate in known}
     nearest = get_close_matches(name.casefold(), by_folded, n=1)
     return f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
+
+
+@contextmanager
+def extra(name: str) -> Iterator[None]:
+    """Explain a failure to import what one of the package's extras brings."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise Refusal(
+            f"This needs minisched's extra `{name}`: {error.name} is not installed. "
+            f"In minisched's source folder, run: pip install '.[{name}]'"
+        ) from None

@@ -3,7 +3,9 @@
 TASKS_IN_DAG = 20_000
 POINTS_IN_BACKFILL = 1_000_000
 CONF_BYTES = 64 * 1024
+CONF_DEPTH = 50
 XCOM_BYTES = 4 * 1024**2  # of one attempt, in all
+REMOTE_LOG_BYTES = 4 * 1024**2  # the end of each attempt's log, where it ran on a worker
 MAPPED_COPIES = 10_000
 ID_LENGTH = 250
 READER_MEMORY_BYTES = 2 * 1024**3

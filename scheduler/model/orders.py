@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Self
 
-from scheduler.model.records import UNMAPPED
+from scheduler.model.records import UNMAPPED, LogKey
 from scheduler.model.spec import Json, revive
 from scheduler.model.states import TaskState
 
@@ -37,6 +37,11 @@ class Order:
     expand: bool = False  # only count the copies of a mapped task
     event: str | None = None  # only run this callback: the task's, or with no task id the DAG's
     reason: str | None = None  # why the callback is due
+    worker: str | None = None  # none for the scheduler's own machine
+
+    @property
+    def log(self) -> LogKey:
+        return LogKey(self.dag_id, self.run_id, self.task_id or "(dag)", self.map_index, self.try_number)
 
     @classmethod
     def from_json(cls, body: Json) -> Self:

@@ -16,11 +16,12 @@ from scheduler.model.records import UNMAPPED
 PREFIX = "MINISCHED_"
 SETTINGS_FILE = "minisched.toml"
 STATE_FOLDER = ".minisched"
-SECRET_SETTINGS = "fernet_key", "smtp_password"
+SECRET_SETTINGS = "fernet_key", "smtp_password", "broker_url", "web_token"
 
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
-_CHOICES = {"dag_ignore_file_syntax": ("glob", "regexp")}
-_LEAST = {"parallelism": 1, "parse_timeout": 0.1}
+_CHOICES = {"dag_ignore_file_syntax": ("glob", "regexp"), "executor": ("local", "celery")}
+_LEAST = {"parallelism": 1, "parse_timeout": 0.1, "worker_timeout": 8}
+_MOST = {"smtp_port": 65535, "web_port": 65535, "metrics_port": 65535}
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,14 @@ class Settings:
     smtp_user: str = ""
     smtp_password: str = ""
     smtp_mail_from: str = "minisched@localhost"
+    web_host: str = "127.0.0.1"
+    web_port: int = 8080
+    web_token: str = ""
+    metrics_host: str = "127.0.0.1"
+    metrics_port: int = 0  # 0 is off
+    executor: str = "local"
+    broker_url: str = ""
+    worker_timeout: float = 25
 
 
 @dataclass(frozen=True)
@@ -51,6 +60,7 @@ class Project:
     home: Path
     settings: Settings
     scratch: Path | None = None  # for `dags test`: runs and logs go here, and are thrown away
+    spool: Path | None = None  # for a worker: its claims and logs, until the database has them
 
     @cached_property
     def dags_folder(self) -> Path:
@@ -74,11 +84,11 @@ class Project:
 
     @cached_property
     def claims(self) -> Path:
-        return self.state / "attempts"
+        return (self.spool or self.state) / "attempts"
 
     @cached_property
     def logs(self) -> Path:
-        return self.state / "logs"
+        return (self.spool or self.state) / "logs"
 
     def run_logs(self, dag_id: str, run_id: str) -> Path:
         return self.logs / _file_name(dag_id) / _file_name(run_id)
@@ -123,6 +133,8 @@ def read_settings(home: Path) -> Settings:
 
     values = {key: _value(key, value, where) for key, value, where in given}
     settings = Settings(**values)
+    if settings.executor == "celery":
+        _check_celery(settings)
     if "reserved_live_slots" not in values:
         quarter = max(settings.parallelism // 4, 1)
         return replace(settings, reserved_live_slots=min(quarter, settings.parallelism - 1))
@@ -132,6 +144,16 @@ def read_settings(home: Path) -> Settings:
             f"Set it below parallelism, which is {settings.parallelism}."
         )
     return settings
+
+
+def _check_celery(settings: Settings) -> None:
+    if not settings.database_url.lower().startswith("postgres"):
+        raise Refusal(
+            'executor is "celery", but workers on other machines can\'t share a SQLite file. '
+            "Set database_url to a Postgres database."
+        )
+    if not settings.broker_url.startswith(("redis://", "rediss://")):
+        raise Refusal('executor is "celery", so broker_url must name a Redis, as in "redis://localhost:6379/0".')
 
 
 def _value(key: str, value: Any, where: str) -> Any:
@@ -151,12 +173,12 @@ def _value(key: str, value: Any, where: str) -> Any:
         if text.lower() in _TRUTH:
             return _TRUTH[text.lower()]
         raise Refusal(f"{where} is {value!r}. It must be true or false.")
-    least = _LEAST.get(key, 0)
+    least, most = _LEAST.get(key, 0), _MOST.get(key, LARGEST_NUMBER)
     try:
         number = int(text) if kind is int else float(text)
-        if least <= number <= LARGEST_NUMBER:
+        if least <= number <= most:
             return number
     except ValueError:
         pass
     noun = "a whole number" if kind is int else f"a number of {'days' if key == 'log_retention' else 'seconds'}"
-    raise Refusal(f"{where} is {value!r}. It must be {noun}, from {least} to {LARGEST_NUMBER:,}.")
+    raise Refusal(f"{where} is {value!r}. It must be {noun}, from {least} to {most:,}.")

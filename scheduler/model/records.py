@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from scheduler.model.instants import Window
 from scheduler.model.spec import Json, ScheduleSpec
-from scheduler.model.states import BackfillState, DagStatus, Reprocess, RunState, RunType, TaskState
+from scheduler.model.states import BackfillState, DagStatus, Reprocess, RunState, RunType, TaskState, WorkerState
 
 TaskKey = tuple[str, int]  # task id and map index
 UNMAPPED = -1
+WORKER_PREFIX = "celery@"
 MOVING_START = "its start_date moves with the clock, so the earliest value seen is kept. Write a fixed date."
 
 
@@ -154,3 +156,24 @@ class Callback:
     not_before: datetime
     token: str | None = None  # once it is started
     host: str | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class Worker:
+    name: str  # of one process; it is the host of its attempts
+    host: str
+    pid: int
+    queues: list[str]
+    concurrency: int
+    timeout: float  # its own worker_timeout, by which it has stopped its attempts
+    state: WorkerState = WorkerState.NO_BROKER
+    lacks: dict[str, str] = field(default_factory=dict)  # the DAG files that it can't run just now, and why
+    heartbeat: datetime | None = field(default=None, compare=False)
+
+
+class LogKey(NamedTuple):
+    dag_id: str
+    run_id: str
+    task_id: str
+    map_index: int
+    try_number: int

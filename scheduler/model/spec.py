@@ -10,6 +10,7 @@ from scheduler.model.states import TriggerRule
 
 Json = dict[str, Any]
 DEFAULT_POOL = "default_pool"  # has no limit of its own unless one is set
+DEFAULT_QUEUE = "default"
 
 
 def to_json(value: Any) -> Json:
@@ -64,6 +65,7 @@ class TaskSpec:
     end_date: datetime | None = None
     pool: str = DEFAULT_POOL
     pool_slots: int = 1
+    queue: str = DEFAULT_QUEUE
     priority: int = 0  # how far its weight is above that of a task with no priority_weight
     max_active: int | None = None  # across all runs
     max_active_in_run: int | None = None
@@ -97,6 +99,8 @@ class DagSpec:
     callbacks: Sequence[str] = ()
     params: Json | None = None  # a JSON schema for conf
     warnings: Sequence[str] = ()
+    tags: Sequence[str] = ()
+    owners: Sequence[str] = ()
 
     @cached_property
     def downstream(self) -> dict[str, list[str]]:
@@ -123,6 +127,10 @@ class DagSpec:
         for task in self.tasks.values():
             needs[task.pool] = max(task.pool_slots, needs.get(task.pool, 0))
         return needs
+
+    @cached_property
+    def queues(self) -> set[str]:
+        return {task.queue for task in self.tasks.values() if not task.empty}
 
     def past_tasks(self, task_id: str) -> list[str]:
         """Return the tasks of the earlier run that this one waits for, under `depends_on_past`."""

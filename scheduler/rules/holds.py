@@ -1,12 +1,13 @@
 """Why work isn't going on, in words that say what would change it."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from scheduler.model.records import UNMAPPED, Backfill, Run
+from scheduler.model.records import UNMAPPED, Backfill, Dag, Run, Worker
 from scheduler.model.spec import DEFAULT_POOL, DagSpec
 from scheduler.model.states import OPEN_RUN, DagStatus
 from scheduler.rules.board import DagBoard
+from scheduler.rules.workers import worker_trouble
 
 CANCELLED_WHILE_STUCK = "its backfill was cancelled while it waited on its past"
 
@@ -64,13 +65,20 @@ def pool_trouble(spec: DagSpec, pools: Mapping[str, int], only: str | None = Non
     return None
 
 
-def backfill_wait(board: DagBoard, backfill: Backfill, pools: Mapping[str, int]) -> str | None:
+def lacking(dag: Dag, spec: DagSpec, pools: Mapping[str, int], workers: Sequence[Worker] | None) -> str | None:
+    """Return which pool or worker some of the DAG's tasks need, and don't have."""
+    return pool_trouble(spec, pools) or worker_trouble(spec, dag.path, workers)
+
+
+def backfill_wait(
+    board: DagBoard, backfill: Backfill, pools: Mapping[str, int], workers: Sequence[Worker] | None
+) -> str | None:
     """Return what the backfill waits for, other than its own runs. It goes on by itself afterwards."""
     if board.dag.status != DagStatus.OK:
         trouble = "is broken (import error)" if board.dag.status == DagStatus.BROKEN else "has vanished or lost the DAG"
         return f"waiting: its DAG file {board.dag.path} {trouble}. It goes on when the file is mended."
-    if lacking := pool_trouble(board.spec, pools):
-        return f"waiting: {lacking}"
+    if lack := lacking(board.dag, board.spec, pools, workers):
+        return f"waiting: {lack}"
     for cause in board.awaited(backfill.id):
         if cause.paced_by != backfill.id:
             return f"waiting: depends_on_past holds it behind run {cause.run_id}, which is {cause.state}."

@@ -6,7 +6,7 @@ from scheduler.model.spec import DagSpec, Json
 from scheduler.rules.timetable import timetable
 
 
-def make_order(path: str, spec: DagSpec, run: Run, task: Task | None, token: str) -> Order:
+def make_order(path: str, spec: DagSpec, run: Run, task: Task | None, token: str, worker: str | None = None) -> Order:
     """With no task, the order is for the run as a whole."""
     previous, following = (
         timetable(spec.schedule).neighbours(run.logical_date) if spec.schedule.repeats else (None, None)
@@ -25,6 +25,7 @@ def make_order(path: str, spec: DagSpec, run: Run, task: Task | None, token: str
         }
     return Order(
         token=token,
+        worker=worker,
         path=path,
         dag_id=run.dag_id,
         run_id=run.run_id,

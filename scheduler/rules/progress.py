@@ -32,7 +32,7 @@ class Past(NamedTuple):
 
 def _gate(spec: TaskSpec) -> tuple[object, ...]:
     """Tasks with the same gate are held back by the same limits, so one look settles them all."""
-    return spec.pool, spec.pool_slots, (spec.max_active or spec.max_active_in_run) and spec.task_id
+    return spec.pool, spec.pool_slots, spec.queue, (spec.max_active or spec.max_active_in_run) and spec.task_id
 
 
 class Progress:

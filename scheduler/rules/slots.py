@@ -2,15 +2,16 @@
 
 from bisect import insort
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
 from scheduler.model.project import Settings
-from scheduler.model.records import Task
+from scheduler.model.records import Task, Worker
 from scheduler.model.spec import DEFAULT_POOL
 from scheduler.rules.board import DagBoard
 from scheduler.rules.progress import Progress
+from scheduler.rules.workers import Room
 
 Lane = str | int  # a DAG's id for its live runs, or a backfill's id
 
@@ -21,6 +22,7 @@ class Limit(Enum):
     TASKS_IN_RUN = auto()
     COPIES = auto()
     POOL = auto()
+    WORKERS = auto()
 
 
 class Turns:
@@ -52,6 +54,7 @@ class Slots:
         boards: Iterable[DagBoard],
         settings: Settings,
         pools: Mapping[str, int],
+        workers: Sequence[Worker] | None = None,
         only: int | None = None,
         over: Container[Task] = (),
     ) -> None:
@@ -63,7 +66,12 @@ class Slots:
         self._by_task: Counter[tuple[str | int, str]] = Counter()  # in a DAG, and in a run
         self.by_pool: Counter[str] = Counter()
         self._askers: list[_Asker] = []
+        self.room = None if workers is None else Room(workers, settings)
         for board in boards:
+            for attempt in board.attempts.values() if self.room else ():
+                progress = board.runs[attempt.run]
+                if self.room and progress.tasks[attempt.task_id, attempt.map_index] not in over:
+                    self.room.take(attempt.host, backfill=bool(progress.run.paced_by))
             for progress in board.runs.values():
                 run = progress.run
                 for task in progress.busy:
@@ -100,10 +108,16 @@ class Slots:
             return Limit.POOL
         if self._free <= 0:
             return Limit.PARALLELISM
-        return Limit.RESERVED if run.paced_by and self._backfill_share <= 0 else None
+        if run.paced_by and self._backfill_share <= 0:
+            return Limit.RESERVED
+        return Limit.WORKERS if self.room and not self._worker(board, progress, task) else None
 
-    def deal(self, turns: Turns) -> Iterator[tuple[DagBoard, Progress, Task]]:
-        """Yield the tasks to start. The caller starts each before it asks for the next."""
+    def _worker(self, board: DagBoard, progress: Progress, task: Task) -> str | None:
+        queue, backfill = progress.spec.tasks[task.task_id].queue, bool(progress.run.paced_by)
+        return self.room.choose(queue, board.dag.path, backfill=backfill) if self.room else None
+
+    def deal(self, turns: Turns) -> Iterator[tuple[DagBoard, Progress, Task, str | None]]:
+        """Yield the tasks to start, each with its worker. The caller starts each before it asks for the next."""
 
         def own_order(asker: _Asker) -> tuple[int, float, tuple[int, ...]]:
             rank = asker.progress.rank(asker.gate[0])
@@ -128,7 +142,9 @@ class Slots:
             if not limit:
                 turns.serve(lane)
                 self._count(progress, gate[0])
-                yield board, progress, gate[0]
+                if (worker := self._worker(board, progress, gate[0])) and self.room:
+                    self.room.take(worker, backfill=bool(progress.run.paced_by))
+                yield board, progress, gate[0], worker
                 if gate:
                     insort(lanes[lane], asker, key=own_order)
             if not lanes[lane]:

@@ -1,19 +1,20 @@
 """Why a DAG, a backfill or a run is waiting. Each answer asks the rule that the scheduler decides by."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
 from scheduler.model.project import Settings
-from scheduler.model.records import Backfill, Run, Task
+from scheduler.model.records import Backfill, Run, Task, Worker
 from scheduler.model.states import BackfillState, DagStatus, TaskState
 from scheduler.rules import holds
 from scheduler.rules.board import DagBoard
 from scheduler.rules.progress import Progress
 from scheduler.rules.schedule import next_window
 from scheduler.rules.slots import Limit, Slots
+from scheduler.rules.workers import worker_trouble
 
 
 class Answer(NamedTuple):
@@ -35,6 +36,7 @@ class Why:
     board: DagBoard
     slots: Slots
     pools: Mapping[str, int]
+    workers: Sequence[Worker] | None
     settings: Settings
     now: datetime
 
@@ -71,7 +73,7 @@ class Why:
         if backfill.state == BackfillState.PAUSED:
             resume = f"`minisched backfill unpause {backfill.id}` resumes it."
             yield Answer("backfill", f"{name} is paused: {backfill.reason or resume}")
-        elif waits := holds.backfill_wait(self.board, backfill, self.pools):
+        elif waits := holds.backfill_wait(self.board, backfill, self.pools, self.workers):
             yield Answer("backfill", f"{name} is {waits}")
         elif backfill.reached_all and backfill.id not in self.board.queues:
             return
@@ -146,6 +148,10 @@ class Why:
                 return Answer(
                     "pool", f"waits because {holds.pool_trouble(progress.spec, self.pools, spec.pool) or full}"
                 )
+            case Limit.WORKERS:
+                busy = f"the workers for the queue {spec.queue!r} have no slot for it. `minisched status` lists them."
+                trouble = worker_trouble(progress.spec, self.board.dag.path, self.workers, spec.queue)
+                return Answer("workers", f"waits because {trouble or busy}")
             case Limit.PARALLELISM:
                 return Answer(
                     "slots", f"waits for a slot: all {settings.parallelism} are in use. The setting is parallelism."

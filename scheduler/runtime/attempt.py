@@ -43,7 +43,7 @@ class Stopped(BaseException):
 
 
 def open_log(project: Project, order: Order) -> int:
-    path = project.log_file(order.dag_id, order.run_id, order.task_id or "(dag)", order.map_index, order.try_number)
+    path = project.log_file(*order.log)
     flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND
     try:
         return os.open(path, flags, 0o600)

@@ -49,8 +49,8 @@ def spawn(project: Project, role: str, *descriptors: int, **options: Any) -> tup
 
 def send_job(channel: Channel, project: Project, job: str, **details: object) -> None:
     # The settings hold the password, so they go by socket, not by file, argument or environment.
-    scratch = project.scratch and str(project.scratch)
-    channel.send(job=job, home=str(project.home), scratch=scratch, settings=asdict(project.settings), **details)
+    folders = {name: str(path) for name, path in vars(project).items() if name in ("home", "scratch", "spool") and path}
+    channel.send(job=job, folders=folders, settings=asdict(project.settings), **details)
 
 
 class Launcher:

@@ -27,7 +27,7 @@ from scheduler.model.instants import utcnow
 from scheduler.model.orders import Order, Outcome, Result, timed_out
 from scheduler.model.project import Project
 from scheduler.model.spec import Json
-from scheduler.runtime import launcher
+from scheduler.runtime import launcher, lease
 from scheduler.runtime.attempt import closing_line, open_log, run_attempt
 from scheduler.runtime.channel import Channel
 from scheduler.runtime.claim import Claim
@@ -36,6 +36,7 @@ from scheduler.runtime.tree import Tree
 
 STORE_MODULE = "scheduler.actions.stored"
 _USED_STORE = 86  # an attempt's exit status
+_LEASE_SECONDS = 0.25  # between looks at a worker's lease
 MOST_SECONDS = 300  # as often as the catalog reads a file anew
 
 
@@ -54,7 +55,8 @@ class _Child:
     log: int
     deadline: float | None
     process: subprocess.Popen[bytes] | None = None
-    tree: Tree | None = None  # once it has timed out
+    tree: Tree | None = None  # once it is being stopped
+    cause: str | None = None
 
 
 def open_descriptors() -> int:
@@ -100,7 +102,7 @@ class Supervisor:
         for message in early:
             self._offered(message["token"])
         while self._children or not self._channel.ended:
-            for key, _ in self._selector.select(self._enforce_timeouts()):
+            for key, _ in self._selector.select(self._enforce()):
                 if key.fileobj is self._wakeup:
                     self._wakeup.recv(4096)
                     self._reap()
@@ -123,7 +125,7 @@ class Supervisor:
             return
         self._used = True
         try:
-            if claim.take():
+            if not lease.has_ended(self._project.spool) and claim.take():
                 self._start(claim, order)
                 return
         except OSError as error:
@@ -175,16 +177,20 @@ class Supervisor:
         finally:
             os._exit(_USED_STORE if STORE_MODULE in sys.modules else 0)
 
-    def _enforce_timeouts(self) -> float | None:
-        """Press the attempts that are overdue, and return how long until the next may be."""
-        now, waits = time.monotonic(), []
+    def _enforce(self) -> float | None:
+        """Press the attempts that are overdue or whose worker's lease has ended, and return when to look again."""
+        now, leased = time.monotonic(), self._project.spool if self._children else None
+        waits, cut_off = [_LEASE_SECONDS] if leased else [], lease.has_ended(leased)
         for pid, child in self._children.items():
-            if child.deadline and child.deadline > now:
-                waits.append(min(child.deadline - now, 3600))
-            elif child.deadline and (child.tree or not child.claim.outcome()):
-                child.tree = child.tree or Tree(child.order.token)
+            overdue = child.deadline and child.deadline <= now
+            if (overdue or cut_off) and not child.tree and not child.claim.outcome():
+                child.tree = Tree(child.order.token)
+                child.cause = timed_out(child.order.timeout or 0) if overdue else lease.ENDED
+            if child.tree:
                 child.tree.press(pid)
                 waits.append(0.1)
+            elif child.deadline and not overdue:
+                waits.append(min(child.deadline - now, 3600))
         return min(waits, default=None)
 
     def _reap(self) -> None:
@@ -203,7 +209,7 @@ class Supervisor:
             os.killpg(pid, signal.SIGKILL)
         outcome = child.claim.outcome()
         if child.tree or not outcome:
-            cause = timed_out(child.order.timeout or 0) if child.tree else f"the task's process {describe_exit(status)}"
+            cause = child.cause or f"the task's process {describe_exit(status)}"
             child.claim.write_outcome(outcome := Outcome(Result.FAILED, cause, utcnow()))
             with suppress(OSError):
                 os.write(child.log, closing_line(outcome).encode())

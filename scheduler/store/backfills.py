@@ -75,23 +75,34 @@ def unreach(tx: sa.Connection, backfill: Backfill, states: Collection[RunState])
     return count
 
 
-def failed_tasks(tx: sa.Connection, backfill: Backfill) -> dict[str, tuple[str, int, int]]:
-    """Return, by run id, the task that failed first in each of its failed runs, with its map index and tries."""
+def failed_tasks(tx: sa.Connection, backfill: Backfill, span: list[datetime]) -> dict[str, tuple[str, int, int]]:
+    """Return, by run id, the task that failed first in each failed run in the span, its map index and tries."""
     mine = t.run.c.state == RunState.FAILED, t.run.c.dag_id == backfill.dag_id, t.run.c.backfill_id == backfill.id
     query = sa.select(t.run.c.run_id, t.task.c.task_id, t.task.c.map_index, t.task.c.try_number).join(t.task)
+    query = query.where(t.run.c.logical_date.between(min(span), max(span)))
     found = tx.execute(query.where(*mine, t.task.c.state == TaskState.FAILED).order_by(t.task.c.end_date.desc()))
     return {run_id: (task_id, index, tries) for run_id, task_id, index, tries in found}
 
 
 def points(
-    tx: sa.Connection, backfill: Backfill, outcome: PointOutcome | None = None, limit: int | None = None
+    tx: sa.Connection,
+    backfill: Backfill,
+    only: PointOutcome | RunState | None = None,
+    limit: int | None = None,
+    offset: int = 0,
 ) -> Iterator[Point]:
-    """Yield the points reached, in the order in which they were."""
+    """Yield the points reached, in the order in which they were: all, or only those that `tally` counts so."""
     query = sa.select(*(_point[name] for name in Point._fields)).where(_point.backfill_id == backfill.id)
-    if outcome:
-        query = query.where(_point.outcome == outcome)
+    if isinstance(only, RunState):
+        query = query.where(_point.outcome.in_(RAN), _point.state == only)
+    elif only:
+        query = query.where(_point.outcome == only)
     order = _point.logical_date.desc() if backfill.run_backwards else _point.logical_date
-    return map(Point._make, tx.execute(query.order_by(order).limit(limit)))
+    return map(Point._make, tx.execute(query.order_by(order).limit(limit).offset(offset)))
+
+
+def count_points(tx: sa.Connection, backfill_id: int) -> int:
+    return int(tx.execute(sa.select(sa.func.count()).where(_point.backfill_id == backfill_id)).scalar_one())
 
 
 def tally(tx: sa.Connection, backfill_id: int) -> Counter[RunState | PointOutcome]:

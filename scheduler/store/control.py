@@ -17,6 +17,7 @@ class Control:
     pid: int | None
     parallelism: int | None
     reserved_live_slots: int | None
+    executor: str | None
     started_at: datetime | None
     last_pass: datetime | None
 

@@ -62,8 +62,8 @@ def _where(tx: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Dag]:
     return t.records(Dag, tx.execute(t.dag.select().where(*conditions)))
 
 
-def listed(tx: sa.Connection) -> list[Dag]:
-    return sorted(_where(tx, t.dag.c.status != DagStatus.GONE), key=lambda dag: dag.dag_id)
+def listed(tx: sa.Connection, *, with_gone: bool = False) -> list[Dag]:
+    return sorted(_where(tx, sa.true() if with_gone else t.dag.c.status != DagStatus.GONE), key=lambda dag: dag.dag_id)
 
 
 def of_file(tx: sa.Connection, path: str) -> list[Dag]:

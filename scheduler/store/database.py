@@ -113,6 +113,12 @@ class Database:
             yield connection
 
     @contextmanager
+    def without_transaction(self) -> Iterator[sa.Connection]:
+        """Commit each statement by itself."""
+        with self.explained(), self.engine.connect() as connection:
+            yield connection.execution_options(isolation_level="AUTOCOMMIT")
+
+    @contextmanager
     def write(self, dag_id: str | None = None) -> Iterator[sa.Connection]:
         """Take the one writer's turn. Name the DAG that is changed, so that the scheduler reads it anew."""
         with self.explained(), self.engine.connect() as connection, self.transaction(connection, writes=True):

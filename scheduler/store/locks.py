@@ -6,9 +6,9 @@ others of its kind, holds its own lock, and lets go once it sees that `SCHEDULER
 
 import fcntl
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Self
+from typing import Any, Self
 
 import sqlalchemy as sa
 
@@ -63,6 +63,14 @@ class Session:
         function = sa.func.pg_try_advisory_lock_shared if shared else sa.func.pg_try_advisory_lock
         with self.transaction(writes=False) as tx:
             return bool(tx.scalar(sa.select(function(_NAMESPACE, key))))
+
+    def listen(self, channel: str, heard: Callable[[], None]) -> Any:
+        """Have Postgres's notifications call `heard` during a query. Return what turns readable between queries."""
+        with self.transaction(writes=True) as tx:
+            tx.exec_driver_sql(f"LISTEN {channel}")
+        driver: Any = self.connection.connection.driver_connection
+        driver.add_notify_handler(lambda _: heard())
+        return driver
 
     @property
     def lost(self) -> bool:

@@ -104,6 +104,11 @@ def search(
     return t.records(Run, tx.execute(query.order_by(_c.logical_date.desc(), _c.dag_id).limit(limit)))
 
 
+def count_by_state(tx: sa.Connection) -> dict[tuple[str, RunState], int]:
+    query = sa.select(_c.state, _c.dag_id, sa.func.count()).group_by(_c.state, _c.dag_id)
+    return {(dag_id, state): count for state, dag_id, count in tx.execute(query)}
+
+
 def outline(tx: sa.Connection, dag: Dag, span: Window) -> list[Outline]:
     """Return what `touching` does, in just the columns that a long history is drawn from."""
     earliest = span.start - timedelta(seconds=dag.longest_window)

@@ -5,7 +5,16 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from scheduler.model.states import BackfillState, DagStatus, PointOutcome, Reprocess, RunState, RunType, TaskState
+from scheduler.model.states import (
+    BackfillState,
+    DagStatus,
+    PointOutcome,
+    Reprocess,
+    RunState,
+    RunType,
+    TaskState,
+    WorkerState,
+)
 from scheduler.store.columns import Id, Instant, Json, Schedule, Text, Word
 
 T = TypeVar("T")
@@ -36,6 +45,7 @@ control = sa.Table(
     sa.Column("pid", sa.Integer),
     sa.Column("parallelism", sa.Integer),
     sa.Column("reserved_live_slots", sa.Integer),
+    sa.Column("executor", Text),
     sa.Column("started_at", Instant),
     sa.Column("last_pass", Instant),
 )
@@ -214,6 +224,46 @@ secret = sa.Table(
     _key("kind", Text),
     _key("name", Text),
     _needed("token", Text),
+)
+
+worker = sa.Table(
+    "worker",
+    metadata,
+    _key("name", Text),
+    _needed("host", Text),
+    _needed("pid", sa.Integer),
+    _needed("queues", Json),
+    _needed("concurrency", sa.Integer),
+    _needed("timeout", sa.Double),
+    _needed("state", Word(WorkerState)),
+    _needed("lacks", Json),
+    _needed("heartbeat", Instant),
+)
+
+# An attempt on its way to a worker and back: the order goes out in `body`.
+handover = sa.Table(
+    "handover",
+    metadata,
+    _key("token", Text),
+    _needed("worker", Text),
+    _needed("body", Json),
+    _needed("claimed", sa.Boolean),
+    _needed("stop", sa.Boolean),
+    sa.Column("outcome", Json),
+)
+
+log_piece = sa.Table(
+    "log_piece",
+    metadata,
+    _key("dag_id", Text),
+    _key("run_id", Text),
+    _key("task_id", Text),
+    _key("map_index", sa.Integer),
+    _key("try_number", sa.Integer),
+    _key("position", sa.BigInteger),
+    _needed("data", sa.LargeBinary),
+    _needed("written_at", Instant),
+    sa.Index("ix_log_piece_written_at", "written_at"),
 )
 
 

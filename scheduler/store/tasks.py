@@ -1,6 +1,6 @@
 """The tasks of runs, and their attempts."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
@@ -32,8 +32,9 @@ _DELETE_ATTEMPT = t.attempt.delete().where(*_RUNNING_ATTEMPT)
 _STATES = sa.select(_c.run, _c.task_id, _c.state).where(_c.run.in_(sa.bindparam("runs", expanding=True)))
 
 
-def of_run(tx: sa.Connection, run: int) -> list[Task]:
-    return t.records(Task, tx.execute(t.task.select().where(_c.run == run).order_by(_c.task_id, _c.map_index)))
+def of_run(tx: sa.Connection, run: int, task_id: str | None = None) -> list[Task]:
+    query = t.task.select().where(_c.run == run).order_by(_c.task_id, _c.map_index)
+    return t.records(Task, tx.execute(query if task_id is None else query.where(_c.task_id == task_id)))
 
 
 def states(
@@ -141,6 +142,13 @@ def close_attempts(tx: sa.Connection, ended: Collection[Attempt]) -> None:
         t.expect(tx.execute(_DELETE_ATTEMPT, void), len(void))
 
 
-def count_running(tx: sa.Connection) -> int:
+def count_running(tx: sa.Connection) -> Counter[str]:
+    """Count the running attempts, by host."""
     running = t.run.c.state == RunState.RUNNING, t.attempt.c.end_date.is_(None)
-    return int(tx.execute(sa.select(sa.func.count()).select_from(t.attempt.join(t.run)).where(*running)).scalar_one())
+    return Counter(tx.scalars(sa.select(t.attempt.c.host).join(t.run).where(*running)))
+
+
+def count_in_flight(tx: sa.Connection) -> dict[tuple[str, TaskState], int]:
+    """Count the tasks of running runs, by DAG and state."""
+    query = sa.select(t.run.c.dag_id, _c.state, sa.func.count()).join(t.run).where(t.run.c.state == RunState.RUNNING)
+    return {(dag_id, state): n for dag_id, state, n in tx.execute(query.group_by(t.run.c.dag_id, _c.state))}

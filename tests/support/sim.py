@@ -36,7 +36,7 @@ def make_dag(dag_id="d", schedule="@daily", chain="t", start_date="2026-01-01", 
 
 
 class VirtualExecutor:
-    host = "virtual"
+    host, workers = "virtual", None
 
     def __init__(self):
         self.running, self.outcomes, self.started = {}, {}, []

@@ -126,8 +126,8 @@ class Site:
     def start(self, command="scheduler --log-format json", *more, **options):
         path = self.home / f"output-{len(self.processes)}"
         with path.open("w") as output:
-            streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
-            process = Process([EXE, *command.split(), *more], env=self.env, cwd=self.home, **streams | options)
+            usual = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output, "env": self.env}
+            process = Process([EXE, *command.split(), *more], cwd=self.home, **usual | options)
         process.path = path
         self.processes.append(process)
         return process

@@ -1,0 +1,94 @@
+"""Reading an attempt's log: first what a worker stored in the database, then what is in the file here."""
+
+import os
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from scheduler.actions.runs import find_run
+from scheduler.actions.tasks import check_task
+from scheduler.actions.workspace import Workspace
+from scheduler.model.errors import NotFound
+from scheduler.model.limits import REMOTE_LOG_BYTES
+from scheduler.model.records import UNMAPPED, LogKey, Run, Task
+from scheduler.model.spec import DagSpec
+from scheduler.model.states import BUSY_TASK, ENDED_TASK, OPEN_RUN
+from scheduler.store import logs, tasks
+
+PIECE_BYTES = 256 * 1024
+
+
+class Piece(NamedTuple):
+    data: bytes
+    start: int
+    first: int  # where what is kept of the log begins
+    size: int
+    running: bool
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.data)
+
+    @property
+    def loss(self) -> str:
+        kept = f"Of a task on a worker, the last {REMOTE_LOG_BYTES // 1024**2} MiB are kept."
+        return f"The log before byte {self.first:,} is gone. {kept}"
+
+
+def find_task(ws: Workspace, spec: DagSpec, run_name: str, task_id: str, map_index: int) -> tuple[Run, Task]:
+    with ws.db.read() as tx:
+        run = find_run(tx, spec, run_name)
+        rows = {task.map_index: task for task in tasks.of_run(tx, run.id, task_id)}
+        if map_index in rows:
+            return run, rows[map_index]
+        tries = tasks.last_tries(tx, run.id).get((task_id, map_index), 0)
+    if rows:
+        which = "Leave out --map-index" if UNMAPPED in rows else f"Give --map-index, from 0 to {max(rows)}"
+        raise NotFound(f"Task {task_id!r} has no map index {map_index}. {which}.")
+    if not tries:
+        check_task(spec, task_id)
+    return run, Task(run=run.id, task_id=task_id, map_index=map_index, try_number=tries)
+
+
+def read_piece(ws: Workspace, run: Run, task: Task, try_number: int | None, start: int | None = None) -> Piece:
+    """Read a piece of a try's log. The defaults are the latest try, and the log's end."""
+    wanted = try_number or task.try_number
+    if not 0 < wanted <= task.try_number:
+        had = f"it has had {task.try_number}" if task.try_number else f"it is {task.state} and has never run"
+        raise NotFound(f"Task {task.task_id!r} of run {run.run_id} has no log of a try {wanted or 1}: {had}.")
+    key = LogKey(run.dag_id, run.run_id, task.task_id, task.map_index, wanted)
+    path, running = ws.project.log_file(*key), task.try_number == wanted and task.state in BUSY_TASK
+    with ws.db.read() as tx:
+        first, stored = logs.span(tx, key) or (0, None)
+        if stored is None and not (running or path.exists()):
+            raise NotFound(f"There is no log at {path}. It was pruned, or the task ran on another host.")
+        stored = stored or 0
+        size = stored + (path.stat().st_size if path.exists() else 0)
+        start = min(max(first, size - PIECE_BYTES if start is None else start), size)
+        data = logs.read(tx, key, start, min(start + PIECE_BYTES, stored)) if start < stored else b""
+    if size > stored and len(data) < PIECE_BYTES:
+        with path.open("rb") as file:
+            data += os.pread(file.fileno(), PIECE_BYTES - len(data), max(start - stored, 0))
+    return Piece(data, start, first, size, running)
+
+
+def read_log(
+    ws: Workspace, dag_id: str, task_id: str, run_name: str, try_number: int | None, map_index: int, *, follow: bool
+) -> Iterator[bytes]:
+    """Yield an attempt's output. With `follow`, wait for it to start and go on until it ends."""
+    _, spec = ws.dag(dag_id)
+    run, task = find_task(ws, spec, run_name, task_id, map_index)
+    while follow and not try_number and not task.start_date and task.state not in ENDED_TASK and run.state in OPEN_RUN:
+        time.sleep(0.2)
+        run, task = find_task(ws, spec, run_name, task_id, map_index)
+    wanted, position = try_number or task.try_number, 0
+    while True:
+        piece = read_piece(ws, run, task, wanted, position)
+        if piece.start > position:
+            ws.note(piece.loss)
+        yield piece.data
+        if (position := piece.end) >= piece.size:
+            if not (follow and piece.running):
+                return
+            time.sleep(0.2)
+            run, task = find_task(ws, spec, run_name, task_id, map_index)

@@ -1,0 +1,108 @@
+"""What a page or a route shows of DAGs and runs. None of it costs more as the history grows."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from scheduler.actions.dags import dag_row
+from scheduler.actions.runs import find_run
+from scheduler.actions.workspace import Workspace
+from scheduler.model.instants import Window
+from scheduler.model.records import Attempt, Dag, Run, Task
+from scheduler.model.spec import DagSpec, TaskSpec
+from scheduler.model.states import TaskState
+from scheduler.rules.schedule import next_window
+from scheduler.store import dags, listing, pools, runs, tasks
+from scheduler.store.listing import Selection
+
+__all__ = ["Selection"]
+
+# Of a mapped task's copies, the first of these states that any has stands for them all.
+_TELLING = [TaskState.FAILED, TaskState.RUNNING, TaskState.RESTARTING, TaskState.UP_FOR_RETRY]
+_TELLING += [TaskState.UP_FOR_RESCHEDULE, TaskState.WAITING, TaskState.UPSTREAM_FAILED, TaskState.SUCCESS, *TaskState]
+
+
+class DagView(NamedTuple):
+    dag: Dag
+    spec: DagSpec
+    warnings: list[str]
+    coming: Window | None  # the schedule's next
+    recent: list[Run]  # oldest first
+
+
+class TaskView(NamedTuple):
+    run: Run
+    task: Task
+    spec: TaskSpec
+    attempts: list[Attempt]
+
+
+def all_dags(ws: Workspace, *, with_gone: bool = False) -> list[tuple[Dag, DagSpec]]:
+    ws.refresh()
+    with ws.db.read() as tx:
+        found = dags.listed(tx, with_gone=with_gone)
+        specs = dags.specs(tx, (dag.spec_id for dag in found))
+    return [(dag, specs[dag.spec_id]) for dag in found]
+
+
+def describe_dags(ws: Workspace, found: Sequence[tuple[Dag, DagSpec]], recent: int = 0) -> list[DagView]:
+    views = []
+    with ws.db.read() as tx:
+        sizes = pools.sizes(tx)
+        for dag, spec in found:
+            coming = next_window(dag, spec, ws.now())
+            latest = runs.search(tx, dag.dag_id, limit=recent)[::-1] if recent else []
+            views.append(
+                DagView(dag, spec, dag_row(ws, dag, spec, sizes)["warnings"], coming and coming.window, latest)
+            )
+    return views
+
+
+def grid(
+    ws: Workspace, dag_id: str, task_ids: Sequence[str], until: datetime | None, count: int
+) -> list[tuple[Run, dict[str, TaskState]]]:
+    """Return the latest runs up to a logical date, oldest first, each with the states of the given tasks."""
+    with ws.db.read() as tx:
+        found = runs.search(tx, dag_id, last=until, limit=count)[::-1]
+        states = tasks.states(tx, [run.id for run in found], task_ids)
+    return [(run, dict(sorted(states.get(run.id, ()), key=lambda pair: -_TELLING.index(pair[1])))) for run in found]
+
+
+def one_run(ws: Workspace, dag_id: str, name: str) -> Run:
+    _, spec = ws.dag(dag_id)
+    with ws.db.read() as tx:
+        return find_run(tx, spec, name)
+
+
+def tasks_of_run(ws: Workspace, run: Run) -> list[TaskView]:
+    """Return the run's tasks, upstream ones first."""
+    with ws.db.read() as tx:
+        position = dags.spec(tx, run.spec_id or dags.get(tx, run.dag_id).spec_id).position
+        rows = sorted(tasks.of_run(tx, run.id), key=lambda task: (position.get(task.task_id, -1), task.map_index))
+        return _task_views(tx, [(run, task) for task in rows])
+
+
+def select_runs(ws: Workspace, wanted: Selection) -> tuple[list[Run], int]:
+    with ws.db.read() as tx:
+        return listing.runs(tx, wanted)
+
+
+def select_tasks(ws: Workspace, wanted: Selection) -> tuple[list[TaskView], int]:
+    with ws.db.read() as tx:
+        found, total = listing.tasks(tx, wanted)
+        return _task_views(tx, found), total
+
+
+def _task_views(tx: Connection, found: list[tuple[Run, Task]]) -> list[TaskView]:
+    specs, attempts = {}, defaultdict(list)
+    for run in {run.id: run for run, _ in found}.values():
+        specs[run.id] = dags.spec(tx, run.spec_id or dags.get(tx, run.dag_id).spec_id).tasks
+        for attempt in tasks.attempts(tx, run.id):
+            attempts[run.id, attempt.task_id, attempt.map_index].append(attempt)
+    return [
+        TaskView(run, task, specs[run.id].get(task.task_id) or TaskSpec(task.task_id), attempts[run.id, *task.key])
+        for run, task in found
+    ]

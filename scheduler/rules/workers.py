@@ -1,0 +1,52 @@
+"""Which worker gets a task. A task is handed out only when a worker has a slot for it, so none waits in the broker."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from scheduler.model.project import Settings
+from scheduler.model.records import Worker
+from scheduler.model.spec import DagSpec
+from scheduler.model.states import WorkerState
+
+
+def serving(workers: Sequence[Worker], queue: str) -> list[Worker]:
+    return [worker for worker in workers if worker.state == WorkerState.READY and queue in worker.queues]
+
+
+def worker_trouble(spec: DagSpec, path: str, workers: Sequence[Worker] | None, only: str | None = None) -> str | None:
+    """Return why no worker can run some of the DAG's tasks, however long they wait for a slot."""
+    for queue in sorted(spec.queues if only is None else [only]) if workers is not None else ():
+        if not (found := serving(workers or (), queue)):
+            return f"no worker is ready for the queue {queue!r}. Start one with `minisched worker --queues {queue}`."
+        if all(path in worker.lacks for worker in found):
+            return found[0].lacks[path]
+    return None
+
+
+class Room:
+    """The workers' slots. In each queue, backfills leave the same share free as they do of `parallelism`."""
+
+    def __init__(self, workers: Sequence[Worker], settings: Settings) -> None:
+        self.workers, self._settings = workers, settings
+        self._serving = {queue: serving(workers, queue) for worker in workers for queue in worker.queues}
+        self._used: Counter[str] = Counter()
+        self._by_backfills: Counter[str] = Counter()
+
+    def take(self, name: str, *, backfill: bool) -> None:
+        self._used[name] += 1
+        self._by_backfills[name] += backfill
+
+    def choose(self, queue: str, path: str, *, backfill: bool) -> str | None:
+        """Return the least busy worker that can start the task now."""
+        able = [
+            worker
+            for worker in self._serving.get(queue, ())
+            if self._used[worker.name] < worker.concurrency and path not in worker.lacks
+            if not backfill or all(map(self._open_to_backfills, worker.queues))
+        ]
+        return min(able, key=lambda worker: self._used[worker.name] / worker.concurrency).name if able else None
+
+    def _open_to_backfills(self, queue: str) -> bool:
+        slots, reserved = sum(worker.concurrency for worker in self._serving[queue]), self._settings.reserved_live_slots
+        kept = min(max(slots * reserved // self._settings.parallelism, min(reserved, 1)), slots - 1)
+        return sum(self._by_backfills[worker.name] for worker in self._serving[queue]) < slots - kept

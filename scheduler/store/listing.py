@@ -1,0 +1,47 @@
+"""Runs and tasks a page at a time, filtered and sorted by any of their columns."""
+
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from scheduler.model.records import Run, Task
+from scheduler.store import tables as t
+
+_TESTS: dict[str, Callable[[Any, Any], Any]] = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt}
+_TESTS |= {"lte": operator.le, "in": lambda column, values: column.in_(values), "like": lambda c, text: c.ilike(text)}
+
+
+@dataclass(frozen=True)
+class Selection:
+    tests: Sequence[tuple[str, str, Any]] = ()  # a column, a key of `_TESTS`, and a value
+    order_by: Sequence[str] = ()  # columns, each with a minus in front for descending
+    limit: int = 50
+    offset: int = 0
+
+
+def _page(tx: sa.Connection, source: sa.FromClause, tables: list[sa.Table], wanted: Selection) -> tuple[list[Any], int]:
+    columns = {column.name: column for table in tables for column in table.c}  # the last table's names win
+    where = [_TESTS[test](columns[name], value) for name, test, value in wanted.tests]
+    order = [
+        (sa.desc if name[0] == "-" else sa.asc)(columns[name.lstrip("-")]).nulls_last() for name in wanted.order_by
+    ]
+    query = sa.select(*tables).select_from(source).where(*where).order_by(*order, *tables[-1].primary_key)
+    total = tx.execute(sa.select(sa.func.count()).select_from(source).where(*where)).scalar_one()
+    return [row._mapping for row in tx.execute(query.limit(wanted.limit).offset(wanted.offset))], total
+
+
+def _of(table: sa.Table, row: Any) -> dict[str, Any]:
+    return {column.name: row[column] for column in table.c}
+
+
+def runs(tx: sa.Connection, wanted: Selection) -> tuple[list[Run], int]:
+    rows, total = _page(tx, t.run, [t.run], wanted)
+    return [Run(**_of(t.run, row)) for row in rows], total
+
+
+def tasks(tx: sa.Connection, wanted: Selection) -> tuple[list[tuple[Run, Task]], int]:
+    rows, total = _page(tx, t.run.join(t.task), [t.run, t.task], wanted)
+    return [(Run(**_of(t.run, row)), Task(**_of(t.task, row))) for row in rows], total

@@ -1,0 +1,119 @@
+"""Workers, and the hand-over of attempts to them. Only Postgres ever has any.
+
+1. After its pass has committed, the scheduler stores a hand-over for one worker, and sends it the token.
+2. The worker claims it. Of that and a withdrawal by the scheduler, only one can succeed, and only once.
+3. The worker stores the outcome, unless the scheduler has stored one first because the worker was lost.
+4. The scheduler removes the hand-over once the outcome is committed.
+
+A worker holds no transaction open, so one that freezes or is cut off locks nothing.
+"""
+
+from collections.abc import Collection, Iterable
+from datetime import UTC, timedelta
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from scheduler.model.orders import Order, Outcome
+from scheduler.model.records import Worker
+from scheduler.model.spec import Json, to_json
+from scheduler.model.states import WorkerState
+from scheduler.store import control
+from scheduler.store import tables as t
+
+CHANNEL = "minisched"  # on which workers tell the scheduler that there is news
+_SILENCE = timedelta(seconds=5)  # a worker beats every second
+_w, _h = t.worker.c, t.handover.c
+_OPEN = t.handover.update().where(_h.outcome.is_(None))
+_STANDING = sa.select(_h.token, _h.worker, _h.claimed, _h.outcome)
+_REPORT = _OPEN.where(_h.token == sa.bindparam("at_token"))
+_CLAIM = _OPEN.where(_h.worker == sa.bindparam("name"), ~_h.claimed).values(claimed=True)
+_CLAIMED = sa.select(_h.token, _h.stop, _h.body).where(
+    _h.worker == sa.bindparam("name"), _h.claimed, _h.outcome.is_(None)
+)
+_NAMED = _h.token.in_(sa.bindparam("tokens", expanding=True))
+
+
+class Standing(NamedTuple):
+    token: str
+    worker: str
+    claimed: bool
+    outcome: Json | None
+
+
+def listed(tx: sa.Connection) -> list[Worker]:
+    found = []
+    for *row, now in tx.execute(sa.select(t.worker, sa.func.now()).order_by(_w.name)):
+        found.append(worker := Worker(**dict(zip(_w.keys(), row, strict=True))))
+        if worker.heartbeat and now.astimezone(UTC) - worker.heartbeat > _SILENCE:
+            worker.state = WorkerState.SILENT
+    return found
+
+
+def in_use(tx: sa.Connection) -> list[Worker] | None:
+    """Return the workers, or none if the scheduler runs tasks itself."""
+    return listed(tx) if control.get(tx).executor == "celery" else None
+
+
+# What the scheduler does
+
+
+def offer(tx: sa.Connection, orders: Collection[Order]) -> None:
+    if orders:
+        rows = [{"token": order.token, "worker": order.worker, "body": to_json(order)} for order in orders]
+        tx.execute(t.handover.insert().values(claimed=False, stop=False), rows)
+
+
+def standings(tx: sa.Connection) -> dict[str, Standing]:
+    return {row.token: Standing._make(row) for row in tx.execute(_STANDING)}
+
+
+def ask_to_stop(tx: sa.Connection, tokens: Collection[str]) -> None:
+    if tokens:
+        tx.execute(_OPEN.where(_NAMED).values(stop=True), {"tokens": list(tokens)})
+
+
+def close(tx: sa.Connection, seen: Standing, outcome: Outcome) -> None:
+    """Give a hand-over an outcome in its worker's stead, unless it has moved on since it was seen."""
+    tx.execute(_OPEN.where(_h.token == seen.token, _h.claimed == seen.claimed).values(outcome=to_json(outcome)))
+
+
+def forget(tx: sa.Connection, tokens: Collection[str]) -> None:
+    if tokens:
+        tx.execute(t.handover.delete().where(_NAMED), {"tokens": list(tokens)})
+
+
+def remove(tx: sa.Connection, worker: Worker) -> bool:
+    """Remove a worker, unless it has beaten since it was seen."""
+    return bool(tx.execute(t.worker.delete().where(_w.name == worker.name, _w.heartbeat == worker.heartbeat)).rowcount)
+
+
+# What a worker does
+
+
+def beat(tx: sa.Connection, worker: Worker) -> None:
+    row = t.values(worker) | {"heartbeat": sa.func.now()}  # the database's clock, so that no two need agree
+    if not tx.execute(t.worker.update().where(_w.name == worker.name).values(row)).rowcount:
+        tx.execute(t.worker.insert().values(row))
+
+
+def claim(tx: sa.Connection, worker: Worker, tokens: Iterable[str]) -> None:
+    tx.execute(_CLAIM.where(_NAMED), {"name": worker.name, "tokens": list(tokens)})
+
+
+def claimed(tx: sa.Connection, worker: Worker) -> dict[str, tuple[bool, Json]]:
+    """Return, by token, what the worker is to be running: whether to stop it, and its order."""
+    return {token: (stop, body) for token, stop, body in tx.execute(_CLAIMED, {"name": worker.name})}
+
+
+def report(tx: sa.Connection, token: str, outcome: Outcome) -> bool:
+    """Store an outcome. Return false if it comes too late."""
+    return bool(tx.execute(_REPORT, {"at_token": token, "outcome": to_json(outcome)}).rowcount)
+
+
+def leave(tx: sa.Connection, worker: Worker) -> None:
+    tx.execute(t.worker.delete().where(_w.name == worker.name))
+
+
+def notify(tx: sa.Connection) -> None:
+    tx.exec_driver_sql(f"NOTIFY {CHANNEL}")

@@ -1,0 +1,80 @@
+"""Puts the routes together behind the guard, and turns each refusal into its status."""
+
+import json
+from collections.abc import Awaitable, Callable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import FastAPI, Form, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import RedirectResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+
+from scheduler.actions.workspace import Workspace
+from scheduler.model.errors import Conflict, NotFound, Refusal, Unavailable
+from scheduler.web import api, dialog, forms, pages
+from scheduler.web.guard import HEADERS, Guard
+from scheduler.web.render import render
+
+BODY_BYTES = 512 * 1024  # room for the largest conf, however it is escaped
+_STATUS: dict[type, int] = {NotFound: 404, Conflict: 409, Unavailable: 503}
+_SILENT: Any = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
+
+
+def make_app(ws: Workspace, token: str) -> FastAPI:
+    app = FastAPI(title="minisched", version=version("minisched"), docs_url=None, redoc_url=None, telemetry=_SILENT)
+    app.state.workspace, guard = ws, Guard(token)
+    app.include_router(api.router)
+    for module in (pages, dialog, forms):
+        app.include_router(module.router, include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    for kind in (Refusal, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, _refused)
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=BODY_BYTES)
+
+    @app.middleware("http")
+    async def guarded(request: Request, proceed: Callable[[Request], Awaitable[Response]]) -> Response:
+        try:
+            guard.check(request)
+            response = await proceed(request)
+        except HTTPException as error:
+            response = _refused(request, error)
+        if response.status_code == 413:
+            response = _refused(request, HTTPException(413, f"The request is over {BODY_BYTES // 1024} KiB."))
+        response.headers.update(HEADERS | {"Cache-Control": "no-cache, private"})
+        return response
+
+    @app.get("/login", include_in_schema=False)
+    def follow_link(request: Request, token: str = "") -> Response:
+        return guard.sign_in(request, token, RedirectResponse("/", 303)) if token else render("login.html")
+
+    @app.post("/login", include_in_schema=False)
+    def sign_in(request: Request, token: Annotated[str, Form()] = "") -> Response:
+        return guard.sign_in(request, token, Response(json.dumps({"reload": True}), media_type="application/json"))
+
+    @app.post("/logout", include_in_schema=False)
+    def sign_out() -> Response:
+        return guard.sign_out(Response(json.dumps({"go": "/login"}), media_type="application/json"))
+
+    return app
+
+
+def _refused(request: Request, error: Exception) -> Response:
+    status, headers, message = _STATUS.get(type(error), 422), None, str(error)
+    faults: list[dict[str, Any]] = [{"type": "value_error", "loc": [], "msg": message}]
+    if isinstance(error, RequestValidationError):
+        faults = [{key: fault[key] for key in ("type", "loc", "msg")} for fault in error.errors()]
+        message = " ".join(f"{fault['loc'][-1]}: {fault['msg']}." for fault in faults)
+    elif isinstance(error, HTTPException):
+        status, headers, message = error.status_code, error.headers, error.detail
+    for_program = request.scope["path"].startswith("/api/")
+    if request.method == "GET" and "text/html" in request.headers.get("accept", "") and not for_program:
+        tried = request.scope["path"] == "/login"
+        page = render("login.html" if status == 401 else "error.html", message=message, status=status, tried=tried)
+        page.status_code = status
+        return page
+    body = json.dumps({"detail": faults if status == 422 and for_program else message})
+    return Response(body, status, {"WWW-Authenticate": "Bearer"} if status == 401 else headers, "application/json")

@@ -1,0 +1,73 @@
+"""The backfill dialog: its dry run, the command that does the same, and its button."""
+
+import shlex
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+from pydantic import BaseModel, ConfigDict
+
+from scheduler.actions import backfill_requests
+from scheduler.actions.workspace import parse_conf
+from scheduler.model.errors import Refusal
+from scheduler.model.instants import parse_date
+from scheduler.model.spec import Json
+from scheduler.model.states import Reprocess
+from scheduler.web.common import Ws
+from scheduler.web.render import render
+
+router = APIRouter()
+
+_MOST_POINTS = 20_000  # so that the dry run keeps up with typing
+
+
+class Fields(BaseModel):
+    """Each is named as its flag of `backfill create`."""
+
+    model_config = ConfigDict(str_strip_whitespace=True)
+
+    from_date: str = ""
+    to_date: str = ""
+    reprocess_behavior: Reprocess = Reprocess.NONE
+    max_active_runs: int | None = None
+    run_backwards: bool = False
+    task_regex: str | None = None
+    upstream: bool = False
+    downstream: bool = False
+    max_failures: int | None = None
+    max_rate: str | None = None
+    dag_run_conf: str | None = None
+
+    def request(self, dag_id: str) -> backfill_requests.Request:
+        return backfill_requests.Request(
+            dag_id=dag_id,
+            first=parse_date(self.from_date),
+            last=parse_date(self.to_date),
+            reprocess=self.reprocess_behavior,
+            conf=parse_conf(self.dag_run_conf or None),
+            task_regex=self.task_regex or None,
+            max_rate=self.max_rate or None,
+            **self.model_dump(include={"max_active_runs", "run_backwards", "upstream", "downstream", "max_failures"}),
+        )
+
+    def command(self, dag_id: str) -> str:
+        words = ["minisched", "backfill", "create", "--dag-id", dag_id]
+        for name, value in self.model_dump(exclude_defaults=True).items():
+            words += [f"--{name.replace('_', '-')}", str(value)][: 1 if value is True else 2 if value else 0]
+        return shlex.join(words)
+
+
+@router.post("/dags/{dag_id}/backfills/preview")
+def preview(request: Request, ws: Ws, dag_id: str, fields: Annotated[Fields, Form()]) -> Response:
+    try:
+        drafted = backfill_requests.draft(ws, fields.request(dag_id))
+        points, summary = backfill_requests.dry_run(ws, drafted, _MOST_POINTS)
+    except Refusal as error:
+        return render("preview.html", refusal=str(error), blank=not (fields.from_date and fields.to_date))
+    shown = {"points": points, "summary": summary, "notes": request.state.notes, "command": fields.command(dag_id)}
+    return render("preview.html", **shown, backfill=drafted.backfill)
+
+
+@router.post("/dags/{dag_id}/backfills")
+def create(ws: Ws, dag_id: str, fields: Annotated[Fields, Form()]) -> Json:
+    backfill = backfill_requests.create(ws, backfill_requests.draft(ws, fields.request(dag_id)))
+    return {"go": f"/backfills/{backfill.id}"}

@@ -1,0 +1,85 @@
+"""Renders the templates. Every value is escaped, and every time is labelled with its zone."""
+
+import json
+import re
+from datetime import datetime
+from functools import partial
+from typing import Any
+from urllib.parse import quote, urlencode
+
+import cron_descriptor
+import jinja2
+import pendulum
+from fastapi.responses import HTMLResponse
+from markupsafe import Markup, escape
+
+from scheduler.model import words
+from scheduler.model.instants import utcnow
+from scheduler.model.records import UNMAPPED, Task
+from scheduler.model.spec import ScheduleSpec
+
+_CRON = cron_descriptor.Options(locale_code="en_US", use_24hour_time_format=True)
+
+
+def when(at: datetime | None, *, seconds: bool = False) -> str:
+    return "" if at is None else f"{at:%Y-%m-%d %H:%M}{f':{at:%S}' if seconds or at.second else ''} UTC"
+
+
+def took(start: datetime | None, end: datetime | None) -> str:
+    if start is None:
+        return ""
+    seconds = max(((end or utcnow()) - start).total_seconds(), 0)
+    return f"{seconds:.2g}s" if 0.01 <= seconds < 9.5 and end else words.duration(seconds) or ""
+
+
+def prose(text: str) -> Markup:
+    """Escape a message, and set what it has in backticks as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def schedule_words(schedule: ScheduleSpec) -> str:
+    zone = pendulum.timezone(schedule.zone).name
+    zone = f"UTC{zone}" if zone[0] in "+-" else zone
+    if schedule.cron:
+        try:
+            said = cron_descriptor.get_description(schedule.cron, _CRON)
+        except cron_descriptor.FormatError:
+            said = f"Cron {schedule.cron}"
+        daily = schedule.cron.endswith(" * * *") and re.fullmatch(r"At \d\d:\d\d", said)
+        return f"{'Every day a' + said[1:] if daily else said} ({zone})"
+    if schedule.seconds:
+        return "Every " + re.sub(r"^1 (?=\w+$)", "", pendulum.duration(seconds=schedule.seconds).in_words("en"))
+    if schedule.step:
+        steps = (
+            f"{n} {unit[:-1] if n == 1 else unit}" if unit[-1] == "s" else f"{unit} {n}" for unit, n in schedule.step
+        )
+        return f"Every {', '.join(steps)} ({zone})"
+    return "Once" if schedule.kind == "once" else "When triggered"
+
+
+def dag_url(dag_id: str) -> str:
+    return f"/dags/{quote(dag_id)}"
+
+
+def run_url(dag_id: str, logical_date: datetime) -> str:
+    return f"{dag_url(dag_id)}/runs/{logical_date.isoformat()}"  # not by its id, which may be any text
+
+
+def query(**given: object) -> str:
+    return "?" + urlencode({k: v.isoformat() if isinstance(v, datetime) else v for k, v in given.items() if v})
+
+
+def log_query(task: Task, try_number: int | None = None) -> str:
+    return query(task=task.task_id, index=task.map_index != UNMAPPED and str(task.map_index), attempt=try_number)
+
+
+_pages = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False
+)
+_pages.filters |= {"when": when, "prose": prose, "duration": words.duration, "in_words": schedule_words}
+_pages.filters |= {"number": "{:,}".format, "json": partial(json.dumps, ensure_ascii=False)}
+_pages.globals |= {function.__name__: function for function in (took, dag_url, run_url, query, log_query, utcnow)}
+
+
+def render(template: str, **values: Any) -> HTMLResponse:
+    return HTMLResponse(_pages.get_template(template).render(values).encode(errors="backslashreplace"))

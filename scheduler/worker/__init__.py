@@ -1,0 +1,1 @@
+"""`minisched worker`: runs the attempts that the scheduler hands to it."""
