@@ -7,8 +7,9 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Container, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from scheduler.authoring.exceptions import SkipTask, TaskError
@@ -70,6 +71,15 @@ def _remove(folder: str) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def _end_group(group: int) -> None:
+    """Kill what the shell left in the background, after a moment in which `setsid` can take a process out."""
+    with suppress(OSError):
+        for _ in range(10):
+            os.killpg(group, 0)
+            time.sleep(0.01)
+        os.killpg(group, signal.SIGKILL)
+
+
 def run_shell(command: str, env: dict[str, str] | None, append_env: bool, cwd: str | None) -> tuple[int, bytes]:
     """Run a command, pass its output on, and return its exit status and its last line."""
     if env is not None:
@@ -88,7 +98,10 @@ def run_shell(command: str, env: dict[str, str] | None, append_env: bool, cwd: s
             print(command, file=script, flush=True)
             words = ["bash", script.name]
         sys.stdout.flush()
-        shell = subprocess.Popen(words, env=env, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        group = 0 if os.getsid(0) == os.getpid() else None  # under `tasks test` it stays in the terminal's, for Ctrl-C
+        streams: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        shell = subprocess.Popen(words, env=env, cwd=cwd, process_group=group, **streams)
+        stack.callback(_end_group, shell.pid)
         assert shell.stdout
         output = stack.enter_context(shell.stdout).fileno()
         # Work left in the background is waited for while it holds the output, unless the shell itself failed.

@@ -25,6 +25,10 @@ def mask_secret(secret: str) -> None:
         guard_output()
 
 
+def has_secrets() -> bool:
+    return bool(_secrets)
+
+
 def masked(text: str) -> str:
     return _masked(text.encode(errors="backslashreplace")).decode(errors="replace")
 

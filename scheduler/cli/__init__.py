@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that the others start fast."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -7,6 +9,9 @@ from scheduler.model.errors import Refusal
 
 
 def main() -> None:
+    # Most of a short command's time goes on imports, which make many objects and next to no garbage.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     from scheduler.cli.app import app
 
     try:

@@ -173,7 +173,7 @@ class LocalExecutor:
                 self._inspect(token)
                 if now > running.deadline:
                     running.overdue, running.tree = True, running.tree or Tree(token)
-            if running.tree and (pid := claim.living_pid(self._project, token)):
+            if running.tree and (pid := claim.living_pid(self._project, token, to_kill=True)):
                 running.tree.press(pid)
         for token, (host, until) in list(self._elsewhere.items()):
             if now >= until:

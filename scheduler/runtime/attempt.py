@@ -71,14 +71,14 @@ def prepare(order: Order, context: Context) -> BaseOperator:
 
 def run_attempt(
     dags: dict[str, DAG], order: Order, report: Callable[[Outcome], None], *, callbacks: bool = True
-) -> None:
+) -> Outcome:
     """Do what the order asks, and `report` the outcome before any callback, which then can't lose it."""
     if not (dag := dags.get(order.dag_id)):
-        report(Outcome(Result.NOT_STARTED, f"{order.path} doesn't declare the DAG just now"))
-        return
+        report(outcome := Outcome(Result.NOT_STARTED, f"{order.path} doesn't declare the DAG just now"))
+        return outcome
     if order.task_id and order.task_id not in dag.task_dict:
-        report(Outcome(Result.FAILED_FOR_GOOD, "the task is no longer in its DAG file", called_back=True))
-        return
+        report(outcome := Outcome(Result.FAILED_FOR_GOOD, "the task is no longer in its DAG file", called_back=True))
+        return outcome
     os.environ.update(environment(order) | {MARK: order.token})
     masking.guard_output()
     context = make_context(dag, dag.task_dict.get(order.task_id), order, utcnow())
@@ -105,6 +105,7 @@ def run_attempt(
     else:
         masking.finish_output()
         report(outcome)
+    return outcome
 
 
 def _flush(line: str = "") -> None:

@@ -30,6 +30,7 @@ from scheduler.model.project import Project
 from scheduler.model.spec import Json, to_json
 
 _PID_BYTES = 16
+_DOOMED = b"!"  # in the last of those bytes
 _LEAST_BYTES = 4096
 
 
@@ -98,9 +99,12 @@ class Claim:
             return True
         return False
 
-    def release(self) -> None:
+    def release(self) -> bool:
+        """Unlock and close. Return false if a signal may be on its way to the attempt's process."""
         fcntl.flock(self.descriptor, fcntl.LOCK_UN)  # also for any copy that the task's own forks hold
+        spared = os.pread(self.descriptor, 1, _PID_BYTES - 1) != _DOOMED
         self.close()
+        return spared
 
     def close(self) -> None:
         os.close(self.descriptor)
@@ -119,7 +123,7 @@ class Claim:
         return Outcome.from_json(body) if "result" in (body := self._body()) else None
 
     def pid(self) -> int | None:
-        text = os.pread(self.descriptor, _PID_BYTES, 0).strip()
+        text = os.pread(self.descriptor, _PID_BYTES - 1, 0).strip()
         return int(text) if text.isdigit() else None
 
     def write_pid(self) -> None:
@@ -161,10 +165,13 @@ def age(project: Project, token: str) -> float:
     return time.time() - os.stat(f"{project.claims}/{token}.run").st_mtime
 
 
-def living_pid(project: Project, token: str) -> int | None:
+def living_pid(project: Project, token: str, *, to_kill: bool = False) -> int | None:
+    """With `to_kill`, the claim is marked before its lock is tried, so the process goes on to no other attempt."""
     if not (claim := Claim.look(project, token, "run")):
         return None
     try:
+        if to_kill:
+            os.pwrite(claim.descriptor, _DOOMED, _PID_BYTES - 1)
         return claim.pid() if claim.is_held() else None
     finally:
         claim.close()

@@ -27,7 +27,7 @@ from scheduler.model.instants import utcnow
 from scheduler.model.orders import Order, Outcome, Result, timed_out
 from scheduler.model.project import Project
 from scheduler.model.spec import Json
-from scheduler.runtime import launcher, lease
+from scheduler.runtime import launcher, lease, runner
 from scheduler.runtime.attempt import closing_line, open_log, run_attempt
 from scheduler.runtime.channel import Channel
 from scheduler.runtime.claim import Claim
@@ -57,6 +57,7 @@ class _Child:
     process: subprocess.Popen[bytes] | None = None
     tree: Tree | None = None  # once it is being stopped
     cause: str | None = None
+    line: socket.socket | None = None  # to a runner
 
 
 def open_descriptors() -> int:
@@ -83,6 +84,8 @@ class Supervisor:
     def __init__(self, project: Project, channel: Channel, loaded: Loaded) -> None:
         self._project, self._channel, self._loaded = project, channel, loaded
         self._children: dict[int, _Child] = {}
+        self._idle: dict[int, socket.socket] = {}  # runners between two attempts
+        self._dismissed: set[int] = set()
         self._retires_at = time.monotonic() + MOST_SECONDS
         self._used = False
         self._wakeup, self._waker = socket.socketpair()
@@ -102,11 +105,13 @@ class Supervisor:
         for message in early:
             self._offered(message["token"])
         while self._children or not self._channel.ended:
-            for key, _ in self._selector.select(self._enforce()):
-                if key.fileobj is self._wakeup:
-                    self._wakeup.recv(4096)
-                    self._reap()
-                    continue
+            ready = {key.fileobj: key.data for key, _ in self._selector.select(self._enforce())}
+            for pid in filter(None, ready.values()):
+                self._hear_runner(pid)
+            if self._wakeup in ready:
+                self._wakeup.recv(4096)
+                self._reap()
+            if self._channel in ready:
                 for message in self._channel.receive():
                     self._offered(message["token"])
                 if self._channel.ended:
@@ -145,35 +150,58 @@ class Supervisor:
                 launcher.send_job(channel, self._project, "attempt", claim=claim.descriptor, token=claim.token)
                 channel.close()
                 pid = child.process.pid
-            elif (pid := self._fork(order)) == 0:
-                self._become(child)
+            else:
+                pid = self._fork(child)
         except OSError:
             os.close(log)
             raise
         self._children[pid] = child
+        if child.line:
+            self._selector.register(child.line, selectors.EVENT_READ, pid)
 
-    def _fork(self, order: Order) -> int:
-        if (dag := self._loaded.dags.get(order.dag_id)) and order.task_id in dag.task_dict:
-            precompile(dag.task_dict[order.task_id])
-        return os.fork()
+    def _fork(self, child: _Child) -> int:
+        """Start the attempt in a fork of this process, or in an idle runner."""
+        dag, order, theirs = self._loaded.dags.get(child.order.dag_id), child.order, None
+        if task := dag.task_dict.get(order.task_id) if dag else None:
+            precompile(task)
+        if task and not order.event and runner.is_plain_shell(task):
+            while self._idle:
+                pid, line = self._idle.popitem()
+                with suppress(OSError):
+                    runner.hand_on(line, child.claim, child.log)
+                    child.line = line
+                    return pid
+                line.close()  # it was killed as it waited
+                self._dismissed.add(pid)
+            child.line, theirs = socket.socketpair()
+        if (pid := os.fork()) == 0:
+            self._become(child, theirs)
+        if theirs:
+            theirs.close()
+        return pid
 
-    def _become(self, child: _Child) -> NoReturn:
+    def _become(self, child: _Child, line: socket.socket | None) -> NoReturn:
         try:
             os.setsid()
             signal.set_wakeup_fd(-1)
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
-            for connection in (self._channel, self._wakeup, self._waker):
-                connection.close()
             for other in self._children.values():
                 other.claim.close()
                 os.close(other.log)
+            lines = [*self._idle.values(), *(other.line for other in self._children.values()), child.line]
+            for connection in (self._channel.socket, self._wakeup, self._waker, *filter(None, lines)):
+                connection.close()
             os.dup2(child.log, 1)
             os.dup2(child.log, 2)
             child.claim.write_pid()
             if random := sys.modules.get("numpy.random"):
                 random.seed()  # or every attempt would draw the same numbers
-            run_attempt(self._loaded.dags, child.order, child.claim.write_outcome)
+            if line:
+                os.close(child.log)
+                runner.serve(line, self._project, self._loaded.dags, child.claim, child.order)
+            else:
+                run_attempt(self._loaded.dags, child.order, child.claim.write_outcome)
         finally:
             os._exit(_USED_STORE if STORE_MODULE in sys.modules else 0)
 
@@ -193,7 +221,22 @@ class Supervisor:
                 waits.append(min(child.deadline - now, 3600))
         return min(waits, default=None)
 
+    def _hear_runner(self, pid: int) -> None:
+        line = self._children[pid].line
+        assert line
+        self._selector.unregister(line)
+        with suppress(OSError):
+            if line.recv(1) and not self._children[pid].tree:  # else it ends, and is reaped like any other
+                if self._let_go(self._children.pop(pid)):
+                    self._idle[pid] = line
+                else:
+                    self._dismissed.add(pid)
+                    line.close()
+                return
+        line.close()
+
     def _reap(self) -> None:
+        self._dismissed -= {pid for pid in self._dismissed if os.waitpid(pid, os.WNOHANG)[0]}
         for pid, child in list(self._children.items()):
             if child.process:
                 status = child.process.poll()
@@ -207,6 +250,9 @@ class Supervisor:
     def _conclude(self, pid: int, child: _Child, status: int) -> None:
         with suppress(OSError):
             os.killpg(pid, signal.SIGKILL)
+        if child.line and child.line.fileno() >= 0:
+            self._selector.unregister(child.line)
+            child.line.close()
         outcome = child.claim.outcome()
         if child.tree or not outcome:
             cause = child.cause or f"the task's process {describe_exit(status)}"
@@ -214,9 +260,13 @@ class Supervisor:
             with suppress(OSError):
                 os.write(child.log, closing_line(outcome).encode())
         if outcome.result in (Result.FAILED, Result.FAILED_FOR_GOOD):
-            (child.tree or Tree(child.order.token)).sweep()
-        os.close(child.log)
-        child.claim.release()
-        self._channel.send(ended=child.order.token)
+            (child.tree or Tree(child.order.token)).sweep(pid)
+        self._let_go(child)
         if status == _USED_STORE:
             importlib.import_module(STORE_MODULE)  # once here, and not in each attempt to come
+
+    def _let_go(self, child: _Child) -> bool:
+        os.close(child.log)
+        spared = child.claim.release()
+        self._channel.send(ended=child.order.token)
+        return spared

@@ -25,10 +25,10 @@ class Tree:
         elif time.monotonic() - self._term_sent > GRACE_SECONDS:
             self._signal(signal.SIGKILL, pid)
 
-    def sweep(self) -> None:
+    def sweep(self, session: int | None = None) -> None:
         """Kill whatever an ended attempt left behind, so that its retry overlaps none of it."""
         for _ in range(100):
-            if not self._signal(signal.SIGKILL):
+            if not self._signal(signal.SIGKILL, session):
                 return
             time.sleep(0.002)
 

@@ -6,7 +6,8 @@ import signal
 import psutil
 import pytest
 
-from scheduler.runtime import launcher
+from scheduler.model.project import Project, Settings
+from scheduler.runtime import claim, launcher
 from tests.support.postgres import PASSWORD
 from tests.support.site import alive, until
 
@@ -220,3 +221,34 @@ def test_a_killed_supervisor_costs_no_result(local):
     local.touch("go")
     until(lambda: local.states() == ["success"])
     assert local.tasks()["t"]["try_number"] == 1
+
+
+def test_shell_tasks_share_a_runner_and_see_nothing_of_each_other(local):
+    local.write("""
+        SHOW = 'echo $PPID {{ ds }} $AIRFLOW_CTX_TASK_ID ${LEFT:-none} $(ls | wc -l) $(umask) >> $SITE/seen; '
+        LEAVE = 'export LEFT=1; touch file; umask 77; sleep 60 >/dev/null 2>&1 & echo $! >> $SITE/left'
+        with DAG("d", schedule="@daily", params={"files": [["x", "y"]]}):
+            a, b = (BashOperator(task_id=name, bash_command=SHOW + LEAVE) for name in "ab")
+            a >> b >> BashOperator(task_id="pop", bash_command="echo {{ params.files[0].pop() }} >> $SITE/popped")
+            b >> BashOperator(task_id="stay", bash_command="setsid sleep 60 >/dev/null 2>&1 & echo $! >> $SITE/stay")
+    """)
+    local.ok("dags backfill d -s 2026-01-01 -e 2026-01-02 --max-active-runs 1")
+    runners, *seen = zip(*(line.split() for line in local.lines("seen")), strict=True)
+    assert list(zip(*seen[:2], strict=True)) == [(f"2026-01-0{day}", name) for day in (1, 2) for name in "ab"]
+    assert (len(set(runners)), set(seen[2]), set(seen[3]), len(set(seen[4]))) == (1, {"none"}, {"0"}, 1)
+    stayed = [int(pid) for pid in local.lines("stay") if alive(pid)]
+    for pid in stayed:
+        os.kill(pid, signal.SIGKILL)
+    assert (local.lines("popped"), any(map(alive, local.lines("left"))), len(stayed)) == (["y", "y"], False, 2)
+
+
+def test_a_runner_that_a_stop_may_reach_takes_no_other_attempt(local):
+    local.bash_dag("echo $PPID >> runners; until [ -e go ]; do sleep 0.02; done")
+    backfill = local.start("dags backfill d -s 2026-01-01 -e 2026-01-03 --max-active-runs 1")
+    until(lambda: local.lines("runners"))
+    (held,) = (project := Project(local.home, Settings())).claims.glob("*.run")
+    assert claim.living_pid(project, held.stem, to_kill=True) == int(local.lines("runners")[0])
+    local.touch("go")  # it ends before the signal comes
+    assert backfill.wait(30) == 0
+    first, second, third = local.lines("runners")
+    assert first != second == third
