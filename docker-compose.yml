@@ -1,4 +1,26 @@
-# Put POSTGRES_PASSWORD=... in a file named .env, then: docker compose up --build
+# It needs POSTGRES_PASSWORD, WEB_TOKEN and FERNET_KEY in a file named .env. See docs/operating.md.
+x-environment: &environment
+  MINISCHED_DATABASE_URL: postgresql://minisched@postgres/minisched
+  PGPASSWORD: ${POSTGRES_PASSWORD}
+  MINISCHED_FERNET_KEY: ${FERNET_KEY:?set FERNET_KEY in .env}
+  MINISCHED_EXECUTOR: ${EXECUTOR:-local}
+  MINISCHED_BROKER_URL: redis://redis:6379/0
+
+x-minisched: &minisched
+  build: .
+  init: true
+  environment: *environment
+  volumes:
+    - project:/project
+    - ./dags:/project/dags:ro
+  depends_on:
+    postgres:
+      condition: service_healthy
+  healthcheck:
+    test: [CMD, minisched, status]
+    start_period: 30s
+  restart: unless-stopped
+
 services:
   postgres:
     image: postgres:17
@@ -15,24 +37,42 @@ services:
     restart: unless-stopped
 
   scheduler:
-    build: .
+    <<: *minisched
     hostname: minisched # the same in each new container, so that it knows the attempts of the last as its own
-    init: true
+    stop_grace_period: 40s # longer than shutdown_grace
+
+  web:
+    <<: *minisched
+    command: [minisched, web, --host, 0.0.0.0]
     environment:
-      MINISCHED_DATABASE_URL: postgresql://minisched@postgres/minisched
-      PGPASSWORD: ${POSTGRES_PASSWORD}
-    volumes:
-      - project:/project
-      - ./dags:/project/dags:ro
+      <<: *environment
+      MINISCHED_WEB_TOKEN: ${WEB_TOKEN:?set WEB_TOKEN in .env}
+    ports:
+      - 127.0.0.1:8080:8080
+
+  redis:
+    profiles: [celery]
+    image: redis:7
+    command: [redis-server, --save, ""] # what it loses is sent again
+    healthcheck:
+      test: [CMD, redis-cli, ping]
+      interval: 2s
+    restart: unless-stopped
+
+  worker:
+    <<: *minisched
+    profiles: [celery]
+    command: [minisched, worker]
+    scale: 2
     depends_on:
       postgres:
         condition: service_healthy
+      redis:
+        condition: service_healthy
     healthcheck:
-      test: [CMD, minisched, status]
-      interval: 30s
+      test: [CMD, minisched, status, --worker]
       start_period: 30s
-    stop_grace_period: 40s # longer than shutdown_grace
-    restart: unless-stopped
+    stop_grace_period: 1h # to drain
 
 volumes:
   database:

@@ -123,15 +123,15 @@ class Slots:
             rank = asker.progress.rank(asker.gate[0])
             return rank[0], asker.age, rank
 
+        def lane_order(at: Lane) -> tuple[bool, int, int, int, Lane]:
+            return isinstance(at, int), own_order(lanes[at][0])[0], self._by_lane[at], turns.last(at), at
+
         lanes: dict[Lane, list[_Asker]] = {}
         for asker in sorted(self._askers, key=own_order):
             lanes.setdefault(asker.lane, []).append(asker)
         saved_for: set[str] = set()  # pools whose next slots go to a task that needs several
         while lanes and self._free > 0:
-            lane = min(
-                lanes,
-                key=lambda at: (isinstance(at, int), own_order(lanes[at][0])[0], self._by_lane[at], turns.last(at)),
-            )
+            lane = min(lanes, key=lane_order)
             board, progress, _, _, gate = asker = lanes[lane].pop(0)
             spec = progress.spec.tasks[gate[0].task_id]
             limit = Limit.POOL if spec.pool in saved_for else self.limit(board, progress, gate[0])

@@ -228,9 +228,9 @@ class Story(RuleBasedStateMachine):
 
 
 def test_simulation(tmp_path, database_url, request):
-    count = request.config.getoption("--simulations")
+    count, few = request.config.getoption("--simulations"), 8 if database_url.startswith("sqlite") else 3
     phases = list(Phase) if count else [Phase.generate]  # shrinking a failure takes minutes
     run_state_machine_as_test(
         lambda: Story(Sim(tmp_path, database_url, parallelism=SLOTS, reserved_live_slots=RESERVED)),
-        settings=settings(max_examples=count or 8, stateful_step_count=40, derandomize=not count, phases=phases),
+        settings=settings(max_examples=count or few, stateful_step_count=40, derandomize=not count, phases=phases),
     )

@@ -161,7 +161,7 @@ with DAG("d"):
         print(ascii(value))
     show(make())
     BashOperator(task_id="slow", bash_command="sleep 60", execution_timeout=0.2, on_failure_callback=lambda _: print("called back"))
-    BashOperator(task_id="loud", bash_command="head -c 6000000 /dev/zero; echo last")
+    BashOperator(task_id="loud", bash_command="head -c 9000000 /dev/zero; echo last")
     PythonSensor(task_id="twice", mode="reschedule", poke_interval=0,
         python_callable=lambda ti: print("poke") or ti.xcom_pull("twice", key="seen") or ti.xcom_push("seen", True))
 with DAG("pooled", schedule="@daily", start_date=START, is_paused_upon_creation=True): marked("sleep 0.1;", pool="one")
@@ -183,7 +183,7 @@ with DAG("held", schedule="@daily", start_date=START, is_paused_upon_creation=Tr
     until(lambda: site.log("slow").endswith("0.2 seconds\ncalled back\n"))
     assert (site.log("twice"), site.log("make")) == ("poke\npoke\n", "")
     loud = site.ok("tasks logs d loud 2026-01-01")
-    assert (loud.out.endswith("\0last\n"), 4 * 2**20 <= len(loud.out) < 6e6, "last 4 MiB" in loud.err) == (True,) * 3
+    assert (loud.out.endswith("\0last\n"), 4 * 2**20 <= len(loud.out) <= 8 * 2**20, "last 4 MiB" in loud.err) == (True,) * 3
 
     site.ok("dags backfill pooled -s 2026-01-01 -e 2026-01-04")
     assert max(accumulate(1 if line.startswith("begin") else -1 for line in site.lines("marks"))) == 1

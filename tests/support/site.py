@@ -8,11 +8,13 @@ import sys
 import textwrap
 import time
 from contextlib import redirect_stderr, redirect_stdout, suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
 import psutil
+import typer.main
 
 from scheduler.cli import main
 from scheduler.model.project import Project, Settings
@@ -27,15 +29,18 @@ START = datetime(2026, 1, 1)
 """
 HEADER_LINES = HEADER.count("\n")
 
+typer.main.get_command = cache(typer.main.get_command)  # building the parser costs more than most commands do
+
 
 def until(condition, timeout=40):
     """Wait for a condition, and return its value."""
-    deadline = time.monotonic() + timeout
+    deadline, spent = time.monotonic() + timeout, time.process_time()
     while not (value := condition()):
         assert time.monotonic() < deadline, (
             f"still not so after {timeout} s, at line {condition.__code__.co_firstlineno}"
         )
-        time.sleep(0.08)
+        time.sleep(min(0.03 + 3 * (time.process_time() - spent), 0.3))  # leave most of the CPU to what is awaited
+        spent = time.process_time()
     return value
 
 
