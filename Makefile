@@ -7,7 +7,7 @@ run: .venv/product
 	$(BIN)/minisched scheduler --web
 
 test: .venv/tools
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 lint: .venv/tools
 	$(BIN)/ruff check .

@@ -1,8 +1,12 @@
 from contextlib import closing
+from functools import cache
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from scheduler.model.project import Project, Settings
+from scheduler.store.database import Database
+from scheduler.store.schema import ensure_schema
 from tests.support.postgres import Cluster, find_binaries
 from tests.support.sim import Sim
 from tests.support.site import Site
@@ -39,9 +43,26 @@ def database_url(request, tmp_path):
     return f"sqlite:///{tmp_path}/test.db" if request.param == "sqlite" else request.getfixturevalue("postgres_url")
 
 
+@pytest.fixture(scope="session")
+def migrated(request, tmp_path_factory):
+    @cache
+    def make(kind):
+        url = "sqlite:///test.db" if kind == "sqlite" else request.getfixturevalue("cluster").new_database("shared")
+        ensure_schema(db := Database(Project(tmp_path_factory.mktemp(kind), Settings(database_url=url))))
+        return db
+
+    return make
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def db(request, migrated):
+    """A database that many tests use in turn."""
+    return migrated(request.param)
+
+
 @pytest.fixture
-def sim(tmp_path, database_url):
-    with closing(Sim(tmp_path, database_url)) as sim:
+def sim(tmp_path, db):
+    with closing(Sim(tmp_path, db)) as sim:
         yield sim
 
 

@@ -19,7 +19,7 @@ from scheduler.actions import backfills, dags, marks, runs, why
 from scheduler.model.errors import Refusal
 from scheduler.model.orders import Result
 from scheduler.model.states import Reprocess, TaskState
-from scheduler.store import snapshots, tables
+from scheduler.store import snapshots
 from tests.support.sim import Sim, at, make_dag
 
 SLOTS, RESERVED = 4, 1
@@ -41,10 +41,6 @@ class Story(RuleBasedStateMachine):
         self.sim, self.fuse, self.held = sim, None, {}
         # Each window as it was first seen, since a rerun after an edit takes the new schedule's.
         self.windows, self.scheduled = set(), {}
-        with sim.ws.db.write() as tx:
-            for table in reversed(tables.metadata.sorted_tables):
-                if table is not tables.control:
-                    tx.execute(table.delete())
         sa.event.listen(sim.session.connection, "before_cursor_execute", lambda *_: self.burn("sql"))
         for name in ("start", "forget"):
             real = getattr(sim.executor, name)
@@ -227,10 +223,10 @@ class Story(RuleBasedStateMachine):
             self.sim.close()
 
 
-def test_simulation(tmp_path, database_url, request):
-    count, few = request.config.getoption("--simulations"), 8 if database_url.startswith("sqlite") else 3
+def test_simulation(tmp_path, db, request):
+    count, few = request.config.getoption("--simulations"), 8 if db.file else 3
     phases = list(Phase) if count else [Phase.generate]  # shrinking a failure takes minutes
     run_state_machine_as_test(
-        lambda: Story(Sim(tmp_path, database_url, parallelism=SLOTS, reserved_live_slots=RESERVED)),
+        lambda: Story(Sim(tmp_path, db, parallelism=SLOTS, reserved_live_slots=RESERVED)),
         settings=settings(max_examples=count or few, stateful_step_count=40, derandomize=not count, phases=phases),
     )

@@ -28,6 +28,7 @@ def test_the_parity_dags_end_as_on_airflow_under_a_backfill_and_across_restarts(
             scheduler.wait()
         site.until_idle()
 
+    site.set(parallelism=4, reserved_live_slots=0)
     assert minisched_results(site, run_with_kills) == json.loads(EXPECTED.read_text()) | ON_PURPOSE
 
 

@@ -183,7 +183,9 @@ with DAG("held", schedule="@daily", start_date=START, is_paused_upon_creation=Tr
     until(lambda: site.log("slow").endswith("0.2 seconds\ncalled back\n"))
     assert (site.log("twice"), site.log("make")) == ("poke\npoke\n", "")
     loud = site.ok("tasks logs d loud 2026-01-01")
-    assert (loud.out.endswith("\0last\n"), 4 * 2**20 <= len(loud.out) <= 8 * 2**20, "last 4 MiB" in loud.err) == (True,) * 3
+    assert (loud.out.endswith("\0last\n"), 4 * 2**20 <= len(loud.out) <= 8 * 2**20, "last 4 MiB" in loud.err) == (
+        True,
+    ) * 3
 
     site.ok("dags backfill pooled -s 2026-01-01 -e 2026-01-04")
     assert max(accumulate(1 if line.startswith("begin") else -1 for line in site.lines("marks"))) == 1

@@ -87,12 +87,12 @@ def test_a_standby_starts_nothing_and_takes_over(site):
     assert_each_ran_once(site, 4)
 
 
-def test_sigterm_waits_for_running_tasks_and_starts_no_more(site):
-    scheduler = start_gated(site, days=4)
+def test_sigterm_waits_for_running_tasks_and_starts_no_more(local):
+    scheduler = start_gated(local, days=4)
     scheduler.terminate()
     until(lambda: scheduler.events("scheduler_stopping"))
-    site.touch("go")
-    assert (scheduler.wait(30), site.states()) == (0, ["success", "success"])
+    local.touch("go")
+    assert (scheduler.wait(30), local.states()) == (0, ["success", "success"])
 
 
 @pytest.mark.parametrize("grace", [0.2, 300], ids=["grace is over", "second signal"])
@@ -206,7 +206,7 @@ def test_a_disk_that_takes_no_more_is_logged_once_and_waited_out(local):
 
 
 def test_twenty_commands_at_once_beside_a_busy_scheduler_all_succeed(site):
-    site.bash_dag("true", schedule="'@hourly'")
+    site.bash_dag("sleep 0.05", schedule="'@hourly'")
     site.bash_dag("true", "other")
     scheduler = site.scheduler()
     site.ok("backfill create --dag-id d --from-date 2020-01-01 --to-date 2026-01-01 --max-active-runs 2")

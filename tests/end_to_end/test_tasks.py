@@ -66,8 +66,8 @@ def test_conf_stays_text(site):
 
 
 @pytest.mark.parametrize("fork", [True, False], ids=["forked", "fresh interpreter"])
-def test_each_way_of_ending_is_recorded_with_its_cause(site, fork):
-    site.write(f"""
+def test_each_way_of_ending_is_recorded_with_its_cause(local, fork):
+    local.write(f"""
         import ctypes, threading
         if not {fork}:
             threading.Thread(target=time.sleep, args=[60], daemon=True).start()
@@ -79,16 +79,16 @@ def test_each_way_of_ending_is_recorded_with_its_cause(site, fork):
             for name, call in calls.items(): PythonOperator(task_id=name, python_callable=call)
             for name, command in commands.items(): BashOperator(task_id=name, bash_command=command)
     """)
-    tasks = trigger_and_run(site)
+    tasks = trigger_and_run(local)
     assert {name: task["state"] for name, task in tasks.items() if task["state"] != "failed"} == {
         "exits": "success", "closes": "success", "threads": "success", "binary": "success", "skips": "skipped"
     }  # fmt: skip
     causes = {"raises": "ValueError: bad", "quits": "status 3", "crashes": "SIGSEGV", "killed": "SIGKILL"}
     for name, cause in (causes | {"fails": "status 4", "undefined": "'nope' is undefined", "shot": "SIGKILL"}).items():
         assert cause in tasks[name]["reason"]
-        assert cause in site.log(name)
-    assert 'd.py", line' in site.log("raises")
-    assert site.log("threads") == ("1\n" if fork else "2\n")
+        assert cause in local.log(name)
+    assert 'd.py", line' in local.log("raises")
+    assert local.log("threads") == ("1\n" if fork else "2\n")
 
 
 def test_each_attempt_has_a_log_and_sees_nothing_of_the_last(site):

@@ -26,11 +26,12 @@ def test_the_migrations_build_exactly_the_declared_schema(sim):
 
 
 @pytest.mark.parametrize(("version", "message"), [("9999", "newer minisched"), ("0000", "Run `minisched db migrate`")])
-def test_a_database_of_another_version_is_refused(sim, version, message):
-    with sim.ws.db.write() as tx:
+def test_a_database_of_another_version_is_refused(tmp_path, database_url, version, message):
+    schema.ensure_schema(db := Database(Project(tmp_path, Settings(database_url=database_url))))
+    with db.write() as tx:
         tx.execute(sa.text(f"UPDATE {schema.VERSION_TABLE} SET version_num = '{version}'"))
     with pytest.raises(Refusal, match=message):
-        schema.ensure_schema(sim.ws.db)
+        schema.ensure_schema(db)
 
 
 def test_another_programs_tables_are_left_alone(tmp_path, database_url):

@@ -54,6 +54,10 @@ class Cluster:
         with psycopg.connect(self.url(), autocommit=True) as connection:
             connection.execute(statement)
 
+    def new_database(self, name):
+        self.execute(f"CREATE DATABASE {name}")
+        return self.url().removesuffix("postgres") + name
+
     def empty_database(self):
         """Return the address of a database with nothing in it, and no one connected."""
         others = "pg_stat_activity WHERE pid != pg_backend_pid() AND datname = 'postgres'"

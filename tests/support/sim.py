@@ -15,6 +15,7 @@ from scheduler.model.orders import Outcome, Result
 from scheduler.model.project import Project, Settings
 from scheduler.model.spec import DagSpec
 from scheduler.store import dags as stored_dags
+from scheduler.store import tables
 from scheduler.store.locks import Session
 
 
@@ -33,6 +34,17 @@ def make_dag(dag_id="d", schedule="@daily", chain="t", start_date="2026-01-01", 
         for earlier, later in itertools.pairwise(made):
             earlier >> later
     return dag
+
+
+def emptied(db):
+    """Make a migrated database as good as new, in a fraction of the time."""
+    with db.engine.begin() as tx:
+        for table in reversed(tables.metadata.sorted_tables):
+            tx.execute(table.delete())
+        tx.execute(tables.control.insert(), {"revision": 0})
+        if not db.file:
+            tx.exec_driver_sql("SELECT setval(oid, 1, false) FROM pg_class WHERE relkind = 'S'")
+    return db
 
 
 class VirtualExecutor:
@@ -79,19 +91,18 @@ class Log:
 
 
 class Sim:
-    def __init__(self, home, database_url, **settings):
+    def __init__(self, home, db, **settings):
         self.now = at("2026-01-11 12:00")
         self.notes, self.log, self.executor = [], Log(), VirtualExecutor()
-        self.project = Project(home, Settings(database_url=database_url, **settings))
-        self.ws = Workspace.open(self.project, self.notes.append)
-        self.ws.now, self.ws.reads_files = lambda: self.now, False
+        self.project = Project(home, Settings(database_url=db.url.render_as_string(hide_password=False), **settings))
+        self.project.make_state()
+        self.ws = Workspace(self.project, emptied(db), self.notes.append, lambda: self.now, reads_files=False)
         self.session = Session(self.ws.db)
         self.faults_allowed = False
         self.restart()
 
     def close(self):
         self.session.__exit__()
-        self.ws.db.engine.dispose()
 
     def reconnect(self):
         self.session.__exit__()

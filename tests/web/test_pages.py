@@ -13,7 +13,7 @@ from tests.support.web import TOKEN
 
 MARKUP = "<img src=x onerror=alert(1)>"
 RUN = "/dags/d/runs/2026-01-01T00:00:00+00:00"
-sqlite_only = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+sqlite_only = pytest.mark.parametrize("db", ["sqlite"], indirect=True)
 
 
 def text(reply):
