@@ -1,6 +1,6 @@
 """How minisched's costs grow: each workload at a usual size and at ten times that.
 
-    python -m benchmarks.growth --exe MINISCHED [--only history dags length leak shape heavy]
+    python -m benchmarks.growth --exe MINISCHED [--only history dags length leak shape heavy answers]
 
 It prints JSON lines, and uses SQLite. `heavy` needs pandas in minisched's environment.
 """
@@ -13,7 +13,11 @@ import time
 from contextlib import closing
 from itertools import pairwise
 
-from benchmarks import race
+import httpx
+
+from benchmarks.race import parse_args, timed
+from benchmarks.systems import DAY, FUTURE, HOUR, OPEN, PAST, installation
+from tests.support.postgres import free_port
 
 HEADER = "from scheduler import *\nimport time\n"
 STAMP = """lambda: open({path!r}, "a").write(f"{{time.time()}} t k\\n")"""
@@ -21,41 +25,68 @@ STAMP = """lambda: open({path!r}, "a").write(f"{{time.time()}} t k\\n")"""
 
 def rates(system):
     """Return throughput and the time between tasks, by the race's own workloads."""
-    system.write_dag("daily", "0 0 * * *", race.PAST, 3)
-    system.write_dag("chain", None, race.OPEN, 100)
+    system.write_dag("daily", "0 0 * * *", PAST, 3)
+    system.write_dag("chain", None, OPEN, 100)
     system.boot()
     time.sleep(8 if len(list(system.dags.iterdir())) > 50 else 1)  # a scheduler reads every file again as it starts
-    system.backfill("daily", 365, race.DAY)
+    system.backfill("daily", 365, DAY)
     stamps = system.wait_stamps("daily", 1095)
     system.cli("dags", "trigger", "chain")
     gaps = [1000 * (b.at - a.at) for a, b in pairwise(system.wait_stamps("chain", 100))]
     return {"tasks_per_s": 1094 / (stamps[-1].at - stamps[0].at), "between_tasks_ms": statistics.median(gaps)}
 
 
-def history(system, rows):
-    """With so many finished task rows, ten to a run, in the DAG that is then backfilled."""
-    system.write_dag("daily", "0 0 * * *", race.PAST, 3)
+def invent_runs(system, dag_id, runs, since):
+    """Store so many hourly runs, each of ten finished tasks. Every 97th has failed."""
+    hours = f"strftime('%Y-%m-%d %H:%M:%S.000000', '{since}', ({{}}) || ' hours')"
     system.cli("dags", "list")
     with closing(sqlite3.connect(system.home / ".minisched/minisched.db")) as db, db:
         db.executescript(f"""
-            WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {rows // 10}),
-                at(i, t) AS (SELECT i, strftime('%Y-%m-%d %H:%M:%S.000000', '1990-01-01', i || ' hours') FROM n)
+            WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {runs}),
+                at(i, t, u) AS (SELECT i, {hours.format("i - 1")}, {hours.format("i")} FROM n)
             INSERT INTO run (id, dag_id, run_id, run_type, state, logical_date, data_interval_start, data_interval_end,
                              run_after, on_point, conf, owed, clear_number, start_date, end_date)
-                SELECT i, 'daily', 'old' || i, 'backfill', 'success', t, t, t, t, 1, '{{}}', 0, 0, t, t FROM at
-                WHERE i <= {rows // 10};
+                SELECT i, '{dag_id}', 'old' || i, 'backfill', iif(i % 97, 'success', 'failed'), t, t, u, u, 1, '{{}}',
+                       0, 0, u, u FROM at WHERE i <= {runs};
             INSERT INTO task (run, task_id, map_index, state, try_number, tries_before, start_date, end_date)
-                SELECT run.id, value, -1, 'success', 1, 0, run_after, run_after FROM run, json_each('{[*range(10)]}');
+                SELECT run.id, 't' || value, -1, state, 1, 0, run_after, run_after
+                FROM run, json_each('{[*range(10)]}');
             INSERT INTO attempt (run, task_id, map_index, try_number, token, host, start_date, end_date, state)
                 SELECT run, task_id, -1, 1, 'old', 'old', start_date, end_date, state FROM task;
         """)
+
+
+def history(system, rows):
+    """With so many finished task rows in the DAG that is then backfilled."""
+    system.write_dag("daily", "0 0 * * *", PAST, 3)
+    invent_runs(system, "daily", rows // 10, since="1990-01-01")
     return rates(system)
+
+
+def answers(system, runs):
+    """Milliseconds for each command and page, on a DAG with so many runs: the median of five."""
+    system.write_dag("big", "0 * * * *", OPEN, 10)
+    invent_runs(system, "big", runs, since="2010-01-01")
+    system.env |= {"MINISCHED_WEB_PORT": str(port := free_port()), "MINISCHED_WEB_TOKEN": "benchmark"}
+    create = "backfill create --dag-id big --from-date 2010-01-01 --to-date 2026-01-01"
+    system.cli(*create.split())
+    system.spawn("web")
+    system.wait("the web page", lambda: "http://" in (system.root / "web.log").read_text())
+    commands = ["dags gaps big", "dags calendar big", "dags why big", "backfill list", "backfill show 1"]
+    commands += ["backfill pause 1", "backfill retry 1", "backfill update 1 --max-active-runs 2"]
+    commands += ["tasks mark big t0 old97 success", "dags unpause big --skip-missed"]
+    pages = ["/", "/dags/big", "/dags/big?at=2015-01-01", "/backfills/1", "/dags/big/runs/old97"]
+    pages += ["/api/v2/dags/big/dagRuns", "/api/v2/dags/big/dagRuns/~/taskInstances"]
+    with httpx.Client(base_url=f"http://127.0.0.1:{port}", headers={"Authorization": "Bearer benchmark"}) as web:
+        asks = {command: lambda command=command: system.cli(*command.split()) for command in commands}
+        asks |= {page: lambda page=page: web.get(page).raise_for_status() for page in pages}
+        return {name: 1000 * statistics.median(timed(ask) for _ in range(5)) for name, ask in asks.items()}
 
 
 def dags(system, count):
     """With so many idle DAGs."""
     for index in range(count):
-        system.write_dag(f"idle_{index}", "0 0 * * *", race.FUTURE, 3)
+        system.write_dag(f"idle_{index}", "0 0 * * *", FUTURE, 3)
     return rates(system)
 
 
@@ -65,18 +96,18 @@ def memory(system):
 
 def length(system, points):
     """The scheduler's memory, 300 tasks into a backfill of so many points."""
-    system.write_dag("long", "* * * * *", race.FUTURE, 1)
+    system.write_dag("long", "* * * * *", FUTURE, 1)
     system.boot()
-    system.backfill("long", points, race.HOUR / 60)
+    system.backfill("long", points, HOUR / 60)
     system.wait_stamps("long", 300)
     return {"rss_mib": memory(system)}
 
 
 def leak(system, tasks):
     """The scheduler's memory after a tenth of so many shell tasks, and after all."""
-    system.write_dag("long", "* * * * *", race.FUTURE, 10)
+    system.write_dag("long", "* * * * *", FUTURE, 10)
     system.boot()
-    system.backfill("long", tasks // 10, race.HOUR / 60)
+    system.backfill("long", tasks // 10, HOUR / 60)
     found, path = {}, system.root / "long.stamps"
     for count in (tasks // 10, tasks):
         while not path.exists() or path.read_bytes().count(b"\n") < count:
@@ -110,7 +141,7 @@ def heavy(system, tasks):
     system.wait_stamps("heavy", 1)  # the run that its schedule was due
     time.sleep(7)  # for that run's supervisor to be let go
     before = len(loads.read_text())
-    system.backfill("heavy", tasks, race.DAY)
+    system.backfill("heavy", tasks, DAY)
     stamps = system.wait_stamps("heavy", tasks + 1)[1:]
     return {"loads": len(loads.read_text()) - before, "tasks_per_s": (tasks - 1) / (stamps[-1].at - stamps[0].at)}
 
@@ -122,6 +153,7 @@ SIZES = {
     shape: (500, 5000),
     heavy: (100, 1000),
     leak: (100_000,),
+    answers: (100_000,),
 }
 
 
@@ -132,7 +164,7 @@ def main():
     args = parser.parse_args()
     for workload, sizes in SIZES.items():
         for size in sizes if workload.__name__ in (args.only or [workload.__name__]) else ():
-            with race.installation(race.parse_args(["minisched", "--exe", args.exe])) as system:
+            with installation(parse_args(["sqlite", "--exe", args.exe])) as system:
                 found = {name: round(value, 2) for name, value in workload(system, size).items()}
             print(json.dumps({"workload": workload.__name__, "size": size} | found), flush=True)
 

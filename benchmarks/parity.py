@@ -17,15 +17,15 @@ from pathlib import Path
 import psycopg
 
 from benchmarks import race
+from benchmarks.systems import installation
 from tests.support.parity import DAGS, DAY, ENVIRONMENT, EXPECTED, ON_PURPOSE, minisched_results, tabulate
-from tests.support.postgres import Cluster
 from tests.support.site import Site
 
 
-def airflow_results(venv, cluster, dag_ids):
+def airflow_results(venv, dag_ids):
     variables = [f"--env={name}={value}" for name, value in ENVIRONMENT.items()]
-    args = race.parse_args(["airflow", "--venv", venv, "--postgres-url", cluster.url(), "--parallelism=8", *variables])
-    with race.installation(args) as airflow:
+    args = race.parse_args(["airflow", "--venv", venv, "--parallelism=8", *variables])
+    with installation(args) as airflow:
         shutil.copytree(DAGS, airflow.dags, dirs_exist_ok=True)
         airflow.start()
         airflow.wait("the DAGs", lambda: dag_ids <= {row["dag_id"] for row in airflow.rows("dags", "list")})
@@ -49,7 +49,7 @@ def main():
         site = stack.enter_context(closing(Site(Path(stack.enter_context(tempfile.TemporaryDirectory())))))
         ours = minisched_results(site, site.until_idle)
         dag_ids = {name for name in ours if " " not in name}
-        theirs = airflow_results(args.venv, stack.enter_context(closing(Cluster())), dag_ids)
+        theirs = airflow_results(args.venv, dag_ids)
     if args.write:
         lines = (f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in sorted(theirs.items()))
         EXPECTED.write_text("{\n" + ",\n".join(lines) + "\n}\n")
