@@ -16,7 +16,7 @@ from itertools import pairwise
 import httpx
 
 from benchmarks.race import parse_args, timed
-from benchmarks.systems import DAY, FUTURE, HOUR, OPEN, PAST, installation
+from benchmarks.systems import DAY, FIRST_POINT, FUTURE, HOUR, OPEN, PAST, installation
 from tests.support.postgres import free_port
 
 HEADER = "from scheduler import *\nimport time\n"
@@ -68,12 +68,13 @@ def answers(system, runs):
     system.write_dag("big", "0 * * * *", OPEN, 10)
     invent_runs(system, "big", runs, since="2010-01-01")
     system.env |= {"MINISCHED_WEB_PORT": str(port := free_port()), "MINISCHED_WEB_TOKEN": "benchmark"}
-    create = "backfill create --dag-id big --from-date 2010-01-01 --to-date 2026-01-01"
-    system.cli(*create.split())
+    create = "backfill", "create", "--dag-id", "big", "--from-date", "2010-01-01", "--to-date"
+    system.cli(*create, (FIRST_POINT + (runs - 1) * HOUR).isoformat(), "--wait")  # it passes over each run
+    system.cli(*create, "2026-01-01")  # and this one stays open
     system.spawn("web")
     system.wait("the web page", lambda: "http://" in (system.root / "web.log").read_text())
     commands = ["dags gaps big", "dags calendar big", "dags why big", "backfill list", "backfill show 1"]
-    commands += ["backfill pause 1", "backfill retry 1", "backfill update 1 --max-active-runs 2"]
+    commands += ["backfill retry 2", "backfill update 2 --max-active-runs 2"]
     commands += ["tasks mark big t0 old97 success", "dags unpause big --skip-missed"]
     pages = ["/", "/dags/big", "/dags/big?at=2015-01-01", "/backfills/1", "/dags/big/runs/old97"]
     pages += ["/api/v2/dags/big/dagRuns", "/api/v2/dags/big/dagRuns/~/taskInstances"]

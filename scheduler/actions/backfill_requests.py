@@ -20,7 +20,8 @@ from scheduler.model.states import BackfillState, PointOutcome, Reprocess
 from scheduler.model.words import duration
 from scheduler.rules.plan import Step, plan_point, seconds_for, windows_ahead
 from scheduler.rules.timetable import timetable
-from scheduler.store import backfills, dags, runs, snapshots
+from scheduler.rules.workers import backfill_share, ready_slots
+from scheduler.store import backfills, dags, runs, snapshots, workers
 
 DEFAULT_CAP = 10
 _UNITS = {"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60}
@@ -208,10 +209,12 @@ def overlapping(tx: Connection, backfill: Backfill) -> Backfill | None:
 
 
 def overlap_error(other: Backfill) -> Conflict:
+    paused = other.state == BackfillState.PAUSED
+    finish = f"Go on with it by `minisched backfill retry {other.id}`" if paused else "Let it end"
     return Conflict(
         f"Backfill {other.id} of DAG {other.dag_id!r} is {other.state}, and its points, from "
         f"{other.first_point.isoformat()} to {other.last_point.isoformat()}, overlap these. "
-        f"Let it end, or run `minisched backfill cancel {other.id}`."
+        f"{finish}, or run `minisched backfill cancel {other.id}`."
     )
 
 
@@ -240,8 +243,14 @@ def dry_run(ws: Workspace, drafted: Draft, most: int | None = None) -> tuple[lis
 
 def estimate(ws: Workspace, drafted: Draft, count: int) -> float | None:
     """Return the seconds that so many runs should take, if the DAG has run before."""
-    backfill, settings = drafted.backfill, ws.project.settings
+    backfill = drafted.backfill
     with ws.db.read() as tx:
-        each = runs.usual_seconds(tx, backfill.dag_id)
-    at_once = min(backfill.max_active_runs, settings.parallelism - settings.reserved_live_slots)
+        each, at_once = runs.usual_seconds(tx, backfill.dag_id), runs_at_once(ws, tx, backfill)
     return None if each is None else seconds_for(count, each, at_once, backfill.start_gap)
+
+
+def runs_at_once(ws: Workspace, tx: Connection, backfill: Backfill) -> int:
+    """Return how many of its runs can work at once, under its cap and in the slots that backfills may fill."""
+    settings = ws.project.settings
+    slots = min(settings.parallelism, ready_slots(workers.in_use(tx) or ()) or settings.parallelism)
+    return min(backfill.max_active_runs, backfill_share(slots, settings))

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
 from itertools import islice
 from statistics import fmean
 
 from sqlalchemy import Connection
 
-from scheduler.actions.backfill_requests import check_count, overlap_error, overlapping, parse_rate
+from scheduler.actions.backfill_requests import check_count, overlap_error, overlapping, parse_rate, runs_at_once
 from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import Conflict, Invalid
 from scheduler.model.instants import whole_seconds
@@ -31,7 +30,7 @@ _NAMED_IN_FLIGHT = 10
 _POINT_KEYS = *backfills.Point._fields, "failed_task", "log_command"
 
 
-def _row(tx: Connection, backfill: Backfill, now: datetime) -> Json:
+def _row(ws: Workspace, tx: Connection, backfill: Backfill) -> Json:
     tally = backfills.tally(tx, backfill.id)
     counts = {
         "succeeded": tally[RunState.SUCCESS] + tally[RunState.PARTIAL],
@@ -62,28 +61,29 @@ def _row(tx: Connection, backfill: Backfill, now: datetime) -> Json:
         **counts,
         "remaining": remaining,
         "percent": 100 * (backfill.total - remaining - counts["running"]) // backfill.total,
-        **_pace(tx, backfill, counts["succeeded"] + counts["failed"], remaining + counts["running"], now),
+        **_pace(ws, tx, backfill, counts["succeeded"] + counts["failed"], remaining + counts["running"]),
         "created_at": whole_seconds(backfill.created_at),
         "ended_at": whole_seconds(backfill.ended_at),
         "reason": "; ".join(reasons) or None,
     }
 
 
-def _pace(tx: Connection, backfill: Backfill, ran: int, left: int, now: datetime) -> Json:
+def _pace(ws: Workspace, tx: Connection, backfill: Backfill, ran: int, left: int) -> Json:
     if backfill.ended_at:
-        took = (backfill.ended_at - backfill.created_at).total_seconds()
+        took = (backfill.ended_at - backfill.created_at).total_seconds() * (backfill.state != BackfillState.CANCELLED)
         return {"runs_per_hour": round(3600 * ran / took, 1) if ran and took > 0 else None, "seconds_left": None}
     # From how long its runs take, and not from the time since it began, which a pause would spoil.
-    each = runs.usual_seconds(tx, backfill.dag_id, backfill) or runs.usual_seconds(tx, backfill.dag_id)
-    if not each:
+    own = backfill.cursor and runs.usual_seconds(tx, backfill.dag_id, backfill)
+    at_once = backfill.max_active_runs if own else runs_at_once(ws, tx, backfill)  # its own include the wait for slots
+    if not (each := own or runs.usual_seconds(tx, backfill.dag_id)):
         return {"runs_per_hour": None, "seconds_left": None}
-    running = runs.search(tx, backfill.dag_id, states=[RunState.RUNNING])
+    running, now = runs.search(tx, backfill.dag_id, states=[RunState.RUNNING]), ws.now()
     if ages := [
         (now - run.start_date).total_seconds() for run in running if run.paced_by == backfill.id and run.start_date
     ]:
         each = max(each, fmean(ages))  # the runs under way have taken longer than that already
-    per_run = max(each / backfill.max_active_runs, backfill.start_gap or 0)
-    seconds = seconds_for(left, each, backfill.max_active_runs, backfill.start_gap)
+    per_run = max(each / at_once, backfill.start_gap or 0)
+    seconds = seconds_for(left, each, at_once, backfill.start_gap)
     return {"runs_per_hour": round(3600 / per_run, 1), "seconds_left": round(seconds)}
 
 
@@ -94,7 +94,7 @@ def get(ws: Workspace, backfill_id: int) -> Backfill:
 
 def describe(ws: Workspace, backfill_id: int) -> Json:
     with ws.db.read() as tx:
-        return _row(tx, backfills.get(tx, backfill_id), ws.now())
+        return _row(ws, tx, backfills.get(tx, backfill_id))
 
 
 def stored(ws: Workspace, dag_id: str | None = None, *, only_open: bool = False) -> list[Backfill]:
@@ -136,7 +136,7 @@ def progress(ws: Workspace, backfill_id: int) -> Json:
     """Return the backfill's row, with counts of its tasks under `task_counts`."""
     with ws.db.read() as tx:
         backfill = backfills.get(tx, backfill_id)
-        row, tally = _row(tx, backfill, ws.now()), backfills.task_tally(tx, backfill)
+        row, tally = _row(ws, tx, backfill), backfills.task_tally(tx, backfill)
         each = len(backfill.selected or dags.spec(tx, dags.get(tx, backfill.dag_id).spec_id).tasks)
         unreached = backfill.total - backfills.tally(tx, backfill_id).total()
     counts = {

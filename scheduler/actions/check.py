@@ -61,8 +61,8 @@ def _files(path: Path | None) -> tuple[Project, list[str]]:
     if not path.is_relative_to(project.dags_folder):
         folder = path if path.is_dir() else path.parent
         project = Project(project.home, replace(project.settings, dags_folder=str(folder)))
-    if path.is_file():
+    if path.is_file() and path.suffix == ".py":
         return project, [str(path.relative_to(project.dags_folder))]
-    return project, sorted(
-        name for name in Folder(project).scan(()) if (project.dags_folder / name).is_relative_to(path)
-    )
+    if names := [name for name in Folder(project).scan(()) if (project.dags_folder / name).is_relative_to(path)]:
+        return project, sorted(names)
+    raise Refusal(f"There is no DAG file to check at {path}.")

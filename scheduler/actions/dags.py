@@ -4,13 +4,13 @@ from datetime import datetime
 from itertools import islice
 
 from scheduler.actions.workspace import Workspace
-from scheduler.model.records import MOVING_START, Dag
+from scheduler.model.records import MOVING_START, Dag, Worker
 from scheduler.model.spec import DagSpec, Json
 from scheduler.model.states import BackfillState, DagStatus
 from scheduler.rules import schedule
-from scheduler.rules.holds import pool_trouble
+from scheduler.rules.holds import lacking
 from scheduler.rules.timetable import timetable
-from scheduler.store import backfills, dags, pools, runs
+from scheduler.store import backfills, dags, pools, runs, workers
 
 
 def list_dags(ws: Workspace) -> list[Json]:
@@ -18,17 +18,18 @@ def list_dags(ws: Workspace) -> list[Json]:
     with ws.db.read() as tx:
         listed = dags.listed(tx)
         specs = dags.specs(tx, (dag.spec_id for dag in listed))
-        sizes = pools.sizes(tx)
+        sizes, staff = pools.sizes(tx), workers.in_use(tx)
         broken = sum(bool(file.error) for file in dags.files(tx).values())
     if broken:
         ws.note(f"{broken} file(s) could not be read. See `minisched dags list-import-errors`.")
     elif not listed:
         ws.note(f"There are no DAGs in {ws.project.dags_folder}.")
-    return [dag_row(ws, dag, specs[dag.spec_id], sizes) for dag in listed]
+    return [dag_row(ws, dag, specs[dag.spec_id], sizes, staff) for dag in listed]
 
 
-def dag_row(ws: Workspace, dag: Dag, spec: DagSpec, sizes: dict[str, int]) -> Json:
-    warnings = [*spec.warnings, *filter(None, [dag.start_date_moves and MOVING_START, pool_trouble(spec, sizes)])]
+def dag_row(ws: Workspace, dag: Dag, spec: DagSpec, sizes: dict[str, int], staff: list[Worker] | None) -> Json:
+    lack = lacking(dag, spec, sizes, staff or None)  # that there is no worker at all is not one DAG's trouble
+    warnings = [*spec.warnings, *filter(None, [dag.start_date_moves and MOVING_START, lack])]
     if dag.status != DagStatus.OK:
         warnings.append(f"its file is {dag.status}, so it starts no run or task")
     return {
@@ -67,7 +68,7 @@ def unpause(ws: Workspace, dag_id: str, *, skip_missed: bool = False) -> Json:
             runs.withdraw_scheduled(tx, dag)
             place = schedule.cursor_after(spec, timetable(spec.schedule).last_closed(ws.now()))
             dags.change(tx, dag, cursor=max(place, dag.cursor or place))
-    if skip_missed:
+    if skip_missed and spec.schedule.repeats:
         ws.note(f"It starts from the next window. `minisched dags gaps {dag_id}` shows what was skipped.")
     due = 0
     if span := schedule.due_span(dag, spec, ws.now()):

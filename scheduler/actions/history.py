@@ -3,6 +3,7 @@
 import shlex
 from datetime import datetime, timedelta
 
+from scheduler.actions.backfill_requests import overlap_error
 from scheduler.actions.dates import check_order, note_bare_date
 from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import Invalid
@@ -13,7 +14,7 @@ from scheduler.model.spec import DagSpec, Json
 from scheduler.model.states import OPEN_RUN, RunState
 from scheduler.rules import gaps
 from scheduler.rules.timetable import timetable
-from scheduler.store import runs
+from scheduler.store import backfills, runs
 
 
 def window_states(
@@ -64,7 +65,12 @@ def find_gaps(ws: Workspace, dag_id: str, first: TypedDate | None = None, last: 
     states = window_states(ws, dag_id, first, last)
     if in_flight := sum(state in OPEN_RUN for _, state in states):
         ws.note(f"{in_flight} window(s) have a run in flight, and are not listed.")
-    return [{"kind": kind, "from_date": a, "to_date": b, "count": count} for kind, a, b, count in gaps.gaps(states)]
+    found = list(gaps.gaps(states))
+    with ws.db.read() as tx:
+        for other in backfills.search(tx, dag_id, only_open=True):
+            if found and other.first_point <= found[-1].to_date and found[0].from_date <= other.last_point:
+                ws.note(str(overlap_error(other)))
+    return [{"kind": kind, "from_date": a, "to_date": b, "count": count} for kind, a, b, count in found]
 
 
 def fill_command(dag_id: str, found: list[Json]) -> str:

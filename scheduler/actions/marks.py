@@ -8,7 +8,7 @@ from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import Conflict
 from scheduler.model.records import Run, Task
 from scheduler.model.spec import DagSpec
-from scheduler.model.states import BUSY_TASK, OPEN_RUN, TaskState
+from scheduler.model.states import BUSY_TASK, OPEN_RUN, RunState, TaskState
 from scheduler.rules.progress import Progress
 from scheduler.store import backfills, dags, runs, tasks
 
@@ -40,6 +40,10 @@ def mark(ws: Workspace, dag_id: str, task_id: str, run_name: str, state: TaskSta
             _settle_anew(tx, run, spec, rows, reopen=bool(freed))
     if freed:
         ws.note(f"The tasks that it blocked now run: {', '.join(sorted(freed))}.")
+    if any(task.state in BUSY_TASK for task in chosen):
+        ws.note(f"The task is being stopped, and then counts as {state}.")
+    if run.state == RunState.SUCCESS and state == TaskState.FAILED:
+        ws.note("The run still counts as a success, since only its last tasks decide that.")
     if run.state in OPEN_RUN:
         ws.mention_scheduler("the run waits")
 

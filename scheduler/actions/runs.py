@@ -103,6 +103,8 @@ def trigger(
 def _check_run_id(run_id: str) -> None:
     if not (run_id.strip() and run_id.isprintable() and len(run_id) <= ID_LENGTH):
         raise Invalid(f"The run id {run_id[:60]!r} must be 1 to {ID_LENGTH} printable characters.")
+    if run_id in (".", "..", "~"):
+        raise Invalid(f"The run id {run_id!r} has another meaning in the API's paths. Choose another.")
     if run_id.startswith((f"{RunType.SCHEDULED}__", f"{RunType.BACKFILL}__")):
         raise Invalid(f"The run id {run_id!r} begins like those that the scheduler makes. Choose another.")
 

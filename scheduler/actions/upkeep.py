@@ -10,6 +10,7 @@ from scheduler.model.instants import whole_seconds
 from scheduler.model.records import Worker
 from scheduler.model.spec import Json
 from scheduler.model.states import RunState, TaskState, WorkerState
+from scheduler.rules.workers import ready_slots
 from scheduler.runtime.logs import prune
 from scheduler.store import backfills, cleaning, control, dags, locks, logs, runs, tasks, workers
 
@@ -22,7 +23,7 @@ def status(ws: Workspace) -> Json:
     with ws.db.read() as tx:
         active, last = locks.scheduler_is_active(ws.db, tx), control.get(tx)
         alive = active and bool(last.last_pass and ws.now() - last.last_pass < SILENCE)
-        busy = tasks.count_running(tx)
+        busy, staff = tasks.count_running(tx), workers.listed(tx)
         row = {
             "alive": alive,
             "host": last.host,
@@ -31,12 +32,13 @@ def status(ws: Workspace) -> Json:
             "last_pass": whole_seconds(last.last_pass),
             "slots_in_use": busy.total(),
             "parallelism": last.parallelism or ws.project.settings.parallelism,
+            "worker_slots": ready_slots(staff) if last.executor == "celery" else None,
             "open_backfills": len(backfills.search(tx, only_open=True)),
             "import_errors": sum(bool(file.error) for file in dags.files(tx).values()),
-            "workers": [_worker_row(worker, busy[worker.name]) for worker in workers.listed(tx)],
+            "workers": [_worker_row(worker, busy[worker.name]) for worker in staff],
         }
-    if alive and last.executor == "celery" and not row["workers"]:
-        ws.note("No worker is running, so no task starts. Start one with `minisched worker`.")
+    if alive and row["worker_slots"] == 0:
+        ws.note("No worker is ready, so no task starts. Start one with `minisched worker`, or check Redis.")
     if not alive:
         stuck = "A scheduler holds the lock but makes no pass. See its log."
         ws.note(stuck if active else "No scheduler is running. Start one with `minisched scheduler`.")

@@ -15,7 +15,7 @@ from scheduler.model.records import Attempt, Dag, Run, Task
 from scheduler.model.spec import DagSpec, TaskSpec
 from scheduler.model.states import TaskState
 from scheduler.rules.schedule import next_window
-from scheduler.store import dags, listing, pools, runs, tasks
+from scheduler.store import dags, listing, pools, runs, tasks, workers
 from scheduler.store.listing import Selection
 
 __all__ = ["Selection"]
@@ -51,13 +51,12 @@ def all_dags(ws: Workspace, *, with_gone: bool = False) -> list[tuple[Dag, DagSp
 def describe_dags(ws: Workspace, found: Sequence[tuple[Dag, DagSpec]], recent: int = 0) -> list[DagView]:
     views = []
     with ws.db.read() as tx:
-        sizes = pools.sizes(tx)
+        sizes, staff = pools.sizes(tx), workers.in_use(tx)
         for dag, spec in found:
             coming = next_window(dag, spec, ws.now())
             latest = runs.search(tx, dag.dag_id, limit=recent)[::-1] if recent else []
-            views.append(
-                DagView(dag, spec, dag_row(ws, dag, spec, sizes)["warnings"], coming and coming.window, latest)
-            )
+            warnings = dag_row(ws, dag, spec, sizes, staff)["warnings"]
+            views.append(DagView(dag, spec, warnings, coming and coming.window, latest))
     return views
 
 

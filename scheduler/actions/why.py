@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from scheduler.actions.runs import find_run
 from scheduler.actions.workspace import Workspace
+from scheduler.model.errors import NotFound
 from scheduler.model.records import Run
 from scheduler.model.spec import Json
 from scheduler.model.states import OPEN_BACKFILL, OPEN_RUN, RunState, TaskState
@@ -21,7 +22,11 @@ _MOST_RUNS = 5
 def why(ws: Workspace, dag_id: str, run_name: str | None = None) -> list[Json]:
     _, spec = ws.dag(dag_id)
     with ws.db.read() as tx:
-        run = None if run_name is None else find_run(tx, spec, run_name)
+        try:
+            run = None if run_name is None else find_run(tx, spec, run_name)
+        except NotFound as error:
+            hint = f"A run is made only when it can start. `minisched dags why {dag_id}` says what holds that up."
+            raise NotFound(f"{error} {hint}") from None
         answers = _ended(tx, run) if run and run.state not in OPEN_RUN else _waiting(ws, tx, dag_id, run)
         return [answer._asdict() for answer in dict.fromkeys(answers)]
 

@@ -77,6 +77,7 @@ PATHS = {
     "utils.trigger_rule task.trigger_rule": "TriggerRule",
     "utils.types": "DagRunType",
     "utils.weight_rule task.weight_rule": "WeightRule",
+    "plugins_manager": "AirflowPlugin",
     "configuration": "conf",
     "macros": "ds_add ds_format datetime_diff_for_humans datetime timedelta",
     "version": "version",

@@ -20,11 +20,9 @@ if TYPE_CHECKING:
 _NOT_GIVEN: Any = object()
 _HARMLESS = {
     *("access_control", "dag_display_name", "default_view", "disable_bundle_versioning", "doc_md", "orientation"),
-    *("owner_links", "tags"),
+    *("owner_links", "sla_miss_callback", "tags"),
 }
-_OFF = dict.fromkeys(
-    ["allowed_run_types", "deadline", "fail_fast", "fail_stop", "max_consecutive_failed_dag_runs", "sla_miss_callback"]
-)
+_OFF = dict.fromkeys(["allowed_run_types", "deadline", "fail_fast", "fail_stop", "max_consecutive_failed_dag_runs"])
 
 
 class DAG:

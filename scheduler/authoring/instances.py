@@ -90,6 +90,10 @@ class TaskInstance:
         return self.end_date.timestamp() - self.start_date.timestamp() if self.end_date else None
 
     @property
+    def operator(self) -> str | None:
+        return self.task.task_type if self.task else None
+
+    @property
     def hostname(self) -> str:
         return socket.gethostname()
 

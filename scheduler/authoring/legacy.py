@@ -24,6 +24,10 @@ TaskInstanceState = StrEnum(  # type: ignore[misc]
 )
 
 
+class AirflowPlugin:
+    """Registers nothing. It lets a file in `plugins/` be imported for the operators that it also holds."""
+
+
 def apply_defaults(function: T) -> T:
     return function  # every operator's constructor gets its defaults anyway
 

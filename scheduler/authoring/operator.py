@@ -25,9 +25,9 @@ Callbacks = Callable[[Context], object] | Sequence[Callable[[Context], object]] 
 _HARMLESS = {
     *("doc", "doc_json", "doc_md", "doc_rst", "doc_yaml", "task_display_name", "map_index_template", "logger_name"),
     *("provide_context", "ignore_first_depends_on_past", "wait_for_past_depends_before_skipping", "inlets"),
-    *("allow_nested_operators", "show_return_value_in_logs"),
+    *("allow_nested_operators", "show_return_value_in_logs", "sla"),
 }
-_OFF = dict.fromkeys(["executor", "executor_config", "outlets", "resources", "run_as_user", "sla", "retry_policy"])
+_OFF = dict.fromkeys(["executor", "executor_config", "outlets", "resources", "run_as_user", "retry_policy"])
 
 
 def named_parameters(function: Callable[..., Any]) -> list[str]:
@@ -122,7 +122,7 @@ class BaseOperator(Node, LoggingMixin):
         known = type(self).argument_names() if others.keys() - _HARMLESS else ()
         arguments.refuse_others(f"Task {task_id!r}", others, known=known, harmless=_HARMLESS, off=_OFF)
         self.owner, self.params = owner, arguments.mapping("params", params)
-        self.trigger_rule = trigger_rule
+        self.trigger_rule, self.sla = trigger_rule, others.get("sla", self._defaults.get("sla"))
         self.depends_on_past, self.wait_for_downstream = depends_on_past, wait_for_downstream
         self.start_date = arguments.instant("start_date", start_date)
         self.end_date = arguments.instant("end_date", end_date)

@@ -102,6 +102,8 @@ def _warnings(dag: DAG, schedule: ScheduleSpec) -> list[str]:
     plain = schedule.repeats and not isinstance(dag.schedule, NamedTimetable)
     if plain and settings.create_cron_data_intervals is None and "airflow.sdk" in sys.modules:
         found.append(WHICH_WINDOWS)
+    if any(task.sla for task in dag.tasks):
+        found.append("`sla` is ignored, as in Airflow 3, so no alert comes when it is missed.")
     mails = (
         isinstance(task, EmailOperator) or mails_on(task, "failure") or mails_on(task, "retry") for task in dag.tasks
     )

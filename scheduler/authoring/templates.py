@@ -3,7 +3,6 @@
 import os
 import shlex
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import datetime
 from functools import cache, lru_cache
 from typing import Any
@@ -49,19 +48,43 @@ def _environment(dag: DAG) -> jinja2.Environment:
 
 
 @lru_cache(maxsize=4096)
-def compiled(dag: DAG, text: str) -> jinja2.Template:
+def _compiled(dag: DAG, text: str) -> jinja2.Template:
     return _environment(dag).from_string(text)
 
 
-def precompile(task: BaseOperator) -> None:
-    """Compile the templates written in a task's fields, so that the processes forked from here needn't."""
-    todo = [task.inputs()]
+def _template(task: BaseOperator, dag: DAG, text: str) -> jinja2.Template | None:
+    # `bash run.sh` and `/opt/run.sh` end like a template file's name, but can only be commands.
+    if text.endswith(tuple(task.template_ext)) and len(text.split()) == 1 and not text.startswith(("/", "{")):
+        return _environment(dag).get_template(text)
+    return _compiled(dag, text) if "{" in text or dag.jinja_environment_kwargs else None
+
+
+def precompile(task: BaseOperator) -> list[str]:
+    """Compile a task's templates, so that the processes forked from here needn't. Return what is wrong with them."""
+    todo, problems = [task.inputs()], []
     while todo and task.dag:
         if isinstance(value := todo.pop(), list | tuple | dict):
             todo += value.values() if isinstance(value, dict) else value
-        elif isinstance(value, str) and "{" in value:
-            with suppress(Exception):  # the attempt meets the same error, and reports it
-                compiled(task.dag, value)
+        elif isinstance(value, str):
+            try:
+                _template(task, task.dag, value)
+            except Exception as error:  # the attempt meets the same one
+                problems.append(_explained(error, f"task {task.task_id!r}"))
+    return problems
+
+
+def _explained(error: Exception, where: str) -> str:
+    if isinstance(error, jinja2.TemplateNotFound):
+        return (
+            f"{where} names the template file {error.name!r}, which is neither beside the DAG file nor in its "
+            "template_searchpath. If it is no template, end it with a space."
+        )
+    if isinstance(error, jinja2.TemplateSyntaxError):
+        return (
+            f"the template in {where} is broken in its line {error.lineno}: {str(error.message).rstrip('.')}. "
+            "Put braces that aren't Jinja's between {% raw %} and {% endraw %}."
+        )
+    return f"the template in {where} can't be rendered: {error}"
 
 
 class Renderer:
@@ -76,13 +99,8 @@ class Renderer:
         for name in owner.template_fields:
             try:
                 setattr(owner, name, self.render(getattr(owner, name)))
-            except jinja2.TemplateNotFound as error:
-                raise TaskError(
-                    f"{name} names the template file {error.name!r}, which is neither beside the DAG file nor in its "
-                    "template_searchpath. If it is no template, end it with a space."
-                ) from None
             except jinja2.TemplateError as error:
-                raise TaskError(f"the template in {name} can't be rendered: {error}") from None
+                raise TaskError(_explained(error, name)) from None
 
     def render(self, value: Any) -> Any:
         if id(value) in self._seen:
@@ -101,12 +119,7 @@ class Renderer:
         return value
 
     def _text(self, text: str) -> Any:
-        # `bash run.sh` and `/opt/run.sh` end like a template file's name, but can only be commands.
-        if text.endswith(tuple(self._task.template_ext)) and len(text.split()) == 1 and not text.startswith(("/", "{")):
-            template = _environment(self._dag).get_template(text)
-        elif "{" in text or self._dag.jinja_environment_kwargs:
-            template = compiled(self._dag, text)
-        else:
+        if not (template := _template(self._task, self._dag, text)):
             return text
         rendered = template.render(self._context)
         if isinstance(rendered, jinja2.Undefined):

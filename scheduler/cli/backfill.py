@@ -39,7 +39,11 @@ Downstream = Annotated[bool, typer.Option("--downstream", help="Also the tasks d
 def in_words(row: Json) -> Json:
     """Return a backfill's row with its figures as a person reads them."""
     pace, left = row["runs_per_hour"], row["seconds_left"]
-    figures = {"progress": f"{row['percent']}%", "pace": pace and f"{pace:,g}/hour", "time_left": duration(left)}
+    figures = {
+        "progress": f"{row['percent']}%",
+        "pace": pace and f"{pace:,.{int(pace < 10)}f}/hour",
+        "time_left": duration(left),
+    }
     return {
         name: value for name, value in row.items() if name not in ("percent", "runs_per_hour", "seconds_left")
     } | figures
@@ -142,7 +146,8 @@ def show_(backfill_id: BackfillId, output: Output = Format.TABLE) -> None:
     if output == Format.TABLE and (failed := [point for point in points if point["failed_task"]]):
         print("\nFailed points:")
         for point in failed:
-            print(f"{point['logical_date'].isoformat()}  task {point['failed_task']}  {point['log_command'] or ''}")
+            log = point["log_command"] or "(it never started)"
+            print(f"{point['logical_date'].isoformat()}  task {point['failed_task']}  {log}")
 
 
 @app.command()

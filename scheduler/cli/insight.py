@@ -1,9 +1,11 @@
 """The commands under `minisched dags` that explain: `gaps`, `calendar`, `why` and `check`."""
 
 import os
+import shutil
 import sys
 from collections import defaultdict
 from datetime import date, datetime
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated
 
@@ -59,10 +61,11 @@ def _draw(states: list[tuple[datetime, str]]) -> None:
         mark = "#" if seen == {"success"} else "." if seen == {"missing"} else "o"
         mark = "X" if "failed" in seen else ">" if seen & {"queued", "running"} else mark
         months[f"{day:%Y-%m}"][day.day - 1] = _painted(mark)
-    print("UTC     " + "".join(f"{day:<2}" if day == 1 or day % 5 == 0 else "  " for day in range(1, 32)).rstrip())
+    gap = " " if shutil.get_terminal_size().columns >= 70 else ""
+    print("UTC     " + "".join(f"{a:<{(b - a) * len(gap + '#')}}" for a, b in pairwise([1, *range(5, 36, 5)])).rstrip())
     for month, marks in months.items():
-        print(f"{month} {' '.join(marks)}".rstrip())
-    print("\n" + "   ".join(f"{_painted(mark)} {meaning}" for mark, (meaning, _) in _MARKS.items()))
+        print(f"{month} {gap.join(marks)}".rstrip())
+    print("\n" + f"  {gap}".join(f"{_painted(mark)} {meaning}" for mark, (meaning, _) in _MARKS.items()))
 
 
 def _painted(mark: str) -> str:

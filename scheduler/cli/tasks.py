@@ -1,7 +1,8 @@
 """`minisched tasks`."""
 
 import sys
-from typing import Annotated, Literal
+from enum import StrEnum
+from typing import Annotated
 
 import typer
 
@@ -101,12 +102,17 @@ def render(dag_id: DagId, task_id: TaskId, run: RunName, map_index: MapIndex = U
         print(f"# {name}\n{text}")
 
 
+class Mark(StrEnum):
+    SUCCESS = "success"
+    FAILED = "failed"
+
+
 @app.command()
 def mark(
     dag_id: DagId,
     task_id: TaskId,
     run: RunName,
-    state: Annotated[Literal["success", "failed"], typer.Argument(help="What the task is to count as.")],
+    state: Annotated[Mark, typer.Argument(help="What the task is to count as.")],
     output: Output = Format.TABLE,
 ) -> None:
     """Settle a task by hand. A running one is stopped, and after `success` the tasks that it blocked run."""

@@ -56,6 +56,7 @@ class Metrics(Collector):
             }
             states = [worker["state"] for worker in row["workers"]]
             yield _gauge("slots", "The setting parallelism.", "", {(): row["parallelism"]})
+            yield _gauge("worker_slots", "The slots of ready Celery workers.", "", {(): row["worker_slots"] or 0})
             yield _gauge("slots_in_use", "Running attempts.", "", {(): row["slots_in_use"]})
             yield _gauge("import_errors", "DAG files that can't be read.", "", {(): row["import_errors"]})
             yield _gauge("runs", "All stored runs.", "dag_id state", runs)

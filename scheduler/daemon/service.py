@@ -5,6 +5,7 @@ import socket
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from datetime import datetime
 from typing import Any
 
 from scheduler.daemon.term import Term
@@ -26,6 +27,7 @@ class Service:
         self._trouble: str | None = None
         self._stop_by: float | None = None
         self._left: list[str] = []
+        self._since: datetime | None = None  # when it first took over
 
     def run(self, timed: Callable[[float], None]) -> None:
         """`timed` is told the seconds that each pass took."""
@@ -69,9 +71,10 @@ class Service:
                 self._signals.sleep(0.05 if tries < 3 else _RETRY_SECONDS)
         ensure_schema(self._db)  # a newer minisched may have upgraded it while we stood by
         settings, now = self._project.settings, utcnow()
+        self._since = self._since or now
         with session.transaction(writes=True) as tx:
             slots = {name: getattr(settings, name) for name in ("parallelism", "reserved_live_slots", "executor")}
-            control.note(tx, host=socket.gethostname(), pid=os.getpid(), started_at=now, last_pass=now, **slots)
+            control.note(tx, host=socket.gethostname(), pid=os.getpid(), started_at=self._since, last_pass=now, **slots)
         return True
 
     def _serve(self, session: locks.Session, timed: Callable[[float], None]) -> bool:

@@ -37,6 +37,8 @@ class _Log:
             return
         task_id, index = details.get("task_id", "(dag)"), details.get("map_index", UNMAPPED)
         what = details.get("state") or details.get("warning") or details.get("reason") or event
+        if again := details.get("retry_at"):
+            what += f", and runs again at {again:%H:%M:%S} UTC (Ctrl-C stops the test)"
         self._note(f"--- {task_id}{'' if index == UNMAPPED else [index]}: {what}")
         path = self._project.log_file(
             details["dag_id"], details.get("run_id", ""), task_id, index, details.get("try_number", 1)

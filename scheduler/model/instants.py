@@ -51,7 +51,7 @@ def parse_date(text: str) -> TypedDate:
     except ValueError as error:
         raise Invalid(f"{text!r} is not a date: {error}. The order is year, month, day.") from None
     if at.year not in YEARS:
-        raise Invalid(f"{text!r} is not a date: the year comes first, from {YEARS[0]} to {YEARS[-1]}.")
+        raise Invalid(f"{text!r} is not a date: it must begin with a year from {YEARS[0]} to {YEARS[-1]}.")
     return TypedDate(at.astimezone(UTC), bare=typed["time"] is None)
 
 

@@ -45,7 +45,7 @@ def must_stop(board: DagBoard, backfill: Backfill) -> str | None:
         return None
     if backfill.max_failures and backfill.failures >= backfill.max_failures:
         return (
-            f"{backfill.failures} run(s) failed, and --max-failures is {backfill.max_failures}. "
+            f"too many runs failed: --max-failures is {backfill.max_failures}. "
             f"See `minisched backfill show {backfill.id}`, mend the cause, "
             f"then run `minisched backfill retry {backfill.id}`."
         )

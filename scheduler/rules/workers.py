@@ -13,10 +13,22 @@ def serving(workers: Sequence[Worker], queue: str) -> list[Worker]:
     return [worker for worker in workers if worker.state == WorkerState.READY and queue in worker.queues]
 
 
+def ready_slots(workers: Sequence[Worker]) -> int:
+    return sum(worker.concurrency for worker in workers if worker.state == WorkerState.READY)
+
+
+def backfill_share(slots: int, settings: Settings) -> int:
+    """Of any slots, backfills leave the same share free as they do of `parallelism`."""
+    reserved = settings.reserved_live_slots
+    return slots - min(max(slots * reserved // settings.parallelism, min(reserved, 1)), slots - 1)
+
+
 def worker_trouble(spec: DagSpec, path: str, workers: Sequence[Worker] | None, only: str | None = None) -> str | None:
     """Return why no worker can run some of the DAG's tasks, however long they wait for a slot."""
     for queue in sorted(spec.queues if only is None else [only]) if workers is not None else ():
         if not (found := serving(workers or (), queue)):
+            if any(worker.state == WorkerState.NO_BROKER and queue in worker.queues for worker in workers or ()):
+                return f"the workers for the queue {queue!r} can't reach the broker. Check Redis and broker_url."
             return f"no worker is ready for the queue {queue!r}. Start one with `minisched worker --queues {queue}`."
         if all(path in worker.lacks for worker in found):
             return found[0].lacks[path]
@@ -24,7 +36,7 @@ def worker_trouble(spec: DagSpec, path: str, workers: Sequence[Worker] | None, o
 
 
 class Room:
-    """The workers' slots. In each queue, backfills leave the same share free as they do of `parallelism`."""
+    """The workers' slots."""
 
     def __init__(self, workers: Sequence[Worker], settings: Settings) -> None:
         self.workers, self._settings = workers, settings
@@ -47,6 +59,5 @@ class Room:
         return min(able, key=lambda worker: self._used[worker.name] / worker.concurrency).name if able else None
 
     def _open_to_backfills(self, queue: str) -> bool:
-        slots, reserved = sum(worker.concurrency for worker in self._serving[queue]), self._settings.reserved_live_slots
-        kept = min(max(slots * reserved // self._settings.parallelism, min(reserved, 1)), slots - 1)
-        return sum(self._by_backfills[worker.name] for worker in self._serving[queue]) < slots - kept
+        share = backfill_share(ready_slots(self._serving[queue]), self._settings)
+        return sum(self._by_backfills[worker.name] for worker in self._serving[queue]) < share

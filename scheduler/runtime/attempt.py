@@ -3,6 +3,7 @@
 import html
 import logging
 import os
+import re
 import signal
 import sys
 import traceback
@@ -12,6 +13,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
+
+import jinja2
 
 from scheduler.authoring import masking
 from scheduler.authoring.arguments import in_utc
@@ -33,7 +36,7 @@ from scheduler.model.records import UNMAPPED
 from scheduler.model.states import Event, TaskState
 from scheduler.runtime.tree import MARK, await_children, kill_children
 
-_OURS = str(Path(__file__).parents[1]) + os.sep
+_NOT_THE_USERS = str(Path(__file__).parents[1]) + os.sep, os.path.dirname(jinja2.__file__), "<template>"
 _STATES = {Event.FAILURE: TaskState.FAILED, Event.RETRY: TaskState.UP_FOR_RETRY}
 _REASON_LENGTH = 300  # the rest is in the log
 
@@ -176,7 +179,7 @@ def _judge(error: BaseException) -> Outcome:
 def _print_error(error: BaseException) -> str:
     """Print the part of the traceback that is the user's, and return the error in a line."""
     report = traceback.TracebackException.from_exception(error)
-    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(_OURS)]
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(_NOT_THE_USERS)]
     if report.stack:
         _flush("".join(report.format()))
     return (
@@ -192,9 +195,11 @@ def _late_callbacks(order: Order, context: Context) -> Outcome:
     if not (owner := context["task"]):
         owner, run = context["dag"], context["dag_run"]
         run.state, run.end_date = _STATES.get(Event(order.event), order.event), utcnow()
-        # A DAG's callback gets the context of one task: the one that failed, or else the last.
+        # A DAG's callback gets the context of one task: the one that its reason names, one that failed, or the last.
+        named = re.split(r"[:\[]", order.reason or "")[0]
         if ended := sorted(
-            run.get_task_instances(), key=lambda ti: (ti.state == TaskState.FAILED, ti.end_date or run.end_date)
+            run.get_task_instances(),
+            key=lambda ti: (ti.state == TaskState.FAILED, ti.task_id == named, ti.end_date or run.end_date),
         ):
             context["ti"] = context["task_instance"] = ended[-1]
             context["task"] = ended[-1].task = owner.task_dict.get(ended[-1].task_id)

@@ -9,11 +9,11 @@ from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from scheduler.authoring.arguments import in_utc
+from scheduler.authoring.arguments import SEE_DOCS, in_utc
 from scheduler.authoring.dag import DAG
 from scheduler.authoring.mapping import MappedOperator
 from scheduler.authoring.specs import schedule_of
-from scheduler.authoring.templates import template_folders
+from scheduler.authoring.templates import precompile, template_folders
 from scheduler.model.instants import utcnow
 from scheduler.rules.timetable import timetable
 from scheduler.runtime.reach import Found, Reach
@@ -21,16 +21,18 @@ from scheduler.runtime.reach import Found, Reach
 MOST_CATCHUP = 100
 _CLOCK_CALLS = {"now", "utcnow", "today", "yesterday", "tomorrow", "days_ago"}
 _CLOCK_IN_TEXT = re.compile(
-    r"(?:\$\(|`)\s*date\b(?P<flags>[^)`\n]*)[)`]?|\b(?:current_date|current_timestamp|sysdate)\b(?!\s*=[^=])"
+    r"(?:\$\(|`)\s*(?:\w+=\S+\s+)*(?:[/\w]*/)?date\b(?P<flags>[^)`\n]*)[)`]?|\b(?:current_date|current_timestamp|sysdate)\b(?!\s*=[^=])"
     r"|(?<![$\w])[\w.]*?\b(?:now|utcnow|today|getdate|curdate)\(\s*\)|\b(?:date|datetime)\(\s*'now'",
     re.IGNORECASE,
 )
 _MAY_READ_CLOCK = re.compile(
-    rb"now|today|yesterday|tomorrow|days_ago|current_|sysdate|getdate|curdate|[(`]\s*date", re.I
+    rb"now|today|yesterday|tomorrow|days_ago|current_|sysdate|getdate|curdate|strftime|[(`].*\bdate\b", re.I
 )
 _DS = re.compile(r"\{\{[^}]*?(?<![|\w])(?<!\| )ds(_nodash)?\b[^}]*\}\}")
 _FINER = re.compile(r"\b(ts|ts_nodash\w*|data_interval_\w+|logical_date|execution_date|run_id)\b")
 _UNQUOTED = re.compile(r"\{\{(?![^}]*\|\s*(?:quote|int|float)\s*-?\}\})[^}]*\b(?:dag_run\.conf|params)\b[^}]*\}\}")
+_RAW_CONF = re.compile(r"^(\w+\[')?(params|dag_run\W+conf)\b.*")
+_UNSUPPORTED = re.compile(r"\{[{%][^}]*\b(prev_\w+_success)\b")
 _SILENCE = re.compile(r"minisched:\s*ignore(?:\[([\w, -]+)\])?")
 
 
@@ -73,7 +75,8 @@ class Checks:
             texts = [*_strings(code), *_template_files(dag)]
             findings = [*_clock_calls(code), *_clock_in_texts(texts)]
             if self._everything:
-                findings += [*_coarse_date(dag, code, texts), *_unquoted(dag, texts), *_long_catchup(dag)]
+                findings += [*_coarse_date(dag, code, texts), *_unquoted(dag, code, texts), *_long_catchup(dag)]
+                findings += _broken_templates(dag, texts)
             for finding in findings:
                 if (self._everything or finding.rule == "wall-clock") and not _silenced(finding):
                     found.setdefault(finding, []).append(dag.dag_id)
@@ -140,7 +143,8 @@ def _clock_in_texts(texts: list[_Text]) -> Iterator[Finding]:
 def _is_clock(node: ast.AST) -> bool:
     function = node.func if isinstance(node, ast.Call) else None
     name = function.attr if isinstance(function, ast.Attribute) else getattr(function, "id", None)
-    return name in _CLOCK_CALLS
+    bare_strftime = isinstance(node, ast.Call) and len(node.args) == 1 and ast.unparse(node.func) == "time.strftime"
+    return name in _CLOCK_CALLS or bare_strftime
 
 
 @cache
@@ -187,20 +191,32 @@ def _coarse_date(dag: DAG, code: list[Found], texts: list[_Text]) -> Iterator[Fi
     yield Finding(*min(uses), "coarse-date", f"`ds` is the only date used, but {why}")
 
 
-def _unquoted(dag: DAG, texts: list[_Text]) -> Iterator[Finding]:
-    commands = []
+def _unquoted(dag: DAG, code: list[Found], texts: list[_Text]) -> Iterator[Finding]:
+    commands, in_commands, found = [], set[tuple[str, int | None]](), []
     for task in dag.tasks:
         given = task.inputs()[0] if isinstance(task, MappedOperator) else vars(task)
         commands.append(str(given.get("bash_command", "")))
         if task.task_type == "_BashTask":
-            commands += map(str, given["python_callable"].__code__.co_consts)
+            commands += map(str, (body := given["python_callable"].__code__).co_consts)
+            in_commands |= {(body.co_filename, line) for *_, line in body.co_lines()}
     for text in texts:
         if any(text.text in command or text.file.endswith(os.sep + command) for command in commands if command):
-            for line, match in _matches(_UNQUOTED, text):
-                message = (
-                    f"`{match[0]}` goes into a shell command as it is, so conf can break or hijack it. Add `| quote`."
-                )
-                yield Finding(text.file, line, "unquoted", message)
+            found += [(text.file, line, match[0], "Add `| quote`") for line, match in _matches(_UNQUOTED, text)]
+    for file, node, _, _ in code:
+        if isinstance(node, ast.FormattedValue) and (file, node.lineno) in in_commands:
+            found += [(file, node.lineno, m[0], "Use shlex.quote") for m in _RAW_CONF.finditer(ast.unparse(node.value))]
+    for file, line, value, fix in found:
+        message = f"`{value}` goes into a shell command as it is, so conf can break or hijack it. {fix}."
+        yield Finding(file, line, "unquoted", message)
+
+
+def _broken_templates(dag: DAG, texts: list[_Text]) -> Iterator[Finding]:
+    for task in dag.tasks:
+        for problem in () if isinstance(task, MappedOperator) else precompile(task):
+            yield Finding(*task.declared_at, "template", problem)
+    for text in texts:
+        for line, match in _matches(_UNSUPPORTED, text):
+            yield Finding(text.file, line, "template", f"minisched doesn't support {match[1]}. {SEE_DOCS}")
 
 
 def _long_catchup(dag: DAG) -> Iterator[Finding]:

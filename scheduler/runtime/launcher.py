@@ -23,7 +23,7 @@ _ENTRY = [sys.executable, "-P", "-m", "scheduler.child"]
 
 def child_environment(project: Project) -> dict[str, str]:
     """Return our environment without the database's password and our other secrets."""
-    env = os.environ | {f"{PREFIX}HOME": str(project.home)}
+    env = {"AIRFLOW_HOME": str(project.home)} | os.environ | {f"{PREFIX}HOME": str(project.home)}
     for key in SECRET_SETTINGS:
         env.pop(PREFIX + key.upper(), None)
     url = project.settings.database_url

@@ -76,11 +76,16 @@ def unreach(tx: sa.Connection, backfill: Backfill, states: Collection[RunState])
 
 
 def failed_tasks(tx: sa.Connection, backfill: Backfill, span: list[datetime]) -> dict[str, tuple[str, int, int]]:
-    """Return, by run id, the task that failed first in each failed run in the span, its map index and tries."""
+    """Return, by run id, the task that failed first in each failed run in the span, its map index and tries.
+
+    A task that was given up before it started counts only if no other failed.
+    """
     mine = t.run.c.state == RunState.FAILED, t.run.c.dag_id == backfill.dag_id, t.run.c.backfill_id == backfill.id
-    query = sa.select(t.run.c.run_id, t.task.c.task_id, t.task.c.map_index, t.task.c.try_number).join(t.task)
-    query = query.where(t.run.c.logical_date.between(min(span), max(span)))
-    found = tx.execute(query.where(*mine, t.task.c.state == TaskState.FAILED).order_by(t.task.c.end_date.desc()))
+    task = t.task.c
+    query = sa.select(t.run.c.run_id, task.task_id, task.map_index, tries := task.try_number - task.tries_before)
+    query = query.select_from(t.run.join(t.task)).where(t.run.c.logical_date.between(min(span), max(span)), *mine)
+    last_wins = tries > 0, task.end_date.desc(), task.task_id.desc()
+    found = tx.execute(query.where(task.state == TaskState.FAILED).order_by(*last_wins))
     return {run_id: (task_id, index, tries) for run_id, task_id, index, tries in found}
 
 

@@ -5,8 +5,11 @@ from datetime import timedelta
 import pytest
 
 from scheduler.actions import backfill_requests, backfills, dags, history, marks, pools, why
+from scheduler.authoring.specs import dag_spec
 from scheduler.model.errors import Conflict, Invalid
-from scheduler.model.states import TaskState
+from scheduler.model.records import Worker
+from scheduler.model.states import TaskState, WorkerState
+from scheduler.rules.workers import worker_trouble
 from tests.support.sim import make_dag
 
 ON_PAST = {"depends_on_past": True}
@@ -222,3 +225,26 @@ def test_why_tells_a_full_scheduler_from_slots_kept_for_live_runs(sim):
     for day in range(1, 10):
         sim.trigger(f"2026-01-0{day}")
     assert "all 32 are in use" in answers(sim, "2026-01-09")["slots"]
+
+
+def test_a_killed_run_names_the_task_that_was_running(sim):
+    sim.deploy(make_dag(chain="m a z"))
+    backfill = sim.backfill("2026-01-01", "2026-01-03")
+    sim.step()
+    backfills.cancel(sim.ws, backfill, kill=True)
+    sim.drain()
+    assert [point["failed_task"] for point in backfills.points(sim.ws, backfill)] == ["m"] * 3
+    assert sim.row(backfill)["runs_per_hour"] is None
+
+
+def test_gaps_inside_a_paused_backfill_point_to_it(sim):
+    sim.deploy(make_dag())
+    backfills.pause(sim.ws, backfill := sim.backfill("2026-01-02", "2026-01-03"))
+    assert history.find_gaps(sim.ws, "d")
+    assert f"`minisched backfill retry {backfill}`" in sim.notes[-1]
+
+
+@pytest.mark.parametrize(("state", "advice"), [("no_broker", "Check Redis"), ("draining", "Start one")])
+def test_the_advice_fits_why_no_worker_is_ready(state, advice):
+    worker = Worker(name="w", host="h", pid=1, state=WorkerState(state), queues=["default"], concurrency=1)
+    assert advice in worker_trouble(dag_spec(make_dag()), "d.py", [worker])

@@ -142,6 +142,14 @@ def test_callbacks_run_once_each_also_for_a_dead_task_and_across_a_restart(site)
     assert "in the callback" in site.log("flaky")
 
 
+def test_a_dags_failure_callback_gets_the_task_that_its_reason_names(local):
+    local.write(f"""{NOTE}
+        with DAG({DAILY}, on_failure_callback=lambda c: note(c["ti"].task_id, c["ti"].operator, c["reason"][:2])):
+            BashOperator(task_id="a", bash_command="false") >> BashOperator(task_id="b", bash_command="false", trigger_rule="all_done")
+    """)
+    assert (local.call("dags test d 2026-01-01").status, local.lines("notes")) == (1, ["a BashOperator a:"])
+
+
 def test_email_goes_through_the_smtp_settings_or_warns(local):
     class Inbox(list):
         async def handle_DATA(self, server, session, envelope):
@@ -269,13 +277,14 @@ def test_older_habits_and_the_usual_folders_work(local):
     (local.home / "plugins").mkdir()
     (local.home / "plugins/my_operators.py").write_text(
         "from airflow.models import BaseOperator\nfrom airflow.utils.decorators import apply_defaults\n"
+        "from airflow.plugins_manager import AirflowPlugin\nclass Plugin(AirflowPlugin): name = 'mine'\n"
         "class Mine(BaseOperator):\n  template_fields = ('word')\n  @apply_defaults\n"
         "  def __init__(self, word, *args, **kwargs):\n    super(Mine, self).__init__(*args, **kwargs)\n    self.word = word\n"
         "  def execute(self, context): self.log.info('said %s', self.word)"
     )
     (local.home / "include/sql").mkdir(parents=True)
     (local.home / "include/names.py").write_text("NAME = 'd'")
-    (local.home / "include/sql/run.sh").write_text("echo from file {{ ds }}")
+    (local.home / "include/sql/run.sh").write_text("ls $AIRFLOW_HOME/include/sql; echo from file {{ ds }}")
     local.write(
         """
         import airflow
@@ -287,7 +296,7 @@ def test_older_habits_and_the_usual_folders_work(local):
         from airflow.utils.edgemodifier import Label
         from include.names import NAME
         from my_operators import Mine
-        args = {"start_date": airflow.utils.dates.days_ago(2), "provide_context": True, "owner": "me", "retires": 1}
+        args = {"start_date": airflow.utils.dates.days_ago(2), "provide_context": True, "owner": "me", "retires": 1, "sla": 60}
         dag = airflow.DAG(NAME, schedule_interval="@daily", default_args=args, template_searchpath="include/sql")
         old = PythonOperator(task_id="old", python_callable=lambda **kw: print(kw["execution_date"] == timezone.datetime(2026, 1, 1), State.SUCCESS), dag=dag)
         DummyOperator(task_id="start", dag=dag) >> Label("go") >> old >> Mine(task_id="mine", word="{{ ds }}", dag=dag) >> BashOperator(task_id="sh", bash_command="run.sh")
@@ -296,10 +305,11 @@ def test_older_habits_and_the_usual_folders_work(local):
         header="",
     )
     out = local.ok("dags test d 2026-01-01").out
-    assert all(words in out for words in ("True success\n", "said 2026-01-01\n", "from file 2026-01-01\n")), out
+    assert all(words in out for words in ("True success\n", "said 2026-01-01\n", "run.sh\nfrom file 2026-01-01\n")), out
     assert local.ok("dags show d").out.startswith("start (EmptyOperator)\n  >> old  [go]\nold (PythonOperator)\n")
     assert '"start" -> "old" [label="go"];' in local.ok("dags show d --dot").out
-    assert "Did you mean 'retries'" in local.rows("dags list")[0]["warnings"][0]
+    ignored, misspelt = local.rows("dags list")[0]["warnings"]
+    assert ("`sla` is ignored" in ignored, "Did you mean 'retries'" in misspelt) == (True, True)
 
 
 def test_airflowignore_takes_globs_and_regular_expressions(local):

@@ -173,7 +173,8 @@ with DAG("held", schedule="@daily", start_date=START, is_paused_upon_creation=Tr
     site.start()
     (plain,), (gpu,) = start_workers(site, ""), start_workers(site, "-q gpu,big", dags=False)
     until(lambda: "lacks the DAG file" in site.ok("dags why d").out)
-    assert "lacks the DAG file" in site.ok("status").out
+    assert all("lacks the DAG file" in site.ok(command).out for command in ("status", "dags list -o json"))
+    assert site.rows("status")[0]["worker_slots"] == 32
     shutil.copy(site.home / "dags/d.py", gpu.home / "dags")
     until(lambda: site.states() == ["failed"])
     tasks = site.tasks()

@@ -25,7 +25,7 @@ def test_three_weeks_of_gaps_are_found_filled_mended_and_gone(site):
     assert site.call("backfill watch 2").status == 1
     assert "2026-01 # # # # # # # # # X . ." in site.ok("dags calendar d").out
     explained = site.ok("dags why d").out
-    assert "Backfill 2 is paused: 1 run(s) failed" in explained
+    assert "Backfill 2 is paused: too many runs failed" in explained
     assert (
         "source is corrupt"
         in site.ok(*suggested(site.ok(*suggested(explained, "backfill show")).out, "tasks logs")).out
@@ -80,6 +80,17 @@ CHECKED = """
     # minisched: ignore
     with DAG("fine", schedule="@hourly", start_date=datetime(2020, 1, 1), catchup=True):
         BashOperator(task_id="t", bash_command="load {{ ds }} {{ ts }}")
+    with DAG("odd"):
+        BashOperator(task_id="a", bash_command="echo ${#items[@]}")  # template
+        BashOperator(task_id="b", bash_command="absent.sh")  # template
+        BashOperator(task_id="c", bash_command="load {{ prev_start_date_success }}")  # template
+        BashOperator(task_id="d", bash_command="load $(TZ=UTC /bin/date +%F)")  # wall-clock
+        @task.bash
+        def cat(params, ds):
+            day = time.strftime("%F")  # wall-clock
+            safe = f"{shlex.quote(params['file'])} {ds} {time.strftime('%F', given)}"
+            return f"cat {safe} {params['file']}"  # unquoted
+        cat()
 """
 
 
@@ -102,6 +113,7 @@ def test_check_finds_each_hazard_at_its_line_and_needs_no_database(local):
         1,
         [(HEADER_LINES + 2, "error")],
     )
+    assert "no DAG file" in local.call("dags check", local.home / "dags/load.sh").err
     assert not (local.home / ".minisched").exists()
 
     def warnings(dag_id):
