@@ -125,7 +125,7 @@ def points(
     found += [backfills.Point(window.start, PointOutcome.NOT_REACHED) for window in ahead]
     rows: list[Json] = [dict(zip(_POINT_KEYS, (*point, None, None), strict=True)) for point in found]
     for row in rows:
-        if row["state"] == RunState.FAILED and (cause := failed.get(row["run_id"])):
+        if (cause := failed.get(row["run_id"])) and row["state"] == RunState.FAILED:
             task_id, index, tries = cause
             row["failed_task"] = task_id
             row["log_command"] = log_command(backfill.dag_id, task_id, row["run_id"], index) if tries else None

@@ -60,12 +60,13 @@ def _draw(states: list[tuple[datetime, str]]) -> None:
     for day, seen in days.items():
         mark = "#" if seen == {"success"} else "." if seen == {"missing"} else "o"
         mark = "X" if "failed" in seen else ">" if seen & {"queued", "running"} else mark
-        months[f"{day:%Y-%m}"][day.day - 1] = _painted(mark)
+        months[day.isoformat()[:7]][day.day - 1] = mark
+    painted = {mark: _painted(mark) for mark in _MARKS}
     gap = " " if shutil.get_terminal_size().columns >= 70 else ""
     print("UTC     " + "".join(f"{a:<{(b - a) * len(gap + '#')}}" for a, b in pairwise([1, *range(5, 36, 5)])).rstrip())
     for month, marks in months.items():
-        print(f"{month} {gap.join(marks)}".rstrip())
-    print("\n" + f"  {gap}".join(f"{_painted(mark)} {meaning}" for mark, (meaning, _) in _MARKS.items()))
+        print(f"{month} {gap.join(map(painted.get, marks, marks))}".rstrip())
+    print("\n" + f"  {gap}".join(f"{painted[mark]} {meaning}" for mark, (meaning, _) in _MARKS.items()))
 
 
 def _painted(mark: str) -> str:

@@ -24,9 +24,12 @@ def _data(value: Any) -> Any:
 
 
 def cell(value: Any) -> str:
-    if isinstance(value, list):
-        return "; ".join(map(cell, value))
-    text = "" if value is None else json.dumps(value) if isinstance(value, dict) else str(_data(value))
+    if isinstance(value, str):
+        text = str(value)
+    elif isinstance(value, list):
+        text = "; ".join(map(cell, value))
+    else:
+        text = "" if value is None else json.dumps(value) if isinstance(value, dict) else str(_data(value))
     # What a task or a file said must not steer the terminal.
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
@@ -55,7 +58,8 @@ def _table(columns: list[str], rows: Sequence[Json], output: Format) -> None:
     names = [name.rstrip("?") for name in columns]
     if output == Format.TABLE:
         names = [name for name in names if name not in _PROSE or not rows or any(row[name] for row in rows)]
-    cells = {name: [cell(row[name]) or ("-" if output == Format.PLAIN else "") for row in rows] for name in names}
+    blank = "-" if output == Format.PLAIN else ""
+    cells = {name: [cell(row[name]) or blank for row in rows] for name in names}
     widths = {name: max(map(len, [name, *texts])) for name, texts in cells.items()}
     if output == Format.TABLE and sys.stdout.isatty():
         # No id or date is ever cut short. Spare columns go, and if that isn't enough each row becomes a block.
@@ -74,8 +78,8 @@ def _table(columns: list[str], rows: Sequence[Json], output: Format) -> None:
         if len(rows) <= _RICH_ROWS:
             _in_colour({name: cells[name] for name in widths})
             return
-    for line in (list(widths), *zip(*(cells[name] for name in widths), strict=True)):
-        print("  ".join(text.ljust(width) for text, width in zip(line, widths.values(), strict=True)).rstrip())
+    form = "  ".join(f"{{:{width}}}" for width in widths.values()).format
+    print("\n".join(map(str.rstrip, map(form, *([name, *cells[name]] for name in widths)))))
 
 
 def _in_colour(cells: dict[str, list[str]]) -> None:

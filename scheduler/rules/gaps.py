@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -60,8 +60,10 @@ def window_states(
     """Yield each point with its run's state. One with no run is missing, unless an earlier schedule filled it."""
     states = {run.logical_date: run.state for run in runs}
     filled = Filled(runs if schedule.span is None else ())
-    for window in timetable(schedule).windows(first, last):
-        yield window.start, states.get(window.start) or (RunState.SUCCESS if filled.covers(window) else MISSING)
+    for point, end in pairwise(timetable(schedule).forward(first)):
+        if point > last:
+            return
+        yield point, states.get(point) or (RunState.SUCCESS if filled.covers(Window(point, end)) else MISSING)
 
 
 def gaps(states: Iterable[tuple[datetime, str]]) -> Iterator[Gap]:

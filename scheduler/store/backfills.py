@@ -103,7 +103,7 @@ def points(
     elif only:
         query = query.where(_point.outcome == only)
     order = _point.logical_date.desc() if backfill.run_backwards else _point.logical_date
-    return map(Point._make, tx.execute(query.order_by(order).limit(limit).offset(offset)))
+    return map(Point._make, tx.execute(query.order_by(order).limit(limit).offset(offset)).all())
 
 
 def count_points(tx: sa.Connection, backfill_id: int) -> int:

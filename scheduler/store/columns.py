@@ -24,7 +24,8 @@ class Instant(sa.TypeDecorator[datetime]):
         return value and value.astimezone(UTC)
 
     def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
-        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+        # `combine` takes a third of the time that `replace` does.
+        return value and (value.astimezone(UTC) if value.tzinfo else datetime.combine(value, value.time(), UTC))
 
 
 class Text(sa.TypeDecorator[str]):
@@ -43,13 +44,13 @@ class Word(sa.TypeDecorator[StrEnum]):
 
     def __init__(self, words: type[StrEnum]) -> None:
         super().__init__()
-        self.words = words
+        self.words, self._by_text = words, {word.value: word for word in words}
 
     def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
         return value and str(value)
 
     def process_result_value(self, value: str | None, dialect: sa.Dialect) -> StrEnum | None:
-        return None if value is None else self.words(value)
+        return None if value is None else self._by_text[value]
 
 
 class Schedule(sa.TypeDecorator[ScheduleSpec]):

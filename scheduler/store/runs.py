@@ -114,7 +114,7 @@ def outline(tx: sa.Connection, dag: Dag, span: Window) -> list[Outline]:
     earliest = span.start - timedelta(seconds=dag.longest_window)
     query = _OF_DAG.with_only_columns(_c.logical_date, _c.data_interval_end, _c.state, _c.on_point)
     found = tx.execute(query.where(_c.logical_date.between(earliest, span.end)), {"dag_id": dag.dag_id})
-    return list(map(Outline._make, found))
+    return list(map(Outline._make, found.all()))
 
 
 def first_date(tx: sa.Connection, dag_id: str) -> datetime | None:

@@ -246,5 +246,5 @@ def test_gaps_inside_a_paused_backfill_point_to_it(sim):
 
 @pytest.mark.parametrize(("state", "advice"), [("no_broker", "Check Redis"), ("draining", "Start one")])
 def test_the_advice_fits_why_no_worker_is_ready(state, advice):
-    worker = Worker(name="w", host="h", pid=1, state=WorkerState(state), queues=["default"], concurrency=1)
+    worker = Worker(name="w", host="h", pid=1, state=WorkerState(state), queues=["default"], concurrency=1, timeout=9)
     assert advice in worker_trouble(dag_spec(make_dag()), "d.py", [worker])
