@@ -1,7 +1,7 @@
 # It needs POSTGRES_PASSWORD, WEB_TOKEN and FERNET_KEY in a file named .env. See docs/operating.md.
 x-environment: &environment
   MINISCHED_DATABASE_URL: postgresql://minisched@postgres/minisched
-  PGPASSWORD: ${POSTGRES_PASSWORD}
+  PGPASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD in .env}
   MINISCHED_FERNET_KEY: ${FERNET_KEY:?set FERNET_KEY in .env}
   MINISCHED_EXECUTOR: ${EXECUTOR:-local}
   MINISCHED_BROKER_URL: redis://redis:6379/0

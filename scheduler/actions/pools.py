@@ -1,5 +1,6 @@
 """Setting and listing pools."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -25,6 +26,8 @@ def set_pools(ws: Workspace, given: Mapping[str, Any]) -> None:
     with ws.change(None) as tx:
         for name, pool in given.items():
             slots = pool.get("slots") if isinstance(pool, dict) else None
+            if typed := re.fullmatch(r"\s*(-?\d{1,10})(\.0)?\s*", str(slots)):
+                slots = int(typed[1])
             if not (name.strip() and type(slots) is int and -1 <= slots <= LARGEST_NUMBER):
                 raise Invalid(
                     f"Pool {name!r} has slots={slots!r}. It takes a name and a whole number, or -1 for no limit."

@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import sys
+from io import TextIOWrapper
 
 from scheduler.model.errors import Refusal
 
@@ -12,6 +13,8 @@ def main() -> None:
     # Most of a short command's time goes on imports, which make many objects and next to no garbage.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     from scheduler.cli.app import app
 
     try:

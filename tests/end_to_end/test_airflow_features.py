@@ -231,6 +231,12 @@ def test_an_export_imports_the_same_whatever_saved_it(local, encoding):
     assert [local.ok("variables get", key).out for key in export] == ["é\n", "5\n", '{\n  "value": 1\n}\n', "x\n"]
 
 
+def test_a_pools_slots_may_be_saved_as_text(local):
+    (file := local.home / "pools.json").write_text('{"a": {"slots": "4"}, "b": {"slots": 4.0}}')
+    local.ok("pools import", file)
+    assert [row["slots"] for row in local.rows("pools list")] == [4, 4]
+
+
 def test_a_bad_export_imports_nothing(local):
     for command, text, message in [
         ("variables", '{"a": "1",\n}', "line 2"),

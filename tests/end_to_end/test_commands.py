@@ -185,3 +185,9 @@ def test_the_wheel_has_its_migrations_and_shadows_no_airflow(local, tmp_path):
     env = local.env | {"PYTHONPATH": str(unpacked)}
     out = subprocess.check_output([sys.executable, "-c", script, "db", "migrate"], env=env, cwd=local.home, text=True)
     assert out.startswith(f"{unpacked}/scheduler/migrations\nThe database")
+
+
+def test_text_is_printed_whole_in_an_ascii_locale(local):
+    local.ok("variables set city Zürich")
+    ascii_only = local.env | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert local.run("variables get city", env=ascii_only, encoding="utf-8").out == "Zürich\n"
