@@ -239,7 +239,7 @@ def test_a_pools_slots_may_be_saved_as_text(local):
 
 def test_a_bad_export_imports_nothing(local):
     for command, text, message in [
-        ("variables", '{"a": "1",\n}', "line 2"),
+        ("variables", '{"a": "1",\nb}', "line 2"),
         ("variables", '{"a": "1", "a": "2"}', "'a' twice"),
         ("variables", "[1]", "one JSON object"),
         ("connections", '{"ok": "http://h", "bad": {"pasword": "hunter2"}}', "Did you mean 'password'"),
