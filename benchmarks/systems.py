@@ -151,17 +151,17 @@ class System(ABC):
         return sorted(Stamp(float(at), task, key) for at, task, key in (line.split(" ", 2) for line in lines))
 
     def wait(self, what: str, done: Callable[[], object], extra: float = 0) -> None:
-        """Poll until `done()`, spending at most a quarter of the time in the poll itself."""
+        """Poll until `done()`, using at most a quarter of a core."""
         deadline = time.monotonic() + self.args.cap + extra
         while True:
-            began = time.monotonic()
+            spent = sum(os.times()[:4])
             if done():
                 return
             if any(daemon.poll() is not None for daemon in self.daemons):
                 raise RuntimeError(f"a daemon exited while waiting for {what}")
             if time.monotonic() > deadline:
                 raise TimeoutError(f"gave up waiting for {what}")
-            time.sleep(max(0.2, 3 * (time.monotonic() - began)))
+            time.sleep(max(0.2, 3 * (sum(os.times()[:4]) - spent)))
 
     def wait_stamps(self, dag_id: str, count: int) -> list[Stamp]:
         self.wait(f"{count} stamps of {dag_id}", lambda: len(self.stamps(dag_id)) >= count)
