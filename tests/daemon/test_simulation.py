@@ -197,7 +197,9 @@ class Story(RuleBasedStateMachine):
             assert row["state"] not in ("success", "failed") or row["remaining"] == row["running"] == 0
         unfinished = [row for row in rows if row["state"] in ("queued", "running")]
         if not self.options["task"]["depends_on_past"]:
-            assert not unfinished
+            # Only a cleared run can be left, in a backfill that an edit has paused until it is cancelled.
+            halted = [row["id"] for row in backfills.list_backfills(sim.ws) if row["state"] == "paused"]
+            assert all(row["state"] == "queued" and row["backfill_id"] in halted for row in unfinished)
         assert all(progress.behind for progress in sim.engine.boards["d"].runs.values())
         for row in unfinished[:5]:
             assert why.why(sim.ws, "d", row["run_id"])[-1]["kind"] in ("past", "cap", "backfill", "window")
