@@ -199,11 +199,7 @@ def create(ws: Workspace, drafted: Draft, *, attach: bool = False) -> Backfill:
 
 def overlapping(tx: Connection, backfill: Backfill) -> Backfill | None:
     for other in backfills.search(tx, backfill.dag_id, only_open=True):
-        if (
-            other.id != backfill.id
-            and other.first_point <= backfill.last_point
-            and backfill.first_point <= other.last_point
-        ):
+        if other.id != backfill.id and other.overlaps(backfill.first_point, backfill.last_point):
             return other
     return None
 

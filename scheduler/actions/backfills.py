@@ -27,6 +27,7 @@ from scheduler.rules.plan import seconds_for, windows_ahead
 from scheduler.store import backfills, dags, runs
 
 _NAMED_IN_FLIGHT = 10
+_NO_PACE = {"runs_per_hour": None, "seconds_left": None}
 _POINT_KEYS = *backfills.Point._fields, "failed_task", "log_command"
 
 
@@ -69,14 +70,16 @@ def _row(ws: Workspace, tx: Connection, backfill: Backfill) -> Json:
 
 
 def _pace(ws: Workspace, tx: Connection, backfill: Backfill, ran: int, left: int) -> Json:
+    if backfill.state == BackfillState.CANCELLED:
+        return _NO_PACE
     if backfill.ended_at:
-        took = (backfill.ended_at - backfill.created_at).total_seconds() * (backfill.state != BackfillState.CANCELLED)
+        took = (backfill.ended_at - backfill.created_at).total_seconds()
         return {"runs_per_hour": round(3600 * ran / took, 1) if ran and took > 0 else None, "seconds_left": None}
     # From how long its runs take, and not from the time since it began, which a pause would spoil.
     own = backfill.cursor and runs.usual_seconds(tx, backfill.dag_id, backfill)
     at_once = backfill.max_active_runs if own else runs_at_once(ws, tx, backfill)  # its own include the wait for slots
     if not (each := own or runs.usual_seconds(tx, backfill.dag_id)):
-        return {"runs_per_hour": None, "seconds_left": None}
+        return _NO_PACE
     running, now = runs.search(tx, backfill.dag_id, states=[RunState.RUNNING]), ws.now()
     if ages := [
         (now - run.start_date).total_seconds() for run in running if run.paced_by == backfill.id and run.start_date

@@ -7,12 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from scheduler.catalog.folder import Folder
-from scheduler.catalog.readers import Readers
+from scheduler.catalog.readers import Readers, id_taken
 from scheduler.model.errors import NotFound, Refusal
 from scheduler.model.project import Project, find_project, read_settings
 from scheduler.model.spec import Json
 from scheduler.runtime.events import Events
 from scheduler.runtime.launcher import Launcher
+
+_IMPORT_ERROR = "import-error"
 
 
 def check(path: Path | None) -> tuple[list[Json], int]:
@@ -21,31 +23,24 @@ def check(path: Path | None) -> tuple[list[Json], int]:
     with ExitStack() as stack:
         launcher, events = stack.enter_context(closing(Launcher(project))), stack.enter_context(closing(Events()))
         readings = stack.enter_context(closing(Readers(project, launcher, events, check=True))).read_all(paths)
-    rows: dict[tuple[str, int, str, str], str] = {}
+    rows: set[tuple[str, int, str, str]] = set()
     owners: dict[str, str] = {}
     for reading in readings:
         if reading.error and (place := re.match(r"(.*?)(?::(\d+))?: (.*)", reading.error, re.DOTALL)):
-            rows[place[1], int(place[2] or 1), "import-error", place[3]] = "error"
+            rows.add((place[1], int(place[2] or 1), _IMPORT_ERROR, place[3]))
         for spec, _, line in reading.own_dags(project.dags_folder, paths):
             if (owner := owners.setdefault(spec.dag_id, reading.path)) != reading.path:
-                rows[
-                    reading.path,
-                    line,
-                    "import-error",
-                    f"dag_id {spec.dag_id!r} is already taken by {owner}. Rename one.",
-                ] = "error"
-        rows |= {
-            (found["file"], found["line"], found["rule"], found["message"]): "warning" for found in reading.findings
-        }
+                rows.add((reading.path, line, _IMPORT_ERROR, id_taken(spec.dag_id, owner)))
+        rows |= {(found["file"], found["line"], found["rule"], found["message"]) for found in reading.findings}
     return [
         {
             "file": os.path.relpath(project.dags_folder / file),
             "line": line,
-            "level": level,
+            "level": "error" if rule == _IMPORT_ERROR else "warning",
             "rule": rule,
             "message": message,
         }
-        for (file, line, rule, message), level in sorted(rows.items())
+        for file, line, rule, message in sorted(rows)
     ], len(paths)
 
 

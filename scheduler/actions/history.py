@@ -68,7 +68,7 @@ def find_gaps(ws: Workspace, dag_id: str, first: TypedDate | None = None, last: 
     found = list(gaps.gaps(states))
     with ws.db.read() as tx:
         for other in backfills.search(tx, dag_id, only_open=True):
-            if found and other.first_point <= found[-1].to_date and found[0].from_date <= other.last_point:
+            if found and other.overlaps(found[0].from_date, found[-1].to_date):
                 ws.note(str(overlap_error(other)))
     return [{"kind": kind, "from_date": a, "to_date": b, "count": count} for kind, a, b, count in found]
 

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
-from scheduler.catalog.readers import Declared, Reading
+from scheduler.catalog.readers import TAKEN, Declared, Reading, id_taken
 from scheduler.model.project import Project
 from scheduler.model.records import MOVING_START, Dag, DagFile
 from scheduler.model.spec import DagSpec
@@ -17,7 +17,6 @@ from scheduler.store import dags, runs
 from scheduler.store.database import touch
 
 MISSING_GRACE = timedelta(minutes=5)
-_TAKEN = "is already taken by"
 
 
 @dataclass
@@ -35,7 +34,7 @@ class Publisher:
         for declared in own:
             other = stored[declared.spec.dag_id]
             if other and other.path != reading.path and other.status in (DagStatus.OK, DagStatus.BROKEN):
-                error = f"{reading.path}:{declared.line}: dag_id {other.dag_id!r} {_TAKEN} {other.path}. Rename one."
+                error = f"{reading.path}:{declared.line}: {id_taken(other.dag_id, other.path)}"
         before = dags.of_file(self.tx, reading.path)
         self._save_file(DagFile(path=reading.path, stamps=reading.stamps, error=error, findings=reading.findings))
         if not error:
@@ -81,7 +80,7 @@ class Publisher:
             return
         self._change(dag, status=DagStatus.MISSING, gone_at=gone_at)
         for file in list(self.files.values()):
-            if file.stamps and f"{dag.dag_id!r} {_TAKEN}" in (file.error or ""):
+            if file.stamps and f"{dag.dag_id!r} {TAKEN}" in (file.error or ""):
                 # It has moved there. With stamps that match nothing, that file is read again.
                 self._save_file(replace(file, stamps=dict.fromkeys(file.stamps, "stale")))
 

@@ -140,6 +140,9 @@ class Backfill:
     def reached_all(self) -> bool:
         return not self.retrying and self.cursor == (self.first_point if self.run_backwards else self.last_point)
 
+    def overlaps(self, first: datetime, last: datetime) -> bool:
+        return self.first_point <= last and first <= self.last_point
+
     @property
     def next_start(self) -> datetime | None:
         return self.last_start + timedelta(seconds=self.start_gap) if self.last_start and self.start_gap else None

@@ -39,7 +39,7 @@ class Room:
     """The workers' slots."""
 
     def __init__(self, workers: Sequence[Worker], settings: Settings) -> None:
-        self.workers, self._settings = workers, settings
+        self._settings = settings
         self._serving = {queue: serving(workers, queue) for worker in workers for queue in worker.queues}
         self._used: Counter[str] = Counter()
         self._by_backfills: Counter[str] = Counter()

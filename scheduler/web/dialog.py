@@ -64,7 +64,7 @@ def preview(request: Request, ws: Ws, dag_id: str, fields: Annotated[Fields, For
     except Refusal as error:
         return render("preview.html", refusal=str(error), blank=not (fields.from_date and fields.to_date))
     shown = {"points": points, "summary": summary, "notes": request.state.notes, "command": fields.command(dag_id)}
-    return render("preview.html", **shown, backfill=drafted.backfill)
+    return render("preview.html", **shown)
 
 
 @router.post("/dags/{dag_id}/backfills")
