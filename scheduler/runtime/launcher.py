@@ -27,9 +27,10 @@ def child_environment(project: Project) -> dict[str, str]:
     for key in SECRET_SETTINGS:
         env.pop(PREFIX + key.upper(), None)
     url = project.settings.database_url
-    bare = re.sub(r"(?<=[?&])password=[^&]*&?", "", re.sub(r"^([^:]+://[^:/@]*):.*@", r"\1@", url))
-    if bare == url and url.startswith("postgres"):
+    bare = re.sub(r"(?<=[?&])password=[^&]*&?", "", re.sub(r"^([^:]+://[^:/]*):[^@]*@([^?]*@)?", r"\1@", url))
+    if bare == url and url.lower().startswith("postgres"):
         env.pop("PGPASSWORD", None)
+    bare = re.sub(r"(?<=[?&])(sslpassword|oauth_client_secret|scram_\w+_key)=[^&]*&?", "", bare)
     return {name: value.replace(url, bare) for name, value in env.items()}
 
 

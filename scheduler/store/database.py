@@ -1,47 +1,60 @@
 """Connections and transactions, the same on SQLite and Postgres."""
 
-import os
+import json
+import re
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import sqlalchemy as sa
 
 from scheduler.model.errors import Refusal, Unavailable
 from scheduler.model.project import Project
 from scheduler.store import tables as t
+from scheduler.store.address import parse_url
 
-_FORMS = "Use sqlite:///path/to/file.db or postgresql://user:password@host/database."
 _BUMP = t.control.update().values(revision=t.control.c.revision + 1).returning(t.control.c.revision)
+# These win over what the server, the database or the role has set.
 _POSTGRES_SESSION = {
     "timezone": "UTC",
+    "datestyle": "ISO",
+    "default_transaction_isolation": "read committed",  # a writer that has waited its turn must see the last one's work
+    # The holder of a lock may idle for days, and a large pass that is cut short would be cut short each time.
+    "idle_session_timeout": "0",
+    "statement_timeout": "0",
+    "transaction_timeout": "0",
     # A command suspended in mid-write, or a host that vanished, must not hold its locks for good.
     "idle_in_transaction_session_timeout": "60s",
     "tcp_keepalives_idle": "10",
     "tcp_keepalives_interval": "5",
     "tcp_keepalives_count": "3",
 }
+# Older servers lack some of the settings. Any level of synchronous_commit but `off` keeps a commit through a crash.
+_APPLY_SESSION = """
+    SELECT set_config(key, value, false) FROM json_each_text(%s) WHERE current_setting(key, true) IS NOT NULL
+    UNION ALL SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'
+"""
 _POSTGRES_CLIENT = {"connect_timeout": 10, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 20000}
 
-
-def parse_url(project: Project) -> sa.URL:
-    if project.scratch:
-        return sa.URL.create("sqlite", database=str(project.scratch / "scratch.db"))
-    try:
-        url = sa.make_url(project.settings.database_url)
-    except (sa.exc.ArgumentError, ValueError):
-        raise Refusal(f"database_url is not a database address. {_FORMS}") from None
-    backend = url.drivername.partition("+")[0].lower()
-    if backend in ("postgres", "postgresql"):
-        if "@" in (url.host or "") + (url.database or ""):
-            raise Refusal("database_url has more than one @. Write an @ in the password as %40.")
-        return url.set(drivername="postgresql+psycopg")
-    if backend != "sqlite":
-        raise Refusal(f"database_url names a {backend!r} database, which minisched can't use. {_FORMS}")
-    if url.database in (None, "", ":memory:"):
-        raise Refusal(f"database_url names no SQLite file, so nothing would be kept. {_FORMS}")
-    return sa.URL.create("sqlite", database=str((project.home / os.path.expanduser(url.database or "")).resolve()))
+_READ_ONLY = "25006"
+_ADVICE = {  # by SQLSTATE
+    _READ_ONLY: "Check that database_url names the primary server, and that default_transaction_read_only is off.",
+    "22P05": "Move its data to a database whose encoding is UTF8.",
+    "3F000": "Check that the role's search_path names a schema that it may use.",
+    "42501": "Grant that to the role that database_url names.",
+}
+# A failure to connect has no SQLSTATE, so only the words tell. What isn't known here is waited for.
+_LASTING = re.compile(
+    "authentication failed|no password supplied|pg_hba.conf|not permitted to log in|permission denied|does not exist"
+    "|certificate verify failed|does not match host name|does not support SSL|invalid .*(option|value)"
+    "|service .* not found|bad value for|no schema has been selected"
+    "|no such (database|user)|unsupported startup parameter|statement pooling"  # PgBouncer's
+    "|not a database|malformed|unable to open|readonly database",  # SQLite's
+    re.IGNORECASE,
+)
 
 
 class Database:
@@ -49,7 +62,12 @@ class Database:
         """`patience` is how many seconds a writer waits for its turn."""
         self.url = parse_url(project)
         self.file = Path(self.url.database or "") if self.url.drivername == "sqlite" else None
-        self._patience = patience
+        self._session = json.dumps(_POSTGRES_SESSION | {"lock_timeout": f"{patience}s"})
+        if self.file and sqlite3.sqlite_version_info < (3, 35):
+            raise Refusal(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and minisched needs 3.35 or later. "
+                "Use a Python with a newer SQLite, or set database_url to Postgres."
+            )
         if self.file and not (self.file.parent.is_dir() or self.file.parent == project.state):
             raise Refusal(f"database_url is in {self.file.parent}, which is not a folder. Make it first.")
         client = {key: value for key, value in _POSTGRES_CLIENT.items() if key not in self.url.query}
@@ -58,8 +76,11 @@ class Database:
                 self.url,
                 connect_args={"timeout": patience, "isolation_level": None} if self.file else client,
                 hide_parameters=True,
+                isolation_level=None if self.file else "READ COMMITTED",
                 pool_pre_ping=not self.file,
             )
+        except sa.exc.ArgumentError:
+            raise Refusal("database_url must give each host one port, which is a number.") from None
         except ImportError:
             raise Refusal(
                 "database_url names Postgres, but its driver is missing. "
@@ -67,19 +88,26 @@ class Database:
             ) from None
         sa.event.listen(self.engine, "connect", self._prepare)
 
-    def _prepare(self, connection: Any, _: object) -> None:
+    def _prepare(self, connection: Any, entry: sa.pool.ConnectionPoolEntry) -> None:
         if self.file:
             connection.execute("PRAGMA foreign_keys = ON")
             connection.execute("PRAGMA synchronous = FULL")
-        else:
-            wanted = _POSTGRES_SESSION | {"lock_timeout": f"{self._patience}s"}
-            connection.execute("; ".join(f"SET {name} = '{value}'" for name, value in wanted.items()))
-            connection.commit()
+            return
+        connection.execute(_APPLY_SESSION, [self._session])
+        # A pooler greets its clients with a process id of its own making.
+        (pid,) = connection.execute("SELECT pg_backend_pid()").fetchone()
+        connection.commit()
+        if pid != connection.info.backend_pid:
+            entry.info["pooled"] = True
+            connection.prepare_threshold = None  # the next transaction may be in a session that lacks the statement
 
     @property
     def name(self) -> str:
         """Say where the database is, without its password."""
-        return str(self.file or self.url.set(drivername="postgresql", query={}))
+        if self.file:
+            return str(self.file)
+        where = {key: value for key, value in self.url.query.items() if key in ("host", "port", "service")}
+        return unquote(str(self.url.set(drivername="postgresql", query=where)))
 
     @contextmanager
     def explained(self) -> Iterator[None]:
@@ -88,16 +116,19 @@ class Database:
             yield
         except sa.exc.DBAPIError as error:
             outside = sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.InternalError
-            denied = getattr(error.orig, "sqlstate", None) == "42501"
-            if not (isinstance(error, outside) or type(error) is sa.exc.DatabaseError or denied):
+            state = getattr(error.orig, "sqlstate", "")
+            bad_address = isinstance(error, sa.exc.ProgrammingError) and error.statement is None
+            if not (
+                isinstance(error, outside) or type(error) is sa.exc.DatabaseError or state in _ADVICE or bad_address
+            ):
                 raise
-            cause = str(error.orig).strip().partition("\n")[0].rstrip(".")
+            if state == _READ_ONLY:
+                self.engine.dispose()  # after a failover, a new connection may reach the new primary
             check = (
                 "its disk has room and no other program holds it" if self.file else "the server is up and lets us in"
             )
-            raise Unavailable(
-                f"Can't use the database {self.name}: {cause}. Check database_url, and that {check}."
-            ) from None
+            advice = _ADVICE.get(state, f"Check database_url, and that {check}.")
+            raise Unavailable(f"Can't use the database {self.name}: {_cause(error)}. {advice}") from None
 
     @contextmanager
     def transaction(self, connection: sa.Connection, *, writes: bool) -> Iterator[sa.Connection]:
@@ -105,6 +136,8 @@ class Database:
             if self.file:
                 # The driver's own BEGIN comes at the first write, when what was read may be out of date.
                 connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+            elif is_pooled(connection):
+                connection.exec_driver_sql(_APPLY_SESSION, (self._session,))
             yield connection
 
     @contextmanager
@@ -126,6 +159,23 @@ class Database:
             if dag_id is not None:
                 touch(connection, dag_id)
             yield connection
+
+
+def _cause(error: sa.exc.DBAPIError) -> str:
+    """Return the driver's first line, or its line for each host if it tried several."""
+    lines = str(error.orig).strip().split("\n")
+    of_hosts = [line.removeprefix("- ") for line in lines if line.startswith("- host: ")]
+    return "; ".join(of_hosts or lines[:1]).rstrip(".")
+
+
+def is_lasting(error: Unavailable) -> bool:
+    """Say whether it takes a person to mend the trouble, as with a wrong password, so that waiting is of no use."""
+    return bool(_LASTING.search(str(error)))
+
+
+def is_pooled(connection: sa.Connection) -> bool:
+    """Say whether a pooler, such as PgBouncer, stands between us and Postgres."""
+    return "pooled" in connection.info
 
 
 def take_turn(tx: sa.Connection) -> int:

@@ -2,18 +2,22 @@
 
 The active scheduler holds `SCHEDULER`, then `WORK`. A backfill in the foreground shares `WORK` with
 others of its kind, holds its own lock, and lets go once it sees that `SCHEDULER` is taken.
+
+An advisory lock belongs to a session of the server, which a pooler may pass from client to client. So behind a
+pooler we mark our session, take no lock unless it is ours alone, and look for the mark in each transaction.
 """
 
 import fcntl
 import os
+import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Self
 
 import sqlalchemy as sa
 
-from scheduler.model.errors import Unavailable
-from scheduler.store.database import Database
+from scheduler.model.errors import Refusal, Unavailable
+from scheduler.store.database import Database, is_pooled
 
 SETUP, SCHEDULER, WORK = -1, -2, -3  # a backfill's own lock is its id
 
@@ -22,6 +26,8 @@ _HELD = sa.text(
     "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND granted AND classid = :space AND objid = :key"
     " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
 )
+_SET_MARK = sa.text("SELECT set_config('minisched.holder', :mark, false)")
+_MARK = sa.text("SELECT current_setting('minisched.holder', true)")
 
 
 def _flock(db: Database, key: int, *, shared: bool) -> int | None:
@@ -52,8 +58,31 @@ class Session:
     def __init__(self, db: Database) -> None:
         self.db = db
         self._files: list[int] = []
+        self._mark = secrets.token_hex(8)
         with db.explained():
             self.connection = db.engine.connect()
+        try:
+            if is_pooled(self.connection):
+                self._mark_as_ours()
+        except BaseException:
+            self.__exit__()
+            raise
+
+    def _mark_as_ours(self) -> None:
+        with self.db.transaction(self.connection, writes=False) as tx:
+            tx.execute(_SET_MARK, {"mark": self._mark})
+        # Whichever session a pooler hands out next, we soon miss our mark or another client sees it.
+        for _ in range(3):
+            with self.db.transaction(self.connection, writes=False) as tx:
+                kept = tx.scalar(_MARK) == self._mark
+            with self.db.read() as other:
+                shared = other.scalar(_MARK) == self._mark
+            if shared or not kept:
+                raise Refusal(
+                    f"The database {self.db.name} is behind a pooler that shares its sessions, as PgBouncer does in "
+                    "transaction mode, so no lock would keep a second scheduler out. "
+                    "Set database_url to Postgres itself, or to a pool in session mode."
+                )
 
     def try_lock(self, key: int, *, shared: bool = False) -> bool:
         if self.db.file:
@@ -82,6 +111,9 @@ class Session:
         if self.lost:
             raise Unavailable(f"Lost the lock on the database {self.db.name}.")
         with self.db.transaction(self.connection, writes=writes) as tx:
+            if is_pooled(tx) and tx.scalar(_MARK) != self._mark:
+                tx.invalidate()
+                raise Unavailable(f"Lost the lock on the database {self.db.name}: its pooler changed our session.")
             yield tx
 
     def __enter__(self) -> Self:

@@ -16,10 +16,18 @@ VERSION_TABLE = "minisched_version"  # Airflow's database has an alembic_version
 _PACKAGE = Path(__file__).parents[1]
 MIGRATIONS = _PACKAGE / "migrations" if (_PACKAGE / "migrations").is_dir() else _PACKAGE.parent / "migrations"
 
+# A search_path whose source is the client was given in the address, so it is meant.
+_OUT_OF_SIGHT = sa.text(
+    "SELECT relnamespace::regnamespace::text FROM pg_class WHERE relname = :name AND NOT pg_table_is_visible(oid)"
+    " AND (SELECT source FROM pg_settings WHERE name = 'search_path') != 'client'"
+)
+
 
 def ensure_schema(db: Database, *, upgrade: bool = False) -> None:
     with db.read() as tx:
         found = _version(db, tx)
+        if not found and not db.file:
+            _check_new_postgres(db, tx)
     if found == VERSION:
         return
     if found and not upgrade:
@@ -47,6 +55,20 @@ def _version(db: Database, tx: sa.Connection) -> str | None:
             "Upgrade minisched."
         )
     return found
+
+
+def _check_new_postgres(db: Database, tx: sa.Connection) -> None:
+    if schema := tx.scalar(_OUT_OF_SIGHT, {"name": VERSION_TABLE}):
+        raise Refusal(
+            f"The database {db.name} has minisched's tables in the schema {schema}, and new ones would run everything "
+            "again. Put that schema in the role's search_path, and grant the role its use."
+        )
+    encoding = tx.scalar(sa.text("SHOW server_encoding"))
+    if encoding not in ("UTF8", "SQL_ASCII"):  # SQL_ASCII keeps any bytes as they are
+        raise Refusal(
+            f"The database {db.name} has the encoding {encoding}, which can't hold all text. "
+            "Make one with: createdb --encoding UTF8 --template template0"
+        )
 
 
 def _migrate(session: locks.Session) -> None:

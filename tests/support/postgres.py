@@ -7,12 +7,18 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from tests.support.site import until
+
 PASSWORD = "s3cret-pw"
 
 
 def find_binaries():
     found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")) or [shutil.which("initdb")]
     return found[-1] and Path(found[-1]).resolve().parent
+
+
+def find_pgbouncer():
+    return shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
 
 
 def free_port():
@@ -39,7 +45,7 @@ class Cluster:
         assert done.returncode == 0, done.stdout + done.stderr
 
     def start(self):
-        options = f"-h 127.0.0.1 -p {self.port} -k '' -N 300 -c fsync={'on' if self.durable else 'off'}"
+        options = f"-h 127.0.0.1 -p {self.port} -k {self.root} -N 300 -c fsync={'on' if self.durable else 'off'}"
         self._run("pg_ctl", "-w", "-l", "log", "-o", options, "start")
 
     def stop(self, mode="immediate"):
@@ -54,8 +60,8 @@ class Cluster:
         with psycopg.connect(self.url(), autocommit=True) as connection:
             connection.execute(statement)
 
-    def new_database(self, name):
-        self.execute(f"CREATE DATABASE {name}")
+    def new_database(self, name, options=""):
+        self.execute(f"CREATE DATABASE {name} {options}")
         return self.url().removesuffix("postgres") + name
 
     def empty_database(self):
@@ -69,3 +75,33 @@ class Cluster:
     def close(self):
         self.stop()
         shutil.rmtree(self.root)
+
+
+class Pooler:
+    """PgBouncer before a cluster. `url` leads to the database that `Cluster.url` does."""
+
+    def __init__(self, cluster, **settings):
+        self.port = free_port()
+        self.url = cluster.url().replace(f":{cluster.port}/", f":{self.port}/")
+        (cluster.root / "users").write_text(f'"tester" "{PASSWORD}"\n')
+        settings |= {"listen_addr": "127.0.0.1", "listen_port": self.port, "unix_socket_dir": ""}
+        settings |= {"auth_type": "plain", "auth_file": "users", "admin_users": "tester"}
+        lines = ["[databases]", f"postgres = host=127.0.0.1 port={cluster.port}", "[pgbouncer]"]
+        lines += [f"{name} = {value}" for name, value in settings.items()]
+        (cluster.root / "pooler.ini").write_text("\n".join(lines))
+        self.process = subprocess.Popen([find_pgbouncer(), "-q", "pooler.ini"], user=cluster.user, cwd=cluster.root)
+        until(self._listens)
+
+    def _listens(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    def execute(self, command):
+        import psycopg
+
+        with psycopg.connect(self.url, dbname="pgbouncer", autocommit=True) as console:
+            console.execute(command)
+
+    def close(self):
+        self.process.kill()
+        self.process.wait()
