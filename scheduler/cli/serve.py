@@ -1,16 +1,21 @@
 """The commands that keep running: `scheduler`, `web` and `worker`."""
 
 import re
-from contextlib import ExitStack
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from enum import StrEnum
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scheduler.cli.common import note, workspace
-from scheduler.model.errors import Invalid, Refusal, extra
+from scheduler.cli.common import note
+from scheduler.model.errors import Invalid, Refusal, Unavailable, extra
+from scheduler.model.project import find_project
 from scheduler.model.spec import DEFAULT_QUEUE
+
+if TYPE_CHECKING:
+    from scheduler.actions.workspace import Workspace
 
 app = typer.Typer()
 
@@ -21,6 +26,38 @@ class LogFormat(StrEnum):
 
 
 Log = Annotated[LogFormat, typer.Option("--log-format", case_sensitive=False, help="The log's format.")]
+
+
+def _unopened_workspace() -> "Workspace":
+    """Return the workspace without connecting, since its database may be away."""
+    project = find_project()
+    from scheduler.actions.workspace import Workspace
+    from scheduler.store.database import Database
+
+    project.make_state()
+    return Workspace(project, Database(project), note)
+
+
+def _wait_for(check: Callable[[], None], tell: Callable[[str], None]) -> None:
+    """Call `check` until what it needs is there, and tell each new cause once. A signal ends the command."""
+    from scheduler.runtime.signals import Signals
+    from scheduler.store.database import is_lasting
+
+    told = None
+    with closing(Signals()) as signals:
+        while not signals.count:
+            try:
+                check()
+                break
+            except Unavailable as error:
+                if is_lasting(error):
+                    raise
+                if str(error) != told:
+                    told = str(error)
+                    tell(told)
+            signals.sleep(0.5)
+    if signals.count:
+        raise typer.Exit
 
 
 @app.command()
@@ -37,18 +74,28 @@ def scheduler(
     On Ctrl-C or SIGTERM it waits up to shutdown_grace for running tasks; a second signal skips the wait, and
     the next scheduler adopts them.
     """
-    ws = workspace(upgrade=True)
+    ws = _unopened_workspace()
     from scheduler.daemon.log import make_log
     from scheduler.daemon.service import Service
     from scheduler.store.database import Database
+    from scheduler.store.schema import ensure_schema
 
-    ws.db.engine.dispose()
     metrics = None
     if ws.project.settings.metrics_port:
         with extra("metrics"):
             from scheduler.daemon.metrics import Metrics
         metrics = Metrics(replace(ws, note=lambda _: None, reads_files=False))
     log = make_log(as_json=log_format == LogFormat.JSON, observe=metrics.observe if metrics else None)
+    if ws.project.settings.executor == "celery":
+        with extra("celery"):
+            from scheduler.executors import broker
+        with suppress(Unavailable):  # the results of running tasks come in without it
+            broker.check(ws.project.settings.broker_url)
+    if until_idle:  # a script is waiting for it to end
+        ensure_schema(ws.db, upgrade=True)
+    else:
+        _wait_for(lambda: ensure_schema(ws.db, upgrade=True), lambda cause: log.error("scheduler_waiting", cause=cause))
+    ws.db.engine.dispose()
     if not ws.project.dags_folder.is_dir():
         log.warning("no_dags_folder", path=str(ws.project.dags_folder), fix="make it, or set dags_folder")
     with ExitStack() as stack:
@@ -68,9 +115,11 @@ def web(
     ] = None,
 ) -> None:
     """Serve the web page and the API, and print the address. `scheduler --web` runs both."""
-    ws = workspace()
+    ws = _unopened_workspace()
+    from scheduler.store.schema import ensure_schema
     from scheduler.web.server import open_door, serve
 
+    _wait_for(lambda: ensure_schema(ws.db), lambda cause: note(f"{cause} Waiting for it."))
     serve(ws, open_door(ws.project, note, host, port))
 
 
@@ -91,12 +140,17 @@ def worker(
     names = sorted(set(queues.replace(",", " ").split()))
     if not names or not all(re.fullmatch(r"[\w.-]+", name) for name in names):
         raise Invalid(f"--queues is {queues!r}. Give names with commas between them, as in default,gpu.")
-    ws = workspace()
+    ws = _unopened_workspace()
     if ws.project.settings.executor != "celery":
         why = "workers can't share a SQLite file, so set database_url to Postgres, and " if ws.db.file else ""
         raise Refusal(f'No task would reach this worker: {why}set executor = "celery" and broker_url.')
     from scheduler.daemon.log import make_log
+    from scheduler.store.schema import ensure_schema
 
     with extra("celery"):
+        from scheduler.executors import broker
         from scheduler.worker.service import WorkerService
-    WorkerService(ws.project, ws.db, make_log(as_json=log_format == LogFormat.JSON), concurrency, names).run()
+    log = make_log(as_json=log_format == LogFormat.JSON)
+    for check in (lambda: ensure_schema(ws.db), lambda: broker.check(ws.project.settings.broker_url)):
+        _wait_for(check, lambda cause: log.error("worker_waiting", cause=cause))
+    WorkerService(ws.project, ws.db, log, concurrency, names).run()

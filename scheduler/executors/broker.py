@@ -1,7 +1,9 @@
 """All that is asked of Celery: to carry an attempt's token, as JSON, to one worker."""
 
 import logging
+import re
 import signal
+import ssl
 import threading
 from collections.abc import Callable
 from queue import SimpleQueue
@@ -10,11 +12,13 @@ from typing import Any
 from celery import Celery, bootsteps
 from kombu.exceptions import OperationalError
 from kombu.utils.url import sanitize_url
+from redis import RedisError
 
-from scheduler.model.errors import Unavailable
+from scheduler.model.errors import Refusal, Unavailable
 
 TASK = "minisched.attempt"
 _TIMEOUTS = {"socket_timeout": 5, "socket_connect_timeout": 5, "socket_keepalive": True}
+_LASTING = re.compile("password|AUTH|Authentication required|permissions|CERTIFICATE|DB index|No such file")
 
 
 def make_app(url: str) -> Celery:
@@ -24,6 +28,8 @@ def make_app(url: str) -> Celery:
     app.conf.update(
         broker_read_url=url,  # unlike broker_url, these don't give way to another program's CELERY_BROKER_URL
         broker_write_url=url,
+        # Left to itself, Celery trusts any certificate. The address's own ssl_ options take the place of this.
+        broker_use_ssl={"ssl_cert_reqs": ssl.CERT_REQUIRED} if url.startswith("rediss:") else None,
         broker_transport_options=_TIMEOUTS | {"max_retries": 0, "ack_emulation": False},
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
@@ -37,9 +43,27 @@ def make_app(url: str) -> Celery:
     return app
 
 
-def _unavailable(url: str, error: Exception) -> Unavailable:
+def _explain(url: str, error: Exception) -> str:
     cause = str(error).rstrip(".")
-    return Unavailable(f"Can't use the broker {sanitize_url(url)}: {cause}. Check broker_url, and that it is up.")
+    advice = "Check broker_url, and that it is up."
+    if "CERTIFICATE_VERIFY_FAILED" in cause:
+        advice = "End broker_url with ?ssl_ca_certs=FILE to trust its issuer, or ?ssl_cert_reqs=none to check nothing."
+    return f"Can't use the broker {sanitize_url(url.partition('?')[0])}: {cause}. {advice}"
+
+
+def check(url: str) -> None:
+    """Raise `Unavailable` if the broker is away, and a plain `Refusal` if waiting would be of no use."""
+    try:
+        with make_app(url) as app, app.connection_for_read() as connection:
+            connection.ensure_connection(max_retries=0)
+    except (OperationalError, RedisError) as error:
+        kind = Refusal if _LASTING.search(str(error)) else Unavailable
+        raise kind(_explain(url, error)) from None
+    except (ValueError, KeyError, TypeError):  # their words may quote a part of the password
+        raise Refusal(
+            "broker_url has a port, a database number or an option that is not valid. "
+            "Use redis://:password@host:6379/0, and write a /, ? or # in the password as %2F, %3F or %23."
+        ) from None
 
 
 class Sender:
@@ -64,7 +88,7 @@ class Sender:
                 self._app.send_task(TASK, [token], queue=worker, ignore_result=True)
             except Exception as error:
                 if not failing:
-                    self._log.error("broker_waiting", cause=str(_unavailable(self._url, error)))
+                    self._log.error("broker_waiting", cause=_explain(self._url, error))
                 failing = True
             else:
                 if failing:
@@ -79,11 +103,6 @@ class Sender:
 def listen(url: str, worker: str, received: Callable[[str], None], connected: Callable[[bool], None]) -> None:
     """Run a Celery worker in a thread. It makes these two calls, from that thread, until the process ends."""
     app = make_app(url)
-    try:
-        with app.connection_for_read() as connection:
-            connection.ensure_connection(max_retries=0)
-    except (OperationalError, ValueError) as error:
-        raise _unavailable(url, error) from None
 
     class Presence(bootsteps.StartStopStep):
         requires = ("celery.worker.consumer.tasks:Tasks",)

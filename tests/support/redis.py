@@ -12,7 +12,8 @@ PASSWORD = "br0ker-pw"
 
 
 class Broker:
-    def __init__(self):
+    def __init__(self, *options):
+        self.options = options
         self.port = free_port()
         self.url = f"redis://:{PASSWORD}@127.0.0.1:{self.port}/0"
         self.client = Redis.from_url(self.url)
@@ -20,7 +21,7 @@ class Broker:
 
     def start(self):
         options = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", "", "--requirepass", PASSWORD]
-        self.process = subprocess.Popen(["redis-server", *options], stdout=subprocess.DEVNULL)
+        self.process = subprocess.Popen(["redis-server", *options, *self.options], stdout=subprocess.DEVNULL)
         until(self._answers)
 
     def _answers(self):
