@@ -13,6 +13,13 @@ x-minisched: &minisched
   volumes:
     - project:/project
     - ./dags:/project/dags:ro
+    - ./plugins:/project/plugins:ro
+    - type: bind
+      source: ./minisched.toml
+      target: /project/minisched.toml
+      read_only: true
+      bind:
+        create_host_path: false # Docker would make a folder of that name
   depends_on:
     postgres:
       condition: service_healthy
@@ -43,7 +50,7 @@ services:
 
   web:
     <<: *minisched
-    command: [minisched, web, --host, 0.0.0.0]
+    command: [minisched, web, --host, 0.0.0.0, --port, "8080"]
     environment:
       <<: *environment
       MINISCHED_WEB_TOKEN: ${WEB_TOKEN:?set WEB_TOKEN in .env}
