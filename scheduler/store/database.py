@@ -2,7 +2,6 @@
 
 import json
 import re
-import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -42,7 +41,6 @@ _POSTGRES_CLIENT = {"connect_timeout": 10, "keepalives_idle": 10, "keepalives_in
 _READ_ONLY = "25006"
 _ADVICE = {  # by SQLSTATE
     _READ_ONLY: "Check that database_url names the primary server, and that default_transaction_read_only is off.",
-    "22P05": "Move its data to a database whose encoding is UTF8.",
     "3F000": "Check that the role's search_path names a schema that it may use.",
     "42501": "Grant that to the role that database_url names.",
 }
@@ -63,11 +61,8 @@ class Database:
         self.url = parse_url(project)
         self.file = Path(self.url.database or "") if self.url.drivername == "sqlite" else None
         self._session = json.dumps(_POSTGRES_SESSION | {"lock_timeout": f"{patience}s"})
-        if self.file and sqlite3.sqlite_version_info < (3, 35):
-            raise Refusal(
-                f"This Python has SQLite {sqlite3.sqlite_version}, and minisched needs 3.35 or later. "
-                "Use a Python with a newer SQLite, or set database_url to Postgres."
-            )
+        if self.file:
+            _check_sqlite()
         if self.file and not (self.file.parent.is_dir() or self.file.parent == project.state):
             raise Refusal(f"database_url is in {self.file.parent}, which is not a folder. Make it first.")
         client = {key: value for key, value in _POSTGRES_CLIENT.items() if key not in self.url.query}
@@ -161,10 +156,20 @@ class Database:
             yield connection
 
 
+def _check_sqlite() -> None:
+    needs = "minisched needs 3.35 or later. Use another Python, or set database_url to Postgres."
+    try:
+        import sqlite3
+    except ImportError:
+        raise Refusal(f"This Python has no SQLite, and {needs}") from None
+    if sqlite3.sqlite_version_info < (3, 35):
+        raise Refusal(f"This Python has SQLite {sqlite3.sqlite_version}, and {needs}")
+
+
 def _cause(error: sa.exc.DBAPIError) -> str:
     """Return the driver's first line, or its line for each host if it tried several."""
     lines = str(error.orig).strip().split("\n")
-    of_hosts = [line.removeprefix("- ") for line in lines if line.startswith("- host: ")]
+    of_hosts = [re.sub("^- .*?connection failed: ", "", line) for line in lines if line.startswith("- host: ")]
     return "; ".join(of_hosts or lines[:1]).rstrip(".")
 
 
