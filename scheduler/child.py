@@ -10,7 +10,7 @@ import traceback
 from functools import cache
 from io import TextIOWrapper
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from scheduler.authoring import airflow, host
 from scheduler.model.project import Project, Settings
@@ -64,8 +64,20 @@ def main() -> None:
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
     logging.basicConfig(stream=sys.stdout, level=logging.INFO, format="[%(asctime)s] %(levelname)s - %(message)s")
-    airflow.install()
+    if sys.version_info >= (3, 14) and sys.platform == "linux":
+        _fork_by_default()
     (serve if role == "server" else do_job)(socket.socket(fileno=int(descriptor)))
 
 
-main()
+def _fork_by_default() -> None:
+    """Keep the start method of earlier Pythons. A fresh interpreter can't import a DAG file's functions."""
+    import multiprocessing.context
+
+    # Not by `set_start_method`, which a task could then no longer call itself.
+    default: Any = multiprocessing.context._default_context
+    default._default_context = multiprocessing.get_context("fork")
+
+
+airflow.install()  # also where multiprocessing's `spawn` imports this module
+if __name__ == "__main__":
+    main()

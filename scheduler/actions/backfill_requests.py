@@ -83,7 +83,7 @@ def draft(ws: Workspace, request: Request) -> Draft:
     start_gap = parse_rate(request.max_rate)
     if (request.upstream or request.downstream) and request.task_regex is None:
         raise Invalid("--upstream and --downstream widen --task-regex. Give that too.")
-    dag, spec = ws.dag_to_run(request.dag_id)
+    dag, spec = ws.dag_to_run(request.dag_id, settled=request.task_regex is not None)
     if not spec.schedule.repeats:
         raise Invalid(
             f"DAG {dag.dag_id!r} has no repeating schedule (it has {spec.schedule.label}), so it has no windows to "

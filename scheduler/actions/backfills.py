@@ -27,6 +27,7 @@ from scheduler.rules.plan import seconds_for, windows_ahead
 from scheduler.store import backfills, dags, runs
 
 _NAMED_IN_FLIGHT = 10
+_NAMED_WAITS = 3
 _NO_PACE = {"runs_per_hour": None, "seconds_left": None}
 _POINT_KEYS = *backfills.Point._fields, "failed_task", "log_command"
 
@@ -136,19 +137,20 @@ def points(
 
 
 def progress(ws: Workspace, backfill_id: int) -> Json:
-    """Return the backfill's row, with counts of its tasks under `task_counts`."""
+    """Return the backfill's row, with counts of its tasks under `task_counts`, and some sensors' `waits`."""
     with ws.db.read() as tx:
         backfill = backfills.get(tx, backfill_id)
         row, tally = _row(ws, tx, backfill), backfills.task_tally(tx, backfill)
         each = len(backfill.selected or dags.spec(tx, dags.get(tx, backfill.dag_id).spec_id).tasks)
         unreached = backfill.total - backfills.tally(tx, backfill_id).total()
+        waits = backfills.sensor_waits(tx, backfill, _NAMED_WAITS)
     counts = {
         "waiting": unreached * each + tally[TaskState.WAITING] + tally[TaskState.UP_FOR_RETRY],
         "succeeded": tally[TaskState.SUCCESS],
         "running": sum(tally[state] for state in BUSY_TASK),
         "failed": sum(tally[state] for state in FAILED_TASK),
     }
-    return row | {"task_counts": counts}
+    return row | {"task_counts": counts, "waits": waits}
 
 
 @contextmanager

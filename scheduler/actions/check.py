@@ -2,13 +2,14 @@
 
 import os
 import re
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 from scheduler.catalog.folder import Folder
-from scheduler.catalog.readers import Readers, id_taken
-from scheduler.model.errors import NotFound, Refusal
+from scheduler.catalog.readers import Readers, Reading, id_taken
+from scheduler.model.errors import NotFound, Refusal, suggest
 from scheduler.model.project import Project, find_project, read_settings
 from scheduler.model.spec import Json
 from scheduler.runtime.events import Events
@@ -20,10 +21,8 @@ _IMPORT_ERROR = "import-error"
 def check(path: Path | None) -> tuple[list[Json], int]:
     """Return the findings, and how many files were read."""
     project, paths = _files(path and Path(os.path.abspath(path)))
-    with ExitStack() as stack:
-        launcher, events = stack.enter_context(closing(Launcher(project))), stack.enter_context(closing(Events()))
-        readings = stack.enter_context(closing(Readers(project, launcher, events, check=True))).read_all(paths)
-    rows: set[tuple[str, int, str, str]] = set()
+    readings = _read(project, paths)
+    rows = set(_unknown_dags(project, readings))
     owners: dict[str, str] = {}
     for reading in readings:
         if reading.error and (place := re.match(r"(.*?)(?::(\d+))?: (.*)", reading.error, re.DOTALL)):
@@ -44,6 +43,34 @@ def check(path: Path | None) -> tuple[list[Json], int]:
     ], len(paths)
 
 
+def _read(project: Project, paths: list[str]) -> list[Reading]:
+    with (
+        closing(Launcher(project)) as launcher,
+        closing(Events()) as events,
+        closing(Readers(project, launcher, events, check=True)) as readers,
+    ):
+        return readers.read_all(paths)
+
+
+def _unknown_dags(project: Project, readings: list[Reading]) -> Iterator[tuple[str, int, str, str]]:
+    if not (references := [reference for reading in readings for reference in reading.references]):
+        return
+    others = Folder(project).scan(()) - {reading.path for reading in readings}
+    everything = readings + _read(project, sorted(others))
+    specs = {declared.spec.dag_id: declared.spec for reading in everything for declared in reading.dags}
+    for reference in references:
+        place, dag_id = (reference["file"], reference["line"], "unknown-dag"), reference["dag_id"]
+        if dag_id not in specs:
+            unread = " that can be read" if any(reading.error for reading in everything) else ""
+            message = f"task {reference['task_id']!r} names the DAG {dag_id!r}, which no file{unread} declares."
+            yield *place, message + suggest(dag_id, specs)
+            continue
+        for task_id in reference["tasks"]:
+            if task_id not in specs[dag_id].tasks:
+                message = f"task {reference['task_id']!r} waits for {task_id!r}, which is no task of DAG {dag_id!r}."
+                yield *place, message + suggest(task_id, specs[dag_id].tasks)
+
+
 def _files(path: Path | None) -> tuple[Project, list[str]]:
     try:
         project = find_project()
@@ -56,7 +83,7 @@ def _files(path: Path | None) -> tuple[Project, list[str]]:
     if not path.is_relative_to(project.dags_folder):
         folder = path if path.is_dir() else path.parent
         project = Project(project.home, replace(project.settings, dags_folder=str(folder)))
-    if path.is_file() and path.suffix == ".py":
+    if path.is_file() and path.suffix in (".py", ".zip"):
         return project, [str(path.relative_to(project.dags_folder))]
     if names := [name for name in Folder(project).scan(()) if (project.dags_folder / name).is_relative_to(path)]:
         return project, sorted(names)

@@ -9,6 +9,7 @@ from scheduler.model.errors import Conflict
 from scheduler.model.records import Run, Task
 from scheduler.model.spec import DagSpec
 from scheduler.model.states import BUSY_TASK, OPEN_RUN, RunState, TaskState
+from scheduler.rules import clearing
 from scheduler.rules.progress import Progress
 from scheduler.store import backfills, dags, runs, tasks
 
@@ -29,17 +30,17 @@ def mark(ws: Workspace, dag_id: str, task_id: str, run_name: str, state: TaskSta
                 task.state = TaskState.RUNNING  # and no longer restarting
             else:
                 task.state, task.reason, task.not_before, task.end_date = state, reason, None, ws.now()
+                task.waits_for = None
         tasks.save(tx, changes)
-        tasks.ask_to_stop(tx, run.id, reason, [task_id], state)
+        tasks.ask_to_stop(tx, chosen, reason, state)
+        states = {task.key: task.state for task in rows}
         after = spec.with_downstream([task_id]) if state == TaskState.SUCCESS else set()
-        if freed := {
-            task.task_id for task in rows if task.task_id in after and task.state == TaskState.UPSTREAM_FAILED
-        }:
-            tasks.clear(tx, run, freed, spare_copies=True)
+        freed = clearing.in_states(states, after, [TaskState.UPSTREAM_FAILED])
+        tasks.clear(tx, run, {key for key in clearing.widen(spec, states, freed) if key[0] != task_id})
         if run.state not in OPEN_RUN:
             _settle_anew(tx, run, spec, rows, reopen=bool(freed))
     if freed:
-        ws.note(f"The tasks that it blocked now run: {', '.join(sorted(freed))}.")
+        ws.note(f"The tasks that it blocked now run: {', '.join(sorted(clearing.task_ids_of(freed)))}.")
     if any(task.state in BUSY_TASK for task in chosen):
         ws.note(f"The task is being stopped, and then counts as {state}.")
     if run.state == RunState.SUCCESS and state == TaskState.FAILED:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
@@ -10,9 +11,10 @@ from scheduler.actions.workspace import Workspace, check_params, select_tasks
 from scheduler.model.errors import Conflict, Invalid, NotFound
 from scheduler.model.instants import DAY, TICK, TypedDate, parse_date, whole_seconds
 from scheduler.model.limits import ID_LENGTH
-from scheduler.model.records import Run
+from scheduler.model.records import Run, TaskKey
 from scheduler.model.spec import DagSpec, Json
-from scheduler.model.states import BUSY_TASK, FAILED_TASK, BackfillState, RunState, RunType
+from scheduler.model.states import BUSY_TASK, FAILED_TASK, BackfillState, RunState, RunType, TaskState
+from scheduler.rules import clearing
 from scheduler.rules.schedule import manual_run
 from scheduler.store import backfills, dags, runs, tasks
 
@@ -120,51 +122,69 @@ class Clearing:
     only_failed: bool = False
     only_running: bool = False
 
+    @property
+    def states(self) -> set[TaskState]:
+        """Return the states that a task must be in to be cleared. With none, any will do."""
+        return {*(FAILED_TASK if self.only_failed else ()), *(BUSY_TASK if self.only_running else ())}
 
-def plan_clear(ws: Workspace, request: Clearing) -> list[tuple[Run, set[str]]]:
+
+class RunToClear(NamedTuple):
+    run: Run
+    keys: set[TaskKey]
+    instances: int  # how many task instances the keys stand for
+
+
+def plan_clear(ws: Workspace, request: Clearing) -> list[RunToClear]:
     """Return the runs that the request concerns, oldest first, each with the tasks that it clears."""
     check_order(request.first, request.last)
-    _, spec = ws.dag_to_run(request.dag_id)
-    chosen = select_tasks(spec, request.task_regex, upstream=request.upstream, downstream=request.downstream)
+    _, spec = ws.dag_to_run(request.dag_id, settled=request.task_regex is not None)
+    chosen = None
+    if request.task_regex is not None:
+        chosen = select_tasks(spec, request.task_regex, upstream=request.upstream, downstream=request.downstream)
     first, last = (typed.at if typed else None for typed in (request.first, request.last))
     if request.first and request.first == request.last:
         first = last = one_date(spec, request.first)  # the same date twice names one run
     if request.last and last == request.last.at:
         note_bare_date(ws, spec, request.last, "--end-date")
-    wanted = (FAILED_TASK if request.only_failed else set()) | (BUSY_TASK if request.only_running else set())
     with ws.db.read() as tx:
         found = runs.search(tx, request.dag_id, first=first, last=last)[::-1]
         states = tasks.states(tx, [run.id for run in found])
+        specs = dags.specs(tx, {run.spec_id for run in found if run.spec_id})
     planned = []
     for run in found:
-        had = states.get(run.id, ())
-        picked = {task_id for task_id, state in had if task_id in chosen and (not wanted or state in wanted)}
-        if (had or run.end_date) and not wanted:
-            picked |= chosen  # with those that are new in today's graph, or whose rows were cleaned away
-        if picked:
-            planned.append((run, spec.with_setups(picked)))
+        had, earlier = states.get(run.id, {}), specs.get(run.spec_id or "", spec)
+        task_ids = {*spec.tasks, *earlier.tasks, *clearing.task_ids_of(had)} if chosen is None else chosen
+        if request.states:
+            keys = clearing.in_states(had, task_ids, request.states)
+        else:
+            keys = clearing.whole_tasks(task_ids if had or run.end_date else ())
+        # A running run keeps its graph, and one that has ended takes today's.
+        if keys := clearing.widen(earlier if run.state == RunState.RUNNING else spec, had, keys):
+            planned.append(RunToClear(run, keys, clearing.count(had, keys)))
     return planned
 
 
-def clear(ws: Workspace, request: Clearing, planned: Collection[tuple[Run, set[str]]]) -> None:
+def clear(ws: Workspace, request: Clearing, planned: Collection[RunToClear]) -> None:
     dag_id = request.dag_id
     paused: set[int] = set()
     with ws.change(dag_id) as tx:
         open_ = {b.id: b for b in backfills.search(tx, dag_id, only_open=True)}
-        for seen, task_ids in planned:
-            if run := runs.at(tx, dag_id, seen.logical_date):
-                paced_by = run.paced_by if run.paced_by in open_ else None
-                _clear_run(tx, run, task_ids, paced_by, request.only_failed or request.only_running)
-                if paced_by and open_[paced_by].state == BackfillState.PAUSED:
-                    paused.add(paced_by)
+        for seen, keys, _ in planned:
+            run = runs.at(tx, dag_id, seen.logical_date)
+            if not run or (request.states and run.clear_number != seen.clear_number):
+                continue  # someone else has cleared it meanwhile, so these tasks are no longer in those states
+            paced_by = run.paced_by if run.paced_by in open_ else None
+            _clear_run(tx, run, keys, paced_by)
+            if paced_by and open_[paced_by].state == BackfillState.PAUSED:
+                paused.add(paced_by)
     for backfill_id in paused:
         ws.note(f"Backfill {backfill_id} is paused, so its runs wait for `minisched backfill unpause {backfill_id}`.")
     ws.mention_scheduler()
 
 
-def _clear_run(tx: Connection, run: Run, task_ids: set[str], paced_by: int | None, spare_copies: bool) -> None:
-    tasks.clear(tx, run, task_ids, spare_copies=spare_copies)
-    selected = None if run.selected is None else sorted(task_ids.union(run.selected))
+def _clear_run(tx: Connection, run: Run, keys: set[TaskKey], paced_by: int | None) -> None:
+    tasks.clear(tx, run, keys)
+    selected = None if run.selected is None else sorted(clearing.task_ids_of(keys).union(run.selected))
     if run.state == RunState.RUNNING:
         runs.change(tx, run, selected=selected, clear_number=run.clear_number + 1)
     else:

@@ -10,9 +10,10 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from scheduler.actions import runs as run_actions
 from scheduler.actions.workspace import Workspace, check_conf
-from scheduler.model.errors import Conflict, Unavailable
+from scheduler.model.errors import Conflict, NotFound, Unavailable
 from scheduler.model.instants import TypedDate
 from scheduler.model.project import Project
+from scheduler.model.records import Run, TaskKey
 from scheduler.model.spec import Json
 from scheduler.store import dags, runs, tasks, xcoms
 from scheduler.store.database import Database
@@ -70,16 +71,47 @@ class StoredData:
 
     @_patient
     def xcoms(
-        self, dag_id: str, logical_date: datetime, task_ids: Collection[str] | None, key: str, *, earlier: bool
+        self, dag_id: str, run: datetime | str, task_ids: Collection[str] | None, key: str, *, earlier: bool
     ) -> list[tuple[str, int, str]]:
         with self.own.db.read() as tx:
-            return xcoms.find(tx, dag_id, logical_date, task_ids, key, earlier=earlier)
+            if isinstance(run, str):
+                if not (named := runs.named(tx, dag_id, run)):
+                    return []
+                run = named.logical_date
+            found = xcoms.find(tx, dag_id, run, task_ids, key, earlier=earlier)
+            absent = set(task_ids or ()) - {task_id for task_id, _, _ in found}
+            if absent and not earlier and (stored := runs.at(tx, dag_id, run)):
+                for task_id in tasks.were_cleaned(tx, stored.id, absent):
+                    raise NotFound(f"what task {task_id!r} returned was removed by `db clean`. Clear that task too.")
+            return found
 
     @_patient
-    def task_ids(self, dag_id: str) -> list[str] | None:
+    def task_ids(self, dag_id: str, group_id: str | None) -> list[str] | None:
         with self.real.db.read() as tx:
-            dag = dags.find(tx, dag_id)
-            return list(dags.spec(tx, dag.spec_id).tasks) if dag else None
+            if not (dag := dags.find(tx, dag_id)):
+                return None
+            declared = dags.spec(tx, dag.spec_id).tasks.values()
+        return [task.task_id for task in declared if group_id is None or task.is_in_group(group_id)]
+
+    @_patient
+    def previous_success(self, dag_id: str, before: datetime) -> Run | None:
+        with self.real.db.read() as tx:
+            return runs.previous_success(tx, dag_id, before)
+
+    @_patient
+    def note_wait(self, dag_id: str, run_id: str, key: TaskKey, began: datetime, waits_for: str) -> None:
+        with self.own.db.write() as tx:
+            if run := runs.named(tx, dag_id, run_id):
+                tasks.note_wait(tx, run.id, key, began, waits_for)
+
+    @_patient
+    def is_paused(self, dag_id: str) -> bool:
+        with self.real.db.read() as tx:
+            return dags.get(tx, dag_id).is_paused
+
+    @_patient
+    def has_scheduler(self) -> bool:
+        return self.own is not self.real or self.real.scheduler_is_active()
 
     @_patient
     def run(self, dag_id: str, name: datetime | str) -> Json | None:

@@ -12,7 +12,7 @@ from scheduler.actions.runs import find_run
 from scheduler.actions.workspace import Workspace, check_params
 from scheduler.model.errors import Invalid, NotFound, Refusal, suggest
 from scheduler.model.instants import TypedDate, parse_date, whole_seconds
-from scheduler.model.orders import Outcome, Result, timed_out
+from scheduler.model.orders import Outcome, timed_out
 from scheduler.model.records import Run, Task, TaskKey, new_run
 from scheduler.model.spec import DagSpec, Json, to_json
 from scheduler.model.states import OPEN_RUN, RunType
@@ -49,7 +49,7 @@ def task_states(ws: Workspace, dag_id: str, run_name: str) -> list[Json]:
             "try_number": task.try_number,
             "start_date": whole_seconds(task.start_date),
             "end_date": whole_seconds(task.end_date),
-            "reason": task.reason,
+            "reason": task.reason or (task.waits_for and f"waits for {task.waits_for}"),
         }
         for task in sorted(rows, key=lambda task: (position.get(task.task_id, -1), task.map_index))
     ]
@@ -63,7 +63,7 @@ def check_task(spec: DagSpec, task_id: str) -> None:
 
 def render_task(ws: Workspace, dag_id: str, task_id: str, run_name: str, map_index: int) -> dict[str, str]:
     """Render a task's templates for a stored run, or else for that date's scheduled run."""
-    dag, spec = ws.dag(dag_id)
+    dag, spec = ws.dag(dag_id, retry=True)
     check_task(spec, task_id)
     try:
         with ws.db.read() as tx:
@@ -79,7 +79,7 @@ def try_task(
     ws: Workspace, dag_id: str, task_id: str, date: TypedDate | None, params: Json | None, map_index: int
 ) -> Outcome:
     """Run one task here and now, on our terminal, and record nothing."""
-    dag, spec = ws.dag(dag_id)
+    dag, spec = ws.dag(dag_id, retry=True)
     check_task(spec, task_id)
     run = imagined_run(ws, spec, date)
     run.conf = params or {}
@@ -106,13 +106,13 @@ def _in_child(ws: Workspace, job: str, path: str, spec: DagSpec, run: Run, key: 
     order = replace(make_order(path, spec, run, task, secrets.token_hex(8)), expand=False)
     process, channel = launcher.spawn(ws.project, "job")
     tree, late, answers = Tree(order.token), False, list[Json]()
-    deadline = time.monotonic() + (order.timeout + 1 if order.timeout and job == "test" else float("inf"))
+    deadline = time.monotonic() + order.timeout + 1 if order.timeout and job == "test" else None
     before = signal.signal(signal.SIGINT, signal.SIG_IGN)  # the terminal sends it to the task too
     try:
         with closing(channel):
-            launcher.send_job(channel, ws.project, job, order=to_json(order))
+            launcher.send_job(channel, ws.project, job, order=to_json(order), deadline=deadline)
             while not answers and not channel.ended:
-                if late := late or time.monotonic() > deadline:
+                if late := deadline is not None and time.monotonic() > deadline:
                     tree.press(process.pid)
                 if select.select([channel], [], [], 0.1)[0]:
                     answers = channel.receive()
@@ -123,7 +123,8 @@ def _in_child(ws: Workspace, job: str, path: str, spec: DagSpec, run: Run, key: 
         signal.signal(signal.SIGINT, before)
     if late:
         tree.sweep()
-        return {"outcome": to_json(Outcome(Result.FAILED, timed_out(order.timeout or 0)))}
+    if late and not (answers and answers[0].get("outcome", {}).get("timed_out")):
+        return {"outcome": to_json(timed_out(order.timeout))}
     if not answers:
         raise Refusal(f"The task's process died without a result (status {process.returncode}).")
     if "error" in answers[0]:

@@ -11,7 +11,7 @@ from scheduler.actions.dags import dag_row
 from scheduler.actions.runs import find_run
 from scheduler.actions.workspace import Workspace
 from scheduler.model.instants import Window
-from scheduler.model.records import Attempt, Dag, Run, Task
+from scheduler.model.records import Attempt, Dag, Run, Task, TaskStates
 from scheduler.model.spec import DagSpec, TaskSpec
 from scheduler.model.states import TaskState
 from scheduler.rules.schedule import next_window
@@ -67,7 +67,12 @@ def grid(
     with ws.db.read() as tx:
         found = runs.search(tx, dag_id, last=until, limit=count)[::-1]
         states = tasks.states(tx, [run.id for run in found], task_ids)
-    return [(run, dict(sorted(states.get(run.id, ()), key=lambda pair: -_TELLING.index(pair[1])))) for run in found]
+    return [(run, _one_state_a_task(states.get(run.id, {}))) for run in found]
+
+
+def _one_state_a_task(states: TaskStates) -> dict[str, TaskState]:
+    most_telling_last = sorted(states.items(), key=lambda pair: -_TELLING.index(pair[1]))
+    return {task_id: state for (task_id, _), state in most_telling_last}
 
 
 def one_run(ws: Workspace, dag_id: str, name: str) -> Run:

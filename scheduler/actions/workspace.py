@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from sqlalchemy import Connection
 from scheduler.catalog.refresh import refresh
 from scheduler.model.errors import Invalid
 from scheduler.model.instants import utcnow
-from scheduler.model.limits import CONF_BYTES, CONF_DEPTH
+from scheduler.model.limits import CONF_BYTES, CONF_DEPTH, SETTLE_SECONDS
 from scheduler.model.project import Project
 from scheduler.model.records import Dag
 from scheduler.model.spec import DagSpec, Json
@@ -39,26 +40,38 @@ class Workspace:
         ensure_schema(db, upgrade=upgrade)
         return cls(project, db, note)
 
-    def refresh(self, dag_id: str | None = None) -> None:
+    def refresh(self, dag_id: str | None = None, *, retry: bool = False) -> None:
         if self.reads_files:
-            refresh(self.project, self.db, dag_id)
+            refresh(self.project, self.db, dag_id, retry=retry)
 
-    def dag(self, dag_id: str) -> tuple[Dag, DagSpec]:
-        """Return a DAG as its file now declares it, or as it last did."""
-        self.refresh(dag_id)
+    def dag(self, dag_id: str, *, retry: bool = False) -> tuple[Dag, DagSpec]:
+        """Return a DAG as its file now declares it, or as it last did. With `retry`, a broken file is read again."""
+        self.refresh(dag_id, retry=retry)
         with self.db.read() as tx:
             dag = dags.get(tx, dag_id)
-            return dag, dags.spec(tx, dag.spec_id)
+            spec = dags.spec(tx, dag.spec_id)
+        if dag.status in (DagStatus.BROKEN, DagStatus.MISSING):
+            self.note(f"Nothing starts until {dag.path} is mended: {self.file_trouble(dag)}")
+        return dag, spec
 
-    def dag_to_run(self, dag_id: str) -> tuple[Dag, DagSpec]:
-        dag, spec = self.dag(dag_id)
+    def dag_to_run(self, dag_id: str, *, settled: bool = False) -> tuple[Dag, DagSpec]:
+        """With `settled`, wait for a file that may be half written, since tasks are to be chosen from its graph."""
+        dag, spec = self.dag(dag_id, retry=True)
+        while settled and self.reads_files and dag.settles_at:
+            if not 0 < (seconds := (dag.settles_at - self.now()).total_seconds()) <= SETTLE_SECONDS:
+                break
+            self.note(f"{dag.path} has just lost tasks or edges. Waiting {seconds:.0f} seconds for it to settle.")
+            time.sleep(seconds)
+            dag, spec = self.dag(dag_id)
         if dag.status == DagStatus.GONE:
             raise Invalid(f"DAG {dag_id!r} is no longer in {dag.path}, so it can't run. Its history is kept.")
-        if dag.status != DagStatus.OK:
-            self.note(
-                f"{dag.path} is broken, so nothing starts until it is mended. See `minisched dags list-import-errors`."
-            )
         return dag, spec
+
+    def file_trouble(self, dag: Dag) -> str:
+        """Return what is wrong with the file of a DAG that is broken or missing."""
+        with self.db.read() as tx:
+            file = dags.files(tx, dag.path).get(dag.path)
+        return file.error if file and file.error else f"{dag.path} no longer declares the DAG."
 
     @contextmanager
     def change(self, dag_id: str | None) -> Iterator[Connection]:

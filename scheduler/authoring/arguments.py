@@ -56,6 +56,17 @@ def mapping(name: str, value: Any) -> dict[str, Any]:
     return dict(value or {})
 
 
+def merge_defaults(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Merge `default_args`, of which the later win. Their `params` are merged key by key."""
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        params = mapping("params", merged.get("params")) | mapping("params", layer.get("params"))
+        merged |= layer
+        if params:
+            merged["params"] = params
+    return merged
+
+
 def instant(name: str, value: Any) -> datetime | None:
     """Return an aware datetime that keeps its zone. A naive one is UTC."""
     if value is None:

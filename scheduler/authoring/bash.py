@@ -10,9 +10,11 @@ import tempfile
 import time
 from collections.abc import Callable, Container, Sequence
 from contextlib import ExitStack, suppress
+from functools import cache
 from typing import Any
 
 from scheduler.authoring.exceptions import SkipTask, TaskError
+from scheduler.authoring.masking import masked_command
 from scheduler.authoring.operator import BaseOperator, Context
 from scheduler.authoring.outputs import Later
 from scheduler.model.errors import Invalid
@@ -29,7 +31,7 @@ class BashOperator(BaseOperator):
     def __init__(
         self,
         *,
-        bash_command: str,
+        bash_command: str | Later | Callable[..., str],
         env: dict[str, str] | None = None,
         append_env: bool = False,
         cwd: str | None = None,
@@ -40,15 +42,21 @@ class BashOperator(BaseOperator):
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
-        if not isinstance(bash_command, str | Later):
+        if not (isinstance(bash_command, str | Later) or callable(bash_command)):
             raise Invalid(f"Task {self.task_id!r} has bash_command={bash_command!r}. It takes text.")
-        self.bash_command, self.env, self.append_env, self.cwd = bash_command, env, append_env, cwd
+        self.bash_command: Any = bash_command
+        self.env, self.append_env, self.cwd = env, append_env, cwd
         self.output_encoding, self.output_processor = output_encoding, output_processor
         skip_on_exit_code = skip_exit_code or skip_on_exit_code
         self.skip_on_exit_code = [skip_on_exit_code] if isinstance(skip_on_exit_code, int) else skip_on_exit_code or []
 
+    def get_env(self, context: Context) -> dict[str, str]:
+        """Return the command's environment."""
+        return shell_environment(self.env, append=self.append_env)
+
     def execute(self, context: Context) -> Any:
-        status, last_line = run_shell(self.bash_command, self.env, self.append_env, self.cwd)
+        inherits = self.env is None and type(self).get_env is BashOperator.get_env
+        status, last_line = run_shell(self.bash_command, None if inherits else self.get_env(context), self.cwd, context)
         if status in self.skip_on_exit_code:
             raise SkipTask(f"the command exited with status {status}")
         if status:
@@ -80,13 +88,25 @@ def _end_group(group: int) -> None:
         os.killpg(group, signal.SIGKILL)
 
 
-def run_shell(command: str, env: dict[str, str] | None, append_env: bool, cwd: str | None) -> tuple[int, bytes]:
+def shell_environment(env: dict[str, str] | None, *, append: bool) -> dict[str, str]:
+    inherited = env is None or append
+    kept = {name: value for name, value in os.environ.items() if inherited or name.startswith("AIRFLOW_CTX_")}
+    return kept | (env or {})
+
+
+@cache
+def _bash() -> str:
+    return shutil.which("bash") or "bash"  # on our own PATH, whatever the task's `env` has
+
+
+def run_shell(command: str, env: dict[str, str] | None, cwd: str | None, context: Context) -> tuple[int, bytes]:
     """Run a command, pass its output on, and return its exit status and its last line."""
+    if not isinstance(command, str):
+        raise TaskError(f"bash_command must be text, not {command!r:.60}")
+    print(f"[minisched] running: {masked_command(command, context.get('params'))}", file=sys.stderr, flush=True)
     if env is not None:
-        kept = ("AIRFLOW_CTX_", "_MINISCHED_")
-        env = {name: value for name, value in os.environ.items() if append_env or name.startswith(kept)} | {
-            name: str(value) for name, value in env.items()
-        }
+        marks = {name: value for name, value in os.environ.items() if name.startswith("_MINISCHED_")}
+        env = {name: str(value) for name, value in env.items()} | marks
     if cwd is not None and not os.path.isdir(cwd):
         raise TaskError(f"cwd is {cwd!r}, which is not a folder")
     with ExitStack() as stack:
@@ -100,7 +120,7 @@ def run_shell(command: str, env: dict[str, str] | None, append_env: bool, cwd: s
         sys.stdout.flush()
         group = 0 if os.getsid(0) == os.getpid() else None  # under `tasks test` it stays in the terminal's, for Ctrl-C
         streams: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        shell = subprocess.Popen(words, env=env, cwd=cwd, process_group=group, **streams)
+        shell = subprocess.Popen(words, executable=_bash(), env=env, cwd=cwd, process_group=group, **streams)
         stack.callback(_end_group, shell.pid)
         assert shell.stdout
         output = stack.enter_context(shell.stdout).fileno()

@@ -15,7 +15,7 @@ from scheduler.authoring.flow import BranchPythonOperator, ShortCircuitOperator
 from scheduler.authoring.graph import Node
 from scheduler.authoring.groups import TaskGroup, free_suffix
 from scheduler.authoring.mapping import MappedOperator, Partial
-from scheduler.authoring.operator import BaseOperator, Context
+from scheduler.authoring.operator import BaseOperator, Context, default_args_for, named_parameters
 from scheduler.authoring.outputs import Expansion, GroupArgument, XComArg
 from scheduler.authoring.params import DagParam
 from scheduler.authoring.python import PythonOperator
@@ -117,7 +117,11 @@ class _TaskFactory(_Factory):
         options["task_id"] = name + free_suffix((group.prefix if group else "") + name, dag.task_dict if dag else ())
         if options.get("multiple_outputs") is None:
             options["multiple_outputs"] = self.kind is PythonOperator and _returns_dict(self.function)
-        return options | {"python_callable": self.function, "op_args": args, "op_kwargs": self.shared | kwargs}
+        signature = inspect.signature(self.function)
+        unfilled = set(named_parameters(self.function)) - signature.bind_partial(*args).arguments.keys() - {"params"}
+        defaults = {name: value for name, value in default_args_for(options).items() if name in unfilled}
+        op_kwargs = defaults | self.shared | kwargs
+        return options | {"python_callable": self.function, "op_args": args, "op_kwargs": op_kwargs}
 
     def _output(self, task: BaseOperator) -> XComArg:
         if self.role:
@@ -143,9 +147,9 @@ def _returns_dict(function: Function) -> bool:
     hint = getattr(function, "__annotations__", {}).get("return")
     if isinstance(hint, str):  # under `from __future__ import annotations`
         name = hint.partition("[")[0].rpartition(".")[2]
-        hint = (
-            dict if re.fullmatch("[dD]ict|Mapping", name) and "| None" not in hint else function.__globals__.get(name)
-        )
+        optional = "|" in re.sub(r"\[.*\]", "", hint)
+        is_dict = re.fullmatch("[dD]ict|(Mutable)?Mapping|defaultdict|OrderedDict", name)
+        hint = None if optional else dict if is_dict else function.__globals__.get(name)
     kind = getattr(hint, "__origin__", hint)
     return isinstance(kind, type) and hasattr(kind, "keys") and hasattr(kind, "items") and not hasattr(kind, "ndim")
 
@@ -164,11 +168,11 @@ class _GroupFactory(_Factory):
     def _mapped(self, make: Callable[[str], Expansion], names: list[str]) -> Any:
         parameters = inspect.signature(self.function).parameters
         with self._group() as group:
-            if group.expansion:
+            if group.mapped_over:
                 raise Invalid(f"Task group {group.group_id!r} is mapped inside a mapped group. Map one or the other.")
-            group.expansion = expansion = make(group.group_id)
+            group.mapped_over = expansion = make(group.group_id)
             defaults = {name: p.default for name, p in parameters.items() if p.default is not p.empty}
-            result = self.function(**self.shared | {n: GroupArgument(expansion, n, defaults.get(n)) for n in names})
+            result = self.function(**self.shared | {n: GroupArgument(expansion, n, defaults) for n in names})
         group.set_upstream(expansion.sources)
         return result if isinstance(result, Node | list | tuple | dict) else group
 

@@ -19,6 +19,10 @@ class SensorTimeout(FailTask):
     pass
 
 
+class TaskTimeout(BaseException):
+    """The task has run past its `execution_timeout`. It is no `Exception`, so `except Exception` lets it pass."""
+
+
 class NotDefined(TaskError):
     """A connection or a setting that the task asked for doesn't exist."""
 
@@ -27,5 +31,8 @@ class Reschedule(TaskError):
     """Frees the task's slot, and goes on with the same try later."""
 
     def __init__(self, reschedule_date: datetime) -> None:
+        if not isinstance(reschedule_date, datetime):
+            raise TypeError(f"a task is rescheduled for a datetime, not for {reschedule_date!r}")
         super().__init__()
         self.reschedule_date = reschedule_date
+        self.waits_for: str | None = None

@@ -1,9 +1,9 @@
 """Tasks that choose which of the tasks after them run."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
-from scheduler.authoring.exceptions import FailTask
+from scheduler.authoring.exceptions import TaskError
 from scheduler.authoring.operator import BaseOperator, Context
 from scheduler.authoring.python import PythonOperator
 from scheduler.authoring.specs import schedule_of
@@ -13,33 +13,43 @@ from scheduler.model.states import RunType
 from scheduler.rules.timetable import timetable
 
 
-def _skip(task: BaseOperator, context: Context, task_ids: Iterable[str]) -> None:
+def _skip_all_but(task: BaseOperator, context: Context, followed: Collection[str] = (), *, deep: bool = False) -> None:
+    """Skip the tasks directly downstream, or with `deep` all that follow. Teardowns are never skipped."""
     assert task.dag
-    context["ti"].skips = sorted(name for name in task_ids if not task.dag.task_dict[name].is_teardown)
-    if context["ti"].skips:
-        task.log.info("Skipping %s", ", ".join(context["ti"].skips))
+    ti = context["ti"]
+    after = task.get_flat_relative_ids() if deep else task.downstream_task_ids
+    work = {name for name in after if not task.dag.task_dict[name].is_teardown}
+    ti.skips = sorted(work.union(ti.downstream).difference(followed))  # the file may have lost an edge meanwhile
+    if ti.skips:
+        task.log.info("Skipping %s", ", ".join(ti.skips))
 
 
 class BaseBranchOperator(BaseOperator):
     """Skips the tasks directly downstream, but for those that `choose_branch` names and those that follow them."""
 
+    tasks_it_may_skip = "next"
+
     def choose_branch(self, context: Context) -> str | Iterable[str] | None:
         raise NotImplementedError(f"{type(self).__name__} has no choose_branch method")
 
     def execute(self, context: Context) -> Any:
+        return self.do_branch(context, self.choose_branch(context))
+
+    def do_branch(self, context: Context, chosen: str | Iterable[str] | None) -> Any:
         assert self.dag
-        chosen = self.choose_branch(context)
+        if isinstance(chosen, Iterable) and not isinstance(chosen, str | list | tuple | set):
+            chosen = list(chosen)
         names = [] if chosen is None else list(chosen) if isinstance(chosen, list | tuple | set) else [chosen]
         followed: set[str] = set()
         for name in names:
             node = isinstance(name, str) and (self.dag.task_dict.get(name) or self.dag.task_group_dict.get(name))
             if not node:
-                raise FailTask(
+                raise TaskError(
                     f"the branch chose {name!r}, which is no task's id.{suggest(str(name), self.dag.task_dict)}"
                 )
             for task in node.roots:
                 followed |= {task.task_id, *task.get_flat_relative_ids()}
-        _skip(self, context, self.downstream_task_ids - followed)
+        _skip_all_but(self, context, followed)
         return chosen
 
 
@@ -56,20 +66,23 @@ class ShortCircuitOperator(PythonOperator):
     def __init__(self, *, ignore_downstream_trigger_rules: bool = True, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.ignore_downstream_trigger_rules = ignore_downstream_trigger_rules
+        self.tasks_it_may_skip = "all" if ignore_downstream_trigger_rules else "next"
 
     def execute(self, context: Context) -> Any:
-        if condition := super().execute(context):
+        condition = super().execute(context)
+        if condition:
             return condition
-        everything = self.ignore_downstream_trigger_rules
-        _skip(self, context, self.get_flat_relative_ids() if everything else self.downstream_task_ids)
-        return None
+        _skip_all_but(self, context, deep=self.ignore_downstream_trigger_rules)
+        return None if self.downstream_task_ids and not self.mapped_over else condition
 
 
 class LatestOnlyOperator(BaseOperator):
     """Skips the tasks directly downstream, unless the run is manual or is for the latest closed window."""
 
+    tasks_it_may_skip = "next"
+
     def execute(self, context: Context) -> None:
         run, schedule = context["dag_run"], schedule_of(context["dag"])
         latest = timetable(schedule).last_closed(utcnow()).start if schedule.repeats else run.logical_date
         if run.run_type != RunType.MANUAL and run.logical_date < latest:
-            _skip(self, context, self.downstream_task_ids)
+            _skip_all_but(self, context)

@@ -32,10 +32,12 @@ class Node:
             other.set_downstream(self, edge_modifier)
 
     def __rshift__(self, others: Nodes) -> Nodes:
+        others = _keeping_order(others)
         self.set_downstream(others)
         return others
 
     def __lshift__(self, others: Nodes) -> Nodes:
+        others = _keeping_order(others)
         self.set_upstream(others)
         return others
 
@@ -48,32 +50,68 @@ class Node:
         return self
 
 
-class Label(Node):
-    """Names the edges that pass through it: `check >> Label("no errors") >> publish`."""
+class Junction(Node):
+    """While it has no tasks of its own, what comes before it is joined to what comes after it."""
 
-    def __init__(self, label: str) -> None:
-        self.label = str(label)
+    def __init__(self) -> None:
         self.before: list[Node] = []
         self.after: list[Node] = []
 
+    @property
+    def roots(self) -> Sequence["BaseOperator"]:
+        return []
+
+    def link_again(self) -> None:
+        """Give its edges to the tasks that it got after they were declared."""
+        if self.roots:
+            for earlier in self.before[:]:
+                _link(earlier, self, None)
+        if self.leaves:
+            for later in self.after[:]:
+                _link(self, later, None)
+
+
+class Label(Junction):
+    """Names the edges that pass through it: `check >> Label("no errors") >> publish`."""
+
+    def __init__(self, label: str) -> None:
+        super().__init__()
+        self.label = str(label)
+
+
+class _NoTasks(list[Node]):
+    """Stands for the empty list in `extract >> [] >> publish`."""
+
+    def __init__(self) -> None:
+        self.junction = Junction()
+
+
+def _keeping_order(others: Any) -> Any:
+    return _NoTasks() if type(others) is list and not others else others
+
 
 def _link(earlier: Node, later: Node, label: str | None) -> None:
-    if isinstance(later, Label):
+    roots, leaves = later.roots, earlier.leaves  # taken first, since a new edge may change them
+    for leaf in leaves:
+        for root in roots:
+            leaf.add_edge_to(root, label)
+    if isinstance(later, Junction) and not later.leaves and earlier not in later.before:
         later.before.append(earlier)
         for node in later.after:
-            _link(earlier, node, later.label)
-    elif isinstance(earlier, Label):
+            _link(earlier, node, _label_of(later, label))
+    if isinstance(earlier, Junction) and not leaves and later not in earlier.after:
         earlier.after.append(later)
         for node in earlier.before:
-            _link(node, later, earlier.label)
-    else:
-        roots = later.roots  # taken first, since a new edge may change them
-        for leaf in earlier.leaves:
-            for root in roots:
-                leaf.precede(root, label)
+            _link(node, later, _label_of(earlier, label))
+
+
+def _label_of(junction: Junction, otherwise: str | None) -> str | None:
+    return junction.label if isinstance(junction, Label) else otherwise
 
 
 def nodes(given: Any) -> list[Node]:
+    if isinstance(given, _NoTasks) and not given:
+        return [given.junction]
     items = list(given) if isinstance(given, Iterable) and not isinstance(given, Node | str) else [given]
     for item in items:
         if not isinstance(item, Node):
@@ -91,7 +129,7 @@ def cross_downstream(from_tasks: Node | Iterable[Node], to_tasks: Node | Iterabl
 
 def chain(*steps: Node | Sequence[Node]) -> None:
     """Put the steps in a row. Two lists side by side are joined item by item."""
-    for earlier, later in pairwise(steps):
+    for earlier, later in pairwise(step for step in steps if isinstance(step, Node) or step):
         if isinstance(earlier, Node) or isinstance(later, Node):
             cross_downstream(earlier, later)
         elif len(earlier) != len(later):
@@ -105,5 +143,5 @@ def chain(*steps: Node | Sequence[Node]) -> None:
 
 def chain_linear(*steps: Node | Iterable[Node]) -> None:
     """Put the steps in a row, with all of each before all of the next."""
-    for earlier, later in pairwise(steps):
+    for earlier, later in pairwise(filter(None, map(nodes, steps))):
         cross_downstream(earlier, later)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from scheduler.authoring import arguments
 from scheduler.authoring.dag import DAG
-from scheduler.authoring.graph import Node
+from scheduler.authoring.graph import Junction
 from scheduler.model.errors import Invalid
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _HARMLESS = "tooltip", "ui_color", "ui_fgcolor", "group_display_name", "doc_md"
 
 
-class TaskGroup(Node):
+class TaskGroup(Junction):
     """Tasks made inside `with TaskGroup("name"):` get the prefix `name.`, and can be ordered as one."""
 
     entered: ClassVar[list["TaskGroup"]] = []
@@ -31,6 +31,8 @@ class TaskGroup(Node):
         add_suffix_on_collision: bool = False,
         **others: Any,
     ) -> None:
+        super().__init__()
+        self.label = group_id
         arguments.refuse_others(f"Task group {group_id!r}", others, known=(), harmless=_HARMLESS, off={})
         self.parent_group = parent = parent_group or TaskGroup.current(dag)
         if not (dag := dag or (parent.dag if parent else DAG.current())):
@@ -42,8 +44,10 @@ class TaskGroup(Node):
         if dag.task_group_dict.setdefault(self.group_id, self) is not self:
             raise Invalid(f"DAG {dag.dag_id!r} already has a task group {self.group_id!r}. Rename one.")
         self.prefix: str = f"{self.group_id}." if prefix_group_id else ""
-        self.default_args: dict[str, Any] = (parent.default_args if parent else {}) | (default_args or {})
-        self.expansion: Expansion | None = parent.expansion if parent else None
+        self.default_args: dict[str, Any] = arguments.merge_defaults(
+            parent.default_args if parent else {}, default_args or {}
+        )
+        self.mapped_over: Expansion | None = parent.mapped_over if parent else None
         self.children: dict[str, BaseOperator | TaskGroup] = {}
         if parent:
             parent.children[self.group_id] = self
@@ -67,6 +71,21 @@ class TaskGroup(Node):
         for child in self.children.values():
             yield from child.iter_tasks() if isinstance(child, TaskGroup) else [child]
 
+    def child_id(self, label: str) -> str:
+        return self.prefix + label
+
+    def get_child_by_label(self, label: str) -> "BaseOperator | TaskGroup":
+        return self.children[self.child_id(label)]
+
+    def has_task(self, task: "BaseOperator") -> bool:
+        return task in self.iter_tasks()
+
+    def get_roots(self) -> Iterator["BaseOperator"]:
+        return iter(self.roots)
+
+    def get_leaves(self) -> Iterator["BaseOperator"]:
+        return iter(self.leaves)
+
     @property
     def roots(self) -> list["BaseOperator"]:
         inside = {task.task_id for task in self.iter_tasks()}
@@ -75,9 +94,14 @@ class TaskGroup(Node):
     @property
     def leaves(self) -> list["BaseOperator"]:
         """What follows a group waits for its work, and not for its teardowns."""
-        tasks = list(self.iter_tasks())
-        work = {task.task_id: task for task in tasks if not task.is_teardown} or {task.task_id: task for task in tasks}
-        return [task for task in work.values() if work.keys().isdisjoint(task.downstream_task_ids)]
+        inside = {task.task_id: task for task in self.iter_tasks()}
+        work = {name for name, task in inside.items() if not task.is_teardown}
+        return [
+            task
+            for name, task in inside.items()
+            if name in work and work.isdisjoint(task.downstream_task_ids)
+            if not task.is_setup or inside.keys().isdisjoint(task.downstream_task_ids)
+        ]
 
 
 def free_suffix(name: str, *taken: Container[str]) -> str:

@@ -8,12 +8,21 @@ from typing import Any
 
 import pendulum
 
-from scheduler.authoring import arguments, host, xcom
-from scheduler.authoring.exceptions import FailTask
+from scheduler.authoring import arguments, host, outside_text, xcom
+from scheduler.authoring.exceptions import FailTask, TaskError
 from scheduler.authoring.operator import BaseOperator
 from scheduler.authoring.outputs import RETURN_VALUE
 from scheduler.model.limits import ID_LENGTH, XCOM_BYTES
 from scheduler.model.records import UNMAPPED
+
+# Context names for the latest earlier run that succeeded, and the field of that run that each gives.
+PAST_NAMES = {
+    "prev_data_interval_start_success": "data_interval_start",
+    "prev_data_interval_end_success": "data_interval_end",
+    "prev_start_date_success": "start_date",
+    "prev_end_date_success": "end_date",
+    "prev_execution_date_success": "logical_date",
+}
 
 
 class DateTime(pendulum.DateTime):
@@ -25,6 +34,15 @@ class DateTime(pendulum.DateTime):
 
 def moment(at: datetime) -> DateTime:
     return DateTime(*at.timetuple()[:6], at.microsecond, tzinfo=pendulum.UTC)
+
+
+# Airflow's names for the states that have another here.
+_OUR_STATES = {None: "waiting", "none": "waiting", "scheduled": "waiting", "queued": "waiting"}
+_OUR_STATES |= {"deferred": "up_for_reschedule"}
+
+
+def is_among(state: str, wanted: Iterable[str | None]) -> bool:
+    return any(state in (name, _OUR_STATES.get(name)) for name in wanted)
 
 
 @dataclass(kw_only=True)
@@ -56,7 +74,7 @@ class DagRun:
         run = host.stored().run(self.dag_id, arguments.in_utc(self.logical_date))
         wanted = [state] if isinstance(state, str) else state
         names = "task_id", "map_index", "try_number", "state", "start_date", "end_date"
-        rows = (row for row in (run["tasks"] if run else ()) if not wanted or row["state"] in wanted)
+        rows = (row for row in (run["tasks"] if run else ()) if not wanted or is_among(row["state"], wanted))
         return [TaskInstance(dag_run=self, **{name: row[name] for name in names}) for row in rows]
 
     def get_task_instance(self, task_id: str, *, map_index: int = UNMAPPED) -> "TaskInstance | None":
@@ -78,7 +96,10 @@ class TaskInstance:
     task: BaseOperator | None = field(default=None, repr=False)
     pushed: dict[str, str] = field(default_factory=dict, repr=False)  # stored when the attempt ends
     skips: list[str] | None = field(default=None, repr=False)
-    final_values: list[Any] = field(default_factory=list, repr=False)  # mapped arguments that came from a task
+    copies: int | None = field(default=None, repr=False)  # how many the mapped task was expanded into
+    downstream: Collection[str] = field(default=(), repr=False)  # in the graph that the run started with
+    reported: bool = field(default=False, repr=False)  # the attempt's outcome has gone out
+    _past: dict[str, DateTime | None] | None = field(default=None, repr=False)
 
     def __getattr__(self, name: str) -> Any:
         if name in ("dag_id", "run_id", "logical_date", "execution_date"):
@@ -102,7 +123,17 @@ class TaskInstance:
         place = self.dag_id, self.run_id, self.task_id, self.map_index, self.try_number
         return host.project.log_file(*place).as_uri() if host.project else ""
 
+    def past_values(self) -> dict[str, DateTime | None]:
+        """Return the `prev_*_success` values of the context."""
+        if self._past is None:
+            run = host.stored().previous_success(self.dag_id, arguments.in_utc(self.logical_date))
+            instants = {name: getattr(run, attribute, None) for name, attribute in PAST_NAMES.items()}
+            self._past = {name: instant and moment(instant) for name, instant in instants.items()}
+        return self._past
+
     def xcom_push(self, key: str, value: Any) -> None:
+        if self.reported:
+            raise TaskError("an XCom can't be pushed from a callback, since the task has ended. Push it in the task.")
         if not (isinstance(key, str) and key.isprintable() and 0 < len(key) <= ID_LENGTH):
             raise FailTask(f"an XCom's key must be 1 to {ID_LENGTH} characters of text, not {key!r:.60}")
         pushed = self.pushed | {key: xcom.encode(value)}
@@ -121,23 +152,34 @@ class TaskInstance:
         *,
         map_indexes: int | Iterable[int] | None = None,
         default: Any = None,
+        run_id: str | None = None,
     ) -> Any:
         """Return one task's value, or a list for several tasks or a mapped one. With no task, return the latest."""
         names = [task_ids] if isinstance(task_ids, str) else None if task_ids is None else list(task_ids)
-        at = arguments.in_utc(self.logical_date)
-        rows = host.stored().xcoms(dag_id or self.dag_id, at, names, key, earlier=include_prior_dates)
-        if key in self.pushed and dag_id in (None, self.dag_id) and self.task_id in (names or [self.task_id]):
+        run = run_id or arguments.in_utc(self.logical_date)
+        rows = host.stored().xcoms(dag_id or self.dag_id, run, names, key, earlier=include_prior_dates)
+        in_this_run = dag_id in (None, self.dag_id) and run_id in (None, self.run_id)
+        if key in self.pushed and in_this_run and self.task_id in (names or [self.task_id]):
             rows.append((self.task_id, self.map_index, self.pushed[key]))
-        if map_indexes is not None:
-            indexes = [map_indexes] if isinstance(map_indexes, int) else list(map_indexes)
+        indexes = None if map_indexes is None else [map_indexes] if isinstance(map_indexes, int) else list(map_indexes)
+        if indexes is not None:
             rows = [row for row in rows if row[1] in indexes]
         if names is None:
-            return xcom.decode(rows[-1][2]) if rows else default
-        found: dict[str, dict[int, str]] = {name: {} for name in names}
-        for name, index, text in rows:
-            found[name][index] = text
-        values = [[xcom.decode(text) for _, text in sorted(found[name].items())] for name in names]
+            return _pulled(rows[-1][2]) if rows else default
+
+        found: dict[str, dict[int, Any]] = {name: {} for name in names}
+        for name, index, text in sorted(rows, key=lambda row: row[1]):
+            found[name][index] = _pulled(text)
+        if indexes is not None:
+            values = [found[name].get(index, default) for name in names for index in indexes]
+            return values[0] if isinstance(task_ids, str) and isinstance(map_indexes, int) else values
         if not isinstance(task_ids, str):
-            return [value for of_task in values for value in of_task or [default]]
-        single = isinstance(map_indexes, int) or UNMAPPED in found[task_ids]
-        return default if not values[0] else values[0][0] if single else values[0]
+            return [value for name in names for value in found[name].values() or [default]]
+        by_index = found[task_ids]
+        return by_index.get(UNMAPPED, list(by_index.values()) or default)
+
+
+def _pulled(text: str) -> Any:
+    value = xcom.decode(text)
+    outside_text.received.append(value)
+    return value

@@ -3,13 +3,13 @@
 import os
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from enum import StrEnum
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import pendulum
 
 from scheduler.authoring import arguments, host, sensors
 from scheduler.authoring.exceptions import NotDefined
-from scheduler.model.states import TaskState
+from scheduler.model.states import ENDED_TASK, FAILED_TASK, RunState, TaskState
 
 T = TypeVar("T")
 _NONE: Any = object()
@@ -22,6 +22,37 @@ DagRunType = StrEnum("DagRunType", {"SCHEDULED": "scheduled", "MANUAL": "manual"
 TaskInstanceState = StrEnum(  # type: ignore[misc]
     "TaskInstanceState", [*TaskState.__members__, "NONE", "REMOVED", "SCHEDULED", "QUEUED", "DEFERRED"]
 )
+
+
+class _States:
+    """`State`: the names of the task states, and Airflow's sets of them."""
+
+    failed_states = FAILED_TASK
+    success_states = frozenset({TaskState.SUCCESS, TaskState.SKIPPED})
+    finished = ENDED_TASK
+    unfinished = frozenset(TaskState) - ENDED_TASK
+    task_states = tuple(TaskState)
+    dag_states = tuple(RunState)
+    NONE = TaskState.WAITING
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(TaskInstanceState, name)
+
+    def __call__(self, value: str) -> Any:
+        return TaskInstanceState(value)
+
+    def __iter__(self) -> Any:
+        return iter(TaskInstanceState)
+
+
+State = _States()
+
+
+class ParsingContext(NamedTuple):
+    """A file is always loaded for all of its DAGs and tasks."""
+
+    dag_id: None = None
+    task_id: None = None
 
 
 class AirflowPlugin:
@@ -58,7 +89,16 @@ def is_naive(value: datetime) -> bool:
 
 
 def make_aware(value: datetime, timezone: tzinfo | None = None) -> datetime:
-    return value.replace(tzinfo=timezone or utc)
+    if is_localized(value):
+        raise ValueError(f"make_aware takes a datetime with no zone, not {value}")
+    if localize := getattr(timezone, "localize", None):  # pytz's zones can't simply be attached
+        localized: datetime = localize(value)
+        return localized
+    return value.replace(tzinfo=timezone or utc, fold=1)
+
+
+def coerce_datetime(value: datetime | None, tz: tzinfo | None = None) -> datetime | None:
+    return value and pendulum.instance(value if is_localized(value) else make_aware(value, tz))
 
 
 def make_naive(value: datetime, timezone: tzinfo | None = None) -> datetime:

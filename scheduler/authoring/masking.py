@@ -1,12 +1,15 @@
 """Keeps the passwords that a process has fetched out of what it and its subprocesses print."""
 
 import os
+import shlex
 import sys
 import threading
 from contextlib import suppress
+from functools import cache
+from typing import Any
 from urllib.parse import quote
 
-from scheduler.model.connections import MASK
+from scheduler.model.connections import MASK, secrets_in
 
 _SHORTEST = 3  # masking less would garble ordinary text
 
@@ -18,7 +21,7 @@ _guarding = False
 def mask_secret(secret: str) -> None:
     """Print this text as *** from here on."""
     global _secrets
-    forms = {secret, quote(secret, safe=""), repr(secret)[1:-1]}
+    forms = {secret, quote(secret, safe=""), repr(secret)[1:-1], secret.replace("'", "'\"'\"'")}
     fresh = {form.encode(errors="replace") for form in forms if len(form) >= _SHORTEST}
     _secrets = sorted(fresh.union(_secrets), key=len, reverse=True)
     if _guarding:
@@ -27,6 +30,19 @@ def mask_secret(secret: str) -> None:
 
 def has_secrets() -> bool:
     return bool(_secrets)
+
+
+def masked_command(command: str, values: Any) -> str:
+    """Mask also what stands under a sensitive name in `values` or in the environment, which no one has fetched."""
+    for secret in sorted([*secrets_in(values), *_secrets_in_environment()], key=len, reverse=True):
+        if len(secret) >= _SHORTEST:
+            command = command.replace(shlex.quote(secret), MASK).replace(secret, MASK)
+    return masked(command)
+
+
+@cache
+def _secrets_in_environment() -> list[str]:
+    return secrets_in(dict(os.environ))
 
 
 def masked(text: str) -> str:

@@ -2,15 +2,18 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
-from scheduler.authoring import arguments
+import pendulum
+
+from scheduler.authoring import arguments, outside_text
 from scheduler.authoring.dag import DAG
 from scheduler.authoring.graph import Node, nodes
 from scheduler.authoring.groups import TaskGroup
 from scheduler.authoring.outputs import RETURN_VALUE, Expansion, XComArg, sources
+from scheduler.authoring.params import Params
 from scheduler.authoring.variables import LoggingMixin
 from scheduler.model.errors import Invalid
 from scheduler.model.spec import DEFAULT_POOL, DEFAULT_QUEUE
@@ -37,18 +40,39 @@ def named_parameters(function: Callable[..., Any]) -> list[str]:
     ]
 
 
+def default_args_for(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the `default_args` in force for a task that is made here and now with these arguments."""
+    group = options.get("task_group") or TaskGroup.current(options.get("dag"))
+    dag = options.get("dag") or (group.dag if group else DAG.current())
+    own = arguments.mapping("default_args", options.get("default_args"))
+    return arguments.merge_defaults(dag.default_args if dag else {}, group.default_args if group else {}, own)
+
+
 def _constructor(init: Callable[..., None]) -> Callable[..., None]:
     """Fill the named arguments from the `default_args` in force, and wait for the outputs that were passed in."""
     names = named_parameters(init)[1:]
+    takes_any = any(p.kind == p.VAR_KEYWORD for p in inspect.signature(init).parameters.values())
 
     @functools.wraps(init)
     def construct(self: "BaseOperator", *args: Any, **kwargs: Any) -> None:
         if outermost := "_defaults" not in vars(self):
-            group = kwargs.get("task_group") or TaskGroup.current(kwargs.get("dag"))
-            dag = kwargs.get("dag") or (group.dag if group else DAG.current())
-            own = arguments.mapping("default_args", kwargs.pop("default_args", None))
-            self._defaults = (dag.default_args if dag else {}) | (group.default_args if group else {}) | own
-        filled = {name: self._defaults[name] for name in names[len(args) :] if name in self._defaults}
+            self._defaults = default_args_for(kwargs)
+        elif kwargs.get("default_args"):
+            self._defaults = arguments.merge_defaults(self._defaults, kwargs["default_args"])
+        if takes_any:
+            # A subclass's constructor may look at these.
+            original = self.stands_in_for
+            group = kwargs.get("task_group") or (
+                original.task_group if original else TaskGroup.current(kwargs.get("dag"))
+            )
+            dag = kwargs.get("dag") or (original.dag if original else group.dag if group else DAG.current())
+            kwargs |= {"default_args": self._defaults, "task_group": group, "dag": dag} if outermost else {}
+        elif "default_args" not in names:
+            kwargs.pop("default_args", None)
+        unfilled = self.ignores_defaults
+        filled = {
+            name: self._defaults[name] for name in names[len(args) :] if name in self._defaults and name not in unfilled
+        }
         init(self, *args, **filled | kwargs)
         if outermost:
             if "task_id" not in vars(self):
@@ -66,6 +90,10 @@ class BaseOperator(Node, LoggingMixin):
     _scopes: ClassVar[list[list["BaseOperator"]]] = []  # the tasks made in each open `with teardown:` block
     _defaults: dict[str, Any]
     stands_in_for: "BaseOperator | None" = None  # on the copy of a mapped task, which joins no DAG
+    values_from_tasks: Sequence[Any] = ()  # on such a copy, those of its arguments that are never rendered
+    tasks_it_may_skip: Literal["none", "next", "all"] = "none"
+    feeds_a_mapping = False  # another task is mapped over what it returns
+    ignores_defaults: ClassVar[Collection[str]] = ()  # arguments that it doesn't take from `default_args`
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -113,6 +141,8 @@ class BaseOperator(Node, LoggingMixin):
         on_skipped_callback: Callbacks = None,
         pre_execute: Callable[[Context], object] | None = None,
         post_execute: Callable[[Context, Any], object] | None = None,
+        render_template_as_native_obj: bool | None = None,
+        default_args: dict[str, Any] | None = None,
         **others: Any,
     ) -> None:
         # The values are checked when the DAG is turned into its spec, since a file may still change them.
@@ -121,11 +151,19 @@ class BaseOperator(Node, LoggingMixin):
         others = {name: value for name, value in self._defaults.items() if name in _OFF} | others
         known = type(self).argument_names() if others.keys() - _HARMLESS else ()
         arguments.refuse_others(f"Task {task_id!r}", others, known=known, harmless=_HARMLESS, off=_OFF)
-        self.owner, self.params = owner, arguments.mapping("params", params)
+        super().__init__()
+        self.owner = owner
+        self.params: dict[str, Any] = Params(self._defaults.get("params") or {})
+        self.params.update(arguments.mapping("params", params))
+        self.render_template_as_native_obj = render_template_as_native_obj
+        described = self._defaults | others
+        self.doc_md, self.map_index_template = described.get("doc_md"), described.get("map_index_template")
+        self.label, self._display_name = task_id, others.get("task_display_name")
+        self.waits_to_skip = described.get("wait_for_past_depends_before_skipping")
         self.trigger_rule, self.sla = trigger_rule, others.get("sla", self._defaults.get("sla"))
         self.depends_on_past, self.wait_for_downstream = depends_on_past, wait_for_downstream
-        self.start_date = arguments.instant("start_date", start_date)
-        self.end_date = arguments.instant("end_date", end_date)
+        self.own_start_date = arguments.instant("start_date", start_date)
+        self.own_end_date = arguments.instant("end_date", end_date)
         self.retries, self.retry_delay, self.execution_timeout = retries, retry_delay, execution_timeout
         self.retry_exponential_backoff, self.max_retry_delay = retry_exponential_backoff, max_retry_delay
         self.pool, self.pool_slots, self.queue = pool or DEFAULT_POOL, pool_slots, queue
@@ -137,24 +175,24 @@ class BaseOperator(Node, LoggingMixin):
         self.on_execute_callback, self.on_success_callback = on_execute_callback, on_success_callback
         self.on_failure_callback, self.on_retry_callback = on_failure_callback, on_retry_callback
         self.on_skipped_callback = on_skipped_callback
-        self._pre_execute, self._post_execute = pre_execute, post_execute
+        self.pre_execute_hook, self.post_execute_hook = pre_execute, post_execute
 
         self.is_setup = self.is_teardown = self.on_failure_fail_dagrun = False
         self.upstream_task_ids: set[str] = set()
         self.downstream_task_ids: set[str] = set()
         self.edge_labels: dict[str, str] = {}
-        self.expansion: Expansion | None = None
+        self.mapped_over: Expansion | None = None
         self.declared_at = arguments.called_at()
         self._dag: DAG | None = None
         self._join(dag)
 
     def _join(self, dag: DAG | None) -> None:
         if original := self.stands_in_for:
-            places = "task_id", "task_group", "_dag", "expansion", "upstream_task_ids", "downstream_task_ids"
+            places = "task_id", "task_group", "_dag", "mapped_over", "upstream_task_ids", "downstream_task_ids"
             vars(self).update({name: vars(original)[name] for name in places})
             return
         if group := self.task_group:
-            self.task_id, self.expansion = group.prefix + self.task_id, group.expansion
+            self.task_id, self.mapped_over = group.prefix + self.task_id, group.mapped_over
             group.children[self.task_id] = self
         self.dag = dag or (group.dag if group else DAG.current())
         for made in self._scopes:
@@ -163,7 +201,7 @@ class BaseOperator(Node, LoggingMixin):
     @classmethod
     def argument_names(cls) -> set[str]:
         inits = (vars(base)["__init__"] for base in cls.__mro__[:-1] if "__init__" in vars(base))
-        return {name for init in inits for name in named_parameters(init)} | _HARMLESS | _OFF.keys() | {"default_args"}
+        return {name for init in inits for name in named_parameters(init)} | _HARMLESS | _OFF.keys()
 
     @classmethod
     def partial(cls, **kwargs: Any) -> "Partial":
@@ -178,12 +216,18 @@ class BaseOperator(Node, LoggingMixin):
         raise NotImplementedError(f"{type(self).__name__} has no execute method")
 
     def pre_execute(self, context: Context) -> None:
-        if self._pre_execute:
-            self._pre_execute(context)
+        """Prepare, before `execute`."""
 
     def post_execute(self, context: Context, result: Any = None) -> None:
-        if self._post_execute:
-            self._post_execute(context, result)
+        """Follow up, after `execute` and before its result is pushed."""
+
+    def prepare_template(self) -> None:
+        """Adjust the templated fields, before they are rendered."""
+
+    def render_template_fields(self, context: Context, jinja_env: object = None) -> None:
+        from scheduler.authoring.templates import Renderer
+
+        Renderer(self, context, self.values_from_tasks).render_fields()
 
     def on_kill(self) -> None:
         """Clean up when the task is stopped or times out."""
@@ -198,10 +242,28 @@ class BaseOperator(Node, LoggingMixin):
     def xcom_pull(context: Context, *args: Any, **kwargs: Any) -> Any:
         return context["ti"].xcom_pull(*args, **kwargs)
 
-    def render_template(self, content: Any, context: Context) -> Any:
+    def render_template(self, content: Any, context: Context, jinja_env: object = None) -> Any:
         from scheduler.authoring.templates import Renderer
 
-        return Renderer(self, context).render(content)
+        return Renderer(self, context, outside_text.received).render(content)
+
+    def get_template_env(self, dag: DAG | None = None) -> Any:
+        from scheduler.authoring.templates import environment
+
+        if not (dag := dag or self.dag):
+            raise Invalid(f"Task {self.task_id!r} is in no DAG, so it has no templates.")
+        return environment(self, dag)
+
+    def written_in_file(self) -> Any:
+        """Return the code and the values that the DAG file gave this task, in which its own templates stand."""
+        return self.stands_in_for.written_in_file() if self.stands_in_for else type(self)
+
+    def lint(self) -> Iterator[str]:
+        """Yield what is doubtful in its arguments."""
+        if self.waits_to_skip:
+            yield "`wait_for_past_depends_before_skipping` is ignored: a skip never waits for the earlier run."
+        if type(self).get_template_env is not BaseOperator.get_template_env:
+            yield "its own `get_template_env` is not used. Give the DAG `jinja_environment_kwargs`."
 
     # Its place in the graph
 
@@ -209,8 +271,39 @@ class BaseOperator(Node, LoggingMixin):
         return f"<Task({self.task_type}): {vars(self).get('task_id')}>"
 
     @property
+    def operator_class(self) -> type["BaseOperator"]:
+        return type(self)
+
+    @property
     def task_type(self) -> str:
-        return type(self).__name__
+        return self.operator_class.__name__
+
+    @property
+    def operator_name(self) -> str:
+        return self.task_type
+
+    @property
+    def task_display_name(self) -> str:
+        return str(self._display_name or self.task_id)
+
+    @property
+    def start_date(self) -> Any:
+        return _with_pendulum(self.own_start_date or (self.dag.start_date if self.dag else None))
+
+    @start_date.setter
+    def start_date(self, value: Any) -> None:
+        self.own_start_date = value
+
+    @property
+    def end_date(self) -> Any:
+        return _with_pendulum(self.own_end_date or (self.dag.end_date if self.dag else None))
+
+    @end_date.setter
+    def end_date(self, value: Any) -> None:
+        self.own_end_date = value
+
+    def has_dag(self) -> bool:
+        return self.dag is not None
 
     @property
     def dag(self) -> DAG | None:
@@ -241,6 +334,15 @@ class BaseOperator(Node, LoggingMixin):
     def downstream_list(self) -> list["BaseOperator"]:
         return [self.dag.task_dict[name] for name in sorted(self.downstream_task_ids) if self.dag]
 
+    def get_direct_relative_ids(self, upstream: bool = False) -> set[str]:
+        return self.upstream_task_ids if upstream else self.downstream_task_ids
+
+    def get_direct_relatives(self, upstream: bool = False) -> list["BaseOperator"]:
+        return self.upstream_list if upstream else self.downstream_list
+
+    def get_flat_relatives(self, upstream: bool = False) -> list["BaseOperator"]:
+        return [self.dag.task_dict[name] for name in sorted(self.get_flat_relative_ids(upstream=upstream)) if self.dag]
+
     def get_flat_relative_ids(self, *, upstream: bool = False) -> set[str]:
         found, edge = set[str](), [self]
         while edge:
@@ -250,7 +352,7 @@ class BaseOperator(Node, LoggingMixin):
             edge += fresh
         return found
 
-    def precede(self, other: "BaseOperator", label: str | None = None) -> None:
+    def add_edge_to(self, other: "BaseOperator", label: str | None = None) -> None:
         if not (dag := self.dag or other.dag):
             raise Invalid(f"Neither {self.task_id!r} nor {other.task_id!r} is in a DAG. Make them inside `with DAG`.")
         dag.add_tasks([self, other])
@@ -259,24 +361,26 @@ class BaseOperator(Node, LoggingMixin):
         if label:
             other.edge_labels[self.task_id] = label
 
-    def inputs(self) -> Any:
+    def templated_values(self) -> Any:
         return [getattr(self, name, None) for name in self.template_fields]
 
     def wait_for_inputs(self) -> None:
-        for source in () if self.stands_in_for else sources(self.inputs()):
-            source.precede(self)
+        for source in () if self.stands_in_for else sources(self.templated_values()):
+            source.add_edge_to(self)
 
     def as_setup(self) -> Self:
         self.is_setup = True
         return self
 
-    def as_teardown(self, *, setups: Node | Iterable[Node] = (), on_failure_fail_dagrun: bool | None = None) -> Self:
+    def as_teardown(
+        self, *, setups: Node | Iterable[Node] | None = None, on_failure_fail_dagrun: bool | None = None
+    ) -> Self:
         """Make this run when all before it has ended, however that went, if one of its setups succeeded."""
         self.is_teardown, self.trigger_rule = True, TriggerRule.ALL_DONE_SETUP_SUCCESS
         if on_failure_fail_dagrun is not None:
             self.on_failure_fail_dagrun = on_failure_fail_dagrun
-        for setup in (task for node in nodes(setups) for task in node.roots):
-            setup.as_setup().precede(self)
+        for setup in (task for node in nodes(setups or ()) for task in node.roots):
+            setup.as_setup().add_edge_to(self)
         return self
 
     def __enter__(self) -> Self:
@@ -295,6 +399,10 @@ class BaseOperator(Node, LoggingMixin):
                 task.set_upstream(setups)
             if made.keys().isdisjoint(task.downstream_task_ids):
                 task.set_downstream(teardowns)
+
+
+def _with_pendulum(value: Any) -> Any:
+    return pendulum.instance(value) if isinstance(value, datetime) and value.tzinfo else value
 
 
 class EmptyOperator(BaseOperator):

@@ -1,25 +1,47 @@
 """Tasks that start, or wait for, the runs of other DAGs."""
 
 import json
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
 from scheduler.authoring import arguments, host
 from scheduler.authoring.exceptions import FailTask, SkipTask, TaskError
+from scheduler.authoring.instances import is_among
 from scheduler.authoring.operator import Context
-from scheduler.authoring.python import call_with_context
+from scheduler.authoring.outputs import Later
+from scheduler.authoring.python import keywords_for
 from scheduler.authoring.sensors import BaseSensorOperator
-from scheduler.model.errors import Conflict, Invalid
-from scheduler.model.states import RunState
+from scheduler.model.errors import Conflict, Invalid, suggest
+from scheduler.model.states import OPEN_RUN, RunState, TaskState
 
 _RUN_ID = "trigger_run_id"
+
+
+def _standing(state: str | None) -> str:
+    """Say how a run that is waited for stands."""
+    if state is None:
+        return "which has no run"
+    if state == RunState.PARTIAL:
+        return "which is partial: a backfill left some of its tasks out"
+    if state in OPEN_RUN and not host.stored().has_scheduler():
+        return f"which is {state}. No scheduler is running to see to it: start one with `minisched scheduler`"
+    return f"which is {state}"
 
 
 class TriggerDagRunOperator(BaseSensorOperator):
     """Asks for a manual run of another DAG, and with `wait_for_completion` waits for its end."""
 
-    template_fields = ("trigger_dag_id", "trigger_run_id", "logical_date", "conf")
+    template_fields = (
+        "trigger_dag_id",
+        "trigger_run_id",
+        "logical_date",
+        "conf",
+        "wait_for_completion",
+        "skip_when_already_exists",
+    )
+    # It is a sensor only in how it waits, so a DAG's defaults for its sensors don't apply.
+    ignores_defaults = ("timeout", "mode", "soft_fail", "silent_fail", "never_fail", "exponential_backoff", "max_wait")
 
     def __init__(
         self,
@@ -34,10 +56,14 @@ class TriggerDagRunOperator(BaseSensorOperator):
         wait_for_completion: bool = False,
         allowed_states: Collection[str] | None = None,
         failed_states: Collection[str] | None = None,
+        fail_when_dag_is_paused: bool = False,
+        note: str | None = None,
+        openlineage_inject_parent_info: bool = False,
         **kwargs: Any,
     ) -> None:
-        # It is a sensor only in how it waits, so a DAG's defaults for its sensors don't apply.
-        super().__init__(timeout=timedelta(days=3650), soft_fail=False, **kwargs)
+        super().__init__(timeout=timedelta(days=3650), **kwargs)
+        self.fail_when_dag_is_paused = fail_when_dag_is_paused
+        self._awaited = "the run that it triggered"
         self.trigger_dag_id, self.trigger_run_id, self.conf = trigger_dag_id, trigger_run_id, conf
         self.logical_date = logical_date or execution_date
         self.reset_dag_run, self.skip_when_already_exists = reset_dag_run, skip_when_already_exists
@@ -54,9 +80,15 @@ class TriggerDagRunOperator(BaseSensorOperator):
         state = (host.stored().run(self.trigger_dag_id, run_id) or {}).get("state")
         if state in self.failed_states:
             raise TaskError(f"the run {run_id} of DAG {self.trigger_dag_id!r} ended as {state}")
+        self._awaited = f"{self.trigger_dag_id} {run_id}, {_standing(state)}"
         return state in self.allowed_states
 
+    def awaited(self, context: Context) -> str:
+        return self._awaited
+
     def _trigger(self) -> str:
+        if self.fail_when_dag_is_paused and host.stored().is_paused(self.trigger_dag_id):
+            raise FailTask(f"DAG {self.trigger_dag_id!r} is paused, and fail_when_dag_is_paused is set")
         date = arguments.instant("logical_date", self.logical_date)
         conf = json.loads(self.conf) if isinstance(self.conf, str) else self.conf
         try:
@@ -71,7 +103,8 @@ class TriggerDagRunOperator(BaseSensorOperator):
 class ExternalTaskSensor(BaseSensorOperator):
     """Waits for another DAG's run with the same logical date, or for some of its tasks."""
 
-    template_fields = ("external_dag_id", "external_task_ids", "external_task_group_id")
+    template_fields = ("external_dag_id", "external_task_id", "external_task_ids", "external_task_group_id")
+    ignores_defaults = ()
 
     def __init__(
         self,
@@ -95,44 +128,71 @@ class ExternalTaskSensor(BaseSensorOperator):
             raise Invalid(f"Task {self.task_id!r} has both execution_delta and execution_date_fn. Keep one.")
         self.external_dag_id, self.external_task_group_id = external_dag_id, external_task_group_id
         self.external_task_id = external_task_id
-        self.external_task_ids = [external_task_id] if external_task_id else list(external_task_ids or ())
+        self.external_task_ids: Any = external_task_ids
+        if not isinstance(external_task_ids, Later):
+            self.external_task_ids = [*filter(None, [external_task_id]), *(external_task_ids or ())]
+        self._awaited = f"DAG {external_dag_id}"
         self.allowed_states = list(allowed_states or [RunState.SUCCESS])
         self.skipped_states, self.failed_states = list(skipped_states or ()), list(failed_states or ())
         self.execution_delta, self.execution_date_fn = execution_delta, execution_date_fn
         self.check_existence = check_existence
 
+    def lint(self) -> Iterator[str]:
+        yield from super().lint()
+        named = [*self.allowed_states, *self.failed_states, *self.skipped_states]
+        for state in self.allowed_states:
+            if not any(is_among(known, [state]) for known in (*TaskState, *RunState)):
+                yield f"it waits for the state {state!r}, which nothing is ever in.{suggest(str(state), TaskState)}"
+            elif named.count(state) > 1:
+                yield f"it has the state {state!r} in more than one list. Failed counts first, then skipped."
+
+    def awaited(self, context: Context) -> str:
+        return self._awaited
+
     def poke(self, context: Context) -> bool:
+        task_ids = self._task_ids()
+        found = [item for date in self._dates(context) for item in self._states(date, task_ids)]
+        failure = FailTask if self.soft_fail else TaskError
+        for states, error in ((self.failed_states, failure), (self.skipped_states, SkipTask)):
+            for name, state in found:
+                if state and is_among(state, states):
+                    raise error(f"what it waits for is {state}: {name}")
+        lacking = [(name, state) for name, state in found if not (state and is_among(state, self.allowed_states))]
+        if lacking:
+            name, state = lacking[0]
+            self._awaited = f"{name}, {_standing(state)}" + (f", and {len(lacking) - 1} more" if lacking[1:] else "")
+        return not lacking
+
+    def _dates(self, context: Context) -> list[datetime]:
         dates = context["logical_date"] - (self.execution_delta or timedelta())
-        if self.execution_date_fn:
-            dates = call_with_context(self.execution_date_fn, [dates], {}, context)
-        wanted = self._task_ids()
-        states = [
-            state for date in (dates if isinstance(dates, list) else [dates]) for state in self._states(date, wanted)
-        ]
-        for ending, error in (
-            (self.failed_states, FailTask if self.soft_fail else TaskError),
-            (self.skipped_states, SkipTask),
-        ):
-            if found := next((state for state in states if state in ending), None):
-                raise error(f"what it waits for in DAG {self.external_dag_id!r} is {found}")
-        return all(state in self.allowed_states for state in states)
+        if function := self.execution_date_fn:
+            dates = function(dates, **keywords_for(function, [dates], {"context": context}, context))
+        listed = list(dates) if isinstance(dates, list | tuple | set) else [dates]
+        instants = [arguments.instant("the date from execution_date_fn", date) for date in listed]
+        if None in instants:
+            raise FailTask("execution_date_fn returned None. It must return a datetime, or a list of them.")
+        return [arguments.in_utc(instant) for instant in instants if instant]
 
     def _task_ids(self) -> list[str]:
-        group = self.external_task_group_id
+        group, named = self.external_task_group_id, list(self.external_task_ids)
         if not (group or self.check_existence):
-            return self.external_task_ids
-        known = host.stored().task_ids(self.external_dag_id)
-        wanted = [name for name in known or () if name.startswith(f"{group}.")] if group else self.external_task_ids
-        if self.check_existence and (known is None or set(wanted) - set(known) or (group and not wanted)):
-            raise FailTask(f"there is no DAG {self.external_dag_id!r} with {group or wanted or 'that id'}")
-        return wanted or ([group] if group else [])
+            return named
+        known = host.stored().task_ids(self.external_dag_id, None)
+        members = (host.stored().task_ids(self.external_dag_id, group) or []) if group else []
+        if self.check_existence and (known is None or set(named) - set(known) or (group and not members)):
+            raise FailTask(f"there is no DAG {self.external_dag_id!r} with {group or named or 'that id'}")
+        return named + (members or ([group] if group else []))
 
-    def _states(self, date: datetime, task_ids: list[str]) -> list[str | None]:
-        at = arguments.instant("the date from execution_date_fn", date)
-        if not (at and (run := host.stored().run(self.external_dag_id, arguments.in_utc(at)))):
-            self.log.info("DAG %s has no run for %s yet", self.external_dag_id, at)
-            return [None]
+    def _states(self, date: datetime, task_ids: list[str]) -> list[tuple[str, str | None]]:
+        """Return a name and a state for each thing that it waits for at this date."""
+        name = f"{self.external_dag_id} {date.isoformat().removesuffix('T00:00:00+00:00')}"
+        if not (run := host.stored().run(self.external_dag_id, date)):
+            return [(name, None)]
         if not task_ids or (run["state"] == RunState.SUCCESS and not run["tasks"]):  # cleaned away
-            return [run["state"]]
-        rows = [[task["state"] for task in run["tasks"] if task["task_id"] == name] for name in task_ids]
-        return [state for states in rows for state in states or [None]]
+            return [(name, run["state"])]
+        found: list[tuple[str, str | None]] = []
+        for task_id in task_ids:
+            states = [task["state"] for task in run["tasks"] if task["task_id"] == task_id]
+            absent = TaskState.WAITING if run["state"] == RunState.QUEUED else "not in that run"
+            found += ((f"the task {task_id} of {name}", state) for state in states or [absent])
+        return found

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
-from scheduler.authoring.exceptions import FailTask
+from scheduler.authoring.exceptions import FailTask, TaskError
 from scheduler.authoring.graph import Node
 from scheduler.model.errors import Invalid
 from scheduler.model.limits import MAPPED_COPIES
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 RETURN_VALUE = "return_value"
 _NONE: Any = object()
+_ROLES = "is_setup", "is_teardown", "on_failure_fail_dagrun"  # an output passes these on to its task
 
 
 class Later(Node):
@@ -23,6 +24,10 @@ class Later(Node):
 
     def resolve(self, context: "Context") -> Any:
         raise NotImplementedError
+
+    @property
+    def roots(self) -> list["BaseOperator"]:
+        return []
 
     def __iter__(self) -> NoReturn:
         raise Invalid("A task's output has no items until the task has run. Loop over it in a task, or use .expand().")
@@ -39,6 +44,16 @@ class Later(Node):
         return _Derived(lambda *lists: [item for items in lists for item in _items(items)], self, *others)
 
 
+class Literal(Later):
+    """A value for a templated field that is passed on as it is."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def resolve(self, context: "Context") -> Any:
+        return self.value
+
+
 class XComArg(Later):
     """What a task returned, or pushed under a key."""
 
@@ -48,6 +63,17 @@ class XComArg(Later):
     @property
     def roots(self) -> list["BaseOperator"]:
         return [self.operator]
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in _ROLES:
+            raise AttributeError(f"A task's output has no {name!r}. The task itself is its `.operator`.")
+        return getattr(self.operator, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in _ROLES:
+            setattr(self.operator, name, value)
+        else:
+            super().__setattr__(name, value)
 
     def __getitem__(self, key: str) -> "XComArg":
         if not isinstance(key, str):
@@ -61,9 +87,9 @@ class XComArg(Later):
 
     def resolve(self, context: "Context") -> Any:
         ti, source = context["ti"], self.operator
-        if source.expansion and source.expansion is not context["task"].expansion:
+        if source.mapped_over and source.mapped_over is not context["task"].mapped_over:
             return ti.xcom_pull(source.task_id, key=self.key, default=[])
-        index = ti.map_index if source.expansion else UNMAPPED
+        index = ti.map_index if source.mapped_over else UNMAPPED
         value = ti.xcom_pull(source.task_id, key=self.key, map_indexes=index, default=_NONE)
         if value is _NONE and self.key != RETURN_VALUE and not source.multiple_outputs:
             raise FailTask(
@@ -88,14 +114,22 @@ class XComArg(Later):
 
 class _Derived(Later):
     def __init__(self, function: Callable[..., Any], *parts: Later) -> None:
-        self._function, self._parts = function, parts
+        self._function, self.parts = function, parts
 
     @property
     def roots(self) -> list["BaseOperator"]:
-        return list(sources(self._parts))
+        return list(sources(self.parts))
 
     def resolve(self, context: "Context") -> Any:
-        return self._function(*(part.resolve(context) for part in self._parts))
+        return self._function(*(part.resolve(context) for part in self.parts))
+
+
+def _parts(value: Later) -> Iterator[Later]:
+    if isinstance(value, _Derived):
+        for part in value.parts:
+            yield from _parts(part)
+    else:
+        yield value
 
 
 class _Mapped(Sequence[Any]):
@@ -136,55 +170,85 @@ class Expansion:
         self._inputs = {"": sets} if arguments is None else dict(arguments)
         if not self._inputs:
             raise Invalid(f"expand() on {name!r} has nothing to map over. Give it a list for at least one argument.")
+        self.lists: list[XComArg] = []  # the outputs that say how many copies there are
         for value in self._inputs.values():
-            if not isinstance(value, Later):
+            if isinstance(value, Later):
+                self.lists += (part for part in _parts(value) if isinstance(part, XComArg))
+            else:
                 try:
                     _items(value)
                 except FailTask as error:
                     raise Invalid(f"{name!r}: {error}. Pass what stays the same to partial().") from None
+        for output in self.lists:
+            output.operator.feeds_a_mapping |= output.key == RETURN_VALUE
 
     @property
     def sources(self) -> list["BaseOperator"]:
         return list(sources(self._inputs))
 
+    @property
+    def literals(self) -> list[Any]:
+        return [value for value in self._inputs.values() if not isinstance(value, Later)]
+
     def _lists(self, context: "Context") -> dict[str, Sequence[Any]]:
         found = {name: v.resolve(context) if isinstance(v, Later) else v for name, v in self._inputs.items()}
-        return {name: _items(() if value is None else value) for name, value in found.items()}
+        if any(value is None for value in found.values()):
+            raise FailTask(
+                "what it is mapped over is None, or was never returned. For no copies, return an empty list."
+            )
+        return {name: _items(value) for name, value in found.items()}
 
     def count(self, context: "Context") -> int:
         if (copies := math.prod(map(len, self._lists(context).values()))) > MAPPED_COPIES:
             raise FailTask(f"it would have {copies:,} copies, and the limit is {MAPPED_COPIES:,}. Map over batches.")
         return copies
 
-    def arguments(self, context: "Context", *, mark: bool = True) -> dict[str, Any]:
-        """Return this copy's arguments. With `mark`, those that came from a task are kept from being rendered."""
-        index, chosen = context["ti"].map_index, dict[str, Any]()
-        for name, items in reversed(self._lists(context).items()):
-            if not items:
-                raise FailTask("what it is mapped over is now empty. Clear the task to expand it anew.")
+    def check_count(self, context: "Context") -> dict[str, Sequence[Any]]:
+        """Return the lists, having seen that they still give the copies that there are."""
+        ti, lists = context["ti"], self._lists(context)
+        count = math.prod(map(len, lists.values()))
+        if ti.map_index >= count or ti.copies not in (None, count):
+            raise FailTask(
+                f"what it is mapped over has changed, and now has {count} item(s). "
+                "Clear the whole task, and not only its failed copies, to expand it anew."
+            )
+        return lists
+
+    def arguments(self, context: "Context") -> tuple[dict[str, Any], list[Any]]:
+        """Return this copy's arguments, and those of their values that came from a task."""
+        index, chosen, from_tasks = context["ti"].map_index, dict[str, Any](), list[Any]()
+        for name, items in reversed(self.check_count(context).items()):
             index, position = divmod(index, len(items))
             item = items[position]
             if self._whole and not isinstance(item, Mapping | Later):
                 raise FailTask(f"expand_kwargs takes a list of dicts, and got {item!r:.60}")
             part = dict(item.resolve(context) if isinstance(item, Later) else item) if self._whole else {name: item}
-            if mark and (isinstance(self._inputs[name], Later) or (self._whole and isinstance(item, Later))):
-                context["ti"].final_values += part.values()
+            if isinstance(self._inputs[name], Later) or (self._whole and isinstance(item, Later)):
+                from_tasks += part.values()
             chosen |= part
-        if index:
-            raise FailTask("what it is mapped over has become shorter. Clear the task to expand it anew.")
-        return chosen
+        return chosen, from_tasks
+
+
+def check_mappable(value: Any) -> None:
+    """Fail the task whose return value is to be mapped over, if it can't be."""
+    if not isinstance(value, Mapping | Sequence) or isinstance(value, str | bytes):
+        got = "nothing" if value is None else f"{type(value).__name__} {value!r:.60}"
+        raise TaskError(f"another task is mapped over its output, so it must return a list or a dict. It gave {got}.")
 
 
 class GroupArgument(Later):
     """Stands for one argument of a mapped group, inside the function that lays the group out."""
 
-    def __init__(self, expansion: Expansion, name: str, default: Any) -> None:
-        self._expansion, self._name, self._default = expansion, name, default
+    def __init__(self, expansion: Expansion, name: str, defaults: Mapping[str, Any]) -> None:
+        self._expansion, self._name, self._defaults = expansion, name, defaults
 
     @property
     def roots(self) -> list["BaseOperator"]:
-        return []  # the group as a whole waits for them
+        return self._expansion.sources
 
     def resolve(self, context: "Context") -> Any:
-        value = self._expansion.arguments(context, mark=False).get(self._name, self._default)
+        given = {**self._defaults, **self._expansion.arguments(context)[0]}
+        if self._name not in given:
+            raise FailTask(f"this copy of the group {self._expansion.name!r} was given no {self._name!r}")
+        value = given[self._name]
         return value.resolve(context) if isinstance(value, Later) else value

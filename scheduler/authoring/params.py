@@ -2,7 +2,9 @@
 
 import copy
 import json
-from collections.abc import Mapping
+import math
+import sys
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from scheduler.authoring.outputs import Later
@@ -11,7 +13,7 @@ from scheduler.model.spec import Json
 
 if TYPE_CHECKING:
     from scheduler.authoring.dag import DAG
-    from scheduler.authoring.operator import BaseOperator, Context
+    from scheduler.authoring.operator import Context
 
 _NONE: Any = object()
 
@@ -27,25 +29,59 @@ class Param:
         return None if self.value is _NONE else self.value
 
 
+class Params(dict[str, Any]):
+    """A DAG's or a task's params. Looking one up gives its value, also if it was declared as a `Param`."""
+
+    def __getitem__(self, name: str) -> Any:
+        item = super().__getitem__(name)
+        return item.resolve() if isinstance(item, Param) else item
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self else default  # noqa: SIM401
+
+    def get_param(self, name: str) -> Param:
+        item = super().__getitem__(name)
+        return item if isinstance(item, Param) else Param(item)
+
+    def dump(self) -> dict[str, Any]:
+        return values(self)
+
+
 class DagParam(Later):
     """Stands for an argument of a `@dag` function."""
 
     def __init__(self, dag: "DAG", name: str, default: Any) -> None:
         self._name, dag.params[name] = name, default
 
-    @property
-    def roots(self) -> list["BaseOperator"]:
-        return []
-
     def __str__(self) -> str:
         return f"{{{{ params[{self._name!r}] }}}}"
 
     def resolve(self, context: "Context") -> Any:
-        return context["params"][self._name]
+        return context["dag_run"].conf.get(self._name, values(context["dag"].params)[self._name])
 
 
 def values(params: Mapping[str, Any]) -> dict[str, Any]:
     return {name: item.resolve() if isinstance(item, Param) else copy.copy(item) for name, item in params.items()}
+
+
+def joint_schema(schemas: Iterable[Json | None]) -> Json | None:
+    """Join the schemas of a DAG and of its tasks, so that conf has to meet each."""
+    rules: dict[str, list[Json]] = {}
+    required: dict[str, None] = {}
+    for schema in filter(None, schemas):
+        required |= dict.fromkeys(schema["required"])
+        for name, rule in schema["properties"].items():
+            if rule not in rules.setdefault(name, []):
+                rules[name].append(rule)
+    properties = {name: found[0] if len(found) == 1 else {"allOf": found} for name, found in rules.items()}
+    return {"properties": properties, "required": list(required)} if rules else None
+
+
+def _finite(constant: str) -> float:
+    """JSON has no infinity, and as a bound the largest number does the same."""
+    if constant == "NaN":
+        raise Invalid("A Param has NaN in its schema, which no value can be compared with.")
+    return math.copysign(sys.float_info.max, float(constant))
 
 
 def conf_schema(params: Mapping[str, Any], owner: str, *, scheduled: bool) -> Json | None:
@@ -55,7 +91,10 @@ def conf_schema(params: Mapping[str, Any], owner: str, *, scheduled: bool) -> Js
         return None
     from scheduler.rules.params import check, check_schema
 
-    schemas = {name: json.loads(json.dumps(param.schema, default=list)) for name, param in declared.items()}
+    schemas = {
+        name: json.loads(json.dumps(param.schema, default=list), parse_constant=_finite)
+        for name, param in declared.items()
+    }
     for name, schema in schemas.items():
         check_schema(schema, f"Param {name!r} of {owner}")
     # A default of None that the schema doesn't allow is a common way to say "must be given".
@@ -64,7 +103,7 @@ def conf_schema(params: Mapping[str, Any], owner: str, *, scheduled: bool) -> Js
         kinds = schemas[name].get("type", "null")
         if param.value is _NONE or (param.value is None and "null" not in kinds):
             required.append(name)
-        else:
+        elif param.value not in (math.inf, -math.inf):
             given[name] = param.value
     check({"properties": schemas}, given, f"A default of {owner}")
     if required and scheduled:

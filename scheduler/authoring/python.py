@@ -4,10 +4,13 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from scheduler.authoring import arguments
+from scheduler.authoring import arguments, host
+from scheduler.authoring.instances import PAST_NAMES
 from scheduler.authoring.operator import BaseOperator, Context
 from scheduler.authoring.outputs import Later
 from scheduler.model.errors import Invalid
+
+_OBJECTS = "dag", "dag_run", "task", "task_instance", "ti"  # in the context; `op_kwargs` never replaces them
 
 
 class PythonOperator(BaseOperator):
@@ -32,29 +35,57 @@ class PythonOperator(BaseOperator):
             )
         self.python_callable = python_callable
         self.op_args = op_args or ()
-        self.op_kwargs: Any = op_kwargs if isinstance(op_kwargs, Later) else arguments.mapping("op_kwargs", op_kwargs)
+        self.op_kwargs: Any = (
+            op_kwargs if isinstance(op_kwargs, Later | str) else arguments.mapping("op_kwargs", op_kwargs)
+        )
         if templates_exts:
             self.template_ext = templates_exts
         self.templates_dict = templates_dict
 
     def execute(self, context: Context) -> Any:
+        given = arguments.mapping("op_kwargs", self.op_kwargs)
         context["templates_dict"] = self.templates_dict
-        return call_with_context(self.python_callable, self.op_args, self.op_kwargs, context)
+        merge_op_kwargs(context, given)
+        self.op_kwargs = self.determine_kwargs(context)
+        if unused := given.keys() - self.op_kwargs.keys():
+            self.log.warning("The function takes no %s, so that is not passed.", ", ".join(sorted(map(repr, unused))))
+        try:
+            return self.execute_callable()
+        finally:
+            self.op_kwargs = given
+
+    def determine_kwargs(self, context: Context) -> Mapping[str, Any]:
+        """Return the keyword arguments for the function."""
+        return keywords_for(self.python_callable, self.op_args, self.op_kwargs, context)
+
+    def execute_callable(self) -> Any:
+        result = self.python_callable(*self.op_args, **self.op_kwargs)
+        if inspect.iscoroutine(result):
+            import asyncio
+
+            return asyncio.run(result)
+        return result
+
+    def written_in_file(self) -> Any:
+        return [super().written_in_file(), self.python_callable]
 
 
-def call_with_context(
-    function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any], context: Context
-) -> Any:
+def merge_op_kwargs(context: Context, op_kwargs: Mapping[str, Any]) -> None:
+    """Let callbacks see the function's arguments."""
+    context.update({name: value for name, value in op_kwargs.items() if name not in _OBJECTS})
+
+
+def keywords_for(
+    function: Callable[..., Any], args: Sequence[Any], given: Mapping[str, Any], context: Context
+) -> dict[str, Any]:
+    """Return those of the given values and of the context's that the function takes, beside `args`."""
     try:
         parameters = list(inspect.signature(function).parameters.values())
     except ValueError:  # some built-in functions don't tell
-        parameters = []
+        return dict(given)
+    names = {parameter.name for parameter in parameters}
+    if any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters):
+        names.update(given, context, PAST_NAMES if host.names_past_success else ())
     positional = [p.name for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
-    takes_all = any(p.kind == p.VAR_KEYWORD for p in parameters)
-    names = set(context if takes_all else (p.name for p in parameters)).difference(positional[: len(args)])
-    result = function(*args, **{name: context[name] for name in names if name in context} | dict(kwargs))
-    if inspect.iscoroutine(result):
-        import asyncio
-
-        return asyncio.run(result)
-    return result
+    from_context = {name: context[name] for name in names.difference(positional[: len(args)]) if name in context}
+    return from_context | {name: value for name, value in given.items() if name in names}

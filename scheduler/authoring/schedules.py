@@ -48,6 +48,7 @@ class CronTriggerTimetable(NamedTimetable):
         self, cron: str, *, timezone: str | tzinfo, interval: timedelta = timedelta(), run_immediately: Any = False
     ) -> None:
         super().__init__(cron, timezone, interval)
+        self.run_immediately = run_immediately
 
 
 class DeltaTriggerTimetable(NamedTimetable):

@@ -3,19 +3,31 @@
 import glob
 import os
 import time
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from datetime import time as time_of_day
-from typing import Any
+from typing import Any, ClassVar
 
-from scheduler.authoring import arguments
-from scheduler.authoring.bash import run_shell
-from scheduler.authoring.exceptions import FailTask, NotDefined, Reschedule, SensorTimeout, SkipTask, TaskError
+from scheduler.authoring import arguments, host
+from scheduler.authoring.bash import run_shell, shell_environment
+from scheduler.authoring.exceptions import (
+    FailTask,
+    NotDefined,
+    Reschedule,
+    SensorTimeout,
+    SkipTask,
+    TaskError,
+    TaskTimeout,
+)
+from scheduler.authoring.masking import masked
 from scheduler.authoring.operator import BaseOperator, Context
 from scheduler.authoring.python import PythonOperator
 from scheduler.authoring.variables import Connection
 from scheduler.model.errors import Invalid
 from scheduler.model.instants import utcnow
+
+_LONGEST_WAIT_TEXT = 400
 
 
 @dataclass
@@ -30,11 +42,13 @@ class PokeReturnValue:
 class BaseSensorOperator(BaseOperator):
     """Calls `poke` until it returns something true. In `reschedule` mode it holds no slot between pokes."""
 
+    ignores_defaults: ClassVar[Collection[str]] = ("deferrable",)  # a poke may keep state on `self`
+
     def __init__(
         self,
         *,
         poke_interval: timedelta | float = 60,
-        timeout: timedelta | float = timedelta(days=7),
+        timeout: timedelta | float | None = None,
         mode: str = "poke",
         deferrable: bool = False,
         soft_fail: bool = False,
@@ -42,11 +56,14 @@ class BaseSensorOperator(BaseOperator):
         never_fail: bool = False,
         exponential_backoff: bool = False,
         max_wait: timedelta | float | None = None,
+        start_from_trigger: bool = False,
+        end_from_trigger: bool = False,
+        trigger_kwargs: dict[str, Any] | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.poke_interval = arguments.duration("poke_interval", poke_interval).total_seconds()
-        self.timeout = arguments.duration("timeout", timeout).total_seconds()
+        self.timeout = arguments.duration("timeout", timedelta(days=7) if timeout is None else timeout).total_seconds()
         self.mode, self.deferrable = arguments.choice("mode", mode, ("poke", "reschedule")), deferrable
         self.soft_fail, self.silent_fail, self.never_fail = soft_fail, silent_fail, never_fail
         self.exponential_backoff = exponential_backoff
@@ -55,27 +72,43 @@ class BaseSensorOperator(BaseOperator):
     def poke(self, context: Context) -> Any:
         raise NotImplementedError(f"{type(self).__name__} has no poke method")
 
+    def awaited(self, context: Context) -> str:
+        """Say what the last poke found lacking, in words that follow "waits for"."""
+        return "its condition to hold"
+
     def _seconds_to_wait(self, context: Context, waited: float) -> float:
         # Waiting as long again as it has so far doubles the interval, with no count of pokes to keep.
         return max(self.poke_interval, min(waited, self.max_wait)) if self.exponential_backoff else self.poke_interval
 
     def execute(self, context: Context) -> Any:
         try:
-            while not (found := self._poke_once(context)):
-                waited = (utcnow() - arguments.in_utc(context["ti"].start_date)).total_seconds()
-                if waited >= self.timeout:
-                    raise SensorTimeout(
-                        f"the sensor timed out: its condition didn't hold within {self.timeout:g} seconds"
-                    )
-                wait = min(self._seconds_to_wait(context, waited), self.timeout - waited)
-                if self.deferrable or self.mode == "reschedule":
-                    raise Reschedule(utcnow() + timedelta(seconds=wait))
-                time.sleep(wait)
-        except FailTask as error:
+            found = self._poke_until_done(context)
+        except (FailTask, TaskTimeout) as error:
             if self.soft_fail or self.never_fail:
                 raise SkipTask(str(error)) from error
             raise
         return found.xcom_value if isinstance(found, PokeReturnValue) else None
+
+    def _poke_until_done(self, context: Context) -> Any:
+        ti, told = context["ti"], None
+        began = arguments.in_utc(ti.start_date)
+        while not (found := self._poke_once(context)):
+            awaited = masked(self.awaited(context))[:_LONGEST_WAIT_TEXT]
+            waited = (utcnow() - began).total_seconds()
+            if waited >= self.timeout:
+                raise SensorTimeout(f"the sensor timed out after {self.timeout:g} seconds of waiting for {awaited}")
+            wait = min(self._seconds_to_wait(context, waited), self.timeout - waited)
+            if awaited != told:
+                self.log.info("The sensor waits for %s", awaited)
+            if self.deferrable or self.mode == "reschedule":
+                later = Reschedule(utcnow() + timedelta(seconds=wait))
+                later.waits_for = awaited
+                raise later
+            if awaited != told:
+                host.stored().note_wait(ti.dag_id, ti.run_id, (ti.task_id, ti.map_index), began, awaited)
+                told = awaited
+            time.sleep(wait)
+        return found
 
     def _poke_once(self, context: Context) -> Any:
         try:
@@ -97,6 +130,9 @@ class PythonSensor(PythonOperator, BaseSensorOperator):
     poke = PythonOperator.execute
     execute = BaseSensorOperator.execute
 
+    def awaited(self, context: Context) -> str:
+        return f"{getattr(self.python_callable, '__name__', 'its function')} to return something true"
+
 
 class BashSensor(BaseSensorOperator):
     """Waits until its command exits with 0. With `retry_exit_code`, any other status fails it."""
@@ -104,22 +140,32 @@ class BashSensor(BaseSensorOperator):
     template_fields = ("bash_command", "env")
 
     def __init__(
-        self, *, bash_command: str, env: dict[str, str] | None = None, retry_exit_code: int | None = None, **kwargs: Any
+        self,
+        *,
+        bash_command: str,
+        env: dict[str, str] | None = None,
+        retry_exit_code: int | None = None,
+        output_encoding: str = "utf-8",
+        **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.bash_command, self.env, self.retry_exit_code = bash_command, env, retry_exit_code
 
     def poke(self, context: Context) -> bool:
-        status, _ = run_shell(self.bash_command, self.env, False, None)
+        status, _ = run_shell(self.bash_command, shell_environment(self.env, append=False), None, context)
         if status and self.retry_exit_code not in (None, status):
             raise FailTask(f"the command exited with status {status}")
         return not status
+
+    def awaited(self, context: Context) -> str:
+        return "its command to exit with 0"
 
 
 class FileSensor(BaseSensorOperator):
     """Waits for a file that matches a pattern, or for a folder with a file in it."""
 
-    template_fields = ("filepath",)
+    template_fields = ("filepath", "fs_conn_id")
+    ignores_defaults = ()
 
     def __init__(
         self, *, filepath: str, fs_conn_id: str = "fs_default", recursive: bool = False, **kwargs: Any
@@ -127,26 +173,39 @@ class FileSensor(BaseSensorOperator):
         super().__init__(**kwargs)
         self.filepath, self.fs_conn_id, self.recursive = filepath, fs_conn_id, recursive
 
-    def poke(self, context: Context) -> bool:
+    def _pattern(self) -> str:
         try:
             base = Connection.get(self.fs_conn_id).extra_dejson.get("path", "")
         except NotDefined:
             if self.fs_conn_id != "fs_default":
                 raise
             base = ""
-        matches = glob.iglob(os.path.join(base, self.filepath), recursive=self.recursive)
+        return os.path.join(base, self.filepath)
+
+    def awaited(self, context: Context) -> str:
+        return f"the file {os.path.abspath(self._pattern())}"
+
+    def poke(self, context: Context) -> bool:
+        matches = glob.iglob(self._pattern(), recursive=self.recursive)
         return any(os.path.isfile(path) or any(files for _, _, files in os.walk(path)) for path in matches)
 
 
 class _ClockSensor(BaseSensorOperator):
-    def target(self, context: Context) -> datetime:
+    ignores_defaults = ()
+
+    def target_instant(self, context: Context) -> datetime:
         raise NotImplementedError
 
     def poke(self, context: Context) -> bool:
-        return self._seconds_to_wait(context, 0) <= 0
+        return self.target_instant(context) <= utcnow()
+
+    def awaited(self, context: Context) -> str:
+        return f"the time {self.target_instant(context).isoformat(timespec='seconds')}"
 
     def _seconds_to_wait(self, context: Context, waited: float) -> float:
-        return max(0, (arguments.in_utc(self.target(context)) - utcnow()).total_seconds())
+        left = (arguments.in_utc(self.target_instant(context)) - utcnow()).total_seconds()
+        # Once the time is well past, it is a subclass's own condition that doesn't hold.
+        return max(left, 0) if left > -1 else super()._seconds_to_wait(context, waited)
 
 
 class TimeSensor(_ClockSensor):
@@ -158,7 +217,7 @@ class TimeSensor(_ClockSensor):
             raise Invalid(f"target_time is {target_time!r}. It takes a datetime.time.")
         self.target_time = target_time
 
-    def target(self, context: Context) -> datetime:
+    def target_instant(self, context: Context) -> datetime:
         zone = self.target_time.tzinfo or context["dag"].timezone
         day = arguments.in_utc(context["dag_run"].run_after).astimezone(zone).date()
         return datetime.combine(day, self.target_time, zone)
@@ -167,12 +226,16 @@ class TimeSensor(_ClockSensor):
 class TimeDeltaSensor(_ClockSensor):
     """Waits until `delta` after the end of the run's window."""
 
-    def __init__(self, *, delta: timedelta, **kwargs: Any) -> None:
+    template_fields = ("delta",)
+
+    def __init__(self, *, delta: timedelta | float | str, **kwargs: Any) -> None:
+        """A number is minutes."""
         super().__init__(**kwargs)
         self.delta = delta
 
-    def target(self, context: Context) -> datetime:
-        return arguments.in_utc(context["data_interval_end"]) + self.delta
+    def target_instant(self, context: Context) -> datetime:
+        delta = timedelta(minutes=float(self.delta)) if isinstance(self.delta, int | float | str) else self.delta
+        return arguments.in_utc(context["data_interval_end"]) + delta
 
 
 class DateTimeSensor(_ClockSensor):
@@ -184,7 +247,7 @@ class DateTimeSensor(_ClockSensor):
         super().__init__(**kwargs)
         self.target_time = target_time
 
-    def target(self, context: Context) -> datetime:
+    def target_instant(self, context: Context) -> datetime:
         if found := arguments.instant("target_time", self.target_time):
             return found
         raise TaskError("target_time is None")

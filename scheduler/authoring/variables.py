@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, Self
 from urllib.parse import quote, urlencode
 
-from scheduler.authoring import host
+from scheduler.authoring import host, outside_text
 from scheduler.authoring.exceptions import NotDefined
 from scheduler.authoring.masking import mask_secret
 from scheduler.model import connections
@@ -41,6 +41,7 @@ class Variable:
                 raise KeyError(f"Variable {key} does not exist. Set it with `minisched variables set {key} VALUE`.")
             return default_var if default is _NONE else default
         value = json.loads(text) if deserialize_json else text
+        outside_text.received.append(value)
         for secret in connections.secrets_in([text, value], key):
             mask_secret(secret)
         return value
@@ -53,7 +54,8 @@ class Variable:
     @classmethod
     def update(cls, key: str, value: Any, serialize_json: bool = False) -> None:
         cls.get(key)
-        cls.set(key, value, serialize_json=serialize_json)
+        stored = host.stored().secret("variable", key) or {}
+        cls.set(key, value, stored.get("description"), serialize_json)
 
     @classmethod
     def setdefault(cls, key: str, default: Any, description: str | None = None, deserialize_json: bool = False) -> Any:
@@ -88,7 +90,17 @@ class Connection:
         given = os.environ.get(f"AIRFLOW_CONN_{conn_id.upper()}") or _stored("connection", conn_id)
         if not given:
             raise NotDefined(f"The connection {conn_id!r} isn't defined. Add it with `minisched connections add`.")
-        return cls(conn_id, **connections.parse(conn_id, given))
+        connection = cls(conn_id, **connections.parse(conn_id, given))
+        outside_text.received.append([vars(connection), connection.extra_dejson])
+        return connection
+
+    @classmethod
+    def from_uri(cls, uri: str, conn_id: str = "") -> Self:
+        return cls(conn_id, uri=uri)
+
+    @classmethod
+    def from_json(cls, value: str, conn_id: str = "") -> Self:
+        return cls(conn_id, **connections.parse(conn_id, value))
 
     get_connection_from_secrets = get
 
@@ -98,6 +110,9 @@ class Connection:
     @property
     def extra_dejson(self) -> Json:
         return connections.extra_of(vars(self))
+
+    def get_extra_dejson(self) -> Json:
+        return self.extra_dejson
 
     def get_password(self) -> str | None:
         return self.password
@@ -135,8 +150,8 @@ class BaseHook(LoggingMixin):
 class Lookup:
     """Lets a template write `var.value.name` or `conn.get("name", default)`."""
 
-    def __init__(self, fetch: Callable[[str], Any]) -> None:
-        self._fetch = fetch
+    def __init__(self, fetch: Callable[[str], Any], default: Any = _NONE) -> None:
+        self._fetch, self._default = fetch, default
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or name in ("_fetch", "jinja_pass_arg", "template_fields"):
@@ -147,6 +162,6 @@ class Lookup:
         try:
             return self._fetch(name)
         except (KeyError, NotDefined):
-            if default is _NONE:
+            if default is _NONE and self._default is _NONE:
                 raise
-            return default
+            return self._default if default is _NONE else default

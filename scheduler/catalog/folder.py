@@ -1,20 +1,14 @@
 """Finds the DAG files in a folder."""
 
 import os
-import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from scheduler.catalog.ignore import Ignore
 from scheduler.model.project import Project
 from scheduler.model.records import DagFile
+from scheduler.runtime.sources import dag_files_in_zip, looks_like_dag_file
 from scheduler.runtime.stamps import SETTINGS, setting_stamp, stamp, unchanged
-
-# Reading a file runs it, so a script that merely lives in the folder is left alone.
-_SIGNS = re.compile(
-    rb"^\s*(from|import)\s+(airflow|scheduler)\b|(?<![a-z])dag(?![a-z])|(make|build|create|generate|load)_dags",
-    re.IGNORECASE | re.MULTILINE,
-)
 
 
 class Folder:
@@ -43,14 +37,14 @@ class Folder:
         here = status.st_dev, status.st_ino
         if here in above or any(entry.name == "pyvenv.cfg" for entry in entries):
             return  # a link back up, or a virtual environment
-        if any(entry.name == ".airflowignore" for entry in entries):
+        if any(entry.name == ".airflowignore" and entry.is_file() for entry in entries):
             ignores += (Ignore(f"{folder}/.airflowignore", prefix, regexp=self._regexp),)
         for entry in entries:
             if entry.name.startswith(".") or entry.name == "__pycache__" or not entry.name.isprintable():
                 continue
             if any(ignore.matches(prefix + entry.name + "/" * os.path.isdir(entry)) for ignore in ignores):
                 continue
-            if entry.name.endswith(".py") and os.path.isfile(entry):
+            if entry.name.endswith((".py", ".zip")) and os.path.isfile(entry):
                 yield prefix + entry.name
             elif os.path.isdir(entry):
                 yield from self._walk(entry.path, f"{prefix}{entry.name}/", above | {here}, ignores)
@@ -60,12 +54,12 @@ class Folder:
         seen = stamp(full)
         if self._verdicts.get(path, (None,))[0] != seen:
             try:
-                source = Path(full).read_bytes()
-                # With a NUL it is UTF-16 or the like, which is better reported than passed over.
-                self._verdicts[path] = (
-                    seen,
-                    b"\0" in source or bool(_SIGNS.search(source.removeprefix(b"\xef\xbb\xbf"))),
+                is_dag_file = (
+                    bool(dag_files_in_zip(full))
+                    if path.endswith(".zip")
+                    else looks_like_dag_file(Path(full).read_bytes())
                 )
+                self._verdicts[path] = seen, is_dag_file
             except OSError:
                 self._verdicts[path] = seen, True  # reading it will say why
         return self._verdicts[path][1]

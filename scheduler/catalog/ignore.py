@@ -4,7 +4,8 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-_ONLY_IN_A_REGEX = re.compile(r"[\\^$()|+]|\.\*.|^\.\*|[/_]\.\*")
+# An anchor, an escape, an alternative, or a `.*` where a glob would mean a name that begins with a dot.
+_ONLY_IN_A_REGEX = re.compile(r"^\^|\$$|\\[.dw]|\||\.\+|(^|[/_-])\.\*")
 
 
 class Ignore:
@@ -23,8 +24,8 @@ class Ignore:
                 with suppress(re.error):
                     if regexp or _ONLY_IN_A_REGEX.search(line):
                         self._regexes.append(re.compile(line))
-                        continue
-                globs.append(line)
+                if not regexp:
+                    globs.append(line)
         self._globs = pathspec.GitIgnoreSpec.from_lines(globs)
 
     def matches(self, path: str) -> bool:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
+from sqlalchemy.exc import InterfaceError, InternalError, OperationalError
 
 from scheduler.catalog.readers import TAKEN, Declared, Reading, id_taken
+from scheduler.model.limits import SETTLE_SECONDS
 from scheduler.model.project import Project
 from scheduler.model.records import MOVING_START, Dag, DagFile
 from scheduler.model.spec import DagSpec
@@ -28,6 +30,26 @@ class Publisher:
     note: Callable[..., None]
 
     def publish(self, reading: Reading, dag_files: Container[str]) -> None:
+        """Store a file's DAGs. If that fails for what they hold, it is that file's import error."""
+        files = dict(self.files)
+        try:
+            with self.tx.begin_nested():
+                self._publish(reading, dag_files)
+        except (OperationalError, InterfaceError, InternalError):
+            raise  # the database's trouble, not this file's
+        except Exception as error:
+            self.files |= files
+            self.files.pop(reading.path, None)
+            cause = str(getattr(error, "orig", error)).partition("\n")[0]
+            failed = f"{reading.path}: what it declares can't be stored: {cause}"
+            self._publish(Reading(reading.path, reading.stamps, error=failed), dag_files)
+
+    def _settles_at(self, reading: Reading) -> datetime | None:
+        """Return when the file will have stood for long enough to be taken as whole, if that is still to come."""
+        left = SETTLE_SECONDS - reading.age
+        return self.now + timedelta(seconds=left) if left > 0 else None
+
+    def _publish(self, reading: Reading, dag_files: Container[str]) -> None:
         own = reading.own_dags(self.project.dags_folder, dag_files)
         stored = {declared.spec.dag_id: dags.find(self.tx, declared.spec.dag_id) for declared in own}
         error = reading.error
@@ -45,8 +67,11 @@ class Publisher:
                 if dag.status == DagStatus.OK:
                     self._change(dag, status=DagStatus.BROKEN)
             elif dag.dag_id not in stored:
-                # A file with no DAG at all may be one that is still being written.
-                self._miss(dag, self.now if own else self.now + MISSING_GRACE)
+                self._miss(dag, self._gone_at(dag, reading) if own else self.now + MISSING_GRACE)
+
+    def _gone_at(self, dag: Dag, reading: Reading) -> datetime:
+        """A file that has lost a DAG may be half written. That matters if giving the DAG up would fail its work."""
+        return (dags.has_work(self.tx, dag.dag_id) and self._settles_at(reading)) or self.now
 
     def vanish(self, path: str) -> None:
         """Deploys remove files for a moment, so a file's DAGs are given up only after a while."""
@@ -77,6 +102,8 @@ class Publisher:
 
     def _miss(self, dag: Dag, gone_at: datetime) -> None:
         if dag.status == DagStatus.MISSING:
+            if dag.gone_at and dag.gone_at < gone_at:
+                self._change(dag, gone_at=gone_at)  # the file is still changing
             return
         self._change(dag, status=DagStatus.MISSING, gone_at=gone_at)
         for file in list(self.files.values()):
@@ -99,8 +126,16 @@ class Publisher:
         for warning in spec.warnings:
             if not (old and warning in old.warnings):
                 self.note("dag_warning", level="warning", dag_id=spec.dag_id, warning=warning)
-        current = {"path": reading.path, "source_hash": reading.source_hash, "start_date_moves": moves}
+        current: dict[str, object] = {
+            "path": reading.path,
+            "source_hash": reading.source_hash,
+            "start_date_moves": moves,
+        }
         if dag and old:
+            # A slow copy leaves a file that is cut short, and may stay so through several readings.
+            settling = dag.settles_at is not None and dag.settles_at > self.now
+            if spec.lacks_part_of(old) or (settling and dag.source_hash != reading.source_hash):
+                current["settles_at"] = self._settles_at(reading)
             self._redefine(dag, old, spec, current | {"status": DagStatus.OK, "gone_at": None})
             return
         paused = spec.is_paused_upon_creation

@@ -1,5 +1,6 @@
 """Reads DAG files in child processes, a few at a time."""
 
+import math
 import os
 import signal
 import time
@@ -17,7 +18,7 @@ from scheduler.model.spec import DagSpec, Json
 from scheduler.runtime.channel import Channel
 from scheduler.runtime.events import Events
 from scheduler.runtime.launcher import Launcher
-from scheduler.runtime.stamps import SETTINGS, setting_stamp, stamp
+from scheduler.runtime.stamps import SETTINGS, age, setting_stamp, stamp
 
 _AT_ONCE = min(os.cpu_count() or 1, 8)
 _SLOW_SECONDS = 0.5  # from here on a reader no longer holds up the queue
@@ -43,6 +44,8 @@ class Reading:
     source_hash: str = ""
     error: str | None = None
     findings: list[Json] = field(default_factory=list)
+    age: float = math.inf  # seconds since the newest of its files was changed
+    references: list[Json] = field(default_factory=list)  # for `dags check`: the other DAGs that its tasks name
 
     def own_dags(self, folder: Path, dag_files: Container[str]) -> list[Declared]:
         """A file that imports another DAG file doesn't thereby declare that file's DAGs."""
@@ -92,6 +95,8 @@ class Readers:
         for path, reader in slow.items():
             # A reader times itself out and names the line. This is for one that is stuck outside Python.
             if now - reader.began > limit + 3:
+                if not reader.pid:
+                    self._launcher.close()  # the fork server is stuck, and the next start makes a new one
                 self._fail(path, f"reading the file timed out after {limit:g} seconds (parse_timeout).")
             elif reader.pid and _memory(reader.pid) > READER_MEMORY_BYTES:
                 self._fail(
@@ -102,7 +107,8 @@ class Readers:
 
     def _start(self, path: str) -> None:
         full = str(self._project.dags_folder / path)
-        stamps = {full: stamp(full), SETTINGS: setting_stamp(self._project)}
+        retry_mark = str(self._project.retry_mark)
+        stamps = {full: stamp(full), retry_mark: stamp(retry_mark), SETTINGS: setting_stamp(self._project)}
         channel = self._launcher.start("read", path=path, check=self._check)
         del self._queue[path]
         self._readers[path] = _Reader(channel, stamps, time.monotonic())
@@ -112,7 +118,10 @@ class Readers:
         reader = self._readers[path]
         for message in reader.channel.receive():
             if "pid" not in message:
-                self._end(path, _reading(path, message))
+                try:
+                    self._end(path, _reading(path, message))
+                except (KeyError, TypeError, ValueError) as error:
+                    self._fail(path, f"what it declares can't be understood: {error}")
                 return
             reader.pid = message["pid"]
         if reader.channel.ended:
@@ -127,6 +136,8 @@ class Readers:
         reader = self._readers.pop(path)
         self._events.forget(reader.channel)
         reader.channel.close()
+        if reading.error:
+            reading.stamps = reader.stamps | reading.stamps
         self.done[path] = reading
 
     def close(self) -> None:
@@ -138,7 +149,14 @@ class Readers:
 def _reading(path: str, message: Json) -> Reading:
     dags = [Declared(DagSpec.from_json(dag["spec"]), dag["file"], dag["line"]) for dag in message.get("dags", ())]
     return Reading(
-        path, message["stamps"], dags, message.get("source_hash", ""), message.get("error"), message.get("findings", [])
+        path,
+        message["stamps"],
+        dags,
+        message.get("source_hash", ""),
+        message.get("error"),
+        message.get("findings", []),
+        age(message["stamps"]),
+        message.get("references", []),
     )
 
 

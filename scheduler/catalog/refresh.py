@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing
 from scheduler.catalog.folder import Folder
 from scheduler.model.instants import utcnow
 from scheduler.model.project import Project
+from scheduler.model.states import DagStatus
 from scheduler.runtime.nudge import nudge
 from scheduler.store import control, dags, locks
 from scheduler.store.database import Database
@@ -14,8 +15,11 @@ from scheduler.store.database import Database
 _MOMENT_SECONDS = 5
 
 
-def refresh(project: Project, db: Database, dag_id: str | None = None) -> None:
-    """`dag_id` is the one DAG that the command is about, if there is one. Other files then needn't be waited for."""
+def refresh(project: Project, db: Database, dag_id: str | None = None, *, retry: bool = False) -> None:
+    """`dag_id` is the one DAG that the command is about, if there is one. Other files then needn't be waited for.
+
+    With `retry`, the files that failed to import are read again unless that DAG is in good order.
+    """
     folder = Folder(project)
     deadline = time.monotonic() + _MOMENT_SECONDS
     while True:
@@ -25,6 +29,9 @@ def refresh(project: Project, db: Database, dag_id: str | None = None) -> None:
             dag = dags.find(tx, dag_id) if dag_id else None
         if host not in (None, socket.gethostname()):
             return  # this checkout may be stale, and is not the one that the DAGs run from
+        if retry and not (dag and dag.status == DagStatus.OK) and any(file.error for file in files.values()):
+            project.retry_mark.touch()
+        retry = False
         if dag and not dag.gone_at and dag.path in files and folder.is_current(files[dag.path]):
             return
         known = {path: file for path, file in files.items() if file.stamps}

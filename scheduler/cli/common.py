@@ -2,6 +2,7 @@
 
 import sys
 from enum import StrEnum
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -52,7 +53,7 @@ def workspace(*, upgrade: bool = False) -> "Workspace":
     project = find_project()
     from scheduler.actions.workspace import Workspace
 
-    return Workspace.open(project, note, upgrade=upgrade)
+    return Workspace.open(project, cache(note), upgrade=upgrade)  # the cache says each thing once
 
 
 def optional_date(text: str | None) -> TypedDate | None:

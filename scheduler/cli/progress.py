@@ -43,6 +43,8 @@ def follow(ws: Workspace, backfill: Backfill, show: Callable[[Json], None], *, o
             if " run " in waiting:
                 ws.mention_scheduler("that run waits")
         last.update(text=text, waiting=waiting)
+        for task_id, awaited in row["waits"]:
+            ws.note(cell(f"Task {task_id} waits for {awaited}."))
 
     if on_terminal:
         bar.start()

@@ -151,9 +151,13 @@ def clear(
     )
     ws = workspace()
     if planned := runs.plan_clear(ws, request):
-        confirm(f"Clear {sum(len(task_ids) for _, task_ids in planned)} task(s) in {len(planned)} run(s)?", yes)
+        confirm(f"Clear {sum(each.instances for each in planned)} task(s) in {len(planned)} run(s)?", yes)
         runs.clear(ws, request, planned)
+        note(f"{sum(each.instances for each in planned)} task(s) cleared.")
     else:
         note("No task matches, so nothing was cleared.")
-    rows = [{"run_id": run.run_id, "logical_date": run.logical_date, "tasks": sorted(ids)} for run, ids in planned]
+    rows = [
+        {"run_id": run.run_id, "logical_date": run.logical_date, "tasks": sorted({task_id for task_id, _ in keys})}
+        for run, keys, _ in planned
+    ]
     show(rows, output, "run_id logical_date tasks")

@@ -10,6 +10,7 @@ from scheduler.model.records import Backfill, Run, new_run
 from scheduler.model.states import OPEN_BACKFILL, BackfillState, PointOutcome, RunState, RunType
 from scheduler.rules import holds
 from scheduler.rules.board import DagBoard
+from scheduler.rules.clearing import task_ids_of
 from scheduler.rules.plan import Step, plan_point, windows_ahead
 from scheduler.rules.timetable import timetable
 from scheduler.store import backfills, runs, snapshots, tasks
@@ -116,7 +117,7 @@ def _take_turn(p: Pass, board: DagBoard, backfill: Backfill, logical_date: datet
 def _held_by_past(p: Pass, board: DagBoard, backfill: Backfill, step: Step) -> bool:
     """Say whether the run could only wait. If so it is left as it is, so that a cancel costs no old success."""
     spec = board.spec
-    wanted = spec.tasks.keys() & (step.clear or backfill.selected or spec.tasks)
+    wanted = spec.tasks.keys() & (task_ids_of(step.clear) or backfill.selected or spec.tasks)
     first = [name for name in wanted if wanted.isdisjoint(spec.tasks[name].upstream)]
     if not all(spec.tasks[name].depends_on_past for name in first):
         return False
@@ -136,7 +137,7 @@ def _start(p: Pass, board: DagBoard, backfill: Backfill, step: Step) -> Run:
     else:
         assert step.run
         run = step.run
-        tasks.clear(p.tx, run, step.clear, spare_copies=backfill.only_failed_tasks)
+        tasks.clear(p.tx, run, step.clear)
         # A run from an earlier schedule takes today's window, which is the one that was asked for.
         window = {"data_interval_start": step.window.start, "data_interval_end": step.window.end, "on_point": True}
         conf = run.conf if backfill.conf is None else backfill.conf

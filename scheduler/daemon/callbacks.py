@@ -21,13 +21,30 @@ _AGAIN = timedelta(seconds=10)  # when its file wouldn't load
 
 
 def call_back(
-    p: Pass, board: DagBoard, progress: Progress, task: Task | None, event: Event, reason: str | None
+    p: Pass,
+    board: DagBoard,
+    progress: Progress,
+    task: Task | None,
+    event: Event,
+    reason: str | None,
+    *,
+    timed_out: bool = False,
 ) -> None:
     run, spec = progress.run, progress.spec
     if event in (spec.tasks[task.task_id] if task else spec).callbacks:
         order = make_order(board.dag.path, spec, run, task, "")
-        body = to_json(replace(order, event=event, reason=reason, timeout=CALLBACK_SECONDS, expand=False))
+        body = to_json(
+            replace(order, event=event, reason=reason, timed_out=timed_out, timeout=CALLBACK_SECONDS, expand=False)
+        )
         p.callbacks.append(Callback(dag_id=run.dag_id, backfill_id=run.paced_by, body=body, not_before=p.now))
+
+
+def _may_come_back(board: DagBoard, callback: Callback) -> bool:
+    """Say whether a callback that couldn't be started is worth another try."""
+    task_id = callback.body["task_id"]
+    if board.can_start and task_id:
+        return task_id in board.spec.tasks
+    return board.dag.status != DagStatus.GONE
 
 
 class Callbacks:
@@ -45,7 +62,7 @@ class Callbacks:
     def step(self, p: Pass, boards: Mapping[str, DagBoard], outcomes: Mapping[str, Outcome], *, draining: bool) -> None:
         for token in self.running.keys() & outcomes.keys():
             callback, outcome = self.running.pop(token), outcomes[token]
-            if outcome.result == Result.NOT_STARTED and boards[callback.dag_id].dag.status != DagStatus.GONE:
+            if outcome.result == Result.NOT_STARTED and _may_come_back(boards[callback.dag_id], callback):
                 again = p.now + _AGAIN if outcome.reason else p.now
                 callbacks.change(p.tx, callback, token=None, host=None, not_before=again)
                 self._may_wait = True

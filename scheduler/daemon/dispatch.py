@@ -12,7 +12,7 @@ from scheduler.store import xcoms
 
 def dispatch(p: Pass, executor: Executor, board: DagBoard, progress: Progress, task: Task, worker: str | None) -> None:
     if task.try_number > task.tries_before and task.state != TaskState.UP_FOR_RESCHEDULE:
-        xcoms.forget(p.tx, task)  # of the try that failed
+        xcoms.forget(p.tx, [task])  # of the try that failed
     progress.start(task, p.now)
     attempt = Attempt(
         run=task.run,
@@ -25,6 +25,7 @@ def dispatch(p: Pass, executor: Executor, board: DagBoard, progress: Progress, t
     )
     board.attempts[attempt.token] = attempt
     p.opened.append(attempt)
-    p.orders.append(make_order(board.dag.path, progress.spec, progress.run, task, attempt.token, worker))
+    copies = progress.count_copies(task)
+    p.orders.append(make_order(board.dag.path, progress.spec, progress.run, task, attempt.token, worker, copies))
     if not task.reason:  # else it is the same start over again, after one that came to nothing
         p.note_task("task_started", progress.run, task, try_number=task.try_number, worker=worker)

@@ -14,7 +14,7 @@ from scheduler.daemon.dispatch import dispatch
 from scheduler.daemon.live import start_live_runs
 from scheduler.daemon.passes import Pass
 from scheduler.daemon.record import record
-from scheduler.daemon.settle import settle_runs
+from scheduler.daemon.settle import await_settled_file, settle_runs
 from scheduler.executors import Executor
 from scheduler.model.project import Settings
 from scheduler.model.records import Attempt, Backfill, Task, Worker
@@ -79,6 +79,8 @@ class Engine:
         """Say whether nothing can start, is running or waits to retry."""
         if self.is_due(now) or any(self.attempts()) or self.callbacks.running or (self._catalog and self._catalog.busy):
             return False
+        if any(board.dag.settles_at and board.has_work for board in self.boards.values()):
+            return False
         for board in self._active.values():
             runs = board.paced(self._only.id) if self._only else board.runs.values()
             if board.can_start and any(progress.delayed or (self._only and progress.ready) for progress in runs):
@@ -119,8 +121,8 @@ class Engine:
         self._revision = revision
         for order in p.orders:
             self._executor.start(order)
-        for token in p.stops:
-            self._executor.stop(token)
+        for attempt in p.stops:
+            self._executor.stop(attempt.token, attempt.reason)
         for token in tokens:
             self._executor.forget(token)
         for level, event, details in p.notes:
@@ -160,7 +162,7 @@ class Engine:
         tasks.close_attempts(p.tx, p.closed)
         tasks.open_attempts(p.tx, p.opened)
         for board in self._active.values():
-            if unsaved := [progress for progress in board.runs.values() if progress.unsaved]:
+            if unsaved := [progress for progress in board.runs.values() if progress.has_changes]:
                 with _blame(board):
                     p.save_tasks(*unsaved)
 
@@ -191,7 +193,7 @@ class Engine:
                 timeout = board.runs[attempt.run].spec.tasks[attempt.task_id].timeout
                 self._executor.adopt(attempt.token, attempt.host, timeout)
                 if attempt.reason:
-                    self._executor.stop(attempt.token)
+                    self._executor.stop(attempt.token, attempt.reason)
             if (sizes := pools.sizes(p.tx)) != self._pools:
                 self._pools, changed = sizes, changed | self._active
         if self._workers != self._executor.workers:
@@ -217,6 +219,7 @@ class Engine:
         return {b.runs[a.run].tasks[a.task_id, a.map_index] for b, a in theirs if self._executor.is_over(a.token)}
 
     def _attend(self, p: Pass, board: DagBoard) -> None:
+        await_settled_file(p, board)
         settle_runs(p, board)
         if self.draining:
             return

@@ -32,7 +32,7 @@ class Pass:
     orders: list[Order] = field(default_factory=list)
     opened: list[Attempt] = field(default_factory=list)
     closed: list[Attempt] = field(default_factory=list)
-    stops: list[str] = field(default_factory=list)
+    stops: list[Attempt] = field(default_factory=list)
     pushed: list[tuple[Attempt, Outcome]] = field(default_factory=list)
     callbacks: list[Callback] = field(default_factory=list)
 
@@ -73,7 +73,7 @@ class Pass:
     def save_tasks(self, *runs: Progress) -> None:
         changes = []
         for progress in runs:
-            if progress.added:
+            if progress.added or progress.removed:
                 self._save_copies(progress)
             for key, (state, try_number) in progress.unsaved.items():
                 task = progress.tasks[key]

@@ -8,7 +8,12 @@ from scheduler.model.orders import Outcome, Result
 from scheduler.model.states import Event, TaskState
 from scheduler.rules.board import DagBoard
 
-_EVENTS = {TaskState.FAILED: Event.FAILURE, TaskState.UP_FOR_RETRY: Event.RETRY, TaskState.SUCCESS: Event.SUCCESS}
+_EVENTS = {
+    TaskState.FAILED: Event.FAILURE,
+    TaskState.UP_FOR_RETRY: Event.RETRY,
+    TaskState.SUCCESS: Event.SUCCESS,
+    TaskState.SKIPPED: Event.SKIPPED,
+}
 
 
 def record(p: Pass, board: DagBoard, token: str, outcome: Outcome) -> None:
@@ -19,7 +24,7 @@ def record(p: Pass, board: DagBoard, token: str, outcome: Outcome) -> None:
         result = Result.SUCCESS if attempt.state == TaskState.SUCCESS else Result.FAILED_FOR_GOOD
         outcome = Outcome(result, attempt.reason, outcome.ended_at, called_back=outcome.called_back)
     repeated = task.reason == outcome.reason
-    progress.finish(task, outcome, p.now)
+    progress.finish(task, outcome, attempt.start_date, p.now)
     p.closed.append(attempt)
     if outcome.xcoms:
         p.pushed.append((attempt, outcome))
@@ -28,7 +33,7 @@ def record(p: Pass, board: DagBoard, token: str, outcome: Outcome) -> None:
     if outcome.result == Result.EXPANDED:
         note("task_expanded", copies=outcome.copies)
     elif outcome.result == Result.RESCHEDULED:
-        note("task_rescheduled", until=outcome.again_at)
+        note("task_rescheduled", until=outcome.again_at, waits_for=outcome.waits_for)
     elif outcome.result == Result.NOT_STARTED:
         if not (repeated and outcome.reason):
             note("task_not_started", level="warning")
@@ -38,4 +43,4 @@ def record(p: Pass, board: DagBoard, token: str, outcome: Outcome) -> None:
         level = "warning" if attempt.state == TaskState.FAILED else "info"
         note("task_ended", level=level, state=task.state, seconds=seconds, retry_at=task.not_before)
         if not outcome.called_back and (event := _EVENTS.get(task.state)):
-            call_back(p, board, progress, task, event, outcome.reason)
+            call_back(p, board, progress, task, event, outcome.reason, timed_out=outcome.timed_out)

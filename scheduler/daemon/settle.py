@@ -4,15 +4,29 @@ from datetime import timedelta
 
 from scheduler.daemon.callbacks import call_back
 from scheduler.daemon.passes import Pass
+from scheduler.model.limits import SETTLE_SECONDS
 from scheduler.model.records import Run
-from scheduler.model.states import BackfillState, DagStatus, Event, RunState, RunType
+from scheduler.model.states import BackfillState, DagStatus, Event, RunState, RunType, TaskState
+from scheduler.rules import clearing
 from scheduler.rules.board import DagBoard
 from scheduler.rules.holds import CANCELLED_WHILE_STUCK, clear_command
-from scheduler.rules.plan import unfilled
 from scheduler.rules.progress import Progress
-from scheduler.store import backfills, runs, snapshots, tasks
+from scheduler.store import backfills, dags, runs, snapshots, tasks
 
 GONE = "its DAG is no longer in the DAG folder"
+
+
+def await_settled_file(p: Pass, board: DagBoard) -> None:
+    """Let a DAG go on once its file has stood unchanged for long enough."""
+    if not (until := board.dag.settles_at):
+        return
+    if p.now < until <= p.now + timedelta(seconds=SETTLE_SECONDS):
+        p.wake_at(board, until)
+    elif until > p.now:
+        dags.change(p.tx, board.dag, settles_at=p.now + timedelta(seconds=SETTLE_SECONDS))  # the clock was set back
+        p.wake_at(board, board.dag.settles_at)
+    elif not board.unread:
+        dags.change(p.tx, board.dag, settles_at=None)
 
 
 def settle_runs(p: Pass, board: DagBoard) -> None:
@@ -35,7 +49,8 @@ def settle(p: Pass, board: DagBoard, progress: Progress) -> None:
     run = progress.run
     if cause := board.dead_end(progress):
         if run.paced_by and board.backfills[run.paced_by].state == BackfillState.CANCELLED:
-            progress.give_up(CANCELLED_WHILE_STUCK, p.now)
+            runs.change(p.tx, run, reason=CANCELLED_WHILE_STUCK)
+            return settle(p, board, progress)
         elif not run.paced_by and p.is_news(run.id, cause.id, cause.clear_number):
             p.note_run("run_stuck", run, "warning", waits_for=cause.run_id, to_mend_it=clear_command(cause))
     if progress.added:
@@ -66,16 +81,17 @@ def _stop_if_doomed(p: Pass, board: DagBoard, progress: Progress) -> None:
             reason = f"timed out: the run went past its dagrun_timeout of {limit:g} seconds"
             runs.stop(p.tx, run, reason)
             for attempt in board.attempts.values():
-                if attempt.run == run.id:
-                    attempt.reason = reason
-                    p.stops.append(attempt.token)
+                if attempt.run == run.id and attempt.task_id not in progress.spec.teardowns:
+                    attempt.reason, attempt.state = reason, TaskState.FAILED
+                    p.stops.append(attempt)
     if run.reason:
-        progress.give_up(run.reason, p.now)
+        progress.give_up(run.reason, p.now, spare=progress.spec.teardowns)
 
 
 def queue_the_rest(p: Pass, board: DagBoard, run: Run) -> None:
     """Have the schedule run the tasks that a partial run left out."""
-    states = tasks.states(p.tx, [run.id]).get(run.id, ())
-    tasks.clear(p.tx, run, unfilled(board.spec, states, set(board.spec.tasks)))
+    states = tasks.states(p.tx, [run.id]).get(run.id, {})
+    rest = clearing.left_out(board.spec, states, set(board.spec.tasks))
+    tasks.clear(p.tx, run, clearing.widen(board.spec, states, rest))
     runs.requeue(p.tx, run, run_type=RunType.SCHEDULED, backfill_id=None, paced_by=None, selected=None, owed=True)
     board.queues.add(None)

@@ -20,7 +20,7 @@ from scheduler.model.states import DagStatus, RunState
 from scheduler.runtime.events import Events
 from scheduler.runtime.launcher import Launcher
 from scheduler.runtime.signals import Signals
-from scheduler.store import dags, pools, runs
+from scheduler.store import dags, pools, runs, tasks
 from scheduler.store.database import touch
 from scheduler.store.locks import Session
 
@@ -55,10 +55,10 @@ class _Log:
 def try_dag(
     ws: Workspace, dag_id: str, date: TypedDate | None, conf: Json | None, out: BinaryIO
 ) -> tuple[RunState, list[Json]]:
-    ws.refresh()
-    dag, spec = ws.dag(dag_id)
+    dag, spec = ws.dag(dag_id, retry=True)
+    ws.refresh()  # it may trigger other DAGs
     if dag.status != DagStatus.OK:
-        raise Invalid(f"{dag.path} is {dag.status}. See `minisched dags list-import-errors`.")
+        raise Invalid(f"DAG {dag_id!r} can't be run, because {dag.path} is {dag.status}.")
     check_params(spec, conf or {})
     run = imagined_run(ws, spec, date)
     run.conf, run.run_after = conf or {}, min(run.run_after, utcnow())
@@ -89,13 +89,15 @@ def _run_until_idle(stack: ExitStack, scratch: Workspace, log: _Log) -> None:
     launcher = stack.enter_context(closing(Launcher(scratch.project)))
     executor = stack.enter_context(closing(LocalExecutor(scratch.project, launcher, events, lambda _: None)))
     engine = Engine(stack.enter_context(Session(scratch.db)), scratch.project.settings, executor, log)
-    stopped = False
+    heeded = 0
     while not engine.is_idle(utcnow()) or engine.others_wrote():
-        if signals.count and not stopped:
-            stopped = True
+        if signals.count > heeded:
+            heeded = signals.count
             with scratch.db.write() as tx:
                 for run in runs.search(tx, states=[RunState.RUNNING]):
                     runs.stop(tx, run, "stopped by a signal")
+                    if heeded > 1:  # the first signal spares the teardowns
+                        tasks.ask_to_stop(tx, tasks.of_run(tx, run.id), "stopped by a second signal")
                     touch(tx, run.dag_id)
         if engine.is_due(utcnow()) or engine.others_wrote():
             engine.run_pass(utcnow())

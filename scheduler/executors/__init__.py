@@ -25,8 +25,8 @@ class Executor(Protocol):
     def adopt(self, token: str, host: str, timeout: float | None) -> None:
         """Take over an attempt that the database shows as running. One that is known already is left alone."""
 
-    def stop(self, token: str) -> None:
-        """End an attempt's process tree. Its outcome follows as any other does."""
+    def stop(self, token: str, reason: str | None) -> None:
+        """End an attempt's process tree, and say why in its log. Its outcome follows as any other does."""
 
     def is_over(self, token: str) -> bool:
         """Say whether an attempt that is not ours to record is known to have ended."""

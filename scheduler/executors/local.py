@@ -13,11 +13,11 @@ from dataclasses import dataclass, field, replace
 
 from scheduler.model.orders import Order, Outcome, Result, timed_out
 from scheduler.model.project import Project
-from scheduler.runtime import claim
+from scheduler.runtime import claim, logs
 from scheduler.runtime.channel import Channel
 from scheduler.runtime.events import Events
 from scheduler.runtime.launcher import Launcher
-from scheduler.runtime.tree import GRACE_SECONDS, Tree
+from scheduler.runtime.tree import GRACE_SECONDS, Tree, has_exited
 
 _IDLE_SECONDS = 5  # until a supervisor with nothing to do is let go
 _WATCH_SECONDS = 0.1
@@ -40,7 +40,9 @@ class _Running:
     deadline: float = math.inf  # when we end it ourselves, since its supervisor may be gone
     watched: bool = False  # no supervisor of ours will report it, so its claim is polled
     tree: Tree | None = None  # once it is being stopped
+    stop_reason: str | None = None  # until it has been written to the attempt's log
     overdue: bool = False
+    orphaned: bool = False  # its supervisor has died, so no one will write how its process ended
 
 
 class LocalExecutor:
@@ -86,7 +88,7 @@ class LocalExecutor:
             self._supervisors.add(fresh)
             self._taking_orders[path] = fresh
         supervisor.tokens.add(token)
-        supervisor.channel.send(token=token)
+        self._events.send(supervisor.channel, token=token)
 
     def _hear(self, supervisor: _Supervisor) -> None:
         for message in supervisor.channel.receive():
@@ -102,13 +104,14 @@ class LocalExecutor:
                 supervisor.pid = message["pid"]
             elif "loaded" in message:
                 supervisor.loads_by = None
-            else:
+            elif "error" in message:
                 supervisor.error = message["error"]
         if supervisor.channel.ended:
             self._drop(supervisor)
             if supervisor.loads_by:
                 self._suspect(supervisor.path)
             for token in supervisor.tokens:
+                self._running[token].orphaned = True
                 self._inspect(token, supervisor.error)
 
     def _retire(self, supervisor: _Supervisor) -> None:
@@ -124,7 +127,7 @@ class LocalExecutor:
 
     def _inspect(self, token: str, why_not_started: str | None = None) -> None:
         running = self._running[token]
-        outcome = claim.inspect(self._project, token)
+        outcome = claim.inspect(self._project, token) or self._outlived_by_forks(token, running)
         if outcome is None:
             if running.timeout and not running.watched:
                 left = running.timeout - claim.age(self._project, token)
@@ -137,10 +140,22 @@ class LocalExecutor:
             outcome = replace(outcome, reason=outcome.reason or why_not_started) if proven else claim.LOST
         if running.tree or (running.watched and outcome.result != Result.SUCCESS) or outcome == claim.LOST:
             (running.tree or Tree(token)).sweep()
-        if running.overdue:
-            outcome = Outcome(Result.FAILED, timed_out(running.timeout or 0))
+        if running.overdue and not outcome.timed_out:
+            outcome = timed_out(running.timeout)
         del self._running[token]
         self.outcomes[token] = outcome
+
+    def _outlived_by_forks(self, token: str, running: _Running) -> Outcome | None:
+        """End an attempt whose own process has gone, while processes that it forked still hold its claim."""
+        pid = claim.living_pid(self._project, token)
+        if not (pid and has_exited(pid)):
+            return None
+        with suppress(OSError):
+            os.killpg(pid, signal.SIGKILL)
+        if isinstance(outcome := claim.body_of(self._project, token), Outcome):
+            return outcome
+        Tree(token).sweep(pid)
+        return claim.LOST if running.orphaned else None
 
     def adopt(self, token: str, host: str, timeout: float | None) -> None:
         if token in self._running or token in self.outcomes or token in self._elsewhere:
@@ -151,9 +166,9 @@ class LocalExecutor:
         else:
             self._elsewhere[token] = host, time.monotonic() + self._project.settings.lost_host_wait
 
-    def stop(self, token: str) -> None:
+    def stop(self, token: str, reason: str | None) -> None:
         if (running := self._running.get(token)) and not running.tree:
-            running.tree = Tree(token)
+            running.tree, running.stop_reason = Tree(token), reason
             self._next_watch = 0
 
     def is_over(self, token: str) -> bool:
@@ -174,6 +189,9 @@ class LocalExecutor:
                 if now > running.deadline:
                     running.overdue, running.tree = True, running.tree or Tree(token)
             if running.tree and (pid := claim.living_pid(self._project, token, to_kill=True)):
+                if running.stop_reason and isinstance(order := claim.body_of(self._project, token), Order):
+                    logs.add_line(self._project, order, f"stopping the task: {running.stop_reason}")
+                running.stop_reason = None
                 running.tree.press(pid)
         for token, (host, until) in list(self._elsewhere.items()):
             if now >= until:
@@ -182,7 +200,10 @@ class LocalExecutor:
 
     def _watch_supervisors(self, now: float) -> None:
         for supervisor in self._supervisors:
-            if supervisor.loads_by and now > supervisor.loads_by and supervisor.pid:
+            if supervisor.loads_by and now > supervisor.loads_by and not supervisor.pid:
+                supervisor.loads_by = math.inf
+                self._launcher.close()  # the fork server is stuck, and the next start makes a new one
+            elif supervisor.loads_by and now > supervisor.loads_by and supervisor.pid:
                 with suppress(OSError):
                     os.killpg(supervisor.pid, signal.SIGKILL)
             elif not supervisor.tokens and now > supervisor.idle_since + _IDLE_SECONDS:

@@ -59,8 +59,8 @@ class CeleryExecutor:
             self._running[token] = 0
             self._hurry()
 
-    def stop(self, token: str) -> None:
-        self._local.stop(token)
+    def stop(self, token: str, reason: str | None) -> None:
+        self._local.stop(token, reason)
         if token in self._running:
             self._stops.add(token)
             self._hurry()

@@ -41,7 +41,11 @@ def parse(name: str, given: Any) -> Json:
     port = (fields["port"] or "").strip()
     if port and not port.isdecimal():
         raise Invalid(f"Connection {name!r} has a port that is not a number.")
-    return {**fields, "port": int(port) if port else None, "conn_type": fields["conn_type"] or "generic"}
+    return {**fields, "port": int(port) if port else None, "conn_type": _conn_type(fields["conn_type"])}
+
+
+def _conn_type(given: str | None) -> str:
+    return "postgres" if given == "postgresql" else (given or "generic").replace("-", "_")
 
 
 def _from_uri(uri: str) -> Json:
@@ -52,7 +56,7 @@ def _from_uri(uri: str) -> Json:
     parts = urlsplit(f"//{rest.removeprefix(scheme)}")
     query = dict(parse_qsl(parts.query, keep_blank_values=True))
     return {
-        "conn_type": "postgres" if kind == "postgresql" else kind.replace("-", "_"),
+        "conn_type": kind,
         "host": scheme + unquote(parts.hostname or ""),
         "login": parts.username and unquote(parts.username),
         "password": parts.password and unquote(parts.password),

@@ -12,3 +12,5 @@ READER_MEMORY_BYTES = 2 * 1024**3
 # Fits an integer column on every database.
 LARGEST_NUMBER = 1_000_000_000
 CALLBACK_SECONDS = 300
+SETTLE_SECONDS = 10  # for which a DAG file that has lost something must stand unchanged
+TEARDOWN_SECONDS = 600  # the least that a teardown gets under a dagrun_timeout

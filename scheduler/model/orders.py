@@ -1,11 +1,12 @@
 """What the scheduler hands to an attempt, and what comes back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from typing import Self
 
+from scheduler.model.instants import utcnow
 from scheduler.model.records import UNMAPPED, LogKey
 from scheduler.model.spec import Json, revive
 from scheduler.model.states import TaskState
@@ -35,8 +36,11 @@ class Order:
     task_start_date: datetime | None = None  # of this try, which for a sensor may span many pokes
     max_tries: int = 0  # it is retried if this is at least its try number
     expand: bool = False  # only count the copies of a mapped task
+    copies: int | None = None  # how many the mapped task was expanded into
+    downstream: Sequence[str] = ()  # the tasks that a branch chooses among in this run
     event: str | None = None  # only run this callback: the task's, or with no task id the DAG's
     reason: str | None = None  # why the callback is due
+    timed_out: bool = False  # the callback is for an attempt that ran past its timeout
     worker: str | None = None  # none for the scheduler's own machine
 
     @property
@@ -68,6 +72,8 @@ class Outcome:
     skips: list[str] | None = None
     copies: int = 0
     again_at: datetime | None = None
+    waits_for: str | None = None  # what a rescheduled sensor found lacking
+    timed_out: bool = False
     called_back: bool = False
 
     @property
@@ -83,5 +89,6 @@ class Outcome:
         return cls(**revive(body, "ended_at", "again_at", result=Result(body["result"])))
 
 
-def timed_out(limit: float) -> str:
-    return f"timed out: it ran past its execution_timeout of {limit:g} seconds"
+def timed_out(limit: float | None) -> Outcome:
+    reason = f"timed out: it ran past its execution_timeout of {limit or 0:g} seconds"
+    return Outcome(Result.FAILED, reason, utcnow(), timed_out=True)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import tomllib
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -36,6 +37,7 @@ class Settings:
     lost_host_wait: float = 300
     log_retention: float = 0  # days; 0 keeps logs for good
     create_cron_data_intervals: bool | None = None  # true unless stated
+    airflow2_defaults: bool | None = None  # false unless stated
     dag_ignore_file_syntax: str = "glob"
     fernet_key: str = ""
     smtp_host: str = ""
@@ -83,6 +85,11 @@ class Project:
         return self.home / STATE_FOLDER / "secrets-changed"
 
     @cached_property
+    def retry_mark(self) -> Path:
+        """Touched to have the files that failed to import read again, since the cause may lie outside them."""
+        return self.home / STATE_FOLDER / "retry-imports"
+
+    @cached_property
     def claims(self) -> Path:
         return (self.spool or self.state) / "attempts"
 
@@ -128,7 +135,7 @@ def read_settings(home: Path) -> Settings:
             raise Refusal(f'{path} is not valid TOML in UTF-8: {error}. Lines read `key = "value"`.') from None
         given += [(key, value, f"{key} in {path}") for key, value in table.items()]
     for name, value in os.environ.items():
-        if name.startswith(PREFIX) and name != f"{PREFIX}HOME" and value.strip():
+        if name.startswith(PREFIX) and name != f"{PREFIX}HOME" and value.strip() and not _is_service_link(name, value):
             given.append((name.removeprefix(PREFIX).lower(), value, name))
 
     values = {key: _value(key, value, where) for key, value, where in given}
@@ -144,6 +151,13 @@ def read_settings(home: Path) -> Settings:
             f"Set it below parallelism, which is {settings.parallelism}."
         )
     return settings
+
+
+def _is_service_link(name: str, value: str) -> bool:
+    """Say whether Kubernetes or Docker set this, for a service whose name begins with ours."""
+    if re.search(r"_SERVICE_(HOST|PORT)(_\w+)?$|_PORT_\d+_(TCP|UDP|SCTP)(_\w+)?$", name):
+        return True
+    return name.endswith("_PORT") and value.startswith(("tcp://", "udp://", "sctp://"))
 
 
 def _check_celery(settings: Settings) -> None:

@@ -9,6 +9,7 @@ from scheduler.model.spec import Json, ScheduleSpec
 from scheduler.model.states import BackfillState, DagStatus, Reprocess, RunState, RunType, TaskState, WorkerState
 
 TaskKey = tuple[str, int]  # task id and map index
+TaskStates = dict[TaskKey, TaskState]
 UNMAPPED = -1
 WORKER_PREFIX = "celery@"
 MOVING_START = "its start_date moves with the clock, so the earliest value seen is kept. Write a fixed date."
@@ -31,6 +32,7 @@ class Dag:
     source_hash: str
     status: DagStatus = DagStatus.OK
     gone_at: datetime | None = None  # when a missing DAG is given up
+    settles_at: datetime | None = None  # its file may be half written, so nothing starts before this
     start_date_moves: bool = False
     cursor: datetime | None = None  # the schedule's place: where its last window ended
     catchup_until: datetime | None = None  # windows that start before this run even without catchup
@@ -88,6 +90,7 @@ class Task:
     end_date: datetime | None = None
     reason: str | None = None
     skips: list[str] | None = None  # the tasks that it chose to skip, as a branch does
+    waits_for: str | None = None  # what a sensor found lacking at its last poke
 
     @property
     def key(self) -> TaskKey:

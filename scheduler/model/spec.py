@@ -70,14 +70,23 @@ class TaskSpec:
     max_active: int | None = None  # across all runs
     max_active_in_run: int | None = None
     mapped: str | None = None  # the id of the mapped task or group. Copies in one group pair up by index.
+    maps_over: tuple[str, ...] = ()  # the tasks whose outputs say which copies it has
     setups: tuple[str, ...] = ()
     is_teardown: bool = False
+    skips: Literal["none", "next", "all"] = "none"  # the tasks after it that it may choose to skip, as a branch does
     fails_run: bool = True  # false for most teardowns
     callbacks: tuple[str, ...] = ()
+    unprefixed_groups: tuple[str, ...] = ()  # the groups that it is in, though its id doesn't show it
+
+    def is_in_group(self, group_id: str) -> bool:
+        return self.task_id.startswith(f"{group_id}.") or group_id in self.unprefixed_groups
 
     @classmethod
     def from_json(cls, body: Json) -> Self:
-        rows = {name: tuple(body.get(name, ())) for name in ("upstream", "setups", "callbacks")}
+        rows = {
+            name: tuple(body.get(name, ()))
+            for name in ("upstream", "maps_over", "setups", "callbacks", "unprefixed_groups")
+        }
         labels = tuple(map(tuple, body.get("labels", ())))
         return cls(**revive(body, "start_date", "end_date", labels=labels, **rows))
 
@@ -93,6 +102,7 @@ class DagSpec:
     catchup_window: float | None = None
     max_active_runs: int = 16
     max_active_tasks: int = 16
+    tasks_cap_spans_runs: bool = False  # as in Airflow 2, where max_active_tasks counts across all runs
     is_paused_upon_creation: bool | None = None
     description: str | None = None
     run_timeout: float | None = None
@@ -121,6 +131,42 @@ class DagSpec:
         return {task_id for task_id in counting if counting.isdisjoint(self.downstream[task_id])} or set(self.tasks)
 
     @cached_property
+    def teardowns(self) -> set[str]:
+        return {task_id for task_id, task in self.tasks.items() if task.is_teardown}
+
+    @cached_property
+    def teardowns_of(self) -> dict[str, list[str]]:
+        """Return each setup's teardowns."""
+        found: dict[str, list[str]] = {}
+        for task_id in self.teardowns:
+            for setup in self.tasks[task_id].setups:
+                found.setdefault(setup, []).append(task_id)
+        return found
+
+    @cached_property
+    def scopes(self) -> dict[str, set[str]]:
+        """Return, for each teardown, the tasks between its setups and itself. With no setup, that is all before it."""
+        found = {}
+        for task_id in self.teardowns:
+            before = self.with_upstream(self.tasks[task_id].upstream)
+            setups = self.tasks[task_id].setups
+            found[task_id] = before & self.with_downstream(setups) if setups else before
+        return found
+
+    @cached_property
+    def skippers(self) -> dict[str, list[str]]:
+        """Return, for each task, those that may skip it. It waits for them, so that speed decides nothing."""
+        found: dict[str, list[str]] = {}
+        for skipper in (task for task in self.tasks.values() if task.skips != "none"):
+            after = self.downstream[skipper.task_id]
+            for task_id in self.with_downstream(after) if skipper.skips == "all" else after:
+                task = self.tasks[task_id]
+                in_reach = not skipper.mapped or skipper.mapped == task.mapped
+                if in_reach and not task.is_teardown and task.trigger_rule != TriggerRule.ALWAYS:
+                    found.setdefault(task_id, []).append(skipper.task_id)
+        return found
+
+    @cached_property
     def pool_needs(self) -> dict[str, int]:
         """Return the most slots that one task takes of each pool."""
         needs: dict[str, int] = {}
@@ -131,6 +177,18 @@ class DagSpec:
     @cached_property
     def queues(self) -> set[str]:
         return {task.queue for task in self.tasks.values() if not task.empty}
+
+    def mapped_together(self, one: str, other: str) -> bool:
+        """Say whether two tasks are in one mapped group."""
+        group = self.tasks[one].mapped
+        return group is not None and group == self.tasks[other].mapped
+
+    def lacks_part_of(self, earlier: "DagSpec") -> bool:
+        """Say whether a task or an edge of the earlier definition is absent from this one."""
+        return any(
+            task_id not in self.tasks or not set(task.upstream).issubset(self.tasks[task_id].upstream)
+            for task_id, task in earlier.tasks.items()
+        )
 
     def past_tasks(self, task_id: str) -> list[str]:
         """Return the tasks of the earlier run that this one waits for, under `depends_on_past`."""

@@ -25,7 +25,12 @@ class DagBoard:
 
     @property
     def can_start(self) -> bool:
-        return self.dag.status == DagStatus.OK and not self.unread
+        return self.dag.status == DagStatus.OK and not self.unread and not self.dag.settles_at
+
+    @property
+    def has_work(self) -> bool:
+        """Say whether anything is under way or asked for, or the schedule is on."""
+        return bool(self.runs or self.queues or self.backfills or not self.dag.is_paused)
 
     def shares_place(self, paced_by: int | None) -> bool:
         """Say whether runs under this cap use the DAG's own places."""

@@ -65,13 +65,13 @@ class Cron:
     """Days count from 1970-01-01, and instants are seconds since then."""
 
     def __init__(self, expression: str, zone: tzinfo) -> None:
-        _, hour_field, self._day_fields = expression.split(" ", 2)
+        self._day_fields = expression.split(" ", 2)[2]
         minutes, hours = (
             range(size) if values == ["*"] else list(map(int, values))
             for values, size in zip(croniter(expression).expanded, (60, 24), strict=False)
         )
         self._times = [hour * 3600 + minute * 60 for hour in sorted(hours) for minute in sorted(minutes)]
-        self._every_hour = hour_field == "*"
+        self._every_hour = len(set(hours)) == 24
         self._zone = zone
         self._local_day = lru_cache(maxsize=4)(self._lay_out)
         self.utc_day = lru_cache(maxsize=4)(self._utc_day)

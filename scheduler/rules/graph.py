@@ -9,13 +9,14 @@ from collections.abc import Iterable, Iterator
 
 from scheduler.model.records import UNMAPPED, Task, TaskKey
 from scheduler.model.spec import DagSpec
-from scheduler.model.states import ENDED_TASK, TaskState
-from scheduler.rules.triggers import verdict, with_setups
+from scheduler.model.states import ENDED_TASK, TaskState, TriggerRule
+from scheduler.rules.triggers import GO, verdict
 
 
 class Graph:
     def __init__(self, spec: DagSpec, selected: list[str] | None, tasks: Iterable[Task]) -> None:
         self._spec = spec
+        self._together = spec.mapped_together
         self.rows: dict[str, dict[int, Task]] = defaultdict(dict)
         self._skipped: set[TaskKey] = set()
         for task in tasks:
@@ -24,7 +25,7 @@ class Graph:
         # Within a mapped group, a copy waits only for the copies with its own index, so those edges aren't tallied.
         self._paired: dict[str, list[str]] = defaultdict(list)
         self._children: dict[str, list[str]] = defaultdict(list)
-        self._followers: dict[str, list[str]] = defaultdict(list)  # paired tasks, and those that need it as a setup
+        self._followers: dict[str, list[str]] = defaultdict(list)  # those that wait for it outside their tally
         self._expected: Counter[str] = Counter()
         self._ended: dict[str, Counter[TaskState]] = defaultdict(Counter)
         for task_id, parents in self._edges(selected).items():
@@ -36,8 +37,14 @@ class Graph:
                 self._children[parent].append(task_id)
                 self._expected[task_id] += len(self.rows[parent])
                 self._ended[task_id].update(task.state for task in self.rows[parent].values())
-            for setup in spec.tasks[task_id].setups:
-                self._followers[setup].append(task_id)
+            task_spec = spec.tasks[task_id]
+            for awaited in {
+                *task_spec.setups,
+                *task_spec.maps_over,
+                *spec.scopes.get(task_id, ()),
+                *spec.skippers.get(task_id, ()),
+            }:
+                self._followers[awaited].append(task_id)
 
     def _edges(self, selected: list[str] | None) -> dict[str, Iterable[str]]:
         """Return each task's upstream tasks. Selected tasks keep their order across those left out."""
@@ -52,10 +59,6 @@ class Graph:
         for task_id, task in tasks.items():
             nearest[task_id] = {a for up in task.upstream for a in ((up,) if up in chosen else nearest[up])}
         return {task_id: nearest[task_id] | (set(task.upstream) - excluded) for task_id, task in tasks.items()}
-
-    def _together(self, one: str, other: str) -> bool:
-        group = self._spec.tasks[one].mapped
-        return group is not None and group == self._spec.tasks[other].mapped
 
     def _skipped_by(self, task: Task) -> Iterator[TaskKey]:
         for task_id in task.skips or ():
@@ -78,10 +81,45 @@ class Graph:
         if parents := self._paired.get(task.task_id):
             paired = Counter(state for parent in parents for state in self._states(task, parent))
             ended, expected = ended + paired, expected + paired.total()
-        found = verdict(spec.trigger_rule, ended, expected)
-        setups = Counter(state for setup in spec.setups for state in self._states(task, setup))
-        del setups[TaskState.EXCLUDED]
-        return with_setups(found, setups, teardown=spec.is_teardown)
+        by_rule = verdict(spec.trigger_rule, ended, expected)
+        if by_rule is None or not self._have_ended(task, self._spec.skippers.get(task.task_id, ())):
+            return None
+        return self._teardown_verdict(task, by_rule) if spec.is_teardown else self._work_verdict(task, by_rule)
+
+    def _teardown_verdict(self, task: Task, by_rule: TaskState) -> TaskState | None:
+        """A teardown needs one of its setups."""
+        if by_rule != GO:
+            return by_rule
+        # A failure ends the tasks after it at once, while others in the teardown's scope may still be at work.
+        if not self._have_ended(task, self._spec.scopes[task.task_id]):
+            return None
+        setups = self._setup_states(task)
+        by_setups = verdict(TriggerRule.ONE_SUCCESS, setups, setups.total())
+        return self._verdict_on_needs(task, Counter()) if by_setups == GO else by_setups
+
+    def _work_verdict(self, task: Task, by_rule: TaskState) -> TaskState | None:
+        """Whatever its trigger rule, work needs all of its setups."""
+        if by_rule == TaskState.UPSTREAM_FAILED:
+            return by_rule
+        by_needs = self._verdict_on_needs(task, self._setup_states(task))
+        return by_rule if by_needs == GO else by_needs
+
+    def _verdict_on_needs(self, task: Task, needs: Counter[TaskState]) -> TaskState | None:
+        """All must have succeeded. A task that is yet to be expanded also needs the lists that it is mapped over."""
+        for source in self._spec.tasks[task.task_id].maps_over if task.map_index == UNMAPPED else ():
+            if UNMAPPED in self.rows[source]:
+                needs[self.rows[source][UNMAPPED].state] += 1
+            elif not self._have_ended(task, [source]):
+                return None
+        del needs[TaskState.EXCLUDED]
+        return verdict(TriggerRule.ALL_SUCCESS, needs, needs.total()) if needs else GO
+
+    def _setup_states(self, task: Task) -> Counter[TaskState]:
+        states = (state for setup in self._spec.tasks[task.task_id].setups for state in self._states(task, setup))
+        return Counter(state for state in states if state != TaskState.EXCLUDED)
+
+    def _have_ended(self, task: Task, task_ids: Iterable[str]) -> bool:
+        return all(state in ENDED_TASK for task_id in task_ids for state in self._states(task, task_id))
 
     def known_copies(self, task: Task) -> int:
         """Return how many copies an unexpanded task gets, if an upstream task of its group has shown that."""
@@ -105,11 +143,9 @@ class Graph:
 
     def _near(self, task: Task, task_id: str) -> Iterable[Task]:
         rows = self.rows[task_id]
-        return (
-            [rows[task.map_index]]
-            if task.map_index in rows and self._together(task.task_id, task_id)
-            else rows.values()
-        )
+        if task.map_index != UNMAPPED and task.map_index in rows and self._together(task.task_id, task_id):
+            return [rows[task.map_index]]
+        return rows.values()
 
     def expand(self, task: Task, copies: list[Task]) -> Iterator[Task]:
         """Put the copies in the task's place, and yield the tasks whose verdict that may change."""

@@ -77,6 +77,8 @@ def backfill_wait(
     if board.dag.status != DagStatus.OK:
         trouble = "is broken (import error)" if board.dag.status == DagStatus.BROKEN else "has vanished or lost the DAG"
         return f"waiting: its DAG file {board.dag.path} {trouble}. It goes on when the file is mended."
+    if board.dag.settles_at:
+        return f"waiting: its DAG file {board.dag.path} has just lost tasks or edges, and may be half written."
     if lack := lacking(board.dag, board.spec, pools, workers):
         return f"waiting: {lack}"
     for cause in board.awaited(backfill.id):

@@ -6,7 +6,15 @@ from scheduler.model.spec import DagSpec, Json
 from scheduler.rules.timetable import timetable
 
 
-def make_order(path: str, spec: DagSpec, run: Run, task: Task | None, token: str, worker: str | None = None) -> Order:
+def make_order(
+    path: str,
+    spec: DagSpec,
+    run: Run,
+    task: Task | None,
+    token: str,
+    worker: str | None = None,
+    copies: int | None = None,
+) -> Order:
     """With no task, the order is for the run as a whole."""
     previous, following = (
         timetable(spec.schedule).neighbours(run.logical_date) if spec.schedule.repeats else (None, None)
@@ -22,6 +30,8 @@ def make_order(path: str, spec: DagSpec, run: Run, task: Task | None, token: str
             "task_start_date": task.start_date,
             "max_tries": task.tries_before + declared.retries,
             "expand": bool(declared.mapped) and task.map_index == UNMAPPED,
+            "copies": copies,
+            "downstream": tuple(name for name in spec.downstream[task.task_id] if name not in spec.teardowns),
         }
     return Order(
         token=token,

@@ -1,20 +1,19 @@
 """The backfill planner: what becomes of each point. The dry run and the scheduler both ask here."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
 from scheduler.model.instants import TICK, Window
-from scheduler.model.records import Backfill, Run
+from scheduler.model.records import Backfill, Run, TaskKey, TaskStates
 from scheduler.model.spec import DagSpec
-from scheduler.model.states import FAILED_TASK, OPEN_RUN, PointOutcome, Reprocess, RunState, TaskState
+from scheduler.model.states import FAILED_TASK, OPEN_RUN, PointOutcome, Reprocess, RunState
+from scheduler.rules import clearing
 from scheduler.rules.gaps import Filled
 from scheduler.rules.timetable import timetable
-
-TaskStates = Sequence[tuple[str, TaskState]]
 
 
 @dataclass
@@ -22,7 +21,7 @@ class History:
     """The runs around some points, with the task states of those that failed or are partial."""
 
     runs: dict[datetime, Run]
-    tasks: dict[int, list[tuple[str, TaskState]]]
+    tasks: dict[int, TaskStates]
 
     @cached_property
     def filled(self) -> Filled:
@@ -33,7 +32,7 @@ class Step(NamedTuple):
     window: Window
     outcome: PointOutcome
     run: Run | None = None
-    clear: frozenset[str] = frozenset()  # the tasks to run again, in a rerun
+    clear: frozenset[TaskKey] = frozenset()  # the tasks to run again, in a rerun
 
     @property
     def runs(self) -> bool:
@@ -60,24 +59,19 @@ def plan_point(backfill: Backfill, spec: DagSpec, window: Window, history: Histo
         return Step(window, PointOutcome.IN_FLIGHT, run)
 
     selected = set(spec.tasks if backfill.selected is None else backfill.selected)
-    states = history.tasks.get(run.id, ())
-    clear: set[str] = set()
+    states = history.tasks.get(run.id, {})
+    clear: set[TaskKey] = set()
     if behavior == Reprocess.COMPLETED:
-        clear = selected
+        clear = clearing.whole_tasks(selected)
     elif behavior == Reprocess.FAILED and run.state == RunState.FAILED:
-        failed = {task_id for task_id, state in states if state in FAILED_TASK}
-        clear = selected & failed if backfill.only_failed_tasks and failed else selected
+        if backfill.only_failed_tasks and not FAILED_TASK.isdisjoint(states.values()):
+            clear = clearing.in_states(states, selected, FAILED_TASK)
+        else:
+            clear = clearing.whole_tasks(selected)
     if clear or run.state == RunState.PARTIAL:
-        clear = clear | unfilled(spec, states, selected)
-    if clear and backfill.selected is None:
-        clear = spec.with_setups(clear & spec.tasks.keys())
+        clear |= clearing.left_out(spec, states, selected)
+    clear = clearing.widen(spec, states, clear)
     return Step(window, PointOutcome.RERUN if clear else PointOutcome.ALREADY_EXISTS, run, frozenset(clear))
-
-
-def unfilled(spec: DagSpec, states: TaskStates, selected: set[str]) -> set[str]:
-    """Return the selected tasks that a run left out, and those that ran without them."""
-    excluded = {task_id for task_id, state in states if state == TaskState.EXCLUDED}
-    return spec.with_downstream(excluded & selected) - (excluded - selected)
 
 
 def seconds_for(runs: float, each: float, at_once: int, start_gap: float | None) -> float:

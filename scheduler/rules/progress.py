@@ -1,12 +1,12 @@
 """A running run: which of its tasks may start, what becomes of their attempts, and how it ends."""
 
 from bisect import insort
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from scheduler.model.orders import Outcome, Result
-from scheduler.model.records import UNMAPPED, Run, Task, TaskKey
+from scheduler.model.records import UNMAPPED, Run, Task, TaskKey, TaskStates
 from scheduler.model.spec import DagSpec, TaskSpec
 from scheduler.model.states import BUSY_TASK, ENDED_TASK, FAILED_TASK, OPEN_RUN, RunState, RunType, TaskState
 from scheduler.rules.graph import Graph
@@ -21,10 +21,10 @@ class Past(NamedTuple):
     """The nearest earlier run on a point, and the states there of the tasks that are waited for."""
 
     run: Run
-    states: list[tuple[str, TaskState]]
+    states: TaskStates
 
     def holds(self, task_ids: list[str]) -> bool:
-        states = [state for name, state in self.states if name in task_ids]
+        states = [state for (name, _), state in self.states.items() if name in task_ids]
         if not states:
             return self.run.spec_id is None and self.run.state in OPEN_RUN  # it has yet to get its tasks
         return not _LETS_PASS.issuperset(states)
@@ -49,7 +49,11 @@ class Progress:
         self.added: list[Task] = []
         self.removed: list[Task] = []
 
-        self._graph = Graph(spec, run.selected, self.tasks.values())
+        # Copies from before a clear, which are still being stopped. Their task is expanded anew once they have gone.
+        self._old_copies = {
+            task for task in self.busy if task.map_index != UNMAPPED and (task.task_id, UNMAPPED) in self.tasks
+        }
+        self._graph = Graph(spec, run.selected, (task for task in self.tasks.values() if task not in self._old_copies))
         self._open = sum(task.state not in ENDED_TASK for task in self.tasks.values())
         self._undecided = {task for task in self.tasks.values() if task.state not in ENDED_TASK} - self.busy
         self._to_review = set(self._undecided)
@@ -65,6 +69,13 @@ class Progress:
         return bool(self._to_review or self.delayed or self.behind or self.run.reason or not self._open)
 
     @property
+    def has_changes(self) -> bool:
+        return bool(self.unsaved or self.added or self.removed)
+
+    def count_copies(self, task: Task) -> int | None:
+        return None if task.map_index == UNMAPPED else len(self._graph.rows[task.task_id])
+
+    @property
     def wake_at(self) -> datetime | None:
         return min((task.not_before for task in self.delayed if task.not_before), default=None)
 
@@ -75,6 +86,8 @@ class Progress:
             self._line_up(task, now, today)
         while self._to_review:
             task = self._to_review.pop()
+            if any(copy.task_id == task.task_id for copy in self._old_copies):
+                continue
             copies, decided = self._graph.known_copies(task), self._graph.verdict(task)
             if not (copies or decided):
                 continue
@@ -85,7 +98,7 @@ class Progress:
                 self._end(task, decided, now)
             elif self._out_of_its_dates(task):
                 self._end(task, TaskState.SKIPPED, now, "the run is outside the task's own start_date and end_date")
-            elif self.spec.tasks[task.task_id].depends_on_past:
+            elif self.spec.tasks[task.task_id].depends_on_past and not self.run.reason:
                 self.behind.add(task)
             else:
                 self._line_up(task, now, today)
@@ -129,19 +142,27 @@ class Progress:
             self._change(task, try_number=task.try_number + 1, start_date=now, end_date=None, reason=reason)
         self._change(task, state=TaskState.RUNNING, not_before=None)
 
-    def finish(self, task: Task, outcome: Outcome, now: datetime) -> None:
-        """Take in the outcome of the task's running attempt."""
+    def finish(self, task: Task, outcome: Outcome, began: datetime, now: datetime) -> None:
+        """Take in the outcome of the task's running attempt, which was handed out at `began`."""
         self.busy.remove(task)
         spec, ended_at = self.spec.tasks[task.task_id], outcome.ended_at or now
         tries = task.try_number - (outcome.result in (Result.NOT_STARTED, Result.EXPANDED))
-        if task.state == TaskState.RESTARTING:
-            self._wait(task, TaskState.WAITING, try_number=tries, tries_before=tries, start_date=None)
+        if task in self._old_copies:
+            self._drop_old_copy(task)
+        elif task.state == TaskState.RESTARTING:
+            self._wait(task, TaskState.WAITING, try_number=tries, tries_before=tries, start_date=None, reason=None)
+        elif outcome.result == Result.NOT_STARTED and task.start_date != began:
+            # Only this poke came to nothing. The try began earlier, and goes on with its XComs and its timeout.
+            again = now + NOT_STARTED_WAIT if outcome.reason else None
+            self._wait(task, TaskState.UP_FOR_RESCHEDULE, not_before=again, reason=outcome.reason)
         elif outcome.result == Result.NOT_STARTED:
             again = now + NOT_STARTED_WAIT if outcome.reason else None
             state = TaskState.UP_FOR_RETRY if tries > task.tries_before else TaskState.WAITING
             self._wait(task, state, try_number=tries, start_date=None, not_before=again, reason=outcome.reason)
         elif outcome.result == Result.RESCHEDULED:
-            self._wait(task, TaskState.UP_FOR_RESCHEDULE, not_before=outcome.again_at, reason=None)
+            self._wait(
+                task, TaskState.UP_FOR_RESCHEDULE, not_before=outcome.again_at, reason=None, waits_for=outcome.waits_for
+            )
         elif outcome.result == Result.EXPANDED and outcome.copies:
             self._expand(task, outcome.copies)
         elif outcome.result == Result.EXPANDED:
@@ -155,13 +176,25 @@ class Progress:
             self._change(task, skips=outcome.skips)
             self._end(task, outcome.state, ended_at, outcome.reason)
 
-    def give_up(self, reason: str, now: datetime) -> None:
-        """Fail every task that has not started."""
-        waiting = [*self._undecided, *self.delayed, *self.behind, *(t for gate in self.ready.values() for t in gate)]
+    def give_up(self, reason: str, now: datetime, *, spare: Container[str] = ()) -> None:
+        """Fail every task that has not started. Those to `spare` go on, and no longer wait for the earlier run."""
+        ready = [task for gate in self.ready.values() for task in gate]
+        waiting = {*self._undecided, *self.delayed, *self.behind, *ready}
         for group in (self._undecided, self._to_review, self.ready, self.delayed, self.behind):
             group.clear()
         for task in waiting:
-            self._end(task, TaskState.FAILED, now, reason)
+            if task.task_id in spare:
+                self._undecided.add(task)
+                self._to_review.add(task)
+            else:
+                self._end(task, TaskState.FAILED, now, reason)
+
+    def _drop_old_copy(self, task: Task) -> None:
+        self._old_copies.remove(task)
+        del self.tasks[task.key]
+        self.removed.append(task)
+        self._open -= 1
+        self._to_review |= self._undecided.intersection([self.tasks[task.task_id, UNMAPPED]])
 
     def _expand(self, task: Task, count: int) -> None:
         copies = [Task(run=task.run, task_id=task.task_id, map_index=index) for index in range(count)]
@@ -175,12 +208,22 @@ class Progress:
         self._to_review |= self._undecided.intersection(self._graph.expand(task, copies))
 
     def _wait(self, task: Task, state: TaskState, **values: Any) -> None:
+        if state != TaskState.UP_FOR_RESCHEDULE:
+            values["waits_for"] = None
         self._change(task, state=state, **values)
         self._undecided.add(task)
         self._to_review.add(task)
 
     def _end(self, task: Task, state: TaskState, at: datetime, reason: str | None = None) -> None:
-        self._change(task, state=state, start_date=task.start_date or at, end_date=at, not_before=None, reason=reason)
+        self._change(
+            task,
+            state=state,
+            start_date=task.start_date or at,
+            end_date=at,
+            not_before=None,
+            reason=reason,
+            waits_for=None,
+        )
         self._open -= 1
         self._to_review |= self._undecided.intersection(self._graph.note_end(task))
 
@@ -203,4 +246,13 @@ class Progress:
             return RunState.FAILED, f"{cause.task_id}{index}: {cause.reason or cause.state}"
         if any(task.state == TaskState.EXCLUDED for task in self.tasks.values()):
             return RunState.PARTIAL, None
-        return RunState.SUCCESS, None
+        return RunState.SUCCESS, self._why_nothing_ran()
+
+    def _why_nothing_ran(self) -> str | None:
+        tasks = self.tasks.values()
+        if any(task.state != TaskState.SKIPPED or task.try_number > task.tries_before for task in tasks):
+            return None
+        if not tasks:
+            return "nothing ran: the DAG has no tasks"
+        first = min(tasks, key=lambda task: self.spec.position[task.task_id])
+        return f"nothing ran: {first.task_id} was skipped" + (f", because {first.reason}" if first.reason else "")

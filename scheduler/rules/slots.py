@@ -64,6 +64,7 @@ class Slots:
         self._backfill_share = settings.parallelism - settings.reserved_live_slots
         self._by_lane: Counter[Lane] = Counter()
         self._by_task: Counter[tuple[str | int, str]] = Counter()  # in a DAG, and in a run
+        self._by_dag: Counter[str] = Counter()
         self.by_pool: Counter[str] = Counter()
         self._askers: list[_Asker] = []
         self.room = None if workers is None else Room(workers, settings)
@@ -88,6 +89,7 @@ class Slots:
         self.by_pool[spec.pool] += spec.pool_slots
         self._by_task[run.dag_id, task.task_id] += 1
         self._by_task[run.id, task.task_id] += 1
+        self._by_dag[run.dag_id] += 1
         self._by_lane[run.paced_by or run.dag_id] += 1
         self._free -= 1
         self._backfill_share -= run.paced_by is not None
@@ -99,7 +101,8 @@ class Slots:
     def limit(self, board: DagBoard, progress: Progress, task: Task) -> Limit | None:
         """Return what keeps a ready task from starting."""
         run, spec = progress.run, progress.spec.tasks[task.task_id]
-        if len(progress.busy) >= board.spec.max_active_tasks:
+        running = self._by_dag[run.dag_id] if board.spec.tasks_cap_spans_runs else len(progress.busy)
+        if running >= board.spec.max_active_tasks:
             return Limit.TASKS_IN_RUN
         for most, scope in ((spec.max_active, run.dag_id), (spec.max_active_in_run, run.id)):
             if most and self._by_task[scope, task.task_id] >= most:

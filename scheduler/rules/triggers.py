@@ -45,10 +45,3 @@ def verdict(rule: TriggerRule, ended: Counter[TaskState], total: int) -> TaskSta
     if isinstance(early, TaskState):
         return early
     return last if good + skipped + bad == total else None
-
-
-def with_setups(verdict_: TaskState | None, setups: Counter[TaskState], *, teardown: bool) -> TaskState | None:
-    """Amend a verdict by how the task's setups stand. Work needs all of them, and a teardown any one."""
-    if verdict_ != GO:
-        return verdict_
-    return verdict(TriggerRule.ONE_SUCCESS if teardown else TriggerRule.ALL_SUCCESS, setups, setups.total())

@@ -44,6 +44,10 @@ class Why:
         dag = self.board.dag
         if dag.status == DagStatus.GONE:
             yield Answer("import_error", f"The DAG is no longer in {dag.path}. Nothing runs until it is back.")
+        elif dag.status == DagStatus.OK and dag.settles_at:
+            if dag.settles_at > self.now:
+                cut = f"{dag.path} has just lost tasks or edges, and may be half written."
+                yield Answer("settling", f"{cut} If it stays as it is, work goes on at {_at(dag.settles_at)}.")
         elif not self.board.can_start:
             cause = error or f"{dag.path} no longer declares the DAG."
             yield Answer("import_error", f"No run or task starts until this import error is mended: {cause}")
@@ -111,6 +115,9 @@ class Why:
         name = f"In run {progress.run.run_id},"
         if progress.busy:
             yield Answer("running", f"{name} these are running: {_named(list(progress.busy))}.")
+        sensors = [task for task in progress.tasks.values() if task.waits_for]
+        for task in sorted(sensors, key=progress.rank)[:5]:
+            yield Answer("sensor", f"{name} {task.task_id} waits for {task.waits_for}.")
         for task in sorted(progress.delayed, key=progress.rank)[:5]:
             verb = {TaskState.UP_FOR_RETRY: "is retried", TaskState.UP_FOR_RESCHEDULE: "pokes again"}.get(
                 task.state, "starts"
@@ -137,7 +144,10 @@ class Why:
         spec, settings = progress.spec.tasks[task.task_id], self.settings
         match self.slots.limit(self.board, progress, task):
             case Limit.TASKS_IN_RUN:
-                return Answer("cap", f"waits under the DAG's max_active_tasks={self.board.spec.max_active_tasks}.")
+                across = ", which counts across all its runs" if self.board.spec.tasks_cap_spans_runs else ""
+                return Answer(
+                    "cap", f"waits under the DAG's max_active_tasks={self.board.spec.max_active_tasks}{across}."
+                )
             case Limit.COPIES:
                 most = f"dag={spec.max_active}" if spec.max_active else f"dagrun={spec.max_active_in_run}"
                 return Answer("cap", f"waits under its max_active_tis_per_{most}.")

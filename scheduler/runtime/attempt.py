@@ -6,38 +6,41 @@ import os
 import re
 import signal
 import sys
+import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from types import FrameType
 from typing import Any, NoReturn
 
 import jinja2
 
-from scheduler.authoring import masking
+from scheduler.authoring import airflow, masking
 from scheduler.authoring.arguments import in_utc
-from scheduler.authoring.context import environment, make_context, params_for
+from scheduler.authoring.context import environment, make_context, params_for, set_task_instance
 from scheduler.authoring.dag import DAG
-from scheduler.authoring.exceptions import FailTask, Reschedule, SkipTask, TaskError
-from scheduler.authoring.mail import send_email
+from scheduler.authoring.exceptions import FailTask, Reschedule, SkipTask, TaskError, TaskTimeout
+from scheduler.authoring.mail import mails_on, send_email
 from scheduler.authoring.mapping import MappedOperator
 from scheduler.authoring.operator import BaseOperator, Context
-from scheduler.authoring.outputs import RETURN_VALUE
-from scheduler.authoring.specs import callbacks, mails_on
-from scheduler.authoring.templates import Renderer
+from scheduler.authoring.outputs import RETURN_VALUE, check_mappable
+from scheduler.authoring.params import Params
+from scheduler.authoring.python import merge_op_kwargs
+from scheduler.authoring.specs import callbacks
 from scheduler.model.errors import Refusal
 from scheduler.model.instants import utcnow
 from scheduler.model.limits import CALLBACK_SECONDS
-from scheduler.model.orders import Order, Outcome, Result
-from scheduler.model.project import Project
+from scheduler.model.orders import Order, Outcome, Result, timed_out
 from scheduler.model.records import UNMAPPED
 from scheduler.model.states import Event, TaskState
 from scheduler.runtime.tree import MARK, await_children, kill_children
 
 _NOT_THE_USERS = str(Path(__file__).parents[1]) + os.sep, os.path.dirname(jinja2.__file__), "<template>"
 _STATES = {Event.FAILURE: TaskState.FAILED, Event.RETRY: TaskState.UP_FOR_RETRY}
+_NO_LONGER_MAPPED = "the task is no longer mapped in its DAG file. Clear it to run it as it is now."
 _REASON_LENGTH = 300  # the rest is in the log
 
 
@@ -45,14 +48,11 @@ class Stopped(BaseException):
     """Not an `Exception`, so that a task's own `except Exception` doesn't swallow it."""
 
 
-def open_log(project: Project, order: Order) -> int:
-    path = project.log_file(*order.log)
-    flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND
-    try:
-        return os.open(path, flags, 0o600)
-    except FileNotFoundError:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return os.open(path, flags, 0o600)
+@dataclass
+class _Timeout:
+    deadline: float | None  # on the monotonic clock
+    hit: bool = False
+    expected: bool = False  # the task's code names the exception, so it doesn't swallow it by accident
 
 
 def closing_line(outcome: Outcome) -> str:
@@ -63,46 +63,64 @@ def closing_line(outcome: Outcome) -> str:
 def prepare(order: Order, context: Context) -> BaseOperator:
     """Return the operator that does the work, with its templates rendered."""
     task: BaseOperator = context["task"]
-    if task.expansion and order.map_index == UNMAPPED:
+    if task.mapped_over and order.map_index == UNMAPPED:
         raise FailTask("the task is mapped, and this is none of its copies. Give --map-index, or clear the task.")
+    if order.map_index != UNMAPPED and not task.mapped_over:
+        raise FailTask(_NO_LONGER_MAPPED)
     if isinstance(task, MappedOperator):
         task = context["task"] = context["ti"].task = task.copy_for(context)
         context["params"] = params_for(context["dag"], task, order)
-    Renderer(task, context).render_fields()
+    elif task.mapped_over and order.copies and not task.is_teardown:
+        task.mapped_over.check_count(context)
+    task.params = Params(context["params"])
+    task.prepare_template()
+    task.render_template_fields(context)
     return task
 
 
 def run_attempt(
-    dags: dict[str, DAG], order: Order, report: Callable[[Outcome], None], *, callbacks: bool = True
+    dags: dict[str, DAG],
+    order: Order,
+    report: Callable[[Outcome], None],
+    deadline: float | None = None,
+    *,
+    callbacks: bool = True,
 ) -> Outcome:
     """Do what the order asks, and `report` the outcome before any callback, which then can't lose it."""
-    if not (dag := dags.get(order.dag_id)):
-        report(outcome := Outcome(Result.NOT_STARTED, f"{order.path} doesn't declare the DAG just now"))
+    dag = dags.get(order.dag_id)
+    if not dag or (order.task_id and order.task_id not in dag.task_dict):
+        # The file may be half written. If it stays like this, the scheduler fails the task.
+        what = f"the task {order.task_id!r}" if dag else "the DAG"
+        report(outcome := Outcome(Result.NOT_STARTED, f"{order.path} doesn't declare {what} just now"))
         return outcome
-    if order.task_id and order.task_id not in dag.task_dict:
-        report(outcome := Outcome(Result.FAILED_FOR_GOOD, "the task is no longer in its DAG file", called_back=True))
-        return outcome
-    os.environ.update(environment(order) | {MARK: order.token})
+    task = dag.task_dict.get(order.task_id)
+    pid, streams = os.getpid(), (sys.stdout, sys.stderr)
     masking.guard_output()
-    context = make_context(dag, dag.task_dict.get(order.task_id), order, utcnow())
-    if order.event:
-        outcome = _late_callbacks(order, context)
-    else:
-        pid, outcome = os.getpid(), _guarded(order, context)
-        if os.getpid() != pid:
-            os._exit(0)  # the task forked, and this is the copy
+    try:
+        os.environ.update(environment(order, task) | {MARK: order.token})
+        context = make_context(dag, task, order, utcnow())
+    except Exception as error:
+        report(outcome := Outcome(Result.FAILED, _print_error(error), utcnow()))
+        return outcome
+    ti = context["ti"]
+    outcome = _late_callbacks(order, context) if order.event else _guarded(order, context, _Timeout(deadline))
+    if os.getpid() != pid:
+        os._exit(0)  # the task forked, and this is the copy
+    _flush()
+    sys.stdout, sys.stderr = streams
     if outcome.result in (Result.FAILED, Result.FAILED_FOR_GOOD):
         kill_children()  # a fork that left our session can be found only while we are its parent
     reason = outcome.reason and masking.masked(outcome.reason)[:_REASON_LENGTH]
-    outcome = replace(outcome, reason=reason, ended_at=utcnow(), xcoms=context["ti"].pushed or None)
+    outcome = replace(outcome, reason=reason, ended_at=utcnow(), xcoms=ti.pushed or None)
     _flush(closing_line(outcome))
     if callbacks and outcome.called_back:
         report(outcome)
+        ti.reported = True
         retries = outcome.result == Result.FAILED and order.try_number <= order.max_tries
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         signal.alarm(CALLBACK_SECONDS)
         failure = Event.RETRY if retries else Event.FAILURE
-        _call_back(context["task"], failure if outcome.state == TaskState.FAILED else Event(outcome.state), context)
+        _call_back(ti.task, failure if outcome.state == TaskState.FAILED else Event(outcome.state), context)
         _flush()
         masking.finish_output()
     else:
@@ -112,48 +130,82 @@ def run_attempt(
 
 
 def _flush(line: str = "") -> None:
-    with suppress(OSError, ValueError):
+    """The task may have closed the streams, or put anything in their place."""
+    with suppress(Exception):
         logging.shutdown()
-        sys.stdout.flush()
-        sys.stderr.write(line)
-        sys.stderr.flush()
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(Exception):
+            stream.flush()
+    if line:
+        with suppress(OSError):
+            os.write(2, line.encode(errors="backslashreplace"))
 
 
-def _guarded(order: Order, context: Context) -> Outcome:
-    def stop(*_: object) -> NoReturn:
+def _names_timeout(frame: FrameType | None) -> bool:
+    """Say whether the code that is running, or code that called it, has an `except` for the timeout."""
+    while frame and frame.f_code is not _work.__code__:
+        if any(name.endswith("TaskTimeout") for name in frame.f_code.co_names):
+            return True
+        frame = frame.f_back
+    return False
+
+
+def _guarded(order: Order, context: Context, timeout: _Timeout) -> Outcome:
+    ti = context["ti"]
+
+    def stop(_: int, frame: FrameType | None) -> NoReturn:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        context["task"].on_kill()
+        timeout.hit = timeout.deadline is not None and time.monotonic() >= timeout.deadline
+        try:
+            ti.task.on_kill()
+        except Exception as error:
+            _flush(f"[minisched] on_kill failed: {_print_error(error)}\n")
         await_children()  # they got the signal too, and would lose their folder and their output if we left now
+        if timeout.hit:
+            timeout.expected = _names_timeout(frame)
+            raise TaskTimeout(timed_out(order.timeout).reason)
         raise Stopped
 
     try:
         signal.signal(signal.SIGTERM, stop)
         try:
-            return _work(order, context)
+            outcome = _work(order, context)
         finally:
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
     except BaseException as error:
         context["exception"] = error
-        return _judge(error)
+        outcome = _judge(error)
+    if not timeout.hit:
+        return outcome
+    # SIGKILL may follow in a moment, so the scheduler has the callbacks run elsewhere.
+    return replace(outcome, timed_out=True, called_back=False) if timeout.expected else timed_out(order.timeout)
 
 
 def _work(order: Order, context: Context) -> Outcome:
     if order.expand:
-        if not context["task"].expansion:
-            raise FailTask("the task is no longer mapped in its DAG file. Clear it to run it as it is now.")
-        return Outcome(Result.EXPANDED, copies=context["task"].expansion.count(context))
-    task, ti = prepare(order, context), context["ti"]
-    _call_back(task, "execute", context)
+        if not context["task"].mapped_over:
+            raise FailTask(_NO_LONGER_MAPPED)
+        return Outcome(Result.EXPANDED, copies=context["task"].mapped_over.count(context))
+    ti, feeds_a_mapping = context["ti"], context["task"].feeds_a_mapping
+    task = prepare(order, context)
+    if task.pre_execute_hook:
+        task.pre_execute_hook(context)
     task.pre_execute(context)
+    _call_back(task, "execute", context)
     result = task.execute(context)
-    if result is not None and task.do_xcom_push:
+    if task.post_execute_hook:
+        task.post_execute_hook(context, result)
+    task.post_execute(context, result)
+    pushes = result is not None and task.do_xcom_push
+    if feeds_a_mapping and not (task.mapped_over or ti.skips) and (pushes or RETURN_VALUE not in ti.pushed):
+        check_mappable(result if pushes else None)
+    if pushes:
         if task.multiple_outputs:
-            if not isinstance(result, dict):
-                raise FailTask(f"with multiple_outputs it must return a dict, not {type(result).__name__}")
+            if not isinstance(result, Mapping):
+                raise TaskError(f"with multiple_outputs it must return a dict, not {type(result).__name__}")
             for key, value in result.items():
                 ti.xcom_push(key, value)
         ti.xcom_push(RETURN_VALUE, result)
-    task.post_execute(context, result)
     return Outcome(Result.SUCCESS, skips=ti.skips, called_back=True)
 
 
@@ -169,30 +221,44 @@ def _judge(error: BaseException) -> Outcome:
                 Result.FAILED, f"the task was stopped by {'SIGTERM' if isinstance(error, Stopped) else 'Ctrl-C'}"
             )
         case SkipTask():
-            return Outcome(Result.SKIPPED, str(error), called_back=True)
+            return Outcome(Result.SKIPPED, _words_of(error), called_back=True)
         case Reschedule():
-            return Outcome(Result.RESCHEDULED, again_at=in_utc(error.reschedule_date))
+            return Outcome(Result.RESCHEDULED, again_at=in_utc(error.reschedule_date), waits_for=error.waits_for)
     result = Result.FAILED_FOR_GOOD if isinstance(error, FailTask) else Result.FAILED
     return Outcome(result, _print_error(error), called_back=True)
 
 
 def _print_error(error: BaseException) -> str:
     """Print the part of the traceback that is the user's, and return the error in a line."""
-    report = traceback.TracebackException.from_exception(error)
-    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(_NOT_THE_USERS)]
-    if report.stack:
-        _flush("".join(report.format()))
-    return (
-        str(error) if isinstance(error, TaskError | Refusal) else f"{type(error).__name__}: {error}".removesuffix(": ")
-    )
+    with suppress(Exception):  # any method of the user's exception may fail in turn
+        report = traceback.TracebackException.from_exception(error)
+        report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(_NOT_THE_USERS)]
+        if report.stack:
+            _flush("".join(report.format()))
+    words = _words_of(error)
+    if words and isinstance(error, TaskError | TaskTimeout | Refusal):
+        return words
+    return airflow.explain(error) or f"{type(error).__name__}: {words}".removesuffix(": ")
+
+
+def _words_of(error: BaseException) -> str:
+    try:
+        return str(error)
+    except Exception:
+        return "(its message can't be printed)"
 
 
 def _late_callbacks(order: Order, context: Context) -> Outcome:
     assert order.event
     context["reason"] = order.reason or order.event
-    if order.reason:
-        context["exception"] = TaskError(order.reason)
-    if not (owner := context["task"]):
+    if order.reason and order.event != Event.SUCCESS:
+        context["exception"] = (TaskTimeout if order.timed_out else TaskError)(order.reason)
+    context["ti"].reported = True
+    if owner := context["task"]:
+        with suppress(Exception):  # it may be what the task failed of, and the callback is due all the same
+            owner = prepare(order, context)
+            merge_op_kwargs(context, getattr(owner, "op_kwargs", {}))
+    else:
         owner, run = context["dag"], context["dag_run"]
         run.state, run.end_date = _STATES.get(Event(order.event), order.event), utcnow()
         # A DAG's callback gets the context of one task: the one that its reason names, one that failed, or the last.
@@ -201,8 +267,9 @@ def _late_callbacks(order: Order, context: Context) -> Outcome:
             run.get_task_instances(),
             key=lambda ti: (ti.state == TaskState.FAILED, ti.task_id == named, ti.end_date or run.end_date),
         ):
-            context["ti"] = context["task_instance"] = ended[-1]
-            context["task"] = ended[-1].task = owner.task_dict.get(ended[-1].task_id)
+            ti = ended[-1]
+            ti.task, ti.reported = owner.task_dict.get(ti.task_id), True
+            set_task_instance(context, ti)
     problem = _call_back(owner, order.event, context)
     return Outcome(Result.FAILED if problem else Result.SUCCESS, problem)
 
@@ -218,7 +285,9 @@ def _call_back(owner: DAG | BaseOperator, event: str, context: Context) -> str |
     for call in calls:
         try:
             call()
-        except (Exception, SystemExit) as error:
+        except (Exception, SystemExit, TaskTimeout) as error:
+            if event == "execute" and isinstance(error, TaskTimeout):
+                raise
             _flush(f"[minisched] the {event} callback failed: {(problem := _print_error(error))}\n")
     return problem
 

@@ -3,18 +3,28 @@
 import ast
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+import zipimport
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import cache, cached_property
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from scheduler.authoring.arguments import SEE_DOCS, in_utc
+from jinja2 import meta, nodes
+
+from scheduler.authoring.arguments import in_utc
+from scheduler.authoring.context import context_names
 from scheduler.authoring.dag import DAG
 from scheduler.authoring.mapping import MappedOperator
+from scheduler.authoring.operator import BaseOperator
+from scheduler.authoring.other_dags import ExternalTaskSensor, TriggerDagRunOperator
 from scheduler.authoring.specs import schedule_of
-from scheduler.authoring.templates import precompile, template_folders
+from scheduler.authoring.templates import environment, precompile, template_file, texts_of
+from scheduler.authoring.warnings import warnings_for
+from scheduler.model.errors import suggest
 from scheduler.model.instants import utcnow
+from scheduler.model.spec import Json
 from scheduler.rules.timetable import timetable
 from scheduler.runtime.reach import Found, Reach
 
@@ -32,7 +42,6 @@ _DS = re.compile(r"\{\{[^}]*?(?<![|\w])(?<!\| )ds(_nodash)?\b[^}]*\}\}")
 _FINER = re.compile(r"\b(ts|ts_nodash\w*|data_interval_\w+|logical_date|execution_date|run_id)\b")
 _UNQUOTED = re.compile(r"\{\{(?![^}]*\|\s*(?:quote|int|float)\s*-?\}\})[^}]*\b(?:dag_run\.conf|params)\b[^}]*\}\}")
 _RAW_CONF = re.compile(r"^(\w+\[')?(params|dag_run\W+conf)\b.*")
-_UNSUPPORTED = re.compile(r"\{[{%][^}]*\b(prev_\w+_success)\b")
 _SILENCE = re.compile(r"minisched:\s*ignore(?:\[([\w, -]+)\])?")
 
 
@@ -53,7 +62,13 @@ class _Text(NamedTuple):
 
 @cache
 def _lines(file: str) -> list[str]:
-    return Path(file).read_text(encoding="utf-8-sig", errors="replace").split("\n")
+    archive, separator, name = file.rpartition(".zip/")
+    source = (
+        zipimport.zipimporter(f"{archive}.zip").get_data(name)
+        if separator and not os.path.exists(file)
+        else Path(file).read_bytes()
+    )
+    return re.split(r"\r\n?|\n", source.decode("utf-8-sig", errors="replace"))
 
 
 class Checks:
@@ -76,7 +91,7 @@ class Checks:
             findings = [*_clock_calls(code), *_clock_in_texts(texts)]
             if self._everything:
                 findings += [*_coarse_date(dag, code, texts), *_unquoted(dag, code, texts), *_long_catchup(dag)]
-                findings += _broken_templates(dag, texts)
+                findings += [*_broken_templates(dag, texts), *_dag_warnings(dag)]
             for finding in findings:
                 if (self._everything or finding.rule == "wall-clock") and not _silenced(finding):
                     found.setdefault(finding, []).append(dag.dag_id)
@@ -99,14 +114,14 @@ def _strings(code: list[Found]) -> Iterator[_Text]:
 
 
 def _template_files(dag: DAG) -> Iterator[_Text]:
-    names = set()
+    paths = set()
     for task in dag.tasks:
-        for value in task.inputs() if task.template_ext else ():
-            items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value]
-            names |= {item for item in items if isinstance(item, str) and item.endswith(tuple(task.template_ext))}
-    for name in names:
-        if path := next(filter(os.path.isfile, (os.path.join(at, name) for at in template_folders(dag))), None):
-            yield _Text(os.path.abspath(path), 1, len(_lines(path)), "\n".join(_lines(path)))
+        for text in texts_of(task) if task.template_ext else ():
+            with suppress(Exception):  # `precompile` reports it
+                if (template := template_file(task, dag, text)) and template.filename:
+                    paths.add(os.path.abspath(template.filename))
+    for path in filter(os.path.isfile, sorted(paths)):
+        yield _Text(path, 1, len(_lines(path)), "\n".join(_lines(path)))
 
 
 def _matches(pattern: re.Pattern[str], text: _Text) -> Iterator[tuple[int, re.Match[str]]]:
@@ -194,7 +209,7 @@ def _coarse_date(dag: DAG, code: list[Found], texts: list[_Text]) -> Iterator[Fi
 def _unquoted(dag: DAG, code: list[Found], texts: list[_Text]) -> Iterator[Finding]:
     commands, in_commands, found = [], set[tuple[str, int | None]](), []
     for task in dag.tasks:
-        given = task.inputs()[0] if isinstance(task, MappedOperator) else vars(task)
+        given = task.templated_values()[0] if isinstance(task, MappedOperator) else vars(task)
         commands.append(str(given.get("bash_command", "")))
         if task.task_type == "_BashTask":
             commands += map(str, (body := given["python_callable"].__code__).co_consts)
@@ -214,9 +229,58 @@ def _broken_templates(dag: DAG, texts: list[_Text]) -> Iterator[Finding]:
     for task in dag.tasks:
         for problem in () if isinstance(task, MappedOperator) else precompile(task):
             yield Finding(*task.declared_at, "template", problem)
-    for text in texts:
-        for line, match in _matches(_UNSUPPORTED, text):
-            yield Finding(text.file, line, "template", f"minisched doesn't support {match[1]}. {SEE_DOCS}")
+        for name, known in _unknown_names(dag, task):
+            in_a_tag = re.compile(rf"\{{[{{%][^}}]*\b{name}\b")
+            places = ((text.file, line) for text in texts for line, _ in _matches(in_a_tag, text))
+            message = f"the template uses {name!r}, which is not defined, so the task would fail.{suggest(name, known)}"
+            yield Finding(*next(places, task.declared_at), "template", message)
+
+
+def _unknown_names(dag: DAG, task: BaseOperator) -> Iterator[tuple[str, set[str]]]:
+    """Yield each name in the task's templates that no context has, with those that it does have."""
+    if dag.template_undefined or task.operator_class.render_template_fields is not BaseOperator.render_template_fields:
+        return
+    jinja = environment(task, dag)
+    known = context_names(dag) | jinja.globals.keys()
+    for text in texts_of(task):
+        with suppress(Exception):  # `precompile` reports it
+            from_file = template_file(task, dag, text)
+            tree = jinja.parse("\n".join(_lines(from_file.filename)) if from_file and from_file.filename else text)
+            guards = [
+                *tree.find_all(nodes.Test),
+                *(f for f in tree.find_all(nodes.Filter) if f.name in ("default", "d")),
+            ]
+            guarded = {guard.node.name for guard in guards if isinstance(guard.node, nodes.Name)}
+            yield from ((name, known) for name in sorted(meta.find_undeclared_variables(tree) - known - guarded))
+
+
+def _dag_warnings(dag: DAG) -> Iterator[Finding]:
+    for rule, message, task in warnings_for(dag, schedule_of(dag)):
+        if rule:
+            yield Finding(*(task.declared_at if task else (dag.fileloc, dag.line)), rule, message)
+
+
+def references(dags: Iterable[DAG]) -> Iterator[Json]:
+    """Yield the other DAGs, and tasks in them, that tasks name. Only all files together show whether they exist."""
+    for task in (task for dag in dags for task in dag.tasks):
+        given = task.templated_values()[0] if isinstance(task, MappedOperator) else vars(task)
+        if not issubclass(task.operator_class, ExternalTaskSensor | TriggerDagRunOperator):
+            continue
+        dag_id, task_ids = given.get("external_dag_id") or given.get("trigger_dag_id"), given.get("external_task_ids")
+        finding = Finding(*task.declared_at, "unknown-dag", "")
+        if _is_fixed(dag_id) and not _silenced(finding):
+            names = list(filter(_is_fixed, task_ids)) if isinstance(task_ids, list) else []
+            yield {
+                "file": finding.file,
+                "line": finding.line,
+                "task_id": task.task_id,
+                "dag_id": dag_id,
+                "tasks": names,
+            }
+
+
+def _is_fixed(value: object) -> bool:
+    return isinstance(value, str) and "{" not in value
 
 
 def _long_catchup(dag: DAG) -> Iterator[Finding]:

@@ -155,6 +155,18 @@ def inspect(project: Project, token: str) -> Outcome | None:
         claim.close()
 
 
+def body_of(project: Project, token: str) -> Order | Outcome | None:
+    """Return the order of an attempt that has been started, or its outcome once it has one."""
+    if not (claim := Claim.look(project, token, "run")):
+        return None
+    try:
+        with suppress(TypeError, KeyError):  # the outcome is being written over the order
+            return claim.outcome() or claim.order()
+        return None
+    finally:
+        claim.close()
+
+
 def is_over(project: Project, token: str) -> bool:
     """Say, without interfering, whether someone else's attempt has been started and has ended."""
     return os.path.exists(f"{project.claims}/{token}.run") and living_pid(project, token) is None

@@ -1,5 +1,6 @@
 """What a child process can be asked to do."""
 
+import json
 import os
 import signal
 import sys
@@ -20,7 +21,7 @@ from scheduler.model.project import Project
 from scheduler.model.spec import Json, to_json
 from scheduler.runtime import attempt, supervisor
 from scheduler.runtime.channel import Channel
-from scheduler.runtime.checks import Checks
+from scheduler.runtime.checks import Checks, references
 from scheduler.runtime.claim import Claim
 from scheduler.runtime.loader import Loader
 
@@ -60,13 +61,16 @@ def read(job: Job) -> None:
     declared, dags = [], loader.load().values()
     for dag in dags:
         try:
-            declared.append({"spec": dag_spec(dag).to_json(), "file": dag.fileloc, "line": dag.line})
+            spec = json.loads(json.dumps(dag_spec(dag).to_json(), allow_nan=False))
+            declared.append({"spec": spec, "file": str(dag.fileloc), "line": dag.line})
         except Exception as error:
             where = error.declared_at if isinstance(error, TaskInvalid) else (dag.fileloc, dag.line)
             loader.refuse(*where, str(error) if isinstance(error, Refusal) else repr(error))
     findings = Checks(loader.sources, everything=job.details["check"]).run(dags)
     found = [finding._replace(file=loader.short(finding.file))._asdict() for finding in findings]
-    job.channel.send(dags=declared, findings=found, stamps=loader.stamps, source_hash=loader.source_hash.hexdigest())
+    named = [item | {"file": loader.short(item["file"])} for item in references(dags)] if job.details["check"] else []
+    source_hash = loader.source_hash.hexdigest()
+    job.channel.send(dags=declared, findings=found, references=named, stamps=loader.stamps, source_hash=source_hash)
     end_with_group()
 
 
@@ -96,7 +100,10 @@ def load_and_attempt(job: Job) -> None:
         claim.write_outcome(Outcome(Result.NOT_STARTED, masked(error)))
         os._exit(0)
 
-    attempt.run_attempt(Loader(job.project, order.path, fail).load(), order, claim.write_outcome)
+    attempt.run_attempt(
+        Loader(job.project, order.path, fail).load(), order, claim.write_outcome, job.details["deadline"]
+    )
+    end_with_group()
 
 
 def _load_here(job: Job) -> tuple[dict[str, DAG], Order]:
@@ -119,7 +126,13 @@ def test(job: Job) -> None:
     task = dags[order.dag_id].task_dict[order.task_id]
     if isinstance(task, BaseSensorOperator):
         task.mode, task.deferrable = "poke", False  # there is no scheduler to bring it back
-    attempt.run_attempt(dags, order, lambda outcome: job.channel.send(outcome=to_json(outcome)), callbacks=False)
+    attempt.run_attempt(
+        dags,
+        order,
+        lambda outcome: job.channel.send(outcome=to_json(outcome)),
+        job.details["deadline"],
+        callbacks=False,
+    )
 
 
 def render(job: Job) -> None:

@@ -77,8 +77,10 @@ class Launcher:
         if not self._server or self._processes[-1].poll() is not None:
             self.close()
             self._server = self._spawned("server")
+            self._server.socket.setblocking(False)
         ours, theirs = socket.socketpair()
-        with theirs, suppress(ConnectionError):  # it died just now; the caller sees the channel end
+        # If the server has just died, or is far behind, the caller sees the channel end and tries again later.
+        with theirs, suppress(ConnectionError, BlockingIOError):
             socket.send_fds(self._server.socket, [b"!"], [theirs.fileno()])
         return Channel(ours)
 

@@ -3,9 +3,11 @@
 import hashlib
 import importlib.util
 import os
+import re
 import signal
 import sys
 import traceback
+import zipimport
 from collections.abc import Callable, Sequence
 from importlib.abc import MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -13,10 +15,12 @@ from pathlib import Path
 from types import CodeType, FrameType, ModuleType
 from typing import Any, NoReturn
 
-from scheduler.authoring import host
+from scheduler.authoring import airflow, host
 from scheduler.authoring.dag import DAG
+from scheduler.authoring.xcom import DAG_MODULE_PREFIX
 from scheduler.model.errors import Refusal
 from scheduler.model.project import Project
+from scheduler.runtime.sources import dag_files_in_zip
 from scheduler.runtime.stamps import SETTINGS, setting_stamp, stamp
 
 _OURS = str(Path(__file__).parents[1]) + os.sep
@@ -77,13 +81,22 @@ class Loader(MetaPathFinder):
         self._give_up(self, f"{self.short(file)}:{line}: {cause}")
 
     def _import(self) -> list[DAG]:
-        name = f"dag_file_{hashlib.sha256(os.fsencode(self.file)).hexdigest()[:16]}"
-        spec = importlib.util.spec_from_file_location(name, self.file, loader=_Source(name, self.file, self))
-        assert spec
-        assert spec.loader
-        module = sys.modules[name] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(module)
-        return [*DAG.declared, *(value for value in vars(module).values() if issubclass(type(value), DAG))]
+        sources: dict[str, bytes | None] = {self.file: None}
+        if self.file.endswith(".zip"):
+            sys.path.append(self.file)
+            archive = zipimport.zipimporter(self.file)
+            sources = {f"{self.file}/{name}": archive.get_data(name) for name in dag_files_in_zip(self.file)}
+            self.source_hash.update(self.stamps[self.file].encode())
+        found: list[DAG] = []
+        for path, source in sources.items():
+            name = DAG_MODULE_PREFIX + hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
+            spec = importlib.util.spec_from_file_location(name, path, loader=_Source(name, path, self, source))
+            assert spec
+            assert spec.loader
+            module = sys.modules[name] = importlib.util.module_from_spec(spec)
+            spec.loader.exec_module(module)
+            found += (value for value in vars(module).values() if issubclass(type(value), DAG))
+        return [*DAG.declared, *found]
 
     def _in_project(self, path: str) -> bool:
         inside = path.startswith(tuple(root + os.sep for root in self._roots))
@@ -117,9 +130,12 @@ class Loader(MetaPathFinder):
                 base = os.path.join(root, *error.name.split("."))
                 for candidate in (base, f"{base}.py"):
                     self.stamps.setdefault(candidate, stamp(candidate))
+        if isinstance(error, ImportError):
+            # Installing or upgrading any package may mend it.
+            self.stamps |= {root: stamp(root) for root in sys.path if root.endswith("-packages")}
         if isinstance(error, SystemExit):
             return self._located(f"the file called sys.exit({error.code!r})", frames)
-        cause = str(error) if isinstance(error, Refusal) else f"{type(error).__name__}: {error}"
+        cause = str(error) if isinstance(error, Refusal) else airflow.explain(error) or _in_a_line(error)
         return self._located(cause[:4000], frames)
 
     def _located(self, cause: str, frames: Sequence[traceback.FrameSummary]) -> str:
@@ -131,6 +147,13 @@ class Loader(MetaPathFinder):
         return path.removeprefix(str(self._project.dags_folder) + os.sep)
 
 
+def _in_a_line(error: BaseException) -> str:
+    try:
+        return f"{type(error).__name__}: {error}"
+    except Exception:
+        return type(error).__name__
+
+
 def too_slow(limit: float) -> str:
     return f"reading the file timed out after {limit:g} seconds. Move slow work into a task, or raise parse_timeout."
 
@@ -138,13 +161,14 @@ def too_slow(limit: float) -> str:
 class _Source(SourceFileLoader):
     """Always compiles: cached bytecode misses an edit of the same size within the same second."""
 
-    def __init__(self, name: str, path: str, loader: Loader) -> None:
+    def __init__(self, name: str, path: str, loader: Loader, zipped: bytes | None = None) -> None:
         super().__init__(name, path)
-        self._loader = loader
+        self._loader, self._zipped = loader, zipped
 
     def get_code(self, fullname: str) -> CodeType:
         self._loader.stamps.setdefault(self.path, stamp(self.path))
-        source = self.get_data(self.path)
+        source = self._zipped or self.get_data(self.path)
+        host.names_past_success |= b"_success" in source and bool(re.search(rb"prev_\w*_success", source))
         self._loader.source_hash.update(source)
         self._loader.sources[self.path] = source
         return compile(source, self.path, "exec", dont_inherit=True)

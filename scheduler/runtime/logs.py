@@ -1,12 +1,28 @@
-"""Prunes task logs."""
+"""Opens and prunes task logs."""
 
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from scheduler.model.orders import Order
 from scheduler.model.project import Project
 from scheduler.model.records import Run
+
+
+def open_log(project: Project, order: Order) -> int:
+    path = project.log_file(*order.log)
+    flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND
+    try:
+        return os.open(path, flags, 0o600)
+    except FileNotFoundError:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return os.open(path, flags, 0o600)
+
+
+def add_line(project: Project, order: Order, line: str) -> None:
+    with suppress(OSError), open(open_log(project, order), "w", encoding="utf-8", errors="replace") as log:
+        print(f"[minisched] {line}", file=log)
 
 
 def prune(project: Project, before: float, running: Iterable[Run], *, dry_run: bool = False) -> Iterator[int]:

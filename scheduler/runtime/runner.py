@@ -15,6 +15,7 @@ import jinja2.meta
 from scheduler.authoring import masking, params
 from scheduler.authoring.bash import BashOperator
 from scheduler.authoring.dag import DAG
+from scheduler.authoring.instances import PAST_NAMES
 from scheduler.authoring.operator import BaseOperator
 from scheduler.model.orders import Order, Result
 from scheduler.model.project import Project
@@ -22,7 +23,7 @@ from scheduler.runtime.attempt import run_attempt
 from scheduler.runtime.claim import Claim
 
 # What a template could change for the next attempt, or fetch a secret by.
-_SHARED = {"dag", "task", "ti", "task_instance", "var", "conn"}
+_SHARED = {"dag", "task", "ti", "task_instance", "var", "conn", *PAST_NAMES}
 _PARSER = jinja2.Environment()
 
 
@@ -38,11 +39,21 @@ def _names(text: str) -> set[str]:
 
 @cache
 def is_plain_shell(task: BaseOperator) -> bool:
-    if type(task) is not BashOperator or not (dag := task.dag) or task.expansion or masking.has_secrets():
+    if (
+        type(task) is not BashOperator
+        or not (dag := task.dag)
+        or task.mapped_over
+        or task.feeds_a_mapping
+        or masking.has_secrets()
+    ):
         return False
     own_code = (
-        *(task.output_processor, task.on_execute_callback, task.on_success_callback, task._pre_execute),
-        *(task._post_execute, vars(task).keys() & {"execute", "template_fields"}, dag.template_undefined),
+        *(task.output_processor, task.on_execute_callback, task.on_success_callback, task.pre_execute_hook),
+        *(
+            task.post_execute_hook,
+            vars(task).keys() & {"execute", "get_env", "template_fields"},
+            dag.template_undefined,
+        ),
         *(dag.user_defined_macros, dag.user_defined_filters, dag.jinja_environment_kwargs),
     )
     if any(own_code) or type(task.env or {}) is not dict:

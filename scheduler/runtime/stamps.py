@@ -1,6 +1,7 @@
 """Tells cheaply whether files have changed."""
 
 import os
+import time
 from collections.abc import Mapping
 
 from scheduler.model.project import Project
@@ -9,7 +10,11 @@ SETTINGS = "settings"  # among a file's stamps, the one for the settings that sh
 
 
 def setting_stamp(project: Project) -> str:
-    return f"{project.settings.create_cron_data_intervals}:{bool(project.settings.smtp_host)}"
+    settings = project.settings
+    shaping = [settings.create_cron_data_intervals, bool(settings.smtp_host)]
+    if settings.airflow2_defaults is not None:
+        shaping.append(settings.airflow2_defaults)
+    return ":".join(map(str, shaping))
 
 
 def stamp(path: str) -> str:
@@ -19,6 +24,12 @@ def stamp(path: str) -> str:
     except OSError:
         return ""
     return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}:{status.st_ino}"
+
+
+def age(stamps: Mapping[str, str]) -> float:
+    """Return the seconds since the newest of the stamped files was changed."""
+    changed = [int(seen.split(":")[1]) for path, seen in stamps.items() if path != SETTINGS and seen]
+    return max(time.time() - max(changed, default=0) / 1e9, 0)
 
 
 def unchanged(stamps: Mapping[str, str]) -> bool:

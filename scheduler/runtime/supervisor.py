@@ -7,7 +7,6 @@ ended. It takes no new order once its copy of the file may be out of date.
 import gc
 import importlib
 import os
-import selectors
 import signal
 import socket
 import subprocess
@@ -15,7 +14,7 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import NoReturn
@@ -28,9 +27,11 @@ from scheduler.model.orders import Order, Outcome, Result, timed_out
 from scheduler.model.project import Project
 from scheduler.model.spec import Json
 from scheduler.runtime import launcher, lease, runner
-from scheduler.runtime.attempt import closing_line, open_log, run_attempt
+from scheduler.runtime.attempt import closing_line, run_attempt
 from scheduler.runtime.channel import Channel
 from scheduler.runtime.claim import Claim
+from scheduler.runtime.events import Events
+from scheduler.runtime.logs import open_log
 from scheduler.runtime.stamps import unchanged
 from scheduler.runtime.tree import Tree
 
@@ -56,7 +57,7 @@ class _Child:
     deadline: float | None
     process: subprocess.Popen[bytes] | None = None
     tree: Tree | None = None  # once it is being stopped
-    cause: str | None = None
+    cause: Outcome | None = None  # why it is being stopped
     line: socket.socket | None = None  # to a runner
 
 
@@ -89,7 +90,8 @@ class Supervisor:
         self._retires_at = time.monotonic() + MOST_SECONDS
         self._used = False
         self._wakeup, self._waker = socket.socketpair()
-        self._selector = selectors.PollSelector()
+        self._events = Events()
+        self._pid = os.getpid()
 
     def run(self, early: list[Json]) -> None:
         self._waker.setblocking(False)
@@ -97,36 +99,42 @@ class Supervisor:
         signal.signal(signal.SIGCHLD, lambda *_: None)
         # A service manager that stops the scheduler may signal us too. Our attempts' results still matter.
         signal.signal(signal.SIGTERM, lambda *_: None)
-        self._selector.register(self._wakeup, selectors.EVENT_READ)
-        self._selector.register(self._channel, selectors.EVENT_READ)
+        self._events.watch(self._wakeup, self._reap)
+        self._events.watch(self._channel, self._hear_scheduler)
         with suppress(OSError):
             tempfile.gettempdir()  # it tries writing a file, and remembers the answer for our children
         gc.freeze()
         for message in early:
             self._offered(message["token"])
         while self._children or not self._channel.ended:
-            ready = {key.fileobj: key.data for key, _ in self._selector.select(self._enforce())}
-            for pid in filter(None, ready.values()):
-                self._hear_runner(pid)
-            if self._wakeup in ready:
-                self._wakeup.recv(4096)
-                self._reap()
-            if self._channel in ready:
-                for message in self._channel.receive():
-                    self._offered(message["token"])
-                if self._channel.ended:
-                    self._selector.unregister(self._channel)
+            # Once the scheduler sends no more, its channel isn't watched. What is left to send is tried by the clock.
+            wait = self._enforce()
+            self._events.wait(min(wait or 0.05, 0.05) if self._channel.ended and not self._channel.flush() else wait)
+
+    def _hear_scheduler(self) -> None:
+        for message in self._channel.receive():
+            self._offered(message["token"])
+        if self._channel.ended:
+            self._events.forget(self._channel)
+
+    def _tell(self, **message: object) -> None:
+        """Never wait for the scheduler, which may be frozen: the attempts' timeouts are ours to enforce."""
+        if self._channel.ended:
+            self._channel.queue(**message)
+            self._channel.flush()
+        else:
+            self._events.send(self._channel, **message)
 
     def _offered(self, token: str) -> None:
         if not (claim := Claim.look(self._project, token, "new")):
-            self._channel.send(ended=token)
+            self._tell(ended=token)
             return
         order = claim.order()
         # Top-level code such as `today = date.today()` must have run after the run came due.
         current = order.run_after <= self._loaded.at and time.monotonic() < self._retires_at
         if self._used and not (current and unchanged(self._loaded.stamps)):
             claim.close()
-            self._channel.send(declined=token)
+            self._tell(declined=token)
             return
         self._used = True
         try:
@@ -136,7 +144,7 @@ class Supervisor:
         except OSError as error:
             claim.write_outcome(Outcome(Result.NOT_STARTED, f"the task could not be started: {error}"))
         claim.release()
-        self._channel.send(ended=token)
+        self._tell(ended=token)
 
     def _start(self, claim: Claim, order: Order) -> None:
         log = open_log(self._project, order)
@@ -147,7 +155,14 @@ class Supervisor:
                 child.process, channel = launcher.spawn(
                     self._project, "job", claim.descriptor, start_new_session=True, **streams
                 )
-                launcher.send_job(channel, self._project, "attempt", claim=claim.descriptor, token=claim.token)
+                launcher.send_job(
+                    channel,
+                    self._project,
+                    "attempt",
+                    claim=claim.descriptor,
+                    token=claim.token,
+                    deadline=child.deadline,
+                )
                 channel.close()
                 pid = child.process.pid
             else:
@@ -157,7 +172,7 @@ class Supervisor:
             raise
         self._children[pid] = child
         if child.line:
-            self._selector.register(child.line, selectors.EVENT_READ, pid)
+            self._events.watch(child.line, lambda: self._hear_runner(pid))
 
     def _fork(self, child: _Child) -> int:
         """Start the attempt in a fork of this process, or in an idle runner."""
@@ -201,8 +216,10 @@ class Supervisor:
                 os.close(child.log)
                 runner.serve(line, self._project, self._loaded.dags, child.claim, child.order)
             else:
-                run_attempt(self._loaded.dags, child.order, child.claim.write_outcome)
+                run_attempt(self._loaded.dags, child.order, child.claim.write_outcome, child.deadline)
         finally:
+            if os.getppid() != self._pid and os.getpid() == os.getpgid(0):
+                os.killpg(0, signal.SIGKILL)  # the supervisor has died, and can't kill what the task left running
             os._exit(_USED_STORE if STORE_MODULE in sys.modules else 0)
 
     def _enforce(self) -> float | None:
@@ -213,7 +230,7 @@ class Supervisor:
             overdue = child.deadline and child.deadline <= now
             if (overdue or cut_off) and not child.tree and not child.claim.outcome():
                 child.tree = Tree(child.order.token)
-                child.cause = timed_out(child.order.timeout or 0) if overdue else lease.ENDED
+                child.cause = timed_out(child.order.timeout) if overdue else Outcome(Result.FAILED, lease.ENDED)
             if child.tree:
                 child.tree.press(pid)
                 waits.append(0.1)
@@ -224,7 +241,7 @@ class Supervisor:
     def _hear_runner(self, pid: int) -> None:
         line = self._children[pid].line
         assert line
-        self._selector.unregister(line)
+        self._events.forget(line)
         with suppress(OSError):
             if line.recv(1) and not self._children[pid].tree:  # else it ends, and is reaped like any other
                 if self._let_go(self._children.pop(pid)):
@@ -236,6 +253,7 @@ class Supervisor:
         line.close()
 
     def _reap(self) -> None:
+        self._wakeup.recv(4096)
         self._dismissed -= {pid for pid in self._dismissed if os.waitpid(pid, os.WNOHANG)[0]}
         for pid, child in list(self._children.items()):
             if child.process:
@@ -251,15 +269,15 @@ class Supervisor:
         with suppress(OSError):
             os.killpg(pid, signal.SIGKILL)
         if child.line and child.line.fileno() >= 0:
-            self._selector.unregister(child.line)
+            self._events.forget(child.line)
             child.line.close()
         outcome = child.claim.outcome()
-        if child.tree or not outcome:
-            cause = child.cause or f"the task's process {describe_exit(status)}"
-            child.claim.write_outcome(outcome := Outcome(Result.FAILED, cause, utcnow()))
+        if not outcome or (child.tree and not outcome.timed_out):
+            cause = child.cause or Outcome(Result.FAILED, f"the task's process {describe_exit(status)}")
+            child.claim.write_outcome(outcome := replace(cause, ended_at=utcnow()))
             with suppress(OSError):
                 os.write(child.log, closing_line(outcome).encode())
-        if outcome.result in (Result.FAILED, Result.FAILED_FOR_GOOD):
+        if child.tree or outcome.result in (Result.FAILED, Result.FAILED_FOR_GOOD):
             (child.tree or Tree(child.order.token)).sweep(pid)
         self._let_go(child)
         if status == _USED_STORE:
@@ -268,5 +286,5 @@ class Supervisor:
     def _let_go(self, child: _Child) -> bool:
         os.close(child.log)
         spared = child.claim.release()
-        self._channel.send(ended=child.order.token)
+        self._tell(ended=child.order.token)
         return spared

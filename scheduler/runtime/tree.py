@@ -50,6 +50,12 @@ class Tree:
         return reached
 
 
+def has_exited(pid: int) -> bool:
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    return True
+
+
 def await_children() -> None:
     """Give this process's descendants most of the grace to end."""
     deadline = time.monotonic() + GRACE_SECONDS - 0.5

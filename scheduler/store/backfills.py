@@ -128,3 +128,10 @@ def task_tally(tx: sa.Connection, backfill: Backfill) -> Counter[TaskState]:
     if backfill.selected is not None:
         query = query.where(t.task.c.task_id.in_(backfill.selected))
     return Counter(dict(tx.execute(query).all()))
+
+
+def sensor_waits(tx: sa.Connection, backfill: Backfill, limit: int) -> list[tuple[str, str]]:
+    """Return the task id and the wait of the first sensors in its running runs."""
+    mine = t.run.c.state == RunState.RUNNING, t.run.c.dag_id == backfill.dag_id, t.run.c.paced_by == backfill.id
+    query = sa.select(t.task.c.task_id, t.task.c.waits_for).join(t.run).where(*mine, t.task.c.waits_for.is_not(None))
+    return list(map(tuple, tx.execute(query.order_by(t.run.c.logical_date, t.task.c.task_id).limit(limit))))

@@ -5,6 +5,8 @@ import json
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
+from difflib import SequenceMatcher
+from pathlib import PurePath
 from weakref import WeakValueDictionary
 
 import sqlalchemy as sa
@@ -12,11 +14,12 @@ import sqlalchemy as sa
 from scheduler.model.errors import NotFound, suggest
 from scheduler.model.records import Dag, DagFile
 from scheduler.model.spec import DagSpec
-from scheduler.model.states import DagStatus
+from scheduler.model.states import OPEN_BACKFILL, OPEN_RUN, DagStatus
 from scheduler.store import tables as t
 
 # A spec's id is the hash of its content, so one in memory can never be out of date.
 _specs: WeakValueDictionary[str, DagSpec] = WeakValueDictionary()
+_NAMED_ERRORS = 3
 _UPDATE = t.dag.update().where(t.dag.c.dag_id == sa.bindparam("at_dag_id"))
 
 
@@ -70,6 +73,13 @@ def of_file(tx: sa.Connection, path: str) -> list[Dag]:
     return _where(tx, t.dag.c.path == path, t.dag.c.status != DagStatus.GONE)
 
 
+def has_work(tx: sa.Connection, dag_id: str) -> bool:
+    """Say whether the DAG has a run or a backfill that has not ended."""
+    run = sa.exists().where(t.run.c.state.in_(OPEN_RUN), t.run.c.dag_id == dag_id)
+    backfill = sa.exists().where(t.backfill.c.state.in_(OPEN_BACKFILL), t.backfill.c.dag_id == dag_id)
+    return bool(tx.scalar(sa.select(run | backfill)))
+
+
 def overdue(tx: sa.Connection, now: datetime) -> list[Dag]:
     return _where(tx, t.dag.c.status == DagStatus.MISSING, t.dag.c.gone_at <= now)
 
@@ -88,9 +98,18 @@ def find(tx: sa.Connection, dag_id: str) -> Dag | None:
 def get(tx: sa.Connection, dag_id: str) -> Dag:
     if dag := find(tx, dag_id):
         return dag
-    hint = suggest(dag_id, (dag.dag_id for dag in listed(tx))) or " `minisched dags list` shows the DAGs."
-    if broken := sum(bool(file.error) for file in files(tx).values()):
-        hint += f" {broken} file(s) could not be read: see `minisched dags list-import-errors`."
+    near = suggest(dag_id, (dag.dag_id for dag in listed(tx)))
+    # The file whose name is most like the DAG's is the likeliest to hold it.
+    broken = [file for file in files(tx).values() if file.error]
+    broken.sort(key=lambda file: (-SequenceMatcher(None, dag_id, PurePath(file.path).stem).ratio(), file.path))
+    if broken:
+        errors = "".join(f"\n  {file.error}" for file in broken[:_NAMED_ERRORS])
+        rest = len(broken) - _NAMED_ERRORS
+        more = f"\n  and {rest} more: see `minisched dags list-import-errors`." if rest > 0 else ""
+        raise NotFound(
+            f"No file that can be read declares the DAG {dag_id!r}.{near} These can't be read:{errors}{more}"
+        )
+    hint = near or " `minisched dags list` shows the DAGs."
     raise NotFound(f"There is no DAG {dag_id!r}.{hint}")
 
 
@@ -98,7 +117,7 @@ def copy_paused(source: sa.Connection, target: sa.Connection) -> None:
     """Copy the listed DAGs into a scratch database, where no schedule is to run."""
     for dag in listed(source):
         save_spec(target, spec(source, dag.spec_id))
-        insert(target, replace(dag, is_paused=True, revision=0))
+        insert(target, replace(dag, is_paused=True, settles_at=None, revision=0))
 
 
 def insert(tx: sa.Connection, dag: Dag) -> None:

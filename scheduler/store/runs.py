@@ -43,6 +43,11 @@ def named(tx: sa.Connection, dag_id: str, run_id: str) -> Run | None:
     return _first(tx, _OF_DAG.where(_c.run_id == run_id), dag_id=dag_id)
 
 
+def previous_success(tx: sa.Connection, dag_id: str, before: datetime) -> Run | None:
+    query = _OF_DAG.where(_c.logical_date < before, _c.state == RunState.SUCCESS)
+    return _first(tx, query.order_by(_c.logical_date.desc()).limit(1), dag_id=dag_id)
+
+
 def previous(tx: sa.Connection, dag_id: str, before: datetime) -> Run | None:
     """Return the nearest earlier run on a point."""
     return _first(tx, _PREVIOUS, dag_id=dag_id, before=before)
@@ -159,9 +164,11 @@ def change(tx: sa.Connection, run: Run, **values: object) -> None:
 
 
 def stop(tx: sa.Connection, run: Run, reason: str) -> None:
-    """Have the scheduler stop a running run's tasks, and then fail it with this reason."""
+    """Have the scheduler stop a running run's tasks, run its teardowns, and then fail it with this reason."""
     change(tx, run, reason=reason)
-    tasks.ask_to_stop(tx, run.id, reason)
+    teardowns = dags.spec(tx, run.spec_id).teardowns if run.spec_id else set()
+    work = [task for task in tasks.of_run(tx, run.id) if task.task_id not in teardowns]
+    tasks.ask_to_stop(tx, work, reason)
 
 
 def requeue(tx: sa.Connection, run: Run, **values: object) -> None:
@@ -181,10 +188,16 @@ def withdraw_scheduled(tx: sa.Connection, dag: Dag) -> None:
 def fail_queued(
     tx: sa.Connection, dag_id: str, paced_by: int | None, reason: str, now: datetime, *, begun: bool
 ) -> list[Run]:
-    """Fail the queued runs under one cap. With `begun`, only those that gave up their place part way."""
+    """Fail the queued runs under one cap. With `begun`, only those that gave up their place part way.
+
+    One of those that has teardowns stays queued, and fails once it has run them.
+    """
     query = _queue(dag_id, paced_by)
     found = t.records(Run, tx.execute(query.where(_c.spec_id.is_not(None)) if begun else query))
     for run in found:
+        if begun and run.spec_id and dags.spec(tx, run.spec_id).teardowns:
+            change(tx, run, reason=reason)
+            continue
         waiting = t.task.c.run == run.id, t.task.c.state.not_in(ENDED_TASK)
         tx.execute(t.task.update().where(*waiting).values(state=TaskState.FAILED, end_date=now, reason=reason))
         change(tx, run, state=RunState.FAILED, end_date=now, reason=reason, owed=False)

@@ -63,7 +63,7 @@ def history(tx: sa.Connection, dag: Dag, windows: Sequence[Window]) -> History:
 def past(tx: sa.Connection, spec: DagSpec, logical_date: datetime, task_ids: Iterable[str]) -> Past | None:
     if earlier := runs.previous(tx, spec.dag_id, logical_date):
         awaited = {name for task_id in task_ids for name in spec.past_tasks(task_id)}
-        return Past(earlier, tasks.states(tx, [earlier.id], awaited).get(earlier.id, []))
+        return Past(earlier, tasks.states(tx, [earlier.id], awaited).get(earlier.id, {}))
     return None
 
 

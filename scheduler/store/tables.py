@@ -76,6 +76,7 @@ dag = sa.Table(
     _needed("source_hash", Text),
     _needed("status", Word(DagStatus)),
     sa.Column("gone_at", Instant),
+    sa.Column("settles_at", Instant),
     _needed("start_date_moves", sa.Boolean),
     sa.Column("cursor", Instant),
     sa.Column("catchup_until", Instant),
@@ -169,6 +170,7 @@ task = sa.Table(
     sa.Column("end_date", Instant),
     sa.Column("reason", Text),
     sa.Column("skips", Json),
+    sa.Column("waits_for", Text),
 )
 
 attempt = sa.Table(

@@ -2,13 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
 
-from scheduler.model.records import UNMAPPED, Attempt, Run, Task
+from scheduler.model.records import UNMAPPED, Attempt, Run, Task, TaskKey, TaskStates
 from scheduler.model.states import BUSY_TASK, RunState, TaskState
-from scheduler.store import dags
+from scheduler.rules.clearing import is_chosen
+from scheduler.store import dags, xcoms
 from scheduler.store import tables as t
 
 _c = t.task.c
@@ -29,7 +32,7 @@ _UPDATE_TASK = t.task.update().where(*_at(t.task, *_TASK_KEY, "state", "try_numb
 _RUNNING_ATTEMPT = [*_at(t.attempt, *_ATTEMPT_KEY, "token"), t.attempt.c.end_date.is_(None)]
 _UPDATE_ATTEMPT = t.attempt.update().where(*_RUNNING_ATTEMPT)
 _DELETE_ATTEMPT = t.attempt.delete().where(*_RUNNING_ATTEMPT)
-_STATES = sa.select(_c.run, _c.task_id, _c.state).where(_c.run.in_(sa.bindparam("runs", expanding=True)))
+_STATES = sa.select(_c.run, _c.task_id, _c.map_index, _c.state).where(_c.run.in_(sa.bindparam("runs", expanding=True)))
 
 
 def of_run(tx: sa.Connection, run: int, task_id: str | None = None) -> list[Task]:
@@ -37,14 +40,12 @@ def of_run(tx: sa.Connection, run: int, task_id: str | None = None) -> list[Task
     return t.records(Task, tx.execute(query if task_id is None else query.where(_c.task_id == task_id)))
 
 
-def states(
-    tx: sa.Connection, runs: Sequence[int], task_ids: Collection[str] | None = None
-) -> dict[int, list[tuple[str, TaskState]]]:
-    found = defaultdict(list)
+def states(tx: sa.Connection, runs: Sequence[int], task_ids: Collection[str] | None = None) -> dict[int, TaskStates]:
+    found: dict[int, TaskStates] = defaultdict(dict)
     query = _STATES if task_ids is None else _STATES.where(_c.task_id.in_(task_ids))
     for start in range(0, len(runs), 5000):
-        for run, task_id, state in tx.execute(query, {"runs": runs[start : start + 5000]}):
-            found[run].append((task_id, state))
+        for run, task_id, index, state in tx.execute(query, {"runs": runs[start : start + 5000]}):
+            found[run][task_id, index] = state
     return dict(found)
 
 
@@ -79,43 +80,55 @@ def restored(tx: sa.Connection, run: Run) -> list[Task]:
     return rows
 
 
-def clear(tx: sa.Connection, run: Run, task_ids: Collection[str], *, spare_copies: bool = False) -> None:
+def were_cleaned(tx: sa.Connection, run: int, task_ids: Collection[str]) -> list[str]:
+    """Return those of the tasks that `restored` put back, and whose XComs are therefore gone."""
+    put_back = _c.run == run, _c.task_id.in_(task_ids), _c.state == TaskState.SUCCESS, _c.end_date.is_(None)
+    return sorted(tx.scalars(sa.select(_c.task_id).where(*put_back)))
+
+
+def clear(tx: sa.Connection, run: Run, keys: Collection[TaskKey]) -> None:
     """Make tasks wait again, with all their retries and none of their XComs. A running one is stopped first.
 
-    A mapped task is expanded anew. With `spare_copies` it keeps its copies, and those that went well are left alone.
+    A mapped task that is chosen as a whole goes back to one row. Its running copies stay until they have stopped.
     """
-    rows = restored(tx, run)
-    chosen = [_c.run == run.id, _c.task_id.in_(task_ids)]
-    if spare_copies:
-        chosen.append((_c.map_index == UNMAPPED) | _c.state.not_in([TaskState.SUCCESS, TaskState.SKIPPED]))
-    keys = sa.select(_c.task_id, _c.map_index).where(*chosen)
-    tx.execute(t.xcom.delete().where(t.xcom.c.run == run.id, sa.tuple_(t.xcom.c.task_id, t.xcom.c.map_index).in_(keys)))
-    busy = {task.task_id for task in rows if task.state in BUSY_TASK}
-    expanded = {task.task_id for task in rows if task.map_index != UNMAPPED}.intersection(task_ids) - busy
-    if expanded and not spare_copies:
+    chosen = [task for task in restored(tx, run) if is_chosen(task.key, keys)]
+    xcoms.forget(tx, chosen)
+    ask_to_stop(tx, chosen, "the task was cleared")
+    changes, old_copies, remapped = [], [], set()
+    for task in chosen:
+        is_old_copy = task.map_index != UNMAPPED and (task.task_id, UNMAPPED) in keys
+        if is_old_copy:
+            remapped.add(task.task_id)
+        if task.state in BUSY_TASK:
+            changes.append((replace(task, state=TaskState.RESTARTING), task.state, task.try_number))
+        elif is_old_copy:
+            old_copies.append(task)
+        else:
+            changes.append((waiting(run.id, task.key, task.try_number), task.state, task.try_number))
+    save(tx, changes)
+    delete(tx, old_copies)
+    remapped -= {task.task_id for task in chosen if task.map_index == UNMAPPED}
+    if remapped:
         tries = last_tries(tx, run.id)
-        delete(tx, [task for task in rows if task.task_id in expanded])
-        insert(tx, [Task(run=run.id, task_id=name, try_number=tries.get((name, UNMAPPED), 0)) for name in expanded])
-    fresh = {"not_before": None, "start_date": None, "end_date": None, "reason": None, "skips": None}
-    idle = t.task.update().where(*chosen, _c.state.not_in(BUSY_TASK))
-    tx.execute(idle.values(state=TaskState.WAITING, tries_before=_c.try_number, **fresh))
-    if tx.execute(t.task.update().where(*chosen, _c.state.in_(BUSY_TASK)).values(state=TaskState.RESTARTING)).rowcount:
-        ask_to_stop(tx, run.id, "stopped because the task was cleared", task_ids)
+        insert(tx, [waiting(run.id, (name, UNMAPPED), tries.get((name, UNMAPPED), 0)) for name in remapped])
 
 
-def ask_to_stop(
-    tx: sa.Connection,
-    run: int,
-    reason: str,
-    task_ids: Collection[str] | None = None,
-    state: TaskState = TaskState.FAILED,
-) -> None:
-    running = (
-        t.attempt.update()
-        .where(t.attempt.c.run == run, t.attempt.c.end_date.is_(None))
-        .values(reason=reason, state=state)
-    )
-    tx.execute(running if task_ids is None else running.where(t.attempt.c.task_id.in_(task_ids)))
+def waiting(run: int, key: TaskKey, tries: int) -> Task:
+    """Return a task with all its retries, whose tries count on from those it has had."""
+    return Task(run=run, task_id=key[0], map_index=key[1], try_number=tries, tries_before=tries)
+
+
+def ask_to_stop(tx: sa.Connection, tasks: Iterable[Task], reason: str, state: TaskState = TaskState.FAILED) -> None:
+    """Have the scheduler stop those of the tasks that are running, and end their attempts in `state`."""
+    if busy := [_address(task, _TASK_KEY) for task in tasks if task.state in BUSY_TASK]:
+        running = t.attempt.update().where(*_at(t.attempt, *_TASK_KEY), t.attempt.c.end_date.is_(None))
+        tx.execute(running.values(reason=reason, state=state), busy)
+
+
+def note_wait(tx: sa.Connection, run: int, key: TaskKey, began: datetime, waits_for: str) -> None:
+    """Store what the try that began then is waiting for, if it is still running."""
+    this_try = _c.run == run, _c.task_id == key[0], _c.map_index == key[1], _c.start_date == began
+    tx.execute(t.task.update().where(*this_try, _c.state == TaskState.RUNNING).values(waits_for=waits_for))
 
 
 def attempts(tx: sa.Connection, run: int) -> list[Attempt]:

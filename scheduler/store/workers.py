@@ -101,6 +101,14 @@ def claim(tx: sa.Connection, worker: Worker, tokens: Iterable[str]) -> None:
     tx.execute(_CLAIM.where(_NAMED), {"name": worker.name, "tokens": list(tokens)})
 
 
+def stop_reason(tx: sa.Connection, token: str, order: Order) -> str | None:
+    run = sa.select(t.run.c.id).where(t.run.c.dag_id == order.dag_id, t.run.c.run_id == order.run_id)
+    found: str | None = tx.scalar(
+        sa.select(t.attempt.c.reason).where(t.attempt.c.run.in_(run), t.attempt.c.token == token)
+    )
+    return found
+
+
 def claimed(tx: sa.Connection, worker: Worker) -> dict[str, tuple[bool, Json]]:
     """Return, by token, what the worker is to be running: whether to stop it, and its order."""
     return {token: (stop, body) for token, stop, body in tx.execute(_CLAIMED, {"name": worker.name})}

@@ -11,6 +11,7 @@ from scheduler.store import tables as t
 
 _c = t.xcom.c
 _INSERT = t.xcom.insert()
+_FORGET = t.xcom.delete().where(*(_c[name] == sa.bindparam(name) for name in ("run", "task_id", "map_index")))
 _DELETE = t.xcom.delete().where(*(column == sa.bindparam(column.name) for column in t.xcom.primary_key))
 
 
@@ -25,8 +26,9 @@ def store(tx: sa.Connection, pushed: Iterable[tuple[Attempt, Outcome]], now: dat
         tx.execute(_INSERT, rows)
 
 
-def forget(tx: sa.Connection, task: Task) -> None:
-    tx.execute(t.xcom.delete().where(_c.run == task.run, _c.task_id == task.task_id, _c.map_index == task.map_index))
+def forget(tx: sa.Connection, tasks: Collection[Task]) -> None:
+    if tasks:
+        tx.execute(_FORGET, [{"run": task.run, "task_id": task.task_id, "map_index": task.map_index} for task in tasks])
 
 
 def find(

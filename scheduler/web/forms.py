@@ -37,7 +37,7 @@ def clear(request: Request, ws: Ws, dag_id: str, date: str, task: Text = "", onl
     regex = f"^{re.escape(task)}$" if task else None
     wanted = runs.Clearing(dag_id=dag_id, first=at, last=at, task_regex=regex, downstream=True, only_failed=only_failed)
     runs.clear(ws, wanted, planned := runs.plan_clear(ws, wanted))
-    return {"notes": [f"{sum(len(task_ids) for _, task_ids in planned)} task(s) cleared.", *request.state.notes]}
+    return {"notes": [f"{sum(each.instances for each in planned)} task(s) cleared.", *request.state.notes]}
 
 
 @router.post("/backfills/{backfill_id}/cap")

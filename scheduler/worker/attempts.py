@@ -43,15 +43,16 @@ class Attempts:
                 self._executor.start(order)
                 self._note("task_started", order)
             if stop:
-                self._executor.stop(self.running[token].order.token)
+                order = self.running[token].order
+                self._executor.stop(order.token, workers.stop_reason(tx, token, order))
         for token in self.running.keys() - claimed:
-            self._executor.stop(self.running[token].order.token)
+            self._executor.stop(self.running[token].order.token, "the scheduler has given the attempt up")
 
     def stop_all(self, reason: str) -> None:
         for attempt in self.running.values():
             if attempt.order.token not in self._executor.outcomes:
                 attempt.stopped_for = attempt.stopped_for or reason
-                self._executor.stop(attempt.order.token)
+                self._executor.stop(attempt.order.token, reason)
 
     def store_logs(self, tx: Connection) -> None:
         for attempt in self.running.values():

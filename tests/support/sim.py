@@ -65,7 +65,7 @@ class VirtualExecutor:
         if token not in self.running:
             self.outcomes.setdefault(token, Outcome(Result.NOT_STARTED))
 
-    def stop(self, token):
+    def stop(self, token, reason):
         if token in self.running:
             self.end(token, Result.FAILED)
 

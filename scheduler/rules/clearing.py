@@ -1,0 +1,74 @@
+"""Which task instances run again together.
+
+A choice is a set of keys. A key with no map index stands for the whole task, which is expanded anew if it is mapped.
+"""
+
+from collections.abc import Collection, Iterable
+
+from scheduler.model.records import UNMAPPED, TaskKey, TaskStates
+from scheduler.model.spec import DagSpec
+from scheduler.model.states import ENDED_TASK, TaskState
+
+
+def whole_tasks(task_ids: Iterable[str]) -> set[TaskKey]:
+    return {(task_id, UNMAPPED) for task_id in task_ids}
+
+
+def task_ids_of(keys: Iterable[TaskKey]) -> set[str]:
+    return {task_id for task_id, _ in keys}
+
+
+def in_states(states: TaskStates, task_ids: Collection[str], wanted: Collection[TaskState]) -> set[TaskKey]:
+    return {key for key, state in states.items() if key[0] in task_ids and state in wanted}
+
+
+def is_chosen(key: TaskKey, keys: Collection[TaskKey]) -> bool:
+    return key in keys or (key[0], UNMAPPED) in keys
+
+
+def count(states: TaskStates, keys: Collection[TaskKey]) -> int:
+    """Count the task instances that the keys stand for."""
+    without_rows = task_ids_of(keys) - task_ids_of(states)
+    return len(without_rows) + sum(is_chosen(key, keys) for key in states)
+
+
+def left_out(spec: DagSpec, states: TaskStates, selected: set[str]) -> set[TaskKey]:
+    """Return the selected tasks that a run left out, and those that ran without them."""
+    excluded = {task_id for (task_id, _), state in states.items() if state == TaskState.EXCLUDED}
+    return whole_tasks(spec.with_downstream(excluded & selected) - (excluded - selected))
+
+
+def widen(spec: DagSpec, states: TaskStates, keys: set[TaskKey]) -> set[TaskKey]:
+    """Add what has to run again with the chosen task instances."""
+    while True:
+        wider = _with_setups(spec, keys) | _outdated_expansions(spec, states, keys)
+        if wider == keys:
+            return keys
+        keys = wider
+
+
+def _with_setups(spec: DagSpec, keys: set[TaskKey]) -> set[TaskKey]:
+    """Add the setups that work needs, and the teardowns of setups. In a mapped group, copies pair up by index."""
+    found = set(keys)
+    for task_id, index in keys:
+        task = spec.tasks.get(task_id)
+        if task and not task.is_teardown:
+            for other in (*task.setups, *spec.teardowns_of.get(task_id, ())):
+                found.add((other, index if spec.mapped_together(task_id, other) else UNMAPPED))
+    return found
+
+
+def _outdated_expansions(spec: DagSpec, states: TaskStates, keys: set[TaskKey]) -> set[TaskKey]:
+    """Return the mapped tasks that have copies left to run, while the list that they came from is made anew."""
+    cleared = task_ids_of(keys)
+    remapped = {task.task_id: task.mapped for task in spec.tasks.values() if not cleared.isdisjoint(task.maps_over)}
+    unfinished = {
+        remapped[key[0]]
+        for key, state in states.items()
+        if key[0] in remapped and (state not in ENDED_TASK or is_chosen(key, keys))
+    }
+    return whole_tasks(
+        task_id
+        for task_id, expansion in remapped.items()
+        if expansion in unfinished and states.get((task_id, UNMAPPED)) != TaskState.EXCLUDED
+    )
