@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 from scheduler.model.project import Project, Settings
 from scheduler.store.database import Database
 from scheduler.store.schema import ensure_schema
+from tests.support.inline_dags import Inline
 from tests.support.postgres import Cluster, find_binaries
 from tests.support.sim import Sim
 from tests.support.site import Site
@@ -64,6 +65,13 @@ def db(request, migrated):
 def sim(tmp_path, db):
     with closing(Sim(tmp_path, db)) as sim:
         yield sim
+
+
+@pytest.fixture
+def inline(tmp_path, migrated):
+    """A simulation on SQLite whose tasks really run, in this process."""
+    with Inline.opened(tmp_path, migrated("sqlite")) as inline:
+        yield inline
 
 
 @pytest.fixture

@@ -73,7 +73,7 @@ class ShortCircuitOperator(PythonOperator):
         if condition:
             return condition
         _skip_all_but(self, context, deep=self.ignore_downstream_trigger_rules)
-        return None if self.downstream_task_ids and not self.mapped_over else condition
+        return None if context["ti"].skips and not self.mapped_over else condition
 
 
 class LatestOnlyOperator(BaseOperator):

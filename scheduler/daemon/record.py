@@ -20,7 +20,9 @@ def record(p: Pass, board: DagBoard, token: str, outcome: Outcome) -> None:
     attempt = board.attempts.pop(token)
     progress = board.runs[attempt.run]
     task = progress.tasks[attempt.task_id, attempt.map_index]
-    if attempt.reason:
+    # A setup that got through before its run was stopped has made its resource, and its teardown must know.
+    is_done_setup = outcome.result == Result.SUCCESS and task.task_id in progress.spec.teardowns_of
+    if attempt.reason and not (is_done_setup and attempt.reason == progress.run.reason):
         result = Result.SUCCESS if attempt.state == TaskState.SUCCESS else Result.FAILED_FOR_GOOD
         outcome = Outcome(result, attempt.reason, outcome.ended_at, called_back=outcome.called_back)
     repeated = task.reason == outcome.reason

@@ -10,7 +10,6 @@ from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 
-import sqlalchemy as sa
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
@@ -31,25 +30,12 @@ STEERS = [backfills.pause, backfills.unpause, backfills.cancel, backfills.retry,
 STEERS.append(partial(backfills.update, max_active_runs=6))
 
 
-class Crash(BaseException):
-    pass
-
-
 class Story(RuleBasedStateMachine):
     def __init__(self, sim):
         super().__init__()
-        self.sim, self.fuse, self.held = sim, None, {}
+        self.sim, self.held = sim, {}
         # Each window as it was first seen, since a rerun after an edit takes the new schedule's.
         self.windows, self.scheduled = set(), {}
-        sa.event.listen(sim.session.connection, "before_cursor_execute", lambda *_: self.burn("sql"))
-        for name in ("start", "forget"):
-            real = getattr(sim.executor, name)
-            setattr(sim.executor, name, lambda item, real=real, name=name: (self.burn(name), real(item)))
-
-    def burn(self, where):
-        if self.fuse and self.fuse[0] == where and next(self.fuse[1]) == 0:
-            self.fuse = None
-            raise Crash
 
     @initialize(cap=st.integers(1, 3), catchup=st.booleans(), on_past=st.booleans(), retries=st.integers(0, 1))
     def deploy(self, cap, catchup, on_past, retries):
@@ -137,14 +123,7 @@ class Story(RuleBasedStateMachine):
 
     @rule(where=st.sampled_from(["sql", "start", "forget"]), after=st.integers(0, 30))
     def crash(self, where, after):
-        self.fuse = where, itertools.count(after if where == "sql" else after % 2, -1)
-        with suppress(Crash):
-            self.sim.step()
-        self.fuse = None
-        if self.sim.session.lost:
-            self.sim.reconnect()
-            sa.event.listen(self.sim.session.connection, "before_cursor_execute", lambda *_: self.burn("sql"))
-        self.sim.restart()
+        self.sim.crash(where, after)
 
     def reached(self, backfill_id):
         return sum(point["outcome"] != "not reached" for point in backfills.points(self.sim.ws, backfill_id))

@@ -140,3 +140,16 @@ def test_changing_to_and_from_a_trigger_timetable_repeats_no_date(sim):
         sim.wait(days=1)
         sim.drain()
     assert [run["logical_date"] for run in sim.runs()] == [at(f"2026-01-{day}") for day in range(10, 15)]
+
+
+def test_a_run_in_which_every_task_is_outside_its_dates_says_that_nothing_ran(sim):
+    sim.deploy(dag_of(t={"end_date": "2026-01-04"}), live=True)
+    [run] = sim.runs()
+    assert run["state"] == "success"
+    assert run["reason"].startswith("nothing ran: t was skipped, because the run is outside")
+
+
+def test_concurrency_counts_the_tasks_of_all_runs(sim):
+    sim.deploy(dag_of(options={"concurrency": 1}, a={}, b={}))
+    sim.backfill("2026-01-01", "2026-01-04")
+    assert sim.running == ["a 01-01"]

@@ -59,7 +59,7 @@ def test_a_rerun_drops_xcoms_and_expands_anew_unless_only_failures_are_cleared(s
 
 def test_what_cannot_be_an_xcom_or_be_mapped_fails_with_its_cause(local):
     local.write("""
-        with DAG("d", default_args={"retries": 3}):
+        with DAG("d", default_args={"retries": 1, "retry_delay": 0}):
             task(task_id="big")(lambda: "x" * 5_000_000)()
             task(task_id="odd")(lambda: object())()
             task(task_id="over_text")(lambda x: x).expand(x=task(task_id="text")(lambda: "abc")())
@@ -71,7 +71,7 @@ def test_what_cannot_be_an_xcom_or_be_mapped_fails_with_its_cause(local):
     causes = {
         "big": "limit is 4,194,304",
         "odd": "can't hold a object",
-        "over_text": "not str",
+        "text": "It gave str 'abc'",
         "too_many": "10,001 copies",
         "typo": "mean 'big'",
     }
@@ -150,7 +150,7 @@ def test_a_dags_failure_callback_gets_the_task_that_its_reason_names(local):
     assert (local.call("dags test d 2026-01-01").status, local.lines("notes")) == (1, ["a BashOperator a:"])
 
 
-def test_email_goes_through_the_smtp_settings_or_warns(local):
+def test_email_goes_through_the_smtp_settings_or_fails(local):
     class Inbox(list):
         async def handle_DATA(self, server, session, envelope):
             self.append((envelope.rcpt_tos, message_from_bytes(envelope.content, policy=policy.default)))
@@ -162,7 +162,7 @@ def test_email_goes_through_the_smtp_settings_or_warns(local):
             sent >> BashOperator(task_id="fails", bash_command="exit 3", email="ops@x.test")
     """)
     assert "no smtp_host" in local.rows("dags list")[0]["warnings"][0]
-    assert "was not sent" in local.call("dags test d").out
+    assert "failed: there is no mail server" in local.call("dags test d").out
     server = Controller(inbox := Inbox(), hostname="127.0.0.1", port=free_port())
     server.start()
     try:
@@ -210,7 +210,7 @@ def test_secrets_are_encrypted_at_rest_and_masked_in_logs_and_listings(site):
     seen = [site.until_idle(), site.log("python"), site.log(), site.ok("tasks render d t 2026-01-01").out]
     seen += [site.ok("connections list -o json").out, repr(site.sql("SELECT * FROM secret")), repr(site.tasks())]
     assert [secret for secret in ("hunter", "k-12345", "pw-9876", "xoxb-555") if secret in "".join(seen)] == []
-    assert (seen[1].splitlines()[:2], seen[2]) == (
+    assert (seen[1].splitlines()[:2], seen[2].removeprefix("[minisched] running: echo *** *** >&2\n")) == (
         ["db postgres://:***@db:5432/?api_key=***&region=eu", "***"],
         "*** ***\n",
     )
@@ -314,7 +314,8 @@ def test_older_habits_and_the_usual_folders_work(local):
     assert all(words in out for words in ("True success\n", "said 2026-01-01\n", "run.sh\nfrom file 2026-01-01\n")), out
     assert local.ok("dags show d").out.startswith("start (EmptyOperator)\n  >> old  [go]\nold (PythonOperator)\n")
     assert '"start" -> "old" [label="go"];' in local.ok("dags show d --dot").out
-    ignored, misspelt = local.rows("dags list")[0]["warnings"]
+    no_catchup, ignored, misspelt = local.rows("dags list")[0]["warnings"]
+    assert "written for Airflow 2 and has no catchup" in no_catchup
     assert ("`sla` is ignored" in ignored, "Did you mean 'retries'" in misspelt) == (True, True)
 
 

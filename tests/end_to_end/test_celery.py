@@ -182,7 +182,12 @@ with DAG("held", schedule="@daily", start_date=START, is_paused_upon_creation=Tr
     assert site.log("show") == f"['nul \\x00 and half \\ud800', '{gpu.home.name}', False]\n"
     assert "timed out" in tasks["slow"]["reason"]
     until(lambda: site.log("slow").endswith("0.2 seconds\ncalled back\n"))
-    assert (site.log("twice"), site.log("make")) == ("poke\npoke\n", "")
+    assert [line.partition(" INFO - ")[2] or line for line in site.log("twice").splitlines()] == [
+        "poke",
+        "The sensor waits for <lambda> to return something true",
+        "poke",
+    ]
+    assert site.log("make") == ""
     loud = site.ok("tasks logs d loud 2026-01-01")
     assert (loud.out.endswith("\0last\n"), 4 * 2**20 <= len(loud.out) <= 8 * 2**20, "last 4 MiB" in loud.err) == (
         True,

@@ -68,10 +68,10 @@ def test_a_backfill_from_the_calendar_to_its_log(local, page):
     expect(page.locator("h1")).to_contain_text("paused")
     page.get_by_role("link", name="2026-01-01 06:00 UTC").click()
     page.get_by_role("link", name="Log 1").click()
-    expect(page.locator("#log")).to_have_text("for 2026-01-01")
+    expect(page.locator("#log")).to_have_text(re.compile(r"\nfor 2026-01-01\s*$"))
     for number in (1, 2, 3):
         local.touch(f"go-2026-01-0{number}")
-    expect(page.locator("#log")).to_have_text("for 2026-01-01 <b>done</b>")
+    expect(page.locator("#log")).to_have_text(re.compile(r"\nfor 2026-01-01\n<b>done</b>\s*$"))
     expect(page.locator("h1")).to_contain_text("success")
     assert local.states() == ["success"]
 

@@ -83,7 +83,8 @@ CHECKED = """
     with DAG("odd"):
         BashOperator(task_id="a", bash_command="echo ${#items[@]}")  # template
         BashOperator(task_id="b", bash_command="absent.sh")  # template
-        BashOperator(task_id="c", bash_command="load {{ prev_start_date_success }}")  # template
+        BashOperator(task_id="c", bash_command="load {{ data_interval_strat }}")  # template
+        BashOperator(task_id="c2", bash_command="load {{ prev_start_date_success }} {{ nope | default(1) }}")
         BashOperator(task_id="d", bash_command="load $(TZ=UTC /bin/date +%F)")  # wall-clock
         @task.bash
         def cat(params, ds):

@@ -9,7 +9,7 @@ import pytest
 from scheduler.model.project import Project, Settings
 from scheduler.runtime import claim, launcher
 from tests.support.postgres import PASSWORD
-from tests.support.site import alive, until
+from tests.support.site import alive, until, without_command
 
 RENDERS = {
     "ds": "2026-02-14",
@@ -114,9 +114,9 @@ def test_logs_can_be_followed(local):
     local.ok("dags trigger d -l 2026-01-01")
     follower = local.start("tasks logs d t 2026-01-01 -f")
     local.scheduler()
-    until(lambda: follower.text == "one\n")
+    until(lambda: without_command(follower.text) == "one\n")
     local.touch("go")
-    assert (follower.wait(30), follower.text) == (0, "one\ntwo\n")
+    assert (follower.wait(30), without_command(follower.text)) == (0, "one\ntwo\n")
 
 
 def test_a_timeout_ends_the_whole_tree_before_the_retry(local):
@@ -189,7 +189,7 @@ def test_a_flood_of_output_does_not_grow_the_scheduler_or_the_task(local):
     local.ok("dags trigger d -l 2026-01-01")
     until(lambda: local.states() == ["success"])
     [log] = (local.home / ".minisched/logs").rglob("*.log")
-    assert log.stat().st_size == 300_000_000
+    assert log.stat().st_size == 300_000_000 + len(log.open("rb").readline())
     log.unlink()
     assert scheduler.memory_info().rss < 150e6 > int(local.lines("rss")[0]) * 1024
 

@@ -67,3 +67,18 @@ def test_no_id_reaches_outside_the_log_folder_or_shares_a_log(tmp_path):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(exist_ok=False)
         assert path.resolve().parents[2] == project.logs
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("SERVICE_HOST", "10.0.0.1"),
+        ("SERVICE_PORT_HTTP", "80"),
+        ("PORT", "tcp://10.0.0.1:80"),
+        ("PORT_80_TCP_ADDR", "10.0.0.1"),
+        ("WEB_PORT", "tcp://10.0.0.1:80"),
+    ],
+)
+def test_what_kubernetes_sets_for_a_service_is_no_setting(tmp_path, monkeypatch, name, value):
+    monkeypatch.setenv(f"MINISCHED_{name}", value)
+    assert read_settings(tmp_path).web_port == 8080

@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scheduler.authoring.specs import dag_spec
+from scheduler.model.spec import ScheduleSpec
 from scheduler.model.errors import Invalid
 from scheduler.rules.schedule import starting_at
 from scheduler.rules.timetable import timetable
@@ -128,3 +129,9 @@ def test_cron_means_what_its_writer_meant(odd, plain):
 def test_a_schedule_that_nobody_means_is_refused(schedule, message):
     with pytest.raises(Invalid, match=message):
         points_of(schedule)
+
+
+@pytest.mark.parametrize("hours", ["*", "*/1", "0-23"])
+def test_every_way_to_say_each_hour_fires_twice_in_the_repeated_one(hours):
+    points = timetable(ScheduleSpec("cron", zone="Europe/Berlin", cron=f"0 {hours} * * *"))
+    assert points.count(datetime(2026, 10, 24, 22, tzinfo=UTC), datetime(2026, 10, 25, 22, tzinfo=UTC), 100) == 25

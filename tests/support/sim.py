@@ -1,7 +1,12 @@
 """The real steps and the real store, driven by a virtual clock and a virtual executor."""
 
 import itertools
+import math
+from contextlib import ExitStack, suppress
 from datetime import timedelta
+from unittest import mock
+
+import sqlalchemy as sa
 
 from scheduler import DAG, BashOperator
 from scheduler.actions import backfill_requests, backfills, dags, runs, tasks
@@ -69,12 +74,16 @@ class VirtualExecutor:
         if token in self.running:
             self.end(token, Result.FAILED)
 
-    def end(self, token, result):
+    def end(self, token, result, **details):
         del self.running[token]
-        self.outcomes[token] = Outcome(result, "boom" if result == Result.FAILED else None)
+        self.outcomes[token] = Outcome(result, **{"reason": "boom" if result == Result.FAILED else None} | details)
 
     def forget(self, token):
         del self.outcomes[token]
+
+
+class Crash(BaseException):
+    pass
 
 
 class Log:
@@ -91,9 +100,9 @@ class Log:
 
 
 class Sim:
-    def __init__(self, home, db, **settings):
+    def __init__(self, home, db, executor=None, **settings):
         self.now = at("2026-01-11 12:00")
-        self.notes, self.log, self.executor = [], Log(), VirtualExecutor()
+        self.notes, self.log, self.executor = [], Log(), executor or VirtualExecutor()
         self.project = Project(home, Settings(database_url=db.url.render_as_string(hide_password=False), **settings))
         self.project.make_state()
         self.ws = Workspace(self.project, emptied(db), self.notes.append, lambda: self.now, reads_files=False)
@@ -104,9 +113,27 @@ class Sim:
     def close(self):
         self.session.__exit__()
 
-    def reconnect(self):
-        self.session.__exit__()
-        self.session = Session(self.ws.db)
+    def crash(self, where, after):
+        """Kill the scheduler at one of its coming SQL statements, or as it starts or forgets an attempt."""
+        left = itertools.count(after if where == "sql" else after % 2, -1)
+
+        def burn(*_):
+            if next(left) == 0:
+                raise Crash
+
+        with ExitStack() as stack:
+            if where == "sql":
+                sa.event.listen(self.session.connection, "before_cursor_execute", burn)
+                stack.callback(sa.event.remove, self.session.connection, "before_cursor_execute", burn)
+            else:
+                real = getattr(self.executor, where)
+                stack.enter_context(mock.patch.object(self.executor, where, lambda item: (burn(), real(item))))
+            with suppress(Crash):
+                self.step()
+        if self.session.lost:
+            self.session.__exit__()
+            self.session = Session(self.ws.db)
+        self.restart()
 
     def restart(self, **settings):
         self.settings = Settings(**vars(self.project.settings) | settings)
@@ -120,10 +147,12 @@ class Sim:
             act(publisher)
             publisher.tidy()
 
-    def deploy(self, *declared, path=None, source=None, live=False):
+    def deploy(self, *declared, path=None, source=None, live=False, age=math.inf):
+        """`age` is the seconds for which the file has stood unchanged."""
         path = path or f"{declared[0].dag_id}.py"
         found = [Declared(DagSpec.from_json(dag_spec(dag).to_json()), path, 1) for dag in declared]
-        self.catalog(lambda publisher: publisher.publish(Reading(path, {path: "1"}, found, source or repr(found)), ()))
+        reading = Reading(path, {path: "1"}, found, source or repr(found), age=age)
+        self.catalog(lambda publisher: publisher.publish(reading, ()))
         for dag in declared if live else ():
             dags.unpause(self.ws, dag.dag_id)
 
@@ -154,7 +183,8 @@ class Sim:
     @staticmethod
     def label(order):
         """Name an attempt as "task day", as in "extract 01-03"."""
-        return f"{order.task_id} {order.logical_date:%m-%d}"
+        index = f"[{order.map_index}]" if order.map_index >= 0 else ""
+        return f"{order.task_id}{index} {order.logical_date:%m-%d}"
 
     @property
     def running(self):
@@ -165,10 +195,10 @@ class Sim:
     def started(self):
         return list(map(self.label, self.executor.started))
 
-    def finish(self, label, result=Result.SUCCESS):
+    def finish(self, label, result=Result.SUCCESS, **details):
         self.step()
         token = next(token for token, order in self.executor.running.items() if self.label(order) == label)
-        self.executor.end(token, result)
+        self.executor.end(token, result, **details)
         self.step()
 
     def fail(self, label):
@@ -218,6 +248,9 @@ class Sim:
     def windows(self, dag_id="d"):
         return [(run["data_interval_start"], run["data_interval_end"]) for run in self.runs(dag_id)]
 
-    def tasks(self, date, dag_id="d", key="state"):
+    def task_rows(self, date, dag_id="d"):
         self.step()
-        return {row["task_id"]: row[key] for row in tasks.task_states(self.ws, dag_id, date)}
+        return tasks.task_states(self.ws, dag_id, date)
+
+    def tasks(self, date, dag_id="d", key="state"):
+        return {row["task_id"]: row[key] for row in self.task_rows(date, dag_id)}

@@ -44,6 +44,11 @@ def until(condition, timeout=40):
     return value
 
 
+def without_command(log):
+    """Return a log less the line with which a shell task's begins."""
+    return log.partition("\n")[2] if log.startswith("[minisched] running: ") else log
+
+
 def alive(pid):
     with suppress(psutil.NoSuchProcess):
         return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
@@ -159,7 +164,7 @@ class Site:
         return {name: row["state"] for name, row in self.tasks(run, dag_id).items()}
 
     def log(self, task="t", run="2026-01-01", *more, dag_id="d"):
-        return self.ok("tasks logs", dag_id, task, run, *more).out
+        return without_command(self.ok("tasks logs", dag_id, task, run, *more).out)
 
     def sql(self, statement):
         settings = Settings(database_url=self.env.get("MINISCHED_DATABASE_URL", Settings.database_url))
