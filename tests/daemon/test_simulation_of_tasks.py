@@ -57,7 +57,8 @@ class Tasks(VirtualExecutor):
 
     def let_end(self, token, *, may_fail):
         order = self.running.pop(token)
-        failed = token in self.story.stopped or (may_fail and order.dag_id == "d" and self.random.random() < 0.12)
+        risk = 0.4 if order.task_id.endswith("_one") else 0.08  # more often where another task is at work beside it
+        failed = token in self.story.stopped or (may_fail and order.dag_id == "d" and self.random.random() < risk)
         self.outcomes[token] = Outcome(Result.FAILED, "boom") if failed else self.work(order)
 
     def work(self, order):
@@ -75,7 +76,7 @@ class Tasks(VirtualExecutor):
             return Outcome(Result.RESCHEDULED, again_at=self.story.sim.now + timedelta(seconds=1))
         ledger.successes[name][order.map_index] = self.began[order.token], next(self.moments)
         if name in pipeline.lists.values():
-            ledger.lengths[name] = self.random.choice([0, 1, 2, 3, 4])
+            ledger.lengths[name] = self.random.choice([0, 1, 2, 2, 3, 4, 5])
         if name in pipeline.teardowns.values():
             ledger.up.add(name)
         if sides := [side for side, branch in pipeline.sides.items() if branch == name]:
@@ -138,7 +139,8 @@ class Story:
         return {"task_regex": f"^{self.random.choice(self.pipeline.dag.task_ids)}$", "downstream": True}
 
     def clear(self):
-        day = self.random.choice([*DAYS, "2026-01-10"])
+        copies = [f"{order.logical_date:%F}" for order in self.tasks.running.values() if order.map_index >= 0]
+        day = self.random.choice(copies or [*DAYS, "2026-01-10"])
         # A command that chooses tasks waits for a file to settle.
         options = self.some_tasks() if not self.cut_at and self.random.random() < 0.5 else {}
         self.sim.clear(day, day, **options)
@@ -175,8 +177,9 @@ class Story:
             ledger = self.tasks.ledgers[run["logical_date"]]
             if run["state"] == "success":
                 assert list(ledger.faults()) == [], run["run_id"]
-            if run["state"] in ("success", "failed", "partial"):
-                assert ledger.up == set(), f"{run['run_id']} has ended, and left a resource behind"
+            if ledger.up and run["state"] in ("success", "failed", "partial"):
+                states = self.sim.tasks(run["run_id"])  # a setup that was cleared is owed no teardown
+                assert [name for name in ledger.up if states[name] == "success"] == [], "a resource is left behind"
 
     def play(self, steps):
         weights = {self.tasks_end: 45, self.time_passes: 28, self.clear: 6, self.clear_failed: 6, self.backfill: 6}

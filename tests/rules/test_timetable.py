@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scheduler.authoring.specs import dag_spec
-from scheduler.model.spec import ScheduleSpec
 from scheduler.model.errors import Invalid
+from scheduler.model.spec import ScheduleSpec
 from scheduler.rules.schedule import starting_at
 from scheduler.rules.timetable import timetable
 from tests.support.sim import at, make_dag
