@@ -137,10 +137,8 @@ class RunToClear(NamedTuple):
 def plan_clear(ws: Workspace, request: Clearing) -> list[RunToClear]:
     """Return the runs that the request concerns, oldest first, each with the tasks that it clears."""
     check_order(request.first, request.last)
-    _, spec = ws.dag_to_run(request.dag_id, settled=request.task_regex is not None)
-    chosen = None
-    if request.task_regex is not None:
-        chosen = select_tasks(spec, request.task_regex, upstream=request.upstream, downstream=request.downstream)
+    _, spec = ws.dag_to_run(request.dag_id, settled=True)
+    chosen = select_tasks(spec, request.task_regex, upstream=request.upstream, downstream=request.downstream)
     first, last = (typed.at if typed else None for typed in (request.first, request.last))
     if request.first and request.first == request.last:
         first = last = one_date(spec, request.first)  # the same date twice names one run
@@ -153,11 +151,10 @@ def plan_clear(ws: Workspace, request: Clearing) -> list[RunToClear]:
     planned = []
     for run in found:
         had, earlier = states.get(run.id, {}), specs.get(run.spec_id or "", spec)
-        task_ids = {*spec.tasks, *earlier.tasks, *clearing.task_ids_of(had)} if chosen is None else chosen
         if request.states:
-            keys = clearing.in_states(had, task_ids, request.states)
+            keys = clearing.in_states(had, chosen, request.states)
         else:
-            keys = clearing.whole_tasks(task_ids if had or run.end_date else ())
+            keys = clearing.whole_tasks(chosen if had or run.end_date else ())
         # A running run keeps its graph, and one that has ended takes today's.
         if keys := clearing.widen(earlier if run.state == RunState.RUNNING else spec, had, keys):
             planned.append(RunToClear(run, keys, clearing.count(had, keys)))

@@ -141,13 +141,13 @@ class Story:
     def clear(self):
         copies = [f"{order.logical_date:%F}" for order in self.tasks.running.values() if order.map_index >= 0]
         day = self.random.choice(copies or [*DAYS, "2026-01-10"])
-        # A command that chooses tasks waits for a file to settle.
-        options = self.some_tasks() if not self.cut_at and self.random.random() < 0.5 else {}
-        self.sim.clear(day, day, **options)
+        if not self.cut_at:  # a command that chooses tasks waits for the file to settle
+            self.sim.clear(day, day, **self.some_tasks() if self.random.random() < 0.5 else {})
 
     def clear_failed(self):
         before = set(self.stopped)
-        self.sim.clear(only_failed=True)
+        if not self.cut_at:
+            self.sim.clear(only_failed=True)
         self.sim.step()
         roles = {*self.pipeline.teardowns, *self.pipeline.teardowns.values()}
         assert {self.tasks.running[token].task_id for token in self.stopped - before} <= roles
