@@ -3,14 +3,14 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from scheduler.authoring.api import *  # noqa: F403
+    from scheduler.sdk.api import *  # noqa: F403
 else:
     # Loaded on first use, so that the command line doesn't pay for Jinja and pendulum.
     def __getattr__(name: str) -> object:
         import importlib.util
 
         if name == "__all__" or not (name.startswith("_") or importlib.util.find_spec(f"{__name__}.{name}")):
-            from scheduler.authoring import api
+            from scheduler.sdk import api
 
             if name == "__all__" or name in api.__all__:
                 return getattr(api, name)

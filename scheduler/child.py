@@ -12,10 +12,11 @@ from io import TextIOWrapper
 from pathlib import Path
 from typing import Any, NoReturn
 
-from scheduler.authoring import airflow, host
+from scheduler.compat import airflow
 from scheduler.model.project import Project, Settings
-from scheduler.runtime import jobs
-from scheduler.runtime.channel import Channel
+from scheduler.process.channel import Channel
+from scheduler.sdk import host
+from scheduler.task_runner import jobs
 
 
 def serve(control: socket.socket) -> None:

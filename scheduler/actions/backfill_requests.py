@@ -18,8 +18,8 @@ from scheduler.model.records import Backfill, Dag
 from scheduler.model.spec import DagSpec, Json
 from scheduler.model.states import BackfillState, PointOutcome, Reprocess
 from scheduler.model.words import duration
-from scheduler.rules.plan import Step, plan_point, seconds_for, windows_ahead
-from scheduler.rules.timetable import timetable
+from scheduler.rules.backfill_plan import Step, plan_point, seconds_for, windows_ahead
+from scheduler.rules.timetables.points import timetable
 from scheduler.rules.workers import backfill_share, ready_slots
 from scheduler.store import backfills, dags, runs, snapshots, workers
 

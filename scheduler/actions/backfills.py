@@ -22,8 +22,8 @@ from scheduler.model.states import (
     RunState,
     TaskState,
 )
-from scheduler.rules.holds import CANCELLED_WHILE_STUCK, log_command
-from scheduler.rules.plan import seconds_for, windows_ahead
+from scheduler.rules.backfill_plan import seconds_for, windows_ahead
+from scheduler.rules.blockers import CANCELLED_WHILE_STUCK, log_command
 from scheduler.store import backfills, dags, runs
 
 _NAMED_IN_FLIGHT = 10
@@ -211,7 +211,7 @@ def retry(ws: Workspace, backfill_id: int) -> Json:
             raise overlap_error(other)
         # A cancel hands queued runs over to the DAG's own cap, so the record of those is out of date.
         stale = [RunState.QUEUED] if backfill.state == BackfillState.CANCELLED else []
-        count = backfills.unreach(tx, backfill, [RunState.FAILED, *stale])
+        count = backfills.reopen_points(tx, backfill, [RunState.FAILED, *stale])
         backfills.resume(tx, backfill)
     ws.note(f"{count} failed point(s) will run again.")
     ws.mention_scheduler()

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from scheduler.catalog.folder import Folder
 from scheduler.catalog.readers import Readers, Reading, id_taken
-from scheduler.model.errors import NotFound, Refusal, suggest
+from scheduler.model.errors import NotFound, UserError, suggest
 from scheduler.model.project import Project, find_project, read_settings
 from scheduler.model.spec import Json
-from scheduler.runtime.events import Events
-from scheduler.runtime.launcher import Launcher
+from scheduler.process.events import Events
+from scheduler.process.launcher import Launcher
 
 _IMPORT_ERROR = "import-error"
 
@@ -79,7 +79,7 @@ def _files(path: Path | None) -> tuple[Project, list[str]]:
             raise
         project = Project(Path.cwd(), read_settings(Path.cwd()))
     if not (path := path or project.dags_folder).exists():
-        raise Refusal(f"There is no {path}. Name a DAG file or a folder of them.")
+        raise UserError(f"There is no {path}. Name a DAG file or a folder of them.")
     if not path.is_relative_to(project.dags_folder):
         folder = path if path.is_dir() else path.parent
         project = Project(project.home, replace(project.settings, dags_folder=str(folder)))
@@ -87,4 +87,4 @@ def _files(path: Path | None) -> tuple[Project, list[str]]:
         return project, [str(path.relative_to(project.dags_folder))]
     if names := [name for name in Folder(project).scan(()) if (project.dags_folder / name).is_relative_to(path)]:
         return project, sorted(names)
-    raise Refusal(f"There is no DAG file to check at {path}.")
+    raise UserError(f"There is no DAG file to check at {path}.")

@@ -8,8 +8,8 @@ from scheduler.model.records import MOVING_START, Dag, Worker
 from scheduler.model.spec import DagSpec, Json
 from scheduler.model.states import BackfillState, DagStatus
 from scheduler.rules import schedule
-from scheduler.rules.holds import lacking
-from scheduler.rules.timetable import timetable
+from scheduler.rules.blockers import lacking
+from scheduler.rules.timetables.points import timetable
 from scheduler.store import backfills, dags, pools, runs, workers
 
 

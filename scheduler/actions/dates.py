@@ -7,7 +7,7 @@ from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import Invalid
 from scheduler.model.instants import DAY, TICK, TypedDate
 from scheduler.model.spec import DagSpec
-from scheduler.rules.timetable import timetable
+from scheduler.rules.timetables.points import timetable
 
 
 def one_date(spec: DagSpec, typed: TypedDate) -> datetime:

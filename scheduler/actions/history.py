@@ -13,7 +13,7 @@ from scheduler.model.records import Dag
 from scheduler.model.spec import DagSpec, Json
 from scheduler.model.states import OPEN_RUN, RunState
 from scheduler.rules import gaps
-from scheduler.rules.timetable import timetable
+from scheduler.rules.timetables.points import timetable
 from scheduler.store import backfills, runs
 
 

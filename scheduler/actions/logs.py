@@ -10,7 +10,7 @@ from scheduler.actions.tasks import check_task
 from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import NotFound
 from scheduler.model.limits import REMOTE_LOG_BYTES
-from scheduler.model.records import UNMAPPED, LogKey, Run, Task
+from scheduler.model.records import UNMAPPED, LogKey, Run, TaskInstance
 from scheduler.model.spec import DagSpec
 from scheduler.model.states import BUSY_TASK, ENDED_TASK, OPEN_RUN
 from scheduler.store import logs, tasks
@@ -35,7 +35,7 @@ class Piece(NamedTuple):
         return f"The log before byte {self.first:,} is gone. {kept}"
 
 
-def find_task(ws: Workspace, spec: DagSpec, run_name: str, task_id: str, map_index: int) -> tuple[Run, Task]:
+def find_task(ws: Workspace, spec: DagSpec, run_name: str, task_id: str, map_index: int) -> tuple[Run, TaskInstance]:
     with ws.db.read() as tx:
         run = find_run(tx, spec, run_name)
         rows = {task.map_index: task for task in tasks.of_run(tx, run.id, task_id)}
@@ -47,10 +47,10 @@ def find_task(ws: Workspace, spec: DagSpec, run_name: str, task_id: str, map_ind
         raise NotFound(f"Task {task_id!r} has no map index {map_index}. {which}.")
     if not tries:
         check_task(spec, task_id)
-    return run, Task(run=run.id, task_id=task_id, map_index=map_index, try_number=tries)
+    return run, TaskInstance(run=run.id, task_id=task_id, map_index=map_index, try_number=tries)
 
 
-def read_piece(ws: Workspace, run: Run, task: Task, try_number: int | None, start: int | None = None) -> Piece:
+def read_piece(ws: Workspace, run: Run, task: TaskInstance, try_number: int | None, start: int | None = None) -> Piece:
     """Read a piece of a try's log. The defaults are the latest try, and the log's end."""
     wanted = try_number or task.try_number
     if not 0 < wanted <= task.try_number:

@@ -6,11 +6,11 @@ from scheduler.actions.runs import find_run
 from scheduler.actions.tasks import check_task
 from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import Conflict
-from scheduler.model.records import Run, Task
+from scheduler.model.records import Run, TaskInstance
 from scheduler.model.spec import DagSpec
 from scheduler.model.states import BUSY_TASK, OPEN_RUN, RunState, TaskState
 from scheduler.rules import clearing
-from scheduler.rules.progress import Progress
+from scheduler.rules.active_run import ActiveRun
 from scheduler.store import backfills, dags, runs, tasks
 
 
@@ -49,11 +49,11 @@ def mark(ws: Workspace, dag_id: str, task_id: str, run_name: str, state: TaskSta
         ws.mention_scheduler("the run waits")
 
 
-def _settle_anew(tx: Connection, run: Run, spec: DagSpec, rows: list[Task], *, reopen: bool) -> None:
+def _settle_anew(tx: Connection, run: Run, spec: DagSpec, rows: list[TaskInstance], *, reopen: bool) -> None:
     # An ended backfill's record stays as it is.
     still_open = any(other.id == run.paced_by for other in backfills.search(tx, run.dag_id, only_open=True))
     paced_by, run.reason = run.paced_by if still_open else None, None
-    if not reopen and (ending := Progress(run, spec, rows).ending()):
+    if not reopen and (ending := ActiveRun(run, spec, rows).ending()):
         runs.change(tx, run, state=ending[0], reason=ending[1], paced_by=paced_by)
     else:
         runs.requeue(tx, run, paced_by=paced_by)

@@ -14,7 +14,7 @@ from scheduler.store import pools, snapshots
 
 def list_pools(ws: Workspace, name: str | None = None) -> list[Json]:
     with ws.db.read() as tx:
-        found, used = pools.listed(tx), Slots(snapshots.boards(tx).values(), ws.project.settings, {}).by_pool
+        found, used = pools.listed(tx), Slots(snapshots.dag_states(tx).values(), ws.project.settings, {}).by_pool
     rows = [{"pool": pool, "slots": slots, "in_use": used[pool], "description": about} for pool, slots, about in found]
     if name is not None and not (rows := [row for row in rows if row["pool"] == name]):
         raise NotFound(f"There is no pool {name!r}.{suggest(name, (pool for pool, _, _ in found))}")

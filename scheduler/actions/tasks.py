@@ -10,15 +10,16 @@ from dataclasses import replace
 from scheduler.actions.dates import one_date
 from scheduler.actions.runs import find_run
 from scheduler.actions.workspace import Workspace, check_params
-from scheduler.model.errors import Invalid, NotFound, Refusal, suggest
+from scheduler.model.codec import decode, encode
+from scheduler.model.errors import Invalid, NotFound, UserError, suggest
 from scheduler.model.instants import TypedDate, parse_date, whole_seconds
-from scheduler.model.orders import Outcome, timed_out
-from scheduler.model.records import Run, Task, TaskKey, new_run
-from scheduler.model.spec import DagSpec, Json, to_json
+from scheduler.model.records import Run, TaskInstance, TaskKey, new_run
+from scheduler.model.spec import DagSpec, Json
 from scheduler.model.states import OPEN_RUN, RunType
-from scheduler.rules.orders import make_order
+from scheduler.model.workloads import Outcome, timed_out
 from scheduler.rules.schedule import manual_run
-from scheduler.rules.timetable import timetable
+from scheduler.rules.timetables.points import timetable
+from scheduler.rules.workloads import make_workload
 from scheduler.store import dags, tasks
 
 
@@ -37,7 +38,7 @@ def task_states(ws: Workspace, dag_id: str, run_name: str) -> list[Json]:
         rows = tasks.of_run(tx, run.id)
         position = (dags.spec(tx, run.spec_id) if run.spec_id else spec).position
     if not rows and run.state in OPEN_RUN:
-        rows = [Task(run=run.id, task_id=task_id) for task_id in spec.tasks]
+        rows = [TaskInstance(run=run.id, task_id=task_id) for task_id in spec.tasks]
     return [
         {
             "dag_id": dag_id,
@@ -75,7 +76,7 @@ def render_task(ws: Workspace, dag_id: str, task_id: str, run_name: str, map_ind
     return dict(_in_child(ws, "render", dag.path, spec, run, (task_id, map_index))["fields"])
 
 
-def try_task(
+def test_task(
     ws: Workspace, dag_id: str, task_id: str, date: TypedDate | None, params: Json | None, map_index: int
 ) -> Outcome:
     """Run one task here and now, on our terminal, and record nothing."""
@@ -86,7 +87,7 @@ def try_task(
     check_params(spec, run.conf)
     start, end = run.data_interval_start.isoformat(), run.data_interval_end.isoformat()
     ws.note(f"Running {task_id} for the window {start} to {end}.")
-    return Outcome.from_json(_in_child(ws, "test", dag.path, spec, run, (task_id, map_index))["outcome"])
+    return decode(Outcome, _in_child(ws, "test", dag.path, spec, run, (task_id, map_index))["outcome"])
 
 
 def imagined_run(ws: Workspace, spec: DagSpec, date: TypedDate | None) -> Run:
@@ -99,21 +100,21 @@ def imagined_run(ws: Workspace, spec: DagSpec, date: TypedDate | None) -> Run:
 
 
 def _in_child(ws: Workspace, job: str, path: str, spec: DagSpec, run: Run, key: TaskKey) -> Json:
-    from scheduler.runtime import launcher
-    from scheduler.runtime.tree import Tree
+    from scheduler.process import launcher
+    from scheduler.process.tree import Tree
 
-    task = Task(run=0, task_id=key[0], map_index=key[1], try_number=1)
-    order = replace(make_order(path, spec, run, task, secrets.token_hex(8)), expand=False)
+    task = TaskInstance(run=0, task_id=key[0], map_index=key[1], try_number=1)
+    workload = replace(make_workload(path, spec, run, task, secrets.token_hex(8)), expand=False)
     process, channel = launcher.spawn(ws.project, "job")
-    tree, late, answers = Tree(order.token), False, list[Json]()
-    deadline = time.monotonic() + order.timeout + 1 if order.timeout and job == "test" else None
+    tree, late, answers = Tree(workload.token), False, list[Json]()
+    deadline = time.monotonic() + workload.timeout + 1 if workload.timeout and job == "test" else None
     before = signal.signal(signal.SIGINT, signal.SIG_IGN)  # the terminal sends it to the task too
     try:
         with closing(channel):
-            launcher.send_job(channel, ws.project, job, order=to_json(order), deadline=deadline)
+            launcher.send_job(channel, ws.project, job, workload=encode(workload), deadline=deadline)
             while not answers and not channel.ended:
                 if late := deadline is not None and time.monotonic() > deadline:
-                    tree.press(process.pid)
+                    tree.terminate(process.pid)
                 if select.select([channel], [], [], 0.1)[0]:
                     answers = channel.receive()
                 elif process.poll() is not None:
@@ -124,9 +125,9 @@ def _in_child(ws: Workspace, job: str, path: str, spec: DagSpec, run: Run, key: 
     if late:
         tree.sweep()
     if late and not (answers and answers[0].get("outcome", {}).get("timed_out")):
-        return {"outcome": to_json(timed_out(order.timeout))}
+        return {"outcome": encode(timed_out(workload.timeout))}
     if not answers:
-        raise Refusal(f"The task's process died without a result (status {process.returncode}).")
+        raise UserError(f"The task's process died without a result (status {process.returncode}).")
     if "error" in answers[0]:
         raise Invalid(answers[0]["error"])
     return answers[0]

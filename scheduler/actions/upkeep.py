@@ -10,8 +10,8 @@ from scheduler.model.instants import whole_seconds
 from scheduler.model.records import Worker
 from scheduler.model.spec import Json
 from scheduler.model.states import RunState, TaskState, WorkerState
+from scheduler.process.logs import prune
 from scheduler.rules.workers import ready_slots
-from scheduler.runtime.logs import prune
 from scheduler.store import backfills, cleaning, control, dags, locks, logs, runs, tasks, workers
 
 # A scheduler notes a pass at least every ten seconds. One that holds the lock and is this silent is stuck.

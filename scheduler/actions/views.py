@@ -11,7 +11,7 @@ from scheduler.actions.dags import dag_row
 from scheduler.actions.runs import find_run
 from scheduler.actions.workspace import Workspace
 from scheduler.model.instants import Window
-from scheduler.model.records import Attempt, Dag, Run, Task, TaskStates
+from scheduler.model.records import Attempt, Dag, Run, TaskInstance, TaskStates
 from scheduler.model.spec import DagSpec, TaskSpec
 from scheduler.model.states import TaskState
 from scheduler.rules.schedule import next_window
@@ -35,7 +35,7 @@ class DagView(NamedTuple):
 
 class TaskView(NamedTuple):
     run: Run
-    task: Task
+    task: TaskInstance
     spec: TaskSpec
     attempts: list[Attempt]
 
@@ -100,7 +100,7 @@ def select_tasks(ws: Workspace, wanted: Selection) -> tuple[list[TaskView], int]
         return _task_views(tx, found), total
 
 
-def _task_views(tx: Connection, found: list[tuple[Run, Task]]) -> list[TaskView]:
+def _task_views(tx: Connection, found: list[tuple[Run, TaskInstance]]) -> list[TaskView]:
     specs, attempts = {}, defaultdict(list)
     for run in {run.id: run for run, _ in found}.values():
         specs[run.id] = dags.spec(tx, run.spec_id or dags.get(tx, run.dag_id).spec_id).tasks

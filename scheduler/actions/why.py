@@ -11,7 +11,7 @@ from scheduler.model.errors import NotFound
 from scheduler.model.records import Run
 from scheduler.model.spec import Json
 from scheduler.model.states import OPEN_BACKFILL, OPEN_RUN, RunState, TaskState
-from scheduler.rules.holds import log_command
+from scheduler.rules.blockers import log_command
 from scheduler.rules.slots import Slots
 from scheduler.rules.why import Answer, Why
 from scheduler.store import control, dags, locks, pools, runs, snapshots, tasks, workers
@@ -38,31 +38,31 @@ def _ended(tx: Connection, run: Run) -> Iterator[Answer]:
 
 
 def _waiting(ws: Workspace, tx: Connection, dag_id: str, run: Run | None) -> Iterator[Answer]:
-    boards, sizes, last, now = snapshots.boards(tx), pools.sizes(tx), control.get(tx), ws.now()
-    board, settings = boards[dag_id], ws.project.settings
+    dag_states, sizes, last, now = snapshots.dag_states(tx), pools.sizes(tx), control.get(tx), ws.now()
+    dag_state, settings = dag_states[dag_id], ws.project.settings
     if not locks.scheduler_is_active(ws.db, tx):
         yield Answer("no_scheduler", "No scheduler is running. Start one with `minisched scheduler`.")
     elif last.parallelism and last.reserved_live_slots is not None:
         settings = replace(settings, parallelism=last.parallelism, reserved_live_slots=last.reserved_live_slots)
-    in_flight = sorted(board.runs.values(), key=lambda progress: progress.run.logical_date)
-    for progress in in_flight:
-        snapshots.advance(tx, board, progress, now)
+    in_flight = sorted(dag_state.runs.values(), key=lambda active: active.run.logical_date)
+    for active in in_flight:
+        snapshots.advance(tx, dag_state, active, now)
     staff = workers.in_use(tx)
-    rules = Why(board, Slots(boards.values(), settings, sizes, staff), sizes, staff, settings, now)
-    file = dags.files(tx, board.dag.path).get(board.dag.path)
+    rules = Why(dag_state, Slots(dag_states.values(), settings, sizes, staff), sizes, staff, settings, now)
+    file = dags.files(tx, dag_state.dag.path).get(dag_state.dag.path)
     yield from rules.file(file.error if file else None)
     if run:
-        yield from rules.running(board.runs[run.id]) if run.id in board.runs else rules.queued(run)
+        yield from rules.running(dag_state.runs[run.id]) if run.id in dag_state.runs else rules.queued(run)
         return
     yield from rules.schedule()
-    for progress in in_flight[:_MOST_RUNS]:
-        yield from rules.running(progress)
+    for active in in_flight[:_MOST_RUNS]:
+        yield from rules.running(active)
     if len(in_flight) > _MOST_RUNS:
         yield Answer("running", f"{len(in_flight) - _MOST_RUNS} more run(s) are running. Name one to see why it waits.")
-    if waiting := runs.first_queued(tx, board.dag, None, now) or next(
+    if waiting := runs.first_queued(tx, dag_state.dag, None, now) or next(
         iter(runs.search(tx, dag_id, states=[RunState.QUEUED], limit=1)), None
     ):
         yield from rules.queued(waiting)
-    for backfill in board.backfills.values():
+    for backfill in dag_state.backfills.values():
         if backfill.state in OPEN_BACKFILL:
             yield from rules.backfill(backfill)

@@ -19,7 +19,7 @@ from scheduler.model.project import Project
 from scheduler.model.records import Dag
 from scheduler.model.spec import DagSpec, Json
 from scheduler.model.states import DagStatus
-from scheduler.runtime.nudge import nudge
+from scheduler.process.wakeup import wake_scheduler
 from scheduler.store import dags, locks
 from scheduler.store.database import Database
 from scheduler.store.schema import ensure_schema
@@ -77,7 +77,7 @@ class Workspace:
     def change(self, dag_id: str | None) -> Iterator[Connection]:
         with self.db.write(dag_id) as tx:
             yield tx
-        nudge(self.project)
+        wake_scheduler(self.project)
 
     def scheduler_is_active(self) -> bool:
         with self.db.read() as tx:

@@ -12,8 +12,8 @@ from scheduler.catalog.publish import Publisher
 from scheduler.catalog.readers import Readers
 from scheduler.model.project import Project
 from scheduler.model.records import DagFile
-from scheduler.runtime.events import Events
-from scheduler.runtime.launcher import Launcher
+from scheduler.process.events import Events
+from scheduler.process.launcher import Launcher
 from scheduler.store import dags
 
 SCAN_SECONDS = 1
@@ -75,7 +75,7 @@ class Catalog:
         if fresh := [path for path in changed if path not in self.unread or path not in self._readers]:
             self._readers.ask(sorted(fresh), first=True)
         self.unread = changed | {path for path in self.unread if path in self._readers}
-        self._vanished = [path for path, file in self._files.items() if file.stamps and path not in self._present]
+        self._vanished = [path for path, file in self._files.items() if file.fingerprints and path not in self._present]
 
     def has_news(self, now: datetime) -> bool:
         if self._readers.done and (not self._readers.busy or time.monotonic() >= self._next_batch):

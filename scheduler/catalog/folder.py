@@ -7,13 +7,13 @@ from pathlib import Path
 from scheduler.catalog.ignore import Ignore
 from scheduler.model.project import Project
 from scheduler.model.records import DagFile
-from scheduler.runtime.sources import dag_files_in_zip, looks_like_dag_file
-from scheduler.runtime.stamps import SETTINGS, setting_stamp, stamp, unchanged
+from scheduler.process.dag_files import dag_files_in_zip, looks_like_dag_file
+from scheduler.process.fingerprints import SETTINGS, fingerprint, settings_fingerprint, unchanged
 
 
 class Folder:
     def __init__(self, project: Project) -> None:
-        self.root, self._settings = str(project.dags_folder), setting_stamp(project)
+        self.root, self._settings = str(project.dags_folder), settings_fingerprint(project)
         self._regexp = project.settings.dag_ignore_file_syntax == "regexp"
         self._verdicts: dict[str, tuple[str, bool]] = {}
 
@@ -23,8 +23,8 @@ class Folder:
         return {path for path in paths if path in known or self._looks_like_one(path)}
 
     def is_current(self, file: DagFile) -> bool:
-        here = f"{self.root}/{file.path}" in file.stamps  # the project may have been copied or moved
-        return here and file.stamps.get(SETTINGS) == self._settings and unchanged(file.stamps)
+        here = f"{self.root}/{file.path}" in file.fingerprints  # the project may have been copied or moved
+        return here and file.fingerprints.get(SETTINGS) == self._settings and unchanged(file.fingerprints)
 
     def _walk(
         self, folder: str, prefix: str, above: frozenset[tuple[int, int]], ignores: tuple[Ignore, ...]
@@ -51,7 +51,7 @@ class Folder:
 
     def _looks_like_one(self, path: str) -> bool:
         full = f"{self.root}/{path}"
-        seen = stamp(full)
+        seen = fingerprint(full)
         if self._verdicts.get(path, (None,))[0] != seen:
             try:
                 is_dag_file = (

@@ -14,7 +14,7 @@ from scheduler.model.records import MOVING_START, Dag, DagFile
 from scheduler.model.spec import DagSpec
 from scheduler.model.states import DagStatus
 from scheduler.rules import schedule
-from scheduler.rules.timetable import timetable
+from scheduler.rules.timetables.points import timetable
 from scheduler.store import dags, runs
 from scheduler.store.database import touch
 
@@ -42,7 +42,7 @@ class Publisher:
             self.files.pop(reading.path, None)
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             failed = f"{reading.path}: what it declares can't be stored: {cause}"
-            self._publish(Reading(reading.path, reading.stamps, error=failed), dag_files)
+            self._publish(Reading(reading.path, reading.fingerprints, error=failed), dag_files)
 
     def _settles_at(self, reading: Reading) -> datetime | None:
         """Return when the file will have stood for long enough to be taken as whole, if that is still to come."""
@@ -58,7 +58,9 @@ class Publisher:
             if other and other.path != reading.path and other.status in (DagStatus.OK, DagStatus.BROKEN):
                 error = f"{reading.path}:{declared.line}: {id_taken(other.dag_id, other.path)}"
         before = dags.of_file(self.tx, reading.path)
-        self._save_file(DagFile(path=reading.path, stamps=reading.stamps, error=error, findings=reading.findings))
+        self._save_file(
+            DagFile(path=reading.path, fingerprints=reading.fingerprints, error=error, findings=reading.findings)
+        )
         if not error:
             for declared in own:
                 self._publish_dag(reading, declared, stored[declared.spec.dag_id])
@@ -78,14 +80,16 @@ class Publisher:
         declared = dags.of_file(self.tx, path)
         for dag in declared:
             self._miss(dag, self.now + MISSING_GRACE)
-        self._save_file(DagFile(path=path, stamps={}, error=f"{path}: the file has vanished." if declared else None))
+        self._save_file(
+            DagFile(path=path, fingerprints={}, error=f"{path}: the file has vanished." if declared else None)
+        )
 
     def tidy(self) -> None:
         """Give up the DAGs that have been missing too long, and forget vanished files that have none."""
         for dag in dags.overdue(self.tx, self.now):
             self._change(dag, status=DagStatus.GONE, gone_at=None)
             self.note("dag_gone", level="warning", dag_id=dag.dag_id)
-        for path in [path for path, file in self.files.items() if not file.stamps]:
+        for path in [path for path, file in self.files.items() if not file.fingerprints]:
             if not dags.of_file(self.tx, path):
                 dags.forget_file(self.tx, path)
                 del self.files[path]
@@ -97,7 +101,7 @@ class Publisher:
             self.files[file.path] = file
         if file.error and file.error != (old and old.error):
             self.note("import_error", level="error", error=file.error)
-        elif old and old.error and not file.error and file.stamps:
+        elif old and old.error and not file.error and file.fingerprints:
             self.note("file_mended", path=file.path)
 
     def _miss(self, dag: Dag, gone_at: datetime) -> None:
@@ -107,9 +111,9 @@ class Publisher:
             return
         self._change(dag, status=DagStatus.MISSING, gone_at=gone_at)
         for file in list(self.files.values()):
-            if file.stamps and f"{dag.dag_id!r} {TAKEN}" in (file.error or ""):
+            if file.fingerprints and f"{dag.dag_id!r} {TAKEN}" in (file.error or ""):
                 # It has moved there. With stamps that match nothing, that file is read again.
-                self._save_file(replace(file, stamps=dict.fromkeys(file.stamps, "stale")))
+                self._save_file(replace(file, fingerprints=dict.fromkeys(file.fingerprints, "stale")))
 
     def _publish_dag(self, reading: Reading, declared: Declared, dag: Dag | None) -> None:
         old = dag and dags.spec(self.tx, dag.spec_id)

@@ -12,13 +12,14 @@ from typing import NamedTuple
 
 import psutil
 
+from scheduler.model.codec import decode
 from scheduler.model.limits import READER_MEMORY_BYTES
 from scheduler.model.project import Project
 from scheduler.model.spec import DagSpec, Json
-from scheduler.runtime.channel import Channel
-from scheduler.runtime.events import Events
-from scheduler.runtime.launcher import Launcher
-from scheduler.runtime.stamps import SETTINGS, age, setting_stamp, stamp
+from scheduler.process.channel import Channel
+from scheduler.process.events import Events
+from scheduler.process.fingerprints import SETTINGS, age, fingerprint, settings_fingerprint
+from scheduler.process.launcher import Launcher
 
 _AT_ONCE = min(os.cpu_count() or 1, 8)
 _SLOW_SECONDS = 0.5  # from here on a reader no longer holds up the queue
@@ -39,7 +40,7 @@ class Declared(NamedTuple):
 @dataclass
 class Reading:
     path: str
-    stamps: dict[str, str]
+    fingerprints: dict[str, str]
     dags: list[Declared] = field(default_factory=list)
     source_hash: str = ""
     error: str | None = None
@@ -56,7 +57,7 @@ class Reading:
 @dataclass
 class _Reader:
     channel: Channel
-    stamps: dict[str, str]
+    fingerprints: dict[str, str]
     began: float
     pid: int | None = None
 
@@ -108,10 +109,14 @@ class Readers:
     def _start(self, path: str) -> None:
         full = str(self._project.dags_folder / path)
         retry_mark = str(self._project.retry_mark)
-        stamps = {full: stamp(full), retry_mark: stamp(retry_mark), SETTINGS: setting_stamp(self._project)}
+        fingerprints = {
+            full: fingerprint(full),
+            retry_mark: fingerprint(retry_mark),
+            SETTINGS: settings_fingerprint(self._project),
+        }
         channel = self._launcher.start("read", path=path, check=self._check)
         del self._queue[path]
-        self._readers[path] = _Reader(channel, stamps, time.monotonic())
+        self._readers[path] = _Reader(channel, fingerprints, time.monotonic())
         self._events.watch(channel, lambda: self._hear(path))
 
     def _hear(self, path: str) -> None:
@@ -130,14 +135,14 @@ class Readers:
     def _fail(self, path: str, cause: str) -> None:
         reader = self._readers[path]
         _kill(reader)
-        self._end(path, Reading(path, reader.stamps, error=f"{path}: {cause}"))
+        self._end(path, Reading(path, reader.fingerprints, error=f"{path}: {cause}"))
 
     def _end(self, path: str, reading: Reading) -> None:
         reader = self._readers.pop(path)
         self._events.forget(reader.channel)
         reader.channel.close()
         if reading.error:
-            reading.stamps = reader.stamps | reading.stamps
+            reading.fingerprints = reader.fingerprints | reading.fingerprints
         self.done[path] = reading
 
     def close(self) -> None:
@@ -147,15 +152,15 @@ class Readers:
 
 
 def _reading(path: str, message: Json) -> Reading:
-    dags = [Declared(DagSpec.from_json(dag["spec"]), dag["file"], dag["line"]) for dag in message.get("dags", ())]
+    dags = [Declared(decode(DagSpec, dag["spec"]), dag["file"], dag["line"]) for dag in message.get("dags", ())]
     return Reading(
         path,
-        message["stamps"],
+        message["fingerprints"],
         dags,
         message.get("source_hash", ""),
         message.get("error"),
         message.get("findings", []),
-        age(message["stamps"]),
+        age(message["fingerprints"]),
         message.get("references", []),
     )
 

@@ -8,7 +8,7 @@ from scheduler.catalog.folder import Folder
 from scheduler.model.instants import utcnow
 from scheduler.model.project import Project
 from scheduler.model.states import DagStatus
-from scheduler.runtime.nudge import nudge
+from scheduler.process.wakeup import wake_scheduler
 from scheduler.store import control, dags, locks
 from scheduler.store.database import Database
 
@@ -34,12 +34,12 @@ def refresh(project: Project, db: Database, dag_id: str | None = None, *, retry:
         retry = False
         if dag and not dag.gone_at and dag.path in files and folder.is_current(files[dag.path]):
             return
-        known = {path: file for path, file in files.items() if file.stamps}
+        known = {path: file for path, file in files.items() if file.fingerprints}
         stale = folder.scan(files) != known.keys() or not all(map(folder.is_current, known.values()))
         if not (stale or (gone_at and gone_at <= utcnow())) or (active and time.monotonic() > deadline):
             return
         if active:
-            nudge(project, files=True)
+            wake_scheduler(project, files=True)
             time.sleep(0.1)
         elif _read_here(project, db):
             return
@@ -48,8 +48,8 @@ def refresh(project: Project, db: Database, dag_id: str | None = None, *, retry:
 def _read_here(project: Project, db: Database) -> bool:
     """Read and publish the changed files. Return false if a scheduler started meanwhile."""
     from scheduler.catalog.catalog import Catalog
-    from scheduler.runtime.events import Events
-    from scheduler.runtime.launcher import Launcher
+    from scheduler.process.events import Events
+    from scheduler.process.launcher import Launcher
 
     with ExitStack() as stack:
         events = stack.enter_context(closing(Events()))

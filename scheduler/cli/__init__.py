@@ -6,7 +6,7 @@ import os
 import sys
 from io import TextIOWrapper
 
-from scheduler.model.errors import Refusal
+from scheduler.model.errors import UserError
 
 
 def main() -> None:
@@ -24,7 +24,7 @@ def main() -> None:
             sys.stdout.flush()
     except BrokenPipeError:  # as in `| head`
         os._exit(1)
-    except Refusal as error:
+    except UserError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:
         sys.exit(f"Error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""))

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from scheduler.cli import backfill, dags, insight, pools, secrets, serve, tasks
+from scheduler.cli import backfill, dags, diagnostics, pools, secrets, serve, tasks
 from scheduler.cli.common import Format, Output, Yes, confirm, group, note, workspace
 from scheduler.cli.output import show, show_record
 from scheduler.model.instants import parse_date
@@ -15,7 +15,7 @@ app = group("A small scheduler with Airflow's data intervals, catchup and backfi
 db = group("Look after the database.")
 app.add_typer(serve.app)
 app.add_typer(backfill.app, name="backfill")
-dags.app.add_typer(insight.app)
+dags.app.add_typer(diagnostics.app)
 app.add_typer(dags.app, name="dags")
 app.add_typer(tasks.app, name="tasks")
 app.add_typer(secrets.variables, name="variables")

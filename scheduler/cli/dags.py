@@ -131,7 +131,7 @@ def show_(
     dot: Annotated[bool, typer.Option("--dot", help="In Graphviz's language, to pipe into `dot`.")] = False,
 ) -> None:
     """Print a DAG's graph: each task, and the tasks that follow it."""
-    from scheduler.cli.graph import as_dot, as_text
+    from scheduler.cli.graph_text import as_dot, as_text
 
     print((as_dot if dot else as_text)(workspace().dag(dag_id)[1]))
 
@@ -144,12 +144,12 @@ def test(
     output: Output = Format.TABLE,
 ) -> None:
     """Run a whole DAG here and now, as that date's scheduled run, and print its tasks' output. No run is recorded."""
+    from scheduler.actions.dag_test import test_dag
     from scheduler.actions.workspace import parse_conf
-    from scheduler.daemon.trial import try_dag
 
     when, parsed = optional_date(date), parse_conf(conf)
     logs = sys.stdout if output in (Format.TABLE, Format.PLAIN) else sys.stderr
-    state, rows = try_dag(workspace(), dag_id, when, parsed, logs.buffer)
+    state, rows = test_dag(workspace(), dag_id, when, parsed, logs.buffer)
     show(rows, output, "task_id map_index state try_number reason")
     note(f"The run ended as {state}.")
     raise typer.Exit(state != RunState.SUCCESS)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scheduler.cli.common import note
-from scheduler.model.errors import Invalid, Refusal, Unavailable, extra
+from scheduler.model.errors import Invalid, Unavailable, UserError, extra
 from scheduler.model.project import find_project
 from scheduler.model.spec import DEFAULT_QUEUE
 
@@ -40,7 +40,7 @@ def _unopened_workspace() -> "Workspace":
 
 def _wait_for(check: Callable[[], None], tell: Callable[[str], None]) -> None:
     """Call `check` until what it needs is there, and tell each new cause once. A signal ends the command."""
-    from scheduler.runtime.signals import Signals
+    from scheduler.process.signals import Signals
     from scheduler.store.database import is_lasting
 
     told = None
@@ -75,7 +75,7 @@ def scheduler(
     the next scheduler adopts them.
     """
     ws = _unopened_workspace()
-    from scheduler.daemon.log import make_log
+    from scheduler.cli.log import make_log
     from scheduler.daemon.service import Service
     from scheduler.store.database import Database
     from scheduler.store.schema import ensure_schema
@@ -83,12 +83,12 @@ def scheduler(
     metrics = None
     if ws.project.settings.metrics_port:
         with extra("metrics"):
-            from scheduler.daemon.metrics import Metrics
+            from scheduler.cli.metrics import Metrics
         metrics = Metrics(replace(ws, note=lambda _: None, reads_files=False))
     log = make_log(as_json=log_format == LogFormat.JSON, observe=metrics.observe if metrics else None)
     if ws.project.settings.executor == "celery":
         with extra("celery"):
-            from scheduler.executors import broker
+            from scheduler.executors.celery import broker
         with suppress(Unavailable):  # the results of running tasks come in without it
             broker.check(ws.project.settings.broker_url)
     if until_idle:  # a script is waiting for it to end
@@ -117,10 +117,10 @@ def web(
     """Serve the web page and the API, and print the address. `scheduler --web` runs both."""
     ws = _unopened_workspace()
     from scheduler.store.schema import ensure_schema
-    from scheduler.web.server import open_door, serve
+    from scheduler.web.server import listen, serve
 
     _wait_for(lambda: ensure_schema(ws.db), lambda cause: note(f"{cause} Waiting for it."))
-    serve(ws, open_door(ws.project, note, host, port))
+    serve(ws, listen(ws.project, note, host, port))
 
 
 @app.command()
@@ -143,13 +143,13 @@ def worker(
     ws = _unopened_workspace()
     if ws.project.settings.executor != "celery":
         why = "workers can't share a SQLite file, so set database_url to Postgres, and " if ws.db.file else ""
-        raise Refusal(f'No task would reach this worker: {why}set executor = "celery" and broker_url.')
-    from scheduler.daemon.log import make_log
+        raise UserError(f'No task would reach this worker: {why}set executor = "celery" and broker_url.')
+    from scheduler.cli.log import make_log
     from scheduler.store.schema import ensure_schema
 
     with extra("celery"):
-        from scheduler.executors import broker
-        from scheduler.worker.service import WorkerService
+        from scheduler.executors.celery import broker
+        from scheduler.executors.celery.worker import WorkerService
     log = make_log(as_json=log_format == LogFormat.JSON)
     for check in (lambda: ensure_schema(ws.db), lambda: broker.check(ws.project.settings.broker_url)):
         _wait_for(check, lambda cause: log.error("worker_waiting", cause=cause))

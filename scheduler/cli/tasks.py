@@ -25,9 +25,9 @@ from scheduler.cli.common import (
     workspace,
 )
 from scheduler.cli.output import show
-from scheduler.model.orders import Result
 from scheduler.model.records import UNMAPPED
 from scheduler.model.states import TaskState
+from scheduler.model.workloads import Result
 
 app = group("Look at tasks, try one out, and clear them to run again.")
 
@@ -84,11 +84,11 @@ def test(
     map_index: MapIndex = UNMAPPED,
 ) -> None:
     """Run one task here and now, as in that date's scheduled run. No run is recorded."""
-    from scheduler.actions.tasks import try_task
+    from scheduler.actions.tasks import test_task
     from scheduler.actions.workspace import parse_conf
 
     when, conf = optional_date(date), parse_conf(params)
-    outcome = try_task(workspace(), dag_id, task_id, when, conf, map_index)
+    outcome = test_task(workspace(), dag_id, task_id, when, conf, map_index)
     note(f"Task {task_id}: {outcome.state}" + (f" ({outcome.reason})" if outcome.reason else ""))
     raise typer.Exit(outcome.result not in (Result.SUCCESS, Result.SKIPPED))
 

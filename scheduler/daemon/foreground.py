@@ -6,13 +6,13 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from typing import Any
 
-from scheduler.daemon.term import Term
+from scheduler.daemon.leadership import Leadership
 from scheduler.model.errors import Unavailable
 from scheduler.model.instants import utcnow
 from scheduler.model.project import Project
 from scheduler.model.records import Backfill
 from scheduler.model.states import BackfillState
-from scheduler.runtime.signals import Signals
+from scheduler.process.signals import Signals
 from scheduler.store import backfills, control, locks
 from scheduler.store.database import Database
 
@@ -40,7 +40,7 @@ class Foreground:
     def __init__(self, project: Project, db: Database, backfill: Backfill, tell: Callable[[str], None]) -> None:
         self._project, self._db, self._backfill, self._tell = project, db, backfill, tell
         self._work = ExitStack()
-        self._term: Term | None = None
+        self._leadership: Leadership | None = None
         self._told: str | None = None
 
     def follow(self, show: Callable[[], None], *, work: bool = True, wind_up: bool = False) -> bool:
@@ -57,12 +57,12 @@ class Foreground:
                         show()
                         # Counting a huge backfill takes a while, and must not crowd out its work.
                         next_look = time.monotonic() + max(_LOOK_SECONDS, 10 * (time.monotonic() - began))
-                    wait = self._term.work() if self._term else _LOOK_SECONDS
+                    wait = self._leadership.work() if self._leadership else _LOOK_SECONDS
                     # Runs under way finish, and if the work is ours, only we can see to that.
-                    if not going and (not self._term or self._term.engine.is_idle(utcnow())):
+                    if not going and (not self._leadership or self._leadership.engine.is_idle(utcnow())):
                         show()
                         return True
-                    (self._term.events.wait if self._term else signals.sleep)(min(wait, _LOOK_SECONDS))
+                    (self._leadership.events.wait if self._leadership else signals.sleep)(min(wait, _LOOK_SECONDS))
                 except Unavailable as error:
                     self._let_go()
                     self._tell_once(f"{error} Waiting for it.")
@@ -74,10 +74,10 @@ class Foreground:
         with self._db.read() as tx:
             active, host = locks.scheduler_is_active(self._db, tx), control.get(tx).host
             going = backfills.get(tx, self._backfill.id).state in (BackfillState.QUEUED, BackfillState.RUNNING)
-        if active and self._term:
+        if active and self._leadership:
             self._let_go()
             self._tell_once("A scheduler has started, and takes over from here.")
-        elif (going or wind_up) and not active and not self._term:
+        elif (going or wind_up) and not active and not self._leadership:
             if not work:
                 self._tell_once("No scheduler is running. Start one with `minisched scheduler`.")
             elif host not in (None, socket.gethostname()):
@@ -91,13 +91,13 @@ class Foreground:
     def _take_up(self) -> None:
         session = self._work.enter_context(locks.Session(self._db))
         if session.try_lock(locks.WORK, shared=True) and session.try_lock(self._backfill.id):
-            self._term = Term(self._work, self._project, session, _Log(self._tell), self._backfill)
+            self._leadership = Leadership(self._work, self._project, session, _Log(self._tell), self._backfill)
             self._tell_once("No scheduler is running, so this command does the backfill's work.")
         else:
             self._let_go()
 
     def _let_go(self) -> None:
-        self._term = None
+        self._leadership = None
         self._work.close()
 
     def _tell_once(self, message: str) -> None:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from scheduler.daemon.engine import Engine
 from scheduler.model.project import Project
-from scheduler.runtime.logs import prune
+from scheduler.process.logs import prune
 from scheduler.store import logs
 from scheduler.store.locks import Session
 
@@ -32,7 +32,7 @@ class Retention:
 
     def _begin(self) -> Iterator[int]:
         # A run that starts later writes only logs that are too new for this round.
-        runs = (progress.run for board in self._engine.boards.values() for progress in board.runs.values())
+        runs = (active.run for dag_state in self._engine.dag_states.values() for active in dag_state.runs.values())
         before = datetime.fromtimestamp(time.time() - self._keep, UTC)
         yield from prune(self._project, before.timestamp(), runs)
         removed = 1

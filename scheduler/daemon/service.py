@@ -8,11 +8,11 @@ from contextlib import ExitStack, closing
 from datetime import datetime
 from typing import Any
 
-from scheduler.daemon.term import Term
+from scheduler.daemon.leadership import Leadership
 from scheduler.model.errors import Unavailable
 from scheduler.model.instants import utcnow
 from scheduler.model.project import Project
-from scheduler.runtime.signals import Signals
+from scheduler.process.signals import Signals
 from scheduler.store import control, locks
 from scheduler.store.database import Database
 from scheduler.store.schema import ensure_schema
@@ -81,39 +81,39 @@ class Service:
         """Run the loop. Return true when it is time to stop, and false if the locks were lost."""
         with ExitStack() as stack:
             self._project.make_state()
-            term = Term(stack, self._project, session, self._log, None)
-            term.events.watch(self._signals, self._signals.take)
-            term.catalog.reread_all()
+            leadership = Leadership(stack, self._project, session, self._log, None)
+            leadership.events.watch(self._signals, self._signals.take)
+            leadership.catalog.reread_all()
             if not self._trouble:
                 where = {"database": self._db.name, "dags_folder": str(self._project.dags_folder)}
                 self._log.info("scheduler_started", **where, parallelism=self._project.settings.parallelism)
             swept = False
             while True:
-                if self._signals.count and not term.engine.draining:
-                    term.engine.draining = True
+                if self._signals.count and not leadership.engine.draining:
+                    leadership.engine.draining = True
                     self._log.info("scheduler_stopping", grace_seconds=self._project.settings.shutdown_grace)
                 try:
-                    wait = term.work(timed)
+                    wait = leadership.work(timed)
                 except Exception as error:
                     self._wait_out(error)
                     if session.lost or self._out_of_time():
                         return not session.lost
-                    term.events.wait(0)
+                    leadership.events.wait(0)
                     continue
-                if not term.engine.loaded:
+                if not leadership.engine.loaded:
                     continue
                 if self._trouble:
                     self._trouble = None
                     self._log.info("scheduler_resumed")
                 if not swept:
                     swept = True
-                    term.executor.sweep(
-                        {a.token for _, a in term.engine.attempts()}.union(term.engine.callbacks.running)
+                    leadership.executor.sweep(
+                        {a.token for _, a in leadership.engine.attempts()}.union(leadership.engine.callbacks.running)
                     )
                 self._left = [
-                    f"{board.dag.dag_id} {attempt.task_id} {board.runs[attempt.run].run.run_id}"
-                    for board, attempt in term.engine.attempts()
+                    f"{dag_state.dag.dag_id} {attempt.task_id} {dag_state.runs[attempt.run].run.run_id}"
+                    for dag_state, attempt in leadership.engine.attempts()
                 ]
-                if self._out_of_time() or (self._until_idle and term.engine.is_idle(utcnow())):
+                if self._out_of_time() or (self._until_idle and leadership.engine.is_idle(utcnow())):
                     return True
-                term.events.wait(min(wait, 0.1) if self._stop_by else wait)
+                leadership.events.wait(min(wait, 0.1) if self._stop_by else wait)

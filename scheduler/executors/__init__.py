@@ -3,8 +3,8 @@
 from collections.abc import Container, Mapping, Sequence
 from typing import Protocol
 
-from scheduler.model.orders import Order, Outcome
 from scheduler.model.records import Worker
+from scheduler.model.workloads import Outcome, Workload
 
 
 class Executor(Protocol):
@@ -20,7 +20,7 @@ class Executor(Protocol):
 
     def new_token(self) -> str: ...
 
-    def start(self, order: Order) -> None: ...
+    def start(self, workload: Workload) -> None: ...
 
     def adopt(self, token: str, host: str, timeout: float | None) -> None:
         """Take over an attempt that the database shows as running. One that is known already is left alone."""

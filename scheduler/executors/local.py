@@ -11,13 +11,13 @@ from collections.abc import Callable, Container
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from scheduler.model.orders import Order, Outcome, Result, timed_out
 from scheduler.model.project import Project
-from scheduler.runtime import claim, logs
-from scheduler.runtime.channel import Channel
-from scheduler.runtime.events import Events
-from scheduler.runtime.launcher import Launcher
-from scheduler.runtime.tree import GRACE_SECONDS, Tree, has_exited
+from scheduler.model.workloads import Outcome, Result, Workload, timed_out
+from scheduler.process import claim, logs
+from scheduler.process.channel import Channel
+from scheduler.process.events import Events
+from scheduler.process.launcher import Launcher
+from scheduler.process.tree import GRACE_SECONDS, Tree, has_exited
 
 _IDLE_SECONDS = 5  # until a supervisor with nothing to do is let go
 _WATCH_SECONDS = 0.1
@@ -57,27 +57,27 @@ class LocalExecutor:
         self._running: dict[str, _Running] = {}
         self._elsewhere: dict[str, tuple[str, float]] = {}  # the host, and when we stop waiting for it
         self._supervisors: set[_Supervisor] = set()
-        self._taking_orders: dict[str, _Supervisor] = {}
+        self._taking_work: dict[str, _Supervisor] = {}
         self._next_watch = 0.0
 
     def new_token(self) -> str:
         return f"{claim.epoch(self._project)}-{self._database}-{secrets.token_hex(8)}"
 
-    def start(self, order: Order) -> None:
-        self._running[order.token] = _Running(order.timeout)
+    def start(self, workload: Workload) -> None:
+        self._running[workload.token] = _Running(workload.timeout)
         try:
-            claim.offer(self._project, order)
+            claim.offer(self._project, workload)
         except OSError as error:
-            self._not_started(order.token, error)
+            self._not_started(workload.token, error)
         else:
-            self._hand_over(order.token, order.path)
+            self._hand_over(workload.token, workload.path)
 
     def _not_started(self, token: str, error: OSError) -> None:
         del self._running[token]
         self.outcomes[token] = Outcome(Result.NOT_STARTED, f"the task could not be started: {error.strerror}")
 
     def _hand_over(self, token: str, path: str) -> None:
-        if not (supervisor := self._taking_orders.get(path)):
+        if not (supervisor := self._taking_work.get(path)):
             try:
                 channel = self._launcher.start("supervise", path=path)
             except OSError as error:
@@ -86,7 +86,7 @@ class LocalExecutor:
             supervisor = fresh = _Supervisor(path, channel, time.monotonic() + self._project.settings.parse_timeout + 5)
             self._events.watch(channel, lambda: self._hear(fresh))
             self._supervisors.add(fresh)
-            self._taking_orders[path] = fresh
+            self._taking_work[path] = fresh
         supervisor.tokens.add(token)
         self._events.send(supervisor.channel, token=token)
 
@@ -115,8 +115,8 @@ class LocalExecutor:
                 self._inspect(token, supervisor.error)
 
     def _retire(self, supervisor: _Supervisor) -> None:
-        if self._taking_orders.get(supervisor.path) is supervisor:
-            del self._taking_orders[supervisor.path]
+        if self._taking_work.get(supervisor.path) is supervisor:
+            del self._taking_work[supervisor.path]
             supervisor.channel.stop_sending()
 
     def _drop(self, supervisor: _Supervisor) -> None:
@@ -189,10 +189,10 @@ class LocalExecutor:
                 if now > running.deadline:
                     running.overdue, running.tree = True, running.tree or Tree(token)
             if running.tree and (pid := claim.living_pid(self._project, token, to_kill=True)):
-                if running.stop_reason and isinstance(order := claim.body_of(self._project, token), Order):
-                    logs.add_line(self._project, order, f"stopping the task: {running.stop_reason}")
+                if running.stop_reason and isinstance(workload := claim.body_of(self._project, token), Workload):
+                    logs.add_line(self._project, workload, f"stopping the task: {running.stop_reason}")
                 running.stop_reason = None
-                running.tree.press(pid)
+                running.tree.terminate(pid)
         for token, (host, until) in list(self._elsewhere.items()):
             if now >= until:
                 del self._elsewhere[token]

@@ -5,23 +5,23 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 
 
-class Refusal(Exception):
+class UserError(Exception):
     """A request that changed nothing. Its message gives the value, the rule and the fix."""
 
 
-class Invalid(Refusal):
+class Invalid(UserError):
     """A value that is wrong in itself, whatever is stored."""
 
 
-class NotFound(Refusal):
+class NotFound(UserError):
     pass
 
 
-class Conflict(Refusal):
+class Conflict(UserError):
     """A request that clashes with what is stored."""
 
 
-class Unavailable(Refusal):
+class Unavailable(UserError):
     """The database can't be used just now. Trying again later may work."""
 
 
@@ -38,7 +38,7 @@ def extra(name: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise Refusal(
+        raise UserError(
             f"This needs minisched's extra `{name}`: {error.name} is not installed. "
             f"In minisched's source folder, run: pip install '.[{name}]'"
         ) from None

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from scheduler.model.errors import NotFound, Refusal, suggest
+from scheduler.model.errors import NotFound, UserError, suggest
 from scheduler.model.limits import LARGEST_NUMBER
 from scheduler.model.records import UNMAPPED
 
@@ -117,7 +117,7 @@ def find_project() -> Project:
     if named := os.environ.get(f"{PREFIX}HOME"):
         home = Path(named).expanduser().resolve()
         if not home.is_dir():
-            raise Refusal(f"{PREFIX}HOME is {named!r}, which is not a folder. Run `minisched init` to make it.")
+            raise UserError(f"{PREFIX}HOME is {named!r}, which is not a folder. Run `minisched init` to make it.")
         return Project(home, read_settings(home))
     here = Path.cwd()
     for home in (here, *here.parents):
@@ -132,7 +132,7 @@ def read_settings(home: Path) -> Settings:
         try:
             table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         except ValueError as error:
-            raise Refusal(f'{path} is not valid TOML in UTF-8: {error}. Lines read `key = "value"`.') from None
+            raise UserError(f'{path} is not valid TOML in UTF-8: {error}. Lines read `key = "value"`.') from None
         given += [(key, value, f"{key} in {path}") for key, value in table.items()]
     for name, value in os.environ.items():
         if name.startswith(PREFIX) and name != f"{PREFIX}HOME" and value.strip() and not _is_service_link(name, value):
@@ -146,7 +146,7 @@ def read_settings(home: Path) -> Settings:
         quarter = max(settings.parallelism // 4, 1)
         return replace(settings, reserved_live_slots=min(quarter, settings.parallelism - 1))
     if settings.reserved_live_slots >= settings.parallelism:
-        raise Refusal(
+        raise UserError(
             f"reserved_live_slots is {settings.reserved_live_slots}, which leaves backfills no slot. "
             f"Set it below parallelism, which is {settings.parallelism}."
         )
@@ -162,31 +162,31 @@ def _is_service_link(name: str, value: str) -> bool:
 
 def _check_celery(settings: Settings) -> None:
     if not settings.database_url.lower().startswith("postgres"):
-        raise Refusal(
+        raise UserError(
             'executor is "celery", but workers on other machines can\'t share a SQLite file. '
             "Set database_url to a Postgres database."
         )
     if not settings.broker_url.startswith(("redis://", "rediss://")):
-        raise Refusal('executor is "celery", so broker_url must name a Redis, as in "redis://localhost:6379/0".')
+        raise UserError('executor is "celery", so broker_url must name a Redis, as in "redis://localhost:6379/0".')
 
 
 def _value(key: str, value: Any, where: str) -> Any:
     kinds = {field.name: field.type for field in fields(Settings)}
     if key not in kinds:
-        raise Refusal(
+        raise UserError(
             f"{where} is not a setting.{suggest(key, kinds) or ' The settings are ' + ', '.join(kinds) + '.'}"
         )
     kind, text = kinds[key], str(value).strip()
     if kind is str:
         if key in _CHOICES and text not in _CHOICES[key]:
-            raise Refusal(f"{where} is {value!r}. It must be {' or '.join(_CHOICES[key])}.")
+            raise UserError(f"{where} is {value!r}. It must be {' or '.join(_CHOICES[key])}.")
         if isinstance(value, str) and text and text.isprintable():
             return text
-        raise Refusal(f"{where} must be one line of text, in quotes.")
+        raise UserError(f"{where} must be one line of text, in quotes.")
     if kind in (bool, bool | None):
         if text.lower() in _TRUTH:
             return _TRUTH[text.lower()]
-        raise Refusal(f"{where} is {value!r}. It must be true or false.")
+        raise UserError(f"{where} is {value!r}. It must be true or false.")
     least, most = _LEAST.get(key, 0), _MOST.get(key, LARGEST_NUMBER)
     try:
         number = int(text) if kind is int else float(text)
@@ -195,4 +195,4 @@ def _value(key: str, value: Any, where: str) -> Any:
     except ValueError:
         pass
     noun = "a whole number" if kind is int else f"a number of {'days' if key == 'log_retention' else 'seconds'}"
-    raise Refusal(f"{where} is {value!r}. It must be {noun}, from {least} to {most:,}.")
+    raise UserError(f"{where} is {value!r}. It must be {noun}, from {least} to {most:,}.")

@@ -18,7 +18,7 @@ MOVING_START = "its start_date moves with the clock, so the earliest value seen 
 @dataclass(slots=True, kw_only=True)
 class DagFile:
     path: str  # relative to the DAG folder
-    stamps: dict[str, str]  # of the file and the project modules that it imports, as last read
+    fingerprints: dict[str, str]  # of the file and the project modules that it imports, as last read
     error: str | None = None
     findings: list[Json] = field(default_factory=list)  # where its tasks read the wall clock
 
@@ -78,7 +78,7 @@ def new_run(dag_id: str, run_type: RunType, window: Window, logical_date: dateti
 
 
 @dataclass(slots=True, kw_only=True, eq=False)
-class Task:
+class TaskInstance:
     run: int
     task_id: str
     map_index: int = UNMAPPED

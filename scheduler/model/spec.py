@@ -1,27 +1,16 @@
 """A DAG's definition as plain data: all that the scheduler knows of a DAG file's code."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 from scheduler.model.states import TriggerRule
 
 Json = dict[str, Any]
 DEFAULT_POOL = "default_pool"  # has no limit of its own unless one is set
 DEFAULT_QUEUE = "default"
-
-
-def to_json(value: Any) -> Json:
-    """Turn a flat dataclass into JSON, leaving out defaults so that a new field changes no stored spec."""
-    given = {f.name: item for f in fields(value) if (item := getattr(value, f.name)) != f.default}
-    return {name: item.isoformat() if isinstance(item, datetime) else item for name, item in given.items()}
-
-
-def revive(body: Json, *instants: str, **others: Any) -> Json:
-    """Return a dataclass's arguments: its JSON, with the named instants parsed and `others` put in."""
-    return body | {name: datetime.fromisoformat(body[name]) for name in instants if body.get(name)} | others
 
 
 @dataclass(frozen=True)
@@ -40,10 +29,6 @@ class ScheduleSpec:
     @property
     def repeats(self) -> bool:
         return self.kind not in ("none", "once")
-
-    @classmethod
-    def from_json(cls, body: Json) -> Self:
-        return cls(**revive(body, "anchor", step=tuple(map(tuple, body.get("step", ())))))
 
 
 @dataclass(frozen=True)
@@ -80,15 +65,6 @@ class TaskSpec:
 
     def is_in_group(self, group_id: str) -> bool:
         return self.task_id.startswith(f"{group_id}.") or group_id in self.unprefixed_groups
-
-    @classmethod
-    def from_json(cls, body: Json) -> Self:
-        rows = {
-            name: tuple(body.get(name, ()))
-            for name in ("upstream", "maps_over", "setups", "callbacks", "unprefixed_groups")
-        }
-        labels = tuple(map(tuple, body.get("labels", ())))
-        return cls(**revive(body, "start_date", "end_date", labels=labels, **rows))
 
 
 @dataclass(frozen=True)
@@ -213,12 +189,3 @@ class DagSpec:
             if task.task_id in found:
                 found.update(task.upstream)
         return found
-
-    def to_json(self) -> Json:
-        return to_json(self) | {"schedule": to_json(self.schedule), "tasks": list(map(to_json, self.tasks.values()))}
-
-    @classmethod
-    def from_json(cls, body: Json) -> Self:
-        tasks = {task["task_id"]: TaskSpec.from_json(task) for task in body["tasks"]}
-        schedule = ScheduleSpec.from_json(body["schedule"])
-        return cls(**revive(body, "start_date", "end_date", schedule=schedule, tasks=tasks))

@@ -11,7 +11,7 @@ from scheduler.model.instants import Window
 from scheduler.model.records import Run
 from scheduler.model.spec import ScheduleSpec
 from scheduler.model.states import RunState
-from scheduler.rules.timetable import timetable
+from scheduler.rules.timetables.points import timetable
 
 MISSING = "missing"
 GAP_KINDS = MISSING, RunState.FAILED, RunState.PARTIAL

@@ -10,7 +10,7 @@ from scheduler.model.limits import POINTS_IN_BACKFILL
 from scheduler.model.records import Dag, Run, new_run
 from scheduler.model.spec import DagSpec
 from scheduler.model.states import RunType
-from scheduler.rules.timetable import timetable
+from scheduler.rules.timetables.points import timetable
 
 # More than this, and an edit from yearly to every minute would start a flood that catchup=False forbids.
 MOST_WINDOWS_AFTER_EDIT = 100

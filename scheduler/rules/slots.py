@@ -7,10 +7,10 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from scheduler.model.project import Settings
-from scheduler.model.records import Task, Worker
+from scheduler.model.records import TaskInstance, Worker
 from scheduler.model.spec import DEFAULT_POOL
-from scheduler.rules.board import DagBoard
-from scheduler.rules.progress import Progress
+from scheduler.rules.active_run import ActiveRun
+from scheduler.rules.dag_state import DagState
 from scheduler.rules.workers import Room
 
 Lane = str | int  # a DAG's id for its live runs, or a backfill's id
@@ -41,22 +41,22 @@ class Turns:
 
 
 class _Asker(NamedTuple):
-    board: DagBoard
-    progress: Progress
+    dag_state: DagState
+    active: ActiveRun
     lane: Lane
     age: float  # within a lane, the lowest goes first
-    gate: list[Task]
+    waiting: list[TaskInstance]
 
 
 class Slots:
     def __init__(
         self,
-        boards: Iterable[DagBoard],
+        dag_states: Iterable[DagState],
         settings: Settings,
         pools: Mapping[str, int],
         workers: Sequence[Worker] | None = None,
         only: int | None = None,
-        over: Container[Task] = (),
+        over: Container[TaskInstance] = (),
     ) -> None:
         """With `only`, just that backfill asks for slots. Tasks that are `over` hold none, though stored as running."""
         self._pools = pools
@@ -68,24 +68,24 @@ class Slots:
         self.by_pool: Counter[str] = Counter()
         self._askers: list[_Asker] = []
         self.room = None if workers is None else Room(workers, settings)
-        for board in boards:
-            for attempt in board.attempts.values() if self.room else ():
-                progress = board.runs[attempt.run]
-                if self.room and progress.tasks[attempt.task_id, attempt.map_index] not in over:
-                    self.room.take(attempt.host, backfill=bool(progress.run.paced_by))
-            for progress in board.runs.values():
-                run = progress.run
-                for task in progress.busy:
+        for dag_state in dag_states:
+            for attempt in dag_state.attempts.values() if self.room else ():
+                active = dag_state.runs[attempt.run]
+                if self.room and active.tasks[attempt.task_id, attempt.map_index] not in over:
+                    self.room.take(attempt.host, backfill=bool(active.run.paced_by))
+            for active in dag_state.runs.values():
+                run = active.run
+                for task in active.busy:
                     if task not in over:
-                        self._count(progress, task)
-                if progress.ready and board.can_start and only in (None, run.paced_by):
-                    backwards = run.paced_by and board.backfills[run.paced_by].run_backwards
+                        self._count(active, task)
+                if active.ready and dag_state.can_start and only in (None, run.paced_by):
+                    backwards = run.paced_by and dag_state.backfills[run.paced_by].run_backwards
                     age = run.logical_date.timestamp() * (-1 if backwards else 1)
                     lane = run.paced_by or run.dag_id
-                    self._askers += (_Asker(board, progress, lane, age, gate) for gate in progress.ready.values())
+                    self._askers += (_Asker(dag_state, active, lane, age, waiting) for waiting in active.ready.values())
 
-    def _count(self, progress: Progress, task: Task) -> None:
-        run, spec = progress.run, progress.spec.tasks[task.task_id]
+    def _count(self, active: ActiveRun, task: TaskInstance) -> None:
+        run, spec = active.run, active.spec.tasks[task.task_id]
         self.by_pool[spec.pool] += spec.pool_slots
         self._by_task[run.dag_id, task.task_id] += 1
         self._by_task[run.id, task.task_id] += 1
@@ -98,11 +98,11 @@ class Slots:
         size = self._pools.get(name, -1 if name == DEFAULT_POOL else 0)
         return size if size >= 0 else float("inf")
 
-    def limit(self, board: DagBoard, progress: Progress, task: Task) -> Limit | None:
+    def limit(self, dag_state: DagState, active: ActiveRun, task: TaskInstance) -> Limit | None:
         """Return what keeps a ready task from starting."""
-        run, spec = progress.run, progress.spec.tasks[task.task_id]
-        running = self._by_dag[run.dag_id] if board.spec.tasks_cap_spans_runs else len(progress.busy)
-        if running >= board.spec.max_active_tasks:
+        run, spec = active.run, active.spec.tasks[task.task_id]
+        running = self._by_dag[run.dag_id] if dag_state.spec.tasks_cap_spans_runs else len(active.busy)
+        if running >= dag_state.spec.max_active_tasks:
             return Limit.TASKS_IN_RUN
         for most, scope in ((spec.max_active, run.dag_id), (spec.max_active_in_run, run.id)):
             if most and self._by_task[scope, task.task_id] >= most:
@@ -113,17 +113,17 @@ class Slots:
             return Limit.PARALLELISM
         if run.paced_by and self._backfill_share <= 0:
             return Limit.RESERVED
-        return Limit.WORKERS if self.room and not self._worker(board, progress, task) else None
+        return Limit.WORKERS if self.room and not self._worker(dag_state, active, task) else None
 
-    def _worker(self, board: DagBoard, progress: Progress, task: Task) -> str | None:
-        queue, backfill = progress.spec.tasks[task.task_id].queue, bool(progress.run.paced_by)
-        return self.room.choose(queue, board.dag.path, backfill=backfill) if self.room else None
+    def _worker(self, dag_state: DagState, active: ActiveRun, task: TaskInstance) -> str | None:
+        queue, backfill = active.spec.tasks[task.task_id].queue, bool(active.run.paced_by)
+        return self.room.choose(queue, dag_state.dag.path, backfill=backfill) if self.room else None
 
-    def deal(self, turns: Turns) -> Iterator[tuple[DagBoard, Progress, Task, str | None]]:
+    def deal(self, turns: Turns) -> Iterator[tuple[DagState, ActiveRun, TaskInstance, str | None]]:
         """Yield the tasks to start, each with its worker. The caller starts each before it asks for the next."""
 
         def own_order(asker: _Asker) -> tuple[int, float, tuple[int, ...]]:
-            rank = asker.progress.rank(asker.gate[0])
+            rank = asker.active.rank(asker.waiting[0])
             return rank[0], asker.age, rank
 
         def lane_order(at: Lane) -> tuple[bool, int, int, int, Lane]:
@@ -135,20 +135,20 @@ class Slots:
         saved_for: set[str] = set()  # pools whose next slots go to a task that needs several
         while lanes and self._free > 0:
             lane = min(lanes, key=lane_order)
-            board, progress, _, _, gate = asker = lanes[lane].pop(0)
-            spec = progress.spec.tasks[gate[0].task_id]
-            limit = Limit.POOL if spec.pool in saved_for else self.limit(board, progress, gate[0])
+            dag_state, active, _, _, waiting = asker = lanes[lane].pop(0)
+            spec = active.spec.tasks[waiting[0].task_id]
+            limit = Limit.POOL if spec.pool in saved_for else self.limit(dag_state, active, waiting[0])
             if limit == Limit.RESERVED:
                 return
             if limit == Limit.POOL and spec.pool_slots <= self._pool_size(spec.pool):
                 saved_for.add(spec.pool)
             if not limit:
                 turns.serve(lane)
-                self._count(progress, gate[0])
-                if (worker := self._worker(board, progress, gate[0])) and self.room:
-                    self.room.take(worker, backfill=bool(progress.run.paced_by))
-                yield board, progress, gate[0], worker
-                if gate:
+                self._count(active, waiting[0])
+                if (worker := self._worker(dag_state, active, waiting[0])) and self.room:
+                    self.room.take(worker, backfill=bool(active.run.paced_by))
+                yield dag_state, active, waiting[0], worker
+                if waiting:
                     insort(lanes[lane], asker, key=own_order)
             if not lanes[lane]:
                 del lanes[lane]

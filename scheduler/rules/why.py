@@ -7,11 +7,11 @@ from datetime import datetime
 from typing import NamedTuple
 
 from scheduler.model.project import Settings
-from scheduler.model.records import Backfill, Run, Task, Worker
+from scheduler.model.records import Backfill, Run, TaskInstance, Worker
 from scheduler.model.states import BackfillState, DagStatus, TaskState
-from scheduler.rules import holds
-from scheduler.rules.board import DagBoard
-from scheduler.rules.progress import Progress
+from scheduler.rules import blockers
+from scheduler.rules.active_run import ActiveRun
+from scheduler.rules.dag_state import DagState
 from scheduler.rules.schedule import next_window
 from scheduler.rules.slots import Limit, Slots
 from scheduler.rules.workers import worker_trouble
@@ -26,14 +26,14 @@ def _at(instant: datetime) -> str:
     return instant.isoformat(timespec="seconds")
 
 
-def _named(tasks: list[Task]) -> str:
+def _named(tasks: list[TaskInstance]) -> str:
     names = sorted({task.task_id for task in tasks})
     return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
 
 
 @dataclass
 class Why:
-    board: DagBoard
+    dag_state: DagState
     slots: Slots
     pools: Mapping[str, int]
     workers: Sequence[Worker] | None
@@ -41,19 +41,19 @@ class Why:
     now: datetime
 
     def file(self, error: str | None) -> Iterator[Answer]:
-        dag = self.board.dag
+        dag = self.dag_state.dag
         if dag.status == DagStatus.GONE:
             yield Answer("import_error", f"The DAG is no longer in {dag.path}. Nothing runs until it is back.")
         elif dag.status == DagStatus.OK and dag.settles_at:
             if dag.settles_at > self.now:
                 cut = f"{dag.path} has just lost tasks or edges, and may be half written."
                 yield Answer("settling", f"{cut} If it stays as it is, work goes on at {_at(dag.settles_at)}.")
-        elif not self.board.can_start:
+        elif not self.dag_state.can_start:
             cause = error or f"{dag.path} no longer declares the DAG."
             yield Answer("import_error", f"No run or task starts until this import error is mended: {cause}")
 
     def schedule(self) -> Iterator[Answer]:
-        dag, spec = self.board.dag, self.board.spec
+        dag, spec = self.dag_state.dag, self.dag_state.spec
         found = next_window(dag, spec, self.now)
         if spec.schedule.kind == "none":
             yield Answer("schedule", f"It has no schedule. `minisched dags trigger {dag.dag_id}` runs it.")
@@ -69,7 +69,7 @@ class Why:
             yield Answer(
                 "window", f"The next scheduled run is for {start}. Its window is open until {end}, and it starts then."
             )
-        elif None not in self.board.queues:
+        elif None not in self.dag_state.queues:
             yield Answer("due", f"The run for {_at(found.window.start)} is due.")
 
     def backfill(self, backfill: Backfill) -> Iterator[Answer]:
@@ -77,14 +77,15 @@ class Why:
         if backfill.state == BackfillState.PAUSED:
             resume = f"`minisched backfill unpause {backfill.id}` resumes it."
             yield Answer("backfill", f"{name} is paused: {backfill.reason or resume}")
-        elif waits := holds.backfill_wait(self.board, backfill, self.pools, self.workers):
+        elif waits := blockers.backfill_wait(self.dag_state, backfill, self.pools, self.workers):
             yield Answer("backfill", f"{name} is {waits}")
-        elif backfill.reached_all and backfill.id not in self.board.queues:
+        elif backfill.reached_all and backfill.id not in self.dag_state.queues:
             return
-        elif self.board.free_places(backfill.id) <= 0:
+        elif self.dag_state.free_run_slots(backfill.id) <= 0:
             more = f"`minisched backfill update {backfill.id} --max-active-runs N` changes that."
             yield Answer(
-                "cap", f"{name} has all the {self.board.cap(backfill.id)} run(s) in flight that its cap allows. {more}"
+                "cap",
+                f"{name} has all the {self.dag_state.cap(backfill.id)} run(s) in flight that its cap allows. {more}",
             )
         elif backfill.next_start and backfill.next_start > self.now:
             more = f"`minisched backfill update {backfill.id} --max-rate RATE` changes that."
@@ -97,56 +98,56 @@ class Why:
         if run.run_after > self.now:
             yield Answer("window", f"{name} waits because its window is open until {_at(run.run_after)}.")
         elif run.paced_by:
-            yield from self.backfill(self.board.backfills[run.paced_by])
-        elif run.owed and self.board.dag.is_paused:
+            yield from self.backfill(self.dag_state.backfills[run.paced_by])
+        elif run.owed and self.dag_state.dag.is_paused:
             yield Answer(
                 "paused", f"{name} is the schedule's, which is paused. Run `minisched dags unpause {run.dag_id}`."
             )
-        elif self.board.free_places(None) <= 0 and not self.board.must_yield(None, run.logical_date):
-            rivals = ", ".join(rival.run.run_id for rival in self.board.rivals(None)[:3])
-            cap = f"max_active_runs={self.board.cap(None)}"
+        elif self.dag_state.free_run_slots(None) <= 0 and not self.dag_state.must_yield(None, run.logical_date):
+            rivals = ", ".join(rival.run.run_id for rival in self.dag_state.rivals(None)[:3])
+            cap = f"max_active_runs={self.dag_state.cap(None)}"
             yield Answer(
                 "cap", f"{name} waits for a place under the DAG's {cap}. It starts when one of these ends: {rivals}."
             )
-        elif self.board.can_start:
+        elif self.dag_state.can_start:
             yield Answer("due", f"{name} is free to start.")
 
-    def running(self, progress: Progress) -> Iterator[Answer]:
-        name = f"In run {progress.run.run_id},"
-        if progress.busy:
-            yield Answer("running", f"{name} these are running: {_named(list(progress.busy))}.")
-        sensors = [task for task in progress.tasks.values() if task.waits_for]
-        for task in sorted(sensors, key=progress.rank)[:5]:
+    def running(self, active: ActiveRun) -> Iterator[Answer]:
+        name = f"In run {active.run.run_id},"
+        if active.busy:
+            yield Answer("running", f"{name} these are running: {_named(list(active.busy))}.")
+        sensors = [task for task in active.tasks.values() if task.waits_for]
+        for task in sorted(sensors, key=active.rank)[:5]:
             yield Answer("sensor", f"{name} {task.task_id} waits for {task.waits_for}.")
-        for task in sorted(progress.delayed, key=progress.rank)[:5]:
+        for task in sorted(active.delayed, key=active.rank)[:5]:
             verb = {TaskState.UP_FOR_RETRY: "is retried", TaskState.UP_FOR_RESCHEDULE: "pokes again"}.get(
                 task.state, "starts"
             )
             after = f", after: {task.reason}" if task.reason else ""
             yield Answer("retry", f"{name} {task.task_id} {verb} at {_at(task.not_before or self.now)}{after}.")
-        held: dict[Answer, list[Task]] = defaultdict(list)
-        for gate in progress.ready.values():
-            held[self._limit(progress, gate[0])] += gate
+        held: dict[Answer, list[TaskInstance]] = defaultdict(list)
+        for waiting in active.ready.values():
+            held[self._limit(active, waiting[0])] += waiting
         for (kind, words), tasks in held.items():
             yield Answer(kind, f"{name} {_named(tasks)} {words}")
-        if progress.behind and progress.past:
-            earlier, cause = progress.past.run, self.board.root_cause(progress.past.run)
+        if active.blocked_on_past and active.past:
+            earlier, cause = active.past.run, self.dag_state.root_cause(active.past.run)
             mend = (
-                f" Run `{holds.clear_command(cause)}`, or settle it with `minisched tasks mark`."
+                f" Run `{blockers.clear_command(cause)}`, or settle it with `minisched tasks mark`."
                 if cause.end_date
                 else ""
             )
             root = "" if cause.id == earlier.id else f"which waits for run {cause.run_id}, "
-            waits = f"depends_on_past holds {_named(list(progress.behind))} behind run {earlier.run_id}"
+            waits = f"depends_on_past holds {_named(list(active.blocked_on_past))} behind run {earlier.run_id}"
             yield Answer("past", f"{name} {waits}, {root}which is {cause.state}.{mend}")
 
-    def _limit(self, progress: Progress, task: Task) -> Answer:
-        spec, settings = progress.spec.tasks[task.task_id], self.settings
-        match self.slots.limit(self.board, progress, task):
+    def _limit(self, active: ActiveRun, task: TaskInstance) -> Answer:
+        spec, settings = active.spec.tasks[task.task_id], self.settings
+        match self.slots.limit(self.dag_state, active, task):
             case Limit.TASKS_IN_RUN:
-                across = ", which counts across all its runs" if self.board.spec.tasks_cap_spans_runs else ""
+                across = ", which counts across all its runs" if self.dag_state.spec.tasks_cap_spans_runs else ""
                 return Answer(
-                    "cap", f"waits under the DAG's max_active_tasks={self.board.spec.max_active_tasks}{across}."
+                    "cap", f"waits under the DAG's max_active_tasks={self.dag_state.spec.max_active_tasks}{across}."
                 )
             case Limit.COPIES:
                 most = f"dag={spec.max_active}" if spec.max_active else f"dagrun={spec.max_active_in_run}"
@@ -156,11 +157,11 @@ class Why:
                 use = f"pool {spec.pool!r} has {used} of {size} slot(s) in use."
                 full = f"{use} `minisched pools set` resizes it."
                 return Answer(
-                    "pool", f"waits because {holds.pool_trouble(progress.spec, self.pools, spec.pool) or full}"
+                    "pool", f"waits because {blockers.pool_trouble(active.spec, self.pools, spec.pool) or full}"
                 )
             case Limit.WORKERS:
                 busy = f"the workers for the queue {spec.queue!r} have no slot for it. `minisched status` lists them."
-                trouble = worker_trouble(progress.spec, self.board.dag.path, self.workers, spec.queue)
+                trouble = worker_trouble(active.spec, self.dag_state.dag.path, self.workers, spec.queue)
                 return Answer("workers", f"waits because {trouble or busy}")
             case Limit.PARALLELISM:
                 return Answer(

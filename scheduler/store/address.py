@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 import sqlalchemy as sa
 
-from scheduler.model.errors import Refusal
+from scheduler.model.errors import UserError
 from scheduler.model.project import Project
 
 _FORMS = "Use sqlite:///path/to/file.db or postgresql://user:password@host/database."
@@ -26,11 +26,11 @@ def parse_url(project: Project) -> sa.URL:
             return _postgres_url(text)
         url = sa.make_url(text)
     except (sa.exc.ArgumentError, ValueError):
-        raise Refusal(f"database_url is not a database address. {_FORMS}") from None
+        raise UserError(f"database_url is not a database address. {_FORMS}") from None
     if backend != "sqlite":
-        raise Refusal(f"database_url names a {backend!r} database, which minisched can't use. {_FORMS}")
+        raise UserError(f"database_url names a {backend!r} database, which minisched can't use. {_FORMS}")
     if url.database in (None, "", ":memory:"):
-        raise Refusal(f"database_url names no SQLite file, so nothing would be kept. {_FORMS}")
+        raise UserError(f"database_url names no SQLite file, so nothing would be kept. {_FORMS}")
     return sa.URL.create("sqlite", database=str((project.home / os.path.expanduser(url.database or "")).resolve()))
 
 
@@ -39,9 +39,9 @@ def _postgres_url(text: str) -> sa.URL:
     if not parts:
         raise ValueError
     if "@" in parts["hosts"] + parts["rest"].partition("?")[0]:
-        raise Refusal("database_url has more than one @. Write an @ in the password as %40.")
+        raise UserError("database_url has more than one @. Write an @ in the password as %40.")
     if _OPTION_IN_LOGIN.match(parts["login"]):
-        raise Refusal("database_url has an @ in an option. Write it as %40.")
+        raise UserError("database_url has an @ in an option. Write it as %40.")
     if re.search("[,%]", parts["hosts"]):
         # libpq takes a list of hosts or a socket's folder here. SQLAlchemy takes them only as options.
         url = sa.make_url(parts["login"] + parts["rest"])

@@ -56,7 +56,7 @@ def resume(tx: sa.Connection, backfill: Backfill) -> None:
     change(tx, backfill, state=state, reason=None, ended_at=None, failures=0)
 
 
-def reach(tx: sa.Connection, backfill: Backfill, points: Collection[Point]) -> None:
+def record_points(tx: sa.Connection, backfill: Backfill, points: Collection[Point]) -> None:
     """Record points and move the cursor past them."""
     if not (rows := [{"backfill_id": backfill.id, **point._asdict()} for point in points]):
         return
@@ -67,7 +67,7 @@ def reach(tx: sa.Connection, backfill: Backfill, points: Collection[Point]) -> N
     tx.execute(_INSERT_POINT, rows)
 
 
-def unreach(tx: sa.Connection, backfill: Backfill, states: Collection[RunState]) -> int:
+def reopen_points(tx: sa.Connection, backfill: Backfill, states: Collection[RunState]) -> int:
     """Have the points whose runs it left in these states reached again, and return how many there are."""
     chosen = _point.backfill_id == backfill.id, _point.outcome.in_(RAN), _point.state.in_(states)
     if count := tx.execute(t.backfill_point.update().where(*chosen).values(outcome=PointOutcome.NOT_REACHED)).rowcount:

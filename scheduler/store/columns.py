@@ -6,7 +6,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from scheduler.model.spec import ScheduleSpec, to_json
+from scheduler.model.codec import decode, encode
+from scheduler.model.spec import ScheduleSpec
 
 Id = sa.BigInteger().with_variant(sa.Integer(), "sqlite")  # only INTEGER counts up by itself in SQLite
 Json = sa.JSON(none_as_null=True)
@@ -58,7 +59,7 @@ class Schedule(sa.TypeDecorator[ScheduleSpec]):
     cache_ok = True
 
     def process_bind_param(self, value: ScheduleSpec | None, dialect: sa.Dialect) -> Any:
-        return to_json(value)
+        return encode(value)
 
     def process_result_value(self, value: Any, dialect: sa.Dialect) -> ScheduleSpec:
-        return ScheduleSpec.from_json(value)
+        return decode(ScheduleSpec, value)

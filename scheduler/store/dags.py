@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 
 import sqlalchemy as sa
 
+from scheduler.model.codec import decode, encode
 from scheduler.model.errors import NotFound, suggest
 from scheduler.model.records import Dag, DagFile
 from scheduler.model.spec import DagSpec
@@ -38,13 +39,13 @@ def forget_file(tx: sa.Connection, path: str) -> None:
 
 
 def spec_id(spec: DagSpec) -> str:
-    return hashlib.sha256(json.dumps(spec.to_json(), sort_keys=True).encode()).hexdigest()[:32]
+    return hashlib.sha256(json.dumps(encode(spec), sort_keys=True).encode()).hexdigest()[:32]
 
 
 def save_spec(tx: sa.Connection, spec: DagSpec) -> str:
     key = spec_id(spec)
     if not tx.scalar(sa.select(t.dag_spec.c.id).where(t.dag_spec.c.id == key)):
-        tx.execute(t.dag_spec.insert(), {"id": key, "body": spec.to_json()})
+        tx.execute(t.dag_spec.insert(), {"id": key, "body": encode(spec)})
     return key
 
 
@@ -53,7 +54,7 @@ def specs(tx: sa.Connection, ids: Iterable[str]) -> dict[str, DagSpec]:
     found = {key: spec for key, spec in cached.items() if spec}
     if missing := list(cached.keys() - found.keys()):
         for key, body in tx.execute(t.dag_spec.select().where(t.dag_spec.c.id.in_(missing))):
-            found[key] = _specs[key] = DagSpec.from_json(body)
+            found[key] = _specs[key] = decode(DagSpec, body)
     return found
 
 

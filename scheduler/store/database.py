@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 import sqlalchemy as sa
 
-from scheduler.model.errors import Refusal, Unavailable
+from scheduler.model.errors import Unavailable, UserError
 from scheduler.model.project import Project
 from scheduler.store import tables as t
 from scheduler.store.address import parse_url
@@ -64,7 +64,7 @@ class Database:
         if self.file:
             _check_sqlite()
         if self.file and not (self.file.parent.is_dir() or self.file.parent == project.state):
-            raise Refusal(f"database_url is in {self.file.parent}, which is not a folder. Make it first.")
+            raise UserError(f"database_url is in {self.file.parent}, which is not a folder. Make it first.")
         client = {key: value for key, value in _POSTGRES_CLIENT.items() if key not in self.url.query}
         try:
             self.engine = sa.create_engine(
@@ -75,9 +75,9 @@ class Database:
                 pool_pre_ping=not self.file,
             )
         except sa.exc.ArgumentError:
-            raise Refusal("database_url must give each host one port, which is a number.") from None
+            raise UserError("database_url must give each host one port, which is a number.") from None
         except ImportError:
-            raise Refusal(
+            raise UserError(
                 "database_url names Postgres, but its driver is missing. "
                 "Install minisched with its `postgres` extra, or run: pip install 'psycopg[binary]'"
             ) from None
@@ -161,9 +161,9 @@ def _check_sqlite() -> None:
     try:
         import sqlite3
     except ImportError:
-        raise Refusal(f"This Python has no SQLite, and {needs}") from None
+        raise UserError(f"This Python has no SQLite, and {needs}") from None
     if sqlite3.sqlite_version_info < (3, 35):
-        raise Refusal(f"This Python has SQLite {sqlite3.sqlite_version}, and {needs}")
+        raise UserError(f"This Python has SQLite {sqlite3.sqlite_version}, and {needs}")
 
 
 def _cause(error: sa.exc.DBAPIError) -> str:

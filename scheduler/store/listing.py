@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from scheduler.model.records import Run, Task
+from scheduler.model.records import Run, TaskInstance
 from scheduler.store import tables as t
 
 _TESTS: dict[str, Callable[[Any, Any], Any]] = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt}
@@ -42,6 +42,6 @@ def runs(tx: sa.Connection, wanted: Selection) -> tuple[list[Run], int]:
     return [Run(**_of(t.run, row)) for row in rows], total
 
 
-def tasks(tx: sa.Connection, wanted: Selection) -> tuple[list[tuple[Run, Task]], int]:
+def tasks(tx: sa.Connection, wanted: Selection) -> tuple[list[tuple[Run, TaskInstance]], int]:
     rows, total = _page(tx, t.run.join(t.task), [t.run, t.task], wanted)
-    return [(Run(**_of(t.run, row)), Task(**_of(t.task, row))) for row in rows], total
+    return [(Run(**_of(t.run, row)), TaskInstance(**_of(t.task, row))) for row in rows], total

@@ -16,7 +16,7 @@ from typing import Any, Self
 
 import sqlalchemy as sa
 
-from scheduler.model.errors import Refusal, Unavailable
+from scheduler.model.errors import Unavailable, UserError
 from scheduler.store.database import Database, is_pooled
 
 SETUP, SCHEDULER, WORK = -1, -2, -3  # a backfill's own lock is its id
@@ -78,7 +78,7 @@ class Session:
             with self.db.read() as other:
                 shared = other.scalar(_MARK) == self._mark
             if shared or not kept:
-                raise Refusal(
+                raise UserError(
                     f"The database {self.db.name} is behind a pooler that shares its sessions, as PgBouncer does in "
                     "transaction mode, so no lock would keep a second scheduler out. "
                     "Set database_url to Postgres itself, or to a pool in session mode."

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from scheduler.model.errors import Refusal
+from scheduler.model.errors import UserError
 from scheduler.store import locks
 from scheduler.store.database import Database
 from scheduler.store.tables import metadata
@@ -31,12 +31,12 @@ def ensure_schema(db: Database, *, upgrade: bool = False) -> None:
     if found == VERSION:
         return
     if found and not upgrade:
-        raise Refusal(f"The database {db.name} is from an older minisched. Run `minisched db migrate`.")
+        raise UserError(f"The database {db.name} is from an older minisched. Run `minisched db migrate`.")
     with locks.Session(db) as session:
         while not session.try_lock(locks.SETUP):
             time.sleep(0.05)
         if found and not session.try_lock(locks.WORK):
-            raise Refusal(f"An older scheduler is using {db.name}. Stop it before the database is upgraded.")
+            raise UserError(f"An older scheduler is using {db.name}. Stop it before the database is upgraded.")
         _migrate(session)
 
 
@@ -44,13 +44,13 @@ def _version(db: Database, tx: sa.Connection) -> str | None:
     present = set(sa.inspect(tx).get_table_names())
     if VERSION_TABLE not in present:
         if taken := sorted(present.intersection(metadata.tables)):
-            raise Refusal(
+            raise UserError(
                 f"The database {db.name} has another program's table {taken[0]!r}. Give minisched its own database."
             )
         return None
     found: str | None = tx.scalar(sa.text(f"SELECT version_num FROM {VERSION_TABLE}"))
     if found and found > VERSION:
-        raise Refusal(
+        raise UserError(
             f"The database {db.name} is from a newer minisched (format {found}; this one knows {VERSION}). "
             "Upgrade minisched."
         )
@@ -59,13 +59,13 @@ def _version(db: Database, tx: sa.Connection) -> str | None:
 
 def _check_new_postgres(db: Database, tx: sa.Connection) -> None:
     if schema := tx.scalar(_OUT_OF_SIGHT, {"name": VERSION_TABLE}):
-        raise Refusal(
+        raise UserError(
             f"The database {db.name} has minisched's tables in the schema {schema}, and new ones would run everything "
             "again. Put that schema in the role's search_path, and grant the role its use."
         )
     encoding = tx.scalar(sa.text("SHOW server_encoding"))
     if encoding not in ("UTF8", "SQL_ASCII"):  # SQL_ASCII keeps any bytes as they are
-        raise Refusal(
+        raise UserError(
             f"The database {db.name} has the encoding {encoding}, which can't hold all text. "
             "Make one with: createdb --encoding UTF8 --template template0"
         )
@@ -86,4 +86,4 @@ def _migrate(session: locks.Session) -> None:
         config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         command.upgrade(config, "head")
         if db.file and tx.exec_driver_sql("PRAGMA foreign_key_check").first():
-            raise Refusal(f"Upgrading {db.name} would break a link between its rows, so it was left as it was.")
+            raise UserError(f"Upgrading {db.name} would break a link between its rows, so it was left as it was.")

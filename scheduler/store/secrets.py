@@ -8,7 +8,7 @@ from typing import Literal
 import sqlalchemy as sa
 from cryptography.fernet import Fernet, InvalidToken
 
-from scheduler.model.errors import Refusal
+from scheduler.model.errors import UserError
 from scheduler.model.project import STATE_FOLDER, Project
 from scheduler.model.spec import Json
 from scheduler.store import tables as t
@@ -54,12 +54,12 @@ class Secrets:
         try:
             return Fernet(self._project.settings.fernet_key or self._key_file.read_bytes())
         except ValueError:
-            raise Refusal("fernet_key must be 32 bytes in base64, as `openssl rand -base64 32` makes.") from None
+            raise UserError("fernet_key must be 32 bytes in base64, as `openssl rand -base64 32` makes.") from None
 
     def _open(self, token: str) -> Json:
         with suppress(InvalidToken, FileNotFoundError):
             return dict(json.loads(self._fernet().decrypt(token)))
-        raise Refusal(
+        raise UserError(
             "The stored variables and connections were encrypted with another key. "
             f"Set fernet_key to that key, or restore {self._key_file}."
         )

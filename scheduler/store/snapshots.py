@@ -7,17 +7,17 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from scheduler.model.instants import Window
-from scheduler.model.records import Attempt, Backfill, Dag, Run, Task
+from scheduler.model.records import Attempt, Backfill, Dag, Run, TaskInstance
 from scheduler.model.spec import DagSpec
 from scheduler.model.states import OPEN_BACKFILL, RunState
-from scheduler.rules.board import DagBoard
-from scheduler.rules.plan import History
-from scheduler.rules.progress import Past, Progress
+from scheduler.rules.active_run import ActiveRun, Past
+from scheduler.rules.backfill_plan import History
+from scheduler.rules.dag_state import DagState
 from scheduler.store import dags, runs, tasks
 from scheduler.store import tables as t
 
 
-def boards(tx: sa.Connection, *, changed_after: int = -1, dag_id: str | None = None) -> dict[str, DagBoard]:
+def dag_states(tx: sa.Connection, *, changed_after: int = -1, dag_id: str | None = None) -> dict[str, DagState]:
     """Load the work in flight for each DAG that has changed since the given revision."""
     wanted = [t.dag.c.revision > changed_after, *([] if dag_id is None else [t.dag.c.dag_id == dag_id])]
     rows = t.records(Dag, tx.execute(t.dag.select().where(*wanted)))
@@ -28,13 +28,13 @@ def boards(tx: sa.Connection, *, changed_after: int = -1, dag_id: str | None = N
     running_ids = sa.select(t.run.c.id).where(*running)
     in_flight = t.records(Run, tx.execute(t.run.select().where(*running)))
     specs = dags.specs(tx, {dag.spec_id for dag in rows} | {run.spec_id or "" for run in in_flight})
-    found = {dag.dag_id: DagBoard(dag, specs[dag.spec_id]) for dag in rows}
+    found = {dag.dag_id: DagState(dag, specs[dag.spec_id]) for dag in rows}
 
     tasks_of = defaultdict(list)
-    for task in t.records(Task, tx.execute(t.task.select().where(t.task.c.run.in_(running_ids)))):
+    for task in t.records(TaskInstance, tx.execute(t.task.select().where(t.task.c.run.in_(running_ids)))):
         tasks_of[task.run].append(task)
     for run in in_flight:
-        found[run.dag_id].runs[run.id] = Progress(run, specs[run.spec_id or ""], tasks_of[run.id])
+        found[run.dag_id].runs[run.id] = ActiveRun(run, specs[run.spec_id or ""], tasks_of[run.id])
 
     dag_of = {run.id: run.dag_id for run in in_flight}
     unended = t.attempt.select().where(t.attempt.c.run.in_(running_ids), t.attempt.c.end_date.is_(None))
@@ -68,14 +68,14 @@ def past(tx: sa.Connection, spec: DagSpec, logical_date: datetime, task_ids: Ite
 
 
 def advance(
-    tx: sa.Connection, board: DagBoard, progress: Progress, now: datetime, save: Callable[[], None] = lambda: None
+    tx: sa.Connection, dag_state: DagState, active: ActiveRun, now: datetime, save: Callable[[], None] = lambda: None
 ) -> None:
     """Carry a run as far as it goes, in memory. `save` is called before its past is read from the store."""
-    today = board.spec if board.can_start else None
-    progress.advance(now, today)
-    while progress.behind:
+    today = dag_state.spec if dag_state.can_start else None
+    active.advance(now, today)
+    while active.blocked_on_past:
         save()
-        earlier = past(tx, progress.spec, progress.run.logical_date, (task.task_id for task in progress.behind))
-        if not progress.learn_past(earlier, now, today):
+        earlier = past(tx, active.spec, active.run.logical_date, (task.task_id for task in active.blocked_on_past))
+        if not active.learn_past(earlier, now, today):
             return
-        progress.advance(now, today)
+        active.advance(now, today)

@@ -54,7 +54,7 @@ dag_file = sa.Table(
     "dag_file",
     metadata,
     _key("path", Text),
-    _needed("stamps", Json),
+    _needed("fingerprints", Json),
     sa.Column("error", Text),
     _needed("findings", Json),
 )

@@ -8,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from scheduler.model.records import UNMAPPED, Attempt, Run, Task, TaskKey, TaskStates
+from scheduler.model.records import UNMAPPED, Attempt, Run, TaskInstance, TaskKey, TaskStates
 from scheduler.model.states import BUSY_TASK, RunState, TaskState
 from scheduler.rules.clearing import is_chosen
 from scheduler.store import dags, xcoms
@@ -35,9 +35,9 @@ _DELETE_ATTEMPT = t.attempt.delete().where(*_RUNNING_ATTEMPT)
 _STATES = sa.select(_c.run, _c.task_id, _c.map_index, _c.state).where(_c.run.in_(sa.bindparam("runs", expanding=True)))
 
 
-def of_run(tx: sa.Connection, run: int, task_id: str | None = None) -> list[Task]:
+def of_run(tx: sa.Connection, run: int, task_id: str | None = None) -> list[TaskInstance]:
     query = t.task.select().where(_c.run == run).order_by(_c.task_id, _c.map_index)
-    return t.records(Task, tx.execute(query if task_id is None else query.where(_c.task_id == task_id)))
+    return t.records(TaskInstance, tx.execute(query if task_id is None else query.where(_c.task_id == task_id)))
 
 
 def states(tx: sa.Connection, runs: Sequence[int], task_ids: Collection[str] | None = None) -> dict[int, TaskStates]:
@@ -49,17 +49,17 @@ def states(tx: sa.Connection, runs: Sequence[int], task_ids: Collection[str] | N
     return dict(found)
 
 
-def insert(tx: sa.Connection, tasks: Collection[Task]) -> None:
+def insert(tx: sa.Connection, tasks: Collection[TaskInstance]) -> None:
     if tasks:
         tx.execute(_INSERT_TASK, [t.values(task) for task in tasks])
 
 
-def delete(tx: sa.Connection, tasks: Collection[Task]) -> None:
+def delete(tx: sa.Connection, tasks: Collection[TaskInstance]) -> None:
     if tasks:
         tx.execute(t.task.delete().where(*_at(t.task, *_TASK_KEY)), [_address(task, _TASK_KEY) for task in tasks])
 
 
-def save(tx: sa.Connection, changes: Iterable[tuple[Task, TaskState, int]]) -> None:
+def save(tx: sa.Connection, changes: Iterable[tuple[TaskInstance, TaskState, int]]) -> None:
     """Store tasks, each of which must still have the state and the try number given with it."""
     rows = [
         {name: value for name, value in t.values(task).items() if name not in _TASK_KEY}
@@ -71,11 +71,13 @@ def save(tx: sa.Connection, changes: Iterable[tuple[Task, TaskState, int]]) -> N
         t.expect(tx.execute(_UPDATE_TASK, rows), len(rows))
 
 
-def restored(tx: sa.Connection, run: Run) -> list[Task]:
+def restored(tx: sa.Connection, run: Run) -> list[TaskInstance]:
     """Return a run's tasks, to be changed. If they were cleaned away, they are put back as done."""
     rows = of_run(tx, run.id)
     if run.state == RunState.SUCCESS and run.spec_id and not rows:
-        rows = [Task(run=run.id, task_id=name, state=TaskState.SUCCESS) for name in dags.spec(tx, run.spec_id).tasks]
+        rows = [
+            TaskInstance(run=run.id, task_id=name, state=TaskState.SUCCESS) for name in dags.spec(tx, run.spec_id).tasks
+        ]
         insert(tx, rows)
     return rows
 
@@ -113,12 +115,14 @@ def clear(tx: sa.Connection, run: Run, keys: Collection[TaskKey]) -> None:
         insert(tx, [waiting(run.id, (name, UNMAPPED), tries.get((name, UNMAPPED), 0)) for name in remapped])
 
 
-def waiting(run: int, key: TaskKey, tries: int) -> Task:
+def waiting(run: int, key: TaskKey, tries: int) -> TaskInstance:
     """Return a task with all its retries, whose tries count on from those it has had."""
-    return Task(run=run, task_id=key[0], map_index=key[1], try_number=tries, tries_before=tries)
+    return TaskInstance(run=run, task_id=key[0], map_index=key[1], try_number=tries, tries_before=tries)
 
 
-def ask_to_stop(tx: sa.Connection, tasks: Iterable[Task], reason: str, state: TaskState = TaskState.FAILED) -> None:
+def ask_to_stop(
+    tx: sa.Connection, tasks: Iterable[TaskInstance], reason: str, state: TaskState = TaskState.FAILED
+) -> None:
     """Have the scheduler stop those of the tasks that are running, and end their attempts in `state`."""
     if busy := [_address(task, _TASK_KEY) for task in tasks if task.state in BUSY_TASK]:
         running = t.attempt.update().where(*_at(t.attempt, *_TASK_KEY), t.attempt.c.end_date.is_(None))

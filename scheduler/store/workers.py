@@ -14,10 +14,11 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from scheduler.model.orders import Order, Outcome
+from scheduler.model.codec import encode
 from scheduler.model.records import Worker
-from scheduler.model.spec import Json, to_json
+from scheduler.model.spec import Json
 from scheduler.model.states import WorkerState
+from scheduler.model.workloads import Outcome, Workload
 from scheduler.store import control
 from scheduler.store import tables as t
 
@@ -58,9 +59,11 @@ def in_use(tx: sa.Connection) -> list[Worker] | None:
 # What the scheduler does
 
 
-def offer(tx: sa.Connection, orders: Collection[Order]) -> None:
-    if orders:
-        rows = [{"token": order.token, "worker": order.worker, "body": to_json(order)} for order in orders]
+def offer(tx: sa.Connection, workloads: Collection[Workload]) -> None:
+    if workloads:
+        rows = [
+            {"token": workload.token, "worker": workload.worker, "body": encode(workload)} for workload in workloads
+        ]
         tx.execute(t.handover.insert().values(claimed=False, stop=False), rows)
 
 
@@ -75,7 +78,7 @@ def ask_to_stop(tx: sa.Connection, tokens: Collection[str]) -> None:
 
 def close(tx: sa.Connection, seen: Standing, outcome: Outcome) -> None:
     """Give a hand-over an outcome in its worker's stead, unless it has moved on since it was seen."""
-    tx.execute(_OPEN.where(_h.token == seen.token, _h.claimed == seen.claimed).values(outcome=to_json(outcome)))
+    tx.execute(_OPEN.where(_h.token == seen.token, _h.claimed == seen.claimed).values(outcome=encode(outcome)))
 
 
 def forget(tx: sa.Connection, tokens: Collection[str]) -> None:
@@ -101,8 +104,8 @@ def claim(tx: sa.Connection, worker: Worker, tokens: Iterable[str]) -> None:
     tx.execute(_CLAIM.where(_NAMED), {"name": worker.name, "tokens": list(tokens)})
 
 
-def stop_reason(tx: sa.Connection, token: str, order: Order) -> str | None:
-    run = sa.select(t.run.c.id).where(t.run.c.dag_id == order.dag_id, t.run.c.run_id == order.run_id)
+def stop_reason(tx: sa.Connection, token: str, workload: Workload) -> str | None:
+    run = sa.select(t.run.c.id).where(t.run.c.dag_id == workload.dag_id, t.run.c.run_id == workload.run_id)
     found: str | None = tx.scalar(
         sa.select(t.attempt.c.reason).where(t.attempt.c.run.in_(run), t.attempt.c.token == token)
     )
@@ -116,7 +119,7 @@ def claimed(tx: sa.Connection, worker: Worker) -> dict[str, tuple[bool, Json]]:
 
 def report(tx: sa.Connection, token: str, outcome: Outcome) -> bool:
     """Store an outcome. Return false if it comes too late."""
-    return bool(tx.execute(_REPORT, {"at_token": token, "outcome": to_json(outcome)}).rowcount)
+    return bool(tx.execute(_REPORT, {"at_token": token, "outcome": encode(outcome)}).rowcount)
 
 
 def leave(tx: sa.Connection, worker: Worker) -> None:

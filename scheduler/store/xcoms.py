@@ -5,8 +5,8 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from scheduler.model.orders import Outcome
-from scheduler.model.records import Attempt, Task
+from scheduler.model.records import Attempt, TaskInstance
+from scheduler.model.workloads import Outcome
 from scheduler.store import tables as t
 
 _c = t.xcom.c
@@ -26,7 +26,7 @@ def store(tx: sa.Connection, pushed: Iterable[tuple[Attempt, Outcome]], now: dat
         tx.execute(_INSERT, rows)
 
 
-def forget(tx: sa.Connection, tasks: Collection[Task]) -> None:
+def forget(tx: sa.Connection, tasks: Collection[TaskInstance]) -> None:
     if tasks:
         tx.execute(_FORGET, [{"run": task.run, "task_id": task.task_id, "map_index": task.map_index} for task in tasks])
 

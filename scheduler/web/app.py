@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from scheduler.actions.workspace import Workspace
-from scheduler.model.errors import Conflict, NotFound, Refusal, Unavailable
+from scheduler.model.errors import Conflict, NotFound, Unavailable, UserError
 from scheduler.web import api, dialog, forms, pages
 from scheduler.web.guard import HEADERS, Guard
 from scheduler.web.render import render
@@ -31,7 +31,7 @@ def make_app(ws: Workspace, token: str) -> FastAPI:
     for module in (pages, dialog, forms):
         app.include_router(module.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
-    for kind in (Refusal, HTTPException, RequestValidationError):
+    for kind in (UserError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _refused)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=BODY_BYTES)
 

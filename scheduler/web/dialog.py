@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 
 from scheduler.actions import backfill_requests
 from scheduler.actions.workspace import parse_conf
-from scheduler.model.errors import Refusal
+from scheduler.model.errors import UserError
 from scheduler.model.instants import parse_date
 from scheduler.model.spec import Json
 from scheduler.model.states import Reprocess
@@ -61,7 +61,7 @@ def preview(request: Request, ws: Ws, dag_id: str, fields: Annotated[Fields, For
     try:
         drafted = backfill_requests.draft(ws, fields.request(dag_id))
         points, summary = backfill_requests.dry_run(ws, drafted, _MOST_POINTS)
-    except Refusal as error:
+    except UserError as error:
         return render("preview.html", refusal=str(error), blank=not (fields.from_date and fields.to_date))
     shown = {"points": points, "summary": summary, "notes": request.state.notes, "command": fields.command(dag_id)}
     return render("preview.html", **shown)

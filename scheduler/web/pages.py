@@ -18,7 +18,7 @@ from scheduler.model.limits import LARGEST_NUMBER
 from scheduler.model.records import UNMAPPED
 from scheduler.model.spec import Json
 from scheduler.model.states import OPEN_BACKFILL, OPEN_RUN, RunState
-from scheduler.web import graph
+from scheduler.web import graph_layout
 from scheduler.web.calendar import calendar
 from scheduler.web.common import BackfillId, Ws
 from scheduler.web.render import render
@@ -66,7 +66,7 @@ def dag_page(ws: Ws, dag_id: str, zoom: str | None = None, at: str = "", until: 
         earlier=grid[0][0].logical_date if len(grid) > _GRID_RUNS else None,
         until=until,
         task_ids=task_ids,
-        graph=0 < len(spec.tasks) <= graph.MOST_TASKS and graph.graph(spec),
+        graph=0 < len(spec.tasks) <= graph_layout.MOST_TASKS and graph_layout.graph(spec),
         backfills=[backfills.describe(ws, backfill.id) for backfill in shown],
         more_backfills=len(stored) - len(shown),
     )

@@ -15,7 +15,7 @@ from markupsafe import Markup, escape
 
 from scheduler.model import words
 from scheduler.model.instants import utcnow
-from scheduler.model.records import UNMAPPED, Task
+from scheduler.model.records import UNMAPPED, TaskInstance
 from scheduler.model.spec import ScheduleSpec
 
 _CRON = cron_descriptor.Options(locale_code="en_US", use_24hour_time_format=True)
@@ -69,7 +69,7 @@ def query(**given: object) -> str:
     return "?" + urlencode({k: v.isoformat() if isinstance(v, datetime) else v for k, v in given.items() if v})
 
 
-def log_query(task: Task, try_number: int | None = None) -> str:
+def log_query(task: TaskInstance, try_number: int | None = None) -> str:
     return query(task=task.task_id, index=task.map_index != UNMAPPED and str(task.map_index), attempt=try_number)
 
 

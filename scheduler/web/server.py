@@ -12,7 +12,7 @@ from tempfile import NamedTemporaryFile
 from urllib.parse import quote
 
 from scheduler.actions.workspace import Workspace
-from scheduler.model.errors import Refusal, extra
+from scheduler.model.errors import UserError, extra
 from scheduler.model.project import Project
 
 
@@ -25,11 +25,11 @@ def token_of(project: Project) -> str:
             print(secrets.token_urlsafe(32), file=draft, flush=True)
             os.link(draft.name, path)  # whole or not at all, also when two servers start at once
     if not (token := path.read_text().strip()):
-        raise Refusal(f"{path} is empty. Remove it, and a new token is made.")
+        raise UserError(f"{path} is empty. Remove it, and a new token is made.")
     return token
 
 
-def open_door(
+def listen(
     project: Project, note: Callable[[str], None], host: str | None = None, port: int | None = None
 ) -> socket.socket:
     """Listen, and tell the address. This imports no web library, so a scheduler can call it and stay small."""
@@ -39,23 +39,23 @@ def open_door(
                 raise ModuleNotFoundError(name=name)
     host, port = host or project.settings.web_host, project.settings.web_port if port is None else port
     try:
-        door = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:
         cause = os.strerror(number) if (number := getattr(error, "errno", None) or 0) > 0 else "no such address"
-        raise Refusal(
+        raise UserError(
             f"Can't serve the web page on {host}:{port}: {cause}. Set another web_port or web_host."
         ) from None
-    door.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     shown = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    address = f"http://{shown}:{door.getsockname()[1]}/"
+    address = f"http://{shown}:{listener.getsockname()[1]}/"
     if project.settings.web_token:
         note(f"The web page is at {address} (sign in with the setting web_token)")
     else:
         note(f"The web page is at {address}login?token={quote(token_of(project), safe='')}")
-    return door
+    return listener
 
 
-def serve(ws: Workspace, door: socket.socket) -> None:
+def serve(ws: Workspace, listener: socket.socket) -> None:
     import uvicorn
 
     from scheduler.web.app import make_app
@@ -63,14 +63,14 @@ def serve(ws: Workspace, door: socket.socket) -> None:
     # No access log: the sign-in link has the token in it.
     options = {"access_log": False, "log_level": "warning", "server_header": False, "timeout_graceful_shutdown": 2}
     with suppress(KeyboardInterrupt):
-        uvicorn.Server(uvicorn.Config(make_app(ws, token_of(ws.project)), ws="none", **options)).run([door])  # type: ignore[arg-type]
+        uvicorn.Server(uvicorn.Config(make_app(ws, token_of(ws.project)), ws="none", **options)).run([listener])  # type: ignore[arg-type]
 
 
 @contextmanager
 def beside(project: Project, note: Callable[[str], None]) -> Iterator[None]:
     """Serve from a process of its own, so that no page holds up a pass. It ends with this one, however that ends."""
-    with open_door(project, note) as door:
-        command = [sys.executable, "-P", "-m", "scheduler.web", str(door.fileno())]
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[door.fileno()], start_new_session=True)
+    with listen(project, note) as listener:
+        command = [sys.executable, "-P", "-m", "scheduler.web", str(listener.fileno())]
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[listener.fileno()], start_new_session=True)
     with process:
         yield

@@ -8,8 +8,8 @@ import pytest
 
 from scheduler.actions import backfills, dags
 from scheduler.model.errors import Conflict, Invalid, NotFound
-from scheduler.model.orders import Result
 from scheduler.model.states import Reprocess
+from scheduler.model.workloads import Result
 from tests.support.sim import at, make_dag
 
 ON_PAST = {"depends_on_past": True}
@@ -219,7 +219,7 @@ def test_conf_is_replaced_only_if_given(sim):
     for conf in ({"v": "A"}, None, {"v": "B"}, {}):
         sim.backfill("2026-01-01", "2026-01-01", reprocess=Reprocess.COMPLETED, conf=conf)
         sim.drain()
-    assert [order.conf for order in sim.executor.started] == [{"v": "A"}, {"v": "A"}, {"v": "B"}, {}]
+    assert [workload.conf for workload in sim.executor.started] == [{"v": "A"}, {"v": "A"}, {"v": "B"}, {}]
 
 
 def test_a_window_that_an_earlier_schedule_filled_counts_as_succeeded(sim):

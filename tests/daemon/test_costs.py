@@ -7,8 +7,8 @@ from contextlib import contextmanager
 import pytest
 import sqlalchemy as sa
 
-from scheduler.model.orders import Result
-from scheduler.rules import graph
+from scheduler.model.workloads import Result
+from scheduler.rules import dependencies
 from tests.support.sim import make_dag
 
 
@@ -49,7 +49,9 @@ def test_a_backfill_costs_about_two_statements_a_task(sim):
 
 def test_a_long_chain_costs_in_proportion_to_its_tasks(sim, monkeypatch):
     asked = []
-    monkeypatch.setattr(graph, "verdict", lambda *args, real=graph.verdict: (asked.append(1), real(*args))[1])
+    monkeypatch.setattr(
+        dependencies, "verdict", lambda *args, real=dependencies.verdict: (asked.append(1), real(*args))[1]
+    )
     sim.deploy(make_dag(chain=" ".join(f"t{index}" for index in range(100))), live=True)
     sim.drain()
     assert (len(sim.started), len(asked) <= 300) == (100, True)

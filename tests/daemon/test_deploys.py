@@ -7,9 +7,9 @@ import pytest
 
 from scheduler import DAG, BranchPythonOperator
 from scheduler.actions import dags, why
-from scheduler.authoring.specs import dag_spec
 from scheduler.catalog.readers import Declared, Reading
-from scheduler.model.orders import Result
+from scheduler.model.workloads import Result
+from scheduler.parsing.specs import dag_spec
 from tests.support.pipelines import shell
 from tests.support.sim import make_dag
 

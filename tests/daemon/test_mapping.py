@@ -4,7 +4,7 @@ import pytest
 
 from scheduler import DAG, task, task_group
 from scheduler.actions import runs
-from scheduler.model.orders import Result
+from scheduler.model.workloads import Result
 from tests.support.pipelines import shell
 
 

@@ -8,7 +8,7 @@ import pytest
 from scheduler import DAG, BashOperator, EmptyOperator
 from scheduler.actions import backfills, dags
 from scheduler.daemon import engine
-from scheduler.model.orders import Result
+from scheduler.model.workloads import Result
 from tests.support.sim import make_dag
 
 ON_PAST = {"depends_on_past": True}
@@ -67,7 +67,7 @@ def test_clearing_a_running_task_stops_it_before_it_runs_again(sim):
     sim.step()
     sim.clear()
     assert sim.running == ["t 01-10"]
-    assert [order.try_number for order in sim.executor.running.values()] == [2]
+    assert [workload.try_number for workload in sim.executor.running.values()] == [2]
 
 
 @pytest.mark.parametrize(
@@ -219,9 +219,9 @@ def test_dags_and_backfills_take_turns(sim, live):
 
 
 def test_an_error_in_one_dags_step_is_that_dags_alone(sim, monkeypatch):
-    def faulty(p, board):
-        real(p, board)
-        assert board.dag.dag_id != "bad"
+    def faulty(p, dag_state):
+        real(p, dag_state)
+        assert dag_state.dag.dag_id != "bad"
 
     real, sim.faults_allowed = engine.start_live_runs, True
     monkeypatch.setattr(engine, "start_live_runs", faulty)

@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from scheduler.actions import backfills, dags, marks, runs, why
-from scheduler.model.errors import Refusal
-from scheduler.model.orders import Result
+from scheduler.model.errors import UserError
 from scheduler.model.states import Reprocess, TaskState
+from scheduler.model.workloads import Result
 from scheduler.store import snapshots
 from tests.support.sim import Sim, at, make_dag
 
@@ -68,13 +68,13 @@ class Story(RuleBasedStateMachine):
         ),
     )
     def create(self, days, options):
-        with suppress(Refusal):
+        with suppress(UserError):
             self.sim.backfill(*days, **options)
 
     @rule(pick=PICK, steer=st.sampled_from(STEERS))
     def steer(self, pick, steer):
         if rows := backfills.list_backfills(self.sim.ws):
-            with suppress(Refusal):
+            with suppress(UserError):
                 row = steer(self.sim.ws, rows[pick % len(rows)]["id"])
                 self.held.pop(row["id"], None)
                 if row["state"] in ("paused", "cancelled"):
@@ -82,28 +82,28 @@ class Story(RuleBasedStateMachine):
 
     @rule(switch=st.sampled_from([dags.pause, dags.unpause, dags.unpause]))
     def switch(self, switch):
-        with suppress(Refusal):
+        with suppress(UserError):
             switch(self.sim.ws, "d")
 
     @rule(day=DAY, time=st.sampled_from(["", " 03:00"]))
     def trigger(self, day, time):
-        with suppress(Refusal):
+        with suppress(UserError):
             self.sim.trigger(day + time)
 
     @rule(day=DAY, task_id=st.sampled_from("ab"), state=st.sampled_from([TaskState.SUCCESS, TaskState.FAILED]))
     def mark(self, day, task_id, state):
-        with suppress(Refusal):
+        with suppress(UserError):
             marks.mark(self.sim.ws, "d", task_id, day, state)
 
     @rule()
     def skip_missed(self):
-        with suppress(Refusal):
+        with suppress(UserError):
             dags.unpause(self.sim.ws, "d", skip_missed=True)
-            self.windows.add((at("2026-01-01"), self.board().dag.cursor))
+            self.windows.add((at("2026-01-01"), self.dag_state().dag.cursor))
 
     @rule(days=st.tuples(DAY, DAY).map(sorted), regex=REGEX, only_failed=st.booleans())
     def clear(self, days, regex, only_failed):
-        with suppress(Refusal):
+        with suppress(UserError):
             self.sim.clear(*days, task_regex=regex, only_failed=only_failed)
 
     @rule(
@@ -128,26 +128,26 @@ class Story(RuleBasedStateMachine):
     def reached(self, backfill_id):
         return sum(point["outcome"] != "not reached" for point in backfills.points(self.sim.ws, backfill_id))
 
-    def board(self):
+    def dag_state(self):
         with self.sim.ws.db.read() as tx:
-            return snapshots.boards(tx)["d"]
+            return snapshots.dag_states(tx)["d"]
 
     @invariant()
     def no_cap_is_passed(self):
-        board, cap = self.board(), self.options["max_active_runs"]
-        lanes = Counter(progress.run.paced_by for progress in board.runs.values())
-        sharing = [b.id for b in board.backfills.values() if b.cap_is_default and cap == 1]
+        dag_state, cap = self.dag_state(), self.options["max_active_runs"]
+        lanes = Counter(active.run.paced_by for active in dag_state.runs.values())
+        sharing = [b.id for b in dag_state.backfills.values() if b.cap_is_default and cap == 1]
         assert sum(lanes[lane] for lane in [None, *sharing]) <= cap
-        assert all(lanes[backfill.id] <= backfill.max_active_runs for backfill in board.backfills.values())
+        assert all(lanes[backfill.id] <= backfill.max_active_runs for backfill in dag_state.backfills.values())
         assert len(self.sim.executor.running) <= SLOTS
-        assert sum(bool(board.runs[a.run].run.paced_by) for a in board.attempts.values()) <= SLOTS - RESERVED
+        assert sum(bool(dag_state.runs[a.run].run.paced_by) for a in dag_state.attempts.values()) <= SLOTS - RESERVED
         assert all(self.reached(backfill_id) == count for backfill_id, count in self.held.items())
 
     @invariant()
     def nothing_runs_twice(self):
         executor = self.sim.executor
-        together = [(order.logical_date, order.task_id) for order in executor.running.values()]
-        ever = [(order.logical_date, order.task_id, order.try_number) for order in executor.started]
+        together = [(workload.logical_date, workload.task_id) for workload in executor.running.values()]
+        ever = [(workload.logical_date, workload.task_id, workload.try_number) for workload in executor.started]
         assert (len(together), len(ever)) == (len(set(together)), len(set(ever)))
         rows = runs.list_runs(self.sim.ws, "d")[::-1]
         assert len({row["logical_date"] for row in rows}) == len(rows)
@@ -165,12 +165,12 @@ class Story(RuleBasedStateMachine):
                 backfills.unpause(sim.ws, row["id"])
         sim.now = max(sim.now, at("2026-01-30"))
         for row in backfills.list_backfills(sim.ws):
-            with suppress(Refusal):
+            with suppress(UserError):
                 backfills.update(sim.ws, row["id"], max_rate="none", max_failures=0)
         for _ in range(3):
             sim.wait(hours=21)
             sim.drain()
-        board, rows = self.board(), sim.runs()
+        dag_state, rows = self.dag_state(), sim.runs()
         for row in backfills.list_backfills(sim.ws):
             assert row["state"] in ("success", "failed", "cancelled") or row["reason"], row
             assert row["state"] not in ("success", "failed") or row["remaining"] == row["running"] == 0
@@ -179,7 +179,7 @@ class Story(RuleBasedStateMachine):
             # Only a cleared run can be left, in a backfill that an edit has paused until it is cancelled.
             halted = [row["id"] for row in backfills.list_backfills(sim.ws) if row["state"] == "paused"]
             assert all(row["state"] == "queued" and row["backfill_id"] in halted for row in unfinished)
-        assert all(progress.behind for progress in sim.engine.boards["d"].runs.values())
+        assert all(active.blocked_on_past for active in sim.engine.dag_states["d"].runs.values())
         for row in unfinished[:5]:
             assert why.why(sim.ws, "d", row["run_id"])[-1]["kind"] in ("past", "cap", "backfill", "window")
         if self.options["catchup"] and not unfinished:
@@ -194,7 +194,7 @@ class Story(RuleBasedStateMachine):
             ]
             for start, end in sorted([*self.windows, *told]):
                 covered = max(covered, end) if start <= covered else covered
-            assert covered >= board.dag.cursor > sim.now - timedelta(hours=31)
+            assert covered >= dag_state.dag.cursor > sim.now - timedelta(hours=31)
 
     def teardown(self):
         try:

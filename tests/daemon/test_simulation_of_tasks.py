@@ -9,9 +9,9 @@ from datetime import timedelta
 import pytest
 
 from scheduler.actions import backfills, dags
-from scheduler.model.errors import Refusal
-from scheduler.model.orders import Outcome, Result
+from scheduler.model.errors import UserError
 from scheduler.model.states import Reprocess
+from scheduler.model.workloads import Outcome, Result
 from tests.support.pipelines import OBSERVER_RULES, PARTS, Ledger, Pipeline
 from tests.support.sim import Sim, VirtualExecutor, make_dag
 
@@ -28,19 +28,19 @@ class Tasks(VirtualExecutor):
         self.ledgers = defaultdict(lambda: Ledger(self.pipeline))
         self.moments, self.began, self.tries = itertools.count(1), {}, {}
 
-    def start(self, order):
-        if order.task_id not in self.story.on_disk.get(order.dag_id, ()):
-            self.outcomes[order.token] = Outcome(Result.NOT_STARTED, "the file doesn't declare it just now")
+    def start(self, workload):
+        if workload.task_id not in self.story.on_disk.get(workload.dag_id, ()):
+            self.outcomes[workload.token] = Outcome(Result.NOT_STARTED, "the file doesn't declare it just now")
             return
-        if order.dag_id == "d":
-            self.check_start(order, self.ledgers[order.logical_date])
-        super().start(order)
-        self.began[order.token] = next(self.moments)
+        if workload.dag_id == "d":
+            self.check_start(workload, self.ledgers[workload.logical_date])
+        super().start(workload)
+        self.began[workload.token] = next(self.moments)
 
-    def check_start(self, order, ledger):
-        name, pipeline = order.task_id, self.pipeline
-        beside = [o for o in self.running.values() if (o.dag_id, o.logical_date) == ("d", order.logical_date)]
-        assert all((other.task_id, other.map_index) != (name, order.map_index) for other in beside), "it overlaps"
+    def check_start(self, workload, ledger):
+        name, pipeline = workload.task_id, self.pipeline
+        beside = [o for o in self.running.values() if (o.dag_id, o.logical_date) == ("d", workload.logical_date)]
+        assert all((other.task_id, other.map_index) != (name, workload.map_index) for other in beside), "it overlaps"
         if name in pipeline.resources:
             assert pipeline.resources[name] in ledger.up, f"{name} runs without its setup"
         if setup := pipeline.teardowns.get(name):
@@ -48,24 +48,24 @@ class Tasks(VirtualExecutor):
             ledger.up.discard(setup)
         ledger.up.discard(name)
         if name in pipeline.sensors:
-            began = self.tries.setdefault((order.logical_date, name, order.try_number), order.task_start_date)
-            assert began == order.task_start_date, f"a try of {name} began all over"
+            began = self.tries.setdefault((workload.logical_date, name, workload.try_number), workload.task_start_date)
+            assert began == workload.task_start_date, f"a try of {name} began all over"
 
     def stop(self, token, reason):
         """A task takes a while to stop."""
         self.story.stopped.add(token)
 
     def let_end(self, token, *, may_fail):
-        order = self.running.pop(token)
-        risk = 0.4 if order.task_id.endswith("_one") else 0.08  # more often where another task is at work beside it
-        failed = token in self.story.stopped or (may_fail and order.dag_id == "d" and self.random.random() < risk)
-        self.outcomes[token] = Outcome(Result.FAILED, "boom") if failed else self.work(order)
+        workload = self.running.pop(token)
+        risk = 0.4 if workload.task_id.endswith("_one") else 0.08  # more often where another task is at work beside it
+        failed = token in self.story.stopped or (may_fail and workload.dag_id == "d" and self.random.random() < risk)
+        self.outcomes[token] = Outcome(Result.FAILED, "boom") if failed else self.work(workload)
 
-    def work(self, order):
-        if order.dag_id != "d":
+    def work(self, workload):
+        if workload.dag_id != "d":
             return Outcome(Result.SUCCESS)
-        name, pipeline, ledger = order.task_id, self.pipeline, self.ledgers[order.logical_date]
-        if order.expand:
+        name, pipeline, ledger = workload.task_id, self.pipeline, self.ledgers[workload.logical_date]
+        if workload.expand:
             length = ledger.lengths.get(pipeline.lists[name])
             return (
                 Outcome(Result.FAILED_FOR_GOOD, "no list")
@@ -74,7 +74,7 @@ class Tasks(VirtualExecutor):
             )
         if name in pipeline.sensors and self.random.random() < 0.6:
             return Outcome(Result.RESCHEDULED, again_at=self.story.sim.now + timedelta(seconds=1))
-        ledger.successes[name][order.map_index] = self.began[order.token], next(self.moments)
+        ledger.successes[name][workload.map_index] = self.began[workload.token], next(self.moments)
         if name in pipeline.lists.values():
             ledger.lengths[name] = self.random.choice([0, 1, 2, 2, 3, 4, 5])
         if name in pipeline.teardowns.values():
@@ -139,7 +139,7 @@ class Story:
         return {"task_regex": f"^{self.random.choice(self.pipeline.dag.task_ids)}$", "downstream": True}
 
     def clear(self):
-        copies = [f"{order.logical_date:%F}" for order in self.tasks.running.values() if order.map_index >= 0]
+        copies = [f"{workload.logical_date:%F}" for workload in self.tasks.running.values() if workload.map_index >= 0]
         day = self.random.choice(copies or [*DAYS, "2026-01-10"])
         if not self.cut_at:  # a command that chooses tasks waits for the file to settle
             self.sim.clear(day, day, **self.some_tasks() if self.random.random() < 0.5 else {})
@@ -170,7 +170,7 @@ class Story:
 
     def check(self):
         runs = self.sim.runs()
-        paced = [a for board, a in self.sim.engine.attempts() if board.runs[a.run].run.paced_by]
+        paced = [a for dag_state, a in self.sim.engine.attempts() if dag_state.runs[a.run].run.paced_by]
         assert len(self.tasks.running) <= SLOTS
         assert len(paced) <= SLOTS - RESERVED
         for run in runs:
@@ -185,7 +185,7 @@ class Story:
         weights = {self.tasks_end: 45, self.time_passes: 28, self.clear: 6, self.clear_failed: 6, self.backfill: 6}
         weights |= {self.kill: 2, self.crash: 3, self.cut_file: 1, self.break_file: 3}
         for happen in self.random.choices(list(weights), list(weights.values()), k=steps):
-            with suppress(Refusal):
+            with suppress(UserError):
                 happen()
             self.check()
 
@@ -201,7 +201,7 @@ class Story:
                 break
         assert {run["state"] for run in self.sim.runs()} <= {"success", "failed", "partial"}
         assert set(self.sim.states("other").values()) == {"success"}
-        assert len([order for order in self.tasks.started if order.dag_id == "other"]) == 2 * len(DAYS)
+        assert len([workload for workload in self.tasks.started if workload.dag_id == "other"]) == 2 * len(DAYS)
 
 
 @pytest.mark.parametrize("part", range(len(PARTS)), ids=PARTS)

@@ -6,7 +6,7 @@ import pytest
 
 from scheduler import DAG, BashOperator, CronDataIntervalTimetable, CronTriggerTimetable, DeltaTriggerTimetable
 from scheduler.actions import dags, pools
-from scheduler.model.orders import Outcome, Result
+from scheduler.model.workloads import Outcome, Result
 from tests.support.sim import at, make_dag
 
 

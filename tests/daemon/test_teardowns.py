@@ -4,9 +4,9 @@ import pytest
 
 from scheduler import DAG
 from scheduler.actions import backfills, marks
-from scheduler.authoring.specs import dag_spec
-from scheduler.model.orders import Result
 from scheduler.model.states import TaskState
+from scheduler.model.workloads import Result
+from scheduler.parsing.specs import dag_spec
 from tests.support.pipelines import shell
 
 

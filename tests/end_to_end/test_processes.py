@@ -101,8 +101,8 @@ def test_a_frozen_supervisor_does_not_hold_up_the_scheduler(local):
 
 
 def test_a_channel_delivers_all_that_did_not_fit_at_first():
-    from scheduler.runtime.channel import Channel
-    from scheduler.runtime.events import Events
+    from scheduler.process.channel import Channel
+    from scheduler.process.events import Events
 
     ours, theirs = map(Channel, socket.socketpair())
     received = []

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from scheduler.model.project import Project, Settings
-from scheduler.runtime import claim, launcher
+from scheduler.process import claim, launcher
 from tests.support.postgres import PASSWORD
 from tests.support.site import alive, until, without_command
 

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from scheduler.model.errors import Refusal
+from scheduler.model.errors import UserError
 from scheduler.model.project import Project, Settings, find_project, read_settings
 
 
@@ -55,7 +55,7 @@ def test_a_quarter_of_the_slots_is_reserved(tmp_path, monkeypatch, parallelism, 
 )
 def test_a_bad_setting_is_named(tmp_path, text, message):
     (tmp_path / "minisched.toml").write_text(text)
-    with pytest.raises(Refusal, match=message):
+    with pytest.raises(UserError, match=message):
         read_settings(tmp_path)
 
 

@@ -11,11 +11,11 @@ from dateutil.relativedelta import relativedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scheduler.authoring.specs import dag_spec
 from scheduler.model.errors import Invalid
 from scheduler.model.spec import ScheduleSpec
+from scheduler.parsing.specs import dag_spec
 from scheduler.rules.schedule import starting_at
-from scheduler.rules.timetable import timetable
+from scheduler.rules.timetables.points import timetable
 from tests.support.sim import at, make_dag
 
 CASES = list(map(json.loads, (Path(__file__).parents[1] / "data/windows.jsonl").read_text().splitlines()))

@@ -7,10 +7,10 @@ from urllib.parse import quote
 
 import pytest
 
-from scheduler.model.errors import Refusal, Unavailable
+from scheduler.model.errors import Unavailable, UserError
 from scheduler.model.instants import utcnow
 from scheduler.model.project import Project, Settings
-from scheduler.runtime.launcher import child_environment
+from scheduler.process.launcher import child_environment
 from scheduler.store import control, locks
 from scheduler.store.database import Database
 from scheduler.store.schema import ensure_schema
@@ -113,13 +113,13 @@ def test_a_database_that_was_read_only_is_written_to_once_it_is_not(ready, postg
 
 def test_a_search_path_without_a_schema_is_named(postgres_url, connect, set_default):
     set_default("search_path = nowhere")
-    with pytest.raises(Refusal, match="search_path names a schema"):
+    with pytest.raises(UserError, match="search_path names a schema"):
         ensure_schema(connect(postgres_url))
 
 
 def test_a_search_path_that_hides_our_tables_begins_no_second_history(ready, postgres_url, connect, set_default):
     set_default("search_path = information_schema")
-    with pytest.raises(Refusal, match="tables in the schema public"):
+    with pytest.raises(UserError, match="tables in the schema public"):
         ensure_schema(connect(postgres_url))
 
 
@@ -141,13 +141,13 @@ def test_a_sql_ascii_database_keeps_any_text(cluster, connect):
 
 def test_a_database_that_cannot_hold_all_text_is_not_set_up(cluster, connect):
     db = connect(cluster.new_database("western", "ENCODING LATIN1 LOCALE 'C' TEMPLATE template0"))
-    with pytest.raises(Refusal, match="has the encoding LATIN1"):
+    with pytest.raises(UserError, match="has the encoding LATIN1"):
         ensure_schema(db)
 
 
 def test_an_old_sqlite_is_named(connect, monkeypatch):
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
-    with pytest.raises(Refusal, match=r"needs 3\.35"):
+    with pytest.raises(UserError, match=r"needs 3\.35"):
         connect("sqlite:///test.db")
 
 
@@ -180,7 +180,7 @@ def test_of_several_hosts_one_that_is_read_only_is_passed_over(cluster, connect,
     ],
 )
 def test_a_fault_in_an_address_is_named_without_the_password(connect, address, message):
-    with pytest.raises(Refusal) as caught:
+    with pytest.raises(UserError) as caught:
         ensure_schema(connect("postgresql://" + address.format(host=f"127.0.0.1:{free_port()}")))
     assert message in str(caught.value)
     assert "hunter2" not in str(caught.value)
@@ -207,7 +207,7 @@ def test_no_lock_is_taken_through_a_pooler_that_shares_sessions(ready, start_poo
     db = connect(start_pooler(pool_mode="transaction", server_round_robin=round_robin).url)
     with db.read(), db.read():  # so that the pooler has two sessions to choose from
         pass
-    with pytest.raises(Refusal, match="pool in session mode"), locks.Session(db) as session:
+    with pytest.raises(UserError, match="pool in session mode"), locks.Session(db) as session:
         session.try_lock(locks.SCHEDULER)
     assert ask(ready, ADVISORY_LOCKS) == 0
 
@@ -228,7 +228,7 @@ def test_a_holder_writes_no_more_once_its_pooler_has_given_its_session_away(read
         pooler.execute("SET pool_mode = 'transaction'")
         with first.transaction(writes=True):  # at whose end the session goes back to the pool
             pass
-        with suppress(Refusal), locks.Session(connect(pooler.url)) as second:
+        with suppress(UserError), locks.Session(connect(pooler.url)) as second:
             second.try_lock(locks.SCHEDULER)
         with pytest.raises(Unavailable, match="Lost the lock"), first.transaction(writes=True):
             pass

@@ -6,7 +6,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from scheduler.model.errors import Refusal
+from scheduler.model.errors import UserError
 from scheduler.model.project import Project, Settings
 from scheduler.model.states import RunState
 from scheduler.store import control, runs, schema, tables
@@ -30,7 +30,7 @@ def test_a_database_of_another_version_is_refused(tmp_path, database_url, versio
     schema.ensure_schema(db := Database(Project(tmp_path, Settings(database_url=database_url))))
     with db.write() as tx:
         tx.execute(sa.text(f"UPDATE {schema.VERSION_TABLE} SET version_num = '{version}'"))
-    with pytest.raises(Refusal, match=message):
+    with pytest.raises(UserError, match=message):
         schema.ensure_schema(db)
 
 
@@ -38,7 +38,7 @@ def test_another_programs_tables_are_left_alone(tmp_path, database_url):
     db = Database(Project(tmp_path, Settings(database_url=database_url)))
     with db.engine.begin() as tx:
         tx.execute(sa.text("CREATE TABLE dag (theirs INTEGER)"))
-    with pytest.raises(Refusal, match="another program's table 'dag'"):
+    with pytest.raises(UserError, match="another program's table 'dag'"):
         schema.ensure_schema(db, upgrade=True)
     assert sa.inspect(db.engine).get_table_names() == ["dag"]
 

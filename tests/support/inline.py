@@ -12,13 +12,14 @@ from unittest import mock
 
 from scheduler import DAG
 from scheduler.actions.stored import StoredData
-from scheduler.authoring import airflow, host
-from scheduler.authoring.specs import dag_spec
+from scheduler.compat import airflow
 from scheduler.model.errors import Invalid
 from scheduler.model.project import Project, Settings
-from scheduler.runtime import attempt
+from scheduler.parsing.specs import dag_spec
+from scheduler.sdk import host
 from scheduler.store.database import Database
 from scheduler.store.schema import ensure_schema
+from scheduler.task_runner import attempt
 from tests.support.sim import Sim
 
 _QUERIES = {
@@ -80,10 +81,12 @@ def rewire(dag, edges):
         dag.task_dict[earlier].set_downstream(dag.task_dict[later])
 
 
-def attempted(dags, order):
-    tasks = dags[order.dag_id].task_dict
-    with mock.patch.dict(tasks, {order.task_id: copy(tasks[order.task_id])}):  # an attempt renders its task in place
-        return attempt.run_attempt(dags, order, lambda _: None, callbacks=False)
+def attempted(dags, workload):
+    tasks = dags[workload.dag_id].task_dict
+    with mock.patch.dict(
+        tasks, {workload.task_id: copy(tasks[workload.task_id])}
+    ):  # an attempt renders its task in place
+        return attempt.run_attempt(dags, workload, lambda _: None, callbacks=False)
 
 
 def run(home, sources, *, wiring, newest_first):
@@ -102,12 +105,12 @@ def run(home, sources, *, wiring, newest_first):
         sim.deploy(*dags.values(), source="generated")
         while sim.running:
             chosen = {}
-            for order in sim.executor.running.values():
-                if order.dag_id in newest_first or order.dag_id not in chosen:
-                    chosen[order.dag_id] = order
-            for order in chosen.values():
-                del sim.executor.running[order.token]
-                sim.executor.outcomes[order.token] = attempted(dags, order)
+            for workload in sim.executor.running.values():
+                if workload.dag_id in newest_first or workload.dag_id not in chosen:
+                    chosen[workload.dag_id] = workload
+            for workload in chosen.values():
+                del sim.executor.running[workload.token]
+                sim.executor.outcomes[workload.token] = attempted(dags, workload)
     with db.read() as tx:
         found = {name: list(map(tuple, tx.exec_driver_sql(query))) for name, query in _QUERIES.items()}
     return found | {"refusals": refusals, "edges": edges}

@@ -11,9 +11,10 @@ from types import ModuleType
 from unittest import mock
 
 from scheduler import DAG
-from scheduler.authoring import host, masking, xcom
-from scheduler.authoring.specs import dag_spec
-from scheduler.runtime import attempt
+from scheduler.parsing.specs import dag_spec
+from scheduler.sdk import host
+from scheduler.sdk.execution import masking, xcom
+from scheduler.task_runner import attempt
 from tests.support.inline import as_a_child_process
 from tests.support.sim import Sim
 from tests.support.site import HEADER
@@ -63,23 +64,23 @@ class Inline:
     def drain(self):
         """Run attempts until none is left, waiting out retries but not sensors."""
         while self.sim.running or self.wait_for_retry():
-            for token, order in list(self.sim.executor.running.items()):
+            for token, workload in list(self.sim.executor.running.items()):
                 del self.sim.executor.running[token]
-                self.sim.executor.outcomes[token] = self.attempt(order)
+                self.sim.executor.outcomes[token] = self.attempt(workload)
 
     def wait_for_retry(self):
-        boards = self.sim.engine.boards.values()
-        delayed = [task for board in boards for progress in board.runs.values() for task in progress.delayed]
+        dag_states = self.sim.engine.dag_states.values()
+        delayed = [task for dag_state in dag_states for active in dag_state.runs.values() for task in active.delayed]
         if retries := [task.not_before for task in delayed if task.state == "up_for_retry"]:
             self.sim.now = max(retries) + timedelta(seconds=1)
         return bool(retries)
 
-    def attempt(self, order):
-        tasks = self.dags[order.dag_id].task_dict
-        fresh = {order.task_id: copy(tasks[order.task_id])} if order.task_id in tasks else {}
+    def attempt(self, workload):
+        tasks = self.dags[workload.dag_id].task_dict
+        fresh = {workload.task_id: copy(tasks[workload.task_id])} if workload.task_id in tasks else {}
         with mock.patch.dict(tasks, fresh):  # an attempt renders its task in place
             try:
-                return attempt.run_attempt(self.dags, order, lambda _: None)
+                return attempt.run_attempt(self.dags, workload, lambda _: None)
             finally:
                 signal.alarm(0)
 

@@ -11,14 +11,15 @@ import sqlalchemy as sa
 from scheduler import DAG, BashOperator
 from scheduler.actions import backfill_requests, backfills, dags, runs, tasks
 from scheduler.actions.workspace import Workspace
-from scheduler.authoring.specs import dag_spec
 from scheduler.catalog.publish import Publisher
 from scheduler.catalog.readers import Declared, Reading
 from scheduler.daemon.engine import Engine
+from scheduler.model.codec import decode, encode
 from scheduler.model.instants import parse_date
-from scheduler.model.orders import Outcome, Result
 from scheduler.model.project import Project, Settings
 from scheduler.model.spec import DagSpec
+from scheduler.model.workloads import Outcome, Result
+from scheduler.parsing.specs import dag_spec
 from scheduler.store import dags as stored_dags
 from scheduler.store import tables
 from scheduler.store.locks import Session
@@ -62,9 +63,9 @@ class VirtualExecutor:
     def new_token(self):
         return f"token-{next(self._tokens)}"
 
-    def start(self, order):
-        self.running[order.token] = order
-        self.started.append(order)
+    def start(self, workload):
+        self.running[workload.token] = workload
+        self.started.append(workload)
 
     def adopt(self, token, host, timeout):
         if token not in self.running:
@@ -150,7 +151,7 @@ class Sim:
     def deploy(self, *declared, path=None, source=None, live=False, age=math.inf):
         """`age` is the seconds for which the file has stood unchanged."""
         path = path or f"{declared[0].dag_id}.py"
-        found = [Declared(DagSpec.from_json(dag_spec(dag).to_json()), path, 1) for dag in declared]
+        found = [Declared(decode(DagSpec, encode(dag_spec(dag))), path, 1) for dag in declared]
         reading = Reading(path, {path: "1"}, found, source or repr(found), age=age)
         self.catalog(lambda publisher: publisher.publish(reading, ()))
         for dag in declared if live else ():
@@ -181,10 +182,10 @@ class Sim:
         self.step()
 
     @staticmethod
-    def label(order):
+    def label(workload):
         """Name an attempt as "task day", as in "extract 01-03"."""
-        index = f"[{order.map_index}]" if order.map_index >= 0 else ""
-        return f"{order.task_id}{index} {order.logical_date:%m-%d}"
+        index = f"[{workload.map_index}]" if workload.map_index >= 0 else ""
+        return f"{workload.task_id}{index} {workload.logical_date:%m-%d}"
 
     @property
     def running(self):
@@ -197,7 +198,7 @@ class Sim:
 
     def finish(self, label, result=Result.SUCCESS, **details):
         self.step()
-        token = next(token for token, order in self.executor.running.items() if self.label(order) == label)
+        token = next(token for token, workload in self.executor.running.items() if self.label(workload) == label)
         self.executor.end(token, result, **details)
         self.step()
 
@@ -207,8 +208,8 @@ class Sim:
     def drain(self, *failing):
         """Let every task end as soon as it starts."""
         while self.running:
-            for token, order in list(self.executor.running.items()):
-                self.executor.end(token, Result.FAILED if self.label(order) in failing else Result.SUCCESS)
+            for token, workload in list(self.executor.running.items()):
+                self.executor.end(token, Result.FAILED if self.label(workload) in failing else Result.SUCCESS)
 
     # What a person would do
 

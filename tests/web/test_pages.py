@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 from dateutil.relativedelta import relativedelta
 
-from scheduler.authoring.specs import dag_spec
-from scheduler.model.orders import Outcome, Result
+from scheduler.model.workloads import Outcome, Result
+from scheduler.parsing.specs import dag_spec
 from scheduler.web.render import schedule_words
 from tests.support.sim import make_dag
 from tests.support.web import TOKEN

@@ -1,0 +1,76 @@
+"""Prometheus metrics. What is stored is counted at each scrape, in the server's own thread."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from prometheus_client import CollectorRegistry, Counter, Histogram, start_http_server
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+from structlog.typing import EventDict
+
+from scheduler.actions.backfills import list_backfills
+from scheduler.actions.upkeep import counts, status
+from scheduler.actions.workspace import Workspace
+from scheduler.model.errors import Unavailable, UserError
+from scheduler.model.states import WorkerState
+
+_PASS_SECONDS = 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5
+_LATE_SECONDS = 0.01, 0.05, 0.1, 0.5, 1, 5, 30, 300, 3600
+_POINTS = "succeeded", "failed", "running", "left_alone", "remaining"
+
+
+class Metrics(Collector):
+    def __init__(self, ws: Workspace) -> None:
+        self._ws, registry = ws, CollectorRegistry()
+        ours: dict[str, Any] = {"namespace": "minisched", "registry": registry}
+        self.passes = Histogram("pass_duration_seconds", "The time of one pass.", buckets=_PASS_SECONDS, **ours)
+        about = "From the close of a scheduled run's window to its start."
+        self._late = Histogram("schedule_lateness_seconds", about, buckets=_LATE_SECONDS, **ours)
+        self._ended = Counter("tasks_ended", "Tasks and tries that ended.", ["dag_id", "state"], **ours)
+        registry.register(self)
+        host, port = ws.project.settings.metrics_host, ws.project.settings.metrics_port
+        try:
+            start_http_server(port, host, registry)
+        except OSError as error:
+            raise UserError(
+                f"Can't serve metrics on {host}:{port}: {error.strerror}. Set another metrics_port."
+            ) from None
+
+    def observe(self, _: object, __: str, event: EventDict) -> EventDict:
+        """Count an event of the log."""
+        if "late_seconds" in event:
+            self._late.observe(event["late_seconds"])
+        elif event["event"] == "task_ended":
+            self._ended.labels(event["dag_id"], event["state"]).inc()
+        return event
+
+    def collect(self) -> Iterator[Metric]:
+        alive = False
+        with suppress(Unavailable):
+            row, (runs, tasks) = status(self._ws), counts(self._ws)
+            points = {
+                (backfill["dag_id"], backfill["id"], outcome): backfill[outcome]
+                for backfill in list_backfills(self._ws, only_open=True)
+                for outcome in _POINTS
+            }
+            states = [worker["state"] for worker in row["workers"]]
+            yield _gauge("slots", "The setting parallelism.", "", {(): row["parallelism"]})
+            yield _gauge("worker_slots", "The slots of ready Celery workers.", "", {(): row["worker_slots"] or 0})
+            yield _gauge("slots_in_use", "Running attempts.", "", {(): row["slots_in_use"]})
+            yield _gauge("import_errors", "DAG files that can't be read.", "", {(): row["import_errors"]})
+            yield _gauge("runs", "All stored runs.", "dag_id state", runs)
+            yield _gauge("tasks", "The tasks of running runs.", "dag_id state", tasks)
+            yield _gauge("backfill_points", "The points of open backfills.", "dag_id backfill_id outcome", points)
+            yield _gauge(
+                "workers", "Celery workers.", "state", {(state,): states.count(state) for state in WorkerState}
+            )
+            alive = row["alive"]
+        yield _gauge("alive", "1 if the database answers and its scheduler is making passes.", "", {(): alive})
+
+
+def _gauge(name: str, about: str, labels: str, values: Mapping[Any, float]) -> Metric:
+    family = GaugeMetricFamily(f"minisched_{name}", about, labels=labels.split())
+    for key, value in values.items():
+        family.add_metric(list(map(str, key)), value)
+    return family

@@ -1,0 +1,1 @@
+"""Airflow's module paths and its older habits."""

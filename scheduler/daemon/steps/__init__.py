@@ -1,0 +1,1 @@
+"""The steps of a pass, one to a file. `daemon/engine.py` gives their order."""

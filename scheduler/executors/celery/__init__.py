@@ -1,0 +1,1 @@
+"""Attempts on other machines: the scheduler's side, the broker, and the worker."""

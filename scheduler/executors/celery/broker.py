@@ -1,0 +1,133 @@
+"""All that is asked of Celery: to carry an attempt's token, as JSON, to one worker."""
+
+import logging
+import re
+import signal
+import ssl
+import threading
+from collections.abc import Callable
+from queue import SimpleQueue
+from typing import Any
+
+from celery import Celery, bootsteps
+from kombu.exceptions import OperationalError
+from kombu.utils.url import sanitize_url
+from redis import RedisError
+
+from scheduler.model.errors import Unavailable, UserError
+
+TASK = "minisched.attempt"
+_TIMEOUTS = {"socket_timeout": 5, "socket_connect_timeout": 5, "socket_keepalive": True}
+_LASTING = re.compile("password|AUTH|Authentication required|permissions|CERTIFICATE|DB index|No such file")
+
+
+def make_app(url: str) -> Celery:
+    for name in ("celery", "kombu"):  # what matters is told once, in our own log
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    app = Celery("minisched", set_as_current=False, fixups=[])
+    app.conf.update(
+        broker_read_url=url,  # unlike broker_url, these don't give way to another program's CELERY_BROKER_URL
+        broker_write_url=url,
+        # Left to itself, Celery trusts any certificate. The address's own ssl_ options take the place of this.
+        broker_use_ssl={"ssl_cert_reqs": ssl.CERT_REQUIRED} if url.startswith("rediss:") else None,
+        broker_transport_options=_TIMEOUTS | {"max_retries": 0, "ack_emulation": False},
+        broker_connection_max_retries=None,
+        broker_connection_retry_on_startup=True,
+        broker_channel_error_retry=True,
+        task_serializer="json",
+        accept_content=["json"],
+        task_publish_retry=False,  # the scheduler sends again whatever is not claimed
+        task_ignore_result=True,
+        worker_enable_remote_control=False,
+    )
+    return app
+
+
+def _explain(url: str, error: Exception) -> str:
+    cause = str(error).rstrip(".")
+    advice = "Check broker_url, and that it is up."
+    if "CERTIFICATE_VERIFY_FAILED" in cause:
+        advice = "End broker_url with ?ssl_ca_certs=FILE to trust its issuer, or ?ssl_cert_reqs=none to check nothing."
+    return f"Can't use the broker {sanitize_url(url.partition('?')[0])}: {cause}. {advice}"
+
+
+def check(url: str) -> None:
+    """Raise `Unavailable` if the broker is away, and a plain `Refusal` if waiting would be of no use."""
+    try:
+        with make_app(url) as app, app.connection_for_read() as connection:
+            connection.ensure_connection(max_retries=0)
+    except (OperationalError, RedisError) as error:
+        kind = UserError if _LASTING.search(str(error)) else Unavailable
+        raise kind(_explain(url, error)) from None
+    except (ValueError, KeyError, TypeError):  # their words may quote a part of the password
+        raise UserError(
+            "broker_url has a port, a database number or an option that is not valid. "
+            "Use redis://:password@host:6379/0, and write a /, ? or # in the password as %2F, %3F or %23."
+        ) from None
+
+
+class Sender:
+    """Sends from a thread, so that a broker that hangs holds up no pass."""
+
+    def __init__(self, url: str, log: Any) -> None:
+        self._url, self._app, self._log = url, make_app(url), log
+        self._waiting: SimpleQueue[tuple[str, str] | None] = SimpleQueue()
+        threading.Thread(target=self._run, daemon=True).start()
+
+    def send(self, worker: str, token: str) -> None:
+        self._waiting.put((worker, token))
+
+    @property
+    def behind(self) -> bool:
+        return not self._waiting.empty()
+
+    def _run(self) -> None:
+        failing = False
+        for worker, token in iter(self._waiting.get, None):
+            try:
+                self._app.send_task(TASK, [token], queue=worker, ignore_result=True)
+            except Exception as error:
+                if not failing:
+                    self._log.error("broker_waiting", cause=_explain(self._url, error))
+                failing = True
+            else:
+                if failing:
+                    self._log.info("broker_resumed")
+                failing = False
+        self._app.close()
+
+    def close(self) -> None:
+        self._waiting.put(None)
+
+
+def listen(url: str, worker: str, received: Callable[[str], None], connected: Callable[[bool], None]) -> None:
+    """Run a Celery worker in a thread. It makes these two calls, from that thread, until the process ends."""
+    app = make_app(url)
+
+    class Presence(bootsteps.StartStopStep):
+        requires = ("celery.worker.consumer.tasks:Tasks",)
+
+        def start(self, parent: Any) -> None:
+            connected(True)
+
+        def stop(self, parent: Any) -> None:
+            connected(False)
+
+        shutdown = stop
+
+    app.steps["consumer"].add(Presence)
+
+    @app.task(name=TASK, shared=False)
+    def attempt(token: object) -> None:
+        received(str(token))
+
+    def consume() -> None:
+        app.set_current()  # for this thread, where the pool looks for the task
+        try:
+            consumer.start()
+        finally:
+            signal.raise_signal(signal.SIGTERM)  # Celery gave up, and has said why. Drain, to be started anew.
+
+    alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
+    consumer = app.WorkController(hostname=worker, queues=[worker], pool_cls="solo", prefetch_multiplier=0, **alone)
+    threading.Thread(target=consume, daemon=True).start()

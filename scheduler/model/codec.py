@@ -1,0 +1,45 @@
+"""The one place where values become JSON and come back, between processes and between versions.
+
+Decoding checks each field's type. It passes over fields that it doesn't know, so a newer side may add one, as long as
+the new field has a default. Encoding leaves defaults out, so such a field changes no stored spec's hash.
+"""
+
+from dataclasses import fields
+from datetime import datetime
+from typing import Any, TypeVar
+
+import msgspec
+
+from scheduler.model.spec import DagSpec, Json
+
+T = TypeVar("T")
+
+
+def encode(value: Any) -> Json:
+    """Turn a dataclass into JSON."""
+    body = {}
+    for field in fields(value):
+        item = getattr(value, field.name)
+        if item != field.default:
+            body[field.name] = item.isoformat() if isinstance(item, datetime) else item
+    if isinstance(value, DagSpec):
+        body["schedule"] = encode(value.schedule)
+        body["tasks"] = [encode(task) for task in value.tasks.values()]  # a list, to keep their order
+    return body
+
+
+def decode(kind: type[T], body: Any) -> T:
+    """Turn JSON into a value of this type, or raise `ValueError`."""
+    if kind is DagSpec:
+        body = _spec_fields(body)
+    try:
+        return msgspec.convert(body, kind)
+    except msgspec.ValidationError as error:
+        raise ValueError(f"this is no {getattr(kind, '__name__', kind)}: {error}") from None
+
+
+def _spec_fields(body: Json) -> Json:
+    # Specs in format 1 hold these three as the DAG file set them, of whatever type.
+    tasks = {task["task_id"]: task | {"fails_run": bool(task.get("fails_run", True))} for task in body["tasks"]}
+    lenient = {"is_paused_upon_creation": bool, "description": str}
+    return body | {name: kind(body[name]) for name, kind in lenient.items() if name in body} | {"tasks": tasks}

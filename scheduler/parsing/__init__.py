@@ -1,0 +1,1 @@
+"""In a child process: a DAG file becomes `DagSpec`s."""

@@ -1,0 +1,1 @@
+"""What `dags check` finds."""

@@ -1,0 +1,116 @@
+"""What a DAG declares that minisched accepts, but that may not do what its author expects."""
+
+import sys
+from collections.abc import Iterator
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from scheduler.model.spec import ScheduleSpec
+from scheduler.sdk import arguments, host
+from scheduler.sdk.definitions.dag import DAG
+from scheduler.sdk.definitions.operator import BaseOperator
+from scheduler.sdk.definitions.params import values
+from scheduler.sdk.definitions.schedules import NamedTimetable
+from scheduler.sdk.operators.mail import EmailOperator, has_server, mails_on
+
+# Modules that Airflow 3 no longer has.
+_AIRFLOW2_MODULES = (
+    "airflow.contrib",
+    "airflow.hooks.base_hook",
+    "airflow.operators.bash_operator",
+    "airflow.operators.dummy",
+    "airflow.operators.dummy_operator",
+    "airflow.operators.email_operator",
+    "airflow.operators.python_operator",
+    "airflow.utils.dates",
+    "airflow.utils.decorators",
+)
+
+
+class DagWarning(NamedTuple):
+    rule: str | None  # its name in `dags check`; none for one that is about the project's settings
+    message: str
+    task: BaseOperator | None = None
+
+
+def warnings_for(dag: DAG, schedule: ScheduleSpec) -> list[DagWarning]:
+    return [
+        *_about_settings(dag, schedule),
+        *_airflow2_defaults(dag, schedule),
+        *_ignored(dag),
+        *_ambiguous(dag, schedule),
+    ]
+
+
+def _about_settings(dag: DAG, schedule: ScheduleSpec) -> Iterator[DagWarning]:
+    plain = schedule.repeats and not isinstance(dag.schedule, NamedTimetable)
+    if plain and host.settings().create_cron_data_intervals is None and "airflow.sdk" in sys.modules:
+        yield DagWarning(
+            None,
+            "it imports airflow.sdk, and Airflow 3 runs a plain schedule at the start of each window, where minisched "
+            "waits for its end. That shifts `ds` by one window. "
+            "Set create_cron_data_intervals to true or false to choose.",
+        )
+    senders = {getattr(task, "conn_id", None) for task in dag.tasks if isinstance(task, EmailOperator)}
+    if any(mails_on(task, event) for task in dag.tasks for event in ("failure", "retry")):
+        senders.add(None)
+    if not all(has_server(conn_id) for conn_id in senders if "{" not in str(conn_id)):
+        yield DagWarning(
+            None, "it sends email, but no smtp_host is set and there is no SMTP connection, so that fails."
+        )
+
+
+def _airflow2_defaults(dag: DAG, schedule: ScheduleSpec) -> Iterator[DagWarning]:
+    is_old = dag.has_old_arguments or any(name in sys.modules for name in _AIRFLOW2_MODULES)
+    if not is_old or host.settings().airflow2_defaults is not None:
+        return
+    choose = "or set airflow2_defaults to true or false."
+    if dag.unstated["schedule"]:
+        message = (
+            "it is written for Airflow 2 and has no schedule. There it ran daily; here it runs only when triggered."
+        )
+        yield DagWarning("airflow2-default", f"{message} Give it a schedule, {choose}")
+    elif dag.unstated["catchup"] and schedule.repeats and not dag.catchup:
+        message = "it is written for Airflow 2 and has no catchup. There it ran missed windows; here they are skipped."
+        yield DagWarning("airflow2-default", f"{message} State catchup, {choose}")
+
+
+def _ignored(dag: DAG) -> Iterator[DagWarning]:
+    if with_sla := [task for task in dag.tasks if task.sla]:
+        yield DagWarning(
+            "ignored", "`sla` is ignored, as in Airflow 3, so no alert comes when it is missed.", with_sla[0]
+        )
+    if getattr(dag.schedule, "run_immediately", False):
+        yield DagWarning("ignored", "`run_immediately` is ignored: without catchup, the latest firing always runs.")
+    first_with = {message: task for task in reversed(dag.tasks) for message in task.lint()}
+    for message, task in sorted(first_with.items()):
+        yield DagWarning("ignored", f"task {task.task_id!r}: {message}", task)
+    given = set(dag.default_args).union(*(group.default_args for group in dag.task_group_dict.values()))
+    known = _argument_names(dag) if given else set()
+    for name in sorted(map(str, given - known)):
+        if meant := get_close_matches(name, known, n=1, cutoff=0.85):
+            yield DagWarning("ignored", f"no task takes {name!r} from its default_args. Did you mean {meant[0]!r}?")
+
+
+def _argument_names(dag: DAG) -> set[str]:
+    names: set[str] = set()
+    for kind in {task.operator_class for task in dag.tasks}:
+        names |= kind.argument_names()
+    for task in dag.tasks:
+        if isinstance(given := getattr(task, "op_kwargs", None), dict):
+            names.update(given)  # a `@task` function takes its own parameters from them too
+    return names
+
+
+def _ambiguous(dag: DAG, schedule: ScheduleSpec) -> Iterator[DagWarning]:
+    own = values(dag.params)
+    for name, value in values(dag.default_params).items():
+        if repr(own.get(name)) != repr(value):
+            message = (
+                f"the param {name!r} is in both params and default_args. Here params wins, and in Airflow the other."
+            )
+            yield DagWarning("ambiguous", f"{message} Keep one.")
+    takes_zone = schedule.cron and not isinstance(dag.schedule, NamedTimetable)
+    if takes_zone and not dag.start_date and arguments.zone_name(dag.first_date) != "UTC":
+        message = f"its schedule is read in {schedule.zone}, from a task's start_date. Airflow would read it in UTC."
+        yield DagWarning("ambiguous", f"{message} Give the DAG itself a start_date.")

@@ -1,0 +1,193 @@
+"""The claim: one small file for each attempt, by which any scheduler can tell how the attempt stands.
+
+1. After its commit, the scheduler writes the order to `TOKEN.new`.
+2. To start the attempt, a supervisor locks that file and renames it to `TOKEN.run`. The supervisor and
+   the attempt share the lock, so it is free only when both are done or dead.
+3. The attempt writes its outcome over the order. If it dies first, the supervisor writes how.
+4. The scheduler removes the file once the outcome is committed.
+
+To inspect an attempt, a scheduler first removes `TOKEN.new`. Of that removal and the rename only one can
+succeed, so an attempt that is found not to have started never will. No process id is trusted: it is read
+only while the lock shows that the attempt lives. The file is padded from the start, so that a full disk
+stops an attempt before it begins and not when it has a result to keep.
+"""
+
+import errno
+import fcntl
+import json
+import os
+import secrets
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from typing import Self
+
+import psutil
+
+from scheduler.model.codec import decode, encode
+from scheduler.model.project import Project
+from scheduler.model.spec import Json
+from scheduler.model.workloads import Outcome, Result, Workload
+
+_PID_BYTES = 16
+_DOOMED = b"!"  # in the last of those bytes
+_LEAST_BYTES = 4096
+
+
+def epoch(project: Project) -> str:
+    """Name the time in which a missing claim proves something: since the last boot, and since the folder was made."""
+    mark = project.claims / ".epoch"
+    if not mark.is_symlink():
+        with suppress(OSError):
+            project.make_state()
+            project.claims.mkdir(exist_ok=True)
+            mark.symlink_to(secrets.token_hex(4))  # made whole or not at all
+    return f"{_boot():x}.{os.readlink(mark) if mark.is_symlink() else ''}"
+
+
+@cache
+def _boot() -> int:
+    return int(psutil.boot_time())
+
+
+def offer(project: Project, workload: Workload) -> None:
+    body = b" " * _PID_BYTES + json.dumps(encode(workload)).encode() + b"\n"
+    with open(f"{project.claims}/{workload.token}.new", "xb") as file:
+        file.write(body.ljust(_LEAST_BYTES))
+
+
+def exists(project: Project, token: str) -> bool:
+    return any(os.path.exists(f"{project.claims}/{token}.{stage}") for stage in ("new", "run"))
+
+
+def remove(project: Project, token: str) -> None:
+    for stage in ("run", "new"):
+        with suppress(FileNotFoundError):
+            os.unlink(f"{project.claims}/{token}.{stage}")
+            return
+
+
+@dataclass
+class Claim:
+    descriptor: int
+    token: str
+    _base: str
+
+    @classmethod
+    def inherited(cls, project: Project, token: str, descriptor: int) -> Self:
+        return cls(descriptor, token, f"{project.claims}/{token}")
+
+    @classmethod
+    def look(cls, project: Project, token: str, stage: str) -> Self | None:
+        try:
+            return cls.inherited(project, token, os.open(f"{project.claims}/{token}.{stage}", os.O_RDWR))
+        except FileNotFoundError:
+            return None
+
+    def take(self) -> bool:
+        fcntl.flock(self.descriptor, fcntl.LOCK_EX)
+        try:
+            os.rename(f"{self._base}.new", f"{self._base}.run")
+        except FileNotFoundError:
+            return False
+        return True
+
+    def is_held(self) -> bool:
+        try:
+            fcntl.flock(self.descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+        return False
+
+    def release(self) -> bool:
+        """Unlock and close. Return false if a signal may be on its way to the attempt's process."""
+        fcntl.flock(self.descriptor, fcntl.LOCK_UN)  # also for any copy that the task's own forks hold
+        spared = os.pread(self.descriptor, 1, _PID_BYTES - 1) != _DOOMED
+        self.close()
+        return spared
+
+    def close(self) -> None:
+        os.close(self.descriptor)
+
+    def _body(self) -> Json:
+        line = os.pread(self.descriptor, os.fstat(self.descriptor).st_size, _PID_BYTES).partition(b"\n")[0]
+        try:
+            return dict(json.loads(line))
+        except ValueError:  # cut short by a crash
+            return {}
+
+    def workload(self) -> Workload:
+        return decode(Workload, self._body())
+
+    def outcome(self) -> Outcome | None:
+        return decode(Outcome, body) if "result" in (body := self._body()) else None
+
+    def pid(self) -> int | None:
+        text = os.pread(self.descriptor, _PID_BYTES - 1, 0).strip()
+        return int(text) if text.isdigit() else None
+
+    def write_pid(self) -> None:
+        os.pwrite(self.descriptor, str(os.getpid()).encode(), 0)
+
+    def write_outcome(self, outcome: Outcome) -> None:
+        body = json.dumps(encode(outcome)).encode() + b"\n"
+        while True:
+            try:
+                # By name, since the task may have closed our descriptor and opened a file of its own in its place.
+                with open(f"{self._base}.run", "r+b", buffering=0) as file:
+                    if os.pwrite(file.fileno(), body, _PID_BYTES) == len(body):
+                        return
+            except OSError as error:
+                if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                    return
+            time.sleep(0.5)  # the disk is full, and the result is worth the wait
+
+
+def inspect(project: Project, token: str) -> Outcome | None:
+    """Return how the attempt ended, or none while it runs. Afterwards it can't start."""
+    with suppress(FileNotFoundError):
+        os.unlink(f"{project.claims}/{token}.new")
+    if not (claim := Claim.look(project, token, "run")):
+        return Outcome(Result.NOT_STARTED)
+    try:
+        return None if claim.is_held() else claim.outcome() or LOST
+    finally:
+        claim.close()
+
+
+def body_of(project: Project, token: str) -> Workload | Outcome | None:
+    """Return the order of an attempt that has been started, or its outcome once it has one."""
+    if not (claim := Claim.look(project, token, "run")):
+        return None
+    try:
+        with suppress(ValueError):  # the outcome is being written over the order
+            return claim.outcome() or claim.workload()
+        return None
+    finally:
+        claim.close()
+
+
+def is_over(project: Project, token: str) -> bool:
+    """Say, without interfering, whether someone else's attempt has been started and has ended."""
+    return os.path.exists(f"{project.claims}/{token}.run") and living_pid(project, token) is None
+
+
+def age(project: Project, token: str) -> float:
+    """Return the seconds since a running attempt began, which is when it wrote its process id."""
+    return time.time() - os.stat(f"{project.claims}/{token}.run").st_mtime
+
+
+def living_pid(project: Project, token: str, *, to_kill: bool = False) -> int | None:
+    """With `to_kill`, the claim is marked before its lock is tried, so the process goes on to no other attempt."""
+    if not (claim := Claim.look(project, token, "run")):
+        return None
+    try:
+        if to_kill:
+            os.pwrite(claim.descriptor, _DOOMED, _PID_BYTES - 1)
+        return claim.pid() if claim.is_held() else None
+    finally:
+        claim.close()
+
+
+LOST = Outcome(Result.FAILED, "lost: its process vanished without a result, as in a kill or a reboot")

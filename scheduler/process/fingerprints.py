@@ -1,0 +1,36 @@
+"""Tells cheaply whether files have changed."""
+
+import os
+import time
+from collections.abc import Mapping
+
+from scheduler.model.project import Project
+
+SETTINGS = "settings"  # among a file's stamps, the one for the settings that shape its DAGs
+
+
+def settings_fingerprint(project: Project) -> str:
+    settings = project.settings
+    shaping = [settings.create_cron_data_intervals, bool(settings.smtp_host)]
+    if settings.airflow2_defaults is not None:
+        shaping.append(settings.airflow2_defaults)
+    return ":".join(map(str, shaping))
+
+
+def fingerprint(path: str) -> str:
+    """Return a mark that changes whenever the file does; an empty one if there is no file."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ""
+    return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}:{status.st_ino}"
+
+
+def age(fingerprints: Mapping[str, str]) -> float:
+    """Return the seconds since the newest of the stamped files was changed."""
+    changed = [int(seen.split(":")[1]) for path, seen in fingerprints.items() if path != SETTINGS and seen]
+    return max(time.time() - max(changed, default=0) / 1e9, 0)
+
+
+def unchanged(fingerprints: Mapping[str, str]) -> bool:
+    return all(fingerprint(path) == seen for path, seen in fingerprints.items() if path != SETTINGS)

@@ -1,0 +1,71 @@
+"""Ends an attempt's whole process tree, also the parts that left its process group."""
+
+import os
+import signal
+import time
+from contextlib import suppress
+
+import psutil
+
+MARK = "_MINISCHED_ATTEMPT"  # in the environment of all that an attempt starts
+GRACE_SECONDS = 3  # from SIGTERM to SIGKILL
+
+
+class Tree:
+    def __init__(self, token: str) -> None:
+        self._token = token
+        self._members: set[psutil.Process] = set()  # remembered, since an orphan is no one's descendant
+        self._term_sent: float | None = None
+
+    def terminate(self, pid: int) -> None:
+        """Ask a living attempt to end, and once its grace is over, make it. Call this until it has."""
+        if self._term_sent is None:
+            self._term_sent = time.monotonic()
+            self._signal(signal.SIGTERM, pid)
+        elif time.monotonic() - self._term_sent > GRACE_SECONDS:
+            self._signal(signal.SIGKILL, pid)
+
+    def sweep(self, session: int | None = None) -> None:
+        """Kill whatever an ended attempt left behind, so that its retry overlaps none of it."""
+        for _ in range(100):
+            if not self._signal(signal.SIGKILL, session):
+                return
+            time.sleep(0.002)
+
+    def _signal(self, number: int, pid: int | None = None) -> bool:
+        if pid:
+            with suppress(psutil.Error):
+                root = psutil.Process(pid)
+                self._members |= {root, *root.children(recursive=True)}
+        for process in psutil.process_iter():
+            with suppress(psutil.Error, OSError):
+                if (pid and os.getsid(process.pid) == pid) or process.environ().get(MARK) == self._token:
+                    self._members.add(process)
+        reached = False
+        for process in sorted(self._members, key=lambda process: process.pid != pid):
+            with suppress(psutil.Error):
+                if process.status() != psutil.STATUS_ZOMBIE:
+                    process.send_signal(number)
+                    reached = True
+        return reached
+
+
+def has_exited(pid: int) -> bool:
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def await_children() -> None:
+    """Give this process's descendants most of the grace to end."""
+    deadline = time.monotonic() + GRACE_SECONDS - 0.5
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            while child.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
+                time.sleep(0.02)
+
+
+def kill_children() -> None:
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            child.kill()

@@ -1,0 +1,262 @@
+"""A running run: which of its tasks may start, what becomes of their attempts, and how it ends."""
+
+from bisect import insort
+from collections.abc import Container, Iterable
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+from scheduler.model.records import UNMAPPED, Run, TaskInstance, TaskKey, TaskStates
+from scheduler.model.spec import DagSpec, TaskSpec
+from scheduler.model.states import BUSY_TASK, ENDED_TASK, FAILED_TASK, OPEN_RUN, RunState, RunType, TaskState
+from scheduler.model.workloads import Outcome, Result
+from scheduler.rules.dependencies import Dependencies
+from scheduler.rules.trigger_rules import GO
+
+# A task that couldn't be started waits this long, so that a full disk or a flaky import isn't hammered.
+NOT_STARTED_WAIT = timedelta(seconds=2)
+_LETS_PASS = {TaskState.SUCCESS, TaskState.SKIPPED, TaskState.EXCLUDED}
+
+
+class Past(NamedTuple):
+    """The nearest earlier run on a point, and the states there of the tasks that are waited for."""
+
+    run: Run
+    states: TaskStates
+
+    def holds(self, task_ids: list[str]) -> bool:
+        states = [state for (name, _), state in self.states.items() if name in task_ids]
+        if not states:
+            return self.run.spec_id is None and self.run.state in OPEN_RUN  # it has yet to get its tasks
+        return not _LETS_PASS.issuperset(states)
+
+
+def _concurrency_key(spec: TaskSpec) -> tuple[object, ...]:
+    """Tasks with the same gate are held back by the same limits, so one look settles them all."""
+    return spec.pool, spec.pool_slots, spec.queue, (spec.max_active or spec.max_active_in_run) and spec.task_id
+
+
+class ActiveRun:
+    def __init__(self, run: Run, spec: DagSpec, tasks: Iterable[TaskInstance]) -> None:
+        self.run, self.spec = run, spec
+        self.tasks = {task.key: task for task in tasks}
+        self.ready: dict[
+            tuple[object, ...], list[TaskInstance]
+        ] = {}  # these want only a slot; the first of a gate is next
+        self.delayed: set[TaskInstance] = set()  # these wait for an instant
+        self.blocked_on_past: set[TaskInstance] = set()  # these wait for the earlier run
+        self.past: Past | None = None
+        self.busy = {task for task in self.tasks.values() if task.state in BUSY_TASK}
+
+        self.unsaved: dict[TaskKey, tuple[TaskState, int]] = {}  # the state and try that the store still has
+        self.added: list[TaskInstance] = []
+        self.removed: list[TaskInstance] = []
+
+        # Copies from before a clear, which are still being stopped. Their task is expanded anew once they have gone.
+        self._old_copies = {
+            task for task in self.busy if task.map_index != UNMAPPED and (task.task_id, UNMAPPED) in self.tasks
+        }
+        self._dependencies = Dependencies(
+            spec, run.selected, (task for task in self.tasks.values() if task not in self._old_copies)
+        )
+        self._open = sum(task.state not in ENDED_TASK for task in self.tasks.values())
+        self._undecided = {task for task in self.tasks.values() if task.state not in ENDED_TASK} - self.busy
+        self._to_review = set(self._undecided)
+
+    @property
+    def stuck(self) -> bool:
+        """Say whether the run does nothing but wait on its past."""
+        return bool(self.blocked_on_past) and not (self.busy or self.ready or self.delayed or self._to_review)
+
+    @property
+    def may_change(self) -> bool:
+        """Say whether anything but the end of an attempt could move the run on."""
+        return bool(self._to_review or self.delayed or self.blocked_on_past or self.run.reason or not self._open)
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self.unsaved or self.added or self.removed)
+
+    def count_copies(self, task: TaskInstance) -> int | None:
+        return None if task.map_index == UNMAPPED else len(self._dependencies.rows[task.task_id])
+
+    @property
+    def wake_at(self) -> datetime | None:
+        return min((task.not_before for task in self.delayed if task.not_before), default=None)
+
+    def advance(self, now: datetime, today: DagSpec | None) -> None:
+        """Settle or line up each task whose turn has come. `today` is what the DAG's file now declares."""
+        for task in list(self.delayed):
+            self.delayed.remove(task)
+            self._line_up(task, now, today)
+        while self._to_review:
+            task = self._to_review.pop()
+            if any(copy.task_id == task.task_id for copy in self._old_copies):
+                continue
+            copies, decided = self._dependencies.known_copies(task), self._dependencies.verdict(task)
+            if not (copies or decided):
+                continue
+            self._undecided.remove(task)
+            if copies:
+                self._expand(task, copies)
+            elif decided and decided != GO:
+                self._end(task, decided, now)
+            elif self._out_of_its_dates(task):
+                self._end(task, TaskState.SKIPPED, now, "the run is outside the task's own start_date and end_date")
+            elif self.spec.tasks[task.task_id].depends_on_past and not self.run.reason:
+                self.blocked_on_past.add(task)
+            else:
+                self._line_up(task, now, today)
+
+    def _out_of_its_dates(self, task: TaskInstance) -> bool:
+        spec, at = self.spec.tasks[task.task_id], self.run.logical_date
+        return self.run.run_type != RunType.BACKFILL and not (spec.start_date or at) <= at <= (spec.end_date or at)
+
+    def learn_past(self, past: Past | None, now: datetime, today: DagSpec | None) -> bool:
+        """Let go the tasks that the earlier run doesn't hold, and say whether there were any."""
+        self.past = past
+        freed = {task for task in self.blocked_on_past if not (past and past.holds(self.spec.past_tasks(task.task_id)))}
+        self.blocked_on_past -= freed
+        for task in freed:
+            self._line_up(task, now, today)
+        return bool(freed)
+
+    def _line_up(self, task: TaskInstance, now: datetime, today: DagSpec | None) -> None:
+        spec = self.spec.tasks[task.task_id]
+        if today and task.task_id not in today.tasks:
+            self._end(task, TaskState.FAILED, now, "the task is no longer in its DAG file")
+        elif task.not_before and task.not_before > now:
+            self.delayed.add(task)
+        elif spec.empty and today and today.tasks[task.task_id].empty:
+            self._end(task, TaskState.SUCCESS, now)
+        else:
+            insort(self.ready.setdefault(_concurrency_key(spec), []), task, key=self.rank)
+
+    def rank(self, task: TaskInstance) -> tuple[int, int, int]:
+        return -self.spec.tasks[task.task_id].priority, self.spec.position[task.task_id], task.map_index
+
+    def start(self, task: TaskInstance, now: datetime) -> None:
+        waiting = _concurrency_key(self.spec.tasks[task.task_id])
+        self.ready[waiting].remove(task)
+        if not self.ready[waiting]:
+            del self.ready[waiting]
+        self.busy.add(task)
+        if task.state != TaskState.UP_FOR_RESCHEDULE:
+            # Why the last start came to nothing is kept, so that the same trouble isn't logged again and again.
+            reason = None if task.end_date else task.reason
+            self._change(task, try_number=task.try_number + 1, start_date=now, end_date=None, reason=reason)
+        self._change(task, state=TaskState.RUNNING, not_before=None)
+
+    def finish(self, task: TaskInstance, outcome: Outcome, began: datetime, now: datetime) -> None:
+        """Take in the outcome of the task's running attempt, which was handed out at `began`."""
+        self.busy.remove(task)
+        spec, ended_at = self.spec.tasks[task.task_id], outcome.ended_at or now
+        tries = task.try_number - (outcome.result in (Result.NOT_STARTED, Result.EXPANDED))
+        if task in self._old_copies:
+            self._drop_old_copy(task)
+        elif task.state == TaskState.RESTARTING:
+            self._wait(task, TaskState.WAITING, try_number=tries, tries_before=tries, start_date=None, reason=None)
+        elif outcome.result == Result.NOT_STARTED and task.start_date != began:
+            # Only this poke came to nothing. The try began earlier, and goes on with its XComs and its timeout.
+            again = now + NOT_STARTED_WAIT if outcome.reason else None
+            self._wait(task, TaskState.UP_FOR_RESCHEDULE, not_before=again, reason=outcome.reason)
+        elif outcome.result == Result.NOT_STARTED:
+            again = now + NOT_STARTED_WAIT if outcome.reason else None
+            state = TaskState.UP_FOR_RETRY if tries > task.tries_before else TaskState.WAITING
+            self._wait(task, state, try_number=tries, start_date=None, not_before=again, reason=outcome.reason)
+        elif outcome.result == Result.RESCHEDULED:
+            self._wait(
+                task, TaskState.UP_FOR_RESCHEDULE, not_before=outcome.again_at, reason=None, waits_for=outcome.waits_for
+            )
+        elif outcome.result == Result.EXPANDED and outcome.copies:
+            self._expand(task, outcome.copies)
+        elif outcome.result == Result.EXPANDED:
+            self._change(task, try_number=tries)
+            self._end(task, TaskState.SKIPPED, ended_at, "there was nothing to map over")
+        elif outcome.result == Result.FAILED and (used := tries - task.tries_before) <= spec.retries:
+            longer = min(spec.retry_delay * spec.backoff ** min(used - 1, 50), spec.max_retry_delay)
+            again = min(ended_at, now) + timedelta(seconds=spec.retry_delay if spec.backoff == 1 else longer)
+            self._wait(task, TaskState.UP_FOR_RETRY, end_date=ended_at, not_before=again, reason=outcome.reason)
+        else:
+            self._change(task, skips=outcome.skips)
+            self._end(task, outcome.state, ended_at, outcome.reason)
+
+    def give_up(self, reason: str, now: datetime, *, spare: Container[str] = ()) -> None:
+        """Fail every task that has not started. Those to `spare` go on, and no longer wait for the earlier run."""
+        ready = [task for waiting in self.ready.values() for task in waiting]
+        waiting = {*self._undecided, *self.delayed, *self.blocked_on_past, *ready}
+        for group in (self._undecided, self._to_review, self.ready, self.delayed, self.blocked_on_past):
+            group.clear()
+        for task in waiting:
+            if task.task_id in spare:
+                self._undecided.add(task)
+                self._to_review.add(task)
+            else:
+                self._end(task, TaskState.FAILED, now, reason)
+
+    def _drop_old_copy(self, task: TaskInstance) -> None:
+        self._old_copies.remove(task)
+        del self.tasks[task.key]
+        self.removed.append(task)
+        self._open -= 1
+        self._to_review |= self._undecided.intersection([self.tasks[task.task_id, UNMAPPED]])
+
+    def _expand(self, task: TaskInstance, count: int) -> None:
+        copies = [TaskInstance(run=task.run, task_id=task.task_id, map_index=index) for index in range(count)]
+        del self.tasks[task.key]
+        self.unsaved.pop(task.key, None)
+        self.tasks |= {copy.key: copy for copy in copies}
+        self.removed.append(task)
+        self.added += copies
+        self._open += count - 1
+        self._undecided.update(copies)
+        self._to_review |= self._undecided.intersection(self._dependencies.expand(task, copies))
+
+    def _wait(self, task: TaskInstance, state: TaskState, **values: Any) -> None:
+        if state != TaskState.UP_FOR_RESCHEDULE:
+            values["waits_for"] = None
+        self._change(task, state=state, **values)
+        self._undecided.add(task)
+        self._to_review.add(task)
+
+    def _end(self, task: TaskInstance, state: TaskState, at: datetime, reason: str | None = None) -> None:
+        self._change(
+            task,
+            state=state,
+            start_date=task.start_date or at,
+            end_date=at,
+            not_before=None,
+            reason=reason,
+            waits_for=None,
+        )
+        self._open -= 1
+        self._to_review |= self._undecided.intersection(self._dependencies.note_end(task))
+
+    def _change(self, task: TaskInstance, **values: Any) -> None:
+        self.unsaved.setdefault(task.key, (task.state, task.try_number))
+        for name, value in values.items():
+            setattr(task, name, value)
+
+    def ending(self) -> tuple[RunState, str | None] | None:
+        """Return how the run ends and why, once all its tasks have."""
+        if self._open:
+            return None
+        if self.run.reason:
+            return RunState.FAILED, self.run.reason
+        failed = [task for task in self.tasks.values() if task.state in FAILED_TASK]
+        deciding = self.spec.deciding.union(self.run.selected or ()) if failed else ()
+        if any(task.task_id in deciding for task in failed):
+            cause = min(failed, key=lambda task: (task.state != TaskState.FAILED, self.spec.position[task.task_id]))
+            index = "" if cause.map_index == UNMAPPED else f"[{cause.map_index}]"
+            return RunState.FAILED, f"{cause.task_id}{index}: {cause.reason or cause.state}"
+        if any(task.state == TaskState.EXCLUDED for task in self.tasks.values()):
+            return RunState.PARTIAL, None
+        return RunState.SUCCESS, self._why_nothing_ran()
+
+    def _why_nothing_ran(self) -> str | None:
+        tasks = self.tasks.values()
+        if any(task.state != TaskState.SKIPPED or task.try_number > task.tries_before for task in tasks):
+            return None
+        if not tasks:
+            return "nothing ran: the DAG has no tasks"
+        first = min(tasks, key=lambda task: self.spec.position[task.task_id])
+        return f"nothing ran: {first.task_id} was skipped" + (f", because {first.reason}" if first.reason else "")

@@ -1,0 +1,77 @@
+"""The work in flight, as last stored, and the rules for which run may take a place."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from scheduler.model.records import Attempt, Backfill, Dag, Run
+from scheduler.model.spec import DagSpec
+from scheduler.model.states import OPEN_RUN, DagStatus
+from scheduler.rules.active_run import ActiveRun
+
+# Whatever a cap allows, more runs than this would only sit in memory and wait for slots.
+MOST_IN_FLIGHT = 1000
+
+
+@dataclass(eq=False)
+class DagState:
+    dag: Dag
+    spec: DagSpec
+    runs: dict[int, ActiveRun] = field(default_factory=dict)  # the running ones
+    backfills: dict[int, Backfill] = field(default_factory=dict)  # open, or with runs still running
+    attempts: dict[str, Attempt] = field(default_factory=dict)  # the running ones, by token
+    queues: set[int | None] = field(default_factory=set)  # the values of `paced_by` that queued runs may have
+    unread: bool = False  # its file has changed, and the new definition isn't in yet
+    held_by: dict[int, Run] = field(default_factory=dict)  # the run that keeps a backfill's next point from starting
+
+    @property
+    def can_start(self) -> bool:
+        return self.dag.status == DagStatus.OK and not self.unread and not self.dag.settles_at
+
+    @property
+    def has_work(self) -> bool:
+        """Say whether anything is under way or asked for, or the schedule is on."""
+        return bool(self.runs or self.queues or self.backfills or not self.dag.is_paused)
+
+    def shares_run_slots(self, paced_by: int | None) -> bool:
+        """Say whether runs under this cap use the DAG's own places."""
+        return paced_by is None or (self.backfills[paced_by].cap_is_default and self.spec.max_active_runs == 1)
+
+    def cap(self, paced_by: int | None) -> int:
+        owner = self.spec if paced_by is None or self.shares_run_slots(paced_by) else self.backfills[paced_by]
+        return owner.max_active_runs
+
+    def paced(self, backfill_id: int | None) -> list[ActiveRun]:
+        return [active for active in self.runs.values() if active.run.paced_by == backfill_id]
+
+    def rivals(self, paced_by: int | None) -> list[ActiveRun]:
+        """Return the running runs that count under the same cap."""
+        if self.shares_run_slots(paced_by):
+            return [active for active in self.runs.values() if self.shares_run_slots(active.run.paced_by)]
+        return self.paced(paced_by)
+
+    def free_run_slots(self, paced_by: int | None) -> int:
+        return min(self.cap(paced_by), MOST_IN_FLIGHT) - len(self.rivals(paced_by))
+
+    def must_yield(self, paced_by: int | None, logical_date: datetime) -> ActiveRun | None:
+        """Return the run that gives up its place to an earlier one, since it only waits on its past."""
+        later = [rival for rival in self.rivals(paced_by) if rival.stuck and rival.run.logical_date > logical_date]
+        if self.free_run_slots(paced_by) < 0:
+            return None  # the cap was lowered, and one place would not be enough
+        return max(later, key=lambda rival: rival.run.logical_date, default=None)
+
+    def root_cause(self, run: Run) -> Run:
+        """Follow a run that is waited for past any that are stuck in turn."""
+        while (active := self.runs.get(run.id)) and active.stuck and active.past:
+            run = active.past.run
+        return run
+
+    def dead_end(self, active: ActiveRun) -> Run | None:
+        """Return the ended run that this one will wait for until a person steps in."""
+        return cause if (cause := self.root_cause(active.run)).state not in OPEN_RUN else None
+
+    def awaited(self, backfill_id: int) -> list[Run]:
+        """Return the earlier runs that hold up a backfill through `depends_on_past`."""
+        holders = self.paced(backfill_id) or self.rivals(backfill_id)
+        retrying = self.backfills[backfill_id].retrying  # what they wait for may be about to run again
+        waiting = [active.run for active in holders if active.stuck and not retrying]
+        return list(map(self.root_cause, filter(None, [*waiting, self.held_by.get(backfill_id)])))

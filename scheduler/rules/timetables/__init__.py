@@ -1,0 +1,1 @@
+"""A repeating schedule as an endless row of points."""

@@ -1,0 +1,52 @@
+"""Writes the order for one attempt."""
+
+from scheduler.model.records import UNMAPPED, Run, TaskInstance
+from scheduler.model.spec import DagSpec, Json
+from scheduler.model.workloads import Workload
+from scheduler.rules.timetables.points import timetable
+
+
+def make_workload(
+    path: str,
+    spec: DagSpec,
+    run: Run,
+    task: TaskInstance | None,
+    token: str,
+    worker: str | None = None,
+    copies: int | None = None,
+) -> Workload:
+    """With no task, the order is for the run as a whole."""
+    previous, following = (
+        timetable(spec.schedule).neighbours(run.logical_date) if spec.schedule.repeats else (None, None)
+    )
+    of_task: Json = {"task_id": ""}
+    if task:
+        declared = spec.tasks[task.task_id]
+        of_task = {
+            "task_id": task.task_id,
+            "map_index": task.map_index,
+            "try_number": task.try_number,
+            "timeout": declared.timeout,
+            "task_start_date": task.start_date,
+            "max_tries": task.tries_before + declared.retries,
+            "expand": bool(declared.mapped) and task.map_index == UNMAPPED,
+            "copies": copies,
+            "downstream": tuple(name for name in spec.downstream[task.task_id] if name not in spec.teardowns),
+        }
+    return Workload(
+        token=token,
+        worker=worker,
+        path=path,
+        dag_id=run.dag_id,
+        run_id=run.run_id,
+        run_type=run.run_type,
+        conf=run.conf,
+        logical_date=run.logical_date,
+        data_interval_start=run.data_interval_start,
+        data_interval_end=run.data_interval_end,
+        run_after=run.run_after,
+        run_start_date=run.start_date or run.run_after,
+        previous_point=previous,
+        next_point=following,
+        **of_task,
+    )

@@ -1,1 +1,0 @@
-"""The child processes, which alone run users' code, and the means to start them."""

@@ -1,0 +1,88 @@
+"""Everything that `scheduler` exports."""
+
+from scheduler.model.states import TriggerRule
+from scheduler.sdk.decorators import dag, setup, task, task_group, teardown
+from scheduler.sdk.definitions.dag import DAG
+from scheduler.sdk.definitions.edges import Label, chain, chain_linear, cross_downstream
+from scheduler.sdk.definitions.groups import TaskGroup
+from scheduler.sdk.definitions.operator import BaseOperator, Context, EmptyOperator
+from scheduler.sdk.definitions.params import Param
+from scheduler.sdk.definitions.schedules import (
+    CronDataIntervalTimetable,
+    CronTriggerTimetable,
+    DeltaDataIntervalTimetable,
+    DeltaTriggerTimetable,
+)
+from scheduler.sdk.exceptions import FailTask, SkipTask, TaskError
+from scheduler.sdk.execution.context import get_current_context
+from scheduler.sdk.execution.masking import mask_secret
+from scheduler.sdk.execution.variables import BaseHook, Connection, Variable
+from scheduler.sdk.operators.bash import BashOperator
+from scheduler.sdk.operators.branching import (
+    BaseBranchOperator,
+    BranchPythonOperator,
+    LatestOnlyOperator,
+    ShortCircuitOperator,
+)
+from scheduler.sdk.operators.mail import EmailOperator, send_email
+from scheduler.sdk.operators.other_dags import ExternalTaskSensor, TriggerDagRunOperator
+from scheduler.sdk.operators.python import PythonOperator
+from scheduler.sdk.operators.sensors import (
+    BaseSensorOperator,
+    BashSensor,
+    DateTimeSensor,
+    FileSensor,
+    PokeReturnValue,
+    PythonSensor,
+    TimeDeltaSensor,
+    TimeSensor,
+)
+
+__all__ = [
+    "DAG",
+    "BaseBranchOperator",
+    "BaseHook",
+    "BaseOperator",
+    "BaseSensorOperator",
+    "BashOperator",
+    "BashSensor",
+    "BranchPythonOperator",
+    "Connection",
+    "Context",
+    "CronDataIntervalTimetable",
+    "CronTriggerTimetable",
+    "DateTimeSensor",
+    "DeltaDataIntervalTimetable",
+    "DeltaTriggerTimetable",
+    "EmailOperator",
+    "EmptyOperator",
+    "ExternalTaskSensor",
+    "FailTask",
+    "FileSensor",
+    "Label",
+    "LatestOnlyOperator",
+    "Param",
+    "PokeReturnValue",
+    "PythonOperator",
+    "PythonSensor",
+    "ShortCircuitOperator",
+    "SkipTask",
+    "TaskError",
+    "TaskGroup",
+    "TimeDeltaSensor",
+    "TimeSensor",
+    "TriggerDagRunOperator",
+    "TriggerRule",
+    "Variable",
+    "chain",
+    "chain_linear",
+    "cross_downstream",
+    "dag",
+    "get_current_context",
+    "mask_secret",
+    "send_email",
+    "setup",
+    "task",
+    "task_group",
+    "teardown",
+]

@@ -1,0 +1,1 @@
+"""What a file declares: DAGs, tasks, groups and the edges between them."""

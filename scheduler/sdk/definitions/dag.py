@@ -1,0 +1,224 @@
+"""The DAG that a file declares."""
+
+import inspect
+import os
+from collections.abc import Iterable
+from datetime import datetime, timedelta, tzinfo
+from functools import partial
+from graphlib import CycleError, TopologicalSorter
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import pendulum
+
+from scheduler.model.errors import Invalid, NotFound, suggest
+from scheduler.model.limits import TASKS_IN_DAG
+from scheduler.sdk import arguments, host
+from scheduler.sdk.definitions.params import DagParam, Params
+from scheduler.sdk.definitions.schedules import schedule_spec
+
+if TYPE_CHECKING:
+    from scheduler.sdk.definitions.groups import TaskGroup
+    from scheduler.sdk.definitions.operator import BaseOperator, Callbacks
+
+_NOT_GIVEN: Any = object()
+_HARMLESS = {
+    *("access_control", "dag_display_name", "default_view", "disable_bundle_versioning", "doc_md", "orientation"),
+    *("owner_links", "rerun_with_latest_version", "sla_miss_callback", "tags"),
+}
+_OFF = dict.fromkeys(["allowed_run_types", "deadline", "fail_fast", "fail_stop", "max_consecutive_failed_dag_runs"])
+
+
+def _cap(name: str, value: int | None) -> int:
+    return 16 if value is None else arguments.whole(name, value, 1)
+
+
+class DAG:
+    """A schedule and a graph of tasks. Tasks made inside `with DAG(...):` join it."""
+
+    entered: ClassVar[list["DAG"]] = []  # the `with` blocks that are open, innermost last
+    declared: ClassVar[list["DAG"]] = []  # found by the loader without being a global of their file
+
+    def __init__(
+        self,
+        dag_id: str,
+        description: str | None = None,
+        *,
+        schedule: Any = _NOT_GIVEN,
+        schedule_interval: Any = _NOT_GIVEN,
+        timetable: Any = _NOT_GIVEN,
+        start_date: datetime | str | None = None,
+        end_date: datetime | str | None = None,
+        catchup: bool | None = None,
+        catchup_window: timedelta | None = None,
+        max_active_runs: int | None = None,
+        max_active_tasks: int | None = None,
+        concurrency: int | None = None,
+        default_args: dict[str, Any] | None = None,
+        params: dict[str, Any] | None = None,
+        is_paused_upon_creation: bool | None = None,
+        auto_register: bool = True,
+        dagrun_timeout: timedelta | None = None,
+        on_success_callback: "Callbacks" = None,
+        on_failure_callback: "Callbacks" = None,
+        template_searchpath: str | os.PathLike[str] | Iterable[str] | None = None,
+        template_undefined: type | None = None,
+        user_defined_macros: dict[str, Any] | None = None,
+        user_defined_filters: dict[str, Any] | None = None,
+        render_template_as_native_obj: bool = False,
+        jinja_environment_kwargs: dict[str, Any] | None = None,
+        **others: Any,
+    ) -> None:
+        self.dag_id = arguments.identifier("dag_id", dag_id)
+        known = inspect.signature(DAG.__init__).parameters if others else ()
+        arguments.refuse_others(f"DAG {dag_id!r}", others, known=known, harmless=_HARMLESS, off=_OFF)
+        self.tags, self.doc_md = list(others.get("tags") or ()), others.get("doc_md")
+        self.description = None if description is None else str(description)
+        self.default_args = arguments.mapping("default_args", default_args)
+        self.dag_display_name = others.get("dag_display_name") or dag_id
+        self.default_params = arguments.mapping("params", self.default_args.pop("params", None))
+        self.params: dict[str, Any] = Params(self.default_params | arguments.mapping("params", params))
+        self.start_date = arguments.instant("start_date", start_date or self.default_args.get("start_date"))
+        self.end_date = arguments.instant("end_date", end_date or self.default_args.get("end_date"))
+        self.has_own_end = end_date is not None
+        given = [value for value in (schedule, schedule_interval, timetable) if value is not _NOT_GIVEN]
+        # What is left unsaid, where Airflow 2 and 3 assume different things.
+        self.unstated = {"schedule": not given, "catchup": catchup is None and catchup_window is None}
+        self.has_old_arguments = schedule_interval is not _NOT_GIVEN or timetable is not _NOT_GIVEN or bool(concurrency)
+        as_airflow2 = bool(host.settings().airflow2_defaults)
+        by_default = catchup_window is not None or as_airflow2
+        self.catchup = arguments.flag("catchup", by_default if catchup is None else catchup)
+        self.catchup_window = None if catchup_window is None else arguments.duration("catchup_window", catchup_window)
+        if self.catchup_window is not None and self.catchup_window < timedelta(minutes=1):
+            raise Invalid(
+                f"catchup_window is {catchup_window!r}. Under a minute, even a run that is on time could miss it."
+            )
+        self.max_active_runs = _cap("max_active_runs", max_active_runs)
+        self.max_active_tasks = _cap("max_active_tasks", concurrency or max_active_tasks)
+        self.tasks_cap_spans_runs = bool(concurrency) or as_airflow2
+        self.is_paused_upon_creation = is_paused_upon_creation
+        if is_paused_upon_creation is not None:
+            self.is_paused_upon_creation = arguments.flag("is_paused_upon_creation", is_paused_upon_creation)
+
+        self.dagrun_timeout = dagrun_timeout
+        self.on_success_callback, self.on_failure_callback = on_success_callback, on_failure_callback
+        paths = [template_searchpath] if isinstance(template_searchpath, str | os.PathLike) else template_searchpath
+        self.template_searchpath, self.template_undefined = list(map(str, paths or ())), template_undefined
+        self.user_defined_macros = arguments.mapping("user_defined_macros", user_defined_macros)
+        self.user_defined_filters = arguments.mapping("user_defined_filters", user_defined_filters)
+        self.jinja_environment_kwargs = arguments.mapping("jinja_environment_kwargs", jinja_environment_kwargs)
+        self.render_template_as_native_obj = render_template_as_native_obj
+
+        if len(given) > 1:
+            raise Invalid(f"DAG {dag_id!r} has more than one of schedule, schedule_interval and timetable.")
+        self.schedule = self.schedule_interval = given[0] if given else timedelta(days=1) if as_airflow2 else None
+        schedule_spec(self.schedule, self.start_date)  # so that a bad one is reported at this line
+
+        self.task_dict: dict[str, BaseOperator] = {}
+        self.task_group_dict: dict[str, TaskGroup] = {}
+        self.auto_register = auto_register
+        self.fileloc, self.line = arguments.declared_at()
+
+    @classmethod
+    def current(cls) -> "DAG | None":
+        return cls.entered[-1] if cls.entered else None
+
+    def __enter__(self) -> Self:
+        DAG.entered.append(self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        DAG.entered.pop()
+        if self.auto_register:
+            DAG.declared.append(self)
+
+    def __repr__(self) -> str:
+        return f"<DAG: {self.dag_id}>"
+
+    @property
+    def folder(self) -> str:
+        return os.path.dirname(self.fileloc)
+
+    @property
+    def timezone(self) -> tzinfo:
+        return pendulum.timezone(arguments.zone_name(self.first_date))
+
+    @property
+    def first_date(self) -> datetime | None:
+        if self.start_date:
+            return arguments.instant("start_date", self.start_date)
+        return min(self._task_dates("start"), default=None)
+
+    @property
+    def last_date(self) -> datetime | None:
+        """An `end_date` from `default_args` is each task's, so a task with a later one of its own runs on."""
+        end = arguments.instant("end_date", self.end_date)
+        return end if self.has_own_end or not end else max([end, *self._task_dates("end")])
+
+    def _task_dates(self, side: str) -> list[datetime]:
+        given = (getattr(task, f"own_{side}_date") for task in self.tasks)
+        return [date for date in given if isinstance(date, datetime) and date.tzinfo]
+
+    @property
+    def roots(self) -> list["BaseOperator"]:
+        return [task for task in self.tasks if not task.upstream_task_ids]
+
+    @property
+    def leaves(self) -> list["BaseOperator"]:
+        return [task for task in self.tasks if not task.downstream_task_ids]
+
+    @property
+    def owner(self) -> str:
+        return ", ".join(sorted({str(task.owner) for task in self.tasks}))
+
+    @property
+    def task(self) -> Any:
+        """`@dag.task` is `@task` for this DAG."""
+        from scheduler.sdk.decorators import task
+
+        return partial(task, dag=self)
+
+    def param(self, name: str, default: Any = None) -> DagParam:
+        return DagParam(self, name, default)
+
+    def set_dependency(self, upstream_task_id: str, downstream_task_id: str) -> None:
+        self.get_task(upstream_task_id).set_downstream(self.get_task(downstream_task_id))
+
+    def has_task_group(self, task_group_id: str) -> bool:
+        return task_group_id in self.task_group_dict
+
+    def topological_sort(self) -> tuple["BaseOperator", ...]:
+        """Return the tasks, each after all of its upstream tasks."""
+        graph = TopologicalSorter({task.task_id: sorted(task.upstream_task_ids) for task in self.tasks})
+        try:
+            return tuple(self.task_dict[task_id] for task_id in graph.static_order())
+        except CycleError as error:
+            raise Invalid(f"DAG {self.dag_id!r} has a cycle: {' >> '.join(error.args[1])}.") from None
+
+    @property
+    def tasks(self) -> list["BaseOperator"]:
+        return list(self.task_dict.values())
+
+    @property
+    def task_ids(self) -> list[str]:
+        return list(self.task_dict)
+
+    def get_task(self, task_id: str) -> "BaseOperator":
+        if task_id not in self.task_dict:
+            raise NotFound(f"DAG {self.dag_id!r} has no task {task_id!r}.{suggest(task_id, self.task_dict)}")
+        return self.task_dict[task_id]
+
+    def add_task(self, task: "BaseOperator") -> None:
+        if task.dag not in (None, self):
+            raise Invalid(f"Task {task.task_id!r} is in {task.dag}, so it can't join {self} too.")
+        if self.task_dict.setdefault(task.task_id, task) is not task:
+            raise Invalid(f"DAG {self.dag_id!r} already has a task {task.task_id!r}. Give each task its own task_id.")
+        if len(self.task_dict) > TASKS_IN_DAG:
+            raise Invalid(f"DAG {self.dag_id!r} has more than {TASKS_IN_DAG:,} tasks. Split it.")
+        task._dag = self
+
+    def add_tasks(self, tasks: Iterable["BaseOperator"]) -> None:
+        for task in tasks:
+            self.add_task(task)
+
+    def has_task(self, task_id: str) -> bool:
+        return task_id in self.task_dict

@@ -1,0 +1,110 @@
+"""Task groups."""
+
+from collections.abc import Container, Iterator
+from itertools import count
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from scheduler.model.errors import Invalid
+from scheduler.sdk import arguments
+from scheduler.sdk.definitions.dag import DAG
+from scheduler.sdk.definitions.edges import Junction
+
+if TYPE_CHECKING:
+    from scheduler.sdk.definitions.operator import BaseOperator
+    from scheduler.sdk.definitions.outputs import Expansion
+
+_HARMLESS = "tooltip", "ui_color", "ui_fgcolor", "group_display_name", "doc_md"
+
+
+class TaskGroup(Junction):
+    """Tasks made inside `with TaskGroup("name"):` get the prefix `name.`, and can be ordered as one."""
+
+    entered: ClassVar[list["TaskGroup"]] = []
+
+    def __init__(
+        self,
+        group_id: str,
+        prefix_group_id: bool = True,
+        parent_group: "TaskGroup | None" = None,
+        dag: DAG | None = None,
+        default_args: dict[str, Any] | None = None,
+        add_suffix_on_collision: bool = False,
+        **others: Any,
+    ) -> None:
+        super().__init__()
+        self.label = group_id
+        arguments.refuse_others(f"Task group {group_id!r}", others, known=(), harmless=_HARMLESS, off={})
+        self.parent_group = parent = parent_group or TaskGroup.current(dag)
+        if not (dag := dag or (parent.dag if parent else DAG.current())):
+            raise Invalid(f"Task group {group_id!r} is in no DAG. Make it inside `with DAG`, or pass dag=.")
+        self.dag: DAG = dag
+        self.group_id = (parent.prefix if parent else "") + arguments.identifier("group_id", group_id)
+        if add_suffix_on_collision:
+            self.group_id += free_suffix(self.group_id, dag.task_group_dict, dag.task_dict)
+        if dag.task_group_dict.setdefault(self.group_id, self) is not self:
+            raise Invalid(f"DAG {dag.dag_id!r} already has a task group {self.group_id!r}. Rename one.")
+        self.prefix: str = f"{self.group_id}." if prefix_group_id else ""
+        self.default_args: dict[str, Any] = arguments.merge_defaults(
+            parent.default_args if parent else {}, default_args or {}
+        )
+        self.mapped_over: Expansion | None = parent.mapped_over if parent else None
+        self.children: dict[str, BaseOperator | TaskGroup] = {}
+        if parent:
+            parent.children[self.group_id] = self
+
+    @classmethod
+    def current(cls, dag: DAG | None = None) -> "TaskGroup | None":
+        dag = dag or DAG.current()
+        return next((group for group in reversed(cls.entered) if dag in (None, group.dag)), None)
+
+    def __enter__(self) -> Self:
+        TaskGroup.entered.append(self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        TaskGroup.entered.pop()
+
+    def __repr__(self) -> str:
+        return f"<TaskGroup: {self.group_id}>"
+
+    def iter_tasks(self) -> Iterator["BaseOperator"]:
+        for child in self.children.values():
+            yield from child.iter_tasks() if isinstance(child, TaskGroup) else [child]
+
+    def child_id(self, label: str) -> str:
+        return self.prefix + label
+
+    def get_child_by_label(self, label: str) -> "BaseOperator | TaskGroup":
+        return self.children[self.child_id(label)]
+
+    def has_task(self, task: "BaseOperator") -> bool:
+        return task in self.iter_tasks()
+
+    def get_roots(self) -> Iterator["BaseOperator"]:
+        return iter(self.roots)
+
+    def get_leaves(self) -> Iterator["BaseOperator"]:
+        return iter(self.leaves)
+
+    @property
+    def roots(self) -> list["BaseOperator"]:
+        inside = {task.task_id for task in self.iter_tasks()}
+        return [task for task in self.iter_tasks() if inside.isdisjoint(task.upstream_task_ids)]
+
+    @property
+    def leaves(self) -> list["BaseOperator"]:
+        """What follows a group waits for its work, and not for its teardowns."""
+        inside = {task.task_id: task for task in self.iter_tasks()}
+        work = {name for name, task in inside.items() if not task.is_teardown}
+        return [
+            task
+            for name, task in inside.items()
+            if name in work and work.isdisjoint(task.downstream_task_ids)
+            if not task.is_setup or inside.keys().isdisjoint(task.downstream_task_ids)
+        ]
+
+
+def free_suffix(name: str, *taken: Container[str]) -> str:
+    """Return nothing, or `__1`, `__2` and so on: the first that makes the name a new one."""
+    suffixes = (f"__{number}" if number else "" for number in count())
+    return next(suffix for suffix in suffixes if not any(name + suffix in names for names in taken))

@@ -1,0 +1,186 @@
+"""The run and the task instance that a task sees as `dag_run` and `ti`."""
+
+import socket
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+import pendulum
+
+from scheduler.model.limits import ID_LENGTH, XCOM_BYTES
+from scheduler.model.records import UNMAPPED
+from scheduler.sdk import arguments, host
+from scheduler.sdk.definitions.operator import BaseOperator
+from scheduler.sdk.definitions.outputs import RETURN_VALUE
+from scheduler.sdk.exceptions import FailTask, TaskError
+from scheduler.sdk.execution import outside_text, xcom
+
+# Context names for the latest earlier run that succeeded, and the field of that run that each gives.
+PAST_NAMES = {
+    "prev_data_interval_start_success": "data_interval_start",
+    "prev_data_interval_end_success": "data_interval_end",
+    "prev_start_date_success": "start_date",
+    "prev_end_date_success": "end_date",
+    "prev_execution_date_success": "logical_date",
+}
+
+
+class DateTime(pendulum.DateTime):
+    """Prints with a `T`, so that it is one word in a shell command."""
+
+    def __str__(self) -> str:
+        return self.isoformat()
+
+
+def moment(at: datetime) -> DateTime:
+    return DateTime(*at.timetuple()[:6], at.microsecond, tzinfo=pendulum.UTC)
+
+
+# Airflow's names for the states that have another here.
+_OUR_STATES = {None: "waiting", "none": "waiting", "scheduled": "waiting", "queued": "waiting"}
+_OUR_STATES |= {"deferred": "up_for_reschedule"}
+
+
+def is_among(state: str, wanted: Iterable[str | None]) -> bool:
+    return any(state in (name, _OUR_STATES.get(name)) for name in wanted)
+
+
+@dataclass(kw_only=True)
+class DagRun:
+    dag_id: str
+    run_id: str
+    run_type: str
+    conf: dict[str, Any]
+    logical_date: DateTime
+    data_interval_start: DateTime
+    data_interval_end: DateTime
+    run_after: DateTime
+    start_date: DateTime
+    end_date: datetime | None = None
+    state: str = "running"
+
+    @property
+    def execution_date(self) -> DateTime:
+        return self.logical_date
+
+    @property
+    def external_trigger(self) -> bool:
+        return self.run_type == "manual"
+
+    def get_state(self) -> str:
+        return self.state
+
+    def get_task_instances(self, state: str | Collection[str] | None = None) -> list["TaskInstance"]:
+        run = host.stored().run(self.dag_id, arguments.in_utc(self.logical_date))
+        wanted = [state] if isinstance(state, str) else state
+        names = "task_id", "map_index", "try_number", "state", "start_date", "end_date"
+        rows = (row for row in (run["tasks"] if run else ()) if not wanted or is_among(row["state"], wanted))
+        return [TaskInstance(dag_run=self, **{name: row[name] for name in names}) for row in rows]
+
+    def get_task_instance(self, task_id: str, *, map_index: int = UNMAPPED) -> "TaskInstance | None":
+        return next(
+            (ti for ti in self.get_task_instances() if (ti.task_id, ti.map_index) == (task_id, map_index)), None
+        )
+
+
+@dataclass(kw_only=True)
+class TaskInstance:
+    dag_run: DagRun = field(repr=False)
+    task_id: str
+    map_index: int
+    try_number: int
+    start_date: datetime
+    end_date: datetime | None = None
+    state: str = "running"
+    max_tries: int = 0
+    task: BaseOperator | None = field(default=None, repr=False)
+    pushed: dict[str, str] = field(default_factory=dict, repr=False)  # stored when the attempt ends
+    skips: list[str] | None = field(default=None, repr=False)
+    copies: int | None = field(default=None, repr=False)  # how many the mapped task was expanded into
+    downstream: Collection[str] = field(default=(), repr=False)  # in the graph that the run started with
+    reported: bool = field(default=False, repr=False)  # the attempt's outcome has gone out
+    _past: dict[str, DateTime | None] | None = field(default=None, repr=False)
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("dag_id", "run_id", "logical_date", "execution_date"):
+            return getattr(self.dag_run, name)
+        raise AttributeError(f"minisched's task instance has no {name!r}")
+
+    @property
+    def duration(self) -> float | None:
+        return self.end_date.timestamp() - self.start_date.timestamp() if self.end_date else None
+
+    @property
+    def operator(self) -> str | None:
+        return self.task.task_type if self.task else None
+
+    @property
+    def hostname(self) -> str:
+        return socket.gethostname()
+
+    @property
+    def log_url(self) -> str:
+        place = self.dag_id, self.run_id, self.task_id, self.map_index, self.try_number
+        return host.project.log_file(*place).as_uri() if host.project else ""
+
+    def past_values(self) -> dict[str, DateTime | None]:
+        """Return the `prev_*_success` values of the context."""
+        if self._past is None:
+            run = host.stored().previous_success(self.dag_id, arguments.in_utc(self.logical_date))
+            instants = {name: getattr(run, attribute, None) for name, attribute in PAST_NAMES.items()}
+            self._past = {name: instant and moment(instant) for name, instant in instants.items()}
+        return self._past
+
+    def xcom_push(self, key: str, value: Any) -> None:
+        if self.reported:
+            raise TaskError("an XCom can't be pushed from a callback, since the task has ended. Push it in the task.")
+        if not (isinstance(key, str) and key.isprintable() and 0 < len(key) <= ID_LENGTH):
+            raise FailTask(f"an XCom's key must be 1 to {ID_LENGTH} characters of text, not {key!r:.60}")
+        pushed = self.pushed | {key: xcom.encode(value)}
+        if (size := sum(map(len, pushed.values()))) > XCOM_BYTES:
+            raise FailTask(
+                f"its XComs are {size:,} bytes, and the limit is {XCOM_BYTES:,}. Pass a path to the data instead."
+            )
+        self.pushed = pushed
+
+    def xcom_pull(
+        self,
+        task_ids: str | Iterable[str] | None = None,
+        dag_id: str | None = None,
+        key: str = RETURN_VALUE,
+        include_prior_dates: bool = False,
+        *,
+        map_indexes: int | Iterable[int] | None = None,
+        default: Any = None,
+        run_id: str | None = None,
+    ) -> Any:
+        """Return one task's value, or a list for several tasks or a mapped one. With no task, return the latest."""
+        names = [task_ids] if isinstance(task_ids, str) else None if task_ids is None else list(task_ids)
+        run = run_id or arguments.in_utc(self.logical_date)
+        rows = host.stored().xcoms(dag_id or self.dag_id, run, names, key, earlier=include_prior_dates)
+        in_this_run = dag_id in (None, self.dag_id) and run_id in (None, self.run_id)
+        if key in self.pushed and in_this_run and self.task_id in (names or [self.task_id]):
+            rows.append((self.task_id, self.map_index, self.pushed[key]))
+        indexes = None if map_indexes is None else [map_indexes] if isinstance(map_indexes, int) else list(map_indexes)
+        if indexes is not None:
+            rows = [row for row in rows if row[1] in indexes]
+        if names is None:
+            return _pulled(rows[-1][2]) if rows else default
+
+        found: dict[str, dict[int, Any]] = {name: {} for name in names}
+        for name, index, text in sorted(rows, key=lambda row: row[1]):
+            found[name][index] = _pulled(text)
+        if indexes is not None:
+            values = [found[name].get(index, default) for name in names for index in indexes]
+            return values[0] if isinstance(task_ids, str) and isinstance(map_indexes, int) else values
+        if not isinstance(task_ids, str):
+            return [value for name in names for value in found[name].values() or [default]]
+        by_index = found[task_ids]
+        return by_index.get(UNMAPPED, list(by_index.values()) or default)
+
+
+def _pulled(text: str) -> Any:
+    value = xcom.decode(text)
+    outside_text.received.append(value)
+    return value

@@ -1,0 +1,168 @@
+"""Variables and connections. The environment's `AIRFLOW_VAR_*` and `AIRFLOW_CONN_*` win over the database."""
+
+import json
+import logging
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Self
+from urllib.parse import quote, urlencode
+
+from scheduler.model import connections
+from scheduler.model.spec import Json
+from scheduler.sdk import host
+from scheduler.sdk.exceptions import NotDefined
+from scheduler.sdk.execution import outside_text
+from scheduler.sdk.execution.masking import mask_secret
+
+_NONE: Any = object()
+
+
+def _stored(kind: host.Kind, name: str) -> Json | None:
+    found = host.stored().secret(kind, name)
+    if host.on_secret_read:
+        host.on_secret_read(found)
+    return found
+
+
+class LoggingMixin:
+    @property
+    def log(self) -> logging.Logger:
+        return logging.getLogger("airflow.task")
+
+
+class Variable:
+    @staticmethod
+    def get(key: str, default_var: Any = _NONE, deserialize_json: bool = False, *, default: Any = _NONE) -> Any:
+        text = os.environ.get(f"AIRFLOW_VAR_{key.upper()}")
+        if text is None and (found := _stored("variable", key)):
+            text = found["value"]
+        if text is None:
+            if default is _NONE and default_var is _NONE:
+                raise KeyError(f"Variable {key} does not exist. Set it with `minisched variables set {key} VALUE`.")
+            return default_var if default is _NONE else default
+        value = json.loads(text) if deserialize_json else text
+        outside_text.received.append(value)
+        for secret in connections.secrets_in([text, value], key):
+            mask_secret(secret)
+        return value
+
+    @staticmethod
+    def set(key: str, value: Any, description: str | None = None, serialize_json: bool = False) -> None:
+        text = json.dumps(value, indent=2) if serialize_json else str(value)
+        host.stored().set_secret("variable", key, {"value": text, "description": description})
+
+    @classmethod
+    def update(cls, key: str, value: Any, serialize_json: bool = False) -> None:
+        cls.get(key)
+        stored = host.stored().secret("variable", key) or {}
+        cls.set(key, value, stored.get("description"), serialize_json)
+
+    @classmethod
+    def setdefault(cls, key: str, default: Any, description: str | None = None, deserialize_json: bool = False) -> Any:
+        with suppress(KeyError):
+            return cls.get(key, deserialize_json=deserialize_json)
+        cls.set(key, default, description, deserialize_json)
+        return default
+
+    @staticmethod
+    def delete(key: str) -> None:
+        host.stored().set_secret("variable", key, None)
+
+
+class Connection:
+    conn_type: str
+    description: str | None
+    host: str | None
+    login: str | None
+    password: str | None
+    schema: str | None
+    port: int | None
+    extra: str | None
+
+    def __init__(self, conn_id: str = "", conn_type: str | None = None, **fields: Any) -> None:
+        self.conn_id = conn_id
+        vars(self).update(parsed := connections.parse(conn_id, {"conn_type": conn_type, **fields}))
+        for secret in connections.secrets_in([parsed, self.extra_dejson]):
+            mask_secret(secret)
+
+    @classmethod
+    def get(cls, conn_id: str) -> Self:
+        given = os.environ.get(f"AIRFLOW_CONN_{conn_id.upper()}") or _stored("connection", conn_id)
+        if not given:
+            raise NotDefined(f"The connection {conn_id!r} isn't defined. Add it with `minisched connections add`.")
+        connection = cls(conn_id, **connections.parse(conn_id, given))
+        outside_text.received.append([vars(connection), connection.extra_dejson])
+        return connection
+
+    @classmethod
+    def from_uri(cls, uri: str, conn_id: str = "") -> Self:
+        return cls(conn_id, uri=uri)
+
+    @classmethod
+    def from_json(cls, value: str, conn_id: str = "") -> Self:
+        return cls(conn_id, **connections.parse(conn_id, value))
+
+    get_connection_from_secrets = get
+
+    def __repr__(self) -> str:
+        return self.conn_id
+
+    @property
+    def extra_dejson(self) -> Json:
+        return connections.extra_of(vars(self))
+
+    def get_extra_dejson(self) -> Json:
+        return self.extra_dejson
+
+    def get_password(self) -> str | None:
+        return self.password
+
+    def get_extra(self) -> str | None:
+        return self.extra
+
+    def get_uri(self) -> str:
+        scheme, separator, name = (self.host or "").rpartition("://")
+        user = quote(self.login or "", safe="") + (f":{quote(self.password, safe='')}" if self.password else "")
+        uri = f"{self.conn_type.replace('_', '-')}://{scheme}{separator}{user and user + '@'}{quote(name, safe='')}"
+        uri += (f":{self.port}" if self.port else "") + (f"/{quote(self.schema, safe='')}" if self.schema else "")
+        if not self.extra:
+            return uri
+        flat = self.extra_dejson and all(isinstance(value, str) for value in self.extra_dejson.values())
+        return (
+            f"{uri}{'' if self.schema else '/'}?{urlencode(self.extra_dejson if flat else {'__extra__': self.extra})}"
+        )
+
+
+class BaseHook(LoggingMixin):
+    """The base of a user's own client for an outside system."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        pass
+
+    @classmethod
+    def get_connection(cls, conn_id: str) -> Connection:
+        return Connection.get(conn_id)
+
+    def get_conn(self) -> Any:
+        raise NotImplementedError(f"{type(self).__name__} has no get_conn method")
+
+
+class Lookup:
+    """Lets a template write `var.value.name` or `conn.get("name", default)`."""
+
+    def __init__(self, fetch: Callable[[str], Any], default: Any = _NONE) -> None:
+        self._fetch, self._default = fetch, default
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") or name in ("_fetch", "jinja_pass_arg", "template_fields"):
+            raise AttributeError(name)
+        return self._fetch(name)
+
+    def get(self, name: str, default: Any = _NONE) -> Any:
+        try:
+            return self._fetch(name)
+        except (KeyError, NotDefined):
+            if default is _NONE and self._default is _NONE:
+                raise
+            return self._default if default is _NONE else default

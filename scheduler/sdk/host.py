@@ -1,0 +1,58 @@
+"""What users' code reaches outside its own process: the project's settings, and its stored data."""
+
+from collections.abc import Callable, Collection
+from datetime import datetime
+from typing import Literal, Protocol
+
+from scheduler.model.errors import UserError
+from scheduler.model.project import Project, Settings
+from scheduler.model.records import Run, TaskKey
+from scheduler.model.spec import Json
+
+Kind = Literal["variable", "connection"]
+
+
+class Stored(Protocol):
+    def secret(self, kind: Kind, name: str) -> Json | None: ...
+
+    def set_secret(self, kind: Kind, name: str, body: Json | None) -> None: ...
+
+    def xcoms(
+        self, dag_id: str, run: datetime | str, task_ids: Collection[str] | None, key: str, *, earlier: bool
+    ) -> list[tuple[str, int, str]]:
+        """Return task id, map index and JSON text, oldest first. The run is named by its logical date or its id."""
+
+    def task_ids(self, dag_id: str, group_id: str | None) -> list[str] | None:
+        """Return a DAG's tasks, or those of one of its groups; none if there is no such DAG."""
+
+    def previous_success(self, dag_id: str, before: datetime) -> Run | None: ...
+
+    def note_wait(self, dag_id: str, run_id: str, key: TaskKey, began: datetime, waits_for: str) -> None:
+        """Store what a sensor's try is waiting for, so that a person can see it."""
+
+    def is_paused(self, dag_id: str) -> bool: ...
+
+    def has_scheduler(self) -> bool:
+        """Say whether anything would start another DAG's run."""
+
+    def run(self, dag_id: str, name: datetime | str) -> Json | None:
+        """Return a run by its logical date or its id, with its task rows under `tasks`."""
+
+    def trigger(self, dag_id: str, date: datetime | None, conf: Json | None, run_id: str | None, *, reset: bool) -> str:
+        """Ask for a run and return its id. Raise `Conflict` if it exists, unless it is to be `reset`."""
+
+
+project: Project | None = None
+connect: Callable[[Project], Stored] | None = None
+names_past_success = False  # the file's source has a `prev_*_success` name in it
+on_secret_read: Callable[[object], None] | None = None  # while a file loads, which then depends on the value
+
+
+def settings() -> Settings:
+    return project.settings if project else Settings()
+
+
+def stored() -> Stored:
+    if not (project and connect):
+        raise UserError("Stored data is at hand only when minisched runs the file. Try `minisched dags test`.")
+    return connect(project)

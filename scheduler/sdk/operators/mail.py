@@ -1,0 +1,181 @@
+"""Email, through an SMTP connection or the `smtp_*` settings."""
+
+import logging
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from scheduler.model.errors import UserError
+from scheduler.sdk import host
+from scheduler.sdk.definitions.operator import BaseOperator, Context
+from scheduler.sdk.exceptions import NotDefined, TaskError
+from scheduler.sdk.execution.variables import Connection
+
+_DEFAULT_CONNECTION = "smtp_default"
+Addresses = str | Iterable[str] | None
+
+
+@dataclass(frozen=True)
+class _Server:
+    host: str
+    port: int
+    ssl: bool
+    starttls: bool
+    user: str | None
+    password: str | None
+    extra: dict[str, Any] = field(default_factory=dict)
+
+
+def _find_server(conn_id: str | None) -> _Server:
+    """A connection that is named wins over the settings, and those over the default connection."""
+    given = host.settings()
+    server = _Server(
+        given.smtp_host, given.smtp_port, given.smtp_ssl, given.smtp_starttls, given.smtp_user, given.smtp_password
+    )
+    if server.host and not conn_id:
+        return server
+    try:
+        connection = Connection.get(conn_id or _DEFAULT_CONNECTION)
+    except NotDefined:
+        if not server.host:
+            raise TaskError(
+                f"there is no mail server. Add the connection {conn_id or _DEFAULT_CONNECTION!r}, or set smtp_host."
+            ) from None
+        logging.getLogger("airflow.task").warning("There is no connection %r, so smtp_host is used.", conn_id)
+        return server
+    extra = connection.extra_dejson
+    server = replace(server, user=connection.login, password=connection.password, extra=extra)
+    if connection.host:
+        ssl, starttls = (str(extra.get(name)).lower() not in ("true", "1") for name in ("disable_ssl", "disable_tls"))
+        return replace(server, host=connection.host, port=connection.port or 0, ssl=ssl, starttls=starttls)
+    if not server.host:  # as in Airflow 2, a connection may hold only the login
+        raise TaskError(f"the connection {connection.conn_id!r} has no host, and smtp_host is not set.")
+    return server
+
+
+def has_server(conn_id: str | None) -> bool:
+    try:
+        return bool(host.settings().smtp_host or _find_server(conn_id))
+    except (TaskError, UserError):
+        return False
+
+
+def mails_on(task: BaseOperator, event: str) -> bool:
+    return bool(task.email and getattr(task, f"email_on_{event}", False))
+
+
+def _listed(addresses: Addresses) -> str:
+    items = re.split("[,;]", addresses) if isinstance(addresses, str) else addresses or ()
+    return ", ".join(filter(None, map(str.strip, items)))
+
+
+def send_email(
+    to: Addresses,
+    subject: str,
+    html_content: str,
+    files: Iterable[str] | None = None,
+    dryrun: bool = False,
+    cc: Addresses = None,
+    bcc: Addresses = None,
+    mime_subtype: str = "mixed",
+    mime_charset: str = "utf-8",
+    conn_id: str | None = None,
+    custom_headers: dict[str, Any] | None = None,
+    *,
+    from_email: str | None = None,
+    **_: Any,
+) -> None:
+    import smtplib
+    import ssl
+    from email.message import EmailMessage
+    from email.utils import formatdate
+
+    if dryrun:
+        return
+    server = _find_server(conn_id)
+    sender = from_email or server.extra.get("from_email") or host.settings().smtp_mail_from
+    message = EmailMessage()
+    headers = {"From": sender, "To": _listed(to), "Cc": _listed(cc), "Bcc": _listed(bcc)}
+    for name, value in (headers | {"Subject": subject, "Date": formatdate()} | (custom_headers or {})).items():
+        if value:
+            message[name] = " ".join(str(value).split())
+    message.set_content(html_content, subtype="html", charset=mime_charset)
+    for path in map(Path, files or ()):
+        message.add_attachment(path.read_bytes(), maintype="application", subtype="octet-stream", filename=path.name)
+    tls, timeout = ssl.create_default_context(), float(server.extra.get("timeout", 30))
+    if server.ssl:
+        client: smtplib.SMTP = smtplib.SMTP_SSL(server.host, server.port, timeout=timeout, context=tls)
+    else:
+        client = smtplib.SMTP(server.host, server.port, timeout=timeout)
+    with client:
+        if server.starttls and not server.ssl:
+            client.starttls(context=tls)
+        if server.user:
+            client.login(server.user, server.password or "")
+        if refused := client.send_message(message):
+            raise TaskError(f"the mail server took the message, but not for {', '.join(refused)}")
+
+
+class EmailOperator(BaseOperator):
+    """Sends one email."""
+
+    template_fields = (
+        "to",
+        "subject",
+        "html_content",
+        "files",
+        "cc",
+        "bcc",
+        "from_email",
+        "custom_headers",
+        "mime_subtype",
+        "mime_charset",
+        "conn_id",
+    )
+    template_ext = (".html",)
+
+    def __init__(
+        self,
+        *,
+        to: Addresses,
+        subject: str | None = None,
+        html_content: str | None = None,
+        files: list[str] | None = None,
+        cc: Addresses = None,
+        bcc: Addresses = None,
+        from_email: str | None = None,
+        custom_headers: dict[str, Any] | None = None,
+        mime_subtype: str = "mixed",
+        mime_charset: str = "utf-8",
+        conn_id: str | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.to, self.cc, self.bcc, self.from_email = to, cc, bcc, from_email
+        self.subject, self.html_content, self.files = subject, html_content, files
+        self.custom_headers, self.conn_id = custom_headers, conn_id
+        self.mime_subtype, self.mime_charset = mime_subtype, mime_charset
+
+    def execute(self, context: Context) -> None:
+        send_email(
+            self.to,
+            self._text("subject", context),
+            self._text("html_content", context),
+            self.files,
+            cc=self.cc,
+            bcc=self.bcc,
+            mime_charset=self.mime_charset,
+            conn_id=self.conn_id,
+            custom_headers=self.custom_headers,
+            from_email=self.from_email,
+        )
+
+    def _text(self, name: str, context: Context) -> str:
+        """Return a field, or else render the template file that the connection names for it."""
+        if (given := getattr(self, name)) is not None:
+            return str(given)
+        if not (path := _find_server(self.conn_id).extra.get(f"{name}_template")):
+            raise TaskError(f"it has no {name}, and its connection has no {name}_template.")
+        return str(self.get_template_env().from_string(Path(path).read_text()).render(context))

@@ -1,0 +1,253 @@
+"""Sensors: tasks that wait for a condition."""
+
+import glob
+import os
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from datetime import time as time_of_day
+from typing import Any, ClassVar
+
+from scheduler.model.errors import Invalid
+from scheduler.model.instants import utcnow
+from scheduler.sdk import arguments, host
+from scheduler.sdk.definitions.operator import BaseOperator, Context
+from scheduler.sdk.exceptions import (
+    FailTask,
+    NotDefined,
+    Reschedule,
+    SensorTimeout,
+    SkipTask,
+    TaskError,
+    TaskTimeout,
+)
+from scheduler.sdk.execution.masking import masked
+from scheduler.sdk.execution.variables import Connection
+from scheduler.sdk.operators.bash import run_shell, shell_environment
+from scheduler.sdk.operators.python import PythonOperator
+
+_LONGEST_WAIT_TEXT = 400
+
+
+@dataclass
+class PokeReturnValue:
+    is_done: bool
+    xcom_value: Any = None
+
+    def __bool__(self) -> bool:
+        return bool(self.is_done)
+
+
+class BaseSensorOperator(BaseOperator):
+    """Calls `poke` until it returns something true. In `reschedule` mode it holds no slot between pokes."""
+
+    ignores_defaults: ClassVar[Collection[str]] = ("deferrable",)  # a poke may keep state on `self`
+
+    def __init__(
+        self,
+        *,
+        poke_interval: timedelta | float = 60,
+        timeout: timedelta | float | None = None,
+        mode: str = "poke",
+        deferrable: bool = False,
+        soft_fail: bool = False,
+        silent_fail: bool = False,
+        never_fail: bool = False,
+        exponential_backoff: bool = False,
+        max_wait: timedelta | float | None = None,
+        start_from_trigger: bool = False,
+        end_from_trigger: bool = False,
+        trigger_kwargs: dict[str, Any] | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.poke_interval = arguments.duration("poke_interval", poke_interval).total_seconds()
+        self.timeout = arguments.duration("timeout", timedelta(days=7) if timeout is None else timeout).total_seconds()
+        self.mode, self.deferrable = arguments.choice("mode", mode, ("poke", "reschedule")), deferrable
+        self.soft_fail, self.silent_fail, self.never_fail = soft_fail, silent_fail, never_fail
+        self.exponential_backoff = exponential_backoff
+        self.max_wait = arguments.duration("max_wait", max_wait or timedelta(days=1)).total_seconds()
+
+    def poke(self, context: Context) -> Any:
+        raise NotImplementedError(f"{type(self).__name__} has no poke method")
+
+    def awaited(self, context: Context) -> str:
+        """Say what the last poke found lacking, in words that follow "waits for"."""
+        return "its condition to hold"
+
+    def _seconds_to_wait(self, context: Context, waited: float) -> float:
+        # Waiting as long again as it has so far doubles the interval, with no count of pokes to keep.
+        return max(self.poke_interval, min(waited, self.max_wait)) if self.exponential_backoff else self.poke_interval
+
+    def execute(self, context: Context) -> Any:
+        try:
+            found = self._poke_until_done(context)
+        except (FailTask, TaskTimeout) as error:
+            if self.soft_fail or self.never_fail:
+                raise SkipTask(str(error)) from error
+            raise
+        return found.xcom_value if isinstance(found, PokeReturnValue) else None
+
+    def _poke_until_done(self, context: Context) -> Any:
+        ti, told = context["ti"], None
+        began = arguments.in_utc(ti.start_date)
+        while not (found := self._poke_once(context)):
+            awaited = masked(self.awaited(context))[:_LONGEST_WAIT_TEXT]
+            waited = (utcnow() - began).total_seconds()
+            if waited >= self.timeout:
+                raise SensorTimeout(f"the sensor timed out after {self.timeout:g} seconds of waiting for {awaited}")
+            wait = min(self._seconds_to_wait(context, waited), self.timeout - waited)
+            if awaited != told:
+                self.log.info("The sensor waits for %s", awaited)
+            if self.deferrable or self.mode == "reschedule":
+                later = Reschedule(utcnow() + timedelta(seconds=wait))
+                later.waits_for = awaited
+                raise later
+            if awaited != told:
+                host.stored().note_wait(ti.dag_id, ti.run_id, (ti.task_id, ti.map_index), began, awaited)
+                told = awaited
+            time.sleep(wait)
+        return found
+
+    def _poke_once(self, context: Context) -> Any:
+        try:
+            return self.poke(context)
+        except (FailTask, SkipTask, Reschedule):
+            raise
+        except Exception as error:
+            if self.silent_fail:
+                self.log.exception("The poke failed, and is tried again")
+                return False
+            if self.never_fail:
+                raise SkipTask(str(error)) from error
+            raise
+
+
+class PythonSensor(PythonOperator, BaseSensorOperator):
+    """Waits until its function returns something true."""
+
+    poke = PythonOperator.execute
+    execute = BaseSensorOperator.execute
+
+    def awaited(self, context: Context) -> str:
+        return f"{getattr(self.python_callable, '__name__', 'its function')} to return something true"
+
+
+class BashSensor(BaseSensorOperator):
+    """Waits until its command exits with 0. With `retry_exit_code`, any other status fails it."""
+
+    template_fields = ("bash_command", "env")
+
+    def __init__(
+        self,
+        *,
+        bash_command: str,
+        env: dict[str, str] | None = None,
+        retry_exit_code: int | None = None,
+        output_encoding: str = "utf-8",
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.bash_command, self.env, self.retry_exit_code = bash_command, env, retry_exit_code
+
+    def poke(self, context: Context) -> bool:
+        status, _ = run_shell(self.bash_command, shell_environment(self.env, append=False), None, context)
+        if status and self.retry_exit_code not in (None, status):
+            raise FailTask(f"the command exited with status {status}")
+        return not status
+
+    def awaited(self, context: Context) -> str:
+        return "its command to exit with 0"
+
+
+class FileSensor(BaseSensorOperator):
+    """Waits for a file that matches a pattern, or for a folder with a file in it."""
+
+    template_fields = ("filepath", "fs_conn_id")
+    ignores_defaults = ()
+
+    def __init__(
+        self, *, filepath: str, fs_conn_id: str = "fs_default", recursive: bool = False, **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        self.filepath, self.fs_conn_id, self.recursive = filepath, fs_conn_id, recursive
+
+    def _pattern(self) -> str:
+        try:
+            base = Connection.get(self.fs_conn_id).extra_dejson.get("path", "")
+        except NotDefined:
+            if self.fs_conn_id != "fs_default":
+                raise
+            base = ""
+        return os.path.join(base, self.filepath)
+
+    def awaited(self, context: Context) -> str:
+        return f"the file {os.path.abspath(self._pattern())}"
+
+    def poke(self, context: Context) -> bool:
+        matches = glob.iglob(self._pattern(), recursive=self.recursive)
+        return any(os.path.isfile(path) or any(files for _, _, files in os.walk(path)) for path in matches)
+
+
+class _ClockSensor(BaseSensorOperator):
+    ignores_defaults = ()
+
+    def target_instant(self, context: Context) -> datetime:
+        raise NotImplementedError
+
+    def poke(self, context: Context) -> bool:
+        return self.target_instant(context) <= utcnow()
+
+    def awaited(self, context: Context) -> str:
+        return f"the time {self.target_instant(context).isoformat(timespec='seconds')}"
+
+    def _seconds_to_wait(self, context: Context, waited: float) -> float:
+        left = (arguments.in_utc(self.target_instant(context)) - utcnow()).total_seconds()
+        # Once the time is well past, it is a subclass's own condition that doesn't hold.
+        return max(left, 0) if left > -1 else super()._seconds_to_wait(context, waited)
+
+
+class TimeSensor(_ClockSensor):
+    """Waits for a time of day, in the DAG's zone, on the day when the run came due."""
+
+    def __init__(self, *, target_time: time_of_day, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        if not isinstance(target_time, time_of_day):
+            raise Invalid(f"target_time is {target_time!r}. It takes a datetime.time.")
+        self.target_time = target_time
+
+    def target_instant(self, context: Context) -> datetime:
+        zone = self.target_time.tzinfo or context["dag"].timezone
+        day = arguments.in_utc(context["dag_run"].run_after).astimezone(zone).date()
+        return datetime.combine(day, self.target_time, zone)
+
+
+class TimeDeltaSensor(_ClockSensor):
+    """Waits until `delta` after the end of the run's window."""
+
+    template_fields = ("delta",)
+
+    def __init__(self, *, delta: timedelta | float | str, **kwargs: Any) -> None:
+        """A number is minutes."""
+        super().__init__(**kwargs)
+        self.delta = delta
+
+    def target_instant(self, context: Context) -> datetime:
+        delta = timedelta(minutes=float(self.delta)) if isinstance(self.delta, int | float | str) else self.delta
+        return arguments.in_utc(context["data_interval_end"]) + delta
+
+
+class DateTimeSensor(_ClockSensor):
+    """Waits for an instant."""
+
+    template_fields = ("target_time",)
+
+    def __init__(self, *, target_time: datetime | str, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.target_time = target_time
+
+    def target_instant(self, context: Context) -> datetime:
+        if found := arguments.instant("target_time", self.target_time):
+            return found
+        raise TaskError("target_time is None")

@@ -1,0 +1,1 @@
+"""In a child process: runs attempts, and sees that they end."""

@@ -1,1 +1,0 @@
-"""`minisched worker`: runs the attempts that the scheduler hands to it."""
