@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
@@ -14,16 +15,17 @@ from scheduler.actions.workspace import Workspace, check_params, select_tasks
 from scheduler.model.errors import Conflict, Invalid
 from scheduler.model.instants import TICK, TypedDate
 from scheduler.model.limits import LARGEST_NUMBER, POINTS_IN_BACKFILL
+from scheduler.model.messages import Field, Message, NewBackfill, SteerBackfill, SteerDag
 from scheduler.model.records import Backfill, Dag
 from scheduler.model.spec import DagSpec, Json
 from scheduler.model.states import BackfillState, PointOutcome, Reprocess
-from scheduler.model.words import duration
-from scheduler.rules.backfill_plan import Step, plan_point, seconds_for, windows_ahead
+from scheduler.rules.backfill_plan import Decision, decide_point, seconds_for, windows_ahead
 from scheduler.rules.timetables.points import timetable
 from scheduler.rules.workers import backfill_share, ready_slots
 from scheduler.store import backfills, dags, runs, snapshots, workers
 
 DEFAULT_CAP = 10
+_RATE = re.compile(r"(?P<runs>\d+(\.\d+)?)\s*(runs?\s*)?(/|per)\s*(?P<units>\d*)\s*(?P<unit>[a-z]+?)s?")
 _UNITS = {"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60}
 _UNITS |= {"h": 3600, "hr": 3600, "hour": 3600, "d": 86400, "day": 86400}
 # What makes two requests the same one.
@@ -48,7 +50,7 @@ class Request:
     conf: Json | None = None
     max_failures: int | None = None
     max_rate: str | None = None
-    to_flag: str = "--to-date"  # what the person calls the to date, for the notes
+    to_field: Field = Field.TO_DATE  # what the person calls the to date, for the notes
 
 
 @dataclass
@@ -58,42 +60,55 @@ class Draft:
     spec: DagSpec
 
 
-def check_count(flag: str, count: int | None) -> None:
+class DryRun(NamedTuple):
+    to_run: list[Decision]
+    tally: Counter[PointOutcome]  # of the points that were looked at
+    total: int
+    seconds: float | None  # that it should take, if the DAG has run before
+
+
+def check_count(field: Field, count: int | None) -> None:
     if count is not None and not 1 <= count <= LARGEST_NUMBER:
-        raise Invalid(f"{flag} is {count}. It must be at least 1, and at most {LARGEST_NUMBER:,}.")
+        raise Invalid(field, f" is {count}. It must be at least 1, and at most {LARGEST_NUMBER:,}.")
 
 
 def parse_rate(text: str | None) -> float | None:
     """Return the seconds between two starts, for a rate such as 30/hour."""
     if text is None or text.strip().lower() == "none":
         return None
-    typed = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*(?:runs?\s*)?(?:/|per)\s*(\d*)\s*([a-z]+?)s?\s*", text.lower())
-    if typed and typed[3] in _UNITS and float(typed[1]):
-        gap = _UNITS[typed[3]] * int(typed[2] or 1) / float(typed[1])
-        if 0 < gap <= LARGEST_NUMBER and typed[0].strip()[-2:] != "ms":
+    typed = _RATE.fullmatch(text.strip().lower())
+    if typed and typed["unit"] in _UNITS and float(typed["runs"]) and not typed[0].endswith("ms"):
+        gap = _UNITS[typed["unit"]] * int(typed["units"] or 1) / float(typed["runs"])
+        if 0 < gap <= LARGEST_NUMBER:
             return gap
-    raise Invalid(f"--max-rate is {text!r}. Write a number of runs per second, minute, hour or day, as in 30/hour.")
+    raise Invalid(
+        Field.MAX_RATE, f" is {text!r}. Write a number of runs per second, minute, hour or day, as in 30/hour."
+    )
 
 
 def draft(ws: Workspace, request: Request) -> Draft:
     """Check a request and tell the notes on it. Nothing is stored."""
     check_order(request.first, request.last)
-    check_count("--max-active-runs", request.max_active_runs)
-    check_count("--max-failures", request.max_failures)
+    check_count(Field.MAX_ACTIVE_RUNS, request.max_active_runs)
+    check_count(Field.MAX_FAILURES, request.max_failures)
     start_gap = parse_rate(request.max_rate)
     if (request.upstream or request.downstream) and request.task_regex is None:
-        raise Invalid("--upstream and --downstream widen --task-regex. Give that too.")
+        raise Invalid(Field.UPSTREAM, " and ", Field.DOWNSTREAM, " widen ", Field.TASK_REGEX, ". Give that too.")
     dag, spec = ws.dag_to_run(request.dag_id, settled=request.task_regex is not None)
     if not spec.schedule.repeats:
         raise Invalid(
             f"DAG {dag.dag_id!r} has no repeating schedule (it has {spec.schedule.label}), so it has no windows to "
-            f"backfill. To run it for one date, use `minisched dags trigger {dag.dag_id} --logical-date DATE`."
+            "backfill. To run it for one date, ",
+            SteerDag("trigger", dag.dag_id),
+            " with that logical date.",
         )
     check_params(spec, request.conf or {})
     chosen = select_tasks(spec, request.task_regex, upstream=request.upstream, downstream=request.downstream)
     on_past = any(spec.tasks[task_id].depends_on_past for task_id in chosen)
     if request.run_backwards and on_past:
-        raise Invalid(f"DAG {dag.dag_id!r} uses depends_on_past, so it must run oldest first. Drop --run-backwards.")
+        raise Invalid(
+            f"DAG {dag.dag_id!r} uses depends_on_past, so it must run oldest first. Drop ", Field.RUN_BACKWARDS, "."
+        )
     now = ws.now()
     first, last, total = _points(ws, request, spec, now)
     failed_only = request.only_failed_tasks and request.reprocess != Reprocess.COMPLETED
@@ -136,11 +151,11 @@ def _points(ws: Workspace, request: Request, spec: DagSpec, now: datetime) -> tu
     points = timetable(spec.schedule)
     first, asked, closed = points.ceiling(request.first.at), points.floor(request.last.at), points.last_closed(now)
     last = min(asked, closed.start)
-    bare = left_out_by_bare_date(spec, request.last, request.to_flag)
+    bare = left_out_by_bare_date(spec, request.last, request.to_field)
     span = f"from {request.first.at.isoformat()} to {request.last.at.isoformat()}"
     if first > asked:
         nearest = f"The nearest points are {asked.isoformat()} and {first.isoformat()}."
-        raise Invalid(f"DAG {spec.dag_id!r} has no point {span}. {nearest} {bare or ''}".strip())
+        raise Invalid(f"DAG {spec.dag_id!r} has no point {span}. {nearest}", *((" ", *bare) if bare else ()))
     if first > last:
         raise Invalid(
             f"DAG {spec.dag_id!r} has no closed window {span}. The window of {first.isoformat()} closes at "
@@ -149,7 +164,7 @@ def _points(ws: Workspace, request: Request, spec: DagSpec, now: datetime) -> tu
     if (total := points.count(first, last, POINTS_IN_BACKFILL)) > POINTS_IN_BACKFILL:
         raise Invalid(f"DAG {spec.dag_id!r} has more than {POINTS_IN_BACKFILL:,} points {span}. Split the range.")
     if bare and asked < closed.start:
-        ws.note(bare)
+        ws.notify(bare)
     if asked > last:
         ws.note(
             f"The points from {points.after(last).isoformat()} on are left out, because their windows are still open."
@@ -161,15 +176,16 @@ def _note_stale_runs(ws: Workspace, backfill: Backfill) -> None:
     with ws.db.read() as tx:
         later = [run for run in runs.search(tx, backfill.dag_id, first=backfill.last_point + TICK) if run.on_point]
     if later := [run for run in later if run.start_date]:
-        first, last = later[-1].logical_date.isoformat(), later[0].logical_date.isoformat()
+        restate = NewBackfill(backfill.dag_id, later[-1].logical_date, later[0].logical_date, Reprocess.COMPLETED)
         ws.note(
             f"This DAG uses depends_on_past, so what the backfill runs leaves {len(later)} later run(s) stale, "
-            f"{later[-1].run_id} to {later[0].run_id}. To restate them too, backfill from {first} to {last} "
-            "afterwards, with --reprocess-behavior completed."
+            f"{later[-1].run_id} to {later[0].run_id}. To restate them too, afterwards ",
+            restate,
+            ".",
         )
 
 
-def preview(ws: Workspace, drafted: Draft) -> Iterator[Step]:
+def preview(ws: Workspace, drafted: Draft) -> Iterator[Decision]:
     """Yield what would become of each point, were it reached now."""
     with ws.db.read() as tx:
         if other := overlapping(tx, drafted.backfill):
@@ -179,7 +195,7 @@ def preview(ws: Workspace, drafted: Draft) -> Iterator[Step]:
         ahead = windows_ahead(drafted.backfill)
         while windows := list(islice(ahead, 5000)):
             history = snapshots.history(tx, drafted.dag, windows)
-            yield from (plan_point(drafted.backfill, drafted.spec, window, history) for window in windows)
+            yield from (decide_point(drafted.backfill, drafted.spec, window, history) for window in windows)
 
 
 def create(ws: Workspace, drafted: Draft, *, attach: bool = False) -> Backfill:
@@ -205,36 +221,29 @@ def overlapping(tx: Connection, backfill: Backfill) -> Backfill | None:
 
 
 def overlap_error(other: Backfill) -> Conflict:
-    paused = other.state == BackfillState.PAUSED
-    finish = f"Go on with it by `minisched backfill retry {other.id}`" if paused else "Let it end"
+    finish: Message = ("Let it end",)
+    if other.state == BackfillState.PAUSED:
+        finish = "To finish it, ", SteerBackfill("retry", other.id)
     return Conflict(
         f"Backfill {other.id} of DAG {other.dag_id!r} is {other.state}, and its points, from "
-        f"{other.first_point.isoformat()} to {other.last_point.isoformat()}, overlap these. "
-        f"{finish}, or run `minisched backfill cancel {other.id}`."
+        f"{other.first_point.isoformat()} to {other.last_point.isoformat()}, overlap these. ",
+        *finish,
+        ", or else ",
+        SteerBackfill("cancel", other.id),
+        ".",
     )
 
 
-def dry_run(ws: Workspace, drafted: Draft, most: int | None = None) -> tuple[list[Json], str]:
-    """Return a row for each point that would run, and a summary. With `most`, only so many points are looked at."""
-    rows, tally = [], Counter[PointOutcome]()
-    for step in islice(preview(ws, drafted), most):
-        tally[step.outcome] += 1
-        if step.runs:
-            start, end = step.window
-            action = "rerun" if step.run else "create"
-            rows.append(
-                {"logical_date": start, "data_interval_start": start, "data_interval_end": end, "action": action}
-            )
-    exist, in_flight = tally[PointOutcome.ALREADY_EXISTS], tally[PointOutcome.IN_FLIGHT]
-    summary = (
-        f"{tally[PointOutcome.CREATED]} to create, {tally[PointOutcome.RERUN]} to rerun, "
-        f"{exist + in_flight} left alone ({exist} already exist, {in_flight} in flight)."
-    )
-    if tally.total() < drafted.backfill.total:
-        return rows, f"Of the first {tally.total():,} of {drafted.backfill.total:,} points: {summary}"
-    if rows and (seconds := estimate(ws, drafted, len(rows))) is not None:
-        summary += f" Going by its past runs, this would take about {duration(seconds)}."
-    return rows, summary
+def dry_run(ws: Workspace, drafted: Draft, most: int | None = None) -> DryRun:
+    """With `most`, only so many points are looked at."""
+    to_run = []
+    tally: Counter[PointOutcome] = Counter()
+    for decision in islice(preview(ws, drafted), most):
+        tally[decision.outcome] += 1
+        if decision.runs:
+            to_run.append(decision)
+    seconds = estimate(ws, drafted, len(to_run)) if to_run else None
+    return DryRun(to_run, tally, drafted.backfill.total, seconds)
 
 
 def estimate(ws: Workspace, drafted: Draft, count: int) -> float | None:

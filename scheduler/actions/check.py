@@ -6,19 +6,27 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from scheduler.catalog.folder import Folder
 from scheduler.catalog.readers import Readers, Reading, id_taken
 from scheduler.model.errors import NotFound, UserError, suggest
 from scheduler.model.project import Project, find_project, read_settings
-from scheduler.model.spec import Json
 from scheduler.process.events import Events
 from scheduler.process.launcher import Launcher
 
 _IMPORT_ERROR = "import-error"
 
 
-def check(path: Path | None) -> tuple[list[Json], int]:
+class Problem(NamedTuple):
+    file: str
+    line: int
+    level: Literal["error", "warning"]
+    rule: str
+    message: str
+
+
+def check(path: Path | None) -> tuple[list[Problem], int]:
     """Return the findings, and how many files were read."""
     project, paths = _files(path and Path(os.path.abspath(path)))
     readings = _read(project, paths)
@@ -31,16 +39,17 @@ def check(path: Path | None) -> tuple[list[Json], int]:
             if (owner := owners.setdefault(spec.dag_id, reading.path)) != reading.path:
                 rows.add((reading.path, line, _IMPORT_ERROR, id_taken(spec.dag_id, owner)))
         rows |= {(found["file"], found["line"], found["rule"], found["message"]) for found in reading.findings}
-    return [
-        {
-            "file": os.path.relpath(project.dags_folder / file),
-            "line": line,
-            "level": "error" if rule == _IMPORT_ERROR else "warning",
-            "rule": rule,
-            "message": message,
-        }
+    problems = [
+        Problem(
+            os.path.relpath(project.dags_folder / file),
+            line,
+            "error" if rule == _IMPORT_ERROR else "warning",
+            rule,
+            message,
+        )
         for file, line, rule, message in sorted(rows)
-    ], len(paths)
+    ]
+    return problems, len(paths)
 
 
 def _read(project: Project, paths: list[str]) -> list[Reading]:

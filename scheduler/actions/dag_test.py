@@ -1,11 +1,10 @@
 """`dags test`: runs one DAG with the real engine, on a scratch database that is then thrown away."""
 
-import shutil
 import tempfile
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, BinaryIO
 
 from scheduler.actions.tasks import imagined_run, task_states
 from scheduler.actions.workspace import Workspace, check_params
@@ -13,10 +12,11 @@ from scheduler.daemon.engine import Engine
 from scheduler.executors.local import LocalExecutor
 from scheduler.model.errors import Invalid
 from scheduler.model.instants import TypedDate, utcnow
+from scheduler.model.log import Log
 from scheduler.model.project import Project
-from scheduler.model.records import UNMAPPED
+from scheduler.model.records import Run, TaskInstance
 from scheduler.model.spec import Json
-from scheduler.model.states import DagStatus, RunState
+from scheduler.model.states import DagStatus, RunState, Stop
 from scheduler.process.events import Events
 from scheduler.process.launcher import Launcher
 from scheduler.process.signals import Signals
@@ -25,36 +25,10 @@ from scheduler.store.database import touch
 from scheduler.store.locks import Session
 
 
-class _Log:
-    """Prints each attempt's output when it has ended, so that tasks side by side don't mix theirs."""
-
-    def __init__(self, ws: Workspace, project: Project, out: BinaryIO) -> None:
-        self._note, self._project, self._out = ws.note, project, out
-        self._printed: dict[Path, int] = {}
-
-    def info(self, event: str, **details: Any) -> None:
-        if event not in ("task_ended", "callback_ran", "callback_failed", "task_not_started", "dag_warning"):
-            return
-        task_id, index = details.get("task_id", "(dag)"), details.get("map_index", UNMAPPED)
-        what = details.get("state") or details.get("warning") or details.get("reason") or event
-        if again := details.get("retry_at"):
-            what += f", and runs again at {again:%H:%M:%S} UTC (Ctrl-C stops the test)"
-        self._note(f"--- {task_id}{'' if index == UNMAPPED else [index]}: {what}")
-        path = self._project.log_file(
-            details["dag_id"], details.get("run_id", ""), task_id, index, details.get("try_number", 1)
-        )
-        with suppress(FileNotFoundError), path.open("rb") as file:
-            file.seek(self._printed.get(path, 0))
-            shutil.copyfileobj(file, self._out)
-            self._out.flush()
-            self._printed[path] = file.tell()
-
-    warning = error = info
-
-
 def test_dag(
-    ws: Workspace, dag_id: str, date: TypedDate | None, conf: Json | None, out: BinaryIO
-) -> tuple[RunState, list[Json]]:
+    ws: Workspace, dag_id: str, date: TypedDate | None, conf: Json | None, make_log: Callable[[Project], Log]
+) -> tuple[Run, list[TaskInstance]]:
+    """`make_log` is given the scratch project, which has the attempts' logs while the test lasts."""
     dag, spec = ws.dag(dag_id, retry=True)
     ws.refresh()  # it may trigger other DAGs
     if dag.status != DagStatus.OK:
@@ -66,24 +40,18 @@ def test_dag(
         project = replace(
             ws.project, scratch=Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="minisched-")))
         )
-        scratch = replace(Workspace.open(project, ws.note), reads_files=False)
+        scratch = replace(Workspace.open(project, ws.notify), reads_files=False)
         with ws.db.read() as real, scratch.db.write() as tx:
             dags.copy_paused(real, tx)
-            for name in spec.pool_needs:
-                pools.save(
-                    tx,
-                    name,
-                    max(spec.pool_needs[name], pools.sizes(real).get(name, project.settings.parallelism)),
-                    None,
-                )
+            sizes = pools.sizes(real)
+            for name, needed in spec.pool_needs.items():
+                pools.save(tx, name, max(needed, sizes.get(name, project.settings.parallelism)), None)
             runs.insert(tx, dags.get(tx, dag_id), run)
-        _run_until_idle(stack, scratch, _Log(ws, project, out))
-        with scratch.db.read() as tx:
-            ended = runs.at(tx, dag_id, run.logical_date)
-        return (ended or run).state, task_states(scratch, dag_id, run.run_id)
+        _run_until_idle(stack, scratch, make_log(project))
+        return task_states(scratch, dag_id, run.run_id)
 
 
-def _run_until_idle(stack: ExitStack, scratch: Workspace, log: _Log) -> None:
+def _run_until_idle(stack: ExitStack, scratch: Workspace, log: Log) -> None:
     events, signals = stack.enter_context(closing(Events())), stack.enter_context(closing(Signals()))
     events.watch(signals, signals.take)
     launcher = stack.enter_context(closing(Launcher(scratch.project)))
@@ -97,7 +65,7 @@ def _run_until_idle(stack: ExitStack, scratch: Workspace, log: _Log) -> None:
                 for run in runs.search(tx, states=[RunState.RUNNING]):
                     runs.stop(tx, run, "stopped by a signal")
                     if heeded > 1:  # the first signal spares the teardowns
-                        tasks.ask_to_stop(tx, tasks.of_run(tx, run.id), "stopped by a second signal")
+                        tasks.ask_to_stop(tx, tasks.of_run(tx, run.id), Stop.RUN_STOPPED, "stopped by a second signal")
                     touch(tx, run.dag_id)
         if engine.is_due(utcnow()) or engine.others_wrote():
             engine.run_pass(utcnow())

@@ -6,6 +6,7 @@ from itertools import islice, takewhile
 from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import Invalid
 from scheduler.model.instants import DAY, TICK, TypedDate
+from scheduler.model.messages import Field, Message
 from scheduler.model.spec import DagSpec
 from scheduler.rules.timetables.points import timetable
 
@@ -27,18 +28,17 @@ def check_order(first: TypedDate | None, last: TypedDate | None) -> None:
         )
 
 
-def left_out_by_bare_date(spec: DagSpec, last: TypedDate | None, flag: str) -> str | None:
+def left_out_by_bare_date(spec: DagSpec, last: TypedDate | None, field: Field) -> Message:
     """Return a note if a bare end date leaves out later points of that same day."""
     if not (last and last.bare and spec.schedule.repeats):
-        return None
-    if (latest := timetable(spec.schedule).floor(last.at + DAY - TICK)) <= last.at:
-        return None
-    return (
-        f"{last.at:%Y-%m-%d} means 00:00 UTC, which leaves out that day's later points, up to {latest:%H:%M}. "
-        f"To take them in, use {flag} {latest.isoformat()}"
-    )
+        return ()
+    latest = timetable(spec.schedule).floor(last.at + DAY - TICK)
+    if latest <= last.at:
+        return ()
+    fact = f"{last.at:%Y-%m-%d} means 00:00 UTC, which leaves out that day's later points, up to {latest:%H:%M}."
+    return f"{fact} To take them in, use ", field, f" {latest.isoformat()}"
 
 
-def note_bare_date(ws: Workspace, spec: DagSpec, last: TypedDate | None, flag: str) -> None:
-    if note := left_out_by_bare_date(spec, last, flag):
-        ws.note(note)
+def note_bare_date(ws: Workspace, spec: DagSpec, last: TypedDate | None, field: Field) -> None:
+    if message := left_out_by_bare_date(spec, last, field):
+        ws.notify(message)

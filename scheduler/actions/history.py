@@ -1,6 +1,5 @@
 """A DAG's closed windows: what became of each, and where the gaps are."""
 
-import shlex
 from datetime import datetime, timedelta
 
 from scheduler.actions.backfill_requests import overlap_error
@@ -9,9 +8,10 @@ from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import Invalid
 from scheduler.model.instants import TypedDate, Window
 from scheduler.model.limits import POINTS_IN_BACKFILL
+from scheduler.model.messages import Field, NewBackfill, See
 from scheduler.model.records import Dag
-from scheduler.model.spec import DagSpec, Json
-from scheduler.model.states import OPEN_RUN, RunState
+from scheduler.model.spec import DagSpec
+from scheduler.model.states import OPEN_RUN, Reprocess, RunState
 from scheduler.rules import gaps
 from scheduler.rules.timetables.points import timetable
 from scheduler.store import backfills, runs
@@ -25,16 +25,16 @@ def window_states(
     dag, spec = ws.dag(dag_id)
     if not spec.schedule.repeats:
         raise Invalid(
-            f"DAG {dag_id!r} has no repeating schedule, so it has no windows. See `minisched dags list-runs`."
+            f"DAG {dag_id!r} has no repeating schedule, so it has no windows. Instead, ", See("runs", dag_id), "."
         )
-    note_bare_date(ws, spec, last, "--to-date")
+    note_bare_date(ws, spec, last, Field.TO_DATE)
     closed = last_closed(ws, spec)
     end = min(closed, last.at if last else spec.end_date or closed)
     with ws.db.read() as tx:
         start = first.at if first else begins_at(spec) or runs.first_date(tx, dag_id) or closed
     if count_points(spec, start, end, POINTS_IN_BACKFILL) > POINTS_IN_BACKFILL:
         raise Invalid(
-            f"There are over {POINTS_IN_BACKFILL:,} windows since {start:%Y-%m-%d}. Give a later --from-date."
+            f"There are over {POINTS_IN_BACKFILL:,} windows since {start:%Y-%m-%d}. Give a later ", Field.FROM_DATE, "."
         )
     return states_between(ws, dag, spec, start, end)[0]
 
@@ -61,7 +61,9 @@ def states_between(
     return list(gaps.window_states(spec.schedule, first, last, found)), {run.logical_date for run in found}
 
 
-def find_gaps(ws: Workspace, dag_id: str, first: TypedDate | None = None, last: TypedDate | None = None) -> list[Json]:
+def find_gaps(
+    ws: Workspace, dag_id: str, first: TypedDate | None = None, last: TypedDate | None = None
+) -> list[gaps.Gap]:
     states = window_states(ws, dag_id, first, last)
     if in_flight := sum(state in OPEN_RUN for _, state in states):
         ws.note(f"{in_flight} window(s) have a run in flight, and are not listed.")
@@ -69,12 +71,13 @@ def find_gaps(ws: Workspace, dag_id: str, first: TypedDate | None = None, last: 
     with ws.db.read() as tx:
         for other in backfills.search(tx, dag_id, only_open=True):
             if found and other.overlaps(found[0].from_date, found[-1].to_date):
-                ws.note(str(overlap_error(other)))
-    return [{"kind": kind, "from_date": a, "to_date": b, "count": count} for kind, a, b, count in found]
+                ws.notify(overlap_error(other).message)
+    return found
 
 
-def fill_command(dag_id: str, found: list[Json]) -> str:
+def filling_backfill(dag_id: str, found: list[gaps.Gap]) -> NewBackfill:
     """Return the one backfill that fills the gaps. It leaves the successful runs between them alone."""
-    span = "--from-date", found[0]["from_date"].isoformat(), "--to-date", found[-1]["to_date"].isoformat()
-    failed = ["--reprocess-behavior", "failed"] if any(gap["kind"] == RunState.FAILED for gap in found) else []
-    return shlex.join(["minisched", "backfill", "create", "--dag-id", dag_id, *span, *failed])
+    any_failed = any(gap.kind == RunState.FAILED for gap in found)
+    return NewBackfill(
+        dag_id, found[0].from_date, found[-1].to_date, Reprocess.FAILED if any_failed else Reprocess.NONE
+    )

@@ -10,6 +10,7 @@ from scheduler.actions.tasks import check_task
 from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import NotFound
 from scheduler.model.limits import REMOTE_LOG_BYTES
+from scheduler.model.messages import Field
 from scheduler.model.records import UNMAPPED, LogKey, Run, TaskInstance
 from scheduler.model.spec import DagSpec
 from scheduler.model.states import BUSY_TASK, ENDED_TASK, OPEN_RUN
@@ -43,8 +44,10 @@ def find_task(ws: Workspace, spec: DagSpec, run_name: str, task_id: str, map_ind
             return run, rows[map_index]
         tries = tasks.last_tries(tx, run.id).get((task_id, map_index), 0)
     if rows:
-        which = "Leave out --map-index" if UNMAPPED in rows else f"Give --map-index, from 0 to {max(rows)}"
-        raise NotFound(f"Task {task_id!r} has no map index {map_index}. {which}.")
+        absent = f"Task {task_id!r} has no map index {map_index}."
+        if UNMAPPED in rows:
+            raise NotFound(f"{absent} Leave out ", Field.MAP_INDEX, ".")
+        raise NotFound(f"{absent} Give ", Field.MAP_INDEX, f", from 0 to {max(rows)}.")
     if not tries:
         check_task(spec, task_id)
     return run, TaskInstance(run=run.id, task_id=task_id, map_index=map_index, try_number=tries)

@@ -8,7 +8,7 @@ from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import Conflict
 from scheduler.model.records import Run, TaskInstance
 from scheduler.model.spec import DagSpec
-from scheduler.model.states import BUSY_TASK, OPEN_RUN, RunState, TaskState
+from scheduler.model.states import BUSY_TASK, OPEN_RUN, RunState, Stop, TaskState
 from scheduler.rules import clearing
 from scheduler.rules.active_run import ActiveRun
 from scheduler.store import backfills, dags, runs, tasks
@@ -29,10 +29,12 @@ def mark(ws: Workspace, dag_id: str, task_id: str, run_name: str, state: TaskSta
             if task.state in BUSY_TASK:
                 task.state = TaskState.RUNNING  # and no longer restarting
             else:
-                task.state, task.reason, task.not_before, task.end_date = state, reason, None, ws.now()
-                task.waits_for = None
+                task.state = state
+                task.reason = reason
+                task.end_date = ws.now()
+                task.not_before = task.waits_for = None
         tasks.save(tx, changes)
-        tasks.ask_to_stop(tx, chosen, reason, state)
+        tasks.ask_to_stop(tx, chosen, Stop.MARKED_SUCCESS if state == TaskState.SUCCESS else Stop.MARKED_FAILED, reason)
         states = {task.key: task.state for task in rows}
         after = spec.with_downstream([task_id]) if state == TaskState.SUCCESS else set()
         freed = clearing.in_states(states, after, [TaskState.UPSTREAM_FAILED])
@@ -52,8 +54,8 @@ def mark(ws: Workspace, dag_id: str, task_id: str, run_name: str, state: TaskSta
 def _settle_anew(tx: Connection, run: Run, spec: DagSpec, rows: list[TaskInstance], *, reopen: bool) -> None:
     # An ended backfill's record stays as it is.
     still_open = any(other.id == run.paced_by for other in backfills.search(tx, run.dag_id, only_open=True))
-    paced_by, run.reason = run.paced_by if still_open else None, None
+    paced_by = run.paced_by if still_open else None
     if not reopen and (ending := ActiveRun(run, spec, rows).ending()):
-        runs.change(tx, run, state=ending[0], reason=ending[1], paced_by=paced_by)
+        runs.change(tx, run, state=ending.state, reason=ending.reason, paced_by=paced_by)
     else:
         runs.requeue(tx, run, paced_by=paced_by)

@@ -2,23 +2,30 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import Invalid, NotFound, suggest
 from scheduler.model.limits import LARGEST_NUMBER
-from scheduler.model.spec import Json
 from scheduler.rules.slots import Slots
 from scheduler.store import pools, snapshots
 
 
-def list_pools(ws: Workspace, name: str | None = None) -> list[Json]:
+class PoolStatus(NamedTuple):
+    pool: str
+    slots: int
+    in_use: int
+    description: str | None
+
+
+def list_pools(ws: Workspace, name: str | None = None) -> list[PoolStatus]:
     with ws.db.read() as tx:
-        found, used = pools.listed(tx), Slots(snapshots.dag_states(tx).values(), ws.project.settings, {}).by_pool
-    rows = [{"pool": pool, "slots": slots, "in_use": used[pool], "description": about} for pool, slots, about in found]
-    if name is not None and not (rows := [row for row in rows if row["pool"] == name]):
-        raise NotFound(f"There is no pool {name!r}.{suggest(name, (pool for pool, _, _ in found))}")
-    return rows
+        stored = pools.listed(tx)
+        in_use = Slots(snapshots.dag_states(tx).values(), ws.project.settings, {}).by_pool
+    found = [PoolStatus(pool, slots, in_use[pool], about) for pool, slots, about in stored if name in (None, pool)]
+    if name is not None and not found:
+        raise NotFound(f"There is no pool {name!r}.{suggest(name, (pool for pool, _, _ in stored))}")
+    return found
 
 
 def set_pools(ws: Workspace, given: Mapping[str, Any]) -> None:

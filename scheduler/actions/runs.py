@@ -9,33 +9,15 @@ from sqlalchemy import Connection
 from scheduler.actions.dates import check_order, note_bare_date, one_date
 from scheduler.actions.workspace import Workspace, check_params, select_tasks
 from scheduler.model.errors import Conflict, Invalid, NotFound
-from scheduler.model.instants import DAY, TICK, TypedDate, parse_date, whole_seconds
+from scheduler.model.instants import DAY, TICK, TypedDate, parse_date
 from scheduler.model.limits import ID_LENGTH
+from scheduler.model.messages import ClearRun, Field, See, SteerBackfill
 from scheduler.model.records import Run, TaskKey
 from scheduler.model.spec import DagSpec, Json
 from scheduler.model.states import BUSY_TASK, FAILED_TASK, BackfillState, RunState, RunType, TaskState
 from scheduler.rules import clearing
 from scheduler.rules.schedule import manual_run
 from scheduler.store import backfills, dags, runs, tasks
-
-
-def run_row(run: Run) -> Json:
-    return {
-        "dag_id": run.dag_id,
-        "run_id": run.run_id,
-        "run_type": run.run_type,
-        "state": run.state,
-        "logical_date": run.logical_date,
-        "execution_date": run.logical_date,
-        "data_interval_start": run.data_interval_start,
-        "data_interval_end": run.data_interval_end,
-        "run_after": whole_seconds(run.run_after),
-        "start_date": whole_seconds(run.start_date),
-        "end_date": whole_seconds(run.end_date),
-        "backfill_id": run.backfill_id,
-        "conf": run.conf,
-        "reason": run.reason,
-    }
 
 
 def list_runs(
@@ -47,38 +29,41 @@ def list_runs(
     first: TypedDate | None = None,
     last: TypedDate | None = None,
     limit: int | None = None,
-) -> list[Json]:
+) -> list[Run]:
     check_order(first, last)
     if dag_id is not None:
-        note_bare_date(ws, ws.dag(dag_id)[1], last, "--end-date")
+        note_bare_date(ws, ws.dag(dag_id)[1], last, Field.END_DATE)
     with ws.db.read() as tx:
         span = {"first": first.at if first else None, "last": last.at if last else None}
         found = runs.search(
             tx, dag_id, states=[state] if state else (), with_backfills=with_backfills, limit=limit, **span
         )
-    return list(map(run_row, found))
+    return found
 
 
 def find_run(tx: Connection, spec: DagSpec, name: str) -> Run:
     """Find a run by its id or its logical date."""
     if run := runs.named(tx, spec.dag_id, name):
         return run
-    missing = f"DAG {spec.dag_id!r} has no run {name!r}. `minisched dags list-runs {spec.dag_id}` shows its runs."
+    missing = f"DAG {spec.dag_id!r} has no run {name!r}. For those that it has, ", See("runs", spec.dag_id), "."
     try:
         typed = parse_date(name)
     except Invalid as error:
-        raise NotFound(f"{missing} {error}" if name[:1].isdigit() else missing) from None
+        meant_as_date = name[:1].isdigit()
+        raise NotFound(*missing, f" {error}" if meant_as_date else "") from None
     if run := runs.at(tx, spec.dag_id, one_date(spec, typed)):
         return run
     that_day = runs.search(tx, spec.dag_id, first=typed.at, last=typed.at + DAY - TICK, limit=2) if typed.bare else []
     if len(that_day) == 1:
         return that_day[0]
-    raise NotFound(f"DAG {spec.dag_id!r} has several runs on {name}. Add the time." if that_day else missing)
+    if that_day:
+        raise NotFound(f"DAG {spec.dag_id!r} has several runs on {name}. Add the time.")
+    raise NotFound(*missing)
 
 
 def trigger(
     ws: Workspace, dag_id: str, date: TypedDate | None = None, conf: Json | None = None, run_id: str | None = None
-) -> Json:
+) -> Run:
     if run_id is not None:
         _check_run_id(run_id)
     _, spec = ws.dag_to_run(dag_id)
@@ -92,14 +77,15 @@ def trigger(
         if other := runs.at(tx, dag_id, run.logical_date) or runs.named(tx, dag_id, run.run_id):
             at = other.logical_date.isoformat()
             raise Conflict(
-                f"DAG {dag_id!r} already has the run {other.run_id} for {at}. "
-                f"To run it again, use `minisched tasks clear {dag_id} -s {at} -e {at}`."
+                f"DAG {dag_id!r} already has the run {other.run_id} for {at}. To run it again, ",
+                ClearRun(dag_id, other.logical_date),
+                ".",
             )
         runs.insert(tx, dags.get(tx, dag_id), run)
     if run.run_after > now:
         ws.note(f"The run waits until {run.run_after.isoformat()}, when its window has closed.")
     ws.mention_scheduler()
-    return run_row(run)
+    return run
 
 
 def _check_run_id(run_id: str) -> None:
@@ -143,7 +129,7 @@ def plan_clear(ws: Workspace, request: Clearing) -> list[RunToClear]:
     if request.first and request.first == request.last:
         first = last = one_date(spec, request.first)  # the same date twice names one run
     if request.last and last == request.last.at:
-        note_bare_date(ws, spec, request.last, "--end-date")
+        note_bare_date(ws, spec, request.last, Field.END_DATE)
     with ws.db.read() as tx:
         found = runs.search(tx, request.dag_id, first=first, last=last)[::-1]
         states = tasks.states(tx, [run.id for run in found])
@@ -175,7 +161,9 @@ def clear(ws: Workspace, request: Clearing, planned: Collection[RunToClear]) -> 
             if paced_by and open_[paced_by].state == BackfillState.PAUSED:
                 paused.add(paced_by)
     for backfill_id in paused:
-        ws.note(f"Backfill {backfill_id} is paused, so its runs wait for `minisched backfill unpause {backfill_id}`.")
+        ws.note(
+            f"Backfill {backfill_id} is paused, so its runs wait until you ", SteerBackfill("unpause", backfill_id), "."
+        )
     ws.mention_scheduler()
 
 

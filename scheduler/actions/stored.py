@@ -102,7 +102,7 @@ class StoredData:
     def note_wait(self, dag_id: str, run_id: str, key: TaskKey, began: datetime, waits_for: str) -> None:
         with self.own.db.write() as tx:
             if run := runs.named(tx, dag_id, run_id):
-                tasks.note_wait(tx, run.id, key, began, waits_for)
+                tasks.set_waits_for(tx, run.id, key, began, waits_for)
 
     @_patient
     def is_paused(self, dag_id: str) -> bool:
@@ -125,7 +125,7 @@ class StoredData:
     def trigger(self, dag_id: str, date: datetime | None, conf: Json | None, run_id: str | None, *, reset: bool) -> str:
         conf = None if conf is None else check_conf(conf)
         try:
-            return str(run_actions.trigger(self.own, dag_id, TypedDate(date) if date else None, conf, run_id)["run_id"])
+            return run_actions.trigger(self.own, dag_id, TypedDate(date) if date else None, conf, run_id).run_id
         except Conflict:
             with self.own.db.read() as tx:
                 run = (date and runs.at(tx, dag_id, date)) or runs.named(tx, dag_id, run_id or "")

@@ -12,7 +12,8 @@ from scheduler.actions.runs import find_run
 from scheduler.actions.workspace import Workspace, check_params
 from scheduler.model.codec import decode, encode
 from scheduler.model.errors import Invalid, NotFound, UserError, suggest
-from scheduler.model.instants import TypedDate, parse_date, whole_seconds
+from scheduler.model.instants import TypedDate, parse_date
+from scheduler.model.messages import Message, See
 from scheduler.model.records import Run, TaskInstance, TaskKey, new_run
 from scheduler.model.spec import DagSpec, Json
 from scheduler.model.states import OPEN_RUN, RunType
@@ -23,15 +24,8 @@ from scheduler.rules.workloads import make_workload
 from scheduler.store import dags, tasks
 
 
-def list_tasks(ws: Workspace, dag_id: str) -> list[Json]:
-    _, spec = ws.dag(dag_id)
-    return [
-        {"task_id": task.task_id, "operator": task.operator, "upstream": list(task.upstream)}
-        for task in spec.tasks.values()
-    ]
-
-
-def task_states(ws: Workspace, dag_id: str, run_name: str) -> list[Json]:
+def task_states(ws: Workspace, dag_id: str, run_name: str) -> tuple[Run, list[TaskInstance]]:
+    """Return a run with its tasks, upstream ones first."""
     _, spec = ws.dag(dag_id)
     with ws.db.read() as tx:
         run = find_run(tx, spec, run_name)
@@ -39,27 +33,14 @@ def task_states(ws: Workspace, dag_id: str, run_name: str) -> list[Json]:
         position = (dags.spec(tx, run.spec_id) if run.spec_id else spec).position
     if not rows and run.state in OPEN_RUN:
         rows = [TaskInstance(run=run.id, task_id=task_id) for task_id in spec.tasks]
-    return [
-        {
-            "dag_id": dag_id,
-            "run_id": run.run_id,
-            "logical_date": run.logical_date,
-            "task_id": task.task_id,
-            "map_index": task.map_index,
-            "state": task.state,
-            "try_number": task.try_number,
-            "start_date": whole_seconds(task.start_date),
-            "end_date": whole_seconds(task.end_date),
-            "reason": task.reason or (task.waits_for and f"waits for {task.waits_for}"),
-        }
-        for task in sorted(rows, key=lambda task: (position.get(task.task_id, -1), task.map_index))
-    ]
+    return run, sorted(rows, key=lambda task: (position.get(task.task_id, -1), task.map_index))
 
 
 def check_task(spec: DagSpec, task_id: str) -> None:
     if task_id not in spec.tasks:
-        hint = suggest(task_id, spec.tasks) or f" `minisched tasks list {spec.dag_id}` shows its tasks."
-        raise NotFound(f"DAG {spec.dag_id!r} has no task {task_id!r}.{hint}")
+        near = suggest(task_id, spec.tasks)
+        hint: Message = (near,) if near else (" For those that it has, ", See("tasks", spec.dag_id), ".")
+        raise NotFound(f"DAG {spec.dag_id!r} has no task {task_id!r}.", *hint)
 
 
 def render_task(ws: Workspace, dag_id: str, task_id: str, run_name: str, map_index: int) -> dict[str, str]:

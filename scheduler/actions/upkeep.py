@@ -3,12 +3,13 @@
 import socket
 import time
 from collections import Counter
+from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from scheduler.actions.workspace import Workspace
-from scheduler.model.instants import whole_seconds
+from scheduler.model.messages import Start
 from scheduler.model.records import Worker
-from scheduler.model.spec import Json
 from scheduler.model.states import RunState, TaskState, WorkerState
 from scheduler.process.logs import prune
 from scheduler.rules.workers import ready_slots
@@ -19,47 +20,60 @@ SILENCE = timedelta(seconds=60)
 _RUNS_AT_A_TIME = 500
 
 
-def status(ws: Workspace) -> Json:
+@dataclass(frozen=True, kw_only=True)
+class Status:
+    alive: bool
+    host: str | None
+    pid: int | None
+    started_at: datetime | None
+    last_pass: datetime | None
+    attempts_by_host: Counter[str]
+    parallelism: int
+    worker_slots: int | None  # none with the local executor
+    open_backfills: int
+    import_errors: int
+    workers: list[Worker]
+
+    @property
+    def worker_is_here(self) -> bool:
+        alive = WorkerState.READY, WorkerState.DRAINING
+        return any(worker.host == socket.gethostname() and worker.state in alive for worker in self.workers)
+
+
+class Cleaned(NamedTuple):
+    tasks: int
+    attempts: int
+    logs: int
+
+
+def status(ws: Workspace) -> Status:
     with ws.db.read() as tx:
-        active, last = locks.scheduler_is_active(ws.db, tx), control.get(tx)
-        alive = active and bool(last.last_pass and ws.now() - last.last_pass < SILENCE)
-        busy, staff = tasks.count_running(tx), workers.listed(tx)
-        row = {
-            "alive": alive,
-            "host": last.host,
-            "pid": last.pid if active else None,
-            "started_at": whole_seconds(last.started_at),
-            "last_pass": whole_seconds(last.last_pass),
-            "slots_in_use": busy.total(),
-            "parallelism": last.parallelism or ws.project.settings.parallelism,
-            "worker_slots": ready_slots(staff) if last.executor == "celery" else None,
-            "open_backfills": len(backfills.search(tx, only_open=True)),
-            "import_errors": sum(bool(file.error) for file in dags.files(tx).values()),
-            "workers": [_worker_row(worker, busy[worker.name]) for worker in staff],
-        }
-    if alive and row["worker_slots"] == 0:
-        ws.note("No worker is ready, so no task starts. Start one with `minisched worker`, or check Redis.")
-    if not alive:
-        stuck = "A scheduler holds the lock but makes no pass. See its log."
-        ws.note(stuck if active else "No scheduler is running. Start one with `minisched scheduler`.")
-    return row
+        holds_lock = locks.scheduler_is_active(ws.db, tx)
+        scheduler = control.get(tx)
+        all_workers = workers.listed(tx)
+        found = Status(
+            alive=holds_lock and bool(scheduler.last_pass and ws.now() - scheduler.last_pass < SILENCE),
+            host=scheduler.host,
+            pid=scheduler.pid if holds_lock else None,
+            started_at=scheduler.started_at,
+            last_pass=scheduler.last_pass,
+            attempts_by_host=tasks.count_running(tx),
+            parallelism=scheduler.parallelism or ws.project.settings.parallelism,
+            worker_slots=ready_slots(all_workers) if scheduler.executor == "celery" else None,
+            open_backfills=len(backfills.search(tx, only_open=True)),
+            import_errors=sum(bool(file.error) for file in dags.files(tx).values()),
+            workers=all_workers,
+        )
+    if not holds_lock:
+        ws.note("No scheduler is running. To go on, ", Start("scheduler"), ".")
+    elif not found.alive:
+        ws.note("A scheduler holds the lock but makes no pass. See its log.")
+    elif found.worker_slots == 0:
+        ws.note("No worker is ready, so no task starts. Check Redis, or ", Start("worker"), ".")
+    return found
 
 
-def worker_is_here(row: Json) -> bool:
-    alive = WorkerState.READY, WorkerState.DRAINING
-    return any(worker["host"] == socket.gethostname() and worker["state"] in alive for worker in row["workers"])
-
-
-def _worker_row(worker: Worker, running: int) -> Json:
-    row = {name: getattr(worker, name) for name in ("name", "host", "pid", "state", "queues", "concurrency")}
-    return row | {
-        "running": running,
-        "heartbeat": whole_seconds(worker.heartbeat),
-        "warnings": [*worker.lacks.values()],
-    }
-
-
-def clean(ws: Workspace, before: datetime, *, dry_run: bool) -> Json:
+def clean(ws: Workspace, before: datetime, *, dry_run: bool) -> Cleaned:
     with ws.db.read() as tx:
         old, running = cleaning.ended_before(tx, before), runs.search(tx, states=[RunState.RUNNING])
     before_logs = min(before.timestamp(), time.time())  # runs that start from here on aren't in `running`
@@ -74,7 +88,7 @@ def clean(ws: Workspace, before: datetime, *, dry_run: bool) -> Json:
     with ws.db.read() if dry_run or ws.db.file else ws.db.without_transaction() as tx:  # no writer waits for this
         counts["log"] = logs.prune(tx, before, None, dry_run=dry_run)
     counts["log"] += sum(prune(ws.project, before_logs, running, dry_run=dry_run))
-    return {"tasks": counts["task"], "attempts": counts["attempt"], "logs": counts["log"]}
+    return Cleaned(counts["task"], counts["attempt"], counts["log"])
 
 
 def counts(ws: Workspace) -> tuple[dict[tuple[str, RunState], int], dict[tuple[str, TaskState], int]]:

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from scheduler.actions.dags import dag_row
 from scheduler.actions.runs import find_run
 from scheduler.actions.workspace import Workspace
+from scheduler.model import waits
 from scheduler.model.instants import Window
 from scheduler.model.records import Attempt, Dag, Run, TaskInstance, TaskStates
 from scheduler.model.spec import DagSpec, TaskSpec
-from scheduler.model.states import TaskState
+from scheduler.model.states import DagStatus, TaskState
+from scheduler.rules.blockers import shortage
 from scheduler.rules.schedule import next_window
 from scheduler.store import dags, listing, pools, runs, tasks, workers
 from scheduler.store.listing import Selection
@@ -28,7 +29,7 @@ _TELLING += [TaskState.UP_FOR_RESCHEDULE, TaskState.WAITING, TaskState.UPSTREAM_
 class DagView(NamedTuple):
     dag: Dag
     spec: DagSpec
-    warnings: list[str]
+    warnings: list[waits.Cause]
     coming: Window | None  # the schedule's next
     recent: list[Run]  # oldest first
 
@@ -51,11 +52,20 @@ def all_dags(ws: Workspace, *, with_gone: bool = False) -> list[tuple[Dag, DagSp
 def describe_dags(ws: Workspace, found: Sequence[tuple[Dag, DagSpec]], recent: int = 0) -> list[DagView]:
     views = []
     with ws.db.read() as tx:
-        sizes, staff = pools.sizes(tx), workers.in_use(tx)
+        pool_sizes = pools.sizes(tx)
+        some_workers = workers.in_use(tx) or None  # that there is no worker at all is not one DAG's trouble
         for dag, spec in found:
             coming = next_window(dag, spec, ws.now())
             latest = runs.search(tx, dag.dag_id, limit=recent)[::-1] if recent else []
-            warnings = dag_row(ws, dag, spec, sizes, staff)["warnings"]
+            warnings: list[waits.Cause] = [waits.Noted(text) for text in spec.warnings]
+            if dag.start_date_moves:
+                warnings.append(waits.MovingStart())
+            if lack := shortage(dag, spec, pool_sizes, some_workers):
+                warnings.append(lack)
+            if dag.status == DagStatus.GONE:
+                warnings.append(waits.DagGone(dag.path))
+            elif dag.status != DagStatus.OK:
+                warnings.append(waits.FileUnusable(dag.path, is_broken=dag.status == DagStatus.BROKEN))
             views.append(DagView(dag, spec, warnings, coming and coming.window, latest))
     return views
 

@@ -7,62 +7,78 @@ from sqlalchemy import Connection
 
 from scheduler.actions.runs import find_run
 from scheduler.actions.workspace import Workspace
+from scheduler.model import waits
 from scheduler.model.errors import NotFound
+from scheduler.model.messages import See
 from scheduler.model.records import Run
-from scheduler.model.spec import Json
 from scheduler.model.states import OPEN_BACKFILL, OPEN_RUN, RunState, TaskState
-from scheduler.rules.blockers import log_command
+from scheduler.model.waits import Wait
 from scheduler.rules.slots import Slots
-from scheduler.rules.why import Answer, Why
+from scheduler.rules.why import Why
 from scheduler.store import control, dags, locks, pools, runs, snapshots, tasks, workers
 
 _MOST_RUNS = 5
+_MOST_FAILURES = 5
 
 
-def why(ws: Workspace, dag_id: str, run_name: str | None = None) -> list[Json]:
+def why(ws: Workspace, dag_id: str, run_name: str | None = None) -> list[Wait]:
     _, spec = ws.dag(dag_id)
     with ws.db.read() as tx:
         try:
             run = None if run_name is None else find_run(tx, spec, run_name)
         except NotFound as error:
-            hint = f"A run is made only when it can start. `minisched dags why {dag_id}` says what holds that up."
-            raise NotFound(f"{error} {hint}") from None
+            hint = " A run is made only when it can start. For what holds that up, ", See("waits", dag_id), "."
+            raise NotFound(*error.message, *hint) from None
         answers = _ended(tx, run) if run and run.state not in OPEN_RUN else _waiting(ws, tx, dag_id, run)
-        return [answer._asdict() for answer in dict.fromkeys(answers)]
+        return list(dict.fromkeys(answers))
 
 
-def _ended(tx: Connection, run: Run) -> Iterator[Answer]:
-    yield Answer("ended", f"Run {run.run_id} has ended as {run.state}" + (f": {run.reason}" if run.reason else "."))
-    for task in [task for task in tasks.of_run(tx, run.id) if task.state == TaskState.FAILED and task.try_number][:5]:
-        yield Answer("ended", f"See `{log_command(run.dag_id, task.task_id, run.run_id, task.map_index)}`.")
+def _ended(tx: Connection, run: Run) -> Iterator[Wait]:
+    yield Wait(waits.RunEnded(run.state, run.reason), run_id=run.run_id)
+    failed = [task for task in tasks.of_run(tx, run.id) if task.state == TaskState.FAILED and task.try_number]
+    for task in failed[:_MOST_FAILURES]:
+        yield Wait(waits.TaskFailed(run.ref, task.task_id, task.map_index))
 
 
-def _waiting(ws: Workspace, tx: Connection, dag_id: str, run: Run | None) -> Iterator[Answer]:
-    dag_states, sizes, last, now = snapshots.dag_states(tx), pools.sizes(tx), control.get(tx), ws.now()
-    dag_state, settings = dag_states[dag_id], ws.project.settings
-    if not locks.scheduler_is_active(ws.db, tx):
-        yield Answer("no_scheduler", "No scheduler is running. Start one with `minisched scheduler`.")
-    elif last.parallelism and last.reserved_live_slots is not None:
-        settings = replace(settings, parallelism=last.parallelism, reserved_live_slots=last.reserved_live_slots)
-    in_flight = sorted(dag_state.runs.values(), key=lambda active: active.run.logical_date)
-    for active in in_flight:
-        snapshots.advance(tx, dag_state, active, now)
-    staff = workers.in_use(tx)
-    rules = Why(dag_state, Slots(dag_states.values(), settings, sizes, staff), sizes, staff, settings, now)
+def _waiting(ws: Workspace, tx: Connection, dag_id: str, run: Run | None) -> Iterator[Wait]:
+    has_scheduler = locks.scheduler_is_active(ws.db, tx)
+    if not has_scheduler:
+        yield Wait(waits.NoScheduler())
+    rules = _rules(ws, tx, dag_id, has_scheduler)
+    dag_state = rules.dag_state
     file = dags.files(tx, dag_state.dag.path).get(dag_state.dag.path)
     yield from rules.file(file.error if file else None)
     if run:
         yield from rules.running(dag_state.runs[run.id]) if run.id in dag_state.runs else rules.queued(run)
         return
+
     yield from rules.schedule()
-    for active in in_flight[:_MOST_RUNS]:
+    running = sorted(dag_state.runs.values(), key=lambda active: active.run.logical_date)
+    for active in running[:_MOST_RUNS]:
         yield from rules.running(active)
-    if len(in_flight) > _MOST_RUNS:
-        yield Answer("running", f"{len(in_flight) - _MOST_RUNS} more run(s) are running. Name one to see why it waits.")
-    if waiting := runs.first_queued(tx, dag_state.dag, None, now) or next(
-        iter(runs.search(tx, dag_id, states=[RunState.QUEUED], limit=1)), None
-    ):
-        yield from rules.queued(waiting)
+    if len(running) > _MOST_RUNS:
+        yield Wait(waits.MoreRuns(len(running) - _MOST_RUNS))
+    next_live = runs.first_queued(tx, dag_state.dag, None, rules.now)
+    for queued in [next_live] if next_live else runs.search(tx, dag_id, states=[RunState.QUEUED], limit=1):
+        yield from rules.queued(queued)
     for backfill in dag_state.backfills.values():
         if backfill.state in OPEN_BACKFILL:
             yield from rules.backfill(backfill)
+
+
+def _rules(ws: Workspace, tx: Connection, dag_id: str, has_scheduler: bool) -> Why:
+    now = ws.now()
+    settings = ws.project.settings
+    scheduler = control.get(tx)
+    if has_scheduler and scheduler.parallelism and scheduler.reserved_live_slots is not None:
+        settings = replace(
+            settings, parallelism=scheduler.parallelism, reserved_live_slots=scheduler.reserved_live_slots
+        )
+    dag_states = snapshots.dag_states(tx)
+    dag_state = dag_states[dag_id]
+    for active in sorted(dag_state.runs.values(), key=lambda active: active.run.logical_date):
+        snapshots.advance(tx, dag_state, active, now)
+    pool_sizes = pools.sizes(tx)
+    workers_in_use = workers.in_use(tx)
+    slots = Slots(dag_states.values(), settings, pool_sizes, workers_in_use)
+    return Why(dag_state, slots, pool_sizes, workers_in_use, now)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Self
+from typing import Self
 
 from sqlalchemy import Connection
 
@@ -15,6 +15,7 @@ from scheduler.catalog.refresh import refresh
 from scheduler.model.errors import Invalid
 from scheduler.model.instants import utcnow
 from scheduler.model.limits import CONF_BYTES, CONF_DEPTH, SETTLE_SECONDS
+from scheduler.model.messages import Message, Part, Start
 from scheduler.model.project import Project
 from scheduler.model.records import Dag
 from scheduler.model.spec import DagSpec, Json
@@ -29,16 +30,23 @@ from scheduler.store.schema import ensure_schema
 class Workspace:
     project: Project
     db: Database
-    note: Callable[[str], None]  # tells the person something beside the result
+    notify: Callable[[Message], None]  # tells the person something beside the result
     now: Callable[[], datetime] = utcnow
     reads_files: bool = True
 
     @classmethod
-    def open(cls, project: Project, note: Callable[[str], None], *, upgrade: bool = False) -> Self:
+    def unopened(cls, project: Project, notify: Callable[[Message], None]) -> Self:
         project.make_state()
-        db = Database(project)
-        ensure_schema(db, upgrade=upgrade)
-        return cls(project, db, note)
+        return cls(project, Database(project), notify)
+
+    @classmethod
+    def open(cls, project: Project, notify: Callable[[Message], None], *, upgrade: bool = False) -> Self:
+        ws = cls.unopened(project, notify)
+        ensure_schema(ws.db, upgrade=upgrade)
+        return ws
+
+    def note(self, *message: Part) -> None:
+        self.notify(message)
 
     def refresh(self, dag_id: str | None = None, *, retry: bool = False) -> None:
         if self.reads_files:
@@ -85,7 +93,7 @@ class Workspace:
 
     def mention_scheduler(self, what: str = "this waits") -> None:
         if not self.scheduler_is_active():
-            self.note(f"No scheduler is running, so {what} for one. Start it with `minisched scheduler`.")
+            self.note(f"No scheduler is running, so {what} for one. To go on, ", Start("scheduler"), ".")
 
 
 def parse_conf(text: str | None) -> Json | None:
@@ -100,15 +108,7 @@ def parse_conf(text: str | None) -> Json | None:
 def check_conf(conf: object) -> Json:
     if not isinstance(conf, dict):
         raise Invalid(f"""conf must be a JSON object such as '{{"key": "value"}}', not {json.dumps(conf)[:40]}.""")
-    level: list[Any] = [conf]
-    for _ in range(CONF_DEPTH):
-        level = [
-            item
-            for it in level
-            if isinstance(it, dict | list)
-            for item in (it.values() if isinstance(it, dict) else it)
-        ]
-    if level:
+    if _is_deeper_than(conf, CONF_DEPTH):
         raise Invalid(f"conf is nested more than {CONF_DEPTH} levels deep. Flatten it.")
     try:
         size = len(json.dumps(conf, allow_nan=False, ensure_ascii=False).encode())
@@ -117,6 +117,13 @@ def check_conf(conf: object) -> Json:
     if size > CONF_BYTES:
         raise Invalid(f"conf is {size:,} bytes, and the limit is {CONF_BYTES:,}. Pass a path to the data instead.")
     return conf
+
+
+def _is_deeper_than(value: object, levels: int) -> bool:
+    if not levels:
+        return True
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return any(_is_deeper_than(item, levels - 1) for item in items)
 
 
 def check_params(spec: DagSpec, conf: Json) -> None:
@@ -136,7 +143,6 @@ def select_tasks(spec: DagSpec, regex: str | None, *, upstream: bool = False, do
     if not matched:
         some = ", ".join(list(spec.tasks)[:20])
         raise Invalid(f"The task regex {regex!r} matches no task of DAG {spec.dag_id!r}. Its tasks include: {some}.")
-    matched = matched.union(
-        spec.with_upstream(matched) if upstream else (), spec.with_downstream(matched) if downstream else ()
-    )
-    return spec.with_setups(matched)
+    before = spec.with_upstream(matched) if upstream else set()
+    after = spec.with_downstream(matched) if downstream else set()
+    return spec.with_setups(matched | before | after)

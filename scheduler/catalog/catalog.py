@@ -82,8 +82,8 @@ class Catalog:
             return True
         return bool(self._vanished or (self._gone_at and self._gone_at <= now and not self.unread))
 
-    def publish(self, tx: Connection, now: datetime, note: Callable[..., None]) -> None:
-        publisher = Publisher(tx, self._project, self._files, now, note)
+    def publish(self, tx: Connection, now: datetime, log: Callable[..., None]) -> None:
+        publisher = Publisher(tx, self._project, self._files, now, log)
         self._next_batch = time.monotonic() + _BATCH_SECONDS
         vanished, self._vanished = self._vanished, []
         for path in vanished:

@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
-from sqlalchemy.exc import InterfaceError, InternalError, OperationalError
 
-from scheduler.catalog.readers import TAKEN, Declared, Reading, id_taken
+from scheduler.catalog.readers import Declared, Reading, id_taken
 from scheduler.model.limits import SETTLE_SECONDS
 from scheduler.model.project import Project
-from scheduler.model.records import MOVING_START, Dag, DagFile
+from scheduler.model.records import Dag, DagFile
 from scheduler.model.spec import DagSpec
 from scheduler.model.states import DagStatus
+from scheduler.model.waits import MovingStart
 from scheduler.rules import schedule
 from scheduler.rules.timetables.points import timetable
 from scheduler.store import dags, runs
-from scheduler.store.database import touch
+from scheduler.store.database import OUTAGE_ERRORS, touch
 
 MISSING_GRACE = timedelta(minutes=5)
 
@@ -27,7 +27,7 @@ class Publisher:
     project: Project
     files: dict[str, DagFile]  # what is stored; kept in step here
     now: datetime
-    note: Callable[..., None]
+    log: Callable[..., None]
 
     def publish(self, reading: Reading, dag_files: Container[str]) -> None:
         """Store a file's DAGs. If that fails for what they hold, it is that file's import error."""
@@ -35,7 +35,7 @@ class Publisher:
         try:
             with self.tx.begin_nested():
                 self._publish(reading, dag_files)
-        except (OperationalError, InterfaceError, InternalError):
+        except OUTAGE_ERRORS:
             raise  # the database's trouble, not this file's
         except Exception as error:
             self.files |= files
@@ -53,13 +53,21 @@ class Publisher:
         own = reading.own_dags(self.project.dags_folder, dag_files)
         stored = {declared.spec.dag_id: dags.find(self.tx, declared.spec.dag_id) for declared in own}
         error = reading.error
+        wanted_ids = []
         for declared in own:
             other = stored[declared.spec.dag_id]
             if other and other.path != reading.path and other.status in (DagStatus.OK, DagStatus.BROKEN):
                 error = f"{reading.path}:{declared.line}: {id_taken(other.dag_id, other.path)}"
+                wanted_ids.append(other.dag_id)
         before = dags.of_file(self.tx, reading.path)
         self._save_file(
-            DagFile(path=reading.path, fingerprints=reading.fingerprints, error=error, findings=reading.findings)
+            DagFile(
+                path=reading.path,
+                fingerprints=reading.fingerprints,
+                error=error,
+                findings=reading.findings,
+                wanted_ids=wanted_ids,
+            )
         )
         if not error:
             for declared in own:
@@ -88,7 +96,7 @@ class Publisher:
         """Give up the DAGs that have been missing too long, and forget vanished files that have none."""
         for dag in dags.overdue(self.tx, self.now):
             self._change(dag, status=DagStatus.GONE, gone_at=None)
-            self.note("dag_gone", level="warning", dag_id=dag.dag_id)
+            self.log("dag_gone", level="warning", dag_id=dag.dag_id)
         for path in [path for path, file in self.files.items() if not file.fingerprints]:
             if not dags.of_file(self.tx, path):
                 dags.forget_file(self.tx, path)
@@ -100,9 +108,9 @@ class Publisher:
             dags.save_file(self.tx, file)
             self.files[file.path] = file
         if file.error and file.error != (old and old.error):
-            self.note("import_error", level="error", error=file.error)
+            self.log("import_error", level="error", error=file.error)
         elif old and old.error and not file.error and file.fingerprints:
-            self.note("file_mended", path=file.path)
+            self.log("file_mended", path=file.path)
 
     def _miss(self, dag: Dag, gone_at: datetime) -> None:
         if dag.status == DagStatus.MISSING:
@@ -111,8 +119,8 @@ class Publisher:
             return
         self._change(dag, status=DagStatus.MISSING, gone_at=gone_at)
         for file in list(self.files.values()):
-            if file.fingerprints and f"{dag.dag_id!r} {TAKEN}" in (file.error or ""):
-                # It has moved there. With stamps that match nothing, that file is read again.
+            if file.fingerprints and dag.dag_id in file.wanted_ids:
+                # It has moved there. With fingerprints that match nothing, that file is read again.
                 self._save_file(replace(file, fingerprints=dict.fromkeys(file.fingerprints, "stale")))
 
     def _publish_dag(self, reading: Reading, declared: Declared, dag: Dag | None) -> None:
@@ -126,10 +134,10 @@ class Publisher:
                 start = min(start, old.start_date)
         spec = schedule.starting_at(declared.spec, start)
         if moves and not (dag and dag.start_date_moves):
-            self.note("dag_warning", level="warning", dag_id=spec.dag_id, warning=MOVING_START)
+            self.log("dag_warning", level="warning", dag_id=spec.dag_id, warning=MovingStart())
         for warning in spec.warnings:
             if not (old and warning in old.warnings):
-                self.note("dag_warning", level="warning", dag_id=spec.dag_id, warning=warning)
+                self.log("dag_warning", level="warning", dag_id=spec.dag_id, warning=warning)
         current: dict[str, object] = {
             "path": reading.path,
             "source_hash": reading.source_hash,
@@ -148,16 +156,16 @@ class Publisher:
         key = dags.save_spec(self.tx, spec)
         dags.insert(self.tx, Dag(dag_id=spec.dag_id, spec_id=key, is_paused=paused, **current))  # type: ignore[arg-type]
         touch(self.tx, spec.dag_id)
-        self.note("dag_found", dag_id=spec.dag_id, schedule=spec.schedule.label, paused=paused)
+        self.log("dag_found", dag_id=spec.dag_id, schedule=spec.schedule.label, paused=paused)
 
     def _redefine(self, dag: Dag, old: DagSpec, spec: DagSpec, values: dict[str, object]) -> None:
         values["spec_id"] = dags.save_spec(self.tx, spec)
         if values["spec_id"] != dag.spec_id:
-            self.note("dag_changed", dag_id=dag.dag_id, schedule=spec.schedule.label)
+            self.log("dag_changed", dag_id=dag.dag_id, schedule=spec.schedule.label)
         if (old.schedule, old.start_date, old.end_date) != (spec.schedule, spec.start_date, spec.end_date):
             runs.withdraw_scheduled(self.tx, dag)
         if dag.cursor and old.schedule.span is not None and spec.schedule.repeats and spec.schedule.span is None:
-            # A trigger timetable's place is no window's end, so there is nothing to join up with.
+            # A trigger timetable's cursor is no window's end, so there is nothing to join up with.
             self._change(dag, cursor=timetable(spec.schedule).ceiling(dag.cursor))
         if old.schedule != spec.schedule:
             values["catchup_until"] = schedule.catchup_after_edit(dag, old, spec, self.now)

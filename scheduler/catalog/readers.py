@@ -24,11 +24,10 @@ from scheduler.process.launcher import Launcher
 _AT_ONCE = min(os.cpu_count() or 1, 8)
 _SLOW_SECONDS = 0.5  # from here on a reader no longer holds up the queue
 _MOST_READERS = 32
-TAKEN = "is already taken by"
 
 
 def id_taken(dag_id: str, owner: str) -> str:
-    return f"dag_id {dag_id!r} {TAKEN} {owner}. Rename one."
+    return f"dag_id {dag_id!r} is already taken by {owner}. Rename one."
 
 
 class Declared(NamedTuple):

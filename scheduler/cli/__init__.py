@@ -25,6 +25,8 @@ def main() -> None:
     except BrokenPipeError:  # as in `| head`
         os._exit(1)
     except UserError as error:
-        sys.exit(f"Error: {error}")
+        from scheduler.cli.words import say
+
+        sys.exit(f"Error: {say(error.message)}")
     except OSError as error:
         sys.exit(f"Error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""))

@@ -58,18 +58,23 @@ def status(
     output: Output = Format.TABLE,
 ) -> None:
     """Say whether a scheduler is alive, and what it is doing. Exit 1 if none is, for use as a health check."""
-    from scheduler.actions.upkeep import status, worker_is_here
+    from scheduler.actions.upkeep import status
+    from scheduler.cli.rows import status_row
 
-    row = status(workspace())
+    now = status(workspace())
+    row = status_row(now)
     if output in (Format.TABLE, Format.PLAIN):
         own = {name: value for name, value in row.items() if name != "workers"}
-        show_record(own) if output == Format.TABLE else show([own], output, " ".join(own))
+        if output == Format.TABLE:
+            show_record(own)
+        else:
+            show([own], output, " ".join(own))
         if row["workers"]:
             print()
             show(row["workers"], output, "name state queues running concurrency heartbeat? warnings")
     else:
         show([row], output, "")
-    raise typer.Exit(not (worker_is_here(row) if worker else row["alive"]))
+    raise typer.Exit(not (now.worker_is_here if worker else now.alive))
 
 
 @db.command()
@@ -89,7 +94,7 @@ def clean(
     at, ws = parse_date(before).at, workspace()
     if not dry_run:
         confirm(f"Remove the task rows and logs from before {at.isoformat()}?", yes)
-    row = clean(ws, at, dry_run=dry_run)
+    row = clean(ws, at, dry_run=dry_run)._asdict()
     show([row], output, " ".join(row))
     note("Dry run: nothing was removed." if dry_run else "Removed.")
 

@@ -9,10 +9,11 @@ from scheduler.cli.output import show, show_record
 from scheduler.model.instants import parse_date
 from scheduler.model.spec import Json
 from scheduler.model.states import Reprocess
-from scheduler.model.words import duration
+from scheduler.wording.figures import duration
 
 if TYPE_CHECKING:
     from scheduler.actions.backfill_requests import Draft
+    from scheduler.actions.backfill_status import BackfillStatus
     from scheduler.actions.workspace import Workspace
 
 app = group("Run a DAG for past dates, beside its live schedule.")
@@ -49,7 +50,10 @@ def in_words(row: Json) -> Json:
     } | figures
 
 
-def show_rows(rows: list[Json], output: Format) -> None:
+def show_backfills(found: "list[BackfillStatus]", output: Format) -> None:
+    from scheduler.cli.rows import backfill_row
+
+    rows = list(map(backfill_row, found))
     show(list(map(in_words, rows)) if output in (Format.TABLE, Format.PLAIN) else rows, output, _COLUMNS)
 
 
@@ -105,20 +109,23 @@ def create(
 
 
 def carry_out(ws: "Workspace", drafted: "Draft", output: Format, *, dry_run: bool, wait: bool) -> None:
-    from scheduler.actions import backfill_requests, backfills
+    from scheduler.actions import backfill_requests, backfill_status
 
     if dry_run:
-        rows, summary = backfill_requests.dry_run(ws, drafted)
-        show(rows, output, "logical_date data_interval_start? data_interval_end action")
-        note(f"Dry run: {summary} Nothing was stored.")
+        from scheduler.cli.rows import dry_run_rows
+        from scheduler.wording.backfills import summary
+
+        plan = backfill_requests.dry_run(ws, drafted)
+        show(dry_run_rows(plan), output, "logical_date data_interval_start? data_interval_end action")
+        note(f"Dry run: {summary(plan)} Nothing was stored.")
         return
     backfill = backfill_requests.create(ws, drafted, attach=wait)
     if wait:
         from scheduler.cli.progress import follow
 
-        follow(ws, backfill, lambda row: show_rows([row], output))
+        follow(ws, backfill, lambda status: show_backfills([status], output))
     else:
-        show_rows([backfills.describe(ws, backfill.id)], output)
+        show_backfills([backfill_status.describe(ws, backfill.id)], output)
         ws.mention_scheduler()
 
 
@@ -128,21 +135,23 @@ def list_(
     output: Output = Format.TABLE,
 ) -> None:
     """List backfills, newest first."""
-    from scheduler.actions.backfills import list_backfills
+    from scheduler.actions.backfill_status import list_backfills
 
-    show_rows(list_backfills(workspace(), dag_id), output)
+    show_backfills(list_backfills(workspace(), dag_id), output)
 
 
 @app.command("show")
 def show_(backfill_id: BackfillId, output: Output = Format.TABLE) -> None:
     """Show a backfill's request, its counts and each point's outcome."""
-    from scheduler.actions import backfills
+    from scheduler.actions import backfill_status
+    from scheduler.cli.rows import backfill_row, point_row
 
     ws = workspace()
     if output == Format.TABLE:
-        show_record(in_words(backfills.describe(ws, backfill_id)))
+        show_record(in_words(backfill_row(backfill_status.describe(ws, backfill_id))))
         print()
-    show(points := backfills.points(ws, backfill_id), output, "logical_date outcome run_id? state")
+    points = list(map(point_row, backfill_status.points(ws, backfill_id)))
+    show(points, output, "logical_date outcome run_id? state")
     if output == Format.TABLE and (failed := [point for point in points if point["failed_task"]]):
         print("\nFailed points:")
         for point in failed:
@@ -153,10 +162,11 @@ def show_(backfill_id: BackfillId, output: Output = Format.TABLE) -> None:
 @app.command()
 def watch(backfill_id: BackfillId, output: Output = Format.TABLE) -> None:
     """Show a backfill's progress until it ends or pauses. Ctrl-C only stops watching."""
-    from scheduler.actions.backfills import get
+    from scheduler.actions.backfill_status import get
     from scheduler.cli.progress import follow
 
-    follow(ws := workspace(), get(ws, backfill_id), lambda row: show_rows([row], output), only_watch=True)
+    ws = workspace()
+    follow(ws, get(ws, backfill_id), lambda status: show_backfills([status], output), only_watch=True)
 
 
 @app.command()
@@ -173,7 +183,7 @@ def update(
     row = update(
         workspace(), backfill_id, max_active_runs=max_active_runs, max_rate=max_rate, max_failures=max_failures
     )
-    show_rows([row], output)
+    show_backfills([row], output)
 
 
 @app.command()
@@ -181,7 +191,7 @@ def retry(backfill_id: BackfillId, output: Output = Format.TABLE) -> None:
     """Rerun a backfill's failed points and go on with those not reached, also if it is paused or has ended."""
     from scheduler.actions import backfills
 
-    show_rows([backfills.retry(workspace(), backfill_id)], output)
+    show_backfills([backfills.retry(workspace(), backfill_id)], output)
 
 
 @app.command()
@@ -189,7 +199,7 @@ def pause(backfill_id: BackfillId, output: Output = Format.TABLE) -> None:
     """Start no further run of a backfill. Running ones finish."""
     from scheduler.actions import backfills
 
-    show_rows([backfills.pause(workspace(), backfill_id)], output)
+    show_backfills([backfills.pause(workspace(), backfill_id)], output)
 
 
 @app.command()
@@ -197,7 +207,7 @@ def unpause(backfill_id: BackfillId, output: Output = Format.TABLE) -> None:
     """Let a paused backfill go on."""
     from scheduler.actions import backfills
 
-    show_rows([backfills.unpause(workspace(), backfill_id)], output)
+    show_backfills([backfills.unpause(workspace(), backfill_id)], output)
 
 
 @app.command()
@@ -209,11 +219,14 @@ def cancel(
     """End a backfill. Running runs finish, and points not reached stay as they were."""
     from scheduler.actions import backfills
 
-    row = backfills.cancel(ws := workspace(), backfill_id, kill=kill)
-    if kill and row["running"]:
-        from scheduler.daemon.foreground import Foreground
+    ws = workspace()
+    status = backfills.cancel(ws, backfill_id, kill=kill)
+    if kill and status.running:
+        from scheduler.actions.backfill_status import describe
+        from scheduler.actions.services import follow_backfill
+        from scheduler.cli.progress import TroubleLog
 
         # With no scheduler to stop the tasks, this does.
-        Foreground(ws.project, ws.db, backfills.get(ws, backfill_id), note).follow(lambda: None, wind_up=True)
-        row = backfills.describe(ws, backfill_id)
-    show_rows([row], output)
+        follow_backfill(ws, status.backfill, TroubleLog(), lambda: None, wind_up=True)
+        status = describe(ws, backfill_id)
+    show_backfills([status], output)

@@ -10,6 +10,7 @@ import typer
 
 from scheduler.model.instants import TypedDate, parse_date
 from scheduler.model.limits import LARGEST_NUMBER
+from scheduler.model.messages import Message
 from scheduler.model.project import find_project
 
 if TYPE_CHECKING:
@@ -49,11 +50,19 @@ def note(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def workspace(*, upgrade: bool = False) -> "Workspace":
+def workspace(*, upgrade: bool = False, connect: bool = True) -> "Workspace":
+    """Without `connect`, the database is not looked at yet, since it may be away."""
     project = find_project()
     from scheduler.actions.workspace import Workspace
 
-    return Workspace.open(project, cache(note), upgrade=upgrade)  # the cache says each thing once
+    @cache  # each thing is said once
+    def notify(message: Message) -> None:
+        from scheduler.cli.output import cell
+        from scheduler.cli.words import say
+
+        note(cell(say(message)))
+
+    return Workspace.open(project, notify, upgrade=upgrade) if connect else Workspace.unopened(project, notify)
 
 
 def optional_date(text: str | None) -> TypedDate | None:

@@ -22,6 +22,7 @@ from scheduler.cli.common import (
 )
 from scheduler.cli.output import show
 from scheduler.model.limits import LARGEST_NUMBER
+from scheduler.model.messages import Field
 from scheduler.model.states import Reprocess, RunState
 
 app = group("List, pause, trigger and backfill DAGs.")
@@ -33,8 +34,10 @@ Conf = Annotated[str | None, typer.Option("-c", "--conf", metavar="JSON", help="
 def list_(output: Output = Format.TABLE) -> None:
     """List the DAGs."""
     from scheduler.actions.dags import list_dags
+    from scheduler.cli.rows import dag_row
 
-    show(list_dags(workspace()), output, "dag_id schedule is_paused fileloc? warnings")
+    ws = workspace()
+    show([dag_row(view, ws.project) for view in list_dags(ws)], output, "dag_id schedule is_paused fileloc? warnings")
 
 
 @app.command()
@@ -42,7 +45,9 @@ def list_import_errors(output: Output = Format.TABLE) -> None:
     """List the DAG files that can't be read, and why."""
     from scheduler.actions.dags import import_errors
 
-    show(import_errors(workspace()), output, "filepath error")
+    ws = workspace()
+    rows = [{"filepath": str(ws.project.dags_folder / file.path), "error": file.error} for file in import_errors(ws)]
+    show(rows, output, "filepath error")
 
 
 @app.command()
@@ -58,14 +63,19 @@ def list_runs(
 ) -> None:
     """List runs, newest logical date first."""
     from scheduler.actions.runs import list_runs
+    from scheduler.cli.rows import run_row
 
     if dag and dag_id and dag != dag_id:
         raise typer.BadParameter(f"{dag!r} and {dag_id!r} are two DAGs. Name one.")
     first, last = optional_date(start_date), optional_date(end_date)
-    rows = list_runs(
+    found = list_runs(
         workspace(), dag or dag_id, state=state, with_backfills=not no_backfill, first=first, last=last, limit=limit
     )
-    show(rows, output, f"dag_id{'?' if dag or dag_id else ''} run_id state start_date? end_date? logical_date?")
+    show(
+        list(map(run_row, found)),
+        output,
+        f"dag_id{'?' if dag or dag_id else ''} run_id state start_date? end_date? logical_date?",
+    )
 
 
 @app.command()
@@ -73,7 +83,8 @@ def pause(dag_id: DagId, yes: Yes = False, output: Output = Format.TABLE) -> Non
     """Stop a DAG's schedule. Runs under way, triggers and backfills go on."""
     from scheduler.actions.dags import pause
 
-    show([pause(workspace(), dag_id)], output, "dag_id is_paused")
+    pause(workspace(), dag_id)
+    show([{"dag_id": dag_id, "is_paused": True}], output, "dag_id is_paused")
 
 
 @app.command()
@@ -88,7 +99,8 @@ def unpause(
     """Start a DAG's schedule."""
     from scheduler.actions.dags import unpause
 
-    show([unpause(workspace(), dag_id, skip_missed=skip_missed)], output, "dag_id is_paused")
+    unpause(workspace(), dag_id, skip_missed=skip_missed)
+    show([{"dag_id": dag_id, "is_paused": False}], output, "dag_id is_paused")
 
 
 @app.command()
@@ -105,9 +117,10 @@ def trigger(
     """Ask for one run, also of a paused DAG."""
     from scheduler.actions.runs import trigger
     from scheduler.actions.workspace import parse_conf
+    from scheduler.cli.rows import run_row
 
     date, parsed = optional_date(logical_date), parse_conf(conf)
-    row = trigger(workspace(), dag_id, date, parsed, run_id)
+    row = run_row(trigger(workspace(), dag_id, date, parsed, run_id))
     show([row], output, "dag_id run_id state data_interval_start data_interval_end")
 
 
@@ -146,13 +159,15 @@ def test(
     """Run a whole DAG here and now, as that date's scheduled run, and print its tasks' output. No run is recorded."""
     from scheduler.actions.dag_test import test_dag
     from scheduler.actions.workspace import parse_conf
+    from scheduler.cli.dag_test import OutputLog
+    from scheduler.cli.rows import task_rows
 
     when, parsed = optional_date(date), parse_conf(conf)
     logs = sys.stdout if output in (Format.TABLE, Format.PLAIN) else sys.stderr
-    state, rows = test_dag(workspace(), dag_id, when, parsed, logs.buffer)
-    show(rows, output, "task_id map_index state try_number reason")
-    note(f"The run ended as {state}.")
-    raise typer.Exit(state != RunState.SUCCESS)
+    run, tasks = test_dag(workspace(), dag_id, when, parsed, lambda scratch: OutputLog(logs.buffer, scratch))
+    show(task_rows(run, tasks), output, "task_id map_index state try_number reason")
+    note(f"The run ended as {run.state}.")
+    raise typer.Exit(run.state != RunState.SUCCESS)
 
 
 @app.command()
@@ -199,7 +214,7 @@ def backfill(
         max_failures=max_failures,
         max_rate=max_rate,
         conf=parse_conf(conf),
-        to_flag="--end-date",
+        to_field=Field.END_DATE,
     )
     ws = workspace()
     drafted = draft(ws, request)

@@ -30,12 +30,16 @@ _MARKS = {
 @app.command()
 def gaps(dag_id: DagId, from_date: FromDate = None, to_date: ToDate = None, output: Output = Format.TABLE) -> None:
     """List the closed windows that have no successful run, and print the backfill that fills them."""
-    from scheduler.actions.history import fill_command, find_gaps
+    from scheduler.actions.history import filling_backfill, find_gaps
+    from scheduler.cli.rows import gap_row
+    from scheduler.cli.words import command
 
     first, last = optional_date(from_date), optional_date(to_date)
-    show(found := find_gaps(workspace(), dag_id, first, last), output, "kind from_date to_date count")
+    found = find_gaps(workspace(), dag_id, first, last)
+    show(list(map(gap_row, found)), output, "kind from_date to_date count")
     if found:
-        (print if output == Format.TABLE else note)(f"\nTo fill them:\n{fill_command(dag_id, found)}")
+        tell = print if output == Format.TABLE else note
+        tell(f"\nTo fill them:\n{command(filling_backfill(dag_id, found))}")
     else:
         note("There are no gaps.")
 
@@ -58,15 +62,24 @@ def _draw(states: list[tuple[datetime, str]]) -> None:
         days[point.date()].add(state)
     months: dict[str, list[str]] = defaultdict(lambda: [" "] * 31)
     for day, seen in days.items():
-        mark = "#" if seen == {"success"} else "." if seen == {"missing"} else "o"
-        mark = "X" if "failed" in seen else ">" if seen & {"queued", "running"} else mark
-        months[day.isoformat()[:7]][day.day - 1] = mark
+        months[day.isoformat()[:7]][day.day - 1] = _mark_of(seen)
     painted = {mark: _painted(mark) for mark in _MARKS}
     gap = " " if shutil.get_terminal_size().columns >= 70 else ""
     print("UTC     " + "".join(f"{a:<{(b - a) * len(gap + '#')}}" for a, b in pairwise([1, *range(5, 36, 5)])).rstrip())
     for month, marks in months.items():
         print(f"{month} {gap.join(map(painted.get, marks, marks))}".rstrip())
     print("\n" + f"  {gap}".join(f"{painted[mark]} {meaning}" for mark, (meaning, _) in _MARKS.items()))
+
+
+def _mark_of(states: set[str]) -> str:
+    """Return the mark of a day whose windows are in these states."""
+    if "failed" in states:
+        return "X"
+    if states & {"queued", "running"}:
+        return ">"
+    if states == {"success"}:
+        return "#"
+    return "." if states == {"missing"} else "o"
 
 
 def _painted(mark: str) -> str:
@@ -81,8 +94,9 @@ def why(
 ) -> None:
     """Say why nothing is running or a run is waiting, and what would change that."""
     from scheduler.actions.why import why
+    from scheduler.cli.rows import wait_row
 
-    answers = why(workspace(), dag_id, run)
+    answers = list(map(wait_row, why(workspace(), dag_id, run)))
     if output == Format.TABLE:
         print(*(cell(answer["message"]) for answer in answers), sep="\n")
     else:
@@ -101,7 +115,8 @@ def check(
     """
     from scheduler.actions.check import check
 
-    findings, files = check(path)
+    problems, files = check(path)
+    findings = [problem._asdict() for problem in problems]
     if output == Format.TABLE:
         for found in findings:
             print(cell("{file}:{line}: {level}[{rule}]: {message}".format(**found)))

@@ -15,6 +15,8 @@ from typing import Any
 import structlog
 from structlog.typing import EventDict, Processor
 
+from scheduler.cli.words import worded
+
 _MOST_WAITING = 10_000  # lines
 _PATIENCE_SECONDS = 5  # at exit, for a reader that takes nothing
 
@@ -83,12 +85,14 @@ def _plain(_: object, __: str, event: EventDict) -> EventDict:
             event[name] = value.isoformat(timespec="seconds")
         elif isinstance(value, Enum):
             event[name] = value.value
+        elif not isinstance(value, str | int | float):
+            event[name] = worded(event)[name]
     return event
 
 
 def make_log(*, as_json: bool, observe: Processor | None = None) -> Any:
-    fingerprint = structlog.processors.TimeStamper(fmt="iso" if as_json else "%Y-%m-%dT%H:%M:%SZ")
-    steps: list[Any] = [structlog.processors.add_log_level, fingerprint, _plain, *filter(None, [observe])]
+    timestamp = structlog.processors.TimeStamper(fmt="iso" if as_json else "%Y-%m-%dT%H:%M:%SZ")
+    steps: list[Any] = [structlog.processors.add_log_level, timestamp, _plain, *filter(None, [observe])]
     if as_json:
         steps += [structlog.processors.format_exc_info, structlog.processors.JSONRenderer()]
     else:

@@ -9,7 +9,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 from structlog.typing import EventDict
 
-from scheduler.actions.backfills import list_backfills
+from scheduler.actions.backfill_status import list_backfills
 from scheduler.actions.upkeep import counts, status
 from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import Unavailable, UserError
@@ -48,24 +48,23 @@ class Metrics(Collector):
     def collect(self) -> Iterator[Metric]:
         alive = False
         with suppress(Unavailable):
-            row, (runs, tasks) = status(self._ws), counts(self._ws)
+            now = status(self._ws)
+            runs, tasks = counts(self._ws)
             points = {
-                (backfill["dag_id"], backfill["id"], outcome): backfill[outcome]
-                for backfill in list_backfills(self._ws, only_open=True)
+                (each.backfill.dag_id, each.backfill.id, outcome): getattr(each, outcome)
+                for each in list_backfills(self._ws, only_open=True)
                 for outcome in _POINTS
             }
-            states = [worker["state"] for worker in row["workers"]]
-            yield _gauge("slots", "The setting parallelism.", "", {(): row["parallelism"]})
-            yield _gauge("worker_slots", "The slots of ready Celery workers.", "", {(): row["worker_slots"] or 0})
-            yield _gauge("slots_in_use", "Running attempts.", "", {(): row["slots_in_use"]})
-            yield _gauge("import_errors", "DAG files that can't be read.", "", {(): row["import_errors"]})
+            workers = {(state,): sum(worker.state == state for worker in now.workers) for state in WorkerState}
+            yield _gauge("slots", "The setting parallelism.", "", {(): now.parallelism})
+            yield _gauge("worker_slots", "The slots of ready Celery workers.", "", {(): now.worker_slots or 0})
+            yield _gauge("slots_in_use", "Running attempts.", "", {(): now.attempts_by_host.total()})
+            yield _gauge("import_errors", "DAG files that can't be read.", "", {(): now.import_errors})
             yield _gauge("runs", "All stored runs.", "dag_id state", runs)
             yield _gauge("tasks", "The tasks of running runs.", "dag_id state", tasks)
             yield _gauge("backfill_points", "The points of open backfills.", "dag_id backfill_id outcome", points)
-            yield _gauge(
-                "workers", "Celery workers.", "state", {(state,): states.count(state) for state in WorkerState}
-            )
-            alive = row["alive"]
+            yield _gauge("workers", "Celery workers.", "state", workers)
+            alive = now.alive
         yield _gauge("alive", "1 if the database answers and its scheduler is making passes.", "", {(): alive})
 
 

@@ -1,16 +1,22 @@
 """`minisched pools`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from scheduler.cli.common import ExportFile, Format, Output, group, workspace
 from scheduler.cli.output import show
 
+if TYPE_CHECKING:
+    from scheduler.actions.pools import PoolStatus
+
 app = group("Limit how many tasks use something at once, across DAGs and backfills.")
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The pool's name.")]
-COLUMNS = "pool slots in_use description"
+
+
+def _show(pools: "list[PoolStatus]", output: Format) -> None:
+    show([pool._asdict() for pool in pools], output, "pool slots in_use description")
 
 
 @app.command("list")
@@ -18,7 +24,7 @@ def list_(output: Output = Format.TABLE) -> None:
     """List the pools."""
     from scheduler.actions.pools import list_pools
 
-    show(list_pools(workspace()), output, COLUMNS)
+    _show(list_pools(workspace()), output)
 
 
 @app.command()
@@ -26,7 +32,7 @@ def get(name: Name, output: Output = Format.TABLE) -> None:
     """Show one pool."""
     from scheduler.actions.pools import list_pools
 
-    show(list_pools(workspace(), name), output, COLUMNS)
+    _show(list_pools(workspace(), name), output)
 
 
 @app.command("set", context_settings={"ignore_unknown_options": True})  # so that -1 is a number
@@ -40,7 +46,7 @@ def set_(
     from scheduler.actions.pools import list_pools, set_pools
 
     set_pools(ws := workspace(), {name: {"slots": slots, "description": description}})
-    show(list_pools(ws, name), output, COLUMNS)
+    _show(list_pools(ws, name), output)
 
 
 @app.command()

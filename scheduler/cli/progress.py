@@ -3,79 +3,138 @@
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 import typer
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from scheduler.actions import backfills
+from scheduler.actions import backfill_status, backfills
+from scheduler.actions.backfill_status import BackfillStatus, TaskProgress
+from scheduler.actions.services import follow_backfill
 from scheduler.actions.workspace import Workspace
 from scheduler.cli.common import note
 from scheduler.cli.output import cell
-from scheduler.daemon.foreground import Foreground
+from scheduler.cli.words import say
+from scheduler.model import waits
 from scheduler.model.errors import Conflict
+from scheduler.model.messages import Message, SteerBackfill
 from scheduler.model.records import Backfill
-from scheduler.model.spec import Json
-from scheduler.model.states import BackfillState
-from scheduler.model.words import duration
+from scheduler.model.states import BUSY_TASK, FAILED_TASK, BackfillState, TaskState
+from scheduler.wording.backfills import reason
+from scheduler.wording.figures import duration
 
 
-def follow(ws: Workspace, backfill: Backfill, show: Callable[[Json], None], *, only_watch: bool = False) -> None:
-    on_terminal = sys.stderr.isatty()
-    parts = BarColumn(bar_width=12), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
-    bar = Progress(*parts, console=Console(stderr=True), auto_refresh=False, redirect_stdout=False, transient=True)
-    line = bar.add_task("", total=backfill.total)
-    last: dict[str, str | None] = {}
+class TroubleLog:
+    """Progress has a display of its own, so only what went wrong is told."""
 
-    def draw() -> None:
-        row = backfills.progress(ws, backfill.id)
-        done, tasks = row["succeeded"] + row["failed"] + row["left_alone"], row["task_counts"]
-        text = f"finished run {done} of {row['total']} | tasks " + " | ".join(f"{k}: {n}" for k, n in tasks.items())
-        if on_terminal:
-            short = f"run {done} of {row['total']} | running: {row['running']} | failed: {row['failed']}"
-            left = f" | {duration(row['seconds_left'])} left" if row["seconds_left"] else ""
-            bar.update(line, completed=done, description=short + left, refresh=True)
-        elif text != last.get("text"):
-            note(f"[backfill progress] {text}")
-        waiting = row["reason"] if row["state"] == BackfillState.RUNNING else None
-        if waiting and waiting != last.get("waiting"):
-            note(f"Backfill {backfill.id}: {waiting}")
-            if " run " in waiting:
-                ws.mention_scheduler("that run waits")
-        last.update(text=text, waiting=waiting)
-        for task_id, awaited in row["waits"]:
-            ws.note(cell(f"Task {task_id} waits for {awaited}."))
+    def info(self, event: str, **details: Any) -> None:
+        pass
 
-    if on_terminal:
-        bar.start()
-    try:
-        ended = Foreground(ws.project, ws.db, backfill, lambda message: note(cell(message))).follow(
-            draw, work=not only_watch
+    def warning(self, event: str, **details: Any) -> None:
+        if "task_id" in details:
+            note(cell(f"Task {details['task_id']} of run {details['run_id']}: {details.get('reason') or event}"))
+
+    def error(self, event: str, **details: Any) -> None:
+        note(cell(f"{event}: {details.get('error') or repr(details.get('exc_info'))}"))
+
+
+class _Display:
+    def __init__(self, ws: Workspace, backfill: Backfill) -> None:
+        self._ws = ws
+        self._backfill = backfill
+        self._last_line = ""
+        self._last_reason: Message = ()
+        self.bar = Progress(
+            BarColumn(bar_width=12),
+            TextColumn("{task.description}", markup=False),
+            TimeElapsedColumn(),
+            console=Console(stderr=True),
+            auto_refresh=False,
+            redirect_stdout=False,
+            transient=True,
         )
+        self._bar_task = self.bar.add_task("", total=backfill.total)
+
+    def draw(self) -> None:
+        status = backfill_status.describe(self._ws, self._backfill.id)
+        tasks = backfill_status.task_progress(self._ws, status.backfill)
+        if sys.stderr.isatty():
+            self._draw_bar(status)
+        elif (line := _line(status, tasks)) != self._last_line:
+            self._last_line = line
+            note(line)
+        self._tell_reason(status)
+        for task_id, awaited in tasks.sensor_waits:
+            self._ws.note(f"Task {task_id} waits for {awaited}.")
+
+    def _draw_bar(self, status: BackfillStatus) -> None:
+        text = f"run {status.done} of {status.backfill.total} | running: {status.running} | failed: {status.failed}"
+        if status.seconds_left:
+            text += f" | {duration(status.seconds_left)} left"
+        self.bar.update(self._bar_task, completed=status.done, description=text, refresh=True)
+
+    def _tell_reason(self, status: BackfillStatus) -> None:
+        backfill = status.backfill
+        message = reason(status) if backfill.state == BackfillState.RUNNING else ()
+        if message and message != self._last_reason:
+            note(f"Backfill {backfill.id}: {say(message)}")
+            if isinstance(backfill.blocker, waits.BlockedOnPast | waits.SharedRunSlot):
+                self._ws.mention_scheduler("that run waits")
+        self._last_reason = message
+
+
+def _line(status: BackfillStatus, tasks: TaskProgress) -> str:
+    states = tasks.states
+    waiting = states[TaskState.WAITING] + states[TaskState.UP_FOR_RETRY]
+    running = sum(states[state] for state in BUSY_TASK)
+    failed = sum(states[state] for state in FAILED_TASK)
+    return (
+        f"[backfill progress] finished run {status.done} of {status.backfill.total} | tasks waiting: {waiting} | "
+        f"succeeded: {states[TaskState.SUCCESS]} | running: {running} | failed: {failed}"
+    )
+
+
+def follow(
+    ws: Workspace, backfill: Backfill, show: Callable[[BackfillStatus], None], *, only_watch: bool = False
+) -> None:
+    display = _Display(ws, backfill)
+    if sys.stderr.isatty():
+        display.bar.start()
+    try:
+        ended = follow_backfill(ws, backfill, TroubleLog(), display.draw, work=not only_watch)
     finally:
-        if on_terminal:
-            bar.stop()
+        if sys.stderr.isatty():
+            display.bar.stop()
     if not ended and only_watch:
         raise typer.Exit(1)
     if not ended:
         with suppress(Conflict):  # it ended just now
             backfills.pause(ws, backfill.id)
-    row = backfills.describe(ws, backfill.id)
-    show(row)
+    status = backfill_status.describe(ws, backfill.id)
+    show(status)
     sys.stdout.flush()
-    if row["state"] == BackfillState.PAUSED:
-        resume = f"`minisched backfill unpause {backfill.id}`" if only_watch else "the same command again"
-        resume += " resumes it."
-        note(f"Backfill {backfill.id} is paused: {row['reason'] or resume}")
-        if row["running"]:
-            ws.mention_scheduler(f"until then its {row['running']} running run(s) wait")
-    elif row["state"] == BackfillState.CANCELLED:
+    _tell_ending(ws, status, only_watch=only_watch)
+    raise typer.Exit(status.backfill.state != BackfillState.SUCCESS)
+
+
+def _tell_ending(ws: Workspace, status: BackfillStatus, *, only_watch: bool) -> None:
+    backfill = status.backfill
+    if backfill.state == BackfillState.PAUSED:
+        resume = (
+            ("to go on, ", SteerBackfill("unpause", backfill.id), ".")
+            if only_watch
+            else ("the same command again resumes it.",)
+        )
+        ws.note(f"Backfill {backfill.id} is paused: ", *(reason(status) or resume))
+        if status.running:
+            ws.mention_scheduler(f"until then its {status.running} running run(s) wait")
+    elif backfill.state == BackfillState.CANCELLED:
         note(f"Backfill {backfill.id} was cancelled.")
     else:
-        if row["failed"]:
-            note(f"{row['failed']} run(s) failed. `minisched backfill show {backfill.id}` names them.")
-        if "in flight" in (row["reason"] or ""):
+        if status.failed:
+            ws.note(f"{status.failed} run(s) failed. To see which, ", SteerBackfill("show", backfill.id), ".")
+        if status.in_flight:
             note("Some points were passed over because their runs were in flight. Those runs are not this backfill's.")
             ws.mention_scheduler("they wait")
         note("Backfill done.")
-    raise typer.Exit(row["state"] != BackfillState.SUCCESS)

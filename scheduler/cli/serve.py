@@ -1,21 +1,16 @@
 """The commands that keep running: `scheduler`, `web` and `worker`."""
 
 import re
-from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from scheduler.cli.common import note
-from scheduler.model.errors import Invalid, Unavailable, UserError, extra
-from scheduler.model.project import find_project
+from scheduler.cli.common import note, workspace
+from scheduler.model.errors import Invalid, extra
 from scheduler.model.spec import DEFAULT_QUEUE
-
-if TYPE_CHECKING:
-    from scheduler.actions.workspace import Workspace
 
 app = typer.Typer()
 
@@ -26,38 +21,6 @@ class LogFormat(StrEnum):
 
 
 Log = Annotated[LogFormat, typer.Option("--log-format", case_sensitive=False, help="The log's format.")]
-
-
-def _unopened_workspace() -> "Workspace":
-    """Return the workspace without connecting, since its database may be away."""
-    project = find_project()
-    from scheduler.actions.workspace import Workspace
-    from scheduler.store.database import Database
-
-    project.make_state()
-    return Workspace(project, Database(project), note)
-
-
-def _wait_for(check: Callable[[], None], tell: Callable[[str], None]) -> None:
-    """Call `check` until what it needs is there, and tell each new cause once. A signal ends the command."""
-    from scheduler.process.signals import Signals
-    from scheduler.store.database import is_lasting
-
-    told = None
-    with closing(Signals()) as signals:
-        while not signals.count:
-            try:
-                check()
-                break
-            except Unavailable as error:
-                if is_lasting(error):
-                    raise
-                if str(error) != told:
-                    told = str(error)
-                    tell(told)
-            signals.sleep(0.5)
-    if signals.count:
-        raise typer.Exit
 
 
 @app.command()
@@ -74,37 +37,24 @@ def scheduler(
     On Ctrl-C or SIGTERM it waits up to shutdown_grace for running tasks; a second signal skips the wait, and
     the next scheduler adopts them.
     """
-    ws = _unopened_workspace()
+    ws = workspace(connect=False)
+    from scheduler.actions import services
     from scheduler.cli.log import make_log
-    from scheduler.daemon.service import Service
-    from scheduler.store.database import Database
-    from scheduler.store.schema import ensure_schema
 
     metrics = None
     if ws.project.settings.metrics_port:
         with extra("metrics"):
             from scheduler.cli.metrics import Metrics
-        metrics = Metrics(replace(ws, note=lambda _: None, reads_files=False))
+        metrics = Metrics(replace(ws, notify=lambda _: None, reads_files=False))
     log = make_log(as_json=log_format == LogFormat.JSON, observe=metrics.observe if metrics else None)
-    if ws.project.settings.executor == "celery":
-        with extra("celery"):
-            from scheduler.executors.celery import broker
-        with suppress(Unavailable):  # the results of running tasks come in without it
-            broker.check(ws.project.settings.broker_url)
-    if until_idle:  # a script is waiting for it to end
-        ensure_schema(ws.db, upgrade=True)
-    else:
-        _wait_for(lambda: ensure_schema(ws.db, upgrade=True), lambda cause: log.error("scheduler_waiting", cause=cause))
-    ws.db.engine.dispose()
-    if not ws.project.dags_folder.is_dir():
-        log.warning("no_dags_folder", path=str(ws.project.dags_folder), fix="make it, or set dags_folder")
+    if not services.prepare_scheduler(ws, log, wait=not until_idle):  # with --until-idle, a script is waiting
+        return
     with ExitStack() as stack:
         if web:
             from scheduler.web.server import beside
 
             stack.enter_context(beside(ws.project, note))
-        service = Service(ws.project, Database(ws.project, patience=2), log, until_idle=until_idle)
-        service.run(metrics.passes.observe if metrics else lambda _: None)
+        services.run_scheduler(ws, log, metrics.passes.observe if metrics else lambda _: None, until_idle=until_idle)
 
 
 @app.command()
@@ -115,12 +65,12 @@ def web(
     ] = None,
 ) -> None:
     """Serve the web page and the API, and print the address. `scheduler --web` runs both."""
-    ws = _unopened_workspace()
-    from scheduler.store.schema import ensure_schema
+    ws = workspace(connect=False)
+    from scheduler.actions.services import wait_for_database
     from scheduler.web.server import listen, serve
 
-    _wait_for(lambda: ensure_schema(ws.db), lambda cause: note(f"{cause} Waiting for it."))
-    serve(ws, listen(ws.project, note, host, port))
+    if wait_for_database(ws, lambda cause: note(f"{cause} Waiting for it.")):
+        serve(ws, listen(ws.project, note, host, port))
 
 
 @app.command()
@@ -140,17 +90,8 @@ def worker(
     names = sorted(set(queues.replace(",", " ").split()))
     if not names or not all(re.fullmatch(r"[\w.-]+", name) for name in names):
         raise Invalid(f"--queues is {queues!r}. Give names with commas between them, as in default,gpu.")
-    ws = _unopened_workspace()
-    if ws.project.settings.executor != "celery":
-        why = "workers can't share a SQLite file, so set database_url to Postgres, and " if ws.db.file else ""
-        raise UserError(f'No task would reach this worker: {why}set executor = "celery" and broker_url.')
+    ws = workspace(connect=False)
+    from scheduler.actions.services import run_worker
     from scheduler.cli.log import make_log
-    from scheduler.store.schema import ensure_schema
 
-    with extra("celery"):
-        from scheduler.executors.celery import broker
-        from scheduler.executors.celery.worker import WorkerService
-    log = make_log(as_json=log_format == LogFormat.JSON)
-    for check in (lambda: ensure_schema(ws.db), lambda: broker.check(ws.project.settings.broker_url)):
-        _wait_for(check, lambda cause: log.error("worker_waiting", cause=cause))
-    WorkerService(ws.project, ws.db, log, concurrency, names).run()
+    run_worker(ws, make_log(as_json=log_format == LogFormat.JSON), concurrency, names)

@@ -37,9 +37,11 @@ MapIndex = Annotated[int, typer.Option(metavar="N", show_default=False, help="Wh
 @app.command("list")
 def list_(dag_id: DagId, output: Output = Format.TABLE) -> None:
     """List a DAG's tasks, upstream ones first."""
-    from scheduler.actions.tasks import list_tasks
-
-    rows = list_tasks(workspace(), dag_id)
+    _, spec = workspace().dag(dag_id)
+    rows = [
+        {"task_id": task.task_id, "operator": task.operator, "upstream": list(task.upstream)}
+        for task in spec.tasks.values()
+    ]
     if output == Format.TABLE and not sys.stdout.isatty():
         print(*(row["task_id"] for row in rows), sep="\n")  # as Airflow does, for `for task in $(...)`
     else:
@@ -50,10 +52,10 @@ def list_(dag_id: DagId, output: Output = Format.TABLE) -> None:
 def states_for_dag_run(dag_id: DagId, run: RunName, output: Output = Format.TABLE) -> None:
     """Show the state of each task in a run."""
     from scheduler.actions.tasks import task_states
+    from scheduler.cli.rows import task_rows
 
-    show(
-        task_states(workspace(), dag_id, run), output, "task_id map_index state try_number start_date? end_date? reason"
-    )
+    rows = task_rows(*task_states(workspace(), dag_id, run))
+    show(rows, output, "task_id map_index state try_number start_date? end_date? reason")
 
 
 @app.command()
@@ -118,9 +120,11 @@ def mark(
     """Settle a task by hand. A running one is stopped, and after `success` the tasks that it blocked run."""
     from scheduler.actions.marks import mark
     from scheduler.actions.tasks import task_states
+    from scheduler.cli.rows import task_rows
 
-    mark(ws := workspace(), dag_id, task_id, run, TaskState(state))
-    show(task_states(ws, dag_id, run), output, "task_id map_index state reason")
+    ws = workspace()
+    mark(ws, dag_id, task_id, run, TaskState(state))
+    show(task_rows(*task_states(ws, dag_id, run)), output, "task_id map_index state reason")
 
 
 @app.command()

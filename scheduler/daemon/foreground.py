@@ -4,44 +4,35 @@ import socket
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
-from typing import Any
 
 from scheduler.daemon.leadership import Leadership
 from scheduler.model.errors import Unavailable
 from scheduler.model.instants import utcnow
+from scheduler.model.log import Log
+from scheduler.model.messages import Message, Part, Start
 from scheduler.model.project import Project
 from scheduler.model.records import Backfill
 from scheduler.model.states import BackfillState
 from scheduler.process.signals import Signals
+from scheduler.rules.scope import Scope
 from scheduler.store import backfills, control, locks
 from scheduler.store.database import Database
 
 _LOOK_SECONDS = 0.1
 
 
-class _Log:
-    """Progress has a display of its own, so only what went wrong is told."""
-
-    def __init__(self, tell: Callable[[str], None]) -> None:
-        self._tell = tell
-
-    def info(self, event: str, **details: Any) -> None:
-        pass
-
-    def warning(self, event: str, **details: Any) -> None:
-        if "task_id" in details:
-            self._tell(f"Task {details['task_id']} of run {details['run_id']}: {details.get('reason') or event}")
-
-    def error(self, event: str, **details: Any) -> None:
-        self._tell(f"{event}: {details.get('error') or repr(details.get('exc_info'))}")
-
-
 class Foreground:
-    def __init__(self, project: Project, db: Database, backfill: Backfill, tell: Callable[[str], None]) -> None:
-        self._project, self._db, self._backfill, self._tell = project, db, backfill, tell
+    def __init__(
+        self, project: Project, db: Database, backfill: Backfill, log: Log, notify: Callable[[Message], None]
+    ) -> None:
+        self._project = project
+        self._db = db
+        self._backfill = backfill
+        self._log = log
+        self._notify = notify
         self._work = ExitStack()
         self._leadership: Leadership | None = None
-        self._told: str | None = None
+        self._last_notice: Message = ()
 
     def follow(self, show: Callable[[], None], *, work: bool = True, wind_up: bool = False) -> bool:
         """Call `show` until the backfill ends or pauses. Return false if a signal came first.
@@ -62,7 +53,8 @@ class Foreground:
                     if not going and (not self._leadership or self._leadership.engine.is_idle(utcnow())):
                         show()
                         return True
-                    (self._leadership.events.wait if self._leadership else signals.sleep)(min(wait, _LOOK_SECONDS))
+                    sleep = self._leadership.events.wait if self._leadership else signals.sleep
+                    sleep(min(wait, _LOOK_SECONDS))
                 except Unavailable as error:
                     self._let_go()
                     self._tell_once(f"{error} Waiting for it.")
@@ -79,7 +71,7 @@ class Foreground:
             self._tell_once("A scheduler has started, and takes over from here.")
         elif (going or wind_up) and not active and not self._leadership:
             if not work:
-                self._tell_once("No scheduler is running. Start one with `minisched scheduler`.")
+                self._tell_once("No scheduler is running. To go on, ", Start("scheduler"), ".")
             elif host not in (None, socket.gethostname()):
                 self._tell_once(
                     f"No scheduler is running. This database's DAGs run on {host}, so waiting for one there."
@@ -91,7 +83,7 @@ class Foreground:
     def _take_up(self) -> None:
         session = self._work.enter_context(locks.Session(self._db))
         if session.try_lock(locks.WORK, shared=True) and session.try_lock(self._backfill.id):
-            self._leadership = Leadership(self._work, self._project, session, _Log(self._tell), self._backfill)
+            self._leadership = Leadership(self._work, self._project, session, self._log, Scope.of([self._backfill]))
             self._tell_once("No scheduler is running, so this command does the backfill's work.")
         else:
             self._let_go()
@@ -100,7 +92,7 @@ class Foreground:
         self._leadership = None
         self._work.close()
 
-    def _tell_once(self, message: str) -> None:
-        if message != self._told:
-            self._told = message
-            self._tell(message)
+    def _tell_once(self, *message: Part) -> None:
+        if message != self._last_notice:
+            self._last_notice = message
+            self._notify(message)

@@ -1,9 +1,8 @@
-"""A term: the time for which this process holds the locks, and the loop that it runs meanwhile."""
+"""What a process runs while it holds the locks: the catalog, the executor and the engine, around one `select`."""
 
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
-from typing import Any
 
 from scheduler.catalog.catalog import Catalog
 from scheduler.daemon.engine import Engine
@@ -12,18 +11,19 @@ from scheduler.executors import Executor
 from scheduler.executors.local import LocalExecutor
 from scheduler.model.errors import extra
 from scheduler.model.instants import utcnow
+from scheduler.model.log import Log
 from scheduler.model.project import Project
-from scheduler.model.records import Backfill
 from scheduler.process.events import Events
 from scheduler.process.launcher import Launcher
 from scheduler.process.wakeup import WakeupPipe
+from scheduler.rules.scope import Scope
 from scheduler.store.locks import Session
 
 POLL_SECONDS = 1  # also bounds how long a jump of the clock goes unnoticed
 
 
 class Leadership:
-    def __init__(self, stack: ExitStack, project: Project, session: Session, log: Any, only: Backfill | None) -> None:
+    def __init__(self, stack: ExitStack, project: Project, session: Session, log: Log, scope: Scope) -> None:
         """What it opens is closed with `stack`. Attempts that are running then go on."""
         self.events = stack.enter_context(closing(Events()))
         launcher = stack.enter_context(closing(Launcher(project)))
@@ -35,13 +35,13 @@ class Leadership:
                 from scheduler.executors.celery.executor import CeleryExecutor
             remote = CeleryExecutor(project.settings.broker_url, session, local, self.events, log)
             self.executor = stack.enter_context(closing(remote))
-        self.engine = Engine(session, project.settings, self.executor, log, self.catalog, only)
+        self.engine = Engine(session, project.settings, self.executor, log, self.catalog, scope)
         self._wakeup_pipe = stack.enter_context(closing(WakeupPipe(project)))
         self.events.watch(self._wakeup_pipe, self._woken)
         self._next_poll = 0.0
-        self._retention = (
-            Retention(project, session, self.engine) if project.settings.log_retention and not only else None
-        )
+        self._retention = None
+        if project.settings.log_retention and scope.is_everything:
+            self._retention = Retention(project, session, self.engine)
 
     def _woken(self) -> None:
         self._next_poll = 0
@@ -50,19 +50,26 @@ class Leadership:
 
     def work(self, timed: Callable[[float], None] = lambda _: None) -> float:
         """Do what is due, and return the seconds until more may be."""
-        wait = min(self.executor.poll(), self.catalog.poll())
-        due = self.engine.is_due(utcnow())
-        if due or time.monotonic() >= self._next_poll:
-            self._next_poll = time.monotonic() + POLL_SECONDS
-            if due or self.engine.others_wrote():
-                began = time.monotonic()
-                self.engine.run_pass(utcnow())
-                timed(time.monotonic() - began)
-                wait = min(self.executor.poll(), self.catalog.poll())
-        if self._retention and self.engine.loaded:
+        wait = self._poll_children()
+        if self._needs_pass():
+            began = time.monotonic()
+            self.engine.run_pass(utcnow())
+            timed(time.monotonic() - began)
+            wait = self._poll_children()
+        if self._retention and self.engine.in_flight.is_loaded:
             wait = min(wait, self._retention.poll())
         now = utcnow()
         if self.engine.is_due(now):
             return 0
         until_wake = (self.engine.wake_at - now).total_seconds() if self.engine.wake_at else POLL_SECONDS
         return min(wait, until_wake, self._next_poll - time.monotonic())
+
+    def _poll_children(self) -> float:
+        return min(self.executor.poll(), self.catalog.poll())
+
+    def _needs_pass(self) -> bool:
+        due = self.engine.is_due(utcnow())
+        if not due and time.monotonic() < self._next_poll:
+            return False
+        self._next_poll = time.monotonic() + POLL_SECONDS
+        return due or self.engine.others_wrote()

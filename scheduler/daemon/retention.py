@@ -24,15 +24,18 @@ class Retention:
         """Do what is due, and return the seconds until the next call is needed."""
         if (now := time.monotonic()) >= self._next:
             self._round = self._round or self._begin()
-            if any(time.monotonic() > now + _SLICE_SECONDS for _ in self._round):
-                self._next = now + 10 * _SLICE_SECONDS
+            for _ in self._round:
+                if time.monotonic() > now + _SLICE_SECONDS:
+                    self._next = now + 10 * _SLICE_SECONDS
+                    break
             else:
-                self._round, self._next = None, now + min(3600, max(1, self._keep / 10))
+                self._round = None
+                self._next = now + min(3600, max(1, self._keep / 10))
         return self._next - now
 
     def _begin(self) -> Iterator[int]:
         # A run that starts later writes only logs that are too new for this round.
-        runs = (active.run for dag_state in self._engine.dag_states.values() for active in dag_state.runs.values())
+        runs = (active.run for dag_state in self._engine.in_flight.dags.values() for active in dag_state.runs.values())
         before = datetime.fromtimestamp(time.time() - self._keep, UTC)
         yield from prune(self._project, before.timestamp(), runs)
         removed = 1

@@ -6,13 +6,14 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from datetime import datetime
-from typing import Any
 
 from scheduler.daemon.leadership import Leadership
 from scheduler.model.errors import Unavailable
 from scheduler.model.instants import utcnow
+from scheduler.model.log import Log
 from scheduler.model.project import Project
 from scheduler.process.signals import Signals
+from scheduler.rules.scope import EVERYTHING
 from scheduler.store import control, locks
 from scheduler.store.database import Database
 from scheduler.store.schema import ensure_schema
@@ -21,8 +22,11 @@ _RETRY_SECONDS = 0.5
 
 
 class Service:
-    def __init__(self, project: Project, db: Database, log: Any, *, until_idle: bool = False) -> None:
-        self._project, self._db, self._log, self._until_idle = project, db, log, until_idle
+    def __init__(self, project: Project, db: Database, log: Log, *, until_idle: bool = False) -> None:
+        self._project = project
+        self._db = db
+        self._log = log
+        self._until_idle = until_idle
         self._signals = Signals()
         self._trouble: str | None = None
         self._stop_by: float | None = None
@@ -64,7 +68,8 @@ class Service:
             tries = 0
             while not session.try_lock(key):
                 # Not at the first try: a command that asks whether a scheduler is active holds the lock for an instant.
-                if (tries := tries + 1) == patience:
+                tries += 1
+                if tries == patience:
                     self._log.info("standing_by", reason=reason)
                 if self._signals.count:
                     return False
@@ -74,14 +79,16 @@ class Service:
         self._since = self._since or now
         with session.transaction(writes=True) as tx:
             slots = {name: getattr(settings, name) for name in ("parallelism", "reserved_live_slots", "executor")}
-            control.note(tx, host=socket.gethostname(), pid=os.getpid(), started_at=self._since, last_pass=now, **slots)
+            control.update(
+                tx, host=socket.gethostname(), pid=os.getpid(), started_at=self._since, last_pass=now, **slots
+            )
         return True
 
     def _serve(self, session: locks.Session, timed: Callable[[float], None]) -> bool:
         """Run the loop. Return true when it is time to stop, and false if the locks were lost."""
         with ExitStack() as stack:
             self._project.make_state()
-            leadership = Leadership(stack, self._project, session, self._log, None)
+            leadership = Leadership(stack, self._project, session, self._log, EVERYTHING)
             leadership.events.watch(self._signals, self._signals.take)
             leadership.catalog.reread_all()
             if not self._trouble:
@@ -100,19 +107,19 @@ class Service:
                         return not session.lost
                     leadership.events.wait(0)
                     continue
-                if not leadership.engine.loaded:
+                in_flight = leadership.engine.in_flight
+                if not in_flight.is_loaded:
                     continue
                 if self._trouble:
                     self._trouble = None
                     self._log.info("scheduler_resumed")
                 if not swept:
                     swept = True
-                    leadership.executor.sweep(
-                        {a.token for _, a in leadership.engine.attempts()}.union(leadership.engine.callbacks.running)
-                    )
+                    tokens = {attempt.token for _, attempt in in_flight.attempts()}
+                    leadership.executor.sweep(tokens.union(leadership.engine.callbacks.running))
                 self._left = [
                     f"{dag_state.dag.dag_id} {attempt.task_id} {dag_state.runs[attempt.run].run.run_id}"
-                    for dag_state, attempt in leadership.engine.attempts()
+                    for dag_state, attempt in in_flight.attempts()
                 ]
                 if self._out_of_time() or (self._until_idle and leadership.engine.is_idle(utcnow())):
                     return True

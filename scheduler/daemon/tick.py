@@ -1,64 +1,121 @@
-"""One pass: a transaction in which the steps decide, and what must be done once it has committed."""
+"""One pass: the transaction in which the steps decide, and what is to be done once it has committed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Literal
 
 from sqlalchemy import Connection
 
-from scheduler.model.records import UNMAPPED, Attempt, Callback, Run, TaskInstance, Worker
+from scheduler.daemon.in_flight import InFlight
+from scheduler.executors import Executor
+from scheduler.model.log import Log
+from scheduler.model.records import UNMAPPED, Attempt, Backfill, Callback, Run, TaskInstance
 from scheduler.model.states import BUSY_TASK, ENDED_TASK, TaskState
 from scheduler.model.workloads import Outcome, Workload
 from scheduler.rules.active_run import ActiveRun
 from scheduler.rules.dag_state import DagState
+from scheduler.rules.scope import Scope
+from scheduler.rules.slots import Turns
 from scheduler.store import tasks
 
 # One DAG gets this much of a pass, and the rest in the next, so that the others stay on time.
 RUNS_IN_A_PASS = 32
 POINTS_IN_A_PASS = 500
 
+Level = Literal["info", "warning", "error"]
+
 
 @dataclass
 class Tick:
     tx: Connection
     now: datetime
-    only: int | None = None  # the one backfill to work on, in the foreground
-    told: set[object] = field(default_factory=set)
-    pools: dict[str, int] = field(default_factory=dict)
-    workers: Sequence[Worker] | None = None
-    wake: dict[str, datetime] = field(default_factory=dict)
-    notes: list[tuple[str, str, dict[str, Any]]] = field(default_factory=list)
-    workloads: list[Workload] = field(default_factory=list)
+    revision: int
+    scope: Scope
+    in_flight: InFlight
+    executor: Executor
+    turns: Turns
+    logged: set[object]  # the lasting troubles that earlier passes have logged
+
+    skipped: Mapping[str, datetime] = field(default_factory=dict)  # the DAGs in quarantine, and until when
+    due: set[str] = field(default_factory=set)  # the DAGs in which something has happened
+    outcomes: dict[str, Outcome] = field(default_factory=dict)  # those that this pass takes in, by token
+
+    # To be stored at the end of the pass
     opened: list[Attempt] = field(default_factory=list)
     closed: list[Attempt] = field(default_factory=list)
-    stops: list[Attempt] = field(default_factory=list)
-    pushed: list[tuple[Attempt, Outcome]] = field(default_factory=list)
     callbacks: list[Callback] = field(default_factory=list)
 
-    def note(self, event: str, level: str = "info", **details: object) -> None:
-        """Log an event, if the pass commits."""
-        self.notes.append((level, event, {name: value for name, value in details.items() if value is not None}))
+    # To be done after the commit
+    workloads: list[Workload] = field(default_factory=list)
+    stops: list[Attempt] = field(default_factory=list)
+    _events: list[tuple[Level, str, dict[str, object]]] = field(default_factory=list)
 
-    def is_news(self, *key: object) -> bool:
-        """Say whether a lasting trouble has yet to be logged."""
-        news = key not in self.told
-        self.told.add(key)
-        return news
+    def due_dags(self) -> Iterator[DagState]:
+        """Yield each DAG that is to be looked at."""
+        for dag_id in sorted(self.due.difference(self.skipped)):
+            if not self.scope.has_dag(dag_id):
+                continue
+            dag_state = self.in_flight.dags[dag_id]
+            self.in_flight.timers.pop(dag_id, None)  # its steps set it anew
+            yield dag_state
+            if dag_state.runs:
+                self.in_flight.active_dags[dag_id] = dag_state
+            else:
+                self.in_flight.active_dags.pop(dag_id, None)
 
-    def log_run(self, event: str, run: Run, level: str = "info", **details: object) -> None:
-        self.note(event, level, dag_id=run.dag_id, run_id=run.run_id, **details)
+    def wake_at(self, dag_state: DagState, at: datetime | None) -> None:
+        """Have the DAG looked at again by then."""
+        if at:
+            timers, dag_id = self.in_flight.timers, dag_state.dag.dag_id
+            timers[dag_id] = min(at, timers.get(dag_id, at))
 
-    def log_task(self, event: str, run: Run, task: TaskInstance, level: str = "info", **details: object) -> None:
+    def carry_out(self, log: Log) -> None:
+        for workload in self.workloads:
+            self.executor.start(workload)
+        for attempt in self.stops:
+            self.executor.stop(attempt.token, attempt.reason)
+        for token in self.outcomes:
+            self.executor.forget(token)
+        for level, event, details in self._events:
+            getattr(log, level)(event, **details)
+
+    # The log. An event is written only if the pass commits.
+
+    def log(self, event: str, level: Level = "info", **details: object) -> None:
+        self._events.append((level, event, {name: value for name, value in details.items() if value is not None}))
+
+    def log_run(self, event: str, run: Run, level: Level = "info", **details: object) -> None:
+        self.log(event, level, dag_id=run.dag_id, run_id=run.run_id, **details)
+
+    def log_task(self, event: str, run: Run, task: TaskInstance, level: Level = "info", **details: object) -> None:
         index = None if task.map_index == UNMAPPED else task.map_index
         self.log_run(event, run, level, task_id=task.task_id, map_index=index, **details)
 
-    def wake_at(self, dag_state: DagState, at: datetime | None) -> None:
-        if at:
-            self.wake[dag_state.dag.dag_id] = min(at, self.wake.get(dag_state.dag.dag_id, at))
+    def log_backfill(self, event: str, backfill: Backfill, level: Level = "info", **details: object) -> None:
+        self.log(event, level, backfill_id=backfill.id, dag_id=backfill.dag_id, **details)
 
-    def runs(self, dag_state: DagState) -> list[ActiveRun]:
-        return [active for active in dag_state.runs.values() if self.only in (None, active.run.paced_by)]
+    def is_news(self, *trouble: object) -> bool:
+        """Say whether a lasting trouble has yet to be logged."""
+        news = trouble not in self.logged
+        self.logged.add(trouble)
+        return news
+
+    # Tasks change in memory, and are stored in batches.
+
+    def save_tasks(self, *runs: ActiveRun) -> None:
+        changes = []
+        for active in runs:
+            if active.added or active.removed:
+                self._save_copies(active)
+            for key, (stored_state, stored_try) in active.unsaved.items():
+                task = active.tasks[key]
+                changes.append((task, stored_state, stored_try))
+                if task.state in ENDED_TASK and stored_state not in BUSY_TASK:  # it ended without an attempt
+                    level: Level = "warning" if task.state == TaskState.FAILED else "info"
+                    self.log_task("task_ended", active.run, task, level, state=task.state, reason=task.reason)
+            active.unsaved.clear()
+        tasks.save(self.tx, changes)
 
     def _save_copies(self, active: ActiveRun) -> None:
         """Store the copies that replace a mapped task's one row. Their tries count on from any earlier ones."""
@@ -68,18 +125,5 @@ class Tick:
             active.unsaved.pop(task.key, None)
         tasks.delete(self.tx, active.removed)
         tasks.insert(self.tx, active.added)
-        active.added, active.removed = [], []
-
-    def save_tasks(self, *runs: ActiveRun) -> None:
-        changes = []
-        for active in runs:
-            if active.added or active.removed:
-                self._save_copies(active)
-            for key, (state, try_number) in active.unsaved.items():
-                task = active.tasks[key]
-                changes.append((task, state, try_number))
-                if task.state in ENDED_TASK and state not in BUSY_TASK:
-                    level = "warning" if task.state == TaskState.FAILED else "info"
-                    self.log_task("task_ended", active.run, task, level, state=task.state, reason=task.reason)
-            active.unsaved.clear()
-        tasks.save(self.tx, changes)
+        active.added.clear()
+        active.removed.clear()

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from scheduler.model.spec import DagSpec, Json
+from scheduler.model.waits import Blocker, Cause
 
 T = TypeVar("T")
 
@@ -36,6 +37,15 @@ def decode(kind: type[T], body: Any) -> T:
         return msgspec.convert(body, kind)
     except msgspec.ValidationError as error:
         raise ValueError(f"this is no {getattr(kind, '__name__', kind)}: {error}") from None
+
+
+def encode_cause(cause: Cause) -> Any:
+    return msgspec.to_builtins(cause)
+
+
+def decode_blocker(body: Any) -> Blocker:
+    blocker: Blocker = msgspec.convert(body, Blocker)
+    return blocker
 
 
 def _spec_fields(body: Json) -> Json:

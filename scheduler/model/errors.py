@@ -4,9 +4,18 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
+from scheduler.model.messages import Message, Part, plain
+
 
 class UserError(Exception):
-    """A request that changed nothing. Its message gives the value, the rule and the fix."""
+    """A request that changed nothing. Its message gives the value, the rule and the remedy."""
+
+    def __init__(self, *message: Part) -> None:
+        super().__init__(*message)
+        self.message: Message = message
+
+    def __str__(self) -> str:
+        return plain(self.message)
 
 
 class Invalid(UserError):

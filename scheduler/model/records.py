@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from scheduler.model.instants import Window
 from scheduler.model.spec import Json, ScheduleSpec
-from scheduler.model.states import BackfillState, DagStatus, Reprocess, RunState, RunType, TaskState, WorkerState
+from scheduler.model.states import BackfillState, DagStatus, Reprocess, RunState, RunType, Stop, TaskState, WorkerState
+from scheduler.model.waits import Blocker, RunRef
 
 TaskKey = tuple[str, int]  # task id and map index
 TaskStates = dict[TaskKey, TaskState]
 UNMAPPED = -1
 WORKER_PREFIX = "celery@"
-MOVING_START = "its start_date moves with the clock, so the earliest value seen is kept. Write a fixed date."
 
 
 @dataclass(slots=True, kw_only=True)
@@ -21,6 +21,7 @@ class DagFile:
     fingerprints: dict[str, str]  # of the file and the project modules that it imports, as last read
     error: str | None = None
     findings: list[Json] = field(default_factory=list)  # where its tasks read the wall clock
+    wanted_ids: list[str] = field(default_factory=list)  # DAG ids that it declares, but that another file has
 
 
 @dataclass(slots=True, kw_only=True)
@@ -34,7 +35,7 @@ class Dag:
     gone_at: datetime | None = None  # when a missing DAG is given up
     settles_at: datetime | None = None  # its file may be half written, so nothing starts before this
     start_date_moves: bool = False
-    cursor: datetime | None = None  # the schedule's place: where its last window ended
+    cursor: datetime | None = None  # how far the schedule has come: where its last window ended
     catchup_until: datetime | None = None  # windows that start before this run even without catchup
     longest_window: int = 0  # seconds; bounds the search for runs that cover an instant
     revision: int = 0
@@ -61,7 +62,16 @@ class Run:
     clear_number: int = 0
     start_date: datetime | None = None
     end_date: datetime | None = None
-    reason: str | None = None  # set while it runs, this makes it fail as soon as its tasks have been stopped
+    reason: str | None = None
+    stopping: bool = False  # it fails, with its reason, once its tasks have been stopped and its teardowns have run
+
+    @property
+    def window(self) -> Window:
+        return Window(self.data_interval_start, self.data_interval_end)
+
+    @property
+    def ref(self) -> RunRef:
+        return RunRef(self.dag_id, self.run_id, self.logical_date, self.state, self.backfill_id)
 
 
 def new_run(dag_id: str, run_type: RunType, window: Window, logical_date: datetime | None = None) -> Run:
@@ -108,7 +118,8 @@ class Attempt:
     start_date: datetime
     end_date: datetime | None = None
     state: TaskState = TaskState.RUNNING
-    reason: str | None = None  # set while it runs, this asks the scheduler to stop it, and end it in `state`
+    reason: str | None = None
+    stop: Stop | None = None  # asks the scheduler to stop it
 
 
 @dataclass(slots=True, kw_only=True)
@@ -135,7 +146,7 @@ class Backfill:
     last_start: datetime | None = None
     cursor: datetime | None = None  # the last point reached
     retrying: bool = False  # some points before the cursor are to be reached again
-    reason: str | None = None
+    blocker: Blocker | None = None  # why it waits, has paused itself or has failed
     created_at: datetime
     ended_at: datetime | None = None
 
@@ -158,7 +169,7 @@ class Callback:
     id: int = 0
     dag_id: str
     backfill_id: int | None
-    body: Json  # its order
+    body: Json  # its workload
     not_before: datetime
     token: str | None = None  # once it is started
     host: str | None = None

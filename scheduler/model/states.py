@@ -30,6 +30,15 @@ class TaskState(StrEnum):
     EXCLUDED = "excluded"
 
 
+class Stop(StrEnum):
+    """Why a running attempt is to be stopped."""
+
+    CLEARED = "cleared"
+    MARKED_SUCCESS = "marked_success"
+    MARKED_FAILED = "marked_failed"
+    RUN_STOPPED = "run_stopped"
+
+
 class BackfillState(StrEnum):
     QUEUED = "queued"
     RUNNING = "running"

@@ -14,6 +14,7 @@ from scheduler.rules.trigger_rules import GO
 
 # A task that couldn't be started waits this long, so that a full disk or a flaky import isn't hammered.
 NOT_STARTED_WAIT = timedelta(seconds=2)
+CANCELLED_WHILE_STUCK = "its backfill was cancelled while it waited on its past"
 _LETS_PASS = {TaskState.SUCCESS, TaskState.SKIPPED, TaskState.EXCLUDED}
 
 
@@ -23,25 +24,38 @@ class Past(NamedTuple):
     run: Run
     states: TaskStates
 
-    def holds(self, task_ids: list[str]) -> bool:
+    def blocks(self, task_ids: list[str]) -> bool:
         states = [state for (name, _), state in self.states.items() if name in task_ids]
         if not states:
             return self.run.spec_id is None and self.run.state in OPEN_RUN  # it has yet to get its tasks
         return not _LETS_PASS.issuperset(states)
 
 
-def _concurrency_key(spec: TaskSpec) -> tuple[object, ...]:
-    """Tasks with the same gate are held back by the same limits, so one look settles them all."""
-    return spec.pool, spec.pool_slots, spec.queue, (spec.max_active or spec.max_active_in_run) and spec.task_id
+class Ending(NamedTuple):
+    state: RunState
+    reason: str | None
+
+
+class _ConcurrencyKey(NamedTuple):
+    """Ready tasks with the same key are held back by the same limits, so one look settles them all."""
+
+    pool: str
+    pool_slots: int
+    queue: str
+    task_id: str | None  # if the task has a cap of its own
+
+    @classmethod
+    def of(cls, spec: TaskSpec) -> "_ConcurrencyKey":
+        has_own_cap = spec.max_active or spec.max_active_in_run
+        return cls(spec.pool, spec.pool_slots, spec.queue, spec.task_id if has_own_cap else None)
 
 
 class ActiveRun:
     def __init__(self, run: Run, spec: DagSpec, tasks: Iterable[TaskInstance]) -> None:
-        self.run, self.spec = run, spec
+        self.run = run
+        self.spec = spec
         self.tasks = {task.key: task for task in tasks}
-        self.ready: dict[
-            tuple[object, ...], list[TaskInstance]
-        ] = {}  # these want only a slot; the first of a gate is next
+        self.ready: dict[_ConcurrencyKey, list[TaskInstance]] = {}  # these want only a slot; each list is in rank order
         self.delayed: set[TaskInstance] = set()  # these wait for an instant
         self.blocked_on_past: set[TaskInstance] = set()  # these wait for the earlier run
         self.past: Past | None = None
@@ -70,7 +84,7 @@ class ActiveRun:
     @property
     def may_change(self) -> bool:
         """Say whether anything but the end of an attempt could move the run on."""
-        return bool(self._to_review or self.delayed or self.blocked_on_past or self.run.reason or not self._open)
+        return bool(self._to_review or self.delayed or self.blocked_on_past or self.run.stopping or not self._open)
 
     @property
     def has_changes(self) -> bool:
@@ -89,32 +103,42 @@ class ActiveRun:
             self.delayed.remove(task)
             self._line_up(task, now, today)
         while self._to_review:
-            task = self._to_review.pop()
-            if any(copy.task_id == task.task_id for copy in self._old_copies):
-                continue
-            copies, decided = self._dependencies.known_copies(task), self._dependencies.verdict(task)
-            if not (copies or decided):
-                continue
+            self._review(self._to_review.pop(), now, today)
+
+    def _review(self, task: TaskInstance, now: datetime, today: DagSpec | None) -> None:
+        if any(copy.task_id == task.task_id for copy in self._old_copies):
+            return
+        if copies := self._dependencies.known_copies(task):
             self._undecided.remove(task)
-            if copies:
-                self._expand(task, copies)
-            elif decided and decided != GO:
-                self._end(task, decided, now)
-            elif self._out_of_its_dates(task):
-                self._end(task, TaskState.SKIPPED, now, "the run is outside the task's own start_date and end_date")
-            elif self.spec.tasks[task.task_id].depends_on_past and not self.run.reason:
-                self.blocked_on_past.add(task)
-            else:
-                self._line_up(task, now, today)
+            self._expand(task, copies)
+            return
+        verdict = self._dependencies.verdict(task)
+        if not verdict:
+            return
+        self._undecided.remove(task)
+        if verdict != GO:
+            self._end(task, verdict, now)
+        elif self._out_of_its_dates(task):
+            self._end(task, TaskState.SKIPPED, now, "the run is outside the task's own start_date and end_date")
+        elif self.spec.tasks[task.task_id].depends_on_past and not self.run.stopping:
+            self.blocked_on_past.add(task)
+        else:
+            self._line_up(task, now, today)
 
     def _out_of_its_dates(self, task: TaskInstance) -> bool:
-        spec, at = self.spec.tasks[task.task_id], self.run.logical_date
-        return self.run.run_type != RunType.BACKFILL and not (spec.start_date or at) <= at <= (spec.end_date or at)
+        if self.run.run_type == RunType.BACKFILL:
+            return False
+        spec = self.spec.tasks[task.task_id]
+        too_early = spec.start_date and self.run.logical_date < spec.start_date
+        too_late = spec.end_date and self.run.logical_date > spec.end_date
+        return bool(too_early or too_late)
 
     def learn_past(self, past: Past | None, now: datetime, today: DagSpec | None) -> bool:
-        """Let go the tasks that the earlier run doesn't hold, and say whether there were any."""
+        """Let go the tasks that the earlier run doesn't block, and say whether there were any."""
         self.past = past
-        freed = {task for task in self.blocked_on_past if not (past and past.holds(self.spec.past_tasks(task.task_id)))}
+        freed = {
+            task for task in self.blocked_on_past if not (past and past.blocks(self.spec.past_tasks(task.task_id)))
+        }
         self.blocked_on_past -= freed
         for task in freed:
             self._line_up(task, now, today)
@@ -129,16 +153,16 @@ class ActiveRun:
         elif spec.empty and today and today.tasks[task.task_id].empty:
             self._end(task, TaskState.SUCCESS, now)
         else:
-            insort(self.ready.setdefault(_concurrency_key(spec), []), task, key=self.rank)
+            insort(self.ready.setdefault(_ConcurrencyKey.of(spec), []), task, key=self.rank)
 
     def rank(self, task: TaskInstance) -> tuple[int, int, int]:
         return -self.spec.tasks[task.task_id].priority, self.spec.position[task.task_id], task.map_index
 
     def start(self, task: TaskInstance, now: datetime) -> None:
-        waiting = _concurrency_key(self.spec.tasks[task.task_id])
-        self.ready[waiting].remove(task)
-        if not self.ready[waiting]:
-            del self.ready[waiting]
+        key = _ConcurrencyKey.of(self.spec.tasks[task.task_id])
+        self.ready[key].remove(task)
+        if not self.ready[key]:
+            del self.ready[key]
         self.busy.add(task)
         if task.state != TaskState.UP_FOR_RESCHEDULE:
             # Why the last start came to nothing is kept, so that the same trouble isn't logged again and again.
@@ -149,38 +173,51 @@ class ActiveRun:
     def finish(self, task: TaskInstance, outcome: Outcome, began: datetime, now: datetime) -> None:
         """Take in the outcome of the task's running attempt, which was handed out at `began`."""
         self.busy.remove(task)
-        spec, ended_at = self.spec.tasks[task.task_id], outcome.ended_at or now
-        tries = task.try_number - (outcome.result in (Result.NOT_STARTED, Result.EXPANDED))
+        ended_at = outcome.ended_at or now
         if task in self._old_copies:
             self._drop_old_copy(task)
         elif task.state == TaskState.RESTARTING:
-            self._wait(task, TaskState.WAITING, try_number=tries, tries_before=tries, start_date=None, reason=None)
-        elif outcome.result == Result.NOT_STARTED and task.start_date != began:
-            # Only this poke came to nothing. The try began earlier, and goes on with its XComs and its timeout.
-            again = now + NOT_STARTED_WAIT if outcome.reason else None
-            self._wait(task, TaskState.UP_FOR_RESCHEDULE, not_before=again, reason=outcome.reason)
+            self._wait(task, TaskState.WAITING, tries_before=task.try_number, start_date=None, reason=None)
         elif outcome.result == Result.NOT_STARTED:
-            again = now + NOT_STARTED_WAIT if outcome.reason else None
-            state = TaskState.UP_FOR_RETRY if tries > task.tries_before else TaskState.WAITING
-            self._wait(task, state, try_number=tries, start_date=None, not_before=again, reason=outcome.reason)
+            self._start_again(task, outcome.reason, began, now)
         elif outcome.result == Result.RESCHEDULED:
-            self._wait(
-                task, TaskState.UP_FOR_RESCHEDULE, not_before=outcome.again_at, reason=None, waits_for=outcome.waits_for
-            )
+            state = TaskState.UP_FOR_RESCHEDULE
+            self._wait(task, state, not_before=outcome.again_at, reason=None, waits_for=outcome.waits_for)
         elif outcome.result == Result.EXPANDED and outcome.copies:
             self._expand(task, outcome.copies)
         elif outcome.result == Result.EXPANDED:
-            self._change(task, try_number=tries)
+            self._change(task, try_number=task.try_number - 1)  # counting the copies is no try
             self._end(task, TaskState.SKIPPED, ended_at, "there was nothing to map over")
-        elif outcome.result == Result.FAILED and (used := tries - task.tries_before) <= spec.retries:
-            longer = min(spec.retry_delay * spec.backoff ** min(used - 1, 50), spec.max_retry_delay)
-            again = min(ended_at, now) + timedelta(seconds=spec.retry_delay if spec.backoff == 1 else longer)
+        elif outcome.result == Result.FAILED and (delay := self._retry_delay(task)) is not None:
+            again = min(ended_at, now) + delay
             self._wait(task, TaskState.UP_FOR_RETRY, end_date=ended_at, not_before=again, reason=outcome.reason)
         else:
             self._change(task, skips=outcome.skips)
             self._end(task, outcome.state, ended_at, outcome.reason)
 
-    def give_up(self, reason: str, now: datetime, *, spare: Container[str] = ()) -> None:
+    def _start_again(self, task: TaskInstance, trouble: str | None, began: datetime, now: datetime) -> None:
+        """None of the task's code ran, so no try is used up."""
+        again = now + NOT_STARTED_WAIT if trouble else None
+        if task.start_date != began:
+            # Only this poke came to nothing. The try began earlier, and goes on with its XComs and its timeout.
+            self._wait(task, TaskState.UP_FOR_RESCHEDULE, not_before=again, reason=trouble)
+        else:
+            tries = task.try_number - 1
+            state = TaskState.UP_FOR_RETRY if tries > task.tries_before else TaskState.WAITING
+            self._wait(task, state, try_number=tries, start_date=None, not_before=again, reason=trouble)
+
+    def _retry_delay(self, task: TaskInstance) -> timedelta | None:
+        """Return how long a failed task waits for its retry, or none if it has no retry left."""
+        spec = self.spec.tasks[task.task_id]
+        retries_used = task.try_number - task.tries_before - 1
+        if retries_used >= spec.retries:
+            return None
+        if spec.backoff == 1:
+            return timedelta(seconds=spec.retry_delay)
+        growth = spec.backoff ** min(retries_used, 50)  # more would overflow
+        return timedelta(seconds=min(spec.retry_delay * growth, spec.max_retry_delay))
+
+    def give_up(self, reason: str | None, now: datetime, *, spare: Container[str] = ()) -> None:
         """Fail every task that has not started. Those to `spare` go on, and no longer wait for the earlier run."""
         ready = [task for waiting in self.ready.values() for task in waiting]
         waiting = {*self._undecided, *self.delayed, *self.blocked_on_past, *ready}
@@ -236,21 +273,28 @@ class ActiveRun:
         for name, value in values.items():
             setattr(task, name, value)
 
-    def ending(self) -> tuple[RunState, str | None] | None:
+    def ending(self) -> Ending | None:
         """Return how the run ends and why, once all its tasks have."""
         if self._open:
             return None
-        if self.run.reason:
-            return RunState.FAILED, self.run.reason
+        if self.run.stopping:
+            return Ending(RunState.FAILED, self.run.reason)
         failed = [task for task in self.tasks.values() if task.state in FAILED_TASK]
-        deciding = self.spec.deciding.union(self.run.selected or ()) if failed else ()
-        if any(task.task_id in deciding for task in failed):
-            cause = min(failed, key=lambda task: (task.state != TaskState.FAILED, self.spec.position[task.task_id]))
-            index = "" if cause.map_index == UNMAPPED else f"[{cause.map_index}]"
-            return RunState.FAILED, f"{cause.task_id}{index}: {cause.reason or cause.state}"
+        if failed and self._fails_run(failed):
+            return Ending(RunState.FAILED, self._why_it_failed(failed))
         if any(task.state == TaskState.EXCLUDED for task in self.tasks.values()):
-            return RunState.PARTIAL, None
-        return RunState.SUCCESS, self._why_nothing_ran()
+            return Ending(RunState.PARTIAL, None)
+        return Ending(RunState.SUCCESS, self._why_nothing_ran())
+
+    def _fails_run(self, failed: list[TaskInstance]) -> bool:
+        deciding = self.spec.deciding.union(self.run.selected or ())
+        return any(task.task_id in deciding for task in failed)
+
+    def _why_it_failed(self, failed: list[TaskInstance]) -> str:
+        failed_itself = [task for task in failed if task.state == TaskState.FAILED]
+        first = min(failed_itself or failed, key=lambda task: self.spec.position[task.task_id])
+        index = "" if first.map_index == UNMAPPED else f"[{first.map_index}]"
+        return f"{first.task_id}{index}: {first.reason or first.state}"
 
     def _why_nothing_ran(self) -> str | None:
         tasks = self.tasks.values()

@@ -28,7 +28,7 @@ class History:
         return Filled(self.runs.values())
 
 
-class Step(NamedTuple):
+class Decision(NamedTuple):
     window: Window
     outcome: PointOutcome
     run: Run | None = None
@@ -49,14 +49,14 @@ def windows_ahead(backfill: Backfill) -> Iterator[Window]:
     return timetable(backfill.schedule).windows(first, last, backwards=backfill.run_backwards)
 
 
-def plan_point(backfill: Backfill, spec: DagSpec, window: Window, history: History) -> Step:
+def decide_point(backfill: Backfill, spec: DagSpec, window: Window, history: History) -> Decision:
     behavior = Reprocess.FAILED if backfill.retrying else backfill.reprocess_behavior
     run = history.runs.get(window.start)
     if run is None:
         done = behavior != Reprocess.COMPLETED and backfill.schedule.span is None and history.filled.covers(window)
-        return Step(window, PointOutcome.ALREADY_EXISTS if done else PointOutcome.CREATED)
+        return Decision(window, PointOutcome.ALREADY_EXISTS if done else PointOutcome.CREATED)
     if run.state in OPEN_RUN:
-        return Step(window, PointOutcome.IN_FLIGHT, run)
+        return Decision(window, PointOutcome.IN_FLIGHT, run)
 
     selected = set(spec.tasks if backfill.selected is None else backfill.selected)
     states = history.tasks.get(run.id, {})
@@ -71,7 +71,7 @@ def plan_point(backfill: Backfill, spec: DagSpec, window: Window, history: Histo
     if clear or run.state == RunState.PARTIAL:
         clear |= clearing.left_out(spec, states, selected)
     clear = clearing.widen(spec, states, clear)
-    return Step(window, PointOutcome.RERUN if clear else PointOutcome.ALREADY_EXISTS, run, frozenset(clear))
+    return Decision(window, PointOutcome.RERUN if clear else PointOutcome.ALREADY_EXISTS, run, frozenset(clear))
 
 
 def seconds_for(runs: float, each: float, at_once: int, start_gap: float | None) -> float:

@@ -1,4 +1,7 @@
-"""The work in flight, as last stored, and the rules for which run may take a place."""
+"""One DAG's work in flight, and the rules for which run may take a run slot.
+
+Each run counts under one cap, named by its `paced_by`: a backfill's id, or none for the DAG's own `max_active_runs`.
+"""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -21,7 +24,7 @@ class DagState:
     attempts: dict[str, Attempt] = field(default_factory=dict)  # the running ones, by token
     queues: set[int | None] = field(default_factory=set)  # the values of `paced_by` that queued runs may have
     unread: bool = False  # its file has changed, and the new definition isn't in yet
-    held_by: dict[int, Run] = field(default_factory=dict)  # the run that keeps a backfill's next point from starting
+    blocked_by: dict[int, Run] = field(default_factory=dict)  # the run that keeps a backfill's next point from starting
 
     @property
     def can_start(self) -> bool:
@@ -33,12 +36,15 @@ class DagState:
         return bool(self.runs or self.queues or self.backfills or not self.dag.is_paused)
 
     def shares_run_slots(self, paced_by: int | None) -> bool:
-        """Say whether runs under this cap use the DAG's own places."""
-        return paced_by is None or (self.backfills[paced_by].cap_is_default and self.spec.max_active_runs == 1)
+        """Say whether runs under this cap use the DAG's own run slots."""
+        if paced_by is None:
+            return True
+        return self.spec.max_active_runs == 1 and self.backfills[paced_by].cap_is_default
 
     def cap(self, paced_by: int | None) -> int:
-        owner = self.spec if paced_by is None or self.shares_run_slots(paced_by) else self.backfills[paced_by]
-        return owner.max_active_runs
+        if paced_by is None or self.shares_run_slots(paced_by):
+            return self.spec.max_active_runs
+        return self.backfills[paced_by].max_active_runs
 
     def paced(self, backfill_id: int | None) -> list[ActiveRun]:
         return [active for active in self.runs.values() if active.run.paced_by == backfill_id]
@@ -53,10 +59,10 @@ class DagState:
         return min(self.cap(paced_by), MOST_IN_FLIGHT) - len(self.rivals(paced_by))
 
     def must_yield(self, paced_by: int | None, logical_date: datetime) -> ActiveRun | None:
-        """Return the run that gives up its place to an earlier one, since it only waits on its past."""
+        """Return the run that gives up its slot to an earlier one, since it only waits on its past."""
         later = [rival for rival in self.rivals(paced_by) if rival.stuck and rival.run.logical_date > logical_date]
         if self.free_run_slots(paced_by) < 0:
-            return None  # the cap was lowered, and one place would not be enough
+            return None  # the cap was lowered, and one slot would not be enough
         return max(later, key=lambda rival: rival.run.logical_date, default=None)
 
     def root_cause(self, run: Run) -> Run:
@@ -67,11 +73,15 @@ class DagState:
 
     def dead_end(self, active: ActiveRun) -> Run | None:
         """Return the ended run that this one will wait for until a person steps in."""
-        return cause if (cause := self.root_cause(active.run)).state not in OPEN_RUN else None
+        root = self.root_cause(active.run)
+        return None if root.state in OPEN_RUN else root
 
     def awaited(self, backfill_id: int) -> list[Run]:
         """Return the earlier runs that hold up a backfill through `depends_on_past`."""
-        holders = self.paced(backfill_id) or self.rivals(backfill_id)
-        retrying = self.backfills[backfill_id].retrying  # what they wait for may be about to run again
-        waiting = [active.run for active in holders if active.stuck and not retrying]
-        return list(map(self.root_cause, filter(None, [*waiting, self.held_by.get(backfill_id)])))
+        blocked = []
+        if not self.backfills[backfill_id].retrying:  # or else what they wait for may be about to run again
+            in_its_slots = self.paced(backfill_id) or self.rivals(backfill_id)
+            blocked = [active.run for active in in_its_slots if active.stuck]
+        if backfill_id in self.blocked_by:
+            blocked.append(self.blocked_by[backfill_id])
+        return [self.root_cause(run) for run in blocked]

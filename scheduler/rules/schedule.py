@@ -47,19 +47,26 @@ def next_window(dag: Dag, spec: DagSpec, now: datetime) -> Next | None:
 
 def _next_repeat(dag: Dag, spec: DagSpec, now: datetime) -> Next:
     points = timetable(spec.schedule)
-    place = dag.cursor
+    cursor = dag.cursor
     if spec.start_date:
         # For a trigger timetable, start_date bounds the firings.
         earliest = spec.start_date - timedelta(seconds=spec.schedule.span or 0)
-        if place is None or place < earliest:
-            place = points.ceiling(earliest)
+        if cursor is None or cursor < earliest:
+            cursor = points.ceiling(earliest)
     window = latest = points.last_closed(now)
-    following = points.resume(place) if place else latest
-    if place and (spec.catchup or following.start >= latest.start or (dag.catchup_until and place < dag.catchup_until)):
-        window = following
-    if spec.catchup_window and window.end < (oldest := now - timedelta(seconds=spec.catchup_window)):
-        window = points.resume(points.cursor_after(points.last_closed(oldest - TICK)))
-    return Next(window, Window(following.start, window.start) if dag.cursor and window != following else None)
+    following = points.resume(cursor) if cursor else latest
+    if cursor:
+        is_up_to_date = following.start >= latest.start
+        catches_up_on_edit = dag.catchup_until and cursor < dag.catchup_until
+        if spec.catchup or is_up_to_date or catches_up_on_edit:
+            window = following
+    if spec.catchup_window:
+        oldest_end = now - timedelta(seconds=spec.catchup_window)
+        if window.end < oldest_end:
+            window = points.resume(points.cursor_after(points.last_closed(oldest_end - TICK)))
+    if dag.cursor and window != following:
+        return Next(window, skipped=Window(following.start, window.start))
+    return Next(window)
 
 
 def cursor_after(spec: DagSpec, window: Window) -> datetime:

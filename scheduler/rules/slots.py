@@ -3,26 +3,22 @@
 from bisect import insort
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from enum import Enum, auto
 from typing import NamedTuple
 
+from scheduler.model import waits
 from scheduler.model.project import Settings
-from scheduler.model.records import TaskInstance, Worker
-from scheduler.model.spec import DEFAULT_POOL
+from scheduler.model.records import Run, TaskInstance, Worker
 from scheduler.rules.active_run import ActiveRun
+from scheduler.rules.blockers import pool_shortage, pool_size
 from scheduler.rules.dag_state import DagState
-from scheduler.rules.workers import Room
+from scheduler.rules.scope import EVERYTHING, Scope
+from scheduler.rules.workers import WorkerSlots, worker_shortage
 
-Lane = str | int  # a DAG's id for its live runs, or a backfill's id
+Lane = str | int  # slots are shared fairly among these: a DAG's id for its live runs, or a backfill's id
 
 
-class Limit(Enum):
-    PARALLELISM = auto()
-    RESERVED = auto()
-    TASKS_IN_RUN = auto()
-    COPIES = auto()
-    POOL = auto()
-    WORKERS = auto()
+def _lane_of(run: Run) -> Lane:
+    return run.paced_by or run.dag_id
 
 
 class Turns:
@@ -40,12 +36,24 @@ class Turns:
         self._served[lane] = self._clock
 
 
-class _Asker(NamedTuple):
+class Grant(NamedTuple):
     dag_state: DagState
     active: ActiveRun
-    lane: Lane
+    task: TaskInstance
+    worker: str | None
+
+
+class _Request(NamedTuple):
+    """The ready tasks of one run that the same limits hold back."""
+
+    dag_state: DagState
+    active: ActiveRun
     age: float  # within a lane, the lowest goes first
     waiting: list[TaskInstance]
+
+    def rank(self) -> tuple[int, float, tuple[int, ...]]:
+        task_rank = self.active.rank(self.waiting[0])
+        return task_rank[0], self.age, task_rank  # priority counts before the run's age
 
 
 class Slots:
@@ -55,100 +63,109 @@ class Slots:
         settings: Settings,
         pools: Mapping[str, int],
         workers: Sequence[Worker] | None = None,
-        only: int | None = None,
-        over: Container[TaskInstance] = (),
+        scope: Scope = EVERYTHING,
+        ended: Container[TaskInstance] = (),
     ) -> None:
-        """With `only`, just that backfill asks for slots. Tasks that are `over` hold none, though stored as running."""
+        """Only runs in `scope` ask for slots. Tasks that have `ended` hold none, though they are stored as running."""
+        self._settings = settings
         self._pools = pools
+        self._workers = workers
+        self._worker_slots = None if workers is None else WorkerSlots(workers, settings)
         self._free = settings.parallelism
-        self._backfill_share = settings.parallelism - settings.reserved_live_slots
+        self._free_for_backfills = settings.parallelism - settings.reserved_live_slots
         self._by_lane: Counter[Lane] = Counter()
-        self._by_task: Counter[tuple[str | int, str]] = Counter()  # in a DAG, and in a run
         self._by_dag: Counter[str] = Counter()
+        self._by_task_in_dag: Counter[tuple[str, str]] = Counter()
+        self._by_task_in_run: Counter[tuple[int, str]] = Counter()
         self.by_pool: Counter[str] = Counter()
-        self._askers: list[_Asker] = []
-        self.room = None if workers is None else Room(workers, settings)
+        self._requests: list[_Request] = []
         for dag_state in dag_states:
-            for attempt in dag_state.attempts.values() if self.room else ():
+            for attempt in dag_state.attempts.values():
                 active = dag_state.runs[attempt.run]
-                if self.room and active.tasks[attempt.task_id, attempt.map_index] not in over:
-                    self.room.take(attempt.host, backfill=bool(active.run.paced_by))
+                task = active.tasks[attempt.task_id, attempt.map_index]
+                if task not in ended:
+                    self._take(active, task, attempt.host)
             for active in dag_state.runs.values():
-                run = active.run
-                for task in active.busy:
-                    if task not in over:
-                        self._count(active, task)
-                if active.ready and dag_state.can_start and only in (None, run.paced_by):
-                    backwards = run.paced_by and dag_state.backfills[run.paced_by].run_backwards
-                    age = run.logical_date.timestamp() * (-1 if backwards else 1)
-                    lane = run.paced_by or run.dag_id
-                    self._askers += (_Asker(dag_state, active, lane, age, waiting) for waiting in active.ready.values())
+                if active.ready and dag_state.can_start and scope.has_run(active.run):
+                    self._add_requests(dag_state, active)
 
-    def _count(self, active: ActiveRun, task: TaskInstance) -> None:
+    def _add_requests(self, dag_state: DagState, active: ActiveRun) -> None:
+        run = active.run
+        age = run.logical_date.timestamp()
+        if run.paced_by and dag_state.backfills[run.paced_by].run_backwards:
+            age = -age
+        self._requests += (_Request(dag_state, active, age, waiting) for waiting in active.ready.values())
+
+    def _take(self, active: ActiveRun, task: TaskInstance, worker: str | None) -> None:
         run, spec = active.run, active.spec.tasks[task.task_id]
         self.by_pool[spec.pool] += spec.pool_slots
-        self._by_task[run.dag_id, task.task_id] += 1
-        self._by_task[run.id, task.task_id] += 1
+        self._by_lane[_lane_of(run)] += 1
         self._by_dag[run.dag_id] += 1
-        self._by_lane[run.paced_by or run.dag_id] += 1
+        self._by_task_in_dag[run.dag_id, task.task_id] += 1
+        self._by_task_in_run[run.id, task.task_id] += 1
         self._free -= 1
-        self._backfill_share -= run.paced_by is not None
+        if run.paced_by:
+            self._free_for_backfills -= 1
+        if worker and self._worker_slots:
+            self._worker_slots.take(worker, backfill=bool(run.paced_by))
 
-    def _pool_size(self, name: str) -> float:
-        size = self._pools.get(name, -1 if name == DEFAULT_POOL else 0)
-        return size if size >= 0 else float("inf")
-
-    def limit(self, dag_state: DagState, active: ActiveRun, task: TaskInstance) -> Limit | None:
+    def limit(self, dag_state: DagState, active: ActiveRun, task: TaskInstance) -> waits.Cause | None:
         """Return what keeps a ready task from starting."""
-        run, spec = active.run, active.spec.tasks[task.task_id]
-        running = self._by_dag[run.dag_id] if dag_state.spec.tasks_cap_spans_runs else len(active.busy)
-        if running >= dag_state.spec.max_active_tasks:
-            return Limit.TASKS_IN_RUN
-        for most, scope in ((spec.max_active, run.dag_id), (spec.max_active_in_run, run.id)):
-            if most and self._by_task[scope, task.task_id] >= most:
-                return Limit.COPIES
-        if self.by_pool[spec.pool] + spec.pool_slots > self._pool_size(spec.pool):
-            return Limit.POOL
+        run, dag_spec, spec = active.run, dag_state.spec, active.spec.tasks[task.task_id]
+        running = self._by_dag[run.dag_id] if dag_spec.tasks_cap_spans_runs else len(active.busy)
+        if running >= dag_spec.max_active_tasks:
+            return waits.TasksAtCap("max_active_tasks", dag_spec.max_active_tasks, dag_spec.tasks_cap_spans_runs)
+        if spec.max_active and self._by_task_in_dag[run.dag_id, task.task_id] >= spec.max_active:
+            return waits.TasksAtCap("max_active_tis_per_dag", spec.max_active)
+        if spec.max_active_in_run and self._by_task_in_run[run.id, task.task_id] >= spec.max_active_in_run:
+            return waits.TasksAtCap("max_active_tis_per_dagrun", spec.max_active_in_run)
+        if self.by_pool[spec.pool] + spec.pool_slots > pool_size(spec.pool, self._pools):
+            too_small = pool_shortage(spec.pool, spec.pool_slots, self._pools)
+            return too_small or waits.PoolFull(spec.pool, self.by_pool[spec.pool], self._pools[spec.pool])
         if self._free <= 0:
-            return Limit.PARALLELISM
-        if run.paced_by and self._backfill_share <= 0:
-            return Limit.RESERVED
-        return Limit.WORKERS if self.room and not self._worker(dag_state, active, task) else None
+            return waits.SlotsFull(self._settings.parallelism)
+        if run.paced_by and self._free_for_backfills <= 0:
+            return waits.SlotsReserved(self._settings.reserved_live_slots)
+        if self._workers is not None and not self._choose_worker(dag_state, active, task):
+            return worker_shortage(spec.queue, dag_state.dag.path, self._workers) or waits.WorkersBusy(spec.queue)
+        return None
 
-    def _worker(self, dag_state: DagState, active: ActiveRun, task: TaskInstance) -> str | None:
-        queue, backfill = active.spec.tasks[task.task_id].queue, bool(active.run.paced_by)
-        return self.room.choose(queue, dag_state.dag.path, backfill=backfill) if self.room else None
+    def _choose_worker(self, dag_state: DagState, active: ActiveRun, task: TaskInstance) -> str | None:
+        if not self._worker_slots:
+            return None
+        queue = active.spec.tasks[task.task_id].queue
+        return self._worker_slots.choose(queue, dag_state.dag.path, backfill=bool(active.run.paced_by))
 
-    def deal(self, turns: Turns) -> Iterator[tuple[DagState, ActiveRun, TaskInstance, str | None]]:
-        """Yield the tasks to start, each with its worker. The caller starts each before it asks for the next."""
+    def deal(self, turns: Turns) -> Iterator[Grant]:
+        """Yield the tasks to start. The caller starts each before it asks for the next."""
+        lanes: dict[Lane, list[_Request]] = {}
+        for request in sorted(self._requests, key=_Request.rank):
+            lanes.setdefault(_lane_of(request.active.run), []).append(request)
 
-        def own_order(asker: _Asker) -> tuple[int, float, tuple[int, ...]]:
-            rank = asker.active.rank(asker.waiting[0])
-            return rank[0], asker.age, rank
+        def lane_rank(lane: Lane) -> tuple[bool, int, int, int, Lane]:
+            is_backfill = isinstance(lane, int)
+            priority = lanes[lane][0].rank()[0]
+            return is_backfill, priority, self._by_lane[lane], turns.last(lane), lane
 
-        def lane_order(at: Lane) -> tuple[bool, int, int, int, Lane]:
-            return isinstance(at, int), own_order(lanes[at][0])[0], self._by_lane[at], turns.last(at), at
-
-        lanes: dict[Lane, list[_Asker]] = {}
-        for asker in sorted(self._askers, key=own_order):
-            lanes.setdefault(asker.lane, []).append(asker)
-        saved_for: set[str] = set()  # pools whose next slots go to a task that needs several
+        saved_pools: set[str] = set()  # their next slots go to a task that needs several
         while lanes and self._free > 0:
-            lane = min(lanes, key=lane_order)
-            dag_state, active, _, _, waiting = asker = lanes[lane].pop(0)
-            spec = active.spec.tasks[waiting[0].task_id]
-            limit = Limit.POOL if spec.pool in saved_for else self.limit(dag_state, active, waiting[0])
-            if limit == Limit.RESERVED:
-                return
-            if limit == Limit.POOL and spec.pool_slots <= self._pool_size(spec.pool):
-                saved_for.add(spec.pool)
-            if not limit:
-                turns.serve(lane)
-                self._count(active, waiting[0])
-                if (worker := self._worker(dag_state, active, waiting[0])) and self.room:
-                    self.room.take(worker, backfill=bool(active.run.paced_by))
-                yield dag_state, active, waiting[0], worker
-                if waiting:
-                    insort(lanes[lane], asker, key=own_order)
+            lane = min(lanes, key=lane_rank)
+            request = lanes[lane].pop(0)
+            dag_state, active, _, waiting = request
+            task = waiting[0]
+            pool = active.spec.tasks[task.task_id].pool
+            if pool not in saved_pools:
+                limit = self.limit(dag_state, active, task)
+                if isinstance(limit, waits.SlotsReserved):
+                    return  # live lanes come first, so only backfills are left
+                if isinstance(limit, waits.PoolFull):
+                    saved_pools.add(pool)
+                elif not limit:
+                    turns.serve(lane)
+                    worker = self._choose_worker(dag_state, active, task)
+                    self._take(active, task, worker)
+                    yield Grant(dag_state, active, task, worker)
+                    if waiting:
+                        insort(lanes[lane], request, key=_Request.rank)
             if not lanes[lane]:
                 del lanes[lane]

@@ -5,7 +5,8 @@ from collections import Counter
 from scheduler.model.states import TaskState, TriggerRule
 
 GO = TaskState.RUNNING
-_SKIP, _FAIL = TaskState.SKIPPED, TaskState.UPSTREAM_FAILED
+SKIP = TaskState.SKIPPED
+FAIL = TaskState.UPSTREAM_FAILED
 
 
 def verdict(rule: TriggerRule, ended: Counter[TaskState], total: int) -> TaskState | None:
@@ -16,32 +17,39 @@ def verdict(rule: TriggerRule, ended: Counter[TaskState], total: int) -> TaskSta
     """
     if not total or rule == TriggerRule.ALWAYS:
         return GO
-    good, skipped = ended[TaskState.SUCCESS], ended[TaskState.SKIPPED]
-    bad = ended[TaskState.FAILED] + ended[TaskState.UPSTREAM_FAILED]
-    # Each rule: what settles it at once, then what it comes to when all have ended.
+    succeeded = ended[TaskState.SUCCESS]
+    skipped = ended[TaskState.SKIPPED]
+    failed = ended[TaskState.FAILED] + ended[TaskState.UPSTREAM_FAILED]
+
+    # What settles it at once.
     match rule:
-        case TriggerRule.ALL_SUCCESS:
-            early, last = bad and _FAIL, _SKIP if skipped else GO
-        case TriggerRule.ALL_FAILED:
-            early, last = (good or skipped) and _SKIP, GO
-        case TriggerRule.ALL_DONE | TriggerRule.ALL_DONE_SETUP_SUCCESS:
-            early, last = 0, GO
-        case TriggerRule.ALL_DONE_MIN_ONE_SUCCESS:
-            early, last = skipped and _SKIP, GO if good else _FAIL
-        case TriggerRule.ALL_SKIPPED:
-            early, last = (good or bad) and _SKIP, GO
-        case TriggerRule.NONE_FAILED:
-            early, last = bad and _FAIL, GO
-        case TriggerRule.NONE_FAILED_MIN_ONE_SUCCESS:
-            early, last = bad and _FAIL, GO if good else _SKIP
-        case TriggerRule.NONE_SKIPPED:
-            early, last = skipped and _SKIP, GO
-        case TriggerRule.ONE_DONE:
-            early, last = (good or ended[TaskState.FAILED]) and GO, _SKIP
-        case TriggerRule.ONE_FAILED:
-            early, last = bad and GO, _SKIP
+        case TriggerRule.ALL_SUCCESS | TriggerRule.NONE_FAILED | TriggerRule.NONE_FAILED_MIN_ONE_SUCCESS if failed:
+            return FAIL
+        case TriggerRule.ALL_FAILED if succeeded or skipped:
+            return SKIP
+        case TriggerRule.ALL_SKIPPED if succeeded or failed:
+            return SKIP
+        case TriggerRule.ALL_DONE_MIN_ONE_SUCCESS | TriggerRule.NONE_SKIPPED if skipped:
+            return SKIP
+        case TriggerRule.ONE_DONE if succeeded or ended[TaskState.FAILED]:
+            return GO
+        case TriggerRule.ONE_FAILED if failed:
+            return GO
+        case TriggerRule.ONE_SUCCESS if succeeded:
+            return GO
+    if succeeded + skipped + failed != total:
+        return None
+
+    # What it comes to when all have ended.
+    match rule:
+        case TriggerRule.ALL_SUCCESS if skipped:
+            return SKIP
+        case TriggerRule.ALL_DONE_MIN_ONE_SUCCESS if not succeeded:
+            return FAIL
+        case TriggerRule.NONE_FAILED_MIN_ONE_SUCCESS if not succeeded:
+            return SKIP
+        case TriggerRule.ONE_DONE | TriggerRule.ONE_FAILED:
+            return SKIP
         case TriggerRule.ONE_SUCCESS:
-            early, last = good and GO, _FAIL if bad else _SKIP
-    if isinstance(early, TaskState):
-        return early
-    return last if good + skipped + bad == total else None
+            return FAIL if failed else SKIP
+    return GO

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from scheduler.model import waits
 from scheduler.model.project import Settings
 from scheduler.model.records import Worker
-from scheduler.model.spec import DagSpec
 from scheduler.model.states import WorkerState
 
 
@@ -20,22 +20,24 @@ def ready_slots(workers: Sequence[Worker]) -> int:
 def backfill_share(slots: int, settings: Settings) -> int:
     """Of any slots, backfills leave the same share free as they do of `parallelism`."""
     reserved = settings.reserved_live_slots
-    return slots - min(max(slots * reserved // settings.parallelism, min(reserved, 1)), slots - 1)
+    kept_free = slots * reserved // settings.parallelism
+    if reserved:
+        kept_free = max(kept_free, 1)
+    return max(slots - kept_free, 1)
 
 
-def worker_trouble(spec: DagSpec, path: str, workers: Sequence[Worker] | None, only: str | None = None) -> str | None:
-    """Return why no worker can run some of the DAG's tasks, however long they wait for a slot."""
-    for queue in sorted(spec.queues if only is None else [only]) if workers is not None else ():
-        if not (found := serving(workers or (), queue)):
-            if any(worker.state == WorkerState.NO_BROKER and queue in worker.queues for worker in workers or ()):
-                return f"the workers for the queue {queue!r} can't reach the broker. Check Redis and broker_url."
-            return f"no worker is ready for the queue {queue!r}. Start one with `minisched worker --queues {queue}`."
-        if all(path in worker.lacks for worker in found):
-            return found[0].lacks[path]
+def worker_shortage(queue: str, path: str, workers: Sequence[Worker]) -> waits.Shortage | None:
+    """Return why no worker can run this file's tasks from this queue, however long they wait for a slot."""
+    ready = serving(workers, queue)
+    if not ready:
+        lacks_broker = any(worker.state == WorkerState.NO_BROKER and queue in worker.queues for worker in workers)
+        return waits.NoWorker(queue, lacks_broker)
+    if all(path in worker.lacks for worker in ready):
+        return waits.WorkersLackFile(ready[0].lacks[path])
     return None
 
 
-class Room:
+class WorkerSlots:
     """The workers' slots."""
 
     def __init__(self, workers: Sequence[Worker], settings: Settings) -> None:
@@ -46,7 +48,8 @@ class Room:
 
     def take(self, name: str, *, backfill: bool) -> None:
         self._used[name] += 1
-        self._by_backfills[name] += backfill
+        if backfill:
+            self._by_backfills[name] += 1
 
     def choose(self, queue: str, path: str, *, backfill: bool) -> str | None:
         """Return the least busy worker that can start the task now."""

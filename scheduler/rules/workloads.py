@@ -1,4 +1,4 @@
-"""Writes the order for one attempt."""
+"""Writes the workload for one attempt."""
 
 from scheduler.model.records import UNMAPPED, Run, TaskInstance
 from scheduler.model.spec import DagSpec, Json
@@ -15,7 +15,7 @@ def make_workload(
     worker: str | None = None,
     copies: int | None = None,
 ) -> Workload:
-    """With no task, the order is for the run as a whole."""
+    """With no task, the workload is for the run as a whole."""
     previous, following = (
         timetable(spec.schedule).neighbours(run.logical_date) if spec.schedule.repeats else (None, None)
     )

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from scheduler.model.errors import NotFound
+from scheduler.model.messages import See
 from scheduler.model.records import Backfill
 from scheduler.model.states import OPEN_BACKFILL, BackfillState, PointOutcome, RunState, TaskState
 from scheduler.store import tables as t
@@ -31,7 +32,7 @@ class Point(NamedTuple):
 def get(tx: sa.Connection, backfill_id: int) -> Backfill:
     for found in t.records(Backfill, tx.execute(t.backfill.select().where(_c.id == backfill_id))):
         return found
-    raise NotFound(f"There is no backfill {backfill_id}. `minisched backfill list` shows their ids.")
+    raise NotFound(f"There is no backfill {backfill_id}. For their ids, ", See("backfills"), ".")
 
 
 def search(tx: sa.Connection, dag_id: str | None = None, *, only_open: bool = False) -> list[Backfill]:
@@ -53,7 +54,7 @@ def change(tx: sa.Connection, backfill: Backfill, **values: object) -> None:
 
 def resume(tx: sa.Connection, backfill: Backfill) -> None:
     state = BackfillState.RUNNING if backfill.cursor else BackfillState.QUEUED
-    change(tx, backfill, state=state, reason=None, ended_at=None, failures=0)
+    change(tx, backfill, state=state, blocker=None, ended_at=None, failures=0)
 
 
 def record_points(tx: sa.Connection, backfill: Backfill, points: Collection[Point]) -> None:

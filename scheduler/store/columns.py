@@ -6,8 +6,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from scheduler.model.codec import decode, encode
+from scheduler.model.codec import decode, decode_blocker, encode, encode_cause
 from scheduler.model.spec import ScheduleSpec
+from scheduler.model.waits import Blocker
 
 Id = sa.BigInteger().with_variant(sa.Integer(), "sqlite")  # only INTEGER counts up by itself in SQLite
 Json = sa.JSON(none_as_null=True)
@@ -52,6 +53,17 @@ class Word(sa.TypeDecorator[StrEnum]):
 
     def process_result_value(self, value: str | None, dialect: sa.Dialect) -> StrEnum | None:
         return None if value is None else self._by_text[value]
+
+
+class BlockerJson(sa.TypeDecorator[Blocker]):
+    impl = sa.JSON(none_as_null=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: Blocker | None, dialect: sa.Dialect) -> Any:
+        return value and encode_cause(value)
+
+    def process_result_value(self, value: Any, dialect: sa.Dialect) -> Blocker | None:
+        return None if value is None else decode_blocker(value)
 
 
 class Schedule(sa.TypeDecorator[ScheduleSpec]):

@@ -30,5 +30,5 @@ def revision(tx: sa.Connection) -> int:
     return int(tx.execute(_REVISION).scalar_one())
 
 
-def note(tx: sa.Connection, **values: object) -> None:
+def update(tx: sa.Connection, **values: object) -> None:
     tx.execute(t.control.update(), values)

@@ -13,6 +13,7 @@ import sqlalchemy as sa
 
 from scheduler.model.codec import decode, encode
 from scheduler.model.errors import NotFound, suggest
+from scheduler.model.messages import Message, See
 from scheduler.model.records import Dag, DagFile
 from scheduler.model.spec import DagSpec
 from scheduler.model.states import OPEN_BACKFILL, OPEN_RUN, DagStatus
@@ -100,18 +101,16 @@ def get(tx: sa.Connection, dag_id: str) -> Dag:
     if dag := find(tx, dag_id):
         return dag
     near = suggest(dag_id, (dag.dag_id for dag in listed(tx)))
-    # The file whose name is most like the DAG's is the likeliest to hold it.
     broken = [file for file in files(tx).values() if file.error]
+    if not broken:
+        hint: Message = (near,) if near else (" For those that there are, ", See("DAGs"), ".")
+        raise NotFound(f"There is no DAG {dag_id!r}.", *hint)
+    # The file whose name is most like the DAG's is the likeliest to hold it.
     broken.sort(key=lambda file: (-SequenceMatcher(None, dag_id, PurePath(file.path).stem).ratio(), file.path))
-    if broken:
-        errors = "".join(f"\n  {file.error}" for file in broken[:_NAMED_ERRORS])
-        rest = len(broken) - _NAMED_ERRORS
-        more = f"\n  and {rest} more: see `minisched dags list-import-errors`." if rest > 0 else ""
-        raise NotFound(
-            f"No file that can be read declares the DAG {dag_id!r}.{near} These can't be read:{errors}{more}"
-        )
-    hint = near or " `minisched dags list` shows the DAGs."
-    raise NotFound(f"There is no DAG {dag_id!r}.{hint}")
+    errors = "".join(f"\n  {file.error}" for file in broken[:_NAMED_ERRORS])
+    rest = len(broken) - _NAMED_ERRORS
+    more: Message = (f"\n  For {rest} more, ", See("import errors"), ".") if rest > 0 else ()
+    raise NotFound(f"No file that can be read declares the DAG {dag_id!r}.{near} These can't be read:{errors}", *more)
 
 
 def copy_paused(source: sa.Connection, target: sa.Connection) -> None:

@@ -15,6 +15,9 @@ from scheduler.model.project import Project
 from scheduler.store import tables as t
 from scheduler.store.address import parse_url
 
+# The database's own trouble, as opposed to a fault in what we asked of it.
+OUTAGE_ERRORS = sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.InternalError
+
 _BUMP = t.control.update().values(revision=t.control.c.revision + 1).returning(t.control.c.revision)
 # These win over what the server, the database or the role has set.
 _POSTGRES_SESSION = {
@@ -110,11 +113,13 @@ class Database:
         try:
             yield
         except sa.exc.DBAPIError as error:
-            outside = sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.InternalError
             state = getattr(error.orig, "sqlstate", "")
             bad_address = isinstance(error, sa.exc.ProgrammingError) and error.statement is None
             if not (
-                isinstance(error, outside) or type(error) is sa.exc.DatabaseError or state in _ADVICE or bad_address
+                isinstance(error, OUTAGE_ERRORS)
+                or type(error) is sa.exc.DatabaseError
+                or state in _ADVICE
+                or bad_address
             ):
                 raise
             if state == _READ_ONLY:

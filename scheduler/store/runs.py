@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from scheduler.model.instants import Window
 from scheduler.model.records import Backfill, Dag, Run
-from scheduler.model.states import ENDED_TASK, RunState, RunType, TaskState
+from scheduler.model.states import ENDED_TASK, RunState, RunType, Stop, TaskState
 from scheduler.rules.gaps import Outline
 from scheduler.store import dags, tasks
 from scheduler.store import tables as t
@@ -64,7 +64,7 @@ def _queue(dag_id: str, paced_by: int | None) -> sa.Select[Any]:
 
 
 def first_queued(tx: sa.Connection, dag: Dag, paced_by: int | None, now: datetime) -> Run | None:
-    """Return the oldest run under this cap that waits for nothing but a place."""
+    """Return the oldest run under this cap that waits for nothing but a run slot."""
     query = _queue(dag.dag_id, paced_by).where(_c.run_after <= now).order_by(_c.logical_date).limit(1)
     return _first(tx, query.where(~_c.owed) if dag.is_paused and paced_by is None else query)
 
@@ -147,38 +147,41 @@ def count_filled(tx: sa.Connection, dag_id: str, first: datetime, last: datetime
 
 def insert(tx: sa.Connection, dag: Dag, run: Run) -> None:
     run.id = tx.execute(_INSERT, t.values(run)).scalar_one()
-    note_window(tx, dag, Window(run.data_interval_start, run.data_interval_end))
+    allow_for_window(tx, dag, run.window)
 
 
-def note_window(tx: sa.Connection, dag: Dag, window: Window) -> None:
-    if (seconds := int((window.end - window.start).total_seconds()) + 1) > dag.longest_window:
+def allow_for_window(tx: sa.Connection, dag: Dag, window: Window) -> None:
+    """Keep the DAG's `longest_window`, which bounds the search for the runs that cover an instant."""
+    seconds = int((window.end - window.start).total_seconds()) + 1
+    if seconds > dag.longest_window:
         dags.change(tx, dag, longest_window=seconds)
 
 
 def change(tx: sa.Connection, run: Run, **values: object) -> None:
     """Change a run that is still in the state we know, and with it the record of the backfill that paces it."""
     t.expect(tx.execute(_UPDATE, {"at_id": run.id, "at_state": run.state, **values}))
-    if run.paced_by and "state" in values and values.get("paced_by", run.paced_by) == run.paced_by:
+    stays_in_backfill = run.paced_by and values.get("paced_by", run.paced_by) == run.paced_by
+    if stays_in_backfill and "state" in values:
         tx.execute(_POINT, {"at_backfill": run.paced_by, "at_date": run.logical_date, "state": values["state"]})
     t.assign(run, values)
 
 
 def stop(tx: sa.Connection, run: Run, reason: str) -> None:
     """Have the scheduler stop a running run's tasks, run its teardowns, and then fail it with this reason."""
-    change(tx, run, reason=reason)
+    change(tx, run, stopping=True, reason=reason)
     teardowns = dags.spec(tx, run.spec_id).teardowns if run.spec_id else set()
     work = [task for task in tasks.of_run(tx, run.id) if task.task_id not in teardowns]
-    tasks.ask_to_stop(tx, work, reason)
+    tasks.ask_to_stop(tx, work, Stop.RUN_STOPPED, reason)
 
 
 def requeue(tx: sa.Connection, run: Run, **values: object) -> None:
     """Queue a run again, to start with today's task graph."""
-    fresh = {"spec_id": None, "start_date": None, "end_date": None, "reason": None}
+    fresh = {"spec_id": None, "start_date": None, "end_date": None, "reason": None, "stopping": False}
     change(tx, run, state=RunState.QUEUED, clear_number=run.clear_number + 1, **fresh, **values)
 
 
 def withdraw_scheduled(tx: sa.Connection, dag: Dag) -> None:
-    """Take back the scheduled run that waits for a place, and put the schedule back before its window."""
+    """Take back the scheduled run that waits for a run slot, and put the schedule back before its window."""
     if run := queued_by_schedule(tx, dag.dag_id):
         t.expect(tx.execute(t.run.delete().where(_c.id == run.id, _c.state == RunState.QUEUED)))
         once = not dags.spec(tx, dag.spec_id).schedule.repeats
@@ -188,7 +191,7 @@ def withdraw_scheduled(tx: sa.Connection, dag: Dag) -> None:
 def fail_queued(
     tx: sa.Connection, dag_id: str, paced_by: int | None, reason: str, now: datetime, *, begun: bool
 ) -> list[Run]:
-    """Fail the queued runs under one cap. With `begun`, only those that gave up their place part way.
+    """Fail the queued runs under one cap. With `begun`, only those that gave up their slot part way.
 
     One of those that has teardowns stays queued, and fails once it has run them.
     """
@@ -196,11 +199,11 @@ def fail_queued(
     found = t.records(Run, tx.execute(query.where(_c.spec_id.is_not(None)) if begun else query))
     for run in found:
         if begun and run.spec_id and dags.spec(tx, run.spec_id).teardowns:
-            change(tx, run, reason=reason)
+            change(tx, run, stopping=True, reason=reason)
             continue
         waiting = t.task.c.run == run.id, t.task.c.state.not_in(ENDED_TASK)
         tx.execute(t.task.update().where(*waiting).values(state=TaskState.FAILED, end_date=now, reason=reason))
-        change(tx, run, state=RunState.FAILED, end_date=now, reason=reason, owed=False)
+        change(tx, run, state=RunState.FAILED, end_date=now, reason=reason, owed=False, stopping=False)
     return found
 
 

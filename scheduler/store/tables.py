@@ -12,10 +12,11 @@ from scheduler.model.states import (
     Reprocess,
     RunState,
     RunType,
+    Stop,
     TaskState,
     WorkerState,
 )
-from scheduler.store.columns import Id, Instant, Json, Schedule, Text, Word
+from scheduler.store.columns import BlockerJson, Id, Instant, Json, Schedule, Text, Word
 
 T = TypeVar("T")
 
@@ -57,6 +58,7 @@ dag_file = sa.Table(
     _needed("fingerprints", Json),
     sa.Column("error", Text),
     _needed("findings", Json),
+    sa.Column("wanted_ids", Json, nullable=False, server_default="[]"),
 )
 
 dag_spec = sa.Table(
@@ -110,7 +112,7 @@ backfill = sa.Table(
     sa.Column("last_start", Instant),
     sa.Column("cursor", Instant),
     _needed("retrying", sa.Boolean),
-    sa.Column("reason", Text),
+    sa.Column("blocker", BlockerJson),
     _needed("created_at", Instant),
     sa.Column("ended_at", Instant),
     sa.Index("ix_backfill_state", "state"),
@@ -151,6 +153,7 @@ run = sa.Table(
     sa.Column("start_date", Instant),
     sa.Column("end_date", Instant),
     sa.Column("reason", Text),
+    sa.Column("stopping", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.UniqueConstraint("dag_id", "logical_date"),
     sa.UniqueConstraint("dag_id", "run_id"),
     sa.Index("ix_run_state", "state", "dag_id", "paced_by", "logical_date"),
@@ -186,6 +189,7 @@ attempt = sa.Table(
     sa.Column("end_date", Instant),
     _needed("state", Word(TaskState)),
     sa.Column("reason", Text),
+    sa.Column("stop", Word(Stop)),
 )
 
 xcom = sa.Table(
@@ -242,7 +246,7 @@ worker = sa.Table(
     _needed("heartbeat", Instant),
 )
 
-# An attempt on its way to a worker and back: the order goes out in `body`.
+# An attempt on its way to a worker and back: the workload goes out in `body`.
 handover = sa.Table(
     "handover",
     metadata,

@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from scheduler.model.records import UNMAPPED, Attempt, Run, TaskInstance, TaskKey, TaskStates
-from scheduler.model.states import BUSY_TASK, RunState, TaskState
+from scheduler.model.states import BUSY_TASK, RunState, Stop, TaskState
 from scheduler.rules.clearing import is_chosen
 from scheduler.store import dags, xcoms
 from scheduler.store import tables as t
@@ -95,7 +95,7 @@ def clear(tx: sa.Connection, run: Run, keys: Collection[TaskKey]) -> None:
     """
     chosen = [task for task in restored(tx, run) if is_chosen(task.key, keys)]
     xcoms.forget(tx, chosen)
-    ask_to_stop(tx, chosen, "the task was cleared")
+    ask_to_stop(tx, chosen, Stop.CLEARED, "the task was cleared")
     changes, old_copies, remapped = [], [], set()
     for task in chosen:
         is_old_copy = task.map_index != UNMAPPED and (task.task_id, UNMAPPED) in keys
@@ -120,16 +120,14 @@ def waiting(run: int, key: TaskKey, tries: int) -> TaskInstance:
     return TaskInstance(run=run, task_id=key[0], map_index=key[1], try_number=tries, tries_before=tries)
 
 
-def ask_to_stop(
-    tx: sa.Connection, tasks: Iterable[TaskInstance], reason: str, state: TaskState = TaskState.FAILED
-) -> None:
-    """Have the scheduler stop those of the tasks that are running, and end their attempts in `state`."""
+def ask_to_stop(tx: sa.Connection, tasks: Iterable[TaskInstance], stop: Stop, reason: str) -> None:
+    """Have the scheduler stop those of the tasks that are running."""
     if busy := [_address(task, _TASK_KEY) for task in tasks if task.state in BUSY_TASK]:
         running = t.attempt.update().where(*_at(t.attempt, *_TASK_KEY), t.attempt.c.end_date.is_(None))
-        tx.execute(running.values(reason=reason, state=state), busy)
+        tx.execute(running.values(stop=stop, reason=reason), busy)
 
 
-def note_wait(tx: sa.Connection, run: int, key: TaskKey, began: datetime, waits_for: str) -> None:
+def set_waits_for(tx: sa.Connection, run: int, key: TaskKey, began: datetime, waits_for: str) -> None:
     """Store what the try that began then is waiting for, if it is still running."""
     this_try = _c.run == run, _c.task_id == key[0], _c.map_index == key[1], _c.start_date == began
     tx.execute(t.task.update().where(*this_try, _c.state == TaskState.RUNNING).values(waits_for=waits_for))
@@ -152,10 +150,16 @@ def open_attempts(tx: sa.Connection, started: Collection[Attempt]) -> None:
 
 def close_attempts(tx: sa.Connection, ended: Collection[Attempt]) -> None:
     """Store how attempts ended. One that ended no try has no end, and leaves no trace."""
-    rows = [(_address(attempt, [*_ATTEMPT_KEY, "token"]), attempt) for attempt in ended]
-    if done := [at | {"state": a.state, "end_date": a.end_date, "reason": a.reason} for at, a in rows if a.end_date]:
-        t.expect(tx.execute(_UPDATE_ATTEMPT, done), len(done))
-    if void := [at for at, attempt in rows if not attempt.end_date]:
+    closed, void = [], []
+    for attempt in ended:
+        address = _address(attempt, [*_ATTEMPT_KEY, "token"])
+        if attempt.end_date:
+            closed.append(address | {"state": attempt.state, "end_date": attempt.end_date, "reason": attempt.reason})
+        else:
+            void.append(address)
+    if closed:
+        t.expect(tx.execute(_UPDATE_ATTEMPT, closed), len(closed))
+    if void:
         t.expect(tx.execute(_DELETE_ATTEMPT, void), len(void))
 
 

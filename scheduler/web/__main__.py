@@ -16,4 +16,4 @@ def _end_with_scheduler() -> None:
 
 
 threading.Thread(target=_end_with_scheduler, daemon=True).start()
-serve(Workspace.open(find_project(), print), socket.socket(fileno=int(sys.argv[1])))
+serve(Workspace.open(find_project(), lambda _: None), socket.socket(fileno=int(sys.argv[1])))

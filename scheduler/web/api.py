@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Query, Request
 from fastapi.security import HTTPBearer
 
-from scheduler.actions import backfill_requests, backfills, dags, runs, upkeep, views
+from scheduler.actions import backfill_requests, backfill_status, backfills, dags, runs, upkeep, views
 from scheduler.actions.workspace import Workspace, check_conf
 from scheduler.model.errors import Unavailable
 from scheduler.model.instants import TypedDate
@@ -27,9 +27,10 @@ ALL = "~"  # in place of a DAG's or a run's id
 def get_health(request: Request) -> dict[str, dict[str, str | None]]:
     database, scheduler, beat = "unhealthy", "unhealthy", None
     with suppress(Unavailable):
-        row = upkeep.status(replace(request.app.state.workspace, note=lambda _: None))
-        database, scheduler = "healthy", "healthy" if row["alive"] else "unhealthy"
-        beat = row["last_pass"] and row["last_pass"].isoformat()
+        status = upkeep.status(replace(request.app.state.workspace, notify=lambda _: None))
+        database = "healthy"
+        scheduler = "healthy" if status.alive else "unhealthy"
+        beat = status.last_pass.isoformat(timespec="seconds") if status.last_pass else None
     return {
         "metadatabase": {"status": database},
         "scheduler": {"status": scheduler, "latest_scheduler_heartbeat": beat},
@@ -40,7 +41,7 @@ def get_health(request: Request) -> dict[str, dict[str, str | None]]:
 
 @_guarded.get("/backfills")
 def list_backfills(ws: Ws, query: Annotated[shapes.BackfillQuery, Query()]) -> replies.BackfillCollectionResponse:
-    found = [backfill for backfill in reversed(backfills.stored(ws)) if backfill.dag_id == query.dag_id]
+    found = [backfill for backfill in reversed(backfill_status.stored(ws)) if backfill.dag_id == query.dag_id]
     page = list(map(replies.BackfillResponse.of, query.page_of(found)))
     return replies.BackfillCollectionResponse(backfills=page, total_entries=len(found))
 
@@ -72,22 +73,22 @@ def create_backfill_dry_run(ws: Ws, body: shapes.BackfillPostBody) -> replies.Dr
 
 @_guarded.get("/backfills/{backfill_id}")
 def get_backfill(ws: Ws, backfill_id: BackfillId) -> replies.BackfillResponse:
-    return replies.BackfillResponse.of(backfills.get(ws, backfill_id))
+    return replies.BackfillResponse.of(backfill_status.get(ws, backfill_id))
 
 
 @_guarded.put("/backfills/{backfill_id}/pause")
 def pause_backfill(ws: Ws, backfill_id: BackfillId) -> replies.BackfillResponse:
-    return get_backfill(ws, backfills.pause(ws, backfill_id)["id"])
+    return replies.BackfillResponse.of(backfills.pause(ws, backfill_id).backfill)
 
 
 @_guarded.put("/backfills/{backfill_id}/unpause")
 def unpause_backfill(ws: Ws, backfill_id: BackfillId) -> replies.BackfillResponse:
-    return get_backfill(ws, backfills.unpause(ws, backfill_id)["id"])
+    return replies.BackfillResponse.of(backfills.unpause(ws, backfill_id).backfill)
 
 
 @_guarded.put("/backfills/{backfill_id}/cancel")
 def cancel_backfill(ws: Ws, backfill_id: BackfillId) -> replies.BackfillResponse:
-    return get_backfill(ws, backfills.cancel(ws, backfill_id)["id"])
+    return replies.BackfillResponse.of(backfills.cancel(ws, backfill_id).backfill)
 
 
 def _matches(query: shapes.DagQuery, dag: Dag, spec: DagSpec) -> bool:
@@ -138,8 +139,8 @@ def get_dag_runs(ws: Ws, dag_id: str, query: Annotated[shapes.RunQuery, Query()]
 @_guarded.post("/dags/{dag_id}/dagRuns")
 def trigger_dag_run(ws: Ws, dag_id: str, body: shapes.TriggerDAGRunPostBody) -> replies.DAGRunResponse:
     date = TypedDate(body.logical_date) if body.logical_date else None
-    row = runs.trigger(ws, dag_id, date, check_conf(body.conf or {}), body.dag_run_id)
-    return get_dag_run(ws, dag_id, row["run_id"])
+    run = runs.trigger(ws, dag_id, date, check_conf(body.conf or {}), body.dag_run_id)
+    return get_dag_run(ws, dag_id, run.run_id)
 
 
 @_guarded.get("/dags/{dag_id}/dagRuns/{dag_run_id:path}/taskInstances")

@@ -15,9 +15,11 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import Conflict, NotFound, Unavailable, UserError
+from scheduler.model.messages import plain
 from scheduler.web import api, dialog, forms, pages
 from scheduler.web.guard import HEADERS, Guard
 from scheduler.web.render import render
+from scheduler.web.words import as_text
 
 BODY_BYTES = 512 * 1024  # room for the largest conf, however it is escaped
 _STATUS: dict[type, int] = {NotFound: 404, Conflict: 409, Unavailable: 503}
@@ -63,18 +65,21 @@ def make_app(ws: Workspace, token: str) -> FastAPI:
 
 
 def _refused(request: Request, error: Exception) -> Response:
-    status, headers, message = _STATUS.get(type(error), 422), None, str(error)
-    faults: list[dict[str, Any]] = [{"type": "value_error", "loc": [], "msg": message}]
+    status = _STATUS.get(type(error), 422)
+    headers = None
+    message = error.message if isinstance(error, UserError) else (str(error),)
+    faults: list[dict[str, Any]] = [{"type": "value_error", "loc": [], "msg": plain(message)}]
     if isinstance(error, RequestValidationError):
         faults = [{key: fault[key] for key in ("type", "loc", "msg")} for fault in error.errors()]
-        message = " ".join(f"{fault['loc'][-1]}: {fault['msg']}." for fault in faults)
+        message = (" ".join(f"{fault['loc'][-1]}: {fault['msg']}." for fault in faults),)
     elif isinstance(error, HTTPException):
-        status, headers, message = error.status_code, error.headers, error.detail
+        status, headers, message = error.status_code, error.headers, (error.detail,)
     for_program = request.scope["path"].startswith("/api/")
     if request.method == "GET" and "text/html" in request.headers.get("accept", "") and not for_program:
         tried = request.scope["path"] == "/login"
         page = render("login.html" if status == 401 else "error.html", message=message, status=status, tried=tried)
         page.status_code = status
         return page
-    body = json.dumps({"detail": faults if status == 422 and for_program else message})
+    for_programs = faults if status == 422 else plain(message)
+    body = json.dumps({"detail": for_programs if for_program else as_text(message)})
     return Response(body, status, {"WWW-Authenticate": "Bearer"} if status == 401 else headers, "application/json")

@@ -11,7 +11,7 @@ from scheduler.model.limits import LARGEST_NUMBER
 
 def _workspace(request: Request) -> Workspace:
     request.state.notes = []
-    ws: Workspace = replace(request.app.state.workspace, note=request.state.notes.append)
+    ws: Workspace = replace(request.app.state.workspace, notify=request.state.notes.append)
     # A change waits a moment for a file that was just edited, as a command does. A page that only looks doesn't.
     ws.reads_files = ws.reads_files and (request.method != "GET" or not ws.scheduler_is_active())
     return ws

@@ -14,6 +14,7 @@ from scheduler.model.spec import Json
 from scheduler.model.states import Reprocess
 from scheduler.web.common import Ws
 from scheduler.web.render import render
+from scheduler.wording.backfills import summary
 
 router = APIRouter()
 
@@ -52,7 +53,9 @@ class Fields(BaseModel):
     def command(self, dag_id: str) -> str:
         words = ["minisched", "backfill", "create", "--dag-id", dag_id]
         for name, value in self.model_dump(exclude_defaults=True).items():
-            words += [f"--{name.replace('_', '-')}", str(value)][: 1 if value is True else 2 if value else 0]
+            flag = "--" + name.replace("_", "-")
+            if value:
+                words += [flag] if value is True else [flag, str(value)]
         return shlex.join(words)
 
 
@@ -60,11 +63,13 @@ class Fields(BaseModel):
 def preview(request: Request, ws: Ws, dag_id: str, fields: Annotated[Fields, Form()]) -> Response:
     try:
         drafted = backfill_requests.draft(ws, fields.request(dag_id))
-        points, summary = backfill_requests.dry_run(ws, drafted, _MOST_POINTS)
+        plan = backfill_requests.dry_run(ws, drafted, _MOST_POINTS)
     except UserError as error:
-        return render("preview.html", refusal=str(error), blank=not (fields.from_date and fields.to_date))
-    shown = {"points": points, "summary": summary, "notes": request.state.notes, "command": fields.command(dag_id)}
-    return render("preview.html", **shown)
+        return render("preview.html", refusal=error.message, blank=not (fields.from_date and fields.to_date))
+    notes = request.state.notes
+    return render(
+        "preview.html", points=plan.to_run, summary=summary(plan), notes=notes, command=fields.command(dag_id)
+    )
 
 
 @router.post("/dags/{dag_id}/backfills")

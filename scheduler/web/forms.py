@@ -11,6 +11,7 @@ from scheduler.model.instants import TypedDate, parse_date
 from scheduler.model.spec import Json
 from scheduler.web.common import BackfillId, Ws
 from scheduler.web.render import run_url
+from scheduler.web.words import as_text
 
 router = APIRouter()
 
@@ -18,17 +19,21 @@ Text = Annotated[str, Form()]
 Flag = Annotated[bool, Form()]
 
 
+def _notes(request: Request, *first: str) -> Json:
+    return {"notes": [*first, *map(as_text, dict.fromkeys(request.state.notes))]}
+
+
 @router.post("/dags/{dag_id}/schedule")
 def switch(request: Request, ws: Ws, dag_id: str, paused: Flag) -> Json:
     (dags.pause if paused else dags.unpause)(ws, dag_id)
-    return {"notes": request.state.notes}
+    return _notes(request)
 
 
 @router.post("/dags/{dag_id}/runs")
 def trigger(ws: Ws, dag_id: str, logical_date: Text = "", conf: Text = "") -> Json:
     date = parse_date(logical_date) if logical_date.strip() else None
-    row = runs.trigger(ws, dag_id, date, parse_conf(conf.strip() or None))
-    return {"go": run_url(dag_id, row["logical_date"])}
+    run = runs.trigger(ws, dag_id, date, parse_conf(conf.strip() or None))
+    return {"go": run_url(dag_id, run.logical_date)}
 
 
 @router.post("/dags/{dag_id}/runs/{date}/clear")
@@ -37,7 +42,7 @@ def clear(request: Request, ws: Ws, dag_id: str, date: str, task: Text = "", onl
     regex = f"^{re.escape(task)}$" if task else None
     wanted = runs.Clearing(dag_id=dag_id, first=at, last=at, task_regex=regex, downstream=True, only_failed=only_failed)
     runs.clear(ws, wanted, planned := runs.plan_clear(ws, wanted))
-    return {"notes": [f"{sum(each.instances for each in planned)} task(s) cleared.", *request.state.notes]}
+    return _notes(request, f"{sum(each.instances for each in planned)} task(s) cleared.")
 
 
 @router.post("/backfills/{backfill_id}/cap")
@@ -49,10 +54,10 @@ def change_cap(ws: Ws, backfill_id: BackfillId, max_active_runs: Annotated[int, 
 @router.post("/backfills/{backfill_id}/cancel")
 def cancel(request: Request, ws: Ws, backfill_id: BackfillId, kill: Flag = False) -> Json:
     backfills.cancel(ws, backfill_id, kill=kill)
-    return {"notes": request.state.notes}
+    return _notes(request)
 
 
 @router.post("/backfills/{backfill_id}/{verb}")
 def steer(request: Request, ws: Ws, backfill_id: BackfillId, verb: Literal["pause", "unpause", "retry"]) -> Json:
     {"pause": backfills.pause, "unpause": backfills.unpause, "retry": backfills.retry}[verb](ws, backfill_id)
-    return {"notes": request.state.notes}
+    return _notes(request)

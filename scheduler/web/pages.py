@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
 
-from scheduler.actions import backfills, dags, logs, upkeep, views
+from scheduler.actions import backfill_status, dags, logs, upkeep, views
 from scheduler.actions.why import why
 from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import NotFound
@@ -18,10 +18,12 @@ from scheduler.model.limits import LARGEST_NUMBER
 from scheduler.model.records import UNMAPPED
 from scheduler.model.spec import Json
 from scheduler.model.states import OPEN_BACKFILL, OPEN_RUN, RunState
+from scheduler.model.waits import NoScheduler, Running
 from scheduler.web import graph_layout
 from scheduler.web.calendar import calendar
 from scheduler.web.common import BackfillId, Ws
 from scheduler.web.render import render
+from scheduler.wording.waits import describe
 
 router = APIRouter()
 
@@ -54,35 +56,38 @@ def dag_page(ws: Ws, dag_id: str, zoom: str | None = None, at: str = "", until: 
     dag, spec = ws.dag(dag_id)
     task_ids = list(islice(spec.tasks, ROWS))
     grid = views.grid(ws, dag_id, task_ids, parse_date(until).at if until else None, _GRID_RUNS + 1)
-    stored = backfills.stored(ws, dag_id)
+    stored = backfill_status.stored(ws, dag_id)
     shown = [b for index, b in enumerate(stored) if index < _ENDED_BACKFILLS or b.state in OPEN_BACKFILL]
     return _page(
         ws,
         "dag.html",
         view=views.describe_dags(ws, [(dag, spec)])[0],
-        errors=[error for error in dags.import_errors(ws) if error["filepath"].endswith(f"/{dag.path}")],
+        errors=[error for error in dags.import_errors(ws) if error.path == dag.path],
         calendar=spec.schedule.repeats and calendar(ws, dag, spec, zoom, parse_date(at).at if at else None),
         grid=grid[-_GRID_RUNS:],
         earlier=grid[0][0].logical_date if len(grid) > _GRID_RUNS else None,
         until=until,
         task_ids=task_ids,
         graph=0 < len(spec.tasks) <= graph_layout.MOST_TASKS and graph_layout.graph(spec),
-        backfills=[backfills.describe(ws, backfill.id) for backfill in shown],
+        backfills=[backfill_status.describe(ws, backfill.id) for backfill in shown],
         more_backfills=len(stored) - len(shown),
     )
 
 
 @router.get("/backfills/{backfill_id}")
 def backfill_page(ws: Ws, backfill_id: BackfillId, page: Page = 1, only: RunState | None = None) -> Response:
-    points = backfills.points(ws, backfill_id, only=only, limit=ROWS, offset=(page - 1) * ROWS)
-    return _page(ws, "backfill.html", backfill=backfills.describe(ws, backfill_id), points=points, page=page, only=only)
+    points = backfill_status.points(ws, backfill_id, only=only, limit=ROWS, offset=(page - 1) * ROWS)
+    return _page(
+        ws, "backfill.html", progress=backfill_status.describe(ws, backfill_id), points=points, page=page, only=only
+    )
 
 
 @router.get("/dags/{dag_id}/runs/{date}")
 def run_page(ws: Ws, dag_id: str, date: str, page: Page = 1) -> Response:
     run = views.one_run(ws, dag_id, date)
     found, answers = views.tasks_of_run(ws, run), why(ws, dag_id, date) if run.state in OPEN_RUN else []
-    waits = [answer["message"] for answer in answers if answer["kind"] not in ("no_scheduler", "running")]
+    shown_elsewhere = NoScheduler, Running
+    waits = [describe(answer) for answer in answers if not isinstance(answer.cause, shown_elsewhere)]
     return _page(ws, "run.html", run=run, tasks=_part(found, page), total=len(found), waits=waits, page=page)
 
 
@@ -109,7 +114,7 @@ def log_page(
     try:
         piece = logs.read_piece(ws, run, found, attempt, start)
     except NotFound as error:
-        return _page(ws, "log.html", **values, absent=str(error))
+        return _page(ws, "log.html", **values, absent=error.message)
     return _page(ws, "log.html", **values, piece=piece, shown=_text(piece), follows=piece.running and start is None)
 
 

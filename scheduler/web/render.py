@@ -11,12 +11,12 @@ import cron_descriptor
 import jinja2
 import pendulum
 from fastapi.responses import HTMLResponse
-from markupsafe import Markup, escape
 
-from scheduler.model import words
 from scheduler.model.instants import utcnow
 from scheduler.model.records import UNMAPPED, TaskInstance
 from scheduler.model.spec import ScheduleSpec
+from scheduler.web.words import as_html, as_text
+from scheduler.wording import backfills, figures, waits
 
 _CRON = cron_descriptor.Options(locale_code="en_US", use_24hour_time_format=True)
 
@@ -29,12 +29,7 @@ def took(start: datetime | None, end: datetime | None) -> str:
     if start is None:
         return ""
     seconds = max(((end or utcnow()) - start).total_seconds(), 0)
-    return f"{seconds:.2g}s" if 0.01 <= seconds < 9.5 and end else words.duration(seconds) or ""
-
-
-def prose(text: str) -> Markup:
-    """Escape a message, and set what it has in backticks as code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+    return f"{seconds:.2g}s" if 0.01 <= seconds < 9.5 and end else figures.duration(seconds) or ""
 
 
 def schedule_words(schedule: ScheduleSpec) -> str:
@@ -76,7 +71,14 @@ def log_query(task: TaskInstance, try_number: int | None = None) -> str:
 _pages = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False
 )
-_pages.filters |= {"when": when, "prose": prose, "duration": words.duration, "in_words": schedule_words}
+_pages.filters |= {
+    "when": when,
+    "prose": as_html,
+    "text": as_text,
+    "duration": figures.duration,
+    "in_words": schedule_words,
+}
+_pages.filters |= {"warning": waits.warning, "reason": backfills.reason, "rate": backfills.rate}
 _pages.filters |= {"number": "{:,}".format, "json": partial(json.dumps, ensure_ascii=False)}
 _pages.globals |= {function.__name__: function for function in (took, dag_url, run_url, query, log_query, utcnow)}
 

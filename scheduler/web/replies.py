@@ -7,11 +7,13 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict
 
 from scheduler.actions.views import DagView, TaskView
+from scheduler.model.messages import plain
 from scheduler.model.project import Project
 from scheduler.model.records import Backfill, Run
 from scheduler.model.states import BackfillState, DagStatus, Reprocess, RunState, RunType, TaskState
 from scheduler.web.render import schedule_words
 from scheduler.web.shapes import AS_AIRFLOW
+from scheduler.wording.waits import blocker
 
 
 def _seconds(start: datetime | None, end: datetime | None) -> float | None:
@@ -52,6 +54,7 @@ class BackfillResponse(Reply):
             dag_run_conf=backfill.conf,
             is_paused=backfill.state == BackfillState.PAUSED,
             completed_at=backfill.ended_at,
+            reason=backfill.blocker and plain(blocker(backfill.blocker, backfill.id)),
             updated_at=backfill.ended_at or backfill.created_at,
         )
 

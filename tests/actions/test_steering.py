@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from scheduler.actions import backfill_requests, backfills, dags, history, marks, pools, why
+from scheduler.actions import backfill_requests, backfills, dags, history, marks, pools
 from scheduler.model.errors import Conflict, Invalid
 from scheduler.model.records import Worker
 from scheduler.model.states import TaskState, WorkerState
@@ -22,7 +22,7 @@ def gaps(sim):
 
 def answers(sim, run=None):
     sim.step()
-    return {answer["kind"]: answer["message"] for answer in why.why(sim.ws, "d", run)}
+    return {answer["kind"]: answer["message"] for answer in sim.why(run)}
 
 
 def test_gaps_are_merged_by_kind_and_leave_out_runs_in_flight(sim):
@@ -233,7 +233,7 @@ def test_a_killed_run_names_the_task_that_was_running(sim):
     sim.step()
     backfills.cancel(sim.ws, backfill, kill=True)
     sim.drain()
-    assert [point["failed_task"] for point in backfills.points(sim.ws, backfill)] == ["m"] * 3
+    assert [point["failed_task"] for point in sim.points(backfill)] == ["m"] * 3
     assert sim.row(backfill)["runs_per_hour"] is None
 
 

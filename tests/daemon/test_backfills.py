@@ -23,7 +23,7 @@ def test_a_bare_to_date_leaves_out_that_days_later_point_and_says_so(sim):
     sim.deploy(make_dag(schedule="0 6 * * *"))
     backfill = sim.backfill("2026-01-01", "2026-01-04", max_active_runs=2)
     assert "--to-date 2026-01-04T06:00:00+00:00" in sim.notes[0]
-    assert counts(backfills.describe(sim.ws, backfill)) == ["queued", 0, 0, 0, 0, 3]
+    assert counts(sim.row(backfill)) == ["queued", 0, 0, 0, 0, 3]
     assert counts(sim.row(backfill)) == ["running", 0, 0, 2, 0, 1]
     sim.drain()
     assert counts(sim.row(backfill)) == ["success", 3, 0, 0, 0, 0]
@@ -395,4 +395,4 @@ def test_refusals_name_their_cause_and_store_nothing(sim):
     ]:
         with pytest.raises(error, match=message):
             sim.backfill(*span or ("2026-01-01", "2026-01-02"), **options)
-    assert len(backfills.list_backfills(sim.ws)) == 1
+    assert len(sim.backfills()) == 1

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from scheduler import DAG, BranchPythonOperator
-from scheduler.actions import dags, why
+from scheduler.actions import dags
 from scheduler.catalog.readers import Declared, Reading
 from scheduler.model.workloads import Result
 from scheduler.parsing.specs import dag_spec
@@ -38,7 +38,7 @@ def test_a_lost_edge_holds_new_runs_until_the_file_has_settled(sim):
     sim.deploy(make_dag(chain="b a"), age=4)
     sim.trigger("2026-01-01")
     sim.wait(seconds=5)
-    assert (sim.running, why.why(sim.ws, "d", "2026-01-01")[-1]["kind"]) == ([], "settling")
+    assert (sim.running, sim.why("2026-01-01")[-1]["kind"]) == ([], "settling")
     sim.wait(seconds=1)
     assert sim.running == ["b 01-01"]
 
@@ -85,7 +85,7 @@ def test_what_the_database_refuses_is_that_files_import_error(sim):
     sim.catalog(lambda publisher: publisher.publish(Reading("bad.py", {"bad.py": "1"}, [Declared(spec, "", 1)]), ()))
     sim.deploy(make_dag(), live=True)
     assert sim.running == ["t 01-10"]
-    assert "bad.py: what it declares can't be stored" in dags.import_errors(sim.ws)[0]["error"]
+    assert "bad.py: what it declares can't be stored" in dags.import_errors(sim.ws)[0].error
 
 
 @pytest.mark.parametrize("first", ["branch", "fails"])

@@ -160,14 +160,14 @@ def test_a_moving_start_date_keeps_its_earliest_value_and_warns(sim):
         sim.wait(days=1)
         sim.drain()
     assert sim.states() == days(11, 13)
-    assert "start_date moves" in dags.list_dags(sim.ws)[0]["warnings"][0]
+    assert "start_date moves" in sim.warnings()[0]
     sim.deploy(make_dag(start_date="2026-01-12"), source="mended")
-    assert dags.list_dags(sim.ws)[0]["warnings"] == []
+    assert sim.warnings() == []
 
 
 def test_microseconds_in_a_start_date_warn_at_the_first_reading(sim):
     sim.deploy(make_dag(start_date=datetime(2026, 1, 1, 1, 2, 3, 4)))
-    assert len(sim.log.named("dag_warning")) == len(dags.list_dags(sim.ws)[0]["warnings"]) == 1
+    assert len(sim.log.named("dag_warning")) == len(sim.warnings()) == 1
 
 
 @pytest.mark.parametrize("catchup", [True, False])

@@ -14,7 +14,7 @@ from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
-from scheduler.actions import backfills, dags, marks, runs, why
+from scheduler.actions import backfills, dags, marks, runs
 from scheduler.model.errors import UserError
 from scheduler.model.states import Reprocess, TaskState
 from scheduler.model.workloads import Result
@@ -73,7 +73,7 @@ class Story(RuleBasedStateMachine):
 
     @rule(pick=PICK, steer=st.sampled_from(STEERS))
     def steer(self, pick, steer):
-        if rows := backfills.list_backfills(self.sim.ws):
+        if rows := self.sim.backfills():
             with suppress(UserError):
                 row = steer(self.sim.ws, rows[pick % len(rows)]["id"])
                 self.held.pop(row["id"], None)
@@ -126,7 +126,7 @@ class Story(RuleBasedStateMachine):
         self.sim.crash(where, after)
 
     def reached(self, backfill_id):
-        return sum(point["outcome"] != "not reached" for point in backfills.points(self.sim.ws, backfill_id))
+        return sum(point["outcome"] != "not reached" for point in self.sim.points(backfill_id))
 
     def dag_state(self):
         with self.sim.ws.db.read() as tx:
@@ -160,28 +160,28 @@ class Story(RuleBasedStateMachine):
     def everything_ends_or_says_why_not(self):
         sim = self.sim
         sim.deploy(self.dag, live=True)
-        for row in backfills.list_backfills(sim.ws):
+        for row in sim.backfills():
             if row["state"] == "paused":
                 backfills.unpause(sim.ws, row["id"])
         sim.now = max(sim.now, at("2026-01-30"))
-        for row in backfills.list_backfills(sim.ws):
+        for row in sim.backfills():
             with suppress(UserError):
                 backfills.update(sim.ws, row["id"], max_rate="none", max_failures=0)
         for _ in range(3):
             sim.wait(hours=21)
             sim.drain()
         dag_state, rows = self.dag_state(), sim.runs()
-        for row in backfills.list_backfills(sim.ws):
+        for row in sim.backfills():
             assert row["state"] in ("success", "failed", "cancelled") or row["reason"], row
             assert row["state"] not in ("success", "failed") or row["remaining"] == row["running"] == 0
         unfinished = [row for row in rows if row["state"] in ("queued", "running")]
         if not self.options["task"]["depends_on_past"]:
             # Only a cleared run can be left, in a backfill that an edit has paused until it is cancelled.
-            halted = [row["id"] for row in backfills.list_backfills(sim.ws) if row["state"] == "paused"]
+            halted = [row["id"] for row in sim.backfills() if row["state"] == "paused"]
             assert all(row["state"] == "queued" and row["backfill_id"] in halted for row in unfinished)
-        assert all(active.blocked_on_past for active in sim.engine.dag_states["d"].runs.values())
+        assert all(active.blocked_on_past for active in sim.engine.in_flight.dags["d"].runs.values())
         for row in unfinished[:5]:
-            assert why.why(sim.ws, "d", row["run_id"])[-1]["kind"] in ("past", "cap", "backfill", "window")
+            assert sim.why(row["run_id"])[-1]["kind"] in ("past", "cap", "backfill", "window")
         if self.options["catchup"] and not unfinished:
             self.nothing_runs_twice()
             covered = at("2026-01-05 12:00")

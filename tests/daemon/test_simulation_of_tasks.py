@@ -159,7 +159,7 @@ class Story:
             self.sim.backfill(first, last, **options, **self.some_tasks() if self.random.random() < 0.3 else {})
 
     def kill(self):
-        for row in backfills.list_backfills(self.sim.ws, "d", only_open=True):
+        for row in self.sim.backfills("d", only_open=True):
             backfills.cancel(self.sim.ws, row["id"], kill=True)
 
     def crash(self):
@@ -170,7 +170,7 @@ class Story:
 
     def check(self):
         runs = self.sim.runs()
-        paced = [a for dag_state, a in self.sim.engine.attempts() if dag_state.runs[a.run].run.paced_by]
+        paced = [a for dag_state, a in self.sim.engine.in_flight.attempts() if dag_state.runs[a.run].run.paced_by]
         assert len(self.tasks.running) <= SLOTS
         assert len(paced) <= SLOTS - RESERVED
         for run in runs:
@@ -197,7 +197,7 @@ class Story:
             for token in list(self.tasks.running):
                 self.tasks.let_end(token, may_fail=False)
             self.check()
-            if self.sim.engine.is_idle(self.sim.now) and not backfills.list_backfills(self.sim.ws, only_open=True):
+            if self.sim.engine.is_idle(self.sim.now) and not self.sim.backfills(only_open=True):
                 break
         assert {run["state"] for run in self.sim.runs()} <= {"success", "failed", "partial"}
         assert set(self.sim.states("other").values()) == {"success"}

@@ -44,11 +44,7 @@ def test_a_pool_that_is_too_small_is_named(sim):
     pools.set_pools(sim.ws, {"db": {"slots": 1}})
     sim.deploy(dag_of(big={"pool": "db", "pool_slots": 2}, small={"pool": "db"}), live=True)
     assert sim.running == ["small 01-10"]
-    assert (
-        "minisched pools set db 2"
-        in sim.log.named("dag_warning")[0]["warning"]
-        == dags.list_dags(sim.ws)[0]["warnings"][0]
-    )
+    assert "minisched pools set db 2" in sim.log.named("dag_warning")[0]["warning"] == sim.warnings()[0]
 
 
 def test_priority_counts_across_dags_and_lifts_what_is_upstream(sim):

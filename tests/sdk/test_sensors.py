@@ -2,8 +2,6 @@
 
 import pytest
 
-from scheduler.actions import why
-
 INGEST = """
 with DAG("ingest", schedule="@daily"):
     with TaskGroup("g", prefix_group_id=False): EmptyOperator(task_id="a")
@@ -27,7 +25,7 @@ def test_dags_why_says_what_a_rescheduled_sensor_waits_for(inline, making, await
     inline.sim.now = inline.sim.now.now(inline.sim.now.tzinfo)  # a sensor reads the real clock
     sensor(inline, f"{making}, task_id='t', mode='reschedule')")
     assert inline.run() == {"t": "up_for_reschedule"}
-    assert any(f"t waits for {awaited}." in answer["message"] for answer in why.why(inline.sim.ws, "d", "2026-01-01"))
+    assert any(f"t waits for {awaited}." in answer["message"] for answer in inline.sim.why("2026-01-01"))
 
 
 def test_a_sensor_on_a_partial_run_says_so(inline):

@@ -66,7 +66,7 @@ def test_instants_are_read_under_any_date_style(ready, postgres_url, connect, se
     set_default("DateStyle = 'SQL, DMY'")
     now = utcnow()
     with connect(postgres_url).write() as tx:
-        control.note(tx, last_pass=now)
+        control.update(tx, last_pass=now)
         assert control.get(tx).last_pass == now
 
 
@@ -135,7 +135,7 @@ def test_a_sql_ascii_database_keeps_any_text(cluster, connect):
     db = connect(cluster.new_database("plain", "ENCODING SQL_ASCII LOCALE 'C' TEMPLATE template0"))
     ensure_schema(db)
     with db.write() as tx:
-        control.note(tx, host="Zürich → 東京")
+        control.update(tx, host="Zürich → 東京")
         assert control.get(tx).host == "Zürich → 東京"
 
 

@@ -52,10 +52,10 @@ def test_commands_that_race_to_an_empty_database_all_succeed(site):
 
 def test_an_instant_keeps_its_meaning_and_a_naive_one_is_refused(sim):
     with sim.ws.db.write() as tx:
-        control.note(tx, last_pass=datetime(2026, 1, 1, 8, tzinfo=timezone(timedelta(hours=2))))
+        control.update(tx, last_pass=datetime(2026, 1, 1, 8, tzinfo=timezone(timedelta(hours=2))))
         assert control.get(tx).last_pass.isoformat() == "2026-01-01T06:00:00+00:00"
         with pytest.raises(sa.exc.StatementError, match="no time zone"):
-            control.note(tx, last_pass=datetime(2026, 1, 1))
+            control.update(tx, last_pass=datetime(2026, 1, 1))
 
 
 def test_a_change_from_a_state_that_has_passed_is_refused(sim):

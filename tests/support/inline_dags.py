@@ -69,7 +69,7 @@ class Inline:
                 self.sim.executor.outcomes[token] = self.attempt(workload)
 
     def wait_for_retry(self):
-        dag_states = self.sim.engine.dag_states.values()
+        dag_states = self.sim.engine.in_flight.dags.values()
         delayed = [task for dag_state in dag_states for active in dag_state.runs.values() for task in active.delayed]
         if retries := [task.not_before for task in delayed if task.state == "up_for_retry"]:
             self.sim.now = max(retries) + timedelta(seconds=1)

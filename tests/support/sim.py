@@ -9,10 +9,12 @@ from unittest import mock
 import sqlalchemy as sa
 
 from scheduler import DAG, BashOperator
-from scheduler.actions import backfill_requests, backfills, dags, runs, tasks
+from scheduler.actions import backfill_requests, backfill_status, dags, runs, tasks, why
 from scheduler.actions.workspace import Workspace
 from scheduler.catalog.publish import Publisher
 from scheduler.catalog.readers import Declared, Reading
+from scheduler.cli import rows
+from scheduler.cli.words import say, worded
 from scheduler.daemon.engine import Engine
 from scheduler.model.codec import decode, encode
 from scheduler.model.instants import parse_date
@@ -92,7 +94,7 @@ class Log:
         self.events = []
 
     def info(self, event, **details):
-        self.events.append({"event": event, **details})
+        self.events.append({"event": event, **worded(details)})
 
     warning = error = info
 
@@ -106,7 +108,13 @@ class Sim:
         self.notes, self.log, self.executor = [], Log(), executor or VirtualExecutor()
         self.project = Project(home, Settings(database_url=db.url.render_as_string(hide_password=False), **settings))
         self.project.make_state()
-        self.ws = Workspace(self.project, emptied(db), self.notes.append, lambda: self.now, reads_files=False)
+        self.ws = Workspace(
+            self.project,
+            emptied(db),
+            lambda message: self.notes.append(say(message)),
+            lambda: self.now,
+            reads_files=False,
+        )
         self.session = Session(self.ws.db)
         self.faults_allowed = False
         self.restart()
@@ -225,14 +233,26 @@ class Sim:
 
     def row(self, backfill_id):
         self.step()
-        return backfills.describe(self.ws, backfill_id)
+        return rows.backfill_row(backfill_status.describe(self.ws, backfill_id))
+
+    def backfills(self, dag_id=None, **options):
+        return list(map(rows.backfill_row, backfill_status.list_backfills(self.ws, dag_id, **options)))
+
+    def points(self, backfill_id):
+        return list(map(rows.point_row, backfill_status.points(self.ws, backfill_id)))
+
+    def why(self, run=None, dag_id="d"):
+        return list(map(rows.wait_row, why.why(self.ws, dag_id, run)))
+
+    def warnings(self):
+        return rows.dag_row(dags.list_dags(self.ws)[0], self.project)["warnings"]
 
     def outcomes(self, backfill_id):
         self.step()
-        return [point["outcome"] for point in backfills.points(self.ws, backfill_id)]
+        return [point["outcome"] for point in self.points(backfill_id)]
 
     def trigger(self, date=None, dag_id="d", **options):
-        return runs.trigger(self.ws, dag_id, typed(date), **options)
+        return rows.run_row(runs.trigger(self.ws, dag_id, typed(date), **options))
 
     def clear(self, first=None, last=None, dag_id="d", **options):
         request = runs.Clearing(dag_id=dag_id, first=typed(first), last=typed(last), **options)
@@ -241,7 +261,7 @@ class Sim:
     def runs(self, dag_id="d"):
         """Return the runs, oldest first."""
         self.step()
-        return runs.list_runs(self.ws, dag_id)[::-1]
+        return list(map(rows.run_row, reversed(runs.list_runs(self.ws, dag_id))))
 
     def states(self, dag_id="d"):
         return {f"{run['logical_date']:%m-%d}": run["state"] for run in self.runs(dag_id)}
@@ -251,7 +271,7 @@ class Sim:
 
     def task_rows(self, date, dag_id="d"):
         self.step()
-        return tasks.task_states(self.ws, dag_id, date)
+        return rows.task_rows(*tasks.task_states(self.ws, dag_id, date))
 
     def tasks(self, date, dag_id="d", key="state"):
         return {row["task_id"]: row[key] for row in self.task_rows(date, dag_id)}

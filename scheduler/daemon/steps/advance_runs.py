@@ -2,102 +2,128 @@
 
 from datetime import timedelta
 
-from scheduler.daemon.steps.callbacks import call_back
+from scheduler.daemon.steps.callbacks import queue_callback
 from scheduler.daemon.tick import Tick
 from scheduler.model.limits import SETTLE_SECONDS
+from scheduler.model.messages import ClearRun
 from scheduler.model.records import Run
-from scheduler.model.states import BackfillState, DagStatus, Event, RunState, RunType, TaskState
+from scheduler.model.states import BackfillState, DagStatus, Event, RunState, RunType, Stop
 from scheduler.rules import clearing
-from scheduler.rules.active_run import ActiveRun
-from scheduler.rules.blockers import CANCELLED_WHILE_STUCK, clear_command
+from scheduler.rules.active_run import CANCELLED_WHILE_STUCK, ActiveRun, Ending
 from scheduler.rules.dag_state import DagState
 from scheduler.store import backfills, dags, runs, snapshots, tasks
 
-GONE = "its DAG is no longer in the DAG folder"
+_GONE = "its DAG is no longer in the DAG folder"
 
 
-def await_settled_file(tick: Tick, dag_state: DagState) -> None:
-    """Let a DAG go on once its file has stood unchanged for long enough."""
-    if not (until := dag_state.dag.settles_at):
-        return
-    if tick.now < until <= tick.now + timedelta(seconds=SETTLE_SECONDS):
-        tick.wake_at(dag_state, until)
-    elif until > tick.now:
-        dags.change(
-            tick.tx, dag_state.dag, settles_at=tick.now + timedelta(seconds=SETTLE_SECONDS)
-        )  # the clock was set back
-        tick.wake_at(dag_state, dag_state.dag.settles_at)
-    elif not dag_state.unread:
-        dags.change(tick.tx, dag_state.dag, settles_at=None)
-
-
-def settle_runs(tick: Tick, dag_state: DagState) -> None:
-    if dag_state.dag.status == DagStatus.GONE and tick.only is None:
-        runs.withdraw_scheduled(tick.tx, dag_state.dag)
-        while dag_state.queues:
-            for run in runs.fail_queued(
-                tick.tx, dag_state.dag.dag_id, dag_state.queues.pop(), GONE, tick.now, begun=False
-            ):
-                tick.log_run("run_ended", run, "warning", state=run.state, reason=GONE)
+def advance_runs(tick: Tick, dag_state: DagState) -> None:
+    _wait_for_file_to_settle(tick, dag_state)
+    is_gone = dag_state.dag.status == DagStatus.GONE
+    if is_gone and tick.scope.is_everything:
+        _fail_queued_runs(tick, dag_state)
     # Oldest first, so that a run that depends on its past sees what this pass did to it.
-    for active in sorted(tick.runs(dag_state), key=lambda active: active.run.logical_date):
-        if active.may_change or active.spec.run_timeout or dag_state.dag.status == DagStatus.GONE:
-            settle(tick, dag_state, active)
+    for active in sorted(dag_state.runs.values(), key=lambda active: active.run.logical_date):
+        if tick.scope.has_run(active.run) and (active.may_change or active.spec.run_timeout or is_gone):
+            advance_run(tick, dag_state, active)
 
 
-def settle(tick: Tick, dag_state: DagState, active: ActiveRun) -> None:
+def advance_run(tick: Tick, dag_state: DagState, active: ActiveRun) -> None:
     if dag_state.dag.status == DagStatus.GONE:
-        active.give_up(GONE, tick.now)
-    _stop_if_doomed(tick, dag_state, active)
-    snapshots.advance(tick.tx, dag_state, active, tick.now, lambda: tick.save_tasks(*dag_state.runs.values()))
-    run = active.run
-    if cause := dag_state.dead_end(active):
-        if run.paced_by and dag_state.backfills[run.paced_by].state == BackfillState.CANCELLED:
-            runs.change(tick.tx, run, reason=CANCELLED_WHILE_STUCK)
-            return settle(tick, dag_state, active)
-        elif not run.paced_by and tick.is_news(run.id, cause.id, cause.clear_number):
-            tick.log_run("run_stuck", run, "warning", waits_for=cause.run_id, to_mend_it=clear_command(cause))
+        active.give_up(_GONE, tick.now)
+    _enforce_timeout(tick, dag_state, active)
+    _advance_tasks(tick, dag_state, active)
+    if failed_past := dag_state.dead_end(active):
+        _handle_dead_end(tick, dag_state, active, failed_past)
     if active.added:
-        tick.save_tasks(active)
+        tick.save_tasks(active)  # which numbers the new copies' tries, before any is started
     tick.wake_at(dag_state, active.wake_at)
-
     if ending := active.ending():
-        state, reason = ending
-        tick.save_tasks(active)
-        del dag_state.runs[run.id]
-        owed = run.owed and state == RunState.PARTIAL
-        runs.change(tick.tx, run, state=state, end_date=tick.now, reason=reason, owed=False)
-        tick.log_run("run_ended", run, "warning" if state == RunState.FAILED else "info", state=state, reason=reason)
-        if state == RunState.FAILED and run.paced_by:
-            backfills.change(tick.tx, backfill := dag_state.backfills[run.paced_by], failures=backfill.failures + 1)
-        if state != RunState.PARTIAL:
-            call_back(
-                tick, dag_state, active, None, Event.FAILURE if state == RunState.FAILED else Event.SUCCESS, reason
-            )
-        if owed:
-            queue_the_rest(tick, dag_state, run)
+        _end_run(tick, dag_state, active, ending)
 
 
-def _stop_if_doomed(tick: Tick, dag_state: DagState, active: ActiveRun) -> None:
+def _wait_for_file_to_settle(tick: Tick, dag_state: DagState) -> None:
+    """Let a DAG go on once its file has stood unchanged for long enough."""
+    dag = dag_state.dag
+    if not dag.settles_at:
+        return
+    latest = tick.now + timedelta(seconds=SETTLE_SECONDS)
+    if dag.settles_at > latest:
+        dags.change(tick.tx, dag, settles_at=latest)  # the clock was set back
+    if dag.settles_at > tick.now:
+        tick.wake_at(dag_state, dag.settles_at)
+    elif not dag_state.unread:
+        dags.change(tick.tx, dag, settles_at=None)
+
+
+def _fail_queued_runs(tick: Tick, dag_state: DagState) -> None:
+    runs.withdraw_scheduled(tick.tx, dag_state.dag)
+    while dag_state.queues:
+        paced_by = dag_state.queues.pop()
+        for run in runs.fail_queued(tick.tx, dag_state.dag.dag_id, paced_by, _GONE, tick.now, begun=False):
+            tick.log_run("run_ended", run, "warning", state=run.state, reason=_GONE)
+
+
+def _enforce_timeout(tick: Tick, dag_state: DagState, active: ActiveRun) -> None:
     run, limit = active.run, active.spec.run_timeout
-    if limit and run.start_date and not run.reason and not active.ending():
-        if (deadline := run.start_date + timedelta(seconds=limit)) > tick.now:
-            tick.wake_at(dag_state, deadline)
-        else:
-            reason = f"timed out: the run went past its dagrun_timeout of {limit:g} seconds"
-            runs.stop(tick.tx, run, reason)
-            for attempt in dag_state.attempts.values():
-                if attempt.run == run.id and attempt.task_id not in active.spec.teardowns:
-                    attempt.reason, attempt.state = reason, TaskState.FAILED
-                    tick.stops.append(attempt)
-    if run.reason:
-        active.give_up(run.reason, tick.now, spare=active.spec.teardowns)
+    if not (limit and run.start_date) or run.stopping or active.ending():
+        return
+    deadline = run.start_date + timedelta(seconds=limit)
+    if deadline > tick.now:
+        tick.wake_at(dag_state, deadline)
+    else:
+        stop_run(tick, dag_state, active, f"timed out: the run went past its dagrun_timeout of {limit:g} seconds")
+
+
+def stop_run(tick: Tick, dag_state: DagState, active: ActiveRun, reason: str) -> None:
+    """Stop a run's tasks, but for its teardowns. It fails when they have all ended."""
+    runs.stop(tick.tx, active.run, reason)
+    for attempt in dag_state.attempts.values():
+        if attempt.run == active.run.id and attempt.task_id not in active.spec.teardowns:
+            attempt.stop = Stop.RUN_STOPPED
+            attempt.reason = reason
+            tick.stops.append(attempt)
+
+
+def _advance_tasks(tick: Tick, dag_state: DagState, active: ActiveRun) -> None:
+    if active.run.stopping:
+        active.give_up(active.run.reason, tick.now, spare=active.spec.teardowns)
+    snapshots.advance(tick.tx, dag_state, active, tick.now, lambda: tick.save_tasks(*dag_state.runs.values()))
+
+
+def _handle_dead_end(tick: Tick, dag_state: DagState, active: ActiveRun, failed_past: Run) -> None:
+    """The run waits for an earlier one that has failed. A backfill that is still open pauses itself for that."""
+    run = active.run
+    if run.paced_by and dag_state.backfills[run.paced_by].state == BackfillState.CANCELLED:
+        stop_run(tick, dag_state, active, CANCELLED_WHILE_STUCK)
+        _advance_tasks(tick, dag_state, active)
+    elif not run.paced_by and tick.is_news(run.id, failed_past.id, failed_past.clear_number):
+        remedy = ClearRun(run.dag_id, failed_past.logical_date, only_failed=True)
+        tick.log_run("run_stuck", run, "warning", waits_for=failed_past.run_id, to_mend_it=remedy)
+
+
+def _end_run(tick: Tick, dag_state: DagState, active: ActiveRun, ending: Ending) -> None:
+    run = active.run
+    state, reason = ending
+    failed = state == RunState.FAILED
+    rest_is_owed = run.owed and state == RunState.PARTIAL
+    tick.save_tasks(active)
+    del dag_state.runs[run.id]
+    runs.change(tick.tx, run, state=state, end_date=tick.now, reason=reason, owed=False, stopping=False)
+    tick.log_run("run_ended", run, "warning" if failed else "info", state=state, reason=reason)
+    if failed and run.paced_by:
+        backfill = dag_state.backfills[run.paced_by]
+        backfills.change(tick.tx, backfill, failures=backfill.failures + 1)
+    if state != RunState.PARTIAL:
+        queue_callback(tick, dag_state, active, None, Event.FAILURE if failed else Event.SUCCESS, reason)
+    if rest_is_owed:
+        queue_the_rest(tick, dag_state, run)
 
 
 def queue_the_rest(tick: Tick, dag_state: DagState, run: Run) -> None:
     """Have the schedule run the tasks that a partial run left out."""
+    spec = dag_state.spec
     states = tasks.states(tick.tx, [run.id]).get(run.id, {})
-    rest = clearing.left_out(dag_state.spec, states, set(dag_state.spec.tasks))
-    tasks.clear(tick.tx, run, clearing.widen(dag_state.spec, states, rest))
+    rest = clearing.left_out(spec, states, set(spec.tasks))
+    tasks.clear(tick.tx, run, clearing.widen(spec, states, rest))
     runs.requeue(tick.tx, run, run_type=RunType.SCHEDULED, backfill_id=None, paced_by=None, selected=None, owed=True)
     dag_state.queues.add(None)

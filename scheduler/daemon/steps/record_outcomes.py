@@ -1,12 +1,14 @@
 """Step: take in the outcomes of attempts that have ended."""
 
-from functools import partial
-
-from scheduler.daemon.steps.callbacks import call_back
-from scheduler.daemon.tick import Tick
-from scheduler.model.states import Event, TaskState
+from scheduler.daemon.quarantine import blame
+from scheduler.daemon.steps.callbacks import queue_callback
+from scheduler.daemon.tick import Level, Tick
+from scheduler.model.records import Attempt
+from scheduler.model.spec import DagSpec
+from scheduler.model.states import Event, Stop, TaskState
 from scheduler.model.workloads import Outcome, Result
 from scheduler.rules.dag_state import DagState
+from scheduler.store import xcoms
 
 _EVENTS = {
     TaskState.FAILED: Event.FAILURE,
@@ -16,33 +18,57 @@ _EVENTS = {
 }
 
 
-def record(tick: Tick, dag_state: DagState, token: str, outcome: Outcome) -> None:
-    attempt = dag_state.attempts.pop(token)
+def record_outcomes(tick: Tick) -> None:
+    tick.outcomes = dict(tick.executor.outcomes)
+    recorded = []
+    for dag_state, attempt in list(tick.in_flight.attempts()):
+        if dag_state.dag.dag_id in tick.skipped:
+            tick.outcomes.pop(attempt.token, None)
+        elif outcome := tick.outcomes.get(attempt.token):
+            tick.due.add(dag_state.dag.dag_id)
+            with blame(dag_state):
+                outcome = _after_stop(dag_state.runs[attempt.run].spec, attempt, outcome)
+                _record(tick, dag_state, attempt, outcome)
+            recorded.append((attempt, outcome))
+    xcoms.store(tick.tx, recorded, tick.now)
+
+
+def _after_stop(spec: DagSpec, attempt: Attempt, outcome: Outcome) -> Outcome:
+    """An attempt that was to be stopped ends as was asked, whatever became of its process."""
+    if not attempt.stop:
+        return outcome
+    # A setup that got through before its run was stopped has made its resource, and its teardown must know.
+    if attempt.stop == Stop.RUN_STOPPED and outcome.result == Result.SUCCESS and attempt.task_id in spec.teardowns_of:
+        return outcome
+    result = Result.SUCCESS if attempt.stop == Stop.MARKED_SUCCESS else Result.FAILED_FOR_GOOD
+    return Outcome(result, attempt.reason, outcome.ended_at, called_back=outcome.called_back)
+
+
+def _record(tick: Tick, dag_state: DagState, attempt: Attempt, outcome: Outcome) -> None:
+    del dag_state.attempts[attempt.token]
     active = dag_state.runs[attempt.run]
     task = active.tasks[attempt.task_id, attempt.map_index]
-    # A setup that got through before its run was stopped has made its resource, and its teardown must know.
-    is_done_setup = outcome.result == Result.SUCCESS and task.task_id in active.spec.teardowns_of
-    if attempt.reason and not (is_done_setup and attempt.reason == active.run.reason):
-        result = Result.SUCCESS if attempt.state == TaskState.SUCCESS else Result.FAILED_FOR_GOOD
-        outcome = Outcome(result, attempt.reason, outcome.ended_at, called_back=outcome.called_back)
-    repeated = task.reason == outcome.reason
+    same_trouble_again = outcome.reason and outcome.reason == task.reason
     active.finish(task, outcome, attempt.start_date, tick.now)
     tick.closed.append(attempt)
-    if outcome.xcoms:
-        tick.pushed.append((attempt, outcome))
 
-    note = partial(tick.log_task, run=active.run, task=task, try_number=attempt.try_number, reason=outcome.reason)
+    def log(event: str, level: Level = "info", **details: object) -> None:
+        tick.log_task(event, active.run, task, level, try_number=attempt.try_number, reason=outcome.reason, **details)
+
     if outcome.result == Result.EXPANDED:
-        note("task_expanded", copies=outcome.copies)
+        log("task_expanded", copies=outcome.copies)
     elif outcome.result == Result.RESCHEDULED:
-        note("task_rescheduled", until=outcome.again_at, waits_for=outcome.waits_for)
+        log("task_rescheduled", until=outcome.again_at, waits_for=outcome.waits_for)
     elif outcome.result == Result.NOT_STARTED:
-        if not (repeated and outcome.reason):
-            note("task_not_started", level="warning")
+        if not same_trouble_again:
+            log("task_not_started", "warning")
     else:
-        attempt.state, attempt.reason, attempt.end_date = outcome.state, outcome.reason, outcome.ended_at or tick.now
+        attempt.state = outcome.state
+        attempt.reason = outcome.reason
+        attempt.end_date = outcome.ended_at or tick.now
         seconds = round((attempt.end_date - attempt.start_date).total_seconds(), 3)
-        level = "warning" if attempt.state == TaskState.FAILED else "info"
-        note("task_ended", level=level, state=task.state, seconds=seconds, retry_at=task.not_before)
-        if not outcome.called_back and (event := _EVENTS.get(task.state)):
-            call_back(tick, dag_state, active, task, event, outcome.reason, timed_out=outcome.timed_out)
+        level: Level = "warning" if attempt.state == TaskState.FAILED else "info"
+        log("task_ended", level, state=task.state, seconds=seconds, retry_at=task.not_before)
+        if not outcome.called_back and task.state in _EVENTS:
+            event = _EVENTS[task.state]
+            queue_callback(tick, dag_state, active, task, event, outcome.reason, timed_out=outcome.timed_out)

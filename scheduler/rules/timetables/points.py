@@ -49,7 +49,7 @@ class Timetable(ABC):
         return Window(start, self.after(start))
 
     def resume(self, cursor: datetime) -> Window:
-        """Return the window that follows the schedule's place. After an edit, that place may be no point."""
+        """Return the window that follows the schedule's cursor. After an edit, that may be no point."""
         return self.window(cursor)
 
     def cursor_after(self, window: Window) -> datetime:

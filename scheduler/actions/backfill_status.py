@@ -1,0 +1,166 @@
+"""Looking at backfills: how far each has come, and what became of its points."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
+from statistics import fmean
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from scheduler.actions.backfill_requests import runs_at_once
+from scheduler.actions.workspace import Workspace
+from scheduler.model.messages import SeeLog
+from scheduler.model.records import Backfill
+from scheduler.model.states import BackfillState, PointOutcome, RunState, TaskState
+from scheduler.rules.backfill_plan import seconds_for, windows_ahead
+from scheduler.store import backfills, dags, runs
+
+_NAMED_IN_FLIGHT = 10
+_NAMED_WAITS = 3
+
+
+@dataclass(kw_only=True)
+class BackfillStatus:
+    backfill: Backfill
+    succeeded: int
+    failed: int
+    running: int
+    already_exist: int
+    in_flight: int  # points that it passed over, since their runs had not ended
+    first_in_flight: list[datetime]
+    runs_per_hour: float | None = None
+    seconds_left: int | None = None
+
+    @property
+    def left_alone(self) -> int:
+        return self.already_exist + self.in_flight
+
+    @property
+    def done(self) -> int:
+        return self.succeeded + self.failed + self.left_alone
+
+    @property
+    def remaining(self) -> int:
+        return self.backfill.total - self.done - self.running
+
+    @property
+    def percent(self) -> int:
+        return 100 * self.done // self.backfill.total
+
+
+class PointStatus(NamedTuple):
+    logical_date: datetime
+    outcome: PointOutcome
+    run_id: str | None = None
+    state: RunState | None = None
+    failed_task: str | None = None
+    log: SeeLog | None = None  # of that task, if it ever started
+
+
+class TaskProgress(NamedTuple):
+    states: Counter[TaskState]  # the tasks of points not reached count as waiting
+    sensor_waits: list[tuple[str, str]]  # the first few, by task id
+
+
+def get(ws: Workspace, backfill_id: int) -> Backfill:
+    with ws.db.read() as tx:
+        return backfills.get(tx, backfill_id)
+
+
+def stored(ws: Workspace, dag_id: str | None = None, *, only_open: bool = False) -> list[Backfill]:
+    """Return backfills, newest first."""
+    if dag_id is not None:
+        ws.dag(dag_id)
+    with ws.db.read() as tx:
+        return backfills.search(tx, dag_id, only_open=only_open)
+
+
+def list_backfills(ws: Workspace, dag_id: str | None = None, *, only_open: bool = False) -> list[BackfillStatus]:
+    found = stored(ws, dag_id, only_open=only_open)
+    with ws.db.read() as tx:
+        return [_status(ws, tx, backfill) for backfill in found]
+
+
+def describe(ws: Workspace, backfill_id: int) -> BackfillStatus:
+    with ws.db.read() as tx:
+        return _status(ws, tx, backfills.get(tx, backfill_id))
+
+
+def _status(ws: Workspace, tx: Connection, backfill: Backfill) -> BackfillStatus:
+    tally = backfills.tally(tx, backfill.id)
+    in_flight = tally[PointOutcome.IN_FLIGHT]
+    named = backfills.points(tx, backfill, PointOutcome.IN_FLIGHT, _NAMED_IN_FLIGHT) if in_flight else ()
+    status = BackfillStatus(
+        backfill=backfill,
+        succeeded=tally[RunState.SUCCESS] + tally[RunState.PARTIAL],
+        failed=tally[RunState.FAILED],
+        running=tally[RunState.RUNNING],
+        already_exist=tally[PointOutcome.ALREADY_EXISTS],
+        in_flight=in_flight,
+        first_in_flight=[point.logical_date for point in named],
+    )
+    if not backfill.ended_at:
+        _estimate_pace(ws, tx, status)
+    elif backfill.state != BackfillState.CANCELLED:
+        ran = status.succeeded + status.failed
+        took = (backfill.ended_at - backfill.created_at).total_seconds()
+        status.runs_per_hour = round(3600 * ran / took, 1) if ran and took > 0 else None
+    return status
+
+
+def _estimate_pace(ws: Workspace, tx: Connection, status: BackfillStatus) -> None:
+    """Go by how long its runs take, and not by the time since it began, which a pause would spoil."""
+    backfill = status.backfill
+    each = runs.usual_seconds(tx, backfill.dag_id, backfill) if backfill.cursor else None
+    at_once = backfill.max_active_runs  # the time of its own runs includes their wait for slots
+    if not each:
+        each = runs.usual_seconds(tx, backfill.dag_id)
+        at_once = runs_at_once(ws, tx, backfill)
+    if not each:
+        return
+    running = [
+        run for run in runs.search(tx, backfill.dag_id, states=[RunState.RUNNING]) if run.paced_by == backfill.id
+    ]
+    if ages := [(ws.now() - run.start_date).total_seconds() for run in running if run.start_date]:
+        each = max(each, fmean(ages))  # the runs under way have taken longer than that already
+    status.runs_per_hour = round(3600 / max(each / at_once, backfill.start_gap or 0), 1)
+    status.seconds_left = round(seconds_for(status.remaining + status.running, each, at_once, backfill.start_gap))
+
+
+def points(
+    ws: Workspace, backfill_id: int, *, only: RunState | None = None, limit: int | None = None, offset: int = 0
+) -> list[PointStatus]:
+    """Return each point's outcome, in the order in which the backfill takes them."""
+    with ws.db.read() as tx:
+        backfill = backfills.get(tx, backfill_id)
+        reached = list(backfills.points(tx, backfill, only, limit, offset))
+        failed_dates = [point.logical_date for point in reached if point.state == RunState.FAILED]
+        failures = backfills.failed_tasks(tx, backfill, failed_dates) if failed_dates else {}
+        skip = 0 if reached else max(offset - backfills.count_points(tx, backfill_id), 0)
+    found = []
+    for point in reached:
+        if point.state == RunState.FAILED and point.run_id in failures:
+            task_id, map_index, tries = failures[point.run_id]
+            log = SeeLog(backfill.dag_id, point.run_id, task_id, map_index) if tries else None
+            found.append(PointStatus(*point, task_id, log))
+        else:
+            found.append(PointStatus(*point))
+    if only:
+        return found
+    if reached:  # on Postgres, points may have been reached between the two queries
+        backfill.cursor = reached[-1].logical_date
+    stop = None if limit is None else skip + limit - len(found)
+    return found + [
+        PointStatus(window.start, PointOutcome.NOT_REACHED) for window in islice(windows_ahead(backfill), skip, stop)
+    ]
+
+
+def task_progress(ws: Workspace, backfill: Backfill) -> TaskProgress:
+    with ws.db.read() as tx:
+        states = backfills.task_tally(tx, backfill)
+        tasks_in_a_run = len(backfill.selected or dags.spec(tx, dags.get(tx, backfill.dag_id).spec_id).tasks)
+        not_reached = backfill.total - backfills.tally(tx, backfill.id).total()
+        states[TaskState.WAITING] += not_reached * tasks_in_a_run
+        return TaskProgress(states, backfills.sensor_waits(tx, backfill, _NAMED_WAITS))

@@ -1,0 +1,48 @@
+"""What the engine keeps in memory between passes: a copy of the stored work in flight, and its timers."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from scheduler.model.records import Attempt, Worker
+from scheduler.rules.dag_state import DagState
+from scheduler.rules.scope import Scope
+
+
+@dataclass
+class InFlight:
+    scope: Scope
+    revision: int = -1  # of the database, when this was last in step with it
+    dags: dict[str, DagState] = field(default_factory=dict)
+    active_dags: dict[str, DagState] = field(default_factory=dict)  # those with running runs
+    unread_files: set[str] = field(default_factory=set)
+    pools: dict[str, int] = field(default_factory=dict)
+    workers: Sequence[Worker] | None = None
+    timers: dict[str, datetime] = field(default_factory=dict)  # when each DAG is next to be looked at
+    next_timer: datetime | None = None
+
+    @property
+    def is_loaded(self) -> bool:
+        return self.revision >= 0
+
+    def attempts(self, *, ours: bool = True) -> Iterator[tuple[DagState, Attempt]]:
+        """Yield the running attempts that are in our scope, or else those that aren't."""
+        for dag_state in self.active_dags.values():
+            for attempt in dag_state.attempts.values():
+                if self.scope.has_run(dag_state.runs[attempt.run].run) == ours:
+                    yield dag_state, attempt
+
+    def has_work_to_come(self) -> bool:
+        """Say whether work of ours is running, or will go on with no one's help."""
+        if any(self.attempts()):
+            return True
+        for dag_id, dag_state in self.dags.items():
+            if dag_state.dag.settles_at and dag_state.has_work and self.scope.has_dag(dag_id):
+                return True
+        for dag_state in self.active_dags.values():
+            for active in dag_state.runs.values():
+                # A ready task that a scheduler hasn't started never will. In the foreground, others may free a slot.
+                goes_on = active.delayed or (active.ready and not self.scope.is_everything)
+                if goes_on and dag_state.can_start and self.scope.has_run(active.run):
+                    return True
+        return False

@@ -1,0 +1,56 @@
+"""Step: publish what the catalog has read, load what others have changed, and find the DAGs that are due."""
+
+from scheduler.catalog.catalog import Catalog
+from scheduler.daemon.steps.callbacks import Callbacks
+from scheduler.daemon.tick import Tick
+from scheduler.store import pools, snapshots
+
+
+def load_changes(tick: Tick, catalog: Catalog | None, callbacks: Callbacks) -> None:
+    in_flight = tick.in_flight
+    published = catalog is not None and _publish(tick, catalog)
+    others_wrote = tick.revision != in_flight.revision + 1
+    if published or others_wrote or not in_flight.is_loaded:
+        _load_changed_dags(tick)
+        callbacks.load(tick)
+        sizes = pools.sizes(tick.tx)
+        if sizes != in_flight.pools:
+            in_flight.pools = sizes
+            tick.due.update(in_flight.active_dags)
+    if in_flight.workers != tick.executor.workers:
+        in_flight.workers = tick.executor.workers
+        tick.due.update(in_flight.active_dags)
+    if catalog and (tick.due or in_flight.unread_files != catalog.unread):
+        _mark_unread(tick, catalog.unread)
+    tick.due.update(dag_id for dag_id, at in in_flight.timers.items() if at <= tick.now)
+
+
+def _publish(tick: Tick, catalog: Catalog) -> bool:
+    if not tick.in_flight.is_loaded:
+        catalog.load(tick.tx)
+    if has_news := catalog.has_news(tick.now):
+        catalog.publish(tick.tx, tick.now, tick.log)
+    return has_news
+
+
+def _load_changed_dags(tick: Tick) -> None:
+    in_flight = tick.in_flight
+    changed = snapshots.dag_states(tick.tx, changed_after=in_flight.revision)
+    in_flight.dags |= changed
+    in_flight.active_dags |= changed
+    tick.due.update(changed)
+    for dag_state, attempt in in_flight.attempts():
+        timeout = dag_state.runs[attempt.run].spec.tasks[attempt.task_id].timeout
+        tick.executor.adopt(attempt.token, attempt.host, timeout)
+        if attempt.stop:
+            tick.executor.stop(attempt.token, attempt.reason)
+
+
+def _mark_unread(tick: Tick, paths: set[str]) -> None:
+    """A DAG whose file has changed starts nothing until the new definition is in."""
+    tick.in_flight.unread_files = set(paths)
+    for dag_id, dag_state in tick.in_flight.dags.items():
+        unread = dag_state.dag.path in paths
+        if dag_state.unread != unread:
+            dag_state.unread = unread
+            tick.due.add(dag_id)

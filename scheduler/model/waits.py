@@ -1,0 +1,270 @@
+"""Why something waits, or can't go on. `rules/` finds these, and `wording/waits.py` has a sentence for each.
+
+A backfill's blocker is stored, so the names of those classes and of their fields are part of the stored format.
+"""
+
+from datetime import datetime
+from typing import ClassVar, Literal, NamedTuple
+
+from msgspec import Struct
+
+from scheduler.model.states import RunState, TaskState
+
+
+class Cause(Struct, frozen=True, tag=True):
+    kind: ClassVar[str]  # as `dags why -o json` prints it
+
+
+class RunRef(Struct, frozen=True):
+    dag_id: str
+    run_id: str
+    logical_date: datetime
+    state: RunState
+    backfill_id: int | None
+
+
+# The scheduler and the DAG's file
+
+
+class NoScheduler(Cause, frozen=True):
+    kind = "no_scheduler"
+
+
+class DagGone(Cause, frozen=True):
+    kind = "import_error"
+    path: str
+
+
+class FileUnusable(Cause, frozen=True):
+    kind = "import_error"
+    path: str
+    is_broken: bool  # or else it has vanished, or no longer declares the DAG
+    error: str | None = None
+
+
+class FileSettling(Cause, frozen=True):
+    kind = "settling"
+    path: str
+    until: datetime
+
+
+class MovingStart(Cause, frozen=True):
+    kind = "warning"
+
+
+class Noted(Cause, frozen=True):
+    """Words that come from elsewhere: a DAG file's warning, a worker's trouble, or a reason stored in format 1."""
+
+    kind = "warning"
+    text: str
+
+
+# The schedule
+
+
+class NoSchedule(Cause, frozen=True):
+    kind = "schedule"
+    dag_id: str
+
+
+class ScheduleEnded(Cause, frozen=True):
+    kind = "schedule"
+    end_date: datetime | None  # none for @once
+
+
+class DagPaused(Cause, frozen=True):
+    kind = "paused"
+    dag_id: str
+
+
+class WindowOpen(Cause, frozen=True):
+    kind = "window"
+    start: datetime
+    until: datetime
+
+
+class Due(Cause, frozen=True):
+    """Nothing holds it up."""
+
+    kind = "due"
+    logical_date: datetime | None = None
+
+
+# Runs
+
+
+class RunsAtCap(Cause, frozen=True):
+    kind = "cap"
+    cap: int
+    running: tuple[str, ...]
+
+
+class BlockedOnPast(Cause, frozen=True):
+    kind = "past"
+    earlier: RunRef
+    root: RunRef  # the run at the head of the line
+
+
+class RunEnded(Cause, frozen=True):
+    kind = "ended"
+    state: RunState
+    reason: str | None
+
+
+class MoreRuns(Cause, frozen=True):
+    kind = "running"
+    count: int
+
+
+# Tasks
+
+
+class Running(Cause, frozen=True):
+    kind = "running"
+
+
+class TaskFailed(Cause, frozen=True):
+    kind = "ended"
+    run: RunRef
+    task_id: str
+    map_index: int
+
+
+class SensorWaits(Cause, frozen=True):
+    kind = "sensor"
+    awaited: str
+
+
+class Delayed(Cause, frozen=True):
+    kind = "retry"
+    state: TaskState
+    until: datetime
+    after: str | None
+
+
+class TasksAtCap(Cause, frozen=True):
+    kind = "cap"
+    argument: Literal["max_active_tasks", "max_active_tis_per_dag", "max_active_tis_per_dagrun"]
+    cap: int
+    spans_runs: bool = False
+
+
+class PoolFull(Cause, frozen=True):
+    kind = "pool"
+    name: str
+    used: int
+    size: int
+
+
+class PoolTooSmall(Cause, frozen=True):
+    kind = "pool"
+    name: str
+    size: int | None  # none if there is no such pool
+    needed: int
+
+
+class SlotsFull(Cause, frozen=True):
+    kind = "slots"
+    parallelism: int
+
+
+class SlotsReserved(Cause, frozen=True):
+    kind = "slots"
+    reserved: int
+
+
+class WorkersBusy(Cause, frozen=True):
+    kind = "workers"
+    queue: str
+
+
+class NoWorker(Cause, frozen=True):
+    kind = "workers"
+    queue: str
+    lacks_broker: bool
+
+
+class WorkersLackFile(Cause, frozen=True):
+    kind = "workers"
+    trouble: str  # in a worker's own words
+
+
+# Backfills
+
+
+class BackfillPaused(Cause, frozen=True):
+    kind = "backfill"
+    blocker: "Blocker | None"
+
+
+class BackfillBlocked(Cause, frozen=True):
+    """It goes on by itself once the blocker has gone."""
+
+    kind = "backfill"
+    blocker: "Blocker"
+
+
+class BackfillAtCap(Cause, frozen=True):
+    kind = "cap"
+    cap: int
+
+
+class BackfillAtRate(Cause, frozen=True):
+    kind = "rate"
+    next_start: datetime
+
+
+class SharedRunSlot(Cause, frozen=True):
+    """The DAG has `max_active_runs=1`, and another run has that slot."""
+
+    kind = "cap"
+    run_id: str
+
+
+class PastFailed(Cause, frozen=True):
+    kind = "past"
+    run: RunRef
+
+
+class TooManyFailures(Cause, frozen=True):
+    kind = "backfill"
+    limit: int
+
+
+class ScheduleChanged(Cause, frozen=True):
+    kind = "backfill"
+
+
+class SelectedTasksGone(Cause, frozen=True):
+    kind = "backfill"
+
+
+class RunsFailed(Cause, frozen=True):
+    kind = "backfill"
+    count: int
+
+
+Shortage = PoolTooSmall | NoWorker | WorkersLackFile  # no wait for a slot would end these
+Blocker = (
+    Shortage
+    | DagGone
+    | FileUnusable
+    | FileSettling
+    | BlockedOnPast
+    | SharedRunSlot
+    | PastFailed
+    | TooManyFailures
+    | ScheduleChanged
+    | SelectedTasksGone
+    | RunsFailed
+    | Noted
+)
+
+
+class Wait(NamedTuple):
+    """A cause, and what it holds up. With nothing named, that is the DAG as a whole."""
+
+    cause: Cause
+    backfill_id: int | None = None
+    run_id: str | None = None
+    task_ids: tuple[str, ...] = ()

@@ -1,0 +1,39 @@
+"""Sentences about a backfill as a whole."""
+
+from scheduler.actions.backfill_requests import DryRun
+from scheduler.actions.backfill_status import BackfillStatus
+from scheduler.model.messages import Message
+from scheduler.model.states import PointOutcome
+from scheduler.wording import waits
+from scheduler.wording.figures import duration
+
+
+def reason(status: BackfillStatus) -> Message:
+    """Return why it waits, has paused or has failed, and which points it passed over. It may be empty."""
+    backfill = status.backfill
+    message = waits.blocker(backfill.blocker, backfill.id) if backfill.blocker else ()
+    if not status.in_flight:
+        return message
+    named = ", ".join(point.isoformat() for point in status.first_in_flight)
+    rest = status.in_flight - len(status.first_in_flight)
+    passed_over = f"passed over as in flight: {named}" + (f" and {rest} more" if rest else "")
+    return (*message, "; ", passed_over) if message else (passed_over,)
+
+
+def rate(start_gap: float | None) -> str | None:
+    return f"{3600 / start_gap:g}/hour" if start_gap else None
+
+
+def summary(dry_run: DryRun) -> str:
+    tally = dry_run.tally
+    exist = tally[PointOutcome.ALREADY_EXISTS]
+    in_flight = tally[PointOutcome.IN_FLIGHT]
+    counts = (
+        f"{tally[PointOutcome.CREATED]} to create, {tally[PointOutcome.RERUN]} to rerun, "
+        f"{exist + in_flight} left alone ({exist} already exist, {in_flight} in flight)."
+    )
+    if tally.total() < dry_run.total:
+        return f"Of the first {tally.total():,} of {dry_run.total:,} points: {counts}"
+    if dry_run.seconds is None:
+        return counts
+    return f"{counts} Going by its past runs, this would take about {duration(dry_run.seconds)}."

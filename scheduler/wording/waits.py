@@ -1,0 +1,212 @@
+"""A sentence for each cause of a wait."""
+
+from datetime import datetime
+
+from scheduler.model import waits as w
+from scheduler.model.messages import (
+    ChangeBackfill,
+    ClearRun,
+    Field,
+    Message,
+    See,
+    SeeLog,
+    SetPool,
+    Start,
+    SteerBackfill,
+    SteerDag,
+)
+from scheduler.model.states import OPEN_RUN, TaskState
+
+_NAMED_TASKS = 5
+_DELAYS = {TaskState.UP_FOR_RETRY: "is retried", TaskState.UP_FOR_RESCHEDULE: "pokes again"}
+
+
+def describe(wait: w.Wait) -> Message:
+    """Return a whole sentence, as `dags why` gives it."""
+    if wait.task_ids:
+        return (f"In run {wait.run_id}, ", *_of_tasks(wait.cause, _named(wait.task_ids)))
+    if wait.run_id:
+        return (f"Run {wait.run_id} ", *_of_run(wait.cause))
+    if wait.backfill_id:
+        return (f"Backfill {wait.backfill_id} ", *_of_backfill(wait.cause, wait.backfill_id))
+    return _of_dag(wait.cause)
+
+
+def warning(cause: w.Cause) -> Message:
+    """Return what is wrong with a DAG, in words that can follow its name."""
+    match cause:
+        case w.Noted(text) | w.WorkersLackFile(text):
+            return (text,)
+        case w.MovingStart():
+            return ("its start_date moves with the clock, so the earliest value seen is kept. Write a fixed date.",)
+        case w.FileUnusable(_, is_broken):
+            return (f"its file is {'broken' if is_broken else 'missing'}, so it starts no run or task",)
+        case w.DagGone():
+            return ("its file is gone, so it starts no run or task",)
+        case w.PoolTooSmall(name, size, needed):
+            has = "doesn't exist" if size is None else f"has {size} slot(s) and a task needs {needed}"
+            return f"its pool {name!r} {has}. To go on, ", SetPool(name, needed), "."
+        case w.NoWorker(queue, lacks_broker=True):
+            return (f"the workers for the queue {queue!r} can't reach the broker. Check Redis and broker_url.",)
+        case w.NoWorker(queue):
+            return f"no worker is ready for the queue {queue!r}. To go on, ", Start("worker", queue), "."
+    raise TypeError(cause)
+
+
+def blocker(cause: w.Blocker, backfill_id: int) -> Message:
+    """Return a backfill's `reason`. One that begins with "waiting" ends by itself."""
+    unpause, retry = SteerBackfill("unpause", backfill_id), SteerBackfill("retry", backfill_id)
+    anew = "To go on, ", SteerBackfill("cancel", backfill_id), " and create a new backfill."
+    match cause:
+        case w.Noted(text):
+            return (text,)
+        case w.RunsFailed(count):
+            return (f"{count} run(s) failed",)
+        case w.PastFailed(run):
+            fact = f"depends_on_past: it waits for run {run.run_id}, where a task failed. "
+            if run.backfill_id == backfill_id:
+                return fact, "Mend the cause, then ", retry, "."
+            return fact, "To go on, ", *_mend_past(run), ", then ", unpause, "."
+        case w.DagGone():
+            return "its DAG is gone from the DAG folder. Bring it back, then ", unpause, "."
+        case w.TooManyFailures(limit):
+            fact_parts = "too many runs failed: ", Field.MAX_FAILURES, f" is {limit}. "
+            return (
+                *fact_parts,
+                "To see which, ",
+                SteerBackfill("show", backfill_id),
+                ". Mend the cause, then ",
+                retry,
+                ".",
+            )
+        case w.ScheduleChanged():
+            return "its DAG's schedule has changed, so the points that it was to run are no longer the DAG's. ", *anew
+        case w.SelectedTasksGone():
+            return "its DAG no longer has any of the tasks that it selects. ", *anew
+        case w.FileUnusable(path, is_broken):
+            trouble = "is broken (import error)" if is_broken else "has vanished or lost the DAG"
+            return (f"waiting: its DAG file {path} {trouble}. It goes on when the file is mended.",)
+        case w.FileSettling(path):
+            return (f"waiting: its DAG file {path} has just lost tasks or edges, and may be half written.",)
+        case w.BlockedOnPast(_, root):
+            return (f"waiting: depends_on_past holds it behind run {root.run_id}, which is {root.state}.",)
+        case w.SharedRunSlot(run_id):
+            return (f"waiting: its DAG has max_active_runs=1, and run {run_id} has that slot.",)
+    return "waiting: ", *warning(cause)
+
+
+def _of_dag(cause: w.Cause) -> Message:
+    match cause:
+        case w.NoScheduler():
+            return "No scheduler is running. To go on, ", Start("scheduler"), "."
+        case w.DagGone(path):
+            return (f"The DAG is no longer in {path}. Nothing runs until it is back.",)
+        case w.FileUnusable(path, _, error):
+            trouble = error or f"{path} no longer declares the DAG."
+            return (f"No run or task starts until this import error is mended: {trouble}",)
+        case w.FileSettling(path, until):
+            cut = f"{path} has just lost tasks or edges, and may be half written."
+            return (f"{cut} If it stays as it is, work goes on at {_at(until)}.",)
+        case w.NoSchedule(dag_id):
+            return "It has no schedule. For one run, ", SteerDag("trigger", dag_id), "."
+        case w.ScheduleEnded(end_date):
+            why = f"its end_date is {_at(end_date)}" if end_date else "@once has run"
+            return (f"Its schedule has run out: {why}. A backfill or a trigger still runs it.",)
+        case w.DagPaused(dag_id):
+            return "It is paused, so no scheduled run starts. To go on, ", SteerDag("unpause", dag_id), "."
+        case w.WindowOpen(start, until):
+            is_open = f"Its window is open until {_at(until)}, and it starts then."
+            return (f"The next scheduled run is for {_at(start)}. {is_open}",)
+        case w.Due(logical_date) if logical_date:
+            return (f"The run for {_at(logical_date)} is due.",)
+        case w.MoreRuns(count):
+            return (f"{count} more run(s) are running. Name one to see why it waits.",)
+        case w.TaskFailed(run, task_id, map_index):
+            return f"For why {task_id} failed, ", SeeLog(run.dag_id, run.run_id, task_id, map_index), "."
+    raise TypeError(cause)
+
+
+def _of_backfill(cause: w.Cause, backfill_id: int) -> Message:
+    match cause:
+        case w.BackfillPaused(None):
+            return "is paused. To go on, ", SteerBackfill("unpause", backfill_id), "."
+        case w.BackfillPaused(reason) if reason:
+            return "is paused: ", *blocker(reason, backfill_id)
+        case w.BackfillBlocked(reason):
+            return "is ", *blocker(reason, backfill_id)
+        case w.BackfillAtCap(cap):
+            more = ChangeBackfill(backfill_id, Field.MAX_ACTIVE_RUNS)
+            return f"has all the {cap} run(s) in flight that its cap allows. For more, ", more, "."
+        case w.BackfillAtRate(next_start):
+            sooner = ChangeBackfill(backfill_id, Field.MAX_RATE)
+            return f"starts its next run at {_at(next_start)}, by its ", Field.MAX_RATE, ". For sooner, ", sooner, "."
+        case w.Due():
+            return ("is free to go on.",)
+    raise TypeError(cause)
+
+
+def _of_run(cause: w.Cause) -> Message:
+    match cause:
+        case w.RunEnded(state, reason):
+            return (f"has ended as {state}" + (f": {reason}" if reason else "."),)
+        case w.WindowOpen(_, until):
+            return (f"waits because its window is open until {_at(until)}.",)
+        case w.DagPaused(dag_id):
+            return "is the schedule's, which is paused. To go on, ", SteerDag("unpause", dag_id), "."
+        case w.RunsAtCap(cap, running):
+            rivals = ", ".join(running)
+            return (f"waits under the DAG's max_active_runs={cap}. It starts when one of these ends: {rivals}.",)
+        case w.Due():
+            return ("is free to start.",)
+    raise TypeError(cause)
+
+
+def _of_tasks(cause: w.Cause, names: str) -> Message:
+    match cause:
+        case w.Running():
+            return (f"these are running: {names}.",)
+        case w.SensorWaits(awaited):
+            return (f"{names} waits for {awaited}.",)
+        case w.Delayed(state, until, after):
+            return (
+                f"{names} {_DELAYS.get(state, 'starts')} at {_at(until)}" + (f", after: {after}." if after else "."),
+            )
+        case w.BlockedOnPast(earlier, root):
+            through = "" if root == earlier else f"which waits for run {root.run_id}, "
+            fact = f"depends_on_past holds {names} behind run {earlier.run_id}, {through}which is {root.state}."
+            return (fact,) if root.state in OPEN_RUN else (fact, " To go on, ", *_mend_past(root), ".")
+        case w.TasksAtCap("max_active_tasks", cap, spans_runs):
+            across = ", which counts across all its runs" if spans_runs else ""
+            return (f"{names} waits under the DAG's max_active_tasks={cap}{across}.",)
+        case w.TasksAtCap(argument, cap):
+            return (f"{names} waits under its {argument}={cap}.",)
+        case w.PoolFull(pool, used, size):
+            return (
+                f"{names} waits because pool {pool!r} has {used} of {size} slot(s) in use. For more, ",
+                SetPool(pool),
+                ".",
+            )
+        case w.SlotsFull(parallelism):
+            return (f"{names} waits for a slot: all {parallelism} are in use. The setting is parallelism.",)
+        case w.SlotsReserved(reserved):
+            kept = f"the last {reserved} are kept for live runs"
+            return (f"{names} waits for a slot: {kept}. The settings are reserved_live_slots and parallelism.",)
+        case w.WorkersBusy(queue):
+            busy = f"the workers for the queue {queue!r} have no slot for it"
+            return f"{names} waits because {busy}. To check on them, ", See("workers"), "."
+        case w.Due():
+            return (f"{names} is ready to start.",)
+    return f"{names} waits because ", *warning(cause)
+
+
+def _mend_past(run: w.RunRef) -> Message:
+    return ClearRun(run.dag_id, run.logical_date, only_failed=True), " or mark its task as a success"
+
+
+def _at(instant: datetime) -> str:
+    return instant.isoformat(timespec="seconds")
+
+
+def _named(task_ids: tuple[str, ...]) -> str:
+    rest = len(task_ids) - _NAMED_TASKS
+    return ", ".join(task_ids[:_NAMED_TASKS]) + (f" and {rest} more" if rest > 0 else "")
