@@ -1,14 +1,13 @@
 """Airflow's small helpers and enums, which files reach only by Airflow's paths."""
 
 import os
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeVar
 
-import pendulum
-
+from scheduler.compat.timezone import utcnow
 from scheduler.model.states import ENDED_TASK, FAILED_TASK, RunState, TaskState
-from scheduler.sdk import arguments, host
+from scheduler.sdk import host
 from scheduler.sdk.exceptions import NotDefined
 from scheduler.sdk.operators import sensors
 
@@ -16,7 +15,6 @@ T = TypeVar("T")
 _NONE: Any = object()
 
 version = "3.3.2"  # the Airflow whose behaviour is followed
-utc = pendulum.UTC
 WeightRule = StrEnum("WeightRule", ["DOWNSTREAM", "UPSTREAM", "ABSOLUTE"])
 DagRunType = StrEnum("DagRunType", {"SCHEDULED": "scheduled", "MANUAL": "manual", "BACKFILL_JOB": "backfill"})
 # Ours, and Airflow's other states, which a file may name though no task is ever in them.
@@ -66,49 +64,6 @@ def apply_defaults(function: T) -> T:
 
 def days_ago(n: int, hour: int = 0, minute: int = 0, second: int = 0, microsecond: int = 0) -> datetime:
     return utcnow().replace(hour=hour, minute=minute, second=second, microsecond=microsecond) - timedelta(days=n)
-
-
-def utcnow() -> datetime:
-    return datetime.now(utc)
-
-
-def aware_datetime(*args: Any, **kwargs: Any) -> datetime:
-    kwargs.setdefault("tzinfo", utc)
-    return datetime(*args, **kwargs)
-
-
-def parse(string: str, timezone: Any = None) -> Any:
-    return pendulum.parse(string, tz=timezone or utc, strict=False)
-
-
-def is_localized(value: datetime) -> bool:
-    return value.utcoffset() is not None
-
-
-def is_naive(value: datetime) -> bool:
-    return value.utcoffset() is None
-
-
-def make_aware(value: datetime, timezone: tzinfo | None = None) -> datetime:
-    if is_localized(value):
-        raise ValueError(f"make_aware takes a datetime with no zone, not {value}")
-    if localize := getattr(timezone, "localize", None):  # pytz's zones can't simply be attached
-        localized: datetime = localize(value)
-        return localized
-    return value.replace(tzinfo=timezone or utc, fold=1)
-
-
-def coerce_datetime(value: datetime | None, tz: tzinfo | None = None) -> datetime | None:
-    return value and pendulum.instance(value if is_localized(value) else make_aware(value, tz))
-
-
-def make_naive(value: datetime, timezone: tzinfo | None = None) -> datetime:
-    return arguments.in_utc(value).astimezone(timezone or UTC).replace(tzinfo=None)
-
-
-def convert_to_utc(value: date | None) -> datetime | None:
-    aware = arguments.instant("the value", value)
-    return aware and pendulum.instance(arguments.in_utc(aware))
 
 
 class _Configuration:

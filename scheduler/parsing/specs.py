@@ -7,14 +7,15 @@ from typing import Any
 
 from scheduler.model.errors import Invalid
 from scheduler.model.limits import LARGEST_NUMBER, TEARDOWN_SECONDS
-from scheduler.model.spec import DEFAULT_QUEUE, DagSpec, ScheduleSpec, TaskSpec
+from scheduler.model.spec import DEFAULT_QUEUE, DagSpec, TaskSpec
 from scheduler.model.states import Event, TriggerRule
 from scheduler.parsing.lint.warnings import warnings_for
 from scheduler.sdk import arguments
 from scheduler.sdk.definitions.dag import DAG
-from scheduler.sdk.definitions.operator import BaseOperator, EmptyOperator
+from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.params import Param, conf_schema, joint_schema
 from scheduler.sdk.definitions.schedules import schedule_spec
+from scheduler.sdk.operators.empty import EmptyOperator
 from scheduler.sdk.operators.mail import mails_on
 
 _OLD_RULES = {"none_failed_or_skipped": "none_failed_min_one_success", "dummy": "always"}
@@ -24,14 +25,6 @@ class TaskInvalid(Invalid):
     def __init__(self, task: BaseOperator, error: Invalid) -> None:
         super().__init__(f"Task {task.task_id!r}: {error}")
         self.declared_at = task.declared_at
-
-
-def schedule_of(dag: DAG) -> ScheduleSpec:
-    """Return the schedule as declared. The catalog may anchor it at an earlier start date."""
-    from scheduler.rules.schedule import starting_at
-
-    schedule = schedule_spec(dag.schedule, start := dag.first_date)
-    return starting_at(DagSpec(dag.dag_id, schedule, {}), start and arguments.in_utc(start)).schedule
 
 
 def callbacks(owner: DAG | BaseOperator, event: str) -> list[Callable[..., Any]]:

@@ -1,11 +1,13 @@
 """Everything that `scheduler` exports."""
 
 from scheduler.model.states import TriggerRule
-from scheduler.sdk.decorators import dag, setup, task, task_group, teardown
+from scheduler.sdk.decorators.dags import dag
+from scheduler.sdk.decorators.groups import task_group
+from scheduler.sdk.decorators.tasks import setup, task, teardown
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.edges import Label, chain, chain_linear, cross_downstream
 from scheduler.sdk.definitions.groups import TaskGroup
-from scheduler.sdk.definitions.operator import BaseOperator, Context, EmptyOperator
+from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.params import Param
 from scheduler.sdk.definitions.schedules import (
     CronDataIntervalTimetable,
@@ -14,7 +16,7 @@ from scheduler.sdk.definitions.schedules import (
     DeltaTriggerTimetable,
 )
 from scheduler.sdk.exceptions import FailTask, SkipTask, TaskError
-from scheduler.sdk.execution.context import get_current_context
+from scheduler.sdk.execution.context import Context, get_current_context
 from scheduler.sdk.execution.masking import mask_secret
 from scheduler.sdk.execution.variables import BaseHook, Connection, Variable
 from scheduler.sdk.operators.bash import BashOperator
@@ -24,6 +26,7 @@ from scheduler.sdk.operators.branching import (
     LatestOnlyOperator,
     ShortCircuitOperator,
 )
+from scheduler.sdk.operators.empty import EmptyOperator
 from scheduler.sdk.operators.mail import EmailOperator, send_email
 from scheduler.sdk.operators.other_dags import ExternalTaskSensor, TriggerDagRunOperator
 from scheduler.sdk.operators.python import PythonOperator

@@ -107,12 +107,17 @@ def zone_name(value: datetime | None) -> str | int:
 
 
 def refuse_others(
-    owner: str, given: Mapping[str, Any], *, known: Collection[str], harmless: Collection[str], off: Mapping[str, Any]
+    owner: str,
+    given: Mapping[str, Any],
+    *,
+    known: Collection[str] = (),
+    harmless: Collection[str] = (),
+    off: Collection[str] = (),
 ) -> None:
-    """Let pass what only describes, and features that are switched `off`. Refuse all else."""
+    """Let pass what is `harmless`, and features that are switched `off`. Refuse all else, suggesting a `known` name."""
     for name, value in given.items():
         if name in off:
-            if value and value != off[name]:
+            if value:
                 raise Invalid(f"{owner} has {name}={value!r}, which minisched doesn't support. {SEE_DOCS}")
         elif name not in harmless:
             raise Invalid(f"{owner} takes no argument {name!r}.{suggest(name, [*known, *harmless])} {SEE_DOCS}")

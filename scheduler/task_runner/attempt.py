@@ -29,13 +29,14 @@ from scheduler.parsing.specs import callbacks
 from scheduler.process.tree import MARK, await_children, kill_children
 from scheduler.sdk.arguments import in_utc
 from scheduler.sdk.definitions.dag import DAG
+from scheduler.sdk.definitions.expansion import check_mappable
 from scheduler.sdk.definitions.mapping import MappedOperator
-from scheduler.sdk.definitions.operator import BaseOperator, Context
-from scheduler.sdk.definitions.outputs import RETURN_VALUE, check_mappable
+from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.params import Params
 from scheduler.sdk.exceptions import FailTask, Reschedule, SkipTask, TaskError, TaskTimeout
 from scheduler.sdk.execution import masking
-from scheduler.sdk.execution.context import environment, make_context, params_for, set_task_instance
+from scheduler.sdk.execution.context import Context, environment, make_context, params_for, set_task_instance
+from scheduler.sdk.execution.xcom import RETURN_VALUE
 from scheduler.sdk.operators.mail import mails_on, send_email
 from scheduler.sdk.operators.python import merge_op_kwargs
 

@@ -264,3 +264,11 @@ def test_an_import_that_is_not_supported_is_named_in_a_task_too(inline):
 def test_a_json_connection_has_airflows_name_for_its_type(inline, monkeypatch):
     monkeypatch.setenv("AIRFLOW_CONN_DB", '{"conn_type": "postgresql"}')
     assert returns(inline, "lambda: Connection.get('db').conn_type") == "postgres"
+
+
+def test_a_dags_failure_callback_gets_the_task_that_its_reason_names(inline):
+    inline.run("""
+        with DAG("d", on_failure_callback=lambda c: note([c["ti"].task_id, c["ti"].operator, c["reason"][:2]])):
+            BashOperator(task_id="a", bash_command="false") >> BashOperator(task_id="b", bash_command="false", trigger_rule="all_done")
+    """)
+    assert inline.notes == [["a", "BashOperator", "a:"]]

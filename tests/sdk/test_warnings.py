@@ -1,13 +1,10 @@
 """What a file declares that is accepted, but changed or doubtful."""
 
-from dataclasses import replace
 from datetime import timedelta
-from unittest import mock
 
 import pytest
 
 from scheduler.model.errors import Invalid
-from scheduler.sdk import host
 from tests.support.sim import at
 
 EMPTY = "EmptyOperator(task_id='t')"
@@ -43,9 +40,8 @@ def test_a_file_with_no_mark_of_airflow_2_gets_none(inline):
 
 
 def test_the_setting_gives_airflow_2s_defaults(inline):
-    project = replace(host.project, settings=replace(host.project.settings, airflow2_defaults=True))
-    with mock.patch.object(host, "project", project):
-        spec = inline.spec(f"import airflow.operators.dummy\nwith DAG('d', start_date=START): {EMPTY}")
+    inline.set(airflow2_defaults=True)
+    spec = inline.spec(f"import airflow.operators.dummy\nwith DAG('d', start_date=START): {EMPTY}")
     assert (spec.catchup, spec.schedule.seconds, spec.warnings) == (True, timedelta(days=1).total_seconds(), ())
 
 
@@ -70,3 +66,23 @@ def test_a_task_with_a_later_end_than_default_args_runs_on(inline):
 def test_an_attribute_that_is_set_afterwards_is_checked_too(inline, statement):
     with pytest.raises(Invalid):
         inline.spec(f"with DAG('d') as dag: t = {EMPTY}\n{statement}")
+
+
+AIRFLOW_3 = """
+from airflow.sdk import DAG
+with DAG("d", schedule="@daily", start_date=START):
+    BashOperator(task_id="t", bash_command="echo {{ ds }} {{ data_interval_end | ds }}")
+"""
+
+
+def test_an_airflow_3_file_is_told_to_choose_its_windows(inline):
+    [warning] = inline.spec(AIRFLOW_3).warnings
+    assert "create_cron_data_intervals" in warning
+
+
+@pytest.mark.parametrize(("choice", "window"), [(True, "2026-01-01 2026-01-02"), (False, "2026-01-01 2026-01-01")])
+def test_the_setting_chooses_an_airflow_3_files_windows(inline, choice, window):
+    inline.set(create_cron_data_intervals=choice)
+    assert not inline.spec(AIRFLOW_3).warnings
+    inline.run()
+    assert inline.returned() == window

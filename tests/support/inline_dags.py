@@ -6,6 +6,7 @@ import sys
 import textwrap
 from contextlib import closing, contextmanager
 from copy import copy
+from dataclasses import replace
 from datetime import timedelta
 from types import ModuleType
 from unittest import mock
@@ -49,6 +50,10 @@ class Inline:
         DAG.declared.clear()
         self.sim.deploy(*self.dags.values(), path="d.py")
         return list(self.dags.values())[-1]
+
+    def set(self, **settings):
+        """Change the settings that DAG files and tasks see."""
+        host.project = replace(host.project, settings=replace(host.project.settings, **settings))
 
     def spec(self, source):
         return dag_spec(self.load(source))

@@ -18,12 +18,12 @@ from scheduler.model.instants import utcnow
 from scheduler.model.spec import Json
 from scheduler.parsing.lint.used_code import Found, UsedCode
 from scheduler.parsing.lint.warnings import warnings_for
-from scheduler.parsing.specs import schedule_of
 from scheduler.rules.timetables.points import timetable
 from scheduler.sdk.arguments import in_utc
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.mapping import MappedOperator
 from scheduler.sdk.definitions.operator import BaseOperator
+from scheduler.sdk.definitions.schedules import schedule_of
 from scheduler.sdk.execution.context import context_names
 from scheduler.sdk.execution.templates import environment, precompile, template_file, texts_of
 from scheduler.sdk.operators.other_dags import ExternalTaskSensor, TriggerDagRunOperator

@@ -3,29 +3,25 @@
 import inspect
 import os
 from collections.abc import Iterable
-from datetime import datetime, timedelta, tzinfo
+from datetime import date, datetime, timedelta, tzinfo
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, Unpack
 
 import pendulum
 
 from scheduler.model.errors import Invalid, NotFound, suggest
 from scheduler.model.limits import TASKS_IN_DAG
 from scheduler.sdk import arguments, host
-from scheduler.sdk.definitions.params import DagParam, Params
+from scheduler.sdk.definitions.options import Callbacks, DagDescription, OtherDagOptions, UnsupportedDagOptions, keys
+from scheduler.sdk.definitions.params import DagParam, Params, values
 from scheduler.sdk.definitions.schedules import schedule_spec
 
 if TYPE_CHECKING:
     from scheduler.sdk.definitions.groups import TaskGroup
-    from scheduler.sdk.definitions.operator import BaseOperator, Callbacks
+    from scheduler.sdk.definitions.operator import BaseOperator
 
 _NOT_GIVEN: Any = object()
-_HARMLESS = {
-    *("access_control", "dag_display_name", "default_view", "disable_bundle_versioning", "doc_md", "orientation"),
-    *("owner_links", "rerun_with_latest_version", "sla_miss_callback", "tags"),
-}
-_OFF = dict.fromkeys(["allowed_run_types", "deadline", "fail_fast", "fail_stop", "max_consecutive_failed_dag_runs"])
 
 
 def _cap(name: str, value: int | None) -> int:
@@ -46,8 +42,8 @@ class DAG:
         schedule: Any = _NOT_GIVEN,
         schedule_interval: Any = _NOT_GIVEN,
         timetable: Any = _NOT_GIVEN,
-        start_date: datetime | str | None = None,
-        end_date: datetime | str | None = None,
+        start_date: date | str | None = None,
+        end_date: date | str | None = None,
         catchup: bool | None = None,
         catchup_window: timedelta | None = None,
         max_active_runs: int | None = None,
@@ -58,20 +54,23 @@ class DAG:
         is_paused_upon_creation: bool | None = None,
         auto_register: bool = True,
         dagrun_timeout: timedelta | None = None,
-        on_success_callback: "Callbacks" = None,
-        on_failure_callback: "Callbacks" = None,
+        on_success_callback: Callbacks = None,
+        on_failure_callback: Callbacks = None,
         template_searchpath: str | os.PathLike[str] | Iterable[str] | None = None,
         template_undefined: type | None = None,
         user_defined_macros: dict[str, Any] | None = None,
         user_defined_filters: dict[str, Any] | None = None,
         render_template_as_native_obj: bool = False,
         jinja_environment_kwargs: dict[str, Any] | None = None,
-        **others: Any,
+        **others: Unpack[OtherDagOptions],
     ) -> None:
         self.dag_id = arguments.identifier("dag_id", dag_id)
         known = inspect.signature(DAG.__init__).parameters if others else ()
-        arguments.refuse_others(f"DAG {dag_id!r}", others, known=known, harmless=_HARMLESS, off=_OFF)
-        self.tags, self.doc_md = list(others.get("tags") or ()), others.get("doc_md")
+        arguments.refuse_others(
+            f"DAG {dag_id!r}", others, known=known, harmless=keys(DagDescription), off=keys(UnsupportedDagOptions)
+        )
+        self.tags = list(others.get("tags") or ())
+        self.doc_md = others.get("doc_md")
         self.description = None if description is None else str(description)
         self.default_args = arguments.mapping("default_args", default_args)
         self.dag_display_name = others.get("dag_display_name") or dag_id
@@ -100,9 +99,11 @@ class DAG:
             self.is_paused_upon_creation = arguments.flag("is_paused_upon_creation", is_paused_upon_creation)
 
         self.dagrun_timeout = dagrun_timeout
-        self.on_success_callback, self.on_failure_callback = on_success_callback, on_failure_callback
+        self.on_success_callback = on_success_callback
+        self.on_failure_callback = on_failure_callback
         paths = [template_searchpath] if isinstance(template_searchpath, str | os.PathLike) else template_searchpath
-        self.template_searchpath, self.template_undefined = list(map(str, paths or ())), template_undefined
+        self.template_searchpath = list(map(str, paths or ()))
+        self.template_undefined = template_undefined
         self.user_defined_macros = arguments.mapping("user_defined_macros", user_defined_macros)
         self.user_defined_filters = arguments.mapping("user_defined_filters", user_defined_filters)
         self.jinja_environment_kwargs = arguments.mapping("jinja_environment_kwargs", jinja_environment_kwargs)
@@ -110,7 +111,8 @@ class DAG:
 
         if len(given) > 1:
             raise Invalid(f"DAG {dag_id!r} has more than one of schedule, schedule_interval and timetable.")
-        self.schedule = self.schedule_interval = given[0] if given else timedelta(days=1) if as_airflow2 else None
+        default_schedule = timedelta(days=1) if as_airflow2 else None
+        self.schedule = self.schedule_interval = given[0] if given else default_schedule
         schedule_spec(self.schedule, self.start_date)  # so that a bad one is reported at this line
 
         self.task_dict: dict[str, BaseOperator] = {}
@@ -156,7 +158,7 @@ class DAG:
 
     def _task_dates(self, side: str) -> list[datetime]:
         given = (getattr(task, f"own_{side}_date") for task in self.tasks)
-        return [date for date in given if isinstance(date, datetime) and date.tzinfo]
+        return [value for value in given if isinstance(value, datetime) and value.tzinfo]
 
     @property
     def roots(self) -> list["BaseOperator"]:
@@ -173,12 +175,16 @@ class DAG:
     @property
     def task(self) -> Any:
         """`@dag.task` is `@task` for this DAG."""
-        from scheduler.sdk.decorators import task
+        from scheduler.sdk.decorators.tasks import task
 
         return partial(task, dag=self)
 
     def param(self, name: str, default: Any = None) -> DagParam:
         return DagParam(self, name, default)
+
+    def param_values(self, task: "BaseOperator | None") -> dict[str, Any]:
+        """Return the values of its params, with those of one of its tasks laid over them."""
+        return values(self.params | (task.params if task else {}))
 
     def set_dependency(self, upstream_task_id: str, downstream_task_id: str) -> None:
         self.get_task(upstream_task_id).set_downstream(self.get_task(downstream_task_id))

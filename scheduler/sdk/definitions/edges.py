@@ -91,7 +91,9 @@ def _keeping_order(others: Any) -> Any:
 
 
 def _link(earlier: Node, later: Node, label: str | None) -> None:
-    roots, leaves = later.roots, earlier.leaves  # taken first, since a new edge may change them
+    # taken first, since a new edge may change them
+    roots = later.roots
+    leaves = earlier.leaves
     for leaf in leaves:
         for root in roots:
             leaf.add_edge_to(root, label)

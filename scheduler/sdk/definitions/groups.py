@@ -2,18 +2,17 @@
 
 from collections.abc import Container, Iterator
 from itertools import count
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, Unpack
 
 from scheduler.model.errors import Invalid
 from scheduler.sdk import arguments
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.edges import Junction
+from scheduler.sdk.definitions.options import GroupDescription, keys
 
 if TYPE_CHECKING:
+    from scheduler.sdk.definitions.expansion import Expansion
     from scheduler.sdk.definitions.operator import BaseOperator
-    from scheduler.sdk.definitions.outputs import Expansion
-
-_HARMLESS = "tooltip", "ui_color", "ui_fgcolor", "group_display_name", "doc_md"
 
 
 class TaskGroup(Junction):
@@ -29,13 +28,14 @@ class TaskGroup(Junction):
         dag: DAG | None = None,
         default_args: dict[str, Any] | None = None,
         add_suffix_on_collision: bool = False,
-        **others: Any,
+        **others: Unpack[GroupDescription],
     ) -> None:
         super().__init__()
         self.label = group_id
-        arguments.refuse_others(f"Task group {group_id!r}", others, known=(), harmless=_HARMLESS, off={})
-        self.parent_group = parent = parent_group or TaskGroup.current(dag)
-        if not (dag := dag or (parent.dag if parent else DAG.current())):
+        arguments.refuse_others(f"Task group {group_id!r}", others, harmless=keys(GroupDescription))
+        parent, dag = enclosing(parent_group, dag)
+        self.parent_group = parent
+        if not dag:
             raise Invalid(f"Task group {group_id!r} is in no DAG. Make it inside `with DAG`, or pass dag=.")
         self.dag: DAG = dag
         self.group_id = (parent.prefix if parent else "") + arguments.identifier("group_id", group_id)
@@ -96,12 +96,19 @@ class TaskGroup(Junction):
         """What follows a group waits for its work, and not for its teardowns."""
         inside = {task.task_id: task for task in self.iter_tasks()}
         work = {name for name, task in inside.items() if not task.is_teardown}
-        return [
-            task
-            for name, task in inside.items()
-            if name in work and work.isdisjoint(task.downstream_task_ids)
-            if not task.is_setup or inside.keys().isdisjoint(task.downstream_task_ids)
-        ]
+        leaves = []
+        for name, task in inside.items():
+            is_last_work = name in work and work.isdisjoint(task.downstream_task_ids)
+            sets_up_others = task.is_setup and not inside.keys().isdisjoint(task.downstream_task_ids)
+            if is_last_work and not sets_up_others:
+                leaves.append(task)
+        return leaves
+
+
+def enclosing(group: TaskGroup | None, dag: DAG | None) -> tuple[TaskGroup | None, DAG | None]:
+    """Return the group and the DAG that something made now joins: those given, or those of the open `with` blocks."""
+    group = group or TaskGroup.current(dag)
+    return group, dag or (group.dag if group else DAG.current())
 
 
 def free_suffix(name: str, *taken: Container[str]) -> str:

@@ -7,10 +7,13 @@ from typing import Any
 
 from scheduler.model.errors import Invalid, suggest
 from scheduler.sdk import arguments
-from scheduler.sdk.definitions.operator import BaseOperator, Context, named_parameters
-from scheduler.sdk.definitions.outputs import Expansion
+from scheduler.sdk.definitions.expansion import Expansion
+from scheduler.sdk.definitions.operator import BaseOperator
+from scheduler.sdk.definitions.options import OperatorArguments, TaskDescription, keys
+from scheduler.sdk.execution.context import Context
 
-_SHARED = {*named_parameters(BaseOperator.__init__), "default_args", "outlets", "run_as_user", "sla", "executor_config"}
+# The arguments that the scheduler goes by, which are therefore the same for all copies.
+_SHARED = {*keys(OperatorArguments)} - {*keys(TaskDescription)} | {"sla"}
 
 
 @dataclass
@@ -56,11 +59,14 @@ class MappedOperator(BaseOperator):
     """Holds the task's place in the graph. The operator itself is made in each copy's own process."""
 
     def __init__(self, partial: Partial, expansion: Callable[[str], Expansion], **kwargs: Any) -> None:
-        class_defaults = {name: value for name, value in partial.class_defaults.items() if name not in self._defaults}
-        super().__init__(**class_defaults | kwargs)
+        for name, value in partial.class_defaults.items():
+            if name not in self._defaults:
+                kwargs.setdefault(name, value)
+        super().__init__(**kwargs)
         if self.mapped_over:
             raise Invalid(f"Task {self.task_id!r} is mapped inside a mapped group. Map one or the other.")
-        self._partial, self.mapped_over = partial, expansion(self.task_id)
+        self._partial = partial
+        self.mapped_over = expansion(self.task_id)
         self._as_made = dict(vars(self))
 
     @property
@@ -68,10 +74,8 @@ class MappedOperator(BaseOperator):
         return self._partial.kind
 
     def templated_values(self) -> Any:
-        return [
-            self._partial.kwargs,
-            [source.output for source in (self.mapped_over.sources if self.mapped_over else ())],
-        ]
+        assert self.mapped_over
+        return [self._partial.kwargs, [source.output for source in self.mapped_over.sources]]
 
     def copy_for(self, context: Context) -> BaseOperator:
         assert self.mapped_over
@@ -79,7 +83,8 @@ class MappedOperator(BaseOperator):
         copy = kind.__new__(kind)
         copy.stands_in_for = self
         mapped, from_tasks = self.mapped_over.arguments(context)
-        given = self._partial.merged(mapped) | {"default_args": self._defaults}
+        given = self._partial.merged(mapped)
+        given["default_args"] = self._defaults
         given["params"] = self.params | arguments.mapping("params", mapped.get("params") and given.get("params"))
         kind.__init__(copy, **given)
         # The file may have set attributes after `expand()`, as in `task.on_failure_callback = alert`.

@@ -1,10 +1,8 @@
 """The base of every task."""
 
-import functools
-import inspect
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, Unpack
 
 import pendulum
 
@@ -13,74 +11,22 @@ from scheduler.model.spec import DEFAULT_POOL, DEFAULT_QUEUE
 from scheduler.model.states import TriggerRule
 from scheduler.sdk import arguments
 from scheduler.sdk.definitions.dag import DAG
+from scheduler.sdk.definitions.default_args import apply_defaults, named_parameters
 from scheduler.sdk.definitions.edges import Node, nodes
-from scheduler.sdk.definitions.groups import TaskGroup
-from scheduler.sdk.definitions.outputs import RETURN_VALUE, Expansion, XComArg, sources
+from scheduler.sdk.definitions.expansion import Expansion
+from scheduler.sdk.definitions.groups import enclosing
+from scheduler.sdk.definitions.options import TaskOptions, UnsupportedTaskOptions, keys
+from scheduler.sdk.definitions.outputs import XComArg, sources
 from scheduler.sdk.definitions.params import Params
-from scheduler.sdk.execution import outside_text
+from scheduler.sdk.execution import outside_text, templates
+from scheduler.sdk.execution.context import Context
 from scheduler.sdk.execution.variables import LoggingMixin
 
 if TYPE_CHECKING:
     from scheduler.sdk.definitions.mapping import Partial
 
-Context = dict[str, Any]
-Callbacks = Callable[[Context], object] | Sequence[Callable[[Context], object]] | None
-
-_HARMLESS = {
-    *("doc", "doc_json", "doc_md", "doc_rst", "doc_yaml", "task_display_name", "map_index_template", "logger_name"),
-    *("provide_context", "ignore_first_depends_on_past", "wait_for_past_depends_before_skipping", "inlets"),
-    *("allow_nested_operators", "show_return_value_in_logs", "sla"),
-}
-_OFF = dict.fromkeys(["executor", "executor_config", "outlets", "resources", "run_as_user", "retry_policy"])
-
-
-def named_parameters(function: Callable[..., Any]) -> list[str]:
-    found = inspect.signature(function).parameters.values()
-    return [
-        parameter.name for parameter in found if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
-    ]
-
-
-def default_args_for(options: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the `default_args` in force for a task that is made here and now with these arguments."""
-    group = options.get("task_group") or TaskGroup.current(options.get("dag"))
-    dag = options.get("dag") or (group.dag if group else DAG.current())
-    own = arguments.mapping("default_args", options.get("default_args"))
-    return arguments.merge_defaults(dag.default_args if dag else {}, group.default_args if group else {}, own)
-
-
-def _constructor(init: Callable[..., None]) -> Callable[..., None]:
-    """Fill the named arguments from the `default_args` in force, and wait for the outputs that were passed in."""
-    names = named_parameters(init)[1:]
-    takes_any = any(p.kind == p.VAR_KEYWORD for p in inspect.signature(init).parameters.values())
-
-    @functools.wraps(init)
-    def construct(self: "BaseOperator", *args: Any, **kwargs: Any) -> None:
-        if outermost := "_defaults" not in vars(self):
-            self._defaults = default_args_for(kwargs)
-        elif kwargs.get("default_args"):
-            self._defaults = arguments.merge_defaults(self._defaults, kwargs["default_args"])
-        if takes_any:
-            # A subclass's constructor may look at these.
-            original = self.stands_in_for
-            group = kwargs.get("task_group") or (
-                original.task_group if original else TaskGroup.current(kwargs.get("dag"))
-            )
-            dag = kwargs.get("dag") or (original.dag if original else group.dag if group else DAG.current())
-            kwargs |= {"default_args": self._defaults, "task_group": group, "dag": dag} if outermost else {}
-        elif "default_args" not in names:
-            kwargs.pop("default_args", None)
-        unfilled = self.ignores_defaults
-        filled = {
-            name: self._defaults[name] for name in names[len(args) :] if name in self._defaults and name not in unfilled
-        }
-        init(self, *args, **filled | kwargs)
-        if outermost:
-            if "task_id" not in vars(self):
-                raise Invalid(f"{type(self).__name__}.__init__ must call super().__init__(**kwargs).")
-            self.wait_for_inputs()
-
-    return construct
+# The copy of a mapped task takes these attributes from the task that it stands in for.
+_PLACE_IN_GRAPH = "task_id", "task_group", "_dag", "mapped_over", "upstream_task_ids", "downstream_task_ids"
 
 
 class BaseOperator(Node, LoggingMixin):
@@ -101,82 +47,58 @@ class BaseOperator(Node, LoggingMixin):
         if isinstance(fields := cls.template_fields, str):  # ("name") without its comma
             cls.template_fields = (fields,)
         if "__init__" in vars(cls):
-            cls.__init__ = _constructor(cls.__init__)  # type: ignore[method-assign]
+            cls.__init__ = apply_defaults(cls.__init__)  # type: ignore[method-assign]
 
-    @_constructor
-    def __init__(
-        self,
-        task_id: str,
-        *,
-        dag: DAG | None = None,
-        task_group: TaskGroup | None = None,
-        owner: str = "airflow",
-        params: dict[str, Any] | None = None,
-        trigger_rule: str = TriggerRule.ALL_SUCCESS,
-        depends_on_past: bool = False,
-        wait_for_downstream: bool = False,
-        start_date: datetime | None = None,
-        end_date: datetime | None = None,
-        retries: int | None = 0,
-        retry_delay: timedelta | float = timedelta(minutes=5),
-        retry_exponential_backoff: float = False,
-        max_retry_delay: timedelta | float | None = None,
-        execution_timeout: timedelta | float | None = None,
-        pool: str | None = DEFAULT_POOL,
-        pool_slots: int = 1,
-        priority_weight: int = 1,
-        weight_rule: str = "downstream",
-        queue: str | None = DEFAULT_QUEUE,
-        max_active_tis_per_dag: int | None = None,
-        task_concurrency: int | None = None,
-        max_active_tis_per_dagrun: int | None = None,
-        do_xcom_push: bool = True,
-        multiple_outputs: bool = False,
-        email: str | Sequence[str] | None = None,
-        email_on_failure: bool = True,
-        email_on_retry: bool = True,
-        on_execute_callback: Callbacks = None,
-        on_success_callback: Callbacks = None,
-        on_failure_callback: Callbacks = None,
-        on_retry_callback: Callbacks = None,
-        on_skipped_callback: Callbacks = None,
-        pre_execute: Callable[[Context], object] | None = None,
-        post_execute: Callable[[Context, Any], object] | None = None,
-        render_template_as_native_obj: bool | None = None,
-        default_args: dict[str, Any] | None = None,
-        **others: Any,
-    ) -> None:
+    def __init__(self, task_id: str, **options: Unpack[TaskOptions]) -> None:
         # The values are checked when the DAG is turned into its spec, since a file may still change them.
-        self.task_group = task_group or TaskGroup.current(dag)
+        self.task_group, dag = enclosing(options.get("task_group"), options.get("dag"))
         self.task_id = arguments.identifier("task_id", task_id)
-        others = {name: value for name, value in self._defaults.items() if name in _OFF} | others
-        known = type(self).argument_names() if others.keys() - _HARMLESS else ()
-        arguments.refuse_others(f"Task {task_id!r}", others, known=known, harmless=_HARMLESS, off=_OFF)
+        self._refuse_unsupported(options)
         super().__init__()
-        self.owner = owner
+        self.owner = options.get("owner", "airflow")
         self.params: dict[str, Any] = Params(self._defaults.get("params") or {})
-        self.params.update(arguments.mapping("params", params))
-        self.render_template_as_native_obj = render_template_as_native_obj
-        described = self._defaults | others
-        self.doc_md, self.map_index_template = described.get("doc_md"), described.get("map_index_template")
-        self.label, self._display_name = task_id, others.get("task_display_name")
-        self.waits_to_skip = described.get("wait_for_past_depends_before_skipping")
-        self.trigger_rule, self.sla = trigger_rule, others.get("sla", self._defaults.get("sla"))
-        self.depends_on_past, self.wait_for_downstream = depends_on_past, wait_for_downstream
-        self.own_start_date = arguments.instant("start_date", start_date)
-        self.own_end_date = arguments.instant("end_date", end_date)
-        self.retries, self.retry_delay, self.execution_timeout = retries, retry_delay, execution_timeout
-        self.retry_exponential_backoff, self.max_retry_delay = retry_exponential_backoff, max_retry_delay
-        self.pool, self.pool_slots, self.queue = pool or DEFAULT_POOL, pool_slots, queue
-        self.priority_weight, self.weight_rule = priority_weight, weight_rule
-        self.max_active_tis_per_dag = max_active_tis_per_dag or task_concurrency
-        self.max_active_tis_per_dagrun = max_active_tis_per_dagrun
-        self.do_xcom_push, self.multiple_outputs = do_xcom_push, multiple_outputs
-        self.email, self.email_on_failure, self.email_on_retry = email, email_on_failure, email_on_retry
-        self.on_execute_callback, self.on_success_callback = on_execute_callback, on_success_callback
-        self.on_failure_callback, self.on_retry_callback = on_failure_callback, on_retry_callback
-        self.on_skipped_callback = on_skipped_callback
-        self.pre_execute_hook, self.post_execute_hook = pre_execute, post_execute
+        self.params.update(arguments.mapping("params", options.get("params")))
+        self.render_template_as_native_obj = options.get("render_template_as_native_obj")
+        self.do_xcom_push = options.get("do_xcom_push", True)
+        self.multiple_outputs = options.get("multiple_outputs", False)
+
+        self.label = task_id
+        self._display_name = options.get("task_display_name")
+        self.doc_md = options.get("doc_md")
+        self.map_index_template = options.get("map_index_template")
+        self.sla = options.get("sla")
+        self.wait_for_past_depends_before_skipping = options.get("wait_for_past_depends_before_skipping")
+
+        self.trigger_rule = options.get("trigger_rule", TriggerRule.ALL_SUCCESS)
+        self.depends_on_past = options.get("depends_on_past", False)
+        self.wait_for_downstream = options.get("wait_for_downstream", False)
+        self.own_start_date = arguments.instant("start_date", options.get("start_date"))
+        self.own_end_date = arguments.instant("end_date", options.get("end_date"))
+
+        self.retries = options.get("retries", 0)
+        self.retry_delay = options.get("retry_delay", timedelta(minutes=5))
+        self.retry_exponential_backoff = options.get("retry_exponential_backoff", False)
+        self.max_retry_delay = options.get("max_retry_delay")
+        self.execution_timeout = options.get("execution_timeout")
+
+        self.pool = options.get("pool") or DEFAULT_POOL
+        self.pool_slots = options.get("pool_slots", 1)
+        self.queue = options.get("queue", DEFAULT_QUEUE)
+        self.priority_weight = options.get("priority_weight", 1)
+        self.weight_rule = options.get("weight_rule", "downstream")
+        self.max_active_tis_per_dag = options.get("max_active_tis_per_dag") or options.get("task_concurrency")
+        self.max_active_tis_per_dagrun = options.get("max_active_tis_per_dagrun")
+
+        self.email = options.get("email")
+        self.email_on_failure = options.get("email_on_failure", True)
+        self.email_on_retry = options.get("email_on_retry", True)
+        self.on_execute_callback = options.get("on_execute_callback")
+        self.on_success_callback = options.get("on_success_callback")
+        self.on_failure_callback = options.get("on_failure_callback")
+        self.on_retry_callback = options.get("on_retry_callback")
+        self.on_skipped_callback = options.get("on_skipped_callback")
+        self.pre_execute_hook = options.get("pre_execute")
+        self.post_execute_hook = options.get("post_execute")
 
         self.is_setup = self.is_teardown = self.on_failure_fail_dagrun = False
         self.upstream_task_ids: set[str] = set()
@@ -187,22 +109,31 @@ class BaseOperator(Node, LoggingMixin):
         self._dag: DAG | None = None
         self._join(dag)
 
+    def _refuse_unsupported(self, options: TaskOptions) -> None:
+        doubtful = {
+            name: value
+            for name, value in options.items()
+            if name not in keys(TaskOptions) or name in keys(UnsupportedTaskOptions)
+        }
+        known = self.argument_names() if doubtful else ()
+        arguments.refuse_others(f"Task {self.task_id!r}", doubtful, known=known, off=keys(UnsupportedTaskOptions))
+
     def _join(self, dag: DAG | None) -> None:
         if original := self.stands_in_for:
-            places = "task_id", "task_group", "_dag", "mapped_over", "upstream_task_ids", "downstream_task_ids"
-            vars(self).update({name: vars(original)[name] for name in places})
+            vars(self).update({name: vars(original)[name] for name in _PLACE_IN_GRAPH})
             return
         if group := self.task_group:
-            self.task_id, self.mapped_over = group.prefix + self.task_id, group.mapped_over
+            self.task_id = group.prefix + self.task_id
+            self.mapped_over = group.mapped_over
             group.children[self.task_id] = self
-        self.dag = dag or (group.dag if group else DAG.current())
+        self.dag = dag
         for made in self._scopes:
             made.append(self)
 
     @classmethod
     def argument_names(cls) -> set[str]:
         inits = (vars(base)["__init__"] for base in cls.__mro__[:-1] if "__init__" in vars(base))
-        return {name for init in inits for name in named_parameters(init)} | _HARMLESS | _OFF.keys()
+        return {name for init in inits for name in named_parameters(init)}.union(keys(TaskOptions))
 
     @classmethod
     def partial(cls, **kwargs: Any) -> "Partial":
@@ -226,9 +157,7 @@ class BaseOperator(Node, LoggingMixin):
         """Adjust the templated fields, before they are rendered."""
 
     def render_template_fields(self, context: Context, jinja_env: object = None) -> None:
-        from scheduler.sdk.execution.templates import Renderer
-
-        Renderer(self, context, self.values_from_tasks).render_fields()
+        templates.Renderer(self, context, self.values_from_tasks).render_fields()
 
     def on_kill(self) -> None:
         """Clean up when the task is stopped or times out."""
@@ -244,16 +173,12 @@ class BaseOperator(Node, LoggingMixin):
         return context["ti"].xcom_pull(*args, **kwargs)
 
     def render_template(self, content: Any, context: Context, jinja_env: object = None) -> Any:
-        from scheduler.sdk.execution.templates import Renderer
-
-        return Renderer(self, context, outside_text.received).render(content)
+        return templates.Renderer(self, context, outside_text.received).render(content)
 
     def get_template_env(self, dag: DAG | None = None) -> Any:
-        from scheduler.sdk.execution.templates import environment
-
         if not (dag := dag or self.dag):
             raise Invalid(f"Task {self.task_id!r} is in no DAG, so it has no templates.")
-        return environment(self, dag)
+        return templates.environment(self, dag)
 
     def written_in_file(self) -> Any:
         """Return the code and the values that the DAG file gave this task, in which its own templates stand."""
@@ -261,7 +186,7 @@ class BaseOperator(Node, LoggingMixin):
 
     def lint(self) -> Iterator[str]:
         """Yield what is doubtful in its arguments."""
-        if self.waits_to_skip:
+        if self.wait_for_past_depends_before_skipping:
             yield "`wait_for_past_depends_before_skipping` is ignored: a skip never waits for the earlier run."
         if type(self).get_template_env is not BaseOperator.get_template_env:
             yield "its own `get_template_env` is not used. Give the DAG `jinja_environment_kwargs`."
@@ -321,7 +246,7 @@ class BaseOperator(Node, LoggingMixin):
 
     @property
     def output(self) -> XComArg:
-        return XComArg(self, RETURN_VALUE)
+        return XComArg(self)
 
     @property
     def roots(self) -> list["BaseOperator"]:
@@ -345,12 +270,13 @@ class BaseOperator(Node, LoggingMixin):
         return [self.dag.task_dict[name] for name in sorted(self.get_flat_relative_ids(upstream=upstream)) if self.dag]
 
     def get_flat_relative_ids(self, *, upstream: bool = False) -> set[str]:
-        found, edge = set[str](), [self]
-        while edge:
-            task = edge.pop()
-            fresh = [t for t in (task.upstream_list if upstream else task.downstream_list) if t.task_id not in found]
-            found.update(relative.task_id for relative in fresh)
-            edge += fresh
+        found: set[str] = set()
+        todo: list[BaseOperator] = [self]
+        while todo:
+            for relative in todo.pop().get_direct_relatives(upstream):
+                if relative.task_id not in found:
+                    found.add(relative.task_id)
+                    todo.append(relative)
         return found
 
     def add_edge_to(self, other: "BaseOperator", label: str | None = None) -> None:
@@ -366,7 +292,9 @@ class BaseOperator(Node, LoggingMixin):
         return [getattr(self, name, None) for name in self.template_fields]
 
     def wait_for_inputs(self) -> None:
-        for source in () if self.stands_in_for else sources(self.templated_values()):
+        if self.stands_in_for:
+            return
+        for source in sources(self.templated_values()):
             source.add_edge_to(self)
 
     def as_setup(self) -> Self:
@@ -377,7 +305,8 @@ class BaseOperator(Node, LoggingMixin):
         self, *, setups: Node | Iterable[Node] | None = None, on_failure_fail_dagrun: bool | None = None
     ) -> Self:
         """Make this run when all before it has ended, however that went, if one of its setups succeeded."""
-        self.is_teardown, self.trigger_rule = True, TriggerRule.ALL_DONE_SETUP_SUCCESS
+        self.is_teardown = True
+        self.trigger_rule = TriggerRule.ALL_DONE_SETUP_SUCCESS
         if on_failure_fail_dagrun is not None:
             self.on_failure_fail_dagrun = on_failure_fail_dagrun
         for setup in (task for node in nodes(setups or ()) for task in node.roots):
@@ -406,8 +335,6 @@ def _with_pendulum(value: Any) -> Any:
     return pendulum.instance(value) if isinstance(value, datetime) and value.tzinfo else value
 
 
-class EmptyOperator(BaseOperator):
-    """Does nothing, and takes no slot. It joins or groups other tasks."""
-
-    def execute(self, context: Context) -> None:
-        pass
+# A display name is one task's own, so `default_args` doesn't give it.
+_FROM_DEFAULTS = [name for name in keys(TaskOptions) if name != "task_display_name"]
+BaseOperator.__init__ = apply_defaults(BaseOperator.__init__, _FROM_DEFAULTS)  # type: ignore[method-assign]

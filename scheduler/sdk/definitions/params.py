@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from scheduler.model.errors import Invalid
 from scheduler.model.spec import Json
-from scheduler.sdk.definitions.outputs import Resolvable
+from scheduler.sdk.definitions.outputs import RuntimeValue
+from scheduler.sdk.execution.context import Context
 
 if TYPE_CHECKING:
     from scheduler.sdk.definitions.dag import DAG
-    from scheduler.sdk.definitions.operator import Context
 
 _NONE: Any = object()
 
@@ -22,7 +22,8 @@ class Param:
     """A default, and the JSON schema keywords (`type`, `enum`, `minimum` and so on) that a value must meet."""
 
     def __init__(self, default: Any = _NONE, description: str | None = None, **keywords: Any) -> None:
-        self.value, self.description = default, description
+        self.value = default
+        self.description = description
         self.schema: Json = keywords.pop("schema", keywords)
 
     def resolve(self) -> Any:
@@ -47,16 +48,17 @@ class Params(dict[str, Any]):
         return values(self)
 
 
-class DagParam(Resolvable):
+class DagParam(RuntimeValue):
     """Stands for an argument of a `@dag` function."""
 
     def __init__(self, dag: "DAG", name: str, default: Any) -> None:
-        self._name, dag.params[name] = name, default
+        self._name = name
+        dag.params[name] = default
 
     def __str__(self) -> str:
         return f"{{{{ params[{self._name!r}] }}}}"
 
-    def resolve(self, context: "Context") -> Any:
+    def resolve(self, context: Context) -> Any:
         return context["dag_run"].conf.get(self._name, values(context["dag"].params)[self._name])
 
 
@@ -98,7 +100,8 @@ def conf_schema(params: Mapping[str, Any], owner: str, *, scheduled: bool) -> Js
     for name, schema in schemas.items():
         check_schema(schema, f"Param {name!r} of {owner}")
     # A default of None that the schema doesn't allow is a common way to say "must be given".
-    given, required = {}, []
+    given = {}
+    required = []
     for name, param in declared.items():
         kinds = schemas[name].get("type", "null")
         if param.value is _NONE or (param.value is None and "null" not in kinds):

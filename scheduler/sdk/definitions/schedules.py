@@ -3,16 +3,19 @@
 from dataclasses import replace
 from datetime import datetime, timedelta, tzinfo
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pendulum
 from dateutil.relativedelta import relativedelta
 
 from scheduler.model.errors import Invalid
-from scheduler.model.spec import ScheduleSpec
+from scheduler.model.spec import DagSpec, ScheduleSpec
 from scheduler.rules.timetables.cron import normalise
 from scheduler.sdk import host
-from scheduler.sdk.arguments import SEE_DOCS, duration, zone_name
+from scheduler.sdk.arguments import SEE_DOCS, duration, in_utc, zone_name
+
+if TYPE_CHECKING:
+    from scheduler.sdk.definitions.dag import DAG
 
 _RELATIVE = "years", "months", "days", "hours", "minutes", "seconds"
 _ABSOLUTE = "month", "day", "hour", "minute", "second"
@@ -27,7 +30,8 @@ class NamedTimetable:
             zone = pendulum.timezone(timezone) if isinstance(timezone, str) else timezone
         except ValueError:
             raise Invalid(f"timezone {timezone!r} is unknown. Use a name such as Europe/Berlin.") from None
-        self.schedule, self.zone = schedule, zone and zone_name(datetime(2000, 1, 1, tzinfo=zone))
+        self.schedule = schedule
+        self.zone = zone and zone_name(datetime(2000, 1, 1, tzinfo=zone))
         self.span = None if span is None else duration("interval", span).total_seconds()
 
 
@@ -60,11 +64,21 @@ def schedule_spec(schedule: Any, start_date: datetime | None) -> ScheduleSpec:
     if schedule is None:
         return ScheduleSpec()
     if isinstance(schedule, NamedTimetable):
-        spec, span = _plain(schedule.schedule, schedule.zone or zone_name(start_date)), schedule.span
+        spec = _plain(schedule.schedule, schedule.zone or zone_name(start_date))
+        span = schedule.span
     else:
         spec = _plain(schedule, zone_name(start_date))
         span = 0 if host.settings().create_cron_data_intervals is False else None
     return replace(spec, span=span) if spec.repeats else spec
+
+
+def schedule_of(dag: "DAG") -> ScheduleSpec:
+    """Return the schedule as declared. The catalog may anchor it at an earlier start date."""
+    from scheduler.rules.schedule import starting_at
+
+    start = dag.first_date
+    spec = DagSpec(dag.dag_id, schedule_spec(dag.schedule, start), {})
+    return starting_at(spec, start and in_utc(start)).schedule
 
 
 def _plain(schedule: Any, zone: str | int) -> ScheduleSpec:

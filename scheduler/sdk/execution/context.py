@@ -1,9 +1,10 @@
 """The values that a task's templates and callables receive."""
 
 import copy
+from collections.abc import Callable
 from datetime import datetime
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scheduler.model.instants import DAY, Window, utcnow
 from scheduler.model.records import new_run
@@ -11,14 +12,24 @@ from scheduler.model.spec import DagSpec, ScheduleSpec
 from scheduler.model.states import RunType
 from scheduler.model.workloads import Workload
 from scheduler.rules.workloads import make_workload
-from scheduler.sdk.definitions import params
-from scheduler.sdk.definitions.dag import DAG
-from scheduler.sdk.definitions.operator import BaseOperator, Context
 from scheduler.sdk.exceptions import TaskError
 from scheduler.sdk.execution import macros, outside_text
 from scheduler.sdk.execution.instances import PAST_NAMES, DagRun, TaskInstance, moment
-from scheduler.sdk.execution.templates import DATE_FORMATS
 from scheduler.sdk.execution.variables import Connection, Lookup, Variable
+
+if TYPE_CHECKING:
+    from scheduler.sdk.definitions.dag import DAG
+    from scheduler.sdk.definitions.operator import BaseOperator
+
+Context = dict[str, Any]
+
+DATE_FORMATS: dict[str, Callable[[datetime], str]] = {
+    "ds": lambda at: at.strftime("%Y-%m-%d"),
+    "ds_nodash": lambda at: at.strftime("%Y%m%d"),
+    "ts": lambda at: at.isoformat(),
+    "ts_nodash": lambda at: at.strftime("%Y%m%dT%H%M%S"),
+    "ts_nodash_with_tz": lambda at: at.isoformat().replace("-", "").replace(":", ""),
+}
 
 
 class _Context(dict[str, Any]):
@@ -46,16 +57,16 @@ def get_current_context() -> Context:
     return _current
 
 
-def make_context(dag: DAG, task: BaseOperator | None, workload: Workload, now: datetime) -> Context:
-    at, start, end = map(moment, (workload.logical_date, workload.data_interval_start, workload.data_interval_end))
+def make_context(dag: "DAG", task: "BaseOperator | None", workload: Workload, now: datetime) -> Context:
+    logical_date = moment(workload.logical_date)
     run = DagRun(
         dag_id=dag.dag_id,
         run_id=workload.run_id,
         run_type=workload.run_type,
         conf=workload.conf,
-        logical_date=at,
-        data_interval_start=start,
-        data_interval_end=end,
+        logical_date=logical_date,
+        data_interval_start=moment(workload.data_interval_start),
+        data_interval_end=moment(workload.data_interval_end),
         run_after=moment(workload.run_after),
         start_date=moment(workload.run_start_date),
     )
@@ -73,11 +84,12 @@ def make_context(dag: DAG, task: BaseOperator | None, workload: Workload, now: d
     outside_text.received[:] = [workload.conf, workload.run_id]
     context = _current
     context.clear()
-    context |= {name: format_(at) for name, format_ in DATE_FORMATS.items()}
-    before, after = moment(workload.previous_point or at), moment(workload.next_point or at)
+    context |= {name: format_(logical_date) for name, format_ in DATE_FORMATS.items()}
+    previous_point = moment(workload.previous_point or logical_date)
+    next_point = moment(workload.next_point or logical_date)
     days = {
-        "prev": before,
-        "next": after,
+        "prev": previous_point,
+        "next": next_point,
         "yesterday": workload.logical_date - DAY,
         "tomorrow": workload.logical_date + DAY,
     }
@@ -85,12 +97,12 @@ def make_context(dag: DAG, task: BaseOperator | None, workload: Workload, now: d
         context |= {f"{prefix}_{name}": DATE_FORMATS[name](day) for name in ("ds", "ds_nodash")}
     context |= {
         "local_ds": DATE_FORMATS["ds"](workload.logical_date.astimezone(dag.timezone)),
-        "logical_date": at,
-        "execution_date": at,
-        "data_interval_start": start,
-        "data_interval_end": end,
-        "prev_execution_date": before,
-        "next_execution_date": after,
+        "logical_date": logical_date,
+        "execution_date": logical_date,
+        "data_interval_start": run.data_interval_start,
+        "data_interval_end": run.data_interval_end,
+        "prev_execution_date": previous_point,
+        "next_execution_date": next_point,
         "run_id": run.run_id,
         "dag_run": run,
         "dag": dag,
@@ -109,7 +121,7 @@ def make_context(dag: DAG, task: BaseOperator | None, workload: Workload, now: d
 
 
 @cache
-def context_names(dag: DAG) -> set[str]:
+def context_names(dag: "DAG") -> set[str]:
     """Return the names that any context of this DAG has."""
     now = utcnow()
     run = new_run(dag.dag_id, RunType.MANUAL, Window(now, now))
@@ -123,15 +135,21 @@ def set_task_instance(context: Context, ti: TaskInstance) -> None:
     context["task_instance_key_str"] = f"{ti.dag_id}__{ti.task_id}__{context['ds_nodash']}"
 
 
-def params_for(dag: DAG, task: BaseOperator | None, workload: Workload) -> Context:
-    return params.values(dag.params | (task.params if task else {})) | copy.deepcopy(workload.conf)
+def params_for(dag: "DAG", task: "BaseOperator | None", workload: Workload) -> Context:
+    return dag.param_values(task) | copy.deepcopy(workload.conf)
 
 
-def environment(workload: Workload, task: BaseOperator | None) -> dict[str, str]:
+def environment(workload: Workload, task: "BaseOperator | None") -> dict[str, str]:
     """Return the variables by which a task's subprocesses learn of their run."""
-    at = workload.logical_date.isoformat()
-    values = {"DAG_ID": workload.dag_id, "TASK_ID": workload.task_id, "DAG_RUN_ID": workload.run_id}
-    values |= {"LOGICAL_DATE": at, "EXECUTION_DATE": at, "TRY_NUMBER": str(workload.try_number)}
-    emails = [task.email] if task and isinstance(task.email, str) else (task and task.email) or ()
-    values |= {"DAG_OWNER": str(task.owner) if task else "", "DAG_EMAIL": ",".join(map(str, emails))}
+    emails = (task and task.email) or ()
+    values = {
+        "DAG_ID": workload.dag_id,
+        "TASK_ID": workload.task_id,
+        "DAG_RUN_ID": workload.run_id,
+        "LOGICAL_DATE": workload.logical_date.isoformat(),
+        "EXECUTION_DATE": workload.logical_date.isoformat(),
+        "TRY_NUMBER": str(workload.try_number),
+        "DAG_OWNER": str(task.owner) if task else "",
+        "DAG_EMAIL": emails if isinstance(emails, str) else ",".join(map(str, emails)),
+    }
     return {f"AIRFLOW_CTX_{name}": value for name, value in values.items()}

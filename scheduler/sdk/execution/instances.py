@@ -4,17 +4,19 @@ import socket
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pendulum
 
 from scheduler.model.limits import ID_LENGTH, XCOM_BYTES
 from scheduler.model.records import UNMAPPED
 from scheduler.sdk import arguments, host
-from scheduler.sdk.definitions.operator import BaseOperator
-from scheduler.sdk.definitions.outputs import RETURN_VALUE
 from scheduler.sdk.exceptions import FailTask, TaskError
 from scheduler.sdk.execution import outside_text, xcom
+from scheduler.sdk.execution.xcom import RETURN_VALUE
+
+if TYPE_CHECKING:
+    from scheduler.sdk.definitions.operator import BaseOperator
 
 # Context names for the latest earlier run that succeeded, and the field of that run that each gives.
 PAST_NAMES = {
@@ -38,8 +40,13 @@ def moment(at: datetime) -> DateTime:
 
 
 # Airflow's names for the states that have another here.
-_OUR_STATES = {None: "waiting", "none": "waiting", "scheduled": "waiting", "queued": "waiting"}
-_OUR_STATES |= {"deferred": "up_for_reschedule"}
+_OUR_STATES = {
+    None: "waiting",
+    "none": "waiting",
+    "scheduled": "waiting",
+    "queued": "waiting",
+    "deferred": "up_for_reschedule",
+}
 
 
 def is_among(state: str, wanted: Iterable[str | None]) -> bool:
@@ -94,7 +101,7 @@ class TaskInstance:
     end_date: datetime | None = None
     state: str = "running"
     max_tries: int = 0
-    task: BaseOperator | None = field(default=None, repr=False)
+    task: "BaseOperator | None" = field(default=None, repr=False)
     pushed: dict[str, str] = field(default_factory=dict, repr=False)  # stored when the attempt ends
     skips: list[str] | None = field(default=None, repr=False)
     copies: int | None = field(default=None, repr=False)  # how many the mapped task was expanded into
@@ -156,13 +163,13 @@ class TaskInstance:
         run_id: str | None = None,
     ) -> Any:
         """Return one task's value, or a list for several tasks or a mapped one. With no task, return the latest."""
-        names = [task_ids] if isinstance(task_ids, str) else None if task_ids is None else list(task_ids)
+        names = _as_list(task_ids)
         run = run_id or arguments.in_utc(self.logical_date)
         rows = host.stored().xcoms(dag_id or self.dag_id, run, names, key, earlier=include_prior_dates)
         in_this_run = dag_id in (None, self.dag_id) and run_id in (None, self.run_id)
         if key in self.pushed and in_this_run and self.task_id in (names or [self.task_id]):
             rows.append((self.task_id, self.map_index, self.pushed[key]))
-        indexes = None if map_indexes is None else [map_indexes] if isinstance(map_indexes, int) else list(map_indexes)
+        indexes = _as_list(map_indexes)
         if indexes is not None:
             rows = [row for row in rows if row[1] in indexes]
         if names is None:
@@ -178,6 +185,12 @@ class TaskInstance:
             return [value for name in names for value in found[name].values() or [default]]
         by_index = found[task_ids]
         return by_index.get(UNMAPPED, list(by_index.values()) or default)
+
+
+def _as_list(one_or_many: str | int | Iterable[Any] | None) -> list[Any] | None:
+    if one_or_many is None:
+        return None
+    return [one_or_many] if isinstance(one_or_many, str | int) else list(one_or_many)
 
 
 def _pulled(text: str) -> Any:

@@ -62,7 +62,8 @@ def guard_output() -> None:
     if _secrets and not _filter:
         sys.stdout.flush()
         source, sink = os.pipe()
-        out, err = os.dup(1), os.dup(2)
+        out = os.dup(1)
+        err = os.dup(2)
         _filter = threading.Thread(target=_copy, args=(source, out), daemon=True), out, err
         _filter[0].start()
         os.dup2(sink, 1)

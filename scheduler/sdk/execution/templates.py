@@ -8,32 +8,33 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import cache, lru_cache, partial
 from types import FunctionType, MethodType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import jinja2
 from jinja2.nativetypes import NativeEnvironment
 
-from scheduler.sdk.definitions.dag import DAG
-from scheduler.sdk.definitions.operator import BaseOperator, Context
-from scheduler.sdk.definitions.outputs import Resolvable
 from scheduler.sdk.exceptions import TaskError
 from scheduler.sdk.execution import outside_text
+from scheduler.sdk.execution.context import DATE_FORMATS, Context
 from scheduler.sdk.execution.instances import PAST_NAMES
 
-DATE_FORMATS: dict[str, Callable[[datetime], str]] = {
-    "ds": lambda at: at.strftime("%Y-%m-%d"),
-    "ds_nodash": lambda at: at.strftime("%Y%m%d"),
-    "ts": lambda at: at.isoformat(),
-    "ts_nodash": lambda at: at.strftime("%Y%m%dT%H%M%S"),
-    "ts_nodash_with_tz": lambda at: at.isoformat().replace("-", "").replace(":", ""),
-}
+if TYPE_CHECKING:
+    from scheduler.sdk.definitions.dag import DAG
+    from scheduler.sdk.definitions.operator import BaseOperator
+
+
+class Resolvable:
+    """Stands in a templated field for a value that is known only when the task runs."""
+
+    def resolve(self, context: Context) -> Any:
+        raise NotImplementedError
 
 
 def _on_dates(format_: Callable[[datetime], str]) -> Callable[[datetime | None], str | None]:
     return lambda value: None if value is None else format_(value)
 
 
-def template_folders(dag: DAG) -> list[str]:
+def template_folders(dag: "DAG") -> list[str]:
     return [dag.folder, *(os.path.join(base, path) for path in dag.template_searchpath for base in (dag.folder, ""))]
 
 
@@ -46,13 +47,13 @@ class _LazyNames(jinja2.runtime.Context):
         return super().resolve_or_missing(key)
 
 
-def environment(task: BaseOperator, dag: DAG) -> jinja2.Environment:
+def environment(task: "BaseOperator", dag: "DAG") -> jinja2.Environment:
     native = task.render_template_as_native_obj
     return _environment(dag, bool(dag.render_template_as_native_obj if native is None else native))
 
 
 @cache
-def _environment(dag: DAG, native: bool) -> jinja2.Environment:
+def _environment(dag: "DAG", native: bool) -> jinja2.Environment:
     options: dict[str, Any] = {
         "loader": jinja2.FileSystemLoader(template_folders(dag), encoding="utf-8-sig"),
         "extensions": ["jinja2.ext.do"],
@@ -72,7 +73,7 @@ def _compiled(environment: jinja2.Environment, text: str) -> jinja2.Template:
     return environment.from_string(text)
 
 
-def template_file(task: BaseOperator, dag: DAG, text: str) -> jinja2.Template | None:
+def template_file(task: "BaseOperator", dag: "DAG", text: str) -> jinja2.Template | None:
     """Return the template that a field's text names, if it names one."""
     if not text.endswith(tuple(task.template_ext)):
         return None
@@ -85,13 +86,14 @@ def template_file(task: BaseOperator, dag: DAG, text: str) -> jinja2.Template | 
     return None
 
 
-def _template(task: BaseOperator, dag: DAG, text: str) -> jinja2.Template | None:
+def _template(task: "BaseOperator", dag: "DAG", text: str) -> jinja2.Template | None:
     if from_file := template_file(task, dag, text):
         return from_file
-    return _compiled(environment(task, dag), text) if "{" in text or dag.jinja_environment_kwargs else None
+    may_have_tags = "{" in text or dag.jinja_environment_kwargs  # which can choose other delimiters
+    return _compiled(environment(task, dag), text) if may_have_tags else None
 
 
-def texts_of(task: BaseOperator) -> Iterator[str]:
+def texts_of(task: "BaseOperator") -> Iterator[str]:
     """Yield each text in the task's templated fields."""
     todo = [task.templated_values()]
     while todo:
@@ -101,7 +103,7 @@ def texts_of(task: BaseOperator) -> Iterator[str]:
             yield value
 
 
-def precompile(task: BaseOperator) -> list[str]:
+def precompile(task: "BaseOperator") -> list[str]:
     """Compile a task's templates, so that the processes forked from here needn't. Return what is wrong with them."""
     problems = []
     for text in texts_of(task):
@@ -130,9 +132,11 @@ def _explained(error: Exception, where: str) -> str:
 class Renderer:
     """Renders each piece of text once. What a template or another task gave is never rendered again."""
 
-    def __init__(self, task: BaseOperator, context: Context, outside: Sequence[Any]) -> None:
+    def __init__(self, task: "BaseOperator", context: Context, outside: Sequence[Any]) -> None:
         """`outside` holds the values from conf, XComs or variables that may have been pasted into the texts."""
-        self._task, self._context, self._outside = task, context, outside
+        self._task = task
+        self._context = context
+        self._outside = outside
         self._dag = context["dag"]
         self._seen = {id(value) for value in task.values_from_tasks}
 
@@ -184,7 +188,8 @@ class Renderer:
 
 
 def _has_template_fields(value: Any) -> bool:
-    if isinstance(value, BaseOperator | type):
+    is_task = hasattr(type(value), "render_template_fields")  # another task renders its own fields
+    if is_task or isinstance(value, type):
         return False
     return hasattr(type(value), "template_fields") or "template_fields" in getattr(value, "__dict__", ())
 

@@ -82,7 +82,8 @@ class Connection:
 
     def __init__(self, conn_id: str = "", conn_type: str | None = None, **fields: Any) -> None:
         self.conn_id = conn_id
-        vars(self).update(parsed := connections.parse(conn_id, {"conn_type": conn_type, **fields}))
+        parsed = connections.parse(conn_id, {"conn_type": conn_type, **fields})
+        vars(self).update(parsed)
         for secret in connections.secrets_in([parsed, self.extra_dejson]):
             mask_secret(secret)
 
@@ -122,16 +123,22 @@ class Connection:
         return self.extra
 
     def get_uri(self) -> str:
-        scheme, separator, name = (self.host or "").rpartition("://")
-        user = quote(self.login or "", safe="") + (f":{quote(self.password, safe='')}" if self.password else "")
-        uri = f"{self.conn_type.replace('_', '-')}://{scheme}{separator}{user and user + '@'}{quote(name, safe='')}"
-        uri += (f":{self.port}" if self.port else "") + (f"/{quote(self.schema, safe='')}" if self.schema else "")
-        if not self.extra:
-            return uri
-        flat = self.extra_dejson and all(isinstance(value, str) for value in self.extra_dejson.values())
-        return (
-            f"{uri}{'' if self.schema else '/'}?{urlencode(self.extra_dejson if flat else {'__extra__': self.extra})}"
-        )
+        protocol, separator, hostname = (self.host or "").rpartition("://")
+        user = quote(self.login or "", safe="")
+        if self.password:
+            user += ":" + quote(self.password, safe="")
+        uri = f"{self.conn_type.replace('_', '-')}://{protocol}{separator}"
+        if user:
+            uri += f"{user}@"
+        uri += quote(hostname, safe="")
+        if self.port:
+            uri += f":{self.port}"
+        if self.schema or self.extra:
+            uri += "/" + quote(self.schema or "", safe="")
+        if self.extra:
+            is_flat = self.extra_dejson and all(isinstance(value, str) for value in self.extra_dejson.values())
+            uri += "?" + urlencode(self.extra_dejson if is_flat else {"__extra__": self.extra})
+        return uri
 
 
 class BaseHook(LoggingMixin):
@@ -152,7 +159,8 @@ class Lookup:
     """Lets a template write `var.value.name` or `conn.get("name", default)`."""
 
     def __init__(self, fetch: Callable[[str], Any], default: Any = _NONE) -> None:
-        self._fetch, self._default = fetch, default
+        self._fetch = fetch
+        self._default = default
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or name in ("_fetch", "jinja_pass_arg", "template_fields"):

@@ -16,6 +16,7 @@ import pendulum
 
 from scheduler.sdk.exceptions import FailTask
 
+RETURN_VALUE = "return_value"  # the key of what a task returns
 DAG_MODULE_PREFIX = "dag_file_"
 _TAG = "__minisched__"
 

@@ -11,12 +11,14 @@ import time
 from collections.abc import Callable, Container, Sequence
 from contextlib import ExitStack, suppress
 from functools import cache
-from typing import Any
+from typing import Any, Unpack
 
 from scheduler.model.errors import Invalid
-from scheduler.sdk.definitions.operator import BaseOperator, Context
-from scheduler.sdk.definitions.outputs import Resolvable
+from scheduler.sdk.definitions.operator import BaseOperator
+from scheduler.sdk.definitions.options import OperatorArguments
+from scheduler.sdk.definitions.outputs import RuntimeValue
 from scheduler.sdk.exceptions import SkipTask, TaskError
+from scheduler.sdk.execution.context import Context
 from scheduler.sdk.execution.masking import masked_command
 
 _LAST_LINE_BYTES = 256 * 1024
@@ -31,7 +33,7 @@ class BashOperator(BaseOperator):
     def __init__(
         self,
         *,
-        bash_command: str | Resolvable | Callable[..., str],
+        bash_command: str | RuntimeValue | Callable[..., str],
         env: dict[str, str] | None = None,
         append_env: bool = False,
         cwd: str | None = None,
@@ -39,14 +41,17 @@ class BashOperator(BaseOperator):
         skip_exit_code: int | None = None,
         output_encoding: str = "utf-8",
         output_processor: Callable[[str], Any] | None = None,
-        **kwargs: Any,
+        **kwargs: Unpack[OperatorArguments],
     ) -> None:
         super().__init__(**kwargs)
-        if not (isinstance(bash_command, str | Resolvable) or callable(bash_command)):
+        if not (isinstance(bash_command, str | RuntimeValue) or callable(bash_command)):
             raise Invalid(f"Task {self.task_id!r} has bash_command={bash_command!r}. It takes text.")
         self.bash_command: Any = bash_command
-        self.env, self.append_env, self.cwd = env, append_env, cwd
-        self.output_encoding, self.output_processor = output_encoding, output_processor
+        self.env = env
+        self.append_env = append_env
+        self.cwd = cwd
+        self.output_encoding = output_encoding
+        self.output_processor = output_processor
         skip_on_exit_code = skip_exit_code or skip_on_exit_code
         self.skip_on_exit_code = [skip_on_exit_code] if isinstance(skip_on_exit_code, int) else skip_on_exit_code or []
 
@@ -111,7 +116,8 @@ def run_shell(command: str, env: dict[str, str] | None, cwd: str | None, context
         raise TaskError(f"cwd is {cwd!r}, which is not a folder")
     with ExitStack() as stack:
         if not cwd:
-            stack.callback(_remove, cwd := tempfile.mkdtemp(prefix="minisched-"))
+            cwd = tempfile.mkdtemp(prefix="minisched-")
+            stack.callback(_remove, cwd)
         words = ["bash", "-c", command]
         if len(command) > 30_000:  # a long script doesn't fit in one argument
             script = stack.enter_context(tempfile.NamedTemporaryFile("w", suffix=".sh"))
@@ -125,10 +131,12 @@ def run_shell(command: str, env: dict[str, str] | None, cwd: str | None, context
         assert shell.stdout
         output = stack.enter_context(shell.stdout).fileno()
         # Work left in the background is waited for while it holds the output, unless the shell itself failed.
-        reads_after_failure, tail = 4, b""
+        reads_after_failure = 4
+        tail = b""
         while reads_after_failure:
             failed = bool(shell.poll())
-            reads_after_failure -= failed
+            if failed:
+                reads_after_failure -= 1
             if select.select([output], [], [], 0 if failed else 0.25)[0]:
                 if not (chunk := os.read(output, 1 << 16)):
                     break

@@ -1,15 +1,17 @@
 """Tasks that choose which of the tasks after them run."""
 
 from collections.abc import Collection, Iterable
-from typing import Any
+from typing import Any, Unpack
 
 from scheduler.model.errors import suggest
 from scheduler.model.instants import utcnow
 from scheduler.model.states import RunType
-from scheduler.parsing.specs import schedule_of
 from scheduler.rules.timetables.points import timetable
-from scheduler.sdk.definitions.operator import BaseOperator, Context
+from scheduler.sdk.definitions.operator import BaseOperator
+from scheduler.sdk.definitions.options import PythonArguments
+from scheduler.sdk.definitions.schedules import schedule_of
 from scheduler.sdk.exceptions import TaskError
+from scheduler.sdk.execution.context import Context
 from scheduler.sdk.operators.python import PythonOperator
 
 
@@ -39,7 +41,12 @@ class BaseBranchOperator(BaseOperator):
         assert self.dag
         if isinstance(chosen, Iterable) and not isinstance(chosen, str | list | tuple | set):
             chosen = list(chosen)
-        names = [] if chosen is None else list(chosen) if isinstance(chosen, list | tuple | set) else [chosen]
+        if isinstance(chosen, list | tuple | set):
+            names = list(chosen)
+        elif chosen is None:
+            names = []
+        else:
+            names = [chosen]
         followed: set[str] = set()
         for name in names:
             node = isinstance(name, str) and (self.dag.task_dict.get(name) or self.dag.task_group_dict.get(name))
@@ -63,7 +70,7 @@ class BranchPythonOperator(PythonOperator, BaseBranchOperator):
 class ShortCircuitOperator(PythonOperator):
     """Skips all that is downstream, unless its function returns something true."""
 
-    def __init__(self, *, ignore_downstream_trigger_rules: bool = True, **kwargs: Any) -> None:
+    def __init__(self, *, ignore_downstream_trigger_rules: bool = True, **kwargs: Unpack[PythonArguments]) -> None:
         super().__init__(**kwargs)
         self.ignore_downstream_trigger_rules = ignore_downstream_trigger_rules
         self.tasks_it_may_skip = "all" if ignore_downstream_trigger_rules else "next"
@@ -82,7 +89,8 @@ class LatestOnlyOperator(BaseOperator):
     tasks_it_may_skip = "next"
 
     def execute(self, context: Context) -> None:
-        run, schedule = context["dag_run"], schedule_of(context["dag"])
+        run = context["dag_run"]
+        schedule = schedule_of(context["dag"])
         latest = timetable(schedule).last_closed(utcnow()).start if schedule.repeats else run.logical_date
         if run.run_type != RunType.MANUAL and run.logical_date < latest:
             _skip_all_but(self, context)

@@ -5,12 +5,14 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from scheduler.model.errors import UserError
 from scheduler.sdk import host
-from scheduler.sdk.definitions.operator import BaseOperator, Context
+from scheduler.sdk.definitions.operator import BaseOperator
+from scheduler.sdk.definitions.options import OperatorArguments
 from scheduler.sdk.exceptions import NotDefined, TaskError
+from scheduler.sdk.execution.context import Context
 from scheduler.sdk.execution.variables import Connection
 
 _DEFAULT_CONNECTION = "smtp_default"
@@ -48,7 +50,8 @@ def _find_server(conn_id: str | None) -> _Server:
     extra = connection.extra_dejson
     server = replace(server, user=connection.login, password=connection.password, extra=extra)
     if connection.host:
-        ssl, starttls = (str(extra.get(name)).lower() not in ("true", "1") for name in ("disable_ssl", "disable_tls"))
+        ssl = str(extra.get("disable_ssl")).lower() not in ("true", "1")
+        starttls = str(extra.get("disable_tls")).lower() not in ("true", "1")
         return replace(server, host=connection.host, port=connection.port or 0, ssl=ssl, starttls=starttls)
     if not server.host:  # as in Airflow 2, a connection may hold only the login
         raise TaskError(f"the connection {connection.conn_id!r} has no host, and smtp_host is not set.")
@@ -104,7 +107,8 @@ def send_email(
     message.set_content(html_content, subtype="html", charset=mime_charset)
     for path in map(Path, files or ()):
         message.add_attachment(path.read_bytes(), maintype="application", subtype="octet-stream", filename=path.name)
-    tls, timeout = ssl.create_default_context(), float(server.extra.get("timeout", 30))
+    tls = ssl.create_default_context()
+    timeout = float(server.extra.get("timeout", 30))
     if server.ssl:
         client: smtplib.SMTP = smtplib.SMTP_SSL(server.host, server.port, timeout=timeout, context=tls)
     else:
@@ -150,13 +154,20 @@ class EmailOperator(BaseOperator):
         mime_subtype: str = "mixed",
         mime_charset: str = "utf-8",
         conn_id: str | None = None,
-        **kwargs: Any,
+        **kwargs: Unpack[OperatorArguments],
     ) -> None:
         super().__init__(**kwargs)
-        self.to, self.cc, self.bcc, self.from_email = to, cc, bcc, from_email
-        self.subject, self.html_content, self.files = subject, html_content, files
-        self.custom_headers, self.conn_id = custom_headers, conn_id
-        self.mime_subtype, self.mime_charset = mime_subtype, mime_charset
+        self.to = to
+        self.cc = cc
+        self.bcc = bcc
+        self.from_email = from_email
+        self.subject = subject
+        self.html_content = html_content
+        self.files = files
+        self.custom_headers = custom_headers
+        self.conn_id = conn_id
+        self.mime_subtype = mime_subtype
+        self.mime_charset = mime_charset
 
     def execute(self, context: Context) -> None:
         send_email(

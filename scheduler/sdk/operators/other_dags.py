@@ -3,14 +3,15 @@
 import json
 from collections.abc import Callable, Collection, Iterator
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, Unpack
 
 from scheduler.model.errors import Conflict, Invalid, suggest
 from scheduler.model.states import OPEN_RUN, RunState, TaskState
 from scheduler.sdk import arguments, host
-from scheduler.sdk.definitions.operator import Context
-from scheduler.sdk.definitions.outputs import Resolvable
+from scheduler.sdk.definitions.options import SensorArguments
+from scheduler.sdk.definitions.outputs import RuntimeValue
 from scheduler.sdk.exceptions import FailTask, SkipTask, TaskError
+from scheduler.sdk.execution.context import Context
 from scheduler.sdk.execution.instances import is_among
 from scheduler.sdk.operators.python import keywords_for
 from scheduler.sdk.operators.sensors import BaseSensorOperator
@@ -59,22 +60,27 @@ class TriggerDagRunOperator(BaseSensorOperator):
         fail_when_dag_is_paused: bool = False,
         note: str | None = None,
         openlineage_inject_parent_info: bool = False,
-        **kwargs: Any,
+        **kwargs: Unpack[SensorArguments],
     ) -> None:
-        super().__init__(timeout=timedelta(days=3650), **kwargs)
+        super().__init__(timeout=timedelta(days=3650), **kwargs)  # type: ignore[misc]
         self.fail_when_dag_is_paused = fail_when_dag_is_paused
         self._awaited = "the run that it triggered"
-        self.trigger_dag_id, self.trigger_run_id, self.conf = trigger_dag_id, trigger_run_id, conf
+        self.trigger_dag_id = trigger_dag_id
+        self.trigger_run_id = trigger_run_id
+        self.conf = conf
         self.logical_date = logical_date or execution_date
-        self.reset_dag_run, self.skip_when_already_exists = reset_dag_run, skip_when_already_exists
+        self.reset_dag_run = reset_dag_run
+        self.skip_when_already_exists = skip_when_already_exists
         self.wait_for_completion = wait_for_completion
         self.allowed_states = allowed_states or [RunState.SUCCESS]
         self.failed_states = [RunState.FAILED] if failed_states is None else failed_states
 
     def poke(self, context: Context) -> bool:
         ti = context["ti"]
-        if not (run_id := ti.xcom_pull(self.task_id, key=_RUN_ID, map_indexes=ti.map_index)):
-            ti.xcom_push(_RUN_ID, run_id := self._trigger())
+        run_id = ti.xcom_pull(self.task_id, key=_RUN_ID, map_indexes=ti.map_index)
+        if not run_id:
+            run_id = self._trigger()
+            ti.xcom_push(_RUN_ID, run_id)
         if not self.wait_for_completion:
             return True
         state = (host.stored().run(self.trigger_dag_id, run_id) or {}).get("state")
@@ -120,21 +126,24 @@ class ExternalTaskSensor(BaseSensorOperator):
         execution_date_fn: Callable[..., Any] | None = None,
         check_existence: bool = False,
         poll_interval: float | None = None,
-        **kwargs: Any,
+        **kwargs: Unpack[SensorArguments],
     ) -> None:
         super().__init__(**kwargs)
         self.poke_interval = poll_interval or self.poke_interval
         if execution_delta is not None and execution_date_fn:
             raise Invalid(f"Task {self.task_id!r} has both execution_delta and execution_date_fn. Keep one.")
-        self.external_dag_id, self.external_task_group_id = external_dag_id, external_task_group_id
+        self.external_dag_id = external_dag_id
+        self.external_task_group_id = external_task_group_id
         self.external_task_id = external_task_id
         self.external_task_ids: Any = external_task_ids
-        if not isinstance(external_task_ids, Resolvable):
+        if not isinstance(external_task_ids, RuntimeValue):
             self.external_task_ids = [*filter(None, [external_task_id]), *(external_task_ids or ())]
         self._awaited = f"DAG {external_dag_id}"
         self.allowed_states = list(allowed_states or [RunState.SUCCESS])
-        self.skipped_states, self.failed_states = list(skipped_states or ()), list(failed_states or ())
-        self.execution_delta, self.execution_date_fn = execution_delta, execution_date_fn
+        self.skipped_states = list(skipped_states or ())
+        self.failed_states = list(failed_states or ())
+        self.execution_delta = execution_delta
+        self.execution_date_fn = execution_date_fn
         self.check_existence = check_existence
 
     def lint(self) -> Iterator[str]:
@@ -174,7 +183,8 @@ class ExternalTaskSensor(BaseSensorOperator):
         return [arguments.in_utc(instant) for instant in instants if instant]
 
     def _task_ids(self) -> list[str]:
-        group, named = self.external_task_group_id, list(self.external_task_ids)
+        group = self.external_task_group_id
+        named = list(self.external_task_ids)
         if not (group or self.check_existence):
             return named
         known = host.stored().task_ids(self.external_dag_id, None)

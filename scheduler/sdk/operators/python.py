@@ -2,12 +2,14 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, Unpack
 
 from scheduler.model.errors import Invalid
 from scheduler.sdk import arguments, host
-from scheduler.sdk.definitions.operator import BaseOperator, Context
-from scheduler.sdk.definitions.outputs import Resolvable
+from scheduler.sdk.definitions.operator import BaseOperator
+from scheduler.sdk.definitions.options import OperatorArguments
+from scheduler.sdk.definitions.outputs import RuntimeValue
+from scheduler.sdk.execution.context import Context
 from scheduler.sdk.execution.instances import PAST_NAMES
 
 _OBJECTS = "dag", "dag_run", "task", "task_instance", "ti"  # in the context; `op_kwargs` never replaces them
@@ -26,7 +28,7 @@ class PythonOperator(BaseOperator):
         op_kwargs: Mapping[str, Any] | None = None,
         templates_dict: dict[str, Any] | None = None,
         templates_exts: Sequence[str] | None = None,
-        **kwargs: Any,
+        **kwargs: Unpack[OperatorArguments],
     ) -> None:
         super().__init__(**kwargs)
         if not callable(python_callable):
@@ -36,7 +38,7 @@ class PythonOperator(BaseOperator):
         self.python_callable = python_callable
         self.op_args = op_args or ()
         self.op_kwargs: Any = (
-            op_kwargs if isinstance(op_kwargs, Resolvable | str) else arguments.mapping("op_kwargs", op_kwargs)
+            op_kwargs if isinstance(op_kwargs, RuntimeValue | str) else arguments.mapping("op_kwargs", op_kwargs)
         )
         if templates_exts:
             self.template_ext = templates_exts

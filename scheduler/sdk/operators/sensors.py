@@ -7,12 +7,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from datetime import time as time_of_day
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
 from scheduler.model.errors import Invalid
 from scheduler.model.instants import utcnow
 from scheduler.sdk import arguments, host
-from scheduler.sdk.definitions.operator import BaseOperator, Context
+from scheduler.sdk.definitions.operator import BaseOperator
+from scheduler.sdk.definitions.options import OperatorArguments, PythonArguments, SensorArguments, SensorOptions
 from scheduler.sdk.exceptions import (
     FailTask,
     NotDefined,
@@ -22,6 +23,7 @@ from scheduler.sdk.exceptions import (
     TaskError,
     TaskTimeout,
 )
+from scheduler.sdk.execution.context import Context
 from scheduler.sdk.execution.masking import masked
 from scheduler.sdk.execution.variables import Connection
 from scheduler.sdk.operators.bash import run_shell, shell_environment
@@ -59,13 +61,16 @@ class BaseSensorOperator(BaseOperator):
         start_from_trigger: bool = False,
         end_from_trigger: bool = False,
         trigger_kwargs: dict[str, Any] | None = None,
-        **kwargs: Any,
+        **kwargs: Unpack[OperatorArguments],
     ) -> None:
         super().__init__(**kwargs)
         self.poke_interval = arguments.duration("poke_interval", poke_interval).total_seconds()
         self.timeout = arguments.duration("timeout", timedelta(days=7) if timeout is None else timeout).total_seconds()
-        self.mode, self.deferrable = arguments.choice("mode", mode, ("poke", "reschedule")), deferrable
-        self.soft_fail, self.silent_fail, self.never_fail = soft_fail, silent_fail, never_fail
+        self.mode = arguments.choice("mode", mode, ("poke", "reschedule"))
+        self.deferrable = deferrable
+        self.soft_fail = soft_fail
+        self.silent_fail = silent_fail
+        self.never_fail = never_fail
         self.exponential_backoff = exponential_backoff
         self.max_wait = arguments.duration("max_wait", max_wait or timedelta(days=1)).total_seconds()
 
@@ -90,7 +95,8 @@ class BaseSensorOperator(BaseOperator):
         return found.xcom_value if isinstance(found, PokeReturnValue) else None
 
     def _poke_until_done(self, context: Context) -> Any:
-        ti, told = context["ti"], None
+        ti = context["ti"]
+        told = None  # what the log last said that it waits for
         began = arguments.in_utc(ti.start_date)
         while not (found := self._poke_once(context)):
             awaited = masked(self.awaited(context))[:_LONGEST_WAIT_TEXT]
@@ -124,8 +130,16 @@ class BaseSensorOperator(BaseOperator):
             raise
 
 
+class _PythonSensorArguments(PythonArguments, SensorOptions):
+    pass
+
+
 class PythonSensor(PythonOperator, BaseSensorOperator):
     """Waits until its function returns something true."""
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **kwargs: Unpack[_PythonSensorArguments]) -> None: ...
 
     poke = PythonOperator.execute
     execute = BaseSensorOperator.execute
@@ -146,10 +160,12 @@ class BashSensor(BaseSensorOperator):
         env: dict[str, str] | None = None,
         retry_exit_code: int | None = None,
         output_encoding: str = "utf-8",
-        **kwargs: Any,
+        **kwargs: Unpack[SensorArguments],
     ) -> None:
         super().__init__(**kwargs)
-        self.bash_command, self.env, self.retry_exit_code = bash_command, env, retry_exit_code
+        self.bash_command = bash_command
+        self.env = env
+        self.retry_exit_code = retry_exit_code
 
     def poke(self, context: Context) -> bool:
         status, _ = run_shell(self.bash_command, shell_environment(self.env, append=False), None, context)
@@ -168,10 +184,17 @@ class FileSensor(BaseSensorOperator):
     ignores_defaults = ()
 
     def __init__(
-        self, *, filepath: str, fs_conn_id: str = "fs_default", recursive: bool = False, **kwargs: Any
+        self,
+        *,
+        filepath: str,
+        fs_conn_id: str = "fs_default",
+        recursive: bool = False,
+        **kwargs: Unpack[SensorArguments],
     ) -> None:
         super().__init__(**kwargs)
-        self.filepath, self.fs_conn_id, self.recursive = filepath, fs_conn_id, recursive
+        self.filepath = filepath
+        self.fs_conn_id = fs_conn_id
+        self.recursive = recursive
 
     def _pattern(self) -> str:
         try:
@@ -211,7 +234,7 @@ class _ClockSensor(BaseSensorOperator):
 class TimeSensor(_ClockSensor):
     """Waits for a time of day, in the DAG's zone, on the day when the run came due."""
 
-    def __init__(self, *, target_time: time_of_day, **kwargs: Any) -> None:
+    def __init__(self, *, target_time: time_of_day, **kwargs: Unpack[SensorArguments]) -> None:
         super().__init__(**kwargs)
         if not isinstance(target_time, time_of_day):
             raise Invalid(f"target_time is {target_time!r}. It takes a datetime.time.")
@@ -228,7 +251,7 @@ class TimeDeltaSensor(_ClockSensor):
 
     template_fields = ("delta",)
 
-    def __init__(self, *, delta: timedelta | float | str, **kwargs: Any) -> None:
+    def __init__(self, *, delta: timedelta | float | str, **kwargs: Unpack[SensorArguments]) -> None:
         """A number is minutes."""
         super().__init__(**kwargs)
         self.delta = delta
@@ -243,7 +266,7 @@ class DateTimeSensor(_ClockSensor):
 
     template_fields = ("target_time",)
 
-    def __init__(self, *, target_time: datetime | str, **kwargs: Any) -> None:
+    def __init__(self, *, target_time: datetime | str, **kwargs: Unpack[SensorArguments]) -> None:
         super().__init__(**kwargs)
         self.target_time = target_time
 

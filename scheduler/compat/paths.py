@@ -1,0 +1,152 @@
+"""The modules of Airflow that DAG files import, and which of minisched's objects each one holds."""
+
+from typing import Any
+
+from scheduler.compat import legacy, timezone
+from scheduler.model import errors, states
+from scheduler.sdk import api, exceptions
+from scheduler.sdk.definitions import outputs, params
+from scheduler.sdk.execution import instances, macros, variables
+
+MODULES: dict[str, dict[str, Any]] = {}
+
+
+def offer(paths: list[str], *objects: Any, **renamed: Any) -> None:
+    """Put objects, by their own names or those given, into modules. A path lacks its leading `airflow.`."""
+    names = {item.__name__: item for item in objects} | renamed
+    for path in paths:
+        MODULES.setdefault(f"airflow.{path}".rstrip("."), {}).update(names)
+
+
+def standard(path: str, *older: str) -> list[str]:
+    """Return the paths of a module that Airflow 3 moved to its standard provider."""
+    return [f"providers.standard.{path}", path, *older]
+
+
+SDK = ["sdk", "providers.common.compat.sdk"]
+
+# DAGs, tasks and their order
+offer(["", *SDK, "models", "models.dag", "sdk.definitions.dag"], api.DAG)
+offer([*SDK, "models.dag", "sdk.definitions.dag", "decorators", "sdk.definitions.decorators"], api.dag)
+offer(
+    [*SDK, "decorators", "sdk.definitions.decorators"],
+    api.task_group,
+    task=api.task,
+    setup=api.setup,
+    teardown=api.teardown,
+)
+offer([*SDK, "models", "models.baseoperator", "sdk.bases.operator"], api.BaseOperator)
+offer(
+    [*SDK, "models.baseoperator", "sdk.bases.operator", "utils.helpers"],
+    api.chain,
+    api.chain_linear,
+    api.cross_downstream,
+)
+offer([*SDK, "utils.edgemodifier", "sdk.definitions.edges"], api.Label, EdgeModifier=api.Label)
+offer([*SDK, "utils.task_group", "sdk.definitions.taskgroup"], api.TaskGroup)
+offer(["", *SDK, "models.xcom_arg", "sdk.definitions.xcom_arg"], outputs.XComArg)
+offer([*SDK, "models", "models.param", "sdk.definitions.param"], api.Param)
+offer([*SDK, "models.param", "sdk.definitions.param"], ParamsDict=params.Params)
+offer([*SDK, "utils.template"], literal=outputs.Literal)
+offer([*SDK, "utils.trigger_rule", "task.trigger_rule"], api.TriggerRule)
+offer([*SDK, "utils.weight_rule", "task.weight_rule"], legacy.WeightRule)
+offer([*SDK, "utils.dag_parsing_context"], get_parsing_context=legacy.ParsingContext)
+offer(
+    [*SDK, "timetables.trigger", "timetables.interval"],
+    api.CronDataIntervalTimetable,
+    api.CronTriggerTimetable,
+    api.DeltaDataIntervalTimetable,
+    api.DeltaTriggerTimetable,
+)
+
+# Operators
+offer(standard("operators.bash", "operators.bash_operator"), api.BashOperator)
+offer(
+    standard("operators.python", "operators.python_operator"),
+    api.PythonOperator,
+    api.BranchPythonOperator,
+    api.ShortCircuitOperator,
+    api.get_current_context,
+)
+offer(
+    standard("operators.empty", "operators.dummy", "operators.dummy_operator"),
+    api.EmptyOperator,
+    DummyOperator=api.EmptyOperator,
+)
+offer([*SDK, *standard("operators.branch", "operators.branch_operator"), "sdk.bases.branch"], api.BaseBranchOperator)
+offer(standard("operators.latest_only", "operators.latest_only_operator"), api.LatestOnlyOperator)
+offer(standard("operators.trigger_dagrun", "operators.dagrun_operator"), api.TriggerDagRunOperator)
+offer(["operators.email", "operators.email_operator", "providers.smtp.operators.smtp"], api.EmailOperator)
+
+# Sensors
+offer(
+    [*SDK, "sensors.base", "sensors.base_sensor_operator", "sdk.bases.sensor"],
+    api.BaseSensorOperator,
+    api.PokeReturnValue,
+)
+offer(standard("sensors.python", "contrib.sensors.python_sensor"), api.PythonSensor)
+offer(standard("sensors.bash", "contrib.sensors.bash_sensor"), api.BashSensor)
+offer(standard("sensors.filesystem", "contrib.sensors.file_sensor"), api.FileSensor)
+offer(standard("sensors.time", "sensors.time_sensor"), api.TimeSensor, legacy.TimeSensorAsync)
+offer(standard("sensors.time_delta", "sensors.time_delta_sensor"), api.TimeDeltaSensor, legacy.TimeDeltaSensorAsync)
+offer(standard("sensors.date_time", "sensors.date_time_sensor"), api.DateTimeSensor, legacy.DateTimeSensorAsync)
+offer(standard("sensors.external_task", "sensors.external_task_sensor"), api.ExternalTaskSensor)
+
+# What a task has while it runs
+offer([*SDK, "utils.context", "sdk.definitions.context"], api.get_current_context, Context=api.Context)
+offer([*SDK, "models", "models.variable", "sdk.definitions.variable"], api.Variable)
+offer([*SDK, "models", "models.connection", "sdk.definitions.connection"], api.Connection)
+offer([*SDK, "hooks.base", "hooks.base_hook", "sdk.bases.hook"], api.BaseHook)
+offer(["models", "models.taskinstance"], instances.TaskInstance)
+offer(["models", "models.dagrun"], instances.DagRun)
+offer([*SDK, "utils.state"], legacy.TaskInstanceState, State=legacy.State, DagRunState=states.RunState)
+offer(["utils.types"], legacy.DagRunType)
+offer(
+    ["macros", "sdk.macros", "sdk.execution_time.macros"],
+    macros.ds_add,
+    macros.ds_format,
+    macros.datetime_diff_for_humans,
+    macros.datetime,
+    macros.timedelta,
+)
+offer([""], AirflowException=exceptions.TaskError)
+offer(
+    ["exceptions", "sdk.exceptions", "providers.common.compat.sdk"],
+    AirflowBadRequest=exceptions.TaskError,
+    AirflowConfigException=exceptions.NotDefined,
+    AirflowException=exceptions.TaskError,
+    AirflowFailException=exceptions.FailTask,
+    AirflowNotFoundException=exceptions.NotDefined,
+    AirflowRescheduleException=exceptions.Reschedule,
+    AirflowSensorTimeout=exceptions.SensorTimeout,
+    AirflowSkipException=exceptions.SkipTask,
+    AirflowTaskTimeout=exceptions.TaskTimeout,
+    DagNotFound=errors.NotFound,
+    DagRunAlreadyExists=errors.Conflict,
+    ParamValidationError=errors.Invalid,
+    TaskNotFound=errors.NotFound,
+)
+
+# Helpers
+offer([""], __version__=legacy.version)
+offer(["version"], version=legacy.version)
+offer([*SDK, "configuration"], conf=legacy.conf)
+offer(["plugins_manager"], legacy.AirflowPlugin)
+offer(["utils.dates"], legacy.days_ago)
+offer(["utils.decorators"], legacy.apply_defaults)
+offer(["utils.email"], api.send_email)
+offer(["utils.log.logging_mixin"], variables.LoggingMixin)
+offer(["utils.log.secrets_masker", "sdk.log"], api.mask_secret)
+offer(
+    ["utils.timezone", "sdk.timezone"],
+    timezone.coerce_datetime,
+    timezone.convert_to_utc,
+    timezone.is_localized,
+    timezone.is_naive,
+    timezone.make_aware,
+    timezone.make_naive,
+    timezone.parse,
+    timezone.utcnow,
+    datetime=timezone.aware_datetime,
+    utc=timezone.utc,
+)

@@ -1,0 +1,1 @@
+"""TaskFlow: functions as DAGs, tasks and groups."""

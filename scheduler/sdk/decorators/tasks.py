@@ -1,0 +1,178 @@
+"""`@task` and its forms, `@setup` and `@teardown`."""
+
+import inspect
+import re
+from collections.abc import Callable, Container, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, Protocol, Self, Unpack, overload
+
+from scheduler.sdk.arguments import SEE_DOCS
+from scheduler.sdk.decorators.factory import Factory, Function, decorate
+from scheduler.sdk.definitions.default_args import default_args_for, named_parameters
+from scheduler.sdk.definitions.expansion import Expansion
+from scheduler.sdk.definitions.groups import enclosing, free_suffix
+from scheduler.sdk.definitions.mapping import MappedOperator, Partial
+from scheduler.sdk.definitions.operator import BaseOperator
+from scheduler.sdk.definitions.options import PythonOptions, SensorOptions, TaskOptions
+from scheduler.sdk.definitions.outputs import XComArg
+from scheduler.sdk.exceptions import FailTask
+from scheduler.sdk.execution.context import Context
+from scheduler.sdk.operators.bash import BashOperator
+from scheduler.sdk.operators.branching import BranchPythonOperator, ShortCircuitOperator
+from scheduler.sdk.operators.python import PythonOperator
+from scheduler.sdk.operators.sensors import PythonSensor
+
+P = ParamSpec("P")
+
+
+class _Options(TaskOptions, PythonOptions, SensorOptions, total=False):
+    """What any form of `@task` takes. One that belongs to another form is refused when the file is read."""
+
+    task_id: str
+    env: dict[str, str] | None
+    append_env: bool
+    cwd: str | None
+    skip_on_exit_code: int | Container[int] | None
+    output_encoding: str
+    output_processor: Callable[[str], Any] | None
+    ignore_downstream_trigger_rules: bool
+    on_failure_fail_dagrun: bool
+
+
+class _BashTask(PythonOperator, BashOperator):
+    """Runs the command that its function returns."""
+
+    template_fields = ("op_args", "op_kwargs", "env", "cwd")
+    template_ext: Sequence[str] = ()
+
+    def __init__(self, **kwargs: Any) -> None:
+        kwargs["bash_command"] = ""
+        super().__init__(**kwargs)
+
+    def execute(self, context: Context) -> Any:
+        command = PythonOperator.execute(self, context)
+        if not (isinstance(command, str) and command.strip()):
+            raise FailTask(f"a @task.bash function must return a command, not {command!r:.60}")
+        self.template_ext = BashOperator.template_ext
+        self.bash_command = self.render_template(command, context)
+        return BashOperator.execute(self, context)
+
+
+class _MappedCall(Partial):
+    """What is mapped over goes to the function, and not to the operator."""
+
+    def merged(self, mapped: dict[str, Any]) -> dict[str, Any]:
+        return self.kwargs | {"op_kwargs": self.kwargs["op_kwargs"] | mapped}
+
+
+@dataclass(eq=False, repr=False)
+class TaskFactory(Factory, Generic[P]):
+    kind: type[BaseOperator] = PythonOperator
+    role: Callable[[BaseOperator], object] | None = None  # makes it a setup or a teardown
+
+    def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> XComArg:
+        return self._output(self.kind(**self._arguments(args, self._checked(kwargs, args))))
+
+    def override(self, **options: Unpack[_Options]) -> Self:
+        return replace(self, options={**self.options, **options})
+
+    def expand(self, **arguments: Any) -> XComArg:
+        return self._mapped(lambda task_id: Expansion(task_id, self._checked(arguments)))
+
+    def expand_kwargs(self, sets: Any, *, strict: bool = True) -> XComArg:
+        return self._mapped(lambda task_id: Expansion(task_id, sets=sets))
+
+    def _mapped(self, expansion: Callable[[str], Expansion]) -> XComArg:
+        call = _MappedCall(self.kind, self._arguments((), {}))
+        call.check_names({})
+        return self._output(MappedOperator(call, expansion, **call.shared))
+
+    def _arguments(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+        """Return the operator's arguments for one call of the function."""
+        options = self.options | {"task_id": self._free_task_id()}
+        if options.get("multiple_outputs") is None:
+            options["multiple_outputs"] = self.kind is PythonOperator and _returns_dict(self.function)
+        positional = inspect.signature(self.function).bind_partial(*args).arguments
+        unfilled = set(named_parameters(self.function)) - positional.keys() - {"params"}
+        defaults = {name: value for name, value in default_args_for(options).items() if name in unfilled}
+        op_kwargs = defaults | self.shared | kwargs
+        return options | {"python_callable": self.function, "op_args": args, "op_kwargs": op_kwargs}
+
+    def _free_task_id(self) -> str:
+        group, dag = enclosing(self.options.get("task_group"), self.options.get("dag"))
+        name: str = self.options.get("task_id") or self.__name__
+        prefix = group.prefix if group else ""
+        return name + free_suffix(prefix + name, dag.task_dict if dag else ())
+
+    def _output(self, task: BaseOperator) -> XComArg:
+        if self.role:
+            self.role(task)
+        return task.output
+
+
+def _returns_dict(function: Function) -> bool:
+    hint = getattr(function, "__annotations__", {}).get("return")
+    if isinstance(hint, str):  # under `from __future__ import annotations`
+        if "|" in re.sub(r"\[.*\]", "", hint):
+            return False
+        name = hint.partition("[")[0].rpartition(".")[2]
+        if re.fullmatch("[dD]ict|(Mutable)?Mapping|defaultdict|OrderedDict", name):
+            return True
+        hint = function.__globals__.get(name)
+    kind = getattr(hint, "__origin__", hint)
+    is_data_frame = hasattr(kind, "ndim")
+    return isinstance(kind, type) and hasattr(kind, "keys") and hasattr(kind, "items") and not is_data_frame
+
+
+class _Decorator(Protocol):
+    def __call__(self, function: Callable[P, Any], /) -> TaskFactory[P]: ...
+
+
+class TaskDecorator:
+    def __init__(self, make: Callable[[Function, dict[str, Any]], TaskFactory[...]]) -> None:
+        self._make = make
+
+    @overload
+    def __call__(self, function: Callable[P, Any], /, **options: Unpack[_Options]) -> TaskFactory[P]: ...
+    @overload
+    def __call__(self, its_id: str = ..., /, **options: Unpack[_Options]) -> _Decorator: ...
+    def __call__(self, function: Function | str | None = None, /, **options: Any) -> Any:
+        return decorate(self._make, "task_id", function, options)
+
+
+def _decorator_for(kind: type[BaseOperator]) -> TaskDecorator:
+    return TaskDecorator(lambda function, options: TaskFactory(function, options, kind=kind))
+
+
+class _Task(TaskDecorator):
+    """`@task` makes a function a task. Calling it in a DAG adds the task, and gives its output to pass on."""
+
+    python = _decorator_for(PythonOperator)
+    bash = _decorator_for(_BashTask)
+    branch = _decorator_for(BranchPythonOperator)
+    short_circuit = _decorator_for(ShortCircuitOperator)
+    sensor = _decorator_for(PythonSensor)
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            raise AttributeError(f"minisched doesn't support @task.{name}. {SEE_DOCS}")
+
+
+def _in_role(function: Function, options: dict[str, Any], role: Callable[[BaseOperator], object]) -> TaskFactory[...]:
+    factory = function if isinstance(function, TaskFactory) else TaskFactory(function, {})
+    return replace(factory.override(**options), role=role)
+
+
+def _setup(function: Function, options: dict[str, Any]) -> TaskFactory[...]:
+    return _in_role(function, options, BaseOperator.as_setup)
+
+
+def _teardown(function: Function, options: dict[str, Any]) -> TaskFactory[...]:
+    fails_run = options.pop("on_failure_fail_dagrun", False)
+    return _in_role(function, options, lambda made: made.as_teardown(on_failure_fail_dagrun=fails_run))
+
+
+task = _Task(TaskFactory)
+setup = TaskDecorator(_setup)
+teardown = TaskDecorator(_teardown)

@@ -1,0 +1,69 @@
+"""`default_args`: how they reach the constructor of any operator, a user's own included."""
+
+import functools
+import inspect
+from collections.abc import Callable, Collection, Mapping
+from typing import TYPE_CHECKING, Any
+
+from scheduler.model.errors import Invalid
+from scheduler.sdk import arguments
+from scheduler.sdk.definitions.groups import enclosing
+
+if TYPE_CHECKING:
+    from scheduler.sdk.definitions.operator import BaseOperator
+
+
+def named_parameters(function: Callable[..., Any]) -> list[str]:
+    variadic = inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD
+    return [name for name, found in inspect.signature(function).parameters.items() if found.kind not in variadic]
+
+
+def takes_any_keyword(function: Callable[..., Any]) -> bool:
+    return any(found.kind == found.VAR_KEYWORD for found in inspect.signature(function).parameters.values())
+
+
+def default_args_for(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the `default_args` in force for a task that is made here and now with these arguments."""
+    group, dag = enclosing(options.get("task_group"), options.get("dag"))
+    own = arguments.mapping("default_args", options.get("default_args"))
+    return arguments.merge_defaults(dag.default_args if dag else {}, group.default_args if group else {}, own)
+
+
+def apply_defaults(init: Callable[..., None], keywords: Collection[str] = ()) -> Callable[..., None]:
+    """Make a constructor fill its named arguments, and these `keywords`, from the `default_args` in force.
+
+    The outermost constructor also makes the task wait for the outputs that were passed in.
+    """
+    names = [*named_parameters(init)[1:], *keywords]
+    passes_keywords_on = takes_any_keyword(init)
+
+    @functools.wraps(init)
+    def construct(self: "BaseOperator", *args: Any, **kwargs: Any) -> None:
+        is_outermost = "_defaults" not in vars(self)
+        if is_outermost:
+            self._defaults = default_args_for(kwargs)
+        elif kwargs.get("default_args"):
+            self._defaults = arguments.merge_defaults(self._defaults, kwargs["default_args"])
+        if is_outermost and passes_keywords_on:
+            kwargs |= _surroundings(self, kwargs)
+        if not passes_keywords_on and "default_args" not in names:
+            kwargs.pop("default_args", None)
+        unfilled = [name for name in names[len(args) :] if name not in self.ignores_defaults]
+        defaults = {name: self._defaults[name] for name in unfilled if name in self._defaults}
+        init(self, *args, **defaults | kwargs)
+        if is_outermost:
+            if "task_id" not in vars(self):
+                raise Invalid(f"{type(self).__name__}.__init__ must call super().__init__(**kwargs).")
+            self.wait_for_inputs()
+
+    return construct
+
+
+def _surroundings(task: "BaseOperator", kwargs: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the keywords that a subclass's constructor may look at, though its caller didn't pass them."""
+    if original := task.stands_in_for:
+        group = kwargs.get("task_group") or original.task_group
+        dag = kwargs.get("dag") or original.dag
+    else:
+        group, dag = enclosing(kwargs.get("task_group"), kwargs.get("dag"))
+    return {"default_args": task._defaults, "task_group": group, "dag": dag}

@@ -1,0 +1,122 @@
+"""What a task or a group is mapped over, and which arguments each of its copies gets."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from scheduler.model.errors import Invalid
+from scheduler.model.limits import MAPPED_COPIES
+from scheduler.sdk.definitions.outputs import RuntimeValue, XComArg, items_of, parts_of, sources
+from scheduler.sdk.exceptions import FailTask, TaskError
+from scheduler.sdk.execution.context import Context
+from scheduler.sdk.execution.xcom import RETURN_VALUE
+
+if TYPE_CHECKING:
+    from scheduler.sdk.definitions.operator import BaseOperator
+
+
+class Expansion:
+    """Every combination of some `arguments`, as for `expand`, or a list of whole `sets`, as for `expand_kwargs`."""
+
+    def __init__(self, name: str, arguments: Mapping[str, Any] | None = None, sets: Any = None) -> None:
+        self.name = name
+        self._has_whole_sets = arguments is None
+        self._inputs = {"": sets} if arguments is None else dict(arguments)
+        if not self._inputs:
+            raise Invalid(f"expand() on {name!r} has nothing to map over. Give it a list for at least one argument.")
+        self.lists: list[XComArg] = []  # the outputs that say how many copies there are
+        for value in self._inputs.values():
+            if isinstance(value, RuntimeValue):
+                self.lists += (part for part in parts_of(value) if isinstance(part, XComArg))
+            else:
+                try:
+                    items_of(value)
+                except FailTask as error:
+                    raise Invalid(f"{name!r}: {error}. Pass what stays the same to partial().") from None
+        for output in self.lists:
+            if output.key == RETURN_VALUE:
+                output.operator.feeds_a_mapping = True
+
+    @property
+    def sources(self) -> list["BaseOperator"]:
+        return list(sources(self._inputs))
+
+    @property
+    def literals(self) -> list[Any]:
+        return [value for value in self._inputs.values() if not isinstance(value, RuntimeValue)]
+
+    def _lists(self, context: Context) -> dict[str, Sequence[Any]]:
+        found = {name: v.resolve(context) if isinstance(v, RuntimeValue) else v for name, v in self._inputs.items()}
+        if any(value is None for value in found.values()):
+            raise FailTask(
+                "what it is mapped over is None, or was never returned. For no copies, return an empty list."
+            )
+        return {name: items_of(value) for name, value in found.items()}
+
+    def count(self, context: Context) -> int:
+        if (copies := math.prod(map(len, self._lists(context).values()))) > MAPPED_COPIES:
+            raise FailTask(f"it would have {copies:,} copies, and the limit is {MAPPED_COPIES:,}. Map over batches.")
+        return copies
+
+    def check_count(self, context: Context) -> dict[str, Sequence[Any]]:
+        """Return the lists, having seen that they still give the copies that there are."""
+        ti = context["ti"]
+        lists = self._lists(context)
+        count = math.prod(map(len, lists.values()))
+        if ti.map_index >= count or ti.copies not in (None, count):
+            raise FailTask(
+                f"what it is mapped over has changed, and now has {count} item(s). "
+                "Clear the whole task, and not only its failed copies, to expand it anew."
+            )
+        return lists
+
+    def arguments(self, context: Context) -> tuple[dict[str, Any], list[Any]]:
+        """Return this copy's arguments, and those of their values that came from a task."""
+        index = context["ti"].map_index
+        chosen: dict[str, Any] = {}
+        from_tasks: list[Any] = []
+        # The map index counts through the combinations, with the last list changing fastest.
+        for name, items in reversed(self.check_count(context).items()):
+            index, position = divmod(index, len(items))
+            item = items[position]
+            is_from_task = isinstance(self._inputs[name], RuntimeValue)
+            if not self._has_whole_sets:
+                part = {name: item}
+            elif isinstance(item, RuntimeValue):
+                part = dict(item.resolve(context))
+                is_from_task = True
+            elif isinstance(item, Mapping):
+                part = dict(item)
+            else:
+                raise FailTask(f"expand_kwargs takes a list of dicts, and got {item!r:.60}")
+            if is_from_task:
+                from_tasks += part.values()
+            chosen |= part
+        return chosen, from_tasks
+
+
+def check_mappable(value: Any) -> None:
+    """Fail the task whose return value is to be mapped over, if it can't be."""
+    if not isinstance(value, Mapping | Sequence) or isinstance(value, str | bytes):
+        got = "nothing" if value is None else f"{type(value).__name__} {value!r:.60}"
+        raise TaskError(f"another task is mapped over its output, so it must return a list or a dict. It gave {got}.")
+
+
+class GroupArgument(RuntimeValue):
+    """Stands for one argument of a mapped group, inside the function that lays the group out."""
+
+    def __init__(self, expansion: Expansion, name: str, defaults: Mapping[str, Any]) -> None:
+        self._expansion = expansion
+        self._name = name
+        self._defaults = defaults
+
+    @property
+    def roots(self) -> list["BaseOperator"]:
+        return self._expansion.sources
+
+    def resolve(self, context: Context) -> Any:
+        given = {**self._defaults, **self._expansion.arguments(context)[0]}
+        if self._name not in given:
+            raise FailTask(f"this copy of the group {self._expansion.name!r} was given no {self._name!r}")
+        value = given[self._name]
+        return value.resolve(context) if isinstance(value, RuntimeValue) else value
