@@ -9,7 +9,7 @@ from scheduler.model.errors import Conflict, Invalid
 from scheduler.model.records import Worker
 from scheduler.model.states import TaskState, WorkerState
 from scheduler.parsing.specs import dag_spec
-from scheduler.rules.workers import worker_trouble
+from scheduler.rules.workers import worker_shortage
 from tests.support.sim import make_dag
 
 ON_PAST = {"depends_on_past": True}
@@ -247,4 +247,4 @@ def test_gaps_inside_a_paused_backfill_point_to_it(sim):
 @pytest.mark.parametrize(("state", "advice"), [("no_broker", "Check Redis"), ("draining", "Start one")])
 def test_the_advice_fits_why_no_worker_is_ready(state, advice):
     worker = Worker(name="w", host="h", pid=1, state=WorkerState(state), queues=["default"], concurrency=1, timeout=9)
-    assert advice in worker_trouble(dag_spec(make_dag()), "d.py", [worker])
+    assert advice in worker_shortage(dag_spec(make_dag()), "d.py", [worker])
