@@ -1,64 +1,154 @@
-"""Maps Airflow's module paths onto minisched's objects. Only minisched's child processes install this."""
+"""Answers every import of `airflow`. Only minisched's child processes and `scheduler.testing` install this.
 
+Airflow's own modules are made from the tables in `paths.py` and `provider_paths.py`, so an Airflow that is installed
+is never imported. Only below `airflow.providers` do real files count: the installed provider packages run as they are.
+"""
+
+import importlib
+import os
 import re
 import sys
+import traceback
 from collections.abc import Sequence
 from importlib.abc import Loader, MetaPathFinder
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
 from scheduler.compat.paths import MODULES
 from scheduler.sdk.arguments import SEE_DOCS
+from scheduler.sdk.execution import plugins
 
+_SEE_PROVIDERS = "See docs/providers.md."
+_PROVIDERS = "airflow.providers"
+# These hold several providers, each in a package of its own.
+_FAMILIES = {f"{_PROVIDERS}.{name}" for name in ("apache", "atlassian", "cncf", "common", "dbt", "microsoft")}
+# Our table of this one stands in until its package is installed, which knows best what the other providers ask of it.
+_COMPAT_SDK = f"{_PROVIDERS}.common.compat.sdk"
 _FEATURES = {
     r"asset|dataset|Metadata": "assets and datasets",
-    r"virtualenv|ExternalPython": "virtualenv operators",
     r"timetable": "custom timetables",
-    r"triggers": "custom triggers",
-    r"\.providers\.(?!standard|common\.compat)": "provider packages",
-    r"\.models\.|session|\.settings|\.jobs": "Airflow's database models",
+    r"DagBag": "outside tests, which import scheduler.testing",
+    r"\.models\.|\.jobs": "Airflow's database models",
 }
-_PACKAGES = {path.rsplit(".", depth)[0] for path in MODULES for depth in range(path.count(".") + 1)}
 
 
-def _unsupported(name: str) -> str:
-    feature = next((f" ({words})" for sign, words in _FEATURES.items() if re.search(sign, name, re.I)), "")
-    return f"minisched doesn't support {name}{feature}. {SEE_DOCS}"
+def _in_tables(path: str) -> bool:
+    return any(known == path or known.startswith(f"{path}.") for known in MODULES)
 
 
-def explain(error: BaseException) -> str | None:
-    """Say what an import from Airflow lacked. The error itself is Python's own, as feature detection expects."""
-    if not (isinstance(error, ImportError) and error.name and error.name.partition(".")[0] == "airflow"):
-        return None
-    absent = re.match(r"cannot import name '(\w+)'", str(error))
-    return f"ImportError: {_unsupported(f'{error.name}.{absent[1]}' if absent else error.name)}"
+def _load_provider_paths() -> None:
+    importlib.import_module("scheduler.compat.provider_paths")
+
+
+def _is_ours(path: str) -> bool:
+    if _in_tables(path) or path in _FAMILIES:
+        return True
+    _load_provider_paths()
+    from scheduler.compat.dropped import DROPPED, MOVED
+
+    if path.startswith(_PROVIDERS) and path == _provider_root(path):
+        return False  # the provider is not installed
+    return _in_tables(path) or any(f"{known}.".startswith(f"{path}.") for known in (*DROPPED, *MOVED))
+
+
+def _restore_dropped(module: ModuleType) -> None:
+    from scheduler.compat import dropped
+
+    dropped.restore(module)
 
 
 class _Module(ModuleType):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        # As `airflow.utils.dates` works after a bare `import airflow`.
         path = f"{self.__name__}.{name}"
         if name == "timezone" and self.__name__.endswith(".sdk"):
             path = "airflow.utils.timezone"
-        if path not in _PACKAGES:
-            raise AttributeError(_unsupported(path))
-        __import__(path)
-        return sys.modules[path]
+        if not _in_tables(path):
+            _load_provider_paths()
+        if name in MODULES.get(self.__name__, {}):
+            return MODULES[self.__name__][name]
+        if _in_tables(path):
+            return importlib.import_module(path)  # as `airflow.utils.dates` works after a bare `import airflow`
+        if self.__name__.endswith(".macros") and (macros := plugins.macros_of(name)):
+            return macros
+        raise AttributeError(_unsupported(path))
+
+
+class _ProviderLoader(SourceFileLoader):
+    def exec_module(self, module: ModuleType) -> None:
+        super().exec_module(module)
+        _restore_dropped(module)
 
 
 class _Finder(MetaPathFinder, Loader):
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        return ModuleSpec(name, self, is_package=True) if name in _PACKAGES else None
+        if name.partition(".")[0] != "airflow":
+            return None
+        may_be_installed = name.startswith(f"{_PROVIDERS}.") and (name not in MODULES or name == _COMPAT_SDK)
+        if may_be_installed and (spec := PathFinder.find_spec(name, path)):
+            if spec.origin and isinstance(spec.loader, SourceFileLoader):
+                spec.loader = _ProviderLoader(name, spec.origin)
+            return spec
+        return ModuleSpec(name, self, is_package=True) if _is_ours(name) else None
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
         return _Module(spec.name)
 
     def exec_module(self, module: ModuleType) -> None:
-        vars(module).update(MODULES.get(module.__name__, {}))
+        if module.__name__ == _PROVIDERS:
+            folders = (os.path.join(root, "airflow", "providers") for root in sys.path)
+            module.__path__ = list(filter(os.path.isdir, folders))
+        elif _in_tables(module.__name__):
+            vars(module).update(MODULES.get(module.__name__, {}))
+        else:
+            _restore_dropped(module)
 
 
 def install() -> None:
     sys.meta_path.insert(0, _Finder())
+
+
+def _provider_root(path: str) -> str:
+    """Return the path of the provider that a module is in, such as `airflow.providers.common.sql`."""
+    parts = path.split(".")
+    return ".".join(parts[: 4 if ".".join(parts[:3]) in _FAMILIES else 3])
+
+
+def _package(path: str) -> str:
+    return "apache-" + _provider_root(path).replace(".", "-").replace("_", "-")
+
+
+def _unsupported(path: str) -> str:
+    feature = next((f" ({words})" for sign, words in _FEATURES.items() if re.search(sign, path, re.I)), "")
+    return f"minisched doesn't support {path}{feature}. {SEE_DOCS}"
+
+
+def explain(error: BaseException) -> str | None:
+    """Say what an import from Airflow lacked. The error itself is Python's own, as feature detection expects."""
+    if not isinstance(error, ImportError):
+        return None
+    module = error.name or ""
+    absent = re.match(r"(?:cannot import name|Could not import) '(\w+)'", str(error))
+    path = f"{module or 'airflow.sdk'}.{absent[1]}" if absent else module
+    importers = [frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__)]
+    providers = [name for name in importers if name.startswith(f"{_PROVIDERS}.") and ".common.compat" not in name]
+    if module.startswith(_PROVIDERS) and not (absent and module in MODULES):
+        return f"ImportError: {_lacking_in_provider(path)}"
+    if path.partition(".")[0] == "airflow" and (module or providers):
+        needed = f"{_package(providers[-1])} needs a part of Airflow: " if providers else ""
+        return f"ImportError: {needed}{_unsupported(path)}"
+    if providers and isinstance(error, ModuleNotFoundError):
+        return f"ImportError: {providers[-1]} needs the module {module!r}, which is not installed. {_SEE_PROVIDERS}"
+    return None
+
+
+def _lacking_in_provider(path: str) -> str:
+    from importlib import metadata
+
+    package = _package(path)
+    try:
+        return f"{package} {metadata.version(package)} has no {path}."
+    except metadata.PackageNotFoundError:
+        return f"{path} is in a provider that is not installed. Run `pip install {package}`. {_SEE_PROVIDERS}"

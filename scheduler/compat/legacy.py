@@ -1,18 +1,20 @@
 """Airflow's small helpers and enums, which files reach only by Airflow's paths."""
 
-import os
+import json
 from datetime import datetime, timedelta
 from enum import StrEnum
+from types import SimpleNamespace
 from typing import Any, NamedTuple, TypeVar
 
 from scheduler.compat.timezone import utcnow
+from scheduler.model.records import UNMAPPED
 from scheduler.model.states import ENDED_TASK, FAILED_TASK, RunState, TaskState
 from scheduler.sdk import host
-from scheduler.sdk.exceptions import NotDefined
+from scheduler.sdk.definitions.dag import DAG
+from scheduler.sdk.execution import instances, xcom
 from scheduler.sdk.operators import sensors
 
 T = TypeVar("T")
-_NONE: Any = object()
 
 version = "3.3.2"  # the Airflow whose behaviour is followed
 WeightRule = StrEnum("WeightRule", ["DOWNSTREAM", "UPSTREAM", "ABSOLUTE"])
@@ -54,8 +56,73 @@ class ParsingContext(NamedTuple):
     task_id: None = None
 
 
-class AirflowPlugin:
-    """Registers nothing. It lets a file in `plugins/` be imported for the operators that it also holds."""
+class DataInterval(NamedTuple):
+    start: datetime
+    end: datetime
+
+    @classmethod
+    def exact(cls, at: datetime) -> "DataInterval":
+        return cls(at, at)
+
+
+class TimeRestriction(NamedTuple):
+    earliest: datetime | None
+    latest: datetime | None
+    catchup: bool
+
+
+class TaskInstanceKey(NamedTuple):
+    dag_id: str
+    task_id: str
+    run_id: str
+    try_number: int = 1
+    map_index: int = UNMAPPED
+
+
+class XCom:
+    """Reads one stored value. It is no database model."""
+
+    @staticmethod
+    def get_one(
+        *,
+        dag_id: str,
+        task_id: str,
+        run_id: str,
+        key: str = xcom.RETURN_VALUE,
+        map_index: int | None = None,
+        include_prior_dates: bool = False,
+    ) -> Any:
+        rows = host.stored().xcoms(dag_id, run_id, [task_id], key, earlier=include_prior_dates)
+        texts = [text for _, index, text in rows if map_index in (None, index)]
+        return instances.pulled(texts[-1]) if texts else None
+
+    @classmethod
+    def get_value(cls, *, ti_key: TaskInstanceKey, key: str) -> Any:
+        return cls.get_one(
+            dag_id=ti_key.dag_id, task_id=ti_key.task_id, run_id=ti_key.run_id, key=key, map_index=ti_key.map_index
+        )
+
+
+def trigger_dag(
+    dag_id: str,
+    run_id: str | None = None,
+    conf: dict[str, Any] | str | None = None,
+    execution_date: datetime | None = None,
+    replace_microseconds: bool = True,
+    *,
+    logical_date: datetime | None = None,
+    triggered_by: object = None,
+) -> SimpleNamespace:
+    """Ask for a manual run, and return its ids."""
+    date = arguments.instant("logical_date", logical_date or execution_date)
+    if date:
+        date = arguments.in_utc(date.replace(microsecond=0) if replace_microseconds else date)
+    given = json.loads(conf) if isinstance(conf, str) else conf
+    return SimpleNamespace(dag_id=dag_id, run_id=host.stored().trigger(dag_id, date, given, run_id, reset=False))
+
+
+def check_cycle(dag: DAG) -> None:
+    dag.topological_sort()
 
 
 def apply_defaults(function: T) -> T:
@@ -64,27 +131,6 @@ def apply_defaults(function: T) -> T:
 
 def days_ago(n: int, hour: int = 0, minute: int = 0, second: int = 0, microsecond: int = 0) -> datetime:
     return utcnow().replace(hour=hour, minute=minute, second=second, microsecond=microsecond) - timedelta(days=n)
-
-
-class _Configuration:
-    """Answers from `AIRFLOW__SECTION__KEY` in the environment."""
-
-    def get(self, section: str, key: str, fallback: Any = _NONE) -> Any:
-        name = f"AIRFLOW__{section}__{key}".upper()
-        if name == "AIRFLOW__CORE__DAGS_FOLDER" and host.project:
-            return str(host.project.dags_folder)
-        if name not in os.environ and fallback is _NONE:
-            raise NotDefined(f"minisched has no Airflow setting [{section}] {key}. Set {name} in the environment.")
-        return os.environ.get(name, fallback)
-
-    def getint(self, section: str, key: str, fallback: Any = _NONE) -> int | None:
-        return None if (value := self.get(section, key, fallback)) is None else int(value)
-
-    def getboolean(self, section: str, key: str, fallback: Any = _NONE) -> bool:
-        return str(self.get(section, key, fallback)).strip().lower() in ("true", "t", "1")
-
-
-conf = _Configuration()
 
 
 def _deferred(sensor: type) -> type:

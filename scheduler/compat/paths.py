@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from scheduler.compat import legacy, timezone
+from scheduler.compat import configuration, legacy, timezone
 from scheduler.model import errors, states
 from scheduler.sdk import api, exceptions
 from scheduler.sdk.definitions import outputs, params
-from scheduler.sdk.execution import instances, macros, variables
+from scheduler.sdk.execution import instances, macros, plugins, triggers, variables, xcom
+from scheduler.sdk.operators import branching
 
 MODULES: dict[str, dict[str, Any]] = {}
 
@@ -58,6 +59,7 @@ offer(
     api.DeltaDataIntervalTimetable,
     api.DeltaTriggerTimetable,
 )
+offer(["timetables.base"], legacy.DataInterval, legacy.TimeRestriction)
 
 # Operators
 offer(standard("operators.bash", "operators.bash_operator"), api.BashOperator)
@@ -66,6 +68,10 @@ offer(
     api.PythonOperator,
     api.BranchPythonOperator,
     api.ShortCircuitOperator,
+    api.PythonVirtualenvOperator,
+    api.ExternalPythonOperator,
+    api.BranchPythonVirtualenvOperator,
+    api.BranchExternalPythonOperator,
     api.get_current_context,
 )
 offer(
@@ -77,8 +83,24 @@ offer([*SDK, *standard("operators.branch", "operators.branch_operator"), "sdk.ba
 offer(standard("operators.latest_only", "operators.latest_only_operator"), api.LatestOnlyOperator)
 offer(standard("operators.trigger_dagrun", "operators.dagrun_operator"), api.TriggerDagRunOperator)
 offer(["operators.email", "operators.email_operator", "providers.smtp.operators.smtp"], api.EmailOperator)
+offer([*standard("operators.branch"), "sdk.bases.branch"], branching.BranchMixIn)
+offer(["models", "models.skipmixin", "sdk.bases.skipmixin", "providers.standard.utils.skipmixin"], branching.SkipMixin)
+offer(standard("operators.datetime"), api.BranchDateTimeOperator)
+offer(standard("operators.weekday"), api.BranchDayOfWeekOperator)
+offer(standard("utils.weekday"), api.WeekDay)
 
-# Sensors
+# Sensors and triggers
+offer(standard("sensors.weekday"), api.DayOfWeekSensor)
+offer(standard("triggers.temporal"), triggers.DateTimeTrigger, triggers.TimeDeltaTrigger)
+offer(
+    ["triggers.base"],
+    api.BaseTrigger,
+    api.TriggerEvent,
+    triggers.TaskFailedEvent,
+    triggers.TaskSkippedEvent,
+    triggers.TaskSuccessEvent,
+    BaseEventTrigger=api.BaseTrigger,
+)
 offer(
     [*SDK, "sensors.base", "sensors.base_sensor_operator", "sdk.bases.sensor"],
     api.BaseSensorOperator,
@@ -98,6 +120,10 @@ offer([*SDK, "models", "models.variable", "sdk.definitions.variable"], api.Varia
 offer([*SDK, "models", "models.connection", "sdk.definitions.connection"], api.Connection)
 offer([*SDK, "hooks.base", "hooks.base_hook", "sdk.bases.hook"], api.BaseHook)
 offer(["models", "models.taskinstance"], instances.TaskInstance)
+offer(["models.taskinstance", "models.taskinstancekey", "sdk.types"], legacy.TaskInstanceKey)
+offer(["sdk.execution_time.task_runner"], RuntimeTaskInstance=instances.TaskInstance)
+offer(["models", "models.xcom", "sdk.execution_time.xcom"], legacy.XCom, XCOM_RETURN_KEY=xcom.RETURN_VALUE)
+offer([*SDK, "notifications.basenotifier", "sdk.bases.notifier"], api.BaseNotifier)
 offer(["models", "models.dagrun"], instances.DagRun)
 offer([*SDK, "utils.state"], legacy.TaskInstanceState, State=legacy.State, DagRunState=states.RunState)
 offer(["utils.types"], legacy.DagRunType)
@@ -112,6 +138,10 @@ offer(
 offer([""], AirflowException=exceptions.TaskError)
 offer(
     ["exceptions", "sdk.exceptions", "providers.common.compat.sdk"],
+    triggers.TaskDeferred,
+    AirflowDagCycleException=errors.Invalid,
+    TaskDeferralError=exceptions.DeferralError,
+    TaskDeferralTimeout=exceptions.DeferralTimeout,
     AirflowBadRequest=exceptions.TaskError,
     AirflowConfigException=exceptions.NotDefined,
     AirflowException=exceptions.TaskError,
@@ -130,13 +160,15 @@ offer(
 # Helpers
 offer([""], __version__=legacy.version)
 offer(["version"], version=legacy.version)
-offer([*SDK, "configuration"], conf=legacy.conf)
-offer(["plugins_manager"], legacy.AirflowPlugin)
+offer([*SDK, "configuration", "sdk.configuration"], conf=configuration.conf)
+offer(["plugins_manager", "sdk.plugins_manager"], plugins.AirflowPlugin)
+offer(["api.common.trigger_dag", "api.common.experimental.trigger_dag"], legacy.trigger_dag)
+offer(["utils.dag_cycle_tester"], legacy.check_cycle, test_cycle=legacy.check_cycle)
 offer(["utils.dates"], legacy.days_ago)
 offer(["utils.decorators"], legacy.apply_defaults)
 offer(["utils.email"], api.send_email)
 offer(["utils.log.logging_mixin"], variables.LoggingMixin)
-offer(["utils.log.secrets_masker", "sdk.log"], api.mask_secret)
+offer(["utils.log.secrets_masker", "sdk.log", "sdk.execution_time.secrets_masker"], api.mask_secret)
 offer(
     ["utils.timezone", "sdk.timezone"],
     timezone.coerce_datetime,

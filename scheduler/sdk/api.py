@@ -18,6 +18,8 @@ from scheduler.sdk.definitions.schedules import (
 from scheduler.sdk.exceptions import FailTask, SkipTask, TaskError
 from scheduler.sdk.execution.context import Context, get_current_context
 from scheduler.sdk.execution.masking import mask_secret
+from scheduler.sdk.execution.notifiers import BaseNotifier
+from scheduler.sdk.execution.triggers import BaseTrigger, TriggerEvent
 from scheduler.sdk.execution.variables import BaseHook, Connection, Variable
 from scheduler.sdk.operators.bash import BashOperator
 from scheduler.sdk.operators.branching import (
@@ -26,9 +28,16 @@ from scheduler.sdk.operators.branching import (
     LatestOnlyOperator,
     ShortCircuitOperator,
 )
+from scheduler.sdk.operators.calendar import BranchDateTimeOperator, BranchDayOfWeekOperator, DayOfWeekSensor, WeekDay
 from scheduler.sdk.operators.empty import EmptyOperator
 from scheduler.sdk.operators.mail import EmailOperator, send_email
 from scheduler.sdk.operators.other_dags import ExternalTaskSensor, TriggerDagRunOperator
+from scheduler.sdk.operators.other_python import (
+    BranchExternalPythonOperator,
+    BranchPythonVirtualenvOperator,
+    ExternalPythonOperator,
+    PythonVirtualenvOperator,
+)
 from scheduler.sdk.operators.python import PythonOperator
 from scheduler.sdk.operators.sensors import (
     BaseSensorOperator,
@@ -45,20 +54,28 @@ __all__ = [
     "DAG",
     "BaseBranchOperator",
     "BaseHook",
+    "BaseNotifier",
     "BaseOperator",
     "BaseSensorOperator",
+    "BaseTrigger",
     "BashOperator",
     "BashSensor",
+    "BranchDateTimeOperator",
+    "BranchDayOfWeekOperator",
+    "BranchExternalPythonOperator",
     "BranchPythonOperator",
+    "BranchPythonVirtualenvOperator",
     "Connection",
     "Context",
     "CronDataIntervalTimetable",
     "CronTriggerTimetable",
     "DateTimeSensor",
+    "DayOfWeekSensor",
     "DeltaDataIntervalTimetable",
     "DeltaTriggerTimetable",
     "EmailOperator",
     "EmptyOperator",
+    "ExternalPythonOperator",
     "ExternalTaskSensor",
     "FailTask",
     "FileSensor",
@@ -68,6 +85,7 @@ __all__ = [
     "PokeReturnValue",
     "PythonOperator",
     "PythonSensor",
+    "PythonVirtualenvOperator",
     "ShortCircuitOperator",
     "SkipTask",
     "TaskError",
@@ -75,8 +93,10 @@ __all__ = [
     "TimeDeltaSensor",
     "TimeSensor",
     "TriggerDagRunOperator",
+    "TriggerEvent",
     "TriggerRule",
     "Variable",
+    "WeekDay",
     "chain",
     "chain_linear",
     "cross_downstream",

@@ -19,6 +19,14 @@ class SensorTimeout(FailTask):
     pass
 
 
+class DeferralError(TaskError):
+    """The trigger that a task deferred to has failed."""
+
+
+class DeferralTimeout(DeferralError):
+    pass
+
+
 class TaskTimeout(BaseException):
     """The task has run past its `execution_timeout`. It is no `Exception`, so `except Exception` lets it pass."""
 

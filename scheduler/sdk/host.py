@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Collection
 from datetime import datetime
-from typing import Literal, Protocol
+from pathlib import Path
+from typing import Any, Literal, Protocol
 
 from scheduler.model.errors import UserError
 from scheduler.model.project import Project, Settings
@@ -46,10 +47,16 @@ project: Project | None = None
 connect: Callable[[Project], Stored] | None = None
 names_past_success = False  # the file's source has a `prev_*_success` name in it
 on_secret_read: Callable[[object], None] | None = None  # while a file loads, which then depends on the value
+test_dag: Callable[..., Any] | None = None  # what `dag.test()` does, which `scheduler.testing` lends
 
 
 def settings() -> Settings:
     return project.settings if project else Settings()
+
+
+def home() -> Path:
+    """Return the project's folder."""
+    return project.home if project else Path.cwd()
 
 
 def stored() -> Stored:

@@ -1,11 +1,13 @@
 """`@task` and its forms, `@setup` and `@teardown`."""
 
 import inspect
+import os
 import re
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Generic, ParamSpec, Protocol, Self, Unpack, overload
+from typing import Any, Generic, ParamSpec, Protocol, Self, Unpack, overload
 
+from scheduler.model.errors import Invalid
 from scheduler.sdk.arguments import SEE_DOCS
 from scheduler.sdk.decorators.factory import Factory, Function, decorate
 from scheduler.sdk.definitions.default_args import default_args_for, named_parameters
@@ -13,30 +15,41 @@ from scheduler.sdk.definitions.expansion import Expansion
 from scheduler.sdk.definitions.groups import enclosing, free_suffix
 from scheduler.sdk.definitions.mapping import MappedOperator, Partial
 from scheduler.sdk.definitions.operator import BaseOperator
-from scheduler.sdk.definitions.options import PythonOptions, SensorOptions, TaskOptions
+from scheduler.sdk.definitions.options import OtherPythonOptions, PythonOptions, SensorOptions, TaskOptions
 from scheduler.sdk.definitions.outputs import XComArg
-from scheduler.sdk.exceptions import FailTask
+from scheduler.sdk.exceptions import FailTask, SkipTask
+from scheduler.sdk.execution import providers
 from scheduler.sdk.execution.context import Context
+from scheduler.sdk.operators import other_python
 from scheduler.sdk.operators.bash import BashOperator
 from scheduler.sdk.operators.branching import BranchPythonOperator, ShortCircuitOperator
 from scheduler.sdk.operators.python import PythonOperator
 from scheduler.sdk.operators.sensors import PythonSensor
 
 P = ParamSpec("P")
+Condition = Callable[[Context], object]  # it may return its answer together with a reason
 
 
-class _Options(TaskOptions, PythonOptions, SensorOptions, total=False):
+class _Options(TaskOptions, PythonOptions, OtherPythonOptions, SensorOptions, total=False):
     """What any form of `@task` takes. One that belongs to another form is refused when the file is read."""
 
     task_id: str
     env: dict[str, str] | None
     append_env: bool
     cwd: str | None
-    skip_on_exit_code: int | Container[int] | None
     output_encoding: str
     output_processor: Callable[[str], Any] | None
     ignore_downstream_trigger_rules: bool
     on_failure_fail_dagrun: bool
+    python: str
+    expect_pendulum: bool
+    requirements: str | Iterable[str] | None
+    python_version: str | None
+    system_site_packages: bool
+    pip_install_options: list[str] | None
+    index_urls: str | Iterable[str] | None
+    index_urls_from_connection_ids: str | Iterable[str] | None
+    venv_cache_path: str | os.PathLike[str] | None
 
 
 class _BashTask(PythonOperator, BashOperator):
@@ -56,6 +69,10 @@ class _BashTask(PythonOperator, BashOperator):
         self.template_ext = BashOperator.template_ext
         self.bash_command = self.render_template(command, context)
         return BashOperator.execute(self, context)
+
+
+# What these functions return is not the task's result, so their annotation says nothing of `multiple_outputs`.
+_NEVER_A_DICT = _BashTask, BranchPythonOperator, ShortCircuitOperator, PythonSensor
 
 
 class _MappedCall(Partial):
@@ -91,7 +108,7 @@ class TaskFactory(Factory, Generic[P]):
         """Return the operator's arguments for one call of the function."""
         options = self.options | {"task_id": self._free_task_id()}
         if options.get("multiple_outputs") is None:
-            options["multiple_outputs"] = self.kind is PythonOperator and _returns_dict(self.function)
+            options["multiple_outputs"] = self.kind not in _NEVER_A_DICT and _returns_dict(self.function)
         positional = inspect.signature(self.function).bind_partial(*args).arguments
         unfilled = set(named_parameters(self.function)) - positional.keys() - {"params"}
         defaults = {name: value for name, value in default_args_for(options).items() if name in unfilled}
@@ -140,23 +157,59 @@ class TaskDecorator:
         return decorate(self._make, "task_id", function, options)
 
 
-def _decorator_for(kind: type[BaseOperator]) -> TaskDecorator:
+def decorator_for(kind: type[BaseOperator]) -> TaskDecorator:
     return TaskDecorator(lambda function, options: TaskFactory(function, options, kind=kind))
+
+
+class _Guard(Protocol):
+    def __call__(self, factory: TaskFactory[P], /) -> TaskFactory[P]: ...
+
+
+def _skipping(condition: Condition, skips_when: bool, message: str | None) -> _Guard:
+    def guard(factory: TaskFactory[P]) -> TaskFactory[P]:
+        if not isinstance(factory, TaskFactory):
+            raise Invalid("@task.run_if and @task.skip_if go above @task, and not in its place.")
+        earlier = factory.options.get("pre_execute")
+
+        def check(context: Context) -> None:
+            if earlier:
+                earlier(context)
+            answer = condition(context)
+            holds, reason = answer if isinstance(answer, tuple) else (answer, None)
+            if bool(holds) == skips_when:
+                raise SkipTask(reason or message or f"its condition is {bool(holds)}")
+
+        return factory.override(pre_execute=check)
+
+    return guard
 
 
 class _Task(TaskDecorator):
     """`@task` makes a function a task. Calling it in a DAG adds the task, and gives its output to pass on."""
 
-    python = _decorator_for(PythonOperator)
-    bash = _decorator_for(_BashTask)
-    branch = _decorator_for(BranchPythonOperator)
-    short_circuit = _decorator_for(ShortCircuitOperator)
-    sensor = _decorator_for(PythonSensor)
+    python = decorator_for(PythonOperator)
+    bash = decorator_for(_BashTask)
+    branch = decorator_for(BranchPythonOperator)
+    short_circuit = decorator_for(ShortCircuitOperator)
+    sensor = decorator_for(PythonSensor)
+    virtualenv = decorator_for(other_python.PythonVirtualenvOperator)
+    external_python = decorator_for(other_python.ExternalPythonOperator)
+    branch_virtualenv = decorator_for(other_python.BranchPythonVirtualenvOperator)
+    branch_external_python = decorator_for(other_python.BranchExternalPythonOperator)
 
-    if not TYPE_CHECKING:
+    def run_if(self, condition: Condition, skip_message: str | None = None) -> _Guard:
+        """Put this above `@task` to skip the task unless the condition holds."""
+        return _skipping(condition, False, skip_message)
 
-        def __getattr__(self, name: str) -> Any:
-            raise AttributeError(f"minisched doesn't support @task.{name}. {SEE_DOCS}")
+    def skip_if(self, condition: Condition, skip_message: str | None = None) -> _Guard:
+        return _skipping(condition, True, skip_message)
+
+    def __getattr__(self, name: str) -> Any:
+        """Return the form that a provider adds, such as `@task.sql`."""
+        entry = None if name.startswith("_") else providers.find("task-decorators", "name", name)
+        if not entry:
+            raise AttributeError(f"neither minisched nor an installed provider has @task.{name}. {SEE_DOCS}")
+        return providers.import_string(entry["class-name"])
 
 
 def _in_role(function: Function, options: dict[str, Any], role: Callable[[BaseOperator], object]) -> TaskFactory[...]:

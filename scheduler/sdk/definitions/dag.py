@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta, tzinfo
 from functools import partial
@@ -15,7 +16,8 @@ from scheduler.model.limits import TASKS_IN_DAG
 from scheduler.sdk import arguments, host
 from scheduler.sdk.definitions.options import Callbacks, DagDescription, OtherDagOptions, UnsupportedDagOptions, keys
 from scheduler.sdk.definitions.params import DagParam, Params, values
-from scheduler.sdk.definitions.schedules import schedule_spec
+from scheduler.sdk.definitions.schedules import neighbour, schedule_spec
+from scheduler.sdk.execution.instances import DagRun
 
 if TYPE_CHECKING:
     from scheduler.sdk.definitions.groups import TaskGroup
@@ -54,6 +56,9 @@ class DAG:
         is_paused_upon_creation: bool | None = None,
         auto_register: bool = True,
         dagrun_timeout: timedelta | None = None,
+        fail_fast: bool = False,
+        fail_stop: bool = False,
+        max_consecutive_failed_dag_runs: int = 0,
         on_success_callback: Callbacks = None,
         on_failure_callback: Callbacks = None,
         template_searchpath: str | os.PathLike[str] | Iterable[str] | None = None,
@@ -99,6 +104,8 @@ class DAG:
             self.is_paused_upon_creation = arguments.flag("is_paused_upon_creation", is_paused_upon_creation)
 
         self.dagrun_timeout = dagrun_timeout
+        self.fail_fast = fail_fast or fail_stop
+        self.max_consecutive_failed_dag_runs = max_consecutive_failed_dag_runs
         self.on_success_callback = on_success_callback
         self.on_failure_callback = on_failure_callback
         paths = [template_searchpath] if isinstance(template_searchpath, str | os.PathLike) else template_searchpath
@@ -185,6 +192,32 @@ class DAG:
     def param_values(self, task: "BaseOperator | None") -> dict[str, Any]:
         """Return the values of its params, with those of one of its tasks laid over them."""
         return values(self.params | (task.params if task else {}))
+
+    def following_schedule(self, dttm: datetime) -> datetime | None:
+        """Return the schedule's first point after an instant."""
+        return neighbour(self, dttm, later=True)
+
+    def previous_schedule(self, dttm: datetime) -> datetime | None:
+        return neighbour(self, dttm, later=False)
+
+    def test(
+        self,
+        run_after: datetime | None = None,
+        logical_date: datetime | None = None,
+        run_conf: dict[str, Any] | None = None,
+        *,
+        execution_date: datetime | None = None,
+        conn_file_path: str | None = None,
+        variable_file_path: str | None = None,
+        mark_success_pattern: str | re.Pattern[str] | None = None,
+    ) -> DagRun:
+        """Run the DAG once in this process, and return the run."""
+        if not host.test_dag:
+            raise Invalid("dag.test() works after `import scheduler.testing`, and not as the scheduler reads a file.")
+        date = arguments.instant("logical_date", logical_date or execution_date or run_after)
+        files = {"connection": conn_file_path, "variable": variable_file_path}
+        run: DagRun = host.test_dag(self, date, run_conf, files, mark_success_pattern)
+        return run
 
     def set_dependency(self, upstream_task_id: str, downstream_task_id: str) -> None:
         self.get_task(upstream_task_id).set_downstream(self.get_task(downstream_task_id))

@@ -1,8 +1,8 @@
 """The base of every task."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, Unpack
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NoReturn, Self, Unpack
 
 import pendulum
 
@@ -15,11 +15,12 @@ from scheduler.sdk.definitions.default_args import apply_defaults, named_paramet
 from scheduler.sdk.definitions.edges import Node, nodes
 from scheduler.sdk.definitions.expansion import Expansion
 from scheduler.sdk.definitions.groups import enclosing
-from scheduler.sdk.definitions.options import TaskOptions, UnsupportedTaskOptions, keys
+from scheduler.sdk.definitions.options import Duration, TaskOptions, UnsupportedTaskOptions, keys
 from scheduler.sdk.definitions.outputs import XComArg, sources
 from scheduler.sdk.definitions.params import Params
-from scheduler.sdk.execution import outside_text, templates
 from scheduler.sdk.execution.context import Context
+from scheduler.sdk.execution.rendering import Templater
+from scheduler.sdk.execution.triggers import TRIGGER_FAILED, BaseTrigger, TaskDeferred
 from scheduler.sdk.execution.variables import LoggingMixin
 
 if TYPE_CHECKING:
@@ -29,16 +30,15 @@ if TYPE_CHECKING:
 _PLACE_IN_GRAPH = "task_id", "task_group", "_dag", "mapped_over", "upstream_task_ids", "downstream_task_ids"
 
 
-class BaseOperator(Node, LoggingMixin):
+class BaseOperator(Node, Templater, LoggingMixin):
     """One task. A subclass does its work in `execute`, and names its templated attributes in `template_fields`."""
 
-    template_fields: Sequence[str] = ()
-    template_ext: Sequence[str] = ()  # a field whose text ends in one of these names a template file
     _scopes: ClassVar[list[list["BaseOperator"]]] = []  # the tasks made in each open `with teardown:` block
     _defaults: dict[str, Any]
     stands_in_for: "BaseOperator | None" = None  # on the copy of a mapped task, which joins no DAG
-    values_from_tasks: Sequence[Any] = ()  # on such a copy, those of its arguments that are never rendered
     tasks_it_may_skip: Literal["none", "next", "all"] = "none"
+    operator_extra_links: Collection[Any] = ()  # providers add to these, which are not shown
+    template_fields_renderers: ClassVar[dict[str, str]] = {}
     feeds_a_mapping = False  # another task is mapped over what it returns
     ignores_defaults: ClassVar[Collection[str]] = ()  # arguments that it doesn't take from `default_args`
 
@@ -106,7 +106,6 @@ class BaseOperator(Node, LoggingMixin):
         self.edge_labels: dict[str, str] = {}
         self.mapped_over: Expansion | None = None
         self.declared_at = arguments.called_at()
-        self._dag: DAG | None = None
         self._join(dag)
 
     def _refuse_unsupported(self, options: TaskOptions) -> None:
@@ -154,10 +153,7 @@ class BaseOperator(Node, LoggingMixin):
         """Follow up, after `execute` and before its result is pushed."""
 
     def prepare_template(self) -> None:
-        """Adjust the templated fields, before they are rendered."""
-
-    def render_template_fields(self, context: Context, jinja_env: object = None) -> None:
-        templates.Renderer(self, context, self.values_from_tasks).render_fields()
+        """Adjust the templated fields, after template files are read and before anything is rendered."""
 
     def on_kill(self) -> None:
         """Clean up when the task is stopped or times out."""
@@ -172,16 +168,24 @@ class BaseOperator(Node, LoggingMixin):
     def xcom_pull(context: Context, *args: Any, **kwargs: Any) -> Any:
         return context["ti"].xcom_pull(*args, **kwargs)
 
-    def render_template(self, content: Any, context: Context, jinja_env: object = None) -> Any:
-        return templates.Renderer(self, context, outside_text.received).render(content)
+    def defer(
+        self,
+        *,
+        trigger: BaseTrigger,
+        method_name: str,
+        kwargs: dict[str, Any] | None = None,
+        timeout: Duration | None = None,
+    ) -> NoReturn:
+        """Leave the method that is running, wait for the trigger's first event, and go on in the method named."""
+        raise TaskDeferred(trigger=trigger, method_name=method_name, kwargs=kwargs, timeout=timeout)
 
-    def get_template_env(self, dag: DAG | None = None) -> Any:
-        if not (dag := dag or self.dag):
-            raise Invalid(f"Task {self.task_id!r} is in no DAG, so it has no templates.")
-        return templates.environment(self, dag)
+    def resume_execution(self, next_method: str, next_kwargs: dict[str, Any] | None, context: Context) -> Any:
+        """Go on after a trigger has fired, failed or timed out."""
+        if next_method == TRIGGER_FAILED:
+            raise (next_kwargs or {})["error"]
+        return getattr(self, next_method)(context, **next_kwargs or {})
 
     def written_in_file(self) -> Any:
-        """Return the code and the values that the DAG file gave this task, in which its own templates stand."""
         return self.stands_in_for.written_in_file() if self.stands_in_for else type(self)
 
     def lint(self) -> Iterator[str]:

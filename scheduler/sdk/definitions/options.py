@@ -1,6 +1,6 @@
 """The keyword arguments that DAGs, groups and all tasks take. Type checkers read these, and so do the constructors."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any, Required, TypedDict
 
@@ -38,9 +38,6 @@ class UnsupportedDagOptions(TypedDict, total=False):
 
     allowed_run_types: None
     deadline: None
-    fail_fast: bool
-    fail_stop: bool
-    max_consecutive_failed_dag_runs: int
 
 
 class OtherDagOptions(DagDescription, UnsupportedDagOptions):
@@ -161,3 +158,17 @@ class PythonArguments(OperatorArguments, PythonOptions, total=False):
     python_callable: Required[Callable[..., Any]]
     op_args: Sequence[Any] | None
     op_kwargs: Mapping[str, Any] | None
+
+
+class OtherPythonOptions(TypedDict, total=False):
+    serializer: str | None
+    use_dill: bool
+    string_args: Iterable[str] | None
+    skip_on_exit_code: int | Container[int] | None
+    env_vars: dict[str, str] | None
+    inherit_env: bool
+    expect_airflow: bool
+
+
+class OtherPythonArguments(PythonArguments, OtherPythonOptions):
+    """What all operators take that call their function in another interpreter."""

@@ -9,7 +9,7 @@ from scheduler.model.records import UNMAPPED
 from scheduler.sdk.definitions.edges import Node
 from scheduler.sdk.exceptions import FailTask
 from scheduler.sdk.execution.context import Context
-from scheduler.sdk.execution.templates import Resolvable
+from scheduler.sdk.execution.rendering import Resolvable
 from scheduler.sdk.execution.xcom import RETURN_VALUE
 
 if TYPE_CHECKING:

@@ -11,8 +11,10 @@ from dateutil.relativedelta import relativedelta
 from scheduler.model.errors import Invalid
 from scheduler.model.spec import DagSpec, ScheduleSpec
 from scheduler.rules.timetables.cron import normalise
+from scheduler.rules.timetables.points import timetable
 from scheduler.sdk import host
 from scheduler.sdk.arguments import SEE_DOCS, duration, in_utc, zone_name
+from scheduler.sdk.execution.instances import moment
 
 if TYPE_CHECKING:
     from scheduler.sdk.definitions.dag import DAG
@@ -79,6 +81,15 @@ def schedule_of(dag: "DAG") -> ScheduleSpec:
     start = dag.first_date
     spec = DagSpec(dag.dag_id, schedule_spec(dag.schedule, start), {})
     return starting_at(spec, start and in_utc(start)).schedule
+
+
+def neighbour(dag: "DAG", at: datetime, *, later: bool) -> datetime | None:
+    """Return the schedule's next point after an instant, or its last before it."""
+    schedule = schedule_of(dag)
+    if not schedule.repeats:
+        return None
+    points = timetable(schedule)
+    return moment(points.after(in_utc(at)) if later else points.before(in_utc(at)))
 
 
 def _plain(schedule: Any, zone: str | int) -> ScheduleSpec:

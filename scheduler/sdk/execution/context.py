@@ -50,9 +50,17 @@ class _Context(dict[str, Any]):
 _current = _Context()  # a process runs one attempt, so there is at most one
 
 
+def is_running() -> bool:
+    return bool(_current)
+
+
+def end_context() -> None:
+    _current.clear()
+
+
 def get_current_context() -> Context:
     """Return the context of the task that is running."""
-    if not _current:
+    if not is_running():
         raise TaskError("get_current_context() works only while a task runs, and not as the file is read")
     return _current
 
@@ -107,6 +115,7 @@ def make_context(dag: "DAG", task: "BaseOperator | None", workload: Workload, no
         "dag_run": run,
         "dag": dag,
         "exception": None,
+        "test_mode": workload.test_mode,
         "expanded_ti_count": workload.copies,
         "map_index_template": task and task.map_index_template,
         "inlets": [],

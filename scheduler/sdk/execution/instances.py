@@ -122,6 +122,22 @@ class TaskInstance:
     def operator(self) -> str | None:
         return self.task.task_type if self.task else None
 
+    def get_dagrun(self) -> DagRun:
+        return self.dag_run
+
+    @staticmethod
+    def get_task_states(
+        dag_id: str, *, task_ids: Collection[str], run_ids: Collection[str], map_index: int | None = None
+    ) -> dict[str, dict[str, str]]:
+        """Return states by run and task. A provider's trigger asks this before it cancels a job."""
+        found: dict[str, dict[str, str]] = {}
+        for run_id in run_ids:
+            for row in (host.stored().run(dag_id, run_id) or {}).get("tasks", ()):
+                if row["task_id"] in task_ids and map_index in (None, row["map_index"]):
+                    suffix = "" if row["map_index"] == UNMAPPED else f"_{row['map_index']}"
+                    found.setdefault(run_id, {})[row["task_id"] + suffix] = row["state"]
+        return found
+
     @property
     def hostname(self) -> str:
         return socket.gethostname()
@@ -173,11 +189,11 @@ class TaskInstance:
         if indexes is not None:
             rows = [row for row in rows if row[1] in indexes]
         if names is None:
-            return _pulled(rows[-1][2]) if rows else default
+            return pulled(rows[-1][2]) if rows else default
 
         found: dict[str, dict[int, Any]] = {name: {} for name in names}
         for name, index, text in sorted(rows, key=lambda row: row[1]):
-            found[name][index] = _pulled(text)
+            found[name][index] = pulled(text)
         if indexes is not None:
             values = [found[name].get(index, default) for name in names for index in indexes]
             return values[0] if isinstance(task_ids, str) and isinstance(map_indexes, int) else values
@@ -193,7 +209,7 @@ def _as_list(one_or_many: str | int | Iterable[Any] | None) -> list[Any] | None:
     return [one_or_many] if isinstance(one_or_many, str | int) else list(one_or_many)
 
 
-def _pulled(text: str) -> Any:
+def pulled(text: str) -> Any:
     value = xcom.decode(text)
     outside_text.received.append(value)
     return value

@@ -11,6 +11,8 @@ import dateutil.relativedelta
 import dateutil.tz
 import pendulum
 
+from scheduler.sdk.execution import plugins
+
 __all__ = ["datetime", "dateutil", "json", "random", "time", "timedelta", "uuid"]
 
 random = _random.random
@@ -26,3 +28,10 @@ def ds_format(ds: str, input_format: str, output_format: str) -> str:
 
 def datetime_diff_for_humans(dt: datetime, since: datetime | None = None) -> str:
     return pendulum.instance(dt).diff_for_humans(pendulum.instance(since) if since else None)
+
+
+def __getattr__(name: str) -> object:
+    found = None if name.startswith("_") else plugins.macros_of(name)
+    if found is None:
+        raise AttributeError(f"there is no macro or plugin {name!r}")
+    return found

@@ -1,5 +1,6 @@
 """Keeps the passwords that a process has fetched out of what it and its subprocesses print."""
 
+import json
 import os
 import shlex
 import sys
@@ -7,7 +8,7 @@ import threading
 from contextlib import suppress
 from functools import cache
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, quote_plus
 
 from scheduler.model.connections import MASK, secrets_in
 
@@ -18,10 +19,19 @@ _filter: "tuple[threading.Thread, int, int] | None" = None
 _guarding = False
 
 
-def mask_secret(secret: str) -> None:
-    """Print this text as *** from here on."""
+def mask_secret(secret: Any, name: str | None = None) -> None:
+    """Print this text as *** from here on. Of a dict, or with a `name`, mask only what has a sensitive name."""
+    if name is None:
+        name = "" if isinstance(secret, dict) else "secret"
+    for text in secrets_in(list(secret) if isinstance(secret, tuple | set) else secret, name):
+        _mask(text)
+
+
+def _mask(secret: str) -> None:
     global _secrets
-    forms = {secret, quote(secret, safe=""), repr(secret)[1:-1], secret.replace("'", "'\"'\"'")}
+    # As it is, and as it stands in a URL, in SQLAlchemy's URL, in Python, in JSON and in a shell command.
+    forms = {secret, quote(secret, safe=""), quote_plus(secret), quote(secret, safe=" +")}
+    forms |= {repr(secret)[1:-1], json.dumps(secret)[1:-1], secret.replace("'", "'\"'\"'")}
     fresh = {form.encode(errors="replace") for form in forms if len(form) >= _SHORTEST}
     _secrets = sorted(fresh.union(_secrets), key=len, reverse=True)
     if _guarding:

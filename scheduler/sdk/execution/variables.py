@@ -11,11 +11,21 @@ from urllib.parse import quote, urlencode
 from scheduler.model import connections
 from scheduler.model.spec import Json
 from scheduler.sdk import host
-from scheduler.sdk.exceptions import NotDefined
-from scheduler.sdk.execution import outside_text
+from scheduler.sdk.exceptions import NotDefined, TaskError
+from scheduler.sdk.execution import outside_text, providers
 from scheduler.sdk.execution.masking import mask_secret
 
 _NONE: Any = object()
+_PROVIDER_OF_TYPE = {
+    "aws": "amazon",
+    "gcpbigquery": "google",
+    "google_cloud_platform": "google",
+    "kubernetes": "cncf-kubernetes",
+    "mssql": "microsoft-mssql",
+    "redshift": "amazon",
+    "slackwebhook": "slack",
+    "wasb": "microsoft-azure",
+}
 
 
 def _stored(kind: host.Kind, name: str) -> Json | None:
@@ -26,6 +36,10 @@ def _stored(kind: host.Kind, name: str) -> Json | None:
 
 
 class LoggingMixin:
+    @classmethod
+    def logger(cls) -> logging.Logger:
+        return logging.getLogger("airflow.task")
+
     @property
     def log(self) -> logging.Logger:
         return logging.getLogger("airflow.task")
@@ -43,8 +57,7 @@ class Variable:
             return default_var if default is _NONE else default
         value = json.loads(text) if deserialize_json else text
         outside_text.received.append(value)
-        for secret in connections.secrets_in([text, value], key):
-            mask_secret(secret)
+        mask_secret([text, value], key)
         return value
 
     @staticmethod
@@ -84,8 +97,7 @@ class Connection:
         self.conn_id = conn_id
         parsed = connections.parse(conn_id, {"conn_type": conn_type, **fields})
         vars(self).update(parsed)
-        for secret in connections.secrets_in([parsed, self.extra_dejson]):
-            mask_secret(secret)
+        mask_secret({"fields": parsed, "extra": self.extra_dejson})
 
     @classmethod
     def get(cls, conn_id: str) -> Self:
@@ -106,6 +118,30 @@ class Connection:
 
     get_connection_from_secrets = get
 
+    @classmethod
+    async def async_get(cls, conn_id: str) -> Self:
+        return cls.get(conn_id)
+
+    def get_hook(self, *, hook_params: dict[str, Any] | None = None) -> Any:
+        """Return the hook that an installed provider has for this type of connection."""
+        entry = providers.find("connection-types", "connection-type", self.conn_type)
+        if not entry:
+            package = _PROVIDER_OF_TYPE.get(self.conn_type, self.conn_type.replace("_", "-"))
+            raise TaskError(
+                f"no installed provider has a hook for the type {self.conn_type!r} of connection {self.conn_id!r}. "
+                f"Correct the type, or install its provider, which may be apache-airflow-providers-{package}."
+            )
+        hook = providers.import_string(entry["hook-class-name"])
+        return hook(**{hook.conn_name_attr: self.conn_id}, **hook_params or {})
+
+    def to_dict(self, *, prune_empty: bool = False, validate: bool = True) -> Json:
+        fields = {name: getattr(self, name) for name in ("conn_id", *connections.FIELDS)}
+        fields["extra"] = self.extra_dejson
+        return {name: value for name, value in fields.items() if not (prune_empty and value in (None, {}))}
+
+    def as_json(self) -> str:
+        return json.dumps({name: value for name, value in self.to_dict(prune_empty=True).items() if name != "conn_id"})
+
     def __repr__(self) -> str:
         return self.conn_id
 
@@ -115,6 +151,12 @@ class Connection:
 
     def get_extra_dejson(self) -> Json:
         return self.extra_dejson
+
+    async def aextra_dejson(self) -> Json:
+        return self.extra_dejson
+
+    async def aget_uri(self) -> str:
+        return self.get_uri()
 
     def get_password(self) -> str | None:
         return self.password
@@ -142,7 +184,7 @@ class Connection:
 
 
 class BaseHook(LoggingMixin):
-    """The base of a user's own client for an outside system."""
+    """The base of a client for an outside system."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         pass
@@ -150,6 +192,14 @@ class BaseHook(LoggingMixin):
     @classmethod
     def get_connection(cls, conn_id: str) -> Connection:
         return Connection.get(conn_id)
+
+    @classmethod
+    async def aget_connection(cls, conn_id: str) -> Connection:
+        return cls.get_connection(conn_id)
+
+    @classmethod
+    def get_hook(cls, conn_id: str, hook_params: dict[str, Any] | None = None) -> Any:
+        return cls.get_connection(conn_id).get_hook(hook_params=hook_params)
 
     def get_conn(self) -> Any:
         raise NotImplementedError(f"{type(self).__name__} has no get_conn method")

@@ -15,38 +15,38 @@ from scheduler.sdk.execution.context import Context
 from scheduler.sdk.operators.python import PythonOperator
 
 
-def _skip_all_but(task: BaseOperator, context: Context, followed: Collection[str] = (), *, deep: bool = False) -> None:
+def _skip_all_but(task: BaseOperator, ti: Any, followed: Collection[str] = (), *, deep: bool = False) -> None:
     """Skip the tasks directly downstream, or with `deep` all that follow. Teardowns are never skipped."""
-    assert task.dag
-    ti = context["ti"]
-    after = task.get_flat_relative_ids() if deep else task.downstream_task_ids
-    work = {name for name in after if not task.dag.task_dict[name].is_teardown}
-    ti.skips = sorted(work.union(ti.downstream).difference(followed))  # the file may have lost an edge meanwhile
+    after = task.get_flat_relatives() if deep else task.downstream_list
+    work = {later.task_id for later in after if not later.is_teardown}
+    _skip(task, ti, work.union(ti.downstream).difference(followed))  # the file may have lost an edge meanwhile
+
+
+def _skip(task: BaseOperator, ti: Any, task_ids: Collection[str]) -> None:
+    ti.skips = sorted(task_ids)
     if ti.skips:
         task.log.info("Skipping %s", ", ".join(ti.skips))
 
 
-class BaseBranchOperator(BaseOperator):
-    """Skips the tasks directly downstream, but for those that `choose_branch` names and those that follow them."""
+class SkipMixin:
+    """Lets an operator skip tasks that are directly downstream of it."""
 
-    tasks_it_may_skip = "next"
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if issubclass(cls, BaseOperator) and cls.tasks_it_may_skip == "none":
+            cls.tasks_it_may_skip = "next"
 
-    def choose_branch(self, context: Context) -> str | Iterable[str] | None:
-        raise NotImplementedError(f"{type(self).__name__} has no choose_branch method")
+    def skip(self: Any, ti: Any, tasks: Iterable[BaseOperator]) -> None:
+        _skip(self, ti, {task.task_id for task in tasks if not task.is_teardown})
 
-    def execute(self, context: Context) -> Any:
-        return self.do_branch(context, self.choose_branch(context))
-
-    def do_branch(self, context: Context, chosen: str | Iterable[str] | None) -> Any:
-        assert self.dag
-        if isinstance(chosen, Iterable) and not isinstance(chosen, str | list | tuple | set):
-            chosen = list(chosen)
-        if isinstance(chosen, list | tuple | set):
-            names = list(chosen)
-        elif chosen is None:
+    def skip_all_except(self: Any, ti: Any, branch_task_ids: str | Iterable[str] | None) -> None:
+        """Skip the tasks directly downstream, but for those named and those that follow them."""
+        if isinstance(branch_task_ids, Iterable) and not isinstance(branch_task_ids, str):
+            names = list(branch_task_ids)
+        elif branch_task_ids is None:
             names = []
         else:
-            names = [chosen]
+            names = [branch_task_ids]
         followed: set[str] = set()
         for name in names:
             node = isinstance(name, str) and (self.dag.task_dict.get(name) or self.dag.task_group_dict.get(name))
@@ -56,8 +56,25 @@ class BaseBranchOperator(BaseOperator):
                 )
             for task in node.roots:
                 followed |= {task.task_id, *task.get_flat_relative_ids()}
-        _skip_all_but(self, context, followed)
+        _skip_all_but(self, ti, followed)
+
+
+class BranchMixIn(SkipMixin):
+    def do_branch(self, context: Context, chosen: str | Iterable[str] | None) -> Any:
+        if isinstance(chosen, Iterable) and not isinstance(chosen, str | list | tuple | set):
+            chosen = list(chosen)
+        self.skip_all_except(context["ti"], chosen)
         return chosen
+
+
+class BaseBranchOperator(BaseOperator, BranchMixIn):
+    """Skips the tasks directly downstream, but for those that `choose_branch` names and those that follow them."""
+
+    def choose_branch(self, context: Context) -> str | Iterable[str] | None:
+        raise NotImplementedError(f"{type(self).__name__} has no choose_branch method")
+
+    def execute(self, context: Context) -> Any:
+        return self.do_branch(context, self.choose_branch(context))
 
 
 class BranchPythonOperator(PythonOperator, BaseBranchOperator):
@@ -79,7 +96,7 @@ class ShortCircuitOperator(PythonOperator):
         condition = super().execute(context)
         if condition:
             return condition
-        _skip_all_but(self, context, deep=self.ignore_downstream_trigger_rules)
+        _skip_all_but(self, context["ti"], deep=self.ignore_downstream_trigger_rules)
         return None if context["ti"].skips and not self.mapped_over else condition
 
 
@@ -93,4 +110,4 @@ class LatestOnlyOperator(BaseOperator):
         schedule = schedule_of(context["dag"])
         latest = timetable(schedule).last_closed(utcnow()).start if schedule.repeats else run.logical_date
         if run.run_type != RunType.MANUAL and run.logical_date < latest:
-            _skip_all_but(self, context)
+            _skip_all_but(self, context["ti"])

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from scheduler.model.errors import UserError
 from scheduler.sdk import host
@@ -14,6 +14,9 @@ from scheduler.sdk.definitions.options import OperatorArguments
 from scheduler.sdk.exceptions import NotDefined, TaskError
 from scheduler.sdk.execution.context import Context
 from scheduler.sdk.execution.variables import Connection
+
+if TYPE_CHECKING:
+    from email.message import EmailMessage
 
 _DEFAULT_CONNECTION = "smtp_default"
 Addresses = str | Iterable[str] | None
@@ -74,6 +77,35 @@ def _listed(addresses: Addresses) -> str:
     return ", ".join(filter(None, map(str.strip, items)))
 
 
+def build_mime_message(
+    mail_from: str | None,
+    to: Addresses,
+    subject: str,
+    html_content: str,
+    files: Iterable[str] | None = None,
+    cc: Addresses = None,
+    bcc: Addresses = None,
+    mime_subtype: str = "mixed",
+    mime_charset: str = "utf-8",
+    custom_headers: dict[str, Any] | None = None,
+) -> tuple["EmailMessage", list[str]]:
+    """Return a message, and all the addresses that it goes to."""
+    from email.message import EmailMessage
+    from email.utils import formatdate, getaddresses
+
+    message = EmailMessage()
+    headers = {"From": mail_from, "To": _listed(to), "Cc": _listed(cc), "Bcc": _listed(bcc)}
+    for name, value in (headers | {"Subject": subject, "Date": formatdate()} | (custom_headers or {})).items():
+        if value:
+            message[name] = " ".join(str(value).split())
+    recipients = getaddresses([message[name] for name in ("To", "Cc", "Bcc") if name in message])
+    del message["Bcc"]
+    message.set_content(html_content, subtype="html", charset=mime_charset)
+    for path in map(Path, files or ()):
+        message.add_attachment(path.read_bytes(), maintype="application", subtype="octet-stream", filename=path.name)
+    return message, [address for _, address in recipients]
+
+
 def send_email(
     to: Addresses,
     subject: str,
@@ -92,21 +124,14 @@ def send_email(
 ) -> None:
     import smtplib
     import ssl
-    from email.message import EmailMessage
-    from email.utils import formatdate
 
     if dryrun:
         return
     server = _find_server(conn_id)
     sender = from_email or server.extra.get("from_email") or host.settings().smtp_mail_from
-    message = EmailMessage()
-    headers = {"From": sender, "To": _listed(to), "Cc": _listed(cc), "Bcc": _listed(bcc)}
-    for name, value in (headers | {"Subject": subject, "Date": formatdate()} | (custom_headers or {})).items():
-        if value:
-            message[name] = " ".join(str(value).split())
-    message.set_content(html_content, subtype="html", charset=mime_charset)
-    for path in map(Path, files or ()):
-        message.add_attachment(path.read_bytes(), maintype="application", subtype="octet-stream", filename=path.name)
+    message, recipients = build_mime_message(
+        sender, to, subject, html_content, files, cc, bcc, mime_subtype, mime_charset, custom_headers
+    )
     tls = ssl.create_default_context()
     timeout = float(server.extra.get("timeout", 30))
     if server.ssl:
@@ -118,7 +143,7 @@ def send_email(
             client.starttls(context=tls)
         if server.user:
             client.login(server.user, server.password or "")
-        if refused := client.send_message(message):
+        if refused := client.send_message(message, to_addrs=recipients):
             raise TaskError(f"the mail server took the message, but not for {', '.join(refused)}")
 
 

@@ -15,6 +15,7 @@ from scheduler.sdk import arguments, host
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.options import OperatorArguments, PythonArguments, SensorArguments, SensorOptions
 from scheduler.sdk.exceptions import (
+    DeferralTimeout,
     FailTask,
     NotDefined,
     Reschedule,
@@ -24,6 +25,7 @@ from scheduler.sdk.exceptions import (
     TaskTimeout,
 )
 from scheduler.sdk.execution.context import Context
+from scheduler.sdk.execution.instances import TaskInstance
 from scheduler.sdk.execution.masking import masked
 from scheduler.sdk.execution.variables import Connection
 from scheduler.sdk.operators.bash import run_shell, shell_environment
@@ -67,12 +69,16 @@ class BaseSensorOperator(BaseOperator):
         self.poke_interval = arguments.duration("poke_interval", poke_interval).total_seconds()
         self.timeout = arguments.duration("timeout", timedelta(days=7) if timeout is None else timeout).total_seconds()
         self.mode = arguments.choice("mode", mode, ("poke", "reschedule"))
-        self.deferrable = deferrable
+        self.deferrable = deferrable or vars(self).get("deferrable", False)  # a subclass may have set its own
         self.soft_fail = soft_fail
         self.silent_fail = silent_fail
         self.never_fail = never_fail
         self.exponential_backoff = exponential_backoff
         self.max_wait = arguments.duration("max_wait", max_wait or timedelta(days=1)).total_seconds()
+
+    @property
+    def reschedule(self) -> bool:
+        return self.mode == "reschedule"
 
     def poke(self, context: Context) -> Any:
         raise NotImplementedError(f"{type(self).__name__} has no poke method")
@@ -94,10 +100,20 @@ class BaseSensorOperator(BaseOperator):
             raise
         return found.xcom_value if isinstance(found, PokeReturnValue) else None
 
+    def resume_execution(self, next_method: str, next_kwargs: dict[str, Any] | None, context: Context) -> Any:
+        try:
+            return super().resume_execution(next_method, next_kwargs, context)
+        except TaskError as error:
+            if self.soft_fail or self.never_fail:
+                raise SkipTask(str(error)) from error
+            if isinstance(error, DeferralTimeout):
+                raise SensorTimeout(str(error)) from None
+            raise
+
     def _poke_until_done(self, context: Context) -> Any:
-        ti = context["ti"]
+        ti = context.get("ti")  # a unit test may give none
         told = None  # what the log last said that it waits for
-        began = arguments.in_utc(ti.start_date)
+        began = arguments.in_utc(ti.start_date) if isinstance(ti, TaskInstance) else utcnow()
         while not (found := self._poke_once(context)):
             awaited = masked(self.awaited(context))[:_LONGEST_WAIT_TEXT]
             waited = (utcnow() - began).total_seconds()
@@ -106,13 +122,13 @@ class BaseSensorOperator(BaseOperator):
             wait = min(self._seconds_to_wait(context, waited), self.timeout - waited)
             if awaited != told:
                 self.log.info("The sensor waits for %s", awaited)
-            if self.deferrable or self.mode == "reschedule":
+            if self.deferrable or self.reschedule:
                 later = Reschedule(utcnow() + timedelta(seconds=wait))
                 later.waits_for = awaited
                 raise later
-            if awaited != told:
+            if awaited != told and isinstance(ti, TaskInstance):
                 host.stored().note_wait(ti.dag_id, ti.run_id, (ti.task_id, ti.map_index), began, awaited)
-                told = awaited
+            told = awaited
             time.sleep(wait)
         return found
 

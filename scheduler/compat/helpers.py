@@ -1,0 +1,141 @@
+"""The small functions of Airflow that providers call."""
+
+import hashlib
+import os
+import pkgutil
+import re
+import signal
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from types import ModuleType
+from typing import Any, NoReturn
+
+from scheduler.model.connections import MASK, is_sensitive
+from scheduler.sdk import arguments
+from scheduler.sdk.exceptions import TaskError, TaskTimeout
+from scheduler.sdk.execution.context import Context
+from scheduler.sdk.execution.masking import masked
+from scheduler.sdk.operators.python import keywords_for
+
+
+class ArgNotSet:
+    """Stands for an argument that was not given, where `None` means something else."""
+
+
+NOTSET = ArgNotSet()
+
+
+def is_arg_set(value: object) -> bool:
+    return not isinstance(value, ArgNotSet)
+
+
+def exactly_one(*values: object) -> bool:
+    return len([value for value in values if value]) == 1
+
+
+def at_most_one(*values: object) -> bool:
+    return len([value for value in values if is_arg_set(value) and value]) <= 1
+
+
+def chunks(items: Sequence[Any], chunk_size: int) -> Iterator[Sequence[Any]]:
+    size = arguments.whole("chunk_size", chunk_size, 1)
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def merge_dicts(dict1: dict[Any, Any], dict2: dict[Any, Any]) -> dict[Any, Any]:
+    """Lay the second over the first, at every depth."""
+    in_both = [key for key in dict2 if isinstance(dict1.get(key), dict) and isinstance(dict2[key], dict)]
+    return {**dict1, **dict2} | {key: merge_dicts(dict1[key], dict2[key]) for key in in_both}
+
+
+def prune_dict(val: Any, mode: str = "strict") -> Any:
+    """Drop every `None` from nested dicts and lists, or in the mode "truthy" all that is false."""
+    drops_false = arguments.choice("mode", mode, ("strict", "truthy")) == "truthy"
+
+    def stays(item: Any) -> bool:
+        return bool(item) if drops_false else item is not None
+
+    if isinstance(val, dict):
+        pruned = {key: prune_dict(item, mode) for key, item in val.items()}
+        return {key: item for key, item in pruned.items() if stays(item)}
+    if isinstance(val, list):
+        return list(filter(stays, (prune_dict(item, mode) for item in val)))
+    return val
+
+
+def validate_key(k: str, max_length: int = 250) -> None:
+    if not re.fullmatch(rf"[\w.-]{{1,{max_length}}}", k):
+        raise TaskError(f"{k!r} must be up to {max_length} letters, digits, dashes, dots and underscores")
+
+
+def convert_camel_to_snake(camel_str: str) -> str:
+    return re.sub(r"(?<=.)[A-Z]+", r"_\g<0>", camel_str).lower()
+
+
+def to_boolean(text: str | None) -> bool:
+    return (text or "").strip().lower() in ("1", "on", "t", "true", "y", "yes")
+
+
+def md5(data: bytes = b"", /) -> Any:
+    return hashlib.md5(data, usedforsecurity=False)
+
+
+def qualname(item: Any) -> str:
+    named = item if callable(item) and hasattr(item, "__name__") else type(item)
+    return f"{named.__module__}.{named.__name__}"
+
+
+def is_valid_dotpath(path: object) -> bool:
+    return isinstance(path, str) and all(part.isidentifier() for part in path.split("."))
+
+
+def iter_namespace(package: ModuleType) -> Iterator[pkgutil.ModuleInfo]:
+    return pkgutil.iter_modules(package.__path__, f"{package.__name__}.")
+
+
+def context_merge(context: Context, *args: Any, **kwargs: Any) -> None:
+    context.update(*args, **kwargs)
+
+
+def determine_kwargs(func: Callable[..., Any], args: Sequence[Any], kwargs: Context) -> Mapping[str, Any]:
+    """Return those of the values that the function takes, beside `args`."""
+    return keywords_for(func, args, {}, kwargs)
+
+
+def redact(value: Any, name: str | None = None) -> Any:
+    """Return a value with the known secrets masked, and all that stands under a sensitive name."""
+    if isinstance(value, dict):
+        return {key: redact(item, name if is_sensitive(name or "") else str(key)) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [redact(item, name) for item in value]
+    if isinstance(value, str):
+        return MASK if is_sensitive(name or "") else masked(value)
+    return value
+
+
+@contextmanager
+def patch_environ(new_env_variables: Mapping[str, str]) -> Iterator[None]:
+    before = {name: os.environ.get(name) for name in new_env_variables}
+    os.environ.update(new_env_variables)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
+
+
+@contextmanager
+def timeout(seconds: float = 1, error_message: str = "Timeout") -> Iterator[None]:
+    def ring(*_: object) -> NoReturn:
+        raise TaskTimeout(error_message)
+
+    handler = signal.signal(signal.SIGALRM, ring)
+    outer, _ = signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, outer)
+        signal.signal(signal.SIGALRM, handler)
