@@ -9,8 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from scheduler.compat.timezone import utcnow
 from scheduler.model.records import UNMAPPED
 from scheduler.model.states import ENDED_TASK, FAILED_TASK, RunState, TaskState
-from scheduler.sdk import host
-from scheduler.sdk.definitions.dag import DAG
+from scheduler.sdk import arguments, host
 from scheduler.sdk.execution import instances, xcom
 from scheduler.sdk.operators import sensors
 
@@ -119,10 +118,6 @@ def trigger_dag(
         date = arguments.in_utc(date.replace(microsecond=0) if replace_microseconds else date)
     given = json.loads(conf) if isinstance(conf, str) else conf
     return SimpleNamespace(dag_id=dag_id, run_id=host.stored().trigger(dag_id, date, given, run_id, reset=False))
-
-
-def check_cycle(dag: DAG) -> None:
-    dag.topological_sort()
 
 
 def apply_defaults(function: T) -> T:

@@ -61,5 +61,8 @@ def home() -> Path:
 
 def stored() -> Stored:
     if not (project and connect):
-        raise UserError("Stored data is at hand only when minisched runs the file. Try `minisched dags test`.")
+        raise UserError(
+            "Stored data is at hand only when minisched runs the file. "
+            "Try `minisched dags test`, or in a test `import scheduler.testing`."
+        )
     return connect(project)

@@ -148,6 +148,10 @@ class DAG:
         return os.path.dirname(self.fileloc)
 
     @property
+    def relative_fileloc(self) -> str:
+        return os.path.relpath(self.fileloc, host.project.dags_folder if host.project else self.folder)
+
+    @property
     def timezone(self) -> tzinfo:
         return pendulum.timezone(arguments.zone_name(self.first_date))
 
@@ -224,6 +228,11 @@ class DAG:
 
     def has_task_group(self, task_group_id: str) -> bool:
         return task_group_id in self.task_group_dict
+
+    def check_cycle(self) -> None:
+        self.topological_sort()
+
+    validate = check_cycle
 
     def topological_sort(self) -> tuple["BaseOperator", ...]:
         """Return the tasks, each after all of its upstream tasks."""

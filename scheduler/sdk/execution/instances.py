@@ -1,7 +1,7 @@
 """The run and the task instance that a task sees as `dag_run` and `ti`."""
 
 import socket
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -66,6 +66,7 @@ class DagRun:
     start_date: DateTime
     end_date: datetime | None = None
     state: str = "running"
+    stored: Callable[[], host.Stored] = field(default=host.stored, repr=False)  # each `dag.test()` has its own
 
     @property
     def execution_date(self) -> DateTime:
@@ -79,7 +80,7 @@ class DagRun:
         return self.state
 
     def get_task_instances(self, state: str | Collection[str] | None = None) -> list["TaskInstance"]:
-        run = host.stored().run(self.dag_id, arguments.in_utc(self.logical_date))
+        run = self.stored().run(self.dag_id, arguments.in_utc(self.logical_date))
         wanted = [state] if isinstance(state, str) else state
         names = "task_id", "map_index", "try_number", "state", "start_date", "end_date"
         rows = (row for row in (run["tasks"] if run else ()) if not wanted or is_among(row["state"], wanted))
@@ -181,7 +182,7 @@ class TaskInstance:
         """Return one task's value, or a list for several tasks or a mapped one. With no task, return the latest."""
         names = _as_list(task_ids)
         run = run_id or arguments.in_utc(self.logical_date)
-        rows = host.stored().xcoms(dag_id or self.dag_id, run, names, key, earlier=include_prior_dates)
+        rows = self.dag_run.stored().xcoms(dag_id or self.dag_id, run, names, key, earlier=include_prior_dates)
         in_this_run = dag_id in (None, self.dag_id) and run_id in (None, self.run_id)
         if key in self.pushed and in_this_run and self.task_id in (names or [self.task_id]):
             rows.append((self.task_id, self.map_index, self.pushed[key]))

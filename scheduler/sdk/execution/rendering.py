@@ -71,12 +71,11 @@ class Templater:
 
     def resolve_template_files(self) -> None:
         """Put the text of each template file, still unrendered, in place of its name."""
-        environment = templates.environment(self, self._dag)
 
         def resolved(value: Any) -> Any:
             if not isinstance(value, str) or any(value is given for given in self.values_from_tasks):
                 return value
-            file = templates.template_file(self, environment, value)
+            file = templates.template_file(self, self._dag, value)
             return _FileText(Path(file.filename).read_text("utf-8-sig")) if file and file.filename else value
 
         for name in self.template_fields:

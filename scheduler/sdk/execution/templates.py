@@ -67,8 +67,12 @@ def compiled(environment: jinja2.Environment, text: str) -> jinja2.Template:
     return environment.from_string(text)
 
 
-def template_file(owner: "Templater", environment: jinja2.Environment, text: str) -> jinja2.Template | None:
+def template_file(owner: "Templater", dag: "DAG | None", text: str) -> jinja2.Template | None:
     """Return the template that a field's text names, if it names one."""
+    return _from_file(owner, environment(owner, dag), text)
+
+
+def _from_file(owner: "Templater", environment: jinja2.Environment, text: str) -> jinja2.Template | None:
     if not text.endswith(tuple(owner.template_ext)):
         return None
     try:
@@ -83,7 +87,7 @@ def template_file(owner: "Templater", environment: jinja2.Environment, text: str
 def template_for(
     owner: "Templater", dag: "DAG | None", environment: jinja2.Environment, text: str
 ) -> jinja2.Template | None:
-    if from_file := template_file(owner, environment, text):
+    if from_file := _from_file(owner, environment, text):
         return from_file
     may_have_tags = "{" in text or (dag and dag.jinja_environment_kwargs)  # which can choose other delimiters
     return compiled(environment, text) if may_have_tags else None
