@@ -44,7 +44,8 @@ class Inline:
     def load(self, source):
         """Run a file, which can call `note(value)`, and return its last DAG."""
         self.module.note = lambda value: self.notes.append(json.loads(json.dumps(value, default=str)))
-        code = compile(HEADER + textwrap.dedent(source), str(self.home / "d.py"), "exec")
+        (path := self.home / "d.py").write_text(HEADER + textwrap.dedent(source))
+        code = compile(path.read_text(), str(path), "exec")
         exec(code, vars(self.module))
         self.dags = {dag.dag_id: dag for dag in DAG.declared}
         DAG.declared.clear()

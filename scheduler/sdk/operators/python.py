@@ -45,6 +45,7 @@ class PythonOperator(BaseOperator):
         self.templates_dict = templates_dict
 
     def execute(self, context: Context) -> Any:
+        context = context or {}  # a unit test may give none
         given = arguments.mapping("op_kwargs", self.op_kwargs)
         context["templates_dict"] = self.templates_dict
         merge_op_kwargs(context, given)

@@ -111,7 +111,7 @@ class BaseSensorOperator(BaseOperator):
             raise
 
     def _poke_until_done(self, context: Context) -> Any:
-        ti = context.get("ti")  # a unit test may give none
+        ti = context and context.get("ti")  # a unit test may give none
         told = None  # what the log last said that it waits for
         began = arguments.in_utc(ti.start_date) if isinstance(ti, TaskInstance) else utcnow()
         while not (found := self._poke_once(context)):

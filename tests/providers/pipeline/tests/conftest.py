@@ -1,0 +1,1 @@
+import scheduler.testing  # noqa: F401
