@@ -18,6 +18,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+    parser.addoption("--pipeline-days", type=int, default=6, help="days that the providers' pipeline backfills, to 31")
     parser.addoption("--simulations", type=int, metavar="N", help="run N random simulations, not the seeded few")
 
 

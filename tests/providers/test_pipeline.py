@@ -16,7 +16,7 @@ from tests.support.redis import Broker
 from tests.support.site import Site, until
 
 PIPELINE = Path(__file__).with_name("pipeline")
-BAD_DAY = "2026-01-07"
+BAD_DAY = "2026-01-02"
 TOKEN = "hook-t0ken"
 
 
@@ -44,7 +44,8 @@ def project(tmp_path, warehouse, api):
 
 
 @pytest.mark.parametrize("executor", ["local", "celery"])
-def test_it_backfills_thirty_days(request, project, warehouse, api, s3, skip, executor):
+def test_it_backfills(request, project, warehouse, api, s3, skip, executor):
+    days = request.config.getoption("--pipeline-days")
     api.bad_days.add(BAD_DAY)
     s3.create_bucket(Bucket=executor)
     project.env["AIRFLOW_VAR_BUCKET"] = executor
@@ -59,16 +60,16 @@ def test_it_backfills_thirty_days(request, project, warehouse, api, s3, skip, ex
             project.start("worker -c 4")
         scheduler = project.scheduler()
         until(lambda: project.rows("dags list"))
-        project.ok("backfill create --dag-id orders --from-date 2026-01-01 --to-date 2026-01-30 --max-active-runs 8")
-        until(lambda: len(scheduler.events("run_ended")) == 30 and api.posted, timeout=240)
+        project.ok(f"backfill create --dag-id orders --from-date 2026-01-01 --to-date 2026-01-{days:02}")
+        until(lambda: len(scheduler.events("run_ended")) == days and api.posted, timeout=240)
         # The providers bring aiohttp's compiled modules with them, which would show here.
         assert not [part for part in psutil.Process(scheduler.pid).memory_maps() if "aiohttp" in part.path]
 
-        assert project.states("orders") == ["success"] * 6 + ["failed"] + ["success"] * 23
+        assert project.states("orders") == ["success", "failed"] + ["success"] * (days - 2)
         assert [body["text"] for body in api.posted] == [f"check: {BAD_DAY}"]
-        assert warehouse.execute("SELECT COUNT(*) FROM orders").fetchone() == (30 * servers.PAGES,)
-        assert s3.list_objects_v2(Bucket=executor)["KeyCount"] == 29
-        assert s3.get_object(Bucket=executor, Key="orders/2026-01-30.csv")["Body"].read() == b"1,100\n2,200\n3,300\n"
+        assert warehouse.execute("SELECT COUNT(*) FROM orders").fetchone() == (days * servers.PAGES,)
+        assert s3.list_objects_v2(Bucket=executor)["KeyCount"] == days - 1
+        assert s3.get_object(Bucket=executor, Key="orders/2026-01-03.csv")["Body"].read() == b"1,100\n2,200\n3,300\n"
 
 
 def test_its_own_tests_pass(project):

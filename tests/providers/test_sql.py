@@ -52,7 +52,7 @@ def test_the_sensor_waits_for_a_row(run):
 def test_a_transfer_copies_rows_to_another_database(inline, run, options):
     run(f"""
         copy = GenericTransfer(task_id="copy", source_conn_id="db", destination_conn_id="other", sql="SELECT * FROM sales ORDER BY cents",
-                               destination_table="copied", preoperator="CREATE TABLE IF NOT EXISTS copied (day, cents)", {options})
+                               destination_table="copied", preoperator="CREATE TABLE IF NOT EXISTS copied (day, cents INTEGER)", {options})
         filled >> copy >> SQLExecuteQueryOperator(task_id="t", conn_id="other", sql="SELECT * FROM copied")
     """)
     assert inline.returned() == [("2026-01-01", 5), ("x", 7)]

@@ -31,11 +31,12 @@ class Inline:
         with (
             closing(Sim(home, db)) as sim,
             as_a_child_process(sim.project),
-            mock.patch.dict(sys.modules, {module.__name__: module}),
             mock.patch.object(host, "names_past_success", True),
             mock.patch.object(masking, "_secrets", []),
         ):
+            sys.modules[module.__name__] = module
             yield cls(sim, module)
+            del sys.modules[module.__name__]
 
     def __init__(self, sim, module):
         self.sim, self.home, self.module = sim, sim.project.home, module

@@ -89,7 +89,8 @@ def neighbour(dag: "DAG", at: datetime, *, later: bool) -> datetime | None:
     if not schedule.repeats:
         return None
     points = timetable(schedule)
-    return moment(points.after(in_utc(at)) if later else points.before(in_utc(at)))
+    at = in_utc(at)
+    return moment(points.after(points.floor(at)) if later else points.before(points.ceiling(at)))
 
 
 def _plain(schedule: Any, zone: str | int) -> ScheduleSpec:
