@@ -31,11 +31,12 @@ class Inline:
         with (
             closing(Sim(home, db)) as sim,
             as_a_child_process(sim.project),
-            mock.patch.dict(sys.modules, {module.__name__: module}),
             mock.patch.object(host, "names_past_success", True),
             mock.patch.object(masking, "_secrets", []),
         ):
+            sys.modules[module.__name__] = module
             yield cls(sim, module)
+            del sys.modules[module.__name__]
 
     def __init__(self, sim, module):
         self.sim, self.home, self.module = sim, sim.project.home, module
@@ -44,7 +45,8 @@ class Inline:
     def load(self, source):
         """Run a file, which can call `note(value)`, and return its last DAG."""
         self.module.note = lambda value: self.notes.append(json.loads(json.dumps(value, default=str)))
-        code = compile(HEADER + textwrap.dedent(source), str(self.home / "d.py"), "exec")
+        (path := self.home / "d.py").write_text(HEADER + textwrap.dedent(source))
+        code = compile(path.read_text(), str(path), "exec")
         exec(code, vars(self.module))
         self.dags = {dag.dag_id: dag for dag in DAG.declared}
         DAG.declared.clear()

@@ -1,7 +1,7 @@
 """The run and the task instance that a task sees as `dag_run` and `ti`."""
 
 import socket
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -66,6 +66,7 @@ class DagRun:
     start_date: DateTime
     end_date: datetime | None = None
     state: str = "running"
+    stored: Callable[[], host.Stored] = field(default=host.stored, repr=False)  # each `dag.test()` has its own
 
     @property
     def execution_date(self) -> DateTime:
@@ -79,7 +80,7 @@ class DagRun:
         return self.state
 
     def get_task_instances(self, state: str | Collection[str] | None = None) -> list["TaskInstance"]:
-        run = host.stored().run(self.dag_id, arguments.in_utc(self.logical_date))
+        run = self.stored().run(self.dag_id, arguments.in_utc(self.logical_date))
         wanted = [state] if isinstance(state, str) else state
         names = "task_id", "map_index", "try_number", "state", "start_date", "end_date"
         rows = (row for row in (run["tasks"] if run else ()) if not wanted or is_among(row["state"], wanted))
@@ -121,6 +122,22 @@ class TaskInstance:
     @property
     def operator(self) -> str | None:
         return self.task.task_type if self.task else None
+
+    def get_dagrun(self) -> DagRun:
+        return self.dag_run
+
+    @staticmethod
+    def get_task_states(
+        dag_id: str, *, task_ids: Collection[str], run_ids: Collection[str], map_index: int | None = None
+    ) -> dict[str, dict[str, str]]:
+        """Return states by run and task. A provider's trigger asks this before it cancels a job."""
+        found: dict[str, dict[str, str]] = {}
+        for run_id in run_ids:
+            for row in (host.stored().run(dag_id, run_id) or {}).get("tasks", ()):
+                if row["task_id"] in task_ids and map_index in (None, row["map_index"]):
+                    suffix = "" if row["map_index"] == UNMAPPED else f"_{row['map_index']}"
+                    found.setdefault(run_id, {})[row["task_id"] + suffix] = row["state"]
+        return found
 
     @property
     def hostname(self) -> str:
@@ -165,7 +182,7 @@ class TaskInstance:
         """Return one task's value, or a list for several tasks or a mapped one. With no task, return the latest."""
         names = _as_list(task_ids)
         run = run_id or arguments.in_utc(self.logical_date)
-        rows = host.stored().xcoms(dag_id or self.dag_id, run, names, key, earlier=include_prior_dates)
+        rows = self.dag_run.stored().xcoms(dag_id or self.dag_id, run, names, key, earlier=include_prior_dates)
         in_this_run = dag_id in (None, self.dag_id) and run_id in (None, self.run_id)
         if key in self.pushed and in_this_run and self.task_id in (names or [self.task_id]):
             rows.append((self.task_id, self.map_index, self.pushed[key]))
@@ -173,11 +190,11 @@ class TaskInstance:
         if indexes is not None:
             rows = [row for row in rows if row[1] in indexes]
         if names is None:
-            return _pulled(rows[-1][2]) if rows else default
+            return pulled(rows[-1][2]) if rows else default
 
         found: dict[str, dict[int, Any]] = {name: {} for name in names}
         for name, index, text in sorted(rows, key=lambda row: row[1]):
-            found[name][index] = _pulled(text)
+            found[name][index] = pulled(text)
         if indexes is not None:
             values = [found[name].get(index, default) for name in names for index in indexes]
             return values[0] if isinstance(task_ids, str) and isinstance(map_indexes, int) else values
@@ -193,7 +210,7 @@ def _as_list(one_or_many: str | int | Iterable[Any] | None) -> list[Any] | None:
     return [one_or_many] if isinstance(one_or_many, str | int) else list(one_or_many)
 
 
-def _pulled(text: str) -> Any:
+def pulled(text: str) -> Any:
     value = xcom.decode(text)
     outside_text.received.append(value)
     return value
