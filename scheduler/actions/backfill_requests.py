@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import islice
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from scheduler.actions.cascades import Plan
 from scheduler.actions.dates import check_order, left_out_by_bare_date
 from scheduler.actions.workspace import Workspace, check_params, select_tasks
 from scheduler.model.errors import Conflict, Invalid
@@ -19,10 +20,13 @@ from scheduler.model.messages import Field, Message, NewBackfill, SteerBackfill,
 from scheduler.model.records import Backfill, Dag
 from scheduler.model.spec import DagSpec, Json
 from scheduler.model.states import BackfillState, PointOutcome, Reprocess
+from scheduler.model.waits import PointsBlocked
 from scheduler.rules.backfill_plan import Decision, decide_point, seconds_for, windows_ahead
+from scheduler.rules.cascade import Points, whole
 from scheduler.rules.timetables.points import timetable
 from scheduler.rules.workers import backfill_share, ready_slots
 from scheduler.store import backfills, dags, runs, snapshots, workers
+from scheduler.store.database import touch
 
 DEFAULT_CAP = 10
 _RATE = re.compile(r"(?P<runs>\d+(\.\d+)?)\s*(runs?\s*)?(/|per)\s*(?P<units>\d*)\s*(?P<unit>[a-z]+?)s?")
@@ -32,6 +36,7 @@ _UNITS |= {"h": 3600, "hr": 3600, "hour": 3600, "d": 86400, "day": 86400}
 _IDENTITY = (
     *("from_date", "to_date", "reprocess_behavior", "only_failed_tasks"),
     *("max_active_runs", "run_backwards", "selected", "conf", "max_failures", "start_gap"),
+    *("cascade", "fill_upstream"),
 )
 
 
@@ -50,6 +55,8 @@ class Request:
     conf: Json | None = None
     max_failures: int | None = None
     max_rate: str | None = None
+    cascade: bool = False
+    fill_upstream: bool = False
     to_field: Field = Field.TO_DATE  # what the person calls the to date, for the notes
 
 
@@ -58,18 +65,24 @@ class Draft:
     backfill: Backfill
     dag: Dag
     spec: DagSpec
+    points: Points | None = None  # in a cascade, those that this part runs
+    others: list["Draft"] = field(default_factory=list)  # the cascade's other parts
+
+    @property
+    def parts(self) -> list["Draft"]:
+        return [self, *self.others]
 
 
 class DryRun(NamedTuple):
-    to_run: list[Decision]
+    to_run: list[tuple[str, Decision]]  # each with its DAG's id
     tally: Counter[PointOutcome]  # of the points that were looked at
     total: int
     seconds: float | None  # that it should take, if the DAG has run before
 
 
-def check_count(field: Field, count: int | None) -> None:
+def check_count(name: Field, count: int | None) -> None:
     if count is not None and not 1 <= count <= LARGEST_NUMBER:
-        raise Invalid(field, f" is {count}. It must be at least 1, and at most {LARGEST_NUMBER:,}.")
+        raise Invalid(name, f" is {count}. It must be at least 1, and at most {LARGEST_NUMBER:,}.")
 
 
 def parse_rate(text: str | None) -> float | None:
@@ -111,7 +124,7 @@ def draft(ws: Workspace, request: Request) -> Draft:
         )
     now = ws.now()
     first, last, total = _points(ws, request, spec, now)
-    failed_only = request.only_failed_tasks and request.reprocess != Reprocess.COMPLETED
+    failed_only = request.only_failed_tasks and request.reprocess in (Reprocess.NONE, Reprocess.FAILED)
     backfill = Backfill(
         dag_id=dag.dag_id,
         from_date=request.first.at,
@@ -130,6 +143,8 @@ def draft(ws: Workspace, request: Request) -> Draft:
         max_failures=request.max_failures,
         start_gap=start_gap,
         created_at=now,
+        cascade=request.cascade,
+        fill_upstream=request.fill_upstream,
     )
     if spec.start_date and first < spec.start_date:
         ws.note(
@@ -144,7 +159,58 @@ def draft(ws: Workspace, request: Request) -> Draft:
             ws.note(f"Warning: {finding['file']}:{finding['line']}: {finding['message']}")
     if on_past:
         _note_stale_runs(ws, backfill)
-    return Draft(backfill, dag, spec)
+    drafted = Draft(backfill, dag, spec)
+    if request.cascade or request.fill_upstream:
+        _plan_parts(ws, drafted)
+    return drafted
+
+
+def _plan_parts(ws: Workspace, drafted: Draft) -> None:
+    """Choose the points of each DAG. The dry run shows this plan, and it is what runs."""
+    asked = drafted.backfill
+    ws.refresh()
+    with ws.db.read() as tx:
+        plan = Plan(ws, tx, *snapshots.lineage(tx))
+        # A run in flight may have read the old data, so it is waited for and then rerun.
+        in_flight_too = asked.reprocess_behavior == Reprocess.COMPLETED
+        decisions = _decisions(tx, drafted)
+        plan.add(asked.dag_id, (decision.window.start for decision in decisions if decision.runs or in_flight_too))
+        if left_alone := asked.total - len(plan.points[asked.dag_id]):
+            ws.note(f"{left_alone} window(s) of {asked.dag_id} in the range are left alone, by ", Field.REPROCESS, ".")
+        if asked.fill_upstream:
+            plan.fill_upstream(asked.dag_id, windows_ahead(asked))
+        if asked.cascade:
+            plan.cascade()
+    for dag_id in plan.lineage.below(*plan.points):
+        if dag_id != asked.dag_id and plan.points.get(dag_id):
+            spec = plan.lineage.specs[dag_id]
+            drafted.others.append(Draft(_other_part(asked, spec), plan.dags[dag_id], spec))
+    for part in drafted.parts:
+        backfill = part.backfill
+        part.points = plan.points[backfill.dag_id]
+        if stretches := part.points.stretches:
+            backfill.first_point, backfill.last_point = stretches[0][0], stretches[-1][1]
+        backfill.total = len(part.points)
+        backfill.cursor = backfill.first_point if backfill.run_backwards else backfill.last_point
+        backfill.retrying = True
+
+
+def _other_part(asked: Backfill, spec: DagSpec) -> Backfill:
+    """The tasks, conf and rate that were asked for are for the DAG that was named."""
+    on_past = any(task.depends_on_past for task in spec.tasks.values())
+    return replace(
+        asked,
+        dag_id=spec.dag_id,
+        schedule=spec.schedule,
+        reprocess_behavior=Reprocess.STALE,
+        only_failed_tasks=False,
+        max_active_runs=min(DEFAULT_CAP if asked.cap_is_default else asked.max_active_runs, spec.max_active_runs),
+        cap_is_default=True,
+        run_backwards=asked.run_backwards and not on_past,
+        selected=None,
+        conf=None,
+        start_gap=None,
+    )
 
 
 def _points(ws: Workspace, request: Request, spec: DagSpec, now: datetime) -> tuple[datetime, datetime, int]:
@@ -190,32 +256,68 @@ def preview(ws: Workspace, drafted: Draft) -> Iterator[Decision]:
     with ws.db.read() as tx:
         if other := overlapping(tx, drafted.backfill):
             ws.note(
-                f"Backfill {other.id} is open and overlaps this range, so this one would be refused until that ends."
+                f"Backfill {other.main_id} is open and overlaps this range, ",
+                "so this one would be refused until that ends.",
             )
-        ahead = windows_ahead(drafted.backfill)
-        while windows := list(islice(ahead, 5000)):
-            history = snapshots.history(tx, drafted.dag, windows)
-            yield from (decide_point(drafted.backfill, drafted.spec, window, history) for window in windows)
+        yield from _decisions(tx, drafted)
+
+
+def _decisions(tx: Connection, drafted: Draft) -> Iterator[Decision]:
+    ahead = windows_ahead(drafted.backfill) if drafted.points is None else drafted.points.windows()
+    while windows := list(islice(ahead, 5000)):
+        history = snapshots.history(tx, drafted.dag, windows)
+        for window in windows:
+            if drafted.points is None:
+                yield decide_point(drafted.backfill, drafted.spec, window, history)
+            else:
+                run = history.runs.get(window.start)
+                yield Decision(window, PointOutcome.RERUN if run else PointOutcome.CREATED, run)
 
 
 def create(ws: Workspace, drafted: Draft, *, attach: bool = False) -> Backfill:
     """Store the backfill. With `attach`, an open one that was asked for in the same words goes on instead."""
     backfill = drafted.backfill
-    with ws.change(backfill.dag_id) as tx:
-        if not (other := overlapping(tx, backfill)):
-            backfills.insert(tx, backfill)
+    with ws.change(*(part.dag.dag_id for part in drafted.parts)) as tx:
+        if not (attach and (same := _same_request(tx, backfill))):
+            for part in drafted.parts:
+                _store(tx, part, backfill)
             return backfill
-        if not attach or any(getattr(other, name) != getattr(backfill, name) for name in _IDENTITY):
-            raise overlap_error(other)
-        if other.state == BackfillState.PAUSED:
-            backfills.resume(tx, other)
-    ws.note(f"Going on with backfill {other.id}, which is the same request.")
-    return other
+        resume_paused(tx, backfills.parts(tx, same))
+    ws.note(f"Going on with backfill {same.id}, which is the same request.")
+    return same
+
+
+def _store(tx: Connection, part: Draft, first: Backfill) -> None:
+    if other := overlapping(tx, part.backfill):
+        raise overlap_error(other)
+    backfills.insert(tx, part.backfill)
+    if part.points is not None:
+        backfills.change(tx, part.backfill, group_id=first.id)
+        backfills.plan_points(tx, part.backfill, (window.start for window in part.points.windows()))
+
+
+def _same_request(tx: Connection, backfill: Backfill) -> Backfill | None:
+    for main_id in {other.main_id for other in backfills.search(tx, only_open=True)}:
+        other = backfills.get(tx, main_id)
+        if other.dag_id == backfill.dag_id and all(
+            getattr(other, name) == getattr(backfill, name) for name in _IDENTITY
+        ):
+            return other
+    return None
+
+
+def resume_paused(tx: Connection, parts: list[Backfill]) -> None:
+    """Let the paused parts go on, and with them any that gave up waiting for those."""
+    if any(part.state == BackfillState.PAUSED for part in parts):
+        for part in parts:
+            if part.state == BackfillState.PAUSED or isinstance(part.blocker, PointsBlocked):
+                backfills.resume(tx, part)
+                touch(tx, part.dag_id)
 
 
 def overlapping(tx: Connection, backfill: Backfill) -> Backfill | None:
     for other in backfills.search(tx, backfill.dag_id, only_open=True):
-        if other.id != backfill.id and other.overlaps(backfill.first_point, backfill.last_point):
+        if backfill.total and other.id != backfill.id and other.overlaps(backfill.first_point, backfill.last_point):
             return other
     return None
 
@@ -223,27 +325,32 @@ def overlapping(tx: Connection, backfill: Backfill) -> Backfill | None:
 def overlap_error(other: Backfill) -> Conflict:
     finish: Message = ("Let it end",)
     if other.state == BackfillState.PAUSED:
-        finish = "To finish it, ", SteerBackfill("retry", other.id)
+        finish = "To finish it, ", SteerBackfill("retry", other.main_id)
     return Conflict(
-        f"Backfill {other.id} of DAG {other.dag_id!r} is {other.state}, and its points, from "
+        f"Backfill {other.main_id} of DAG {other.dag_id!r} is {other.state}, and its points, from "
         f"{other.first_point.isoformat()} to {other.last_point.isoformat()}, overlap these. ",
         *finish,
         ", or else ",
-        SteerBackfill("cancel", other.id),
+        SteerBackfill("cancel", other.main_id),
         ".",
     )
 
 
 def dry_run(ws: Workspace, drafted: Draft, most: int | None = None) -> DryRun:
     """With `most`, only so many points are looked at."""
-    to_run = []
+    to_run: list[tuple[str, Decision]] = []
     tally: Counter[PointOutcome] = Counter()
-    for decision in islice(preview(ws, drafted), most):
-        tally[decision.outcome] += 1
-        if decision.runs:
-            to_run.append(decision)
-    seconds = estimate(ws, drafted, len(to_run)) if to_run else None
-    return DryRun(to_run, tally, drafted.backfill.total, seconds)
+    seconds = []
+    for part in drafted.parts:
+        count = len(to_run)
+        for decision in islice(preview(ws, part), most):
+            tally[decision.outcome] += 1
+            if decision.runs:
+                to_run.append((part.dag.dag_id, decision))
+        if count := len(to_run) - count:
+            seconds.append(estimate(ws, part, count))
+    total = whole([part.backfill for part in drafted.parts]).total
+    return DryRun(to_run, tally, total, max(filter(None, seconds), default=None))  # the parts run side by side
 
 
 def estimate(ws: Workspace, drafted: Draft, count: int) -> float | None:

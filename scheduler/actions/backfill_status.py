@@ -1,7 +1,7 @@
 """Looking at backfills: how far each has come, and what became of its points."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
 from statistics import fmean
@@ -15,6 +15,7 @@ from scheduler.model.messages import SeeLog
 from scheduler.model.records import Backfill
 from scheduler.model.states import BackfillState, PointOutcome, RunState, TaskState
 from scheduler.rules.backfill_plan import seconds_for, windows_ahead
+from scheduler.rules.cascade import whole
 from scheduler.store import backfills, dags, runs
 
 _NAMED_IN_FLIGHT = 10
@@ -30,6 +31,8 @@ class BackfillStatus:
     already_exist: int
     in_flight: int  # points that it passed over, since their runs had not ended
     first_in_flight: list[datetime]
+    blocked: int = 0
+    parts: list["BackfillStatus"] = field(default_factory=list)  # of a cascade that spans several DAGs
     runs_per_hour: float | None = None
     seconds_left: int | None = None
 
@@ -47,10 +50,11 @@ class BackfillStatus:
 
     @property
     def percent(self) -> int:
-        return 100 * self.done // self.backfill.total
+        return 100 * self.done // self.backfill.total if self.backfill.total else 100
 
 
 class PointStatus(NamedTuple):
+    dag_id: str
     logical_date: datetime
     outcome: PointOutcome
     run_id: str | None = None
@@ -64,28 +68,48 @@ class TaskProgress(NamedTuple):
     sensor_waits: list[tuple[str, str]]  # the first few, by task id
 
 
-def get(ws: Workspace, backfill_id: int) -> Backfill:
+def parts_of(ws: Workspace, backfill_id: int) -> list[Backfill]:
     with ws.db.read() as tx:
-        return backfills.get(tx, backfill_id)
+        return backfills.parts(tx, backfills.get(tx, backfill_id))
+
+
+def get(ws: Workspace, backfill_id: int) -> Backfill:
+    return whole(parts_of(ws, backfill_id))
 
 
 def stored(ws: Workspace, dag_id: str | None = None, *, only_open: bool = False) -> list[Backfill]:
-    """Return backfills, newest first."""
+    """Return backfills, newest first. A cascade counts once, and for each of its DAGs."""
     if dag_id is not None:
         ws.dag(dag_id)
     with ws.db.read() as tx:
-        return backfills.search(tx, dag_id, only_open=only_open)
+        found = {backfill.main_id: backfill for backfill in backfills.search(tx, dag_id, only_open=only_open)}
+        return [whole(backfills.parts(tx, backfill)) for backfill in found.values()]
 
 
 def list_backfills(ws: Workspace, dag_id: str | None = None, *, only_open: bool = False) -> list[BackfillStatus]:
     found = stored(ws, dag_id, only_open=only_open)
     with ws.db.read() as tx:
-        return [_status(ws, tx, backfill) for backfill in found]
+        return [_whole_status(ws, tx, backfill) for backfill in found]
 
 
 def describe(ws: Workspace, backfill_id: int) -> BackfillStatus:
     with ws.db.read() as tx:
-        return _status(ws, tx, backfills.get(tx, backfill_id))
+        return _whole_status(ws, tx, backfills.get(tx, backfill_id))
+
+
+def _whole_status(ws: Workspace, tx: Connection, backfill: Backfill) -> BackfillStatus:
+    parts = [_status(ws, tx, part) for part in backfills.parts(tx, backfill)]
+    if len(parts) == 1:
+        return parts[0]
+    counted = "succeeded", "failed", "running", "already_exist", "in_flight", "blocked"
+    return BackfillStatus(
+        backfill=whole([part.backfill for part in parts]),
+        **{name: sum(getattr(part, name) for part in parts) for name in counted},
+        first_in_flight=[],
+        parts=parts,
+        runs_per_hour=parts[0].runs_per_hour,
+        seconds_left=max(filter(None, (part.seconds_left for part in parts)), default=None),
+    )
 
 
 def _status(ws: Workspace, tx: Connection, backfill: Backfill) -> BackfillStatus:
@@ -97,7 +121,8 @@ def _status(ws: Workspace, tx: Connection, backfill: Backfill) -> BackfillStatus
         succeeded=tally[RunState.SUCCESS] + tally[RunState.PARTIAL],
         failed=tally[RunState.FAILED],
         running=tally[RunState.RUNNING],
-        already_exist=tally[PointOutcome.ALREADY_EXISTS],
+        already_exist=tally[PointOutcome.ALREADY_EXISTS] + tally[PointOutcome.NOT_STALE],
+        blocked=tally[PointOutcome.BLOCKED],
         in_flight=in_flight,
         first_in_flight=[point.logical_date for point in named],
     )
@@ -132,7 +157,17 @@ def _estimate_pace(ws: Workspace, tx: Connection, status: BackfillStatus) -> Non
 def points(
     ws: Workspace, backfill_id: int, *, only: RunState | None = None, limit: int | None = None, offset: int = 0
 ) -> list[PointStatus]:
-    """Return each point's outcome, in the order in which the backfill takes them."""
+    """Return each point's outcome, DAG by DAG, in the order in which the backfill takes them."""
+    parts = parts_of(ws, backfill_id)
+    if len(parts) == 1:
+        return _points(ws, backfill_id, only, limit, offset)
+    stop = None if limit is None else offset + limit
+    return list(islice((point for part in parts for point in _points(ws, part.id, only, stop, 0)), offset, stop))
+
+
+def _points(
+    ws: Workspace, backfill_id: int, only: RunState | None, limit: int | None, offset: int
+) -> list[PointStatus]:
     with ws.db.read() as tx:
         backfill = backfills.get(tx, backfill_id)
         reached = list(backfills.points(tx, backfill, only, limit, offset))
@@ -141,26 +176,31 @@ def points(
         skip = 0 if reached else max(offset - backfills.count_points(tx, backfill_id), 0)
     found = []
     for point in reached:
+        status = PointStatus(backfill.dag_id, point.logical_date, point.outcome, point.run_id, point.state)
         if point.state == RunState.FAILED and point.run_id in failures:
             task_id, map_index, tries = failures[point.run_id]
             log = SeeLog(backfill.dag_id, point.run_id, task_id, map_index) if tries else None
-            found.append(PointStatus(*point, task_id, log))
-        else:
-            found.append(PointStatus(*point))
-    if only:
+            status = status._replace(failed_task=task_id, log=log)
+        found.append(status)
+    if only or backfill.group_id:
         return found
     if reached:  # on Postgres, points may have been reached between the two queries
         backfill.cursor = reached[-1].logical_date
     stop = None if limit is None else skip + limit - len(found)
     return found + [
-        PointStatus(window.start, PointOutcome.NOT_REACHED) for window in islice(windows_ahead(backfill), skip, stop)
+        PointStatus(backfill.dag_id, window.start, PointOutcome.NOT_REACHED)
+        for window in islice(windows_ahead(backfill), skip, stop)
     ]
 
 
 def task_progress(ws: Workspace, backfill: Backfill) -> TaskProgress:
+    progress = TaskProgress(Counter(), [])
     with ws.db.read() as tx:
-        states = backfills.task_tally(tx, backfill)
-        tasks_in_a_run = len(backfill.selected or dags.spec(tx, dags.get(tx, backfill.dag_id).spec_id).tasks)
-        not_reached = backfill.total - backfills.tally(tx, backfill.id).total()
-        states[TaskState.WAITING] += not_reached * tasks_in_a_run
-        return TaskProgress(states, backfills.sensor_waits(tx, backfill, _NAMED_WAITS))
+        for part in backfills.parts(tx, backfill):
+            progress.states.update(backfills.task_tally(tx, part))
+            tasks_in_a_run = len(part.selected or dags.spec(tx, dags.get(tx, part.dag_id).spec_id).tasks)
+            tally = backfills.tally(tx, part.id)
+            not_started = part.total - tally.total() + tally[PointOutcome.WAITING]
+            progress.states[TaskState.WAITING] += not_started * tasks_in_a_run
+            progress.sensor_waits.extend(backfills.sensor_waits(tx, part, _NAMED_WAITS))
+    return progress

@@ -5,40 +5,44 @@ from contextlib import contextmanager
 
 from sqlalchemy import Connection
 
-from scheduler.actions.backfill_requests import check_count, overlap_error, overlapping, parse_rate
-from scheduler.actions.backfill_status import BackfillStatus, describe, get
+from scheduler.actions.backfill_requests import check_count, overlap_error, overlapping, parse_rate, resume_paused
+from scheduler.actions.backfill_status import BackfillStatus, describe, parts_of
 from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import Conflict, Invalid
 from scheduler.model.messages import Field, Message, SteerBackfill
 from scheduler.model.records import Backfill
 from scheduler.model.states import OPEN_BACKFILL, BackfillState, RunState
 from scheduler.rules.active_run import CANCELLED_WHILE_STUCK
-from scheduler.store import backfills, runs
+from scheduler.rules.cascade import whole
+from scheduler.store import backfills, dags, runs
 
 
 @contextmanager
-def _steer(ws: Workspace, backfill_id: int, verb: str, *also: BackfillState) -> Iterator[tuple[Connection, Backfill]]:
-    """Open a change to a backfill that is open, or `also` in one of these states."""
-    with ws.change(get(ws, backfill_id).dag_id) as tx:
-        backfill = backfills.get(tx, backfill_id)
-        if backfill.state not in OPEN_BACKFILL and backfill.state not in also:
+def _steer(
+    ws: Workspace, backfill_id: int, verb: str, *also: BackfillState
+) -> Iterator[tuple[Connection, list[Backfill]]]:
+    """Open a change to the parts of a backfill that is open, or `also` in one of these states."""
+    with ws.change(*(part.dag_id for part in parts_of(ws, backfill_id))) as tx:
+        parts = backfills.parts(tx, backfills.get(tx, backfill_id))
+        state = whole(parts).state
+        if state not in OPEN_BACKFILL and state not in also:
             reopen: Message = " To open it again, ", SteerBackfill("retry", backfill_id), "."
-            ended = f"Backfill {backfill_id} has ended as {backfill.state}, so it can't be {verb}."
-            raise Conflict(ended, *(() if backfill.state == BackfillState.SUCCESS else reopen))
-        yield tx, backfill
+            ended = f"Backfill {backfill_id} has ended as {state}, so it can't be {verb}."
+            raise Conflict(ended, *(() if state == BackfillState.SUCCESS else reopen))
+        yield tx, parts
 
 
 def pause(ws: Workspace, backfill_id: int) -> BackfillStatus:
-    with _steer(ws, backfill_id, "paused") as (tx, backfill):
-        if backfill.state != BackfillState.PAUSED:
-            backfills.change(tx, backfill, state=BackfillState.PAUSED, blocker=None)
+    with _steer(ws, backfill_id, "paused") as (tx, parts):
+        for part in parts:
+            if part.state in (BackfillState.QUEUED, BackfillState.RUNNING):
+                backfills.change(tx, part, state=BackfillState.PAUSED, blocker=None)
     return describe(ws, backfill_id)
 
 
 def unpause(ws: Workspace, backfill_id: int) -> BackfillStatus:
-    with _steer(ws, backfill_id, "unpaused") as (tx, backfill):
-        if backfill.state == BackfillState.PAUSED:
-            backfills.resume(tx, backfill)
+    with _steer(ws, backfill_id, "unpaused") as (tx, parts):
+        resume_paused(tx, parts)
     ws.mention_scheduler()
     return describe(ws, backfill_id)
 
@@ -64,37 +68,46 @@ def update(
     if not changes:
         fields = Field.MAX_ACTIVE_RUNS, ", ", Field.MAX_RATE, " or ", Field.MAX_FAILURES
         raise Invalid("There is nothing to change. Give ", *fields, ".")
-    with _steer(ws, backfill_id, "changed") as (tx, backfill):
-        backfills.change(tx, backfill, **changes)
+    with _steer(ws, backfill_id, "changed") as (tx, (first, *others)):
+        backfills.change(tx, first, **changes)
+        for part in others:
+            if max_active_runs is not None:
+                own_cap = dags.spec(tx, dags.get(tx, part.dag_id).spec_id).max_active_runs
+                backfills.change(tx, part, max_active_runs=min(max_active_runs, own_cap))
+            if max_failures is not None:
+                backfills.change(tx, part, max_failures=max_failures or None, failures=0)
     return describe(ws, backfill_id)
 
 
 def retry(ws: Workspace, backfill_id: int) -> BackfillStatus:
-    """Rerun the failed points, and go on with those not reached."""
-    ws.dag_to_run(get(ws, backfill_id).dag_id)  # so that a file that was just mended is the one that runs
-    with _steer(ws, backfill_id, "retried", BackfillState.FAILED, BackfillState.CANCELLED) as (tx, backfill):
-        if other := overlapping(tx, backfill):
-            raise overlap_error(other)
-        # A cancel hands queued runs over to the DAG's own cap, so the record of those is out of date.
-        handed_over = [RunState.QUEUED] if backfill.state == BackfillState.CANCELLED else []
-        count = backfills.reopen_points(tx, backfill, [RunState.FAILED, *handed_over])
-        backfills.resume(tx, backfill)
+    """Rerun the failed points, and go on with those that are blocked or not reached."""
+    for part in parts_of(ws, backfill_id):
+        ws.dag_to_run(part.dag_id)  # so that a file that was just mended is the one that runs
+    count = 0
+    with _steer(ws, backfill_id, "retried", BackfillState.FAILED, BackfillState.CANCELLED) as (tx, parts):
+        for part in (part for part in parts if part.state != BackfillState.SUCCESS):
+            if other := overlapping(tx, part):
+                raise overlap_error(other)
+            # A cancel hands queued runs over to the DAG's own cap, so the record of those is out of date.
+            handed_over = [RunState.QUEUED] if part.state == BackfillState.CANCELLED else []
+            count += backfills.reopen_points(tx, part, [RunState.FAILED, *handed_over])
+            backfills.resume(tx, part)
     ws.note(f"{count} failed point(s) will run again.")
     ws.mention_scheduler()
     return describe(ws, backfill_id)
 
 
 def cancel(ws: Workspace, backfill_id: int, *, kill: bool = False) -> BackfillStatus:
-    with _steer(ws, backfill_id, "cancelled", BackfillState.CANCELLED) as (tx, backfill):
-        if backfill.state != BackfillState.CANCELLED:
-            now = ws.now()
-            backfills.change(tx, backfill, state=BackfillState.CANCELLED, blocker=None, ended_at=now)
-            runs.fail_queued(tx, backfill.dag_id, backfill_id, CANCELLED_WHILE_STUCK, now, begun=True)
-            runs.release_queued(tx, backfill.dag_id, backfill_id)
-        if kill:
-            for run in runs.search(tx, backfill.dag_id, states=[RunState.RUNNING]):
-                if run.paced_by == backfill_id:
-                    runs.stop(tx, run, f"killed: backfill {backfill_id} was cancelled, and its tasks stopped")
+    with _steer(ws, backfill_id, "cancelled", BackfillState.CANCELLED) as (tx, parts):
+        now = ws.now()
+        for part in parts:
+            if part.state in OPEN_BACKFILL:
+                backfills.change(tx, part, state=BackfillState.CANCELLED, blocker=None, ended_at=now)
+                runs.fail_queued(tx, part.dag_id, part.id, CANCELLED_WHILE_STUCK, now, begun=True)
+                runs.release_queued(tx, part.dag_id, part.id)
+            for run in runs.search(tx, part.dag_id, states=[RunState.RUNNING]) if kill else ():
+                if run.paced_by == part.id:
+                    runs.stop(tx, run, f"killed: backfill {part.main_id} was cancelled, and its tasks stopped")
     status = describe(ws, backfill_id)
     if status.running and not kill:
         ws.mention_scheduler(f"its {status.running} running run(s) wait")

@@ -12,10 +12,15 @@ from scheduler.catalog.folder import Folder
 from scheduler.catalog.readers import Readers, Reading, id_taken
 from scheduler.model.errors import NotFound, UserError, suggest
 from scheduler.model.project import Project, find_project, read_settings
+from scheduler.model.spec import DagSpec, Json
 from scheduler.process.events import Events
 from scheduler.process.launcher import Launcher
+from scheduler.rules.lineage import Lineage
 
 _IMPORT_ERROR = "import-error"
+_DEPENDS_ON = "depends-on"
+_CYCLE = "cycle"
+_Row = tuple[str, int, str, str]  # a file, a line, a rule and a message
 
 
 class Problem(NamedTuple):
@@ -30,7 +35,7 @@ def check(path: Path | None) -> tuple[list[Problem], int]:
     """Return the findings, and how many files were read."""
     project, paths = _files(path and Path(os.path.abspath(path)))
     readings = _read(project, paths)
-    rows = set(_unknown_dags(project, readings))
+    rows = set(_between_dags(project, readings))
     owners: dict[str, str] = {}
     for reading in readings:
         if reading.error and (place := re.match(r"(.*?)(?::(\d+))?: (.*)", reading.error, re.DOTALL)):
@@ -43,7 +48,7 @@ def check(path: Path | None) -> tuple[list[Problem], int]:
         Problem(
             os.path.relpath(project.dags_folder / file),
             line,
-            "error" if rule == _IMPORT_ERROR else "warning",
+            "error" if rule in (_IMPORT_ERROR, _DEPENDS_ON, _CYCLE) else "warning",
             rule,
             message,
         )
@@ -61,16 +66,33 @@ def _read(project: Project, paths: list[str]) -> list[Reading]:
         return readers.read_all(paths)
 
 
-def _unknown_dags(project: Project, readings: list[Reading]) -> Iterator[tuple[str, int, str, str]]:
-    if not (references := [reference for reading in readings for reference in reading.references]):
+def _between_dags(project: Project, readings: list[Reading]) -> Iterator[_Row]:
+    """Yield what only all files together show."""
+    references = [reference for reading in readings for reference in reading.references]
+    declared = [dag for reading in readings for dag in reading.dags if dag.spec.edges]
+    if not (references or declared):
         return
     others = Folder(project).scan(()) - {reading.path for reading in readings}
     everything = readings + _read(project, sorted(others))
-    specs = {declared.spec.dag_id: declared.spec for reading in everything for declared in reading.dags}
+    specs = {dag.spec.dag_id: dag.spec for reading in everything for dag in reading.dags}
+    unread = " that can be read" if any(reading.error for reading in everything) else ""
+    yield from _unknown_dags(references, specs, unread)
+    cycle = Lineage(specs.values()).deadlock()
+    for spec, path, line in declared:
+        if spec.dag_id in cycle:
+            yield path, line, _CYCLE, f"these DAGs wait for each other, so none can run: {' -> '.join(cycle)}."
+        for name in (edge.upstream for edge in spec.edges if edge.kind == "depends_on"):
+            depends = f"DAG {spec.dag_id!r} depends on {name!r}, which"
+            if name not in specs:
+                yield path, line, _DEPENDS_ON, f"{depends} no file{unread} declares.{suggest(name, specs)}"
+            elif not specs[name].schedule.repeats:
+                yield path, line, _DEPENDS_ON, f"{depends} has no repeating schedule, and so no windows. Use an asset."
+
+
+def _unknown_dags(references: list[Json], specs: dict[str, DagSpec], unread: str) -> Iterator[_Row]:
     for reference in references:
         place, dag_id = (reference["file"], reference["line"], "unknown-dag"), reference["dag_id"]
         if dag_id not in specs:
-            unread = " that can be read" if any(reading.error for reading in everything) else ""
             message = f"task {reference['task_id']!r} names the DAG {dag_id!r}, which no file{unread} declares."
             yield *place, message + suggest(dag_id, specs)
             continue

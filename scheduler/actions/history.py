@@ -1,5 +1,6 @@
 """A DAG's closed windows: what became of each, and where the gaps are."""
 
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from scheduler.actions.backfill_requests import overlap_error
@@ -75,9 +76,10 @@ def find_gaps(
     return found
 
 
-def filling_backfill(dag_id: str, found: list[gaps.Gap]) -> NewBackfill:
-    """Return the one backfill that fills the gaps. It leaves the successful runs between them alone."""
-    any_failed = any(gap.kind == RunState.FAILED for gap in found)
-    return NewBackfill(
-        dag_id, found[0].from_date, found[-1].to_date, Reprocess.FAILED if any_failed else Reprocess.NONE
-    )
+def filling_backfills(dag_id: str, found: list[gaps.Gap]) -> Iterator[NewBackfill]:
+    """Yield a backfill that fills the gaps, and one that reruns what is stale. Both leave the rest alone."""
+    if unfilled := [gap for gap in found if gap.kind != gaps.STALE]:
+        reprocess = Reprocess.FAILED if any(gap.kind == RunState.FAILED for gap in found) else Reprocess.NONE
+        yield NewBackfill(dag_id, unfilled[0].from_date, unfilled[-1].to_date, reprocess)
+    if stale := [gap for gap in found if gap.kind == gaps.STALE]:
+        yield NewBackfill(dag_id, stale[0].from_date, stale[-1].to_date, Reprocess.STALE)

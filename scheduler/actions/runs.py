@@ -17,7 +17,7 @@ from scheduler.model.spec import DagSpec, Json
 from scheduler.model.states import BUSY_TASK, FAILED_TASK, BackfillState, RunState, RunType, TaskState
 from scheduler.rules import clearing
 from scheduler.rules.schedule import manual_run
-from scheduler.store import backfills, dags, runs, tasks
+from scheduler.store import backfills, dags, reads, runs, snapshots, staleness, tasks
 
 
 def list_runs(
@@ -172,5 +172,7 @@ def _clear_run(tx: Connection, run: Run, keys: set[TaskKey], paced_by: int | Non
     selected = None if run.selected is None else sorted(clearing.task_ids_of(keys).union(run.selected))
     if run.state == RunState.RUNNING:
         runs.change(tx, run, selected=selected, clear_number=run.clear_number + 1)
+        if reads.fresh_readers(tx, run):  # a sensor has read one of its tasks. For other runs, their start does this.
+            staleness.mark_readers(tx, snapshots.lineage(tx)[1], run)
     else:
         runs.requeue(tx, run, selected=selected, paced_by=paced_by, owed=False)

@@ -3,7 +3,7 @@
 import functools
 import sys
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Concatenate, ParamSpec, TypeVar
@@ -13,9 +13,10 @@ from scheduler.actions.workspace import Workspace, check_conf
 from scheduler.model.errors import Conflict, NotFound, Unavailable
 from scheduler.model.instants import TypedDate
 from scheduler.model.project import Project
-from scheduler.model.records import Run, TaskKey
+from scheduler.model.records import Read, Run, TaskKey
 from scheduler.model.spec import Json
-from scheduler.store import dags, runs, tasks, xcoms
+from scheduler.rules.lineage import window_at
+from scheduler.store import backfills, dags, inputs, reads, runs, snapshots, staleness, tasks, xcoms
 from scheduler.store.database import Database
 from scheduler.store.secrets import Kind, Secrets
 
@@ -103,6 +104,31 @@ class StoredData:
         with self.own.db.write() as tx:
             if run := runs.named(tx, dag_id, run_id):
                 tasks.set_waits_for(tx, run.id, key, began, waits_for)
+
+    @_patient
+    def backfills_to_come(self, dag_id: str, dates: Collection[datetime]) -> dict[datetime, int]:
+        with self.own.db.read() as tx:
+            if not (dates and (plans := backfills.search(tx, dag_id, only_open=True))):
+                return {}
+            dag = dags.get(tx, dag_id)
+            spec = dags.spec(tx, dag.spec_id)
+            windows = [window_at(spec.schedule, date) for date in sorted(dates)]
+            history = snapshots.history(tx, dag, windows)
+            planned = inputs.planned(tx, spec, plans, windows, history)
+        return {date: plan.backfill.main_id for date, plan in planned.items()}
+
+    @_patient
+    def note_reads(
+        self, dag_id: str, run_id: str, key: TaskKey, try_number: int, seen: Mapping[Read, int | None]
+    ) -> None:
+        with self.own.db.write() as tx:
+            if not (run := runs.named(tx, dag_id, run_id)):
+                return
+            reads.record(tx, run, key, try_number, seen)
+            for read, clear_number in seen.items():
+                upstream = None if clear_number is None else runs.at(tx, read.upstream_id, read.upstream_date)
+                if upstream and upstream.id != run.id and (upstream.stale or upstream.clear_number != clear_number):
+                    staleness.mark(tx, [run])
 
     @_patient
     def is_paused(self, dag_id: str) -> bool:

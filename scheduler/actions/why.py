@@ -13,9 +13,10 @@ from scheduler.model.messages import See
 from scheduler.model.records import Run
 from scheduler.model.states import OPEN_BACKFILL, OPEN_RUN, RunState, TaskState
 from scheduler.model.waits import Wait
+from scheduler.rules.lineage import Lineage
 from scheduler.rules.slots import Slots
 from scheduler.rules.why import Why
-from scheduler.store import control, dags, locks, pools, runs, snapshots, tasks, workers
+from scheduler.store import control, dags, inputs, locks, pools, runs, snapshots, tasks, workers
 
 _MOST_RUNS = 5
 _MOST_FAILURES = 5
@@ -35,6 +36,8 @@ def why(ws: Workspace, dag_id: str, run_name: str | None = None) -> list[Wait]:
 
 def _ended(tx: Connection, run: Run) -> Iterator[Wait]:
     yield Wait(waits.RunEnded(run.state, run.reason), run_id=run.run_id)
+    if run.stale and run.state == RunState.SUCCESS:
+        yield Wait(waits.Stale(run.ref), run_id=run.run_id)
     failed = [task for task in tasks.of_run(tx, run.id) if task.state == TaskState.FAILED and task.try_number]
     for task in failed[:_MOST_FAILURES]:
         yield Wait(waits.TaskFailed(run.ref, task.task_id, task.map_index))
@@ -61,6 +64,11 @@ def _waiting(ws: Workspace, tx: Connection, dag_id: str, run: Run | None) -> Ite
     next_live = runs.first_queued(tx, dag_state.dag, None, rules.now)
     for queued in [next_live] if next_live else runs.search(tx, dag_id, states=[RunState.QUEUED], limit=1):
         yield from rules.queued(queued)
+    set_aside, count = runs.set_aside(tx, dag_id, _MOST_RUNS)
+    for queued in set_aside:
+        yield from rules.queued(queued)
+    if count > _MOST_RUNS:
+        yield Wait(waits.MoreWaiting(count - _MOST_RUNS))
     for backfill in dag_state.backfills.values():
         if backfill.state in OPEN_BACKFILL:
             yield from rules.backfill(backfill)
@@ -81,4 +89,10 @@ def _rules(ws: Workspace, tx: Connection, dag_id: str, has_scheduler: bool) -> W
     pool_sizes = pools.sizes(tx)
     workers_in_use = workers.in_use(tx)
     slots = Slots(dag_states.values(), settings, pool_sizes, workers_in_use)
-    return Why(dag_state, slots, pool_sizes, workers_in_use, now)
+    lineage = Lineage(other.spec for other in dag_states.values())
+
+    def lacks_of(run: Run) -> list[waits.Lack]:
+        backfill = dag_state.backfills.get(run.paced_by or 0)
+        return inputs.look_up(tx, lineage, dag_states, dag_id, run.logical_date, run.window, backfill).lacks
+
+    return Why(dag_state, slots, pool_sizes, workers_in_use, now, lacks_of)

@@ -22,7 +22,7 @@ from scheduler.model.spec import DagSpec, Json
 from scheduler.model.states import DagStatus
 from scheduler.process.wakeup import wake_scheduler
 from scheduler.store import dags, locks
-from scheduler.store.database import Database
+from scheduler.store.database import Database, touch
 from scheduler.store.schema import ensure_schema
 
 
@@ -82,8 +82,10 @@ class Workspace:
         return file.error if file and file.error else f"{dag.path} no longer declares the DAG."
 
     @contextmanager
-    def change(self, dag_id: str | None) -> Iterator[Connection]:
+    def change(self, dag_id: str | None, *other_dag_ids: str) -> Iterator[Connection]:
         with self.db.write(dag_id) as tx:
+            for other in other_dag_ids:
+                touch(tx, other)
             yield tx
         wake_scheduler(self.project)
 

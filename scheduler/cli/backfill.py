@@ -63,8 +63,15 @@ def create(
     from_date: Annotated[str, typer.Option(metavar="DATE", help="The earliest logical date.")],
     to_date: Annotated[str, typer.Option(metavar="DATE", help="The latest. A bare date is 00:00 UTC.")],
     reprocess_behavior: Annotated[
-        Reprocess, typer.Option(case_sensitive=False, help="Which existing runs to rerun: none, failed, or all ended.")
+        Reprocess,
+        typer.Option(case_sensitive=False, help="Which existing runs to rerun: none, failed, all ended, or stale."),
     ] = Reprocess.NONE,
+    cascade: Annotated[
+        bool, typer.Option("--cascade", help="Also run the other DAGs' windows that read these.")
+    ] = False,
+    fill_upstream: Annotated[
+        bool, typer.Option("--fill-upstream", help="First run the other DAGs' windows that these need and lack.")
+    ] = False,
     max_active_runs: Cap = None,
     run_backwards: Backwards = False,
     task_regex: TaskRegex = None,
@@ -103,6 +110,8 @@ def create(
         max_failures=max_failures,
         max_rate=max_rate,
         conf=parse_conf(dag_run_conf),
+        cascade=cascade,
+        fill_upstream=fill_upstream,
     )
     ws = workspace()
     carry_out(ws, draft(ws, request), output, dry_run=dry_run, wait=wait)
@@ -116,7 +125,8 @@ def carry_out(ws: "Workspace", drafted: "Draft", output: Format, *, dry_run: boo
         from scheduler.wording.backfills import summary
 
         plan = backfill_requests.dry_run(ws, drafted)
-        show(dry_run_rows(plan), output, "logical_date data_interval_start? data_interval_end action")
+        by_dag = "dag_id " if drafted.others else ""
+        show(dry_run_rows(plan), output, f"{by_dag}logical_date data_interval_start? data_interval_end action")
         note(f"Dry run: {summary(plan)} Nothing was stored.")
         return
     backfill = backfill_requests.create(ws, drafted, attach=wait)
@@ -147,11 +157,15 @@ def show_(backfill_id: BackfillId, output: Output = Format.TABLE) -> None:
     from scheduler.cli.rows import backfill_row, point_row
 
     ws = workspace()
+    status = backfill_status.describe(ws, backfill_id)
     if output == Format.TABLE:
-        show_record(in_words(backfill_row(backfill_status.describe(ws, backfill_id))))
+        show_record(in_words(backfill_row(status)))
         print()
+        if status.parts:
+            show(list(map(backfill_row, status.parts)), output, "dag_id state total succeeded failed blocked running")
+            print()
     points = list(map(point_row, backfill_status.points(ws, backfill_id)))
-    show(points, output, "logical_date outcome run_id? state")
+    show(points, output, f"{'dag_id ' if status.parts else ''}logical_date outcome run_id? state")
     if output == Format.TABLE and (failed := [point for point in points if point["failed_task"]]):
         print("\nFailed points:")
         for point in failed:

@@ -1,4 +1,4 @@
-"""The commands under `minisched dags` that explain: `gaps`, `calendar`, `why` and `check`."""
+"""The commands under `minisched dags` that explain: `gaps`, `calendar`, `why`, `lineage` and `check`."""
 
 import os
 import shutil
@@ -23,14 +23,15 @@ _MARKS = {
     "X": ("failed", "red"),
     ".": ("missing", "yellow"),
     "o": ("partly done", "yellow"),
+    "~": ("stale", "magenta"),
     ">": ("in flight", "cyan"),
 }
 
 
 @app.command()
 def gaps(dag_id: DagId, from_date: FromDate = None, to_date: ToDate = None, output: Output = Format.TABLE) -> None:
-    """List the closed windows that have no successful run, and print the backfill that fills them."""
-    from scheduler.actions.history import filling_backfill, find_gaps
+    """List the closed windows that have no successful run or a stale one, and print the backfill that fills them."""
+    from scheduler.actions.history import filling_backfills, find_gaps
     from scheduler.cli.rows import gap_row
     from scheduler.cli.words import command
 
@@ -39,9 +40,28 @@ def gaps(dag_id: DagId, from_date: FromDate = None, to_date: ToDate = None, outp
     show(list(map(gap_row, found)), output, "kind from_date to_date count")
     if found:
         tell = print if output == Format.TABLE else note
-        tell(f"\nTo fill them:\n{command(filling_backfill(dag_id, found))}")
+        tell("\n".join(["\nTo fill them:", *map(command, filling_backfills(dag_id, found))]))
     else:
         note("There are no gaps.")
+
+
+@app.command()
+def lineage(
+    dag_id: Annotated[str | None, typer.Argument(metavar="[DAG]", help="Only what leads to and from this DAG.")] = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """Draw which DAGs read which."""
+    from scheduler.actions.lineage import edges
+    from scheduler.cli.graph_text import lineage_as_text
+    from scheduler.cli.rows import edge_row
+
+    found = edges(workspace(), dag_id)
+    if output != Format.TABLE:
+        show(list(map(edge_row, found)), output, "upstream downstream kind task_id")
+    elif found:
+        print(lineage_as_text(found))
+    else:
+        note("There are no edges. A DAG gets them from depends_on, or from an ExternalTaskSensor.")
 
 
 @app.command()
@@ -72,6 +92,8 @@ def _draw(states: list[tuple[datetime, str]]) -> None:
 
 
 def _mark_of(states: set[str]) -> str:
+    if "stale" in states and states <= {"stale", "success"}:
+        return "~"
     """Return the mark of a day whose windows are in these states."""
     if "failed" in states:
         return "X"

@@ -1,9 +1,12 @@
-"""Prints a DAG's graph."""
+"""Prints a DAG's graph, and the graph of the DAGs."""
 
 import json
+from collections.abc import Sequence
+from datetime import timedelta
+from itertools import groupby
 
 from scheduler.cli.output import cell
-from scheduler.model.spec import DagSpec
+from scheduler.model.spec import DagSpec, Edge
 
 
 def as_text(spec: DagSpec) -> str:
@@ -15,6 +18,23 @@ def as_text(spec: DagSpec) -> str:
             label = dict(spec.tasks[child].labels).get(task_id)
             lines.append(f"  >> {child}" + (f"  [{cell(label)}]" if label else ""))
     return "\n".join(lines)
+
+
+def lineage_as_text(edges: Sequence[Edge]) -> str:
+    lines = []
+    for upstream, outgoing in groupby(edges, key=lambda edge: edge.upstream):
+        lines.append(cell(upstream))
+        lines += (f"  >> {cell(edge.downstream)}  [{_label(edge)}]" for edge in outgoing)
+    return "\n".join(lines)
+
+
+def _label(edge: Edge) -> str:
+    if edge.kind == "depends_on":
+        return f"depends_on, lookback {timedelta(seconds=edge.lookback)}" if edge.lookback else "depends_on"
+    if edge.delta is None:
+        return f"{edge.kind} {edge.task_id}, dates computed by each run"
+    shift = f", {timedelta(seconds=abs(edge.delta))} {'earlier' if edge.delta > 0 else 'later'}" if edge.delta else ""
+    return f"{edge.kind} {edge.task_id}{shift}"
 
 
 def as_dot(spec: DagSpec) -> str:

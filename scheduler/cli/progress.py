@@ -79,7 +79,7 @@ class _Display:
         message = reason(status) if backfill.state == BackfillState.RUNNING else ()
         if message and message != self._last_reason:
             note(f"Backfill {backfill.id}: {say(message)}")
-            if isinstance(backfill.blocker, waits.BlockedOnPast | waits.SharedRunSlot):
+            if isinstance(backfill.blocker, waits.BlockedOnPast | waits.SharedRunSlot | waits.PointWaits):
                 self._ws.mention_scheduler("that run waits")
         self._last_reason = message
 
@@ -134,6 +134,8 @@ def _tell_ending(ws: Workspace, status: BackfillStatus, *, only_watch: bool) -> 
     else:
         if status.failed:
             ws.note(f"{status.failed} run(s) failed. To see which, ", SteerBackfill("show", backfill.id), ".")
+        if status.blocked:
+            ws.note(f"{status.blocked} window(s) were not run, for lack of an input. ", *reason(status))
         if status.in_flight:
             note("Some points were passed over because their runs were in flight. Those runs are not this backfill's.")
             ws.mention_scheduler("they wait")

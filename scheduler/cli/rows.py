@@ -8,7 +8,7 @@ from scheduler.cli.words import command, say
 from scheduler.model.instants import whole_seconds
 from scheduler.model.project import Project
 from scheduler.model.records import Run, TaskInstance
-from scheduler.model.spec import Json
+from scheduler.model.spec import Edge, Json
 from scheduler.model.waits import Wait
 from scheduler.rules.gaps import Gap
 from scheduler.wording import backfills, waits
@@ -82,6 +82,8 @@ def backfill_row(status: BackfillStatus) -> Json:
         "failed": status.failed,
         "running": status.running,
         "left_alone": status.left_alone,
+        "blocked": status.blocked,
+        "dag_ids": [part.backfill.dag_id for part in status.parts or [status]],
         "remaining": status.remaining,
         "percent": status.percent,
         "runs_per_hour": status.runs_per_hour,
@@ -94,6 +96,7 @@ def backfill_row(status: BackfillStatus) -> Json:
 
 def point_row(point: PointStatus) -> Json:
     return {
+        "dag_id": point.dag_id,
         "logical_date": point.logical_date,
         "outcome": point.outcome,
         "run_id": point.run_id,
@@ -106,13 +109,25 @@ def point_row(point: PointStatus) -> Json:
 def dry_run_rows(dry_run: DryRun) -> list[Json]:
     return [
         {
+            "dag_id": dag_id,
             "logical_date": decision.window.start,
             "data_interval_start": decision.window.start,
             "data_interval_end": decision.window.end,
             "action": "rerun" if decision.run else "create",
         }
-        for decision in dry_run.to_run
+        for dag_id, decision in dry_run.to_run
     ]
+
+
+def edge_row(edge: Edge) -> Json:
+    return {
+        "upstream": edge.upstream,
+        "downstream": edge.downstream,
+        "kind": edge.kind,
+        "task_id": edge.task_id or None,
+        "lookback_seconds": edge.lookback,
+        "delta_seconds": edge.delta,
+    }
 
 
 def gap_row(gap: Gap) -> Json:

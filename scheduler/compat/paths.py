@@ -112,7 +112,7 @@ offer(standard("sensors.filesystem", "contrib.sensors.file_sensor"), api.FileSen
 offer(standard("sensors.time", "sensors.time_sensor"), api.TimeSensor, legacy.TimeSensorAsync)
 offer(standard("sensors.time_delta", "sensors.time_delta_sensor"), api.TimeDeltaSensor, legacy.TimeDeltaSensorAsync)
 offer(standard("sensors.date_time", "sensors.date_time_sensor"), api.DateTimeSensor, legacy.DateTimeSensorAsync)
-offer(standard("sensors.external_task", "sensors.external_task_sensor"), api.ExternalTaskSensor)
+offer(standard("sensors.external_task", "sensors.external_task_sensor"), api.ExternalTaskSensor, api.ExternalTaskMarker)
 
 # What a task has while it runs
 offer([*SDK, "utils.context", "sdk.definitions.context"], api.get_current_context, Context=api.Context)

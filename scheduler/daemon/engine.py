@@ -13,6 +13,7 @@ from scheduler.daemon.steps.load_changes import load_changes
 from scheduler.daemon.steps.record_outcomes import record_outcomes
 from scheduler.daemon.steps.save import save
 from scheduler.daemon.steps.start_tasks import start_tasks
+from scheduler.daemon.steps.wake_readers import wake_readers
 from scheduler.daemon.tick import Tick
 from scheduler.executors import Executor
 from scheduler.model.log import Log
@@ -81,6 +82,7 @@ class Engine:
                 if not self.draining:
                     start_live_runs(tick, dag_state)
                     advance_backfills(tick, dag_state)
+        wake_readers(tick)
         if not self.draining:
             start_tasks(tick, self._settings)
         self.callbacks.step(tick, draining=self.draining)

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from scheduler.model.records import Attempt, Worker
 from scheduler.rules.dag_state import DagState
+from scheduler.rules.lineage import Lineage
 from scheduler.rules.scope import Scope
 
 
@@ -15,6 +16,7 @@ class InFlight:
     revision: int = -1  # of the database, when this was last in step with it
     dags: dict[str, DagState] = field(default_factory=dict)
     active_dags: dict[str, DagState] = field(default_factory=dict)  # those with running runs
+    lineage: Lineage = field(default_factory=Lineage)
     unread_files: set[str] = field(default_factory=set)
     pools: dict[str, int] = field(default_factory=dict)
     workers: Sequence[Worker] | None = None

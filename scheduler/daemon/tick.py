@@ -9,15 +9,17 @@ from sqlalchemy import Connection
 
 from scheduler.daemon.in_flight import InFlight
 from scheduler.executors import Executor
+from scheduler.model.instants import ALL_TIME, Window
 from scheduler.model.log import Log
 from scheduler.model.records import UNMAPPED, Attempt, Backfill, Callback, Run, TaskInstance
 from scheduler.model.states import BUSY_TASK, ENDED_TASK, TaskState
 from scheduler.model.workloads import Outcome, Workload
 from scheduler.rules.active_run import ActiveRun
 from scheduler.rules.dag_state import DagState
+from scheduler.rules.inputs import Inputs
 from scheduler.rules.scope import Scope
 from scheduler.rules.slots import Turns
-from scheduler.store import tasks
+from scheduler.store import inputs, tasks
 
 # One DAG gets this much of a pass, and the rest in the next, so that the others stay on time.
 RUNS_IN_A_PASS = 32
@@ -40,6 +42,8 @@ class Tick:
     skipped: Mapping[str, datetime] = field(default_factory=dict)  # the DAGs in quarantine, and until when
     due: set[str] = field(default_factory=set)  # the DAGs in which something has happened
     outcomes: dict[str, Outcome] = field(default_factory=dict)  # those that this pass takes in, by token
+
+    moved: dict[str, Window] = field(default_factory=dict)  # by DAG, the dates whose readers are to look again
 
     # To be stored at the end of the pass
     opened: list[Attempt] = field(default_factory=list)
@@ -70,6 +74,14 @@ class Tick:
             timers, dag_id = self.in_flight.timers, dag_state.dag.dag_id
             timers[dag_id] = min(at, timers.get(dag_id, at))
 
+    def inputs(self, dag_id: str, logical_date: datetime, window: Window, backfill: Backfill | None) -> Inputs:
+        in_flight = self.in_flight
+        return inputs.look_up(self.tx, in_flight.lineage, in_flight.dags, dag_id, logical_date, window, backfill)
+
+    def note_moved(self, dag_id: str, dates: Window = ALL_TIME) -> None:
+        """The runs on these dates have ended, or a backfill has settled that it won't run them."""
+        self.moved[dag_id] = dates.joined(self.moved.get(dag_id, dates))
+
     def carry_out(self, log: Log) -> None:
         for workload in self.workloads:
             self.executor.start(workload)
@@ -93,7 +105,7 @@ class Tick:
         self.log_run(event, run, level, task_id=task.task_id, map_index=index, **details)
 
     def log_backfill(self, event: str, backfill: Backfill, level: Level = "info", **details: object) -> None:
-        self.log(event, level, backfill_id=backfill.id, dag_id=backfill.dag_id, **details)
+        self.log(event, level, backfill_id=backfill.main_id, dag_id=backfill.dag_id, **details)
 
     def is_news(self, *trouble: object) -> bool:
         """Say whether a lasting trouble has yet to be logged."""

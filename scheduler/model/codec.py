@@ -26,6 +26,8 @@ def encode(value: Any) -> Json:
     if isinstance(value, DagSpec):
         body["schedule"] = encode(value.schedule)
         body["tasks"] = [encode(task) for task in value.tasks.values()]  # a list, to keep their order
+        if value.edges:
+            body["edges"] = [encode(edge) for edge in value.edges]
     return body
 
 

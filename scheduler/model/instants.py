@@ -25,6 +25,12 @@ class Window(NamedTuple):
     start: datetime
     end: datetime
 
+    def joined(self, other: "Window") -> "Window":
+        return Window(min(self.start, other.start), max(self.end, other.end))
+
+
+ALL_TIME = Window(datetime(1000, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC))
+
 
 class TypedDate(NamedTuple):
     at: datetime

@@ -64,6 +64,8 @@ class Run:
     end_date: datetime | None = None
     reason: str | None = None
     stopping: bool = False  # it fails, with its reason, once its tasks have been stopped and its teardowns have run
+    awaits: datetime | None = None  # it is queued, and lacks an input until the upstream window at this date has moved
+    stale: bool = False  # a window that it read has been run again. Only the store's value is kept current.
 
     @property
     def window(self) -> Window:
@@ -149,6 +151,24 @@ class Backfill:
     blocker: Blocker | None = None  # why it waits, has paused itself or has failed
     created_at: datetime
     ended_at: datetime | None = None
+    # A cascade is one backfill, or part, for each DAG. Their points are all stored from the start.
+    group_id: int | None = None  # the id of its first part, by which the whole is known
+    cascade: bool = False
+    fill_upstream: bool = False
+
+    @property
+    def main_id(self) -> int:
+        return self.group_id or self.id
+
+    @property
+    def goes_back(self) -> bool:
+        """Say whether it may be about to run a point earlier than those that it has started."""
+        return self.retrying and not self.group_id
+
+    def has_yet_to_reach(self, date: datetime) -> bool:
+        """Say whether the date is in its range, and beyond its cursor."""
+        is_passed = self.cursor and (date >= self.cursor if self.run_backwards else date <= self.cursor)
+        return self.overlaps(date, date) and not is_passed
 
     @property
     def reached_all(self) -> bool:
@@ -186,6 +206,15 @@ class Worker:
     state: WorkerState = WorkerState.NO_BROKER
     lacks: dict[str, str] = field(default_factory=dict)  # the DAG files that it can't run just now, and why
     heartbeat: datetime | None = field(default=None, compare=False)
+
+
+class Read(NamedTuple):
+    """The run of one DAG at a logical date reads the run of another."""
+
+    dag_id: str
+    logical_date: datetime
+    upstream_id: str
+    upstream_date: datetime
 
 
 class LogKey(NamedTuple):

@@ -68,6 +68,25 @@ class TaskSpec:
 
 
 @dataclass(frozen=True)
+class Edge:
+    """One DAG reads another's windows."""
+
+    upstream: str
+    downstream: str
+    kind: Literal["depends_on", "sensor", "marker"] = "depends_on"
+    lookback: float = 0  # seconds before its own window that a run also reads
+    task_id: str = ""  # the sensor or the marker
+    delta: float | None = None  # the seconds from the upstream's logical date to the downstream's, if they are fixed
+    tasks: tuple[str, ...] = ()  # the upstream tasks that a sensor waits for, if not the whole run
+    needs_success: bool = False  # nothing else ends the sensor's wait well
+
+    @property
+    def is_computed(self) -> bool:
+        """Say whether only running the task shows which dates it means."""
+        return self.kind != "depends_on" and self.delta is None
+
+
+@dataclass(frozen=True)
 class DagSpec:
     dag_id: str
     schedule: ScheduleSpec
@@ -82,6 +101,9 @@ class DagSpec:
     is_paused_upon_creation: bool | None = None
     description: str | None = None
     run_timeout: float | None = None
+    fail_fast: bool = False
+    max_consecutive_failures: int = 0  # it pauses itself after this many, or with 0 never
+    edges: Sequence[Edge] = ()  # to and from other DAGs, as this one's file declares them
     callbacks: Sequence[str] = ()
     params: Json | None = None  # a JSON schema for conf
     warnings: Sequence[str] = ()

@@ -52,6 +52,7 @@ class Reprocess(StrEnum):
     NONE = "none"
     FAILED = "failed"
     COMPLETED = "completed"
+    STALE = "stale"
 
 
 class PointOutcome(StrEnum):
@@ -59,7 +60,23 @@ class PointOutcome(StrEnum):
     RERUN = "rerun"
     ALREADY_EXISTS = "already exists"
     IN_FLIGHT = "in flight"
+    NOT_STALE = "not stale"
     NOT_REACHED = "not reached"
+    WAITING = "waiting"  # for an input
+    BLOCKED = "blocked"  # in a cascade, by an input that won't come until a person steps in
+
+
+class InputState(StrEnum):
+    """Why an upstream window can't be read yet."""
+
+    MISSING = "missing"
+    FAILED = "failed"
+    PARTIAL = "partial"
+    IN_FLIGHT = "in flight"
+    WAITING = "waiting"  # its run lacks an input in turn
+    TO_BE_RUN = "to be run"  # by an open backfill
+    BLOCKED = "blocked"  # the same cascade can't run it
+    NO_WINDOWS = "no windows"  # there is no such DAG, or it has no repeating schedule
 
 
 class DagStatus(StrEnum):
@@ -103,6 +120,7 @@ class Event(StrEnum):
 
 OPEN_RUN = frozenset({RunState.QUEUED, RunState.RUNNING})
 OPEN_BACKFILL = frozenset({BackfillState.QUEUED, BackfillState.RUNNING, BackfillState.PAUSED})
+HELD_POINT = frozenset({PointOutcome.WAITING, PointOutcome.BLOCKED})
 BUSY_TASK = frozenset({TaskState.RUNNING, TaskState.RESTARTING})
 FAILED_TASK = frozenset({TaskState.FAILED, TaskState.UPSTREAM_FAILED})
 ENDED_TASK = FAILED_TASK | {TaskState.SUCCESS, TaskState.SKIPPED, TaskState.EXCLUDED}

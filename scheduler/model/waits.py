@@ -8,7 +8,7 @@ from typing import ClassVar, Literal, NamedTuple
 
 from msgspec import Struct
 
-from scheduler.model.states import RunState, TaskState
+from scheduler.model.states import InputState, RunState, TaskState
 
 
 class Cause(Struct, frozen=True, tag=True):
@@ -21,6 +21,17 @@ class RunRef(Struct, frozen=True):
     logical_date: datetime
     state: RunState
     backfill_id: int | None
+
+
+class Lack(Struct, frozen=True):
+    """A stretch of upstream windows that can't be read yet, all for the same reason."""
+
+    dag_id: str
+    state: InputState
+    first: datetime
+    last: datetime
+    count: int
+    backfill_id: int | None = None  # that is running them, or has yet to
 
 
 # The scheduler and the DAG's file
@@ -103,6 +114,21 @@ class BlockedOnPast(Cause, frozen=True):
     kind = "past"
     earlier: RunRef
     root: RunRef  # the run at the head of the line
+
+
+class InputsLacking(Cause, frozen=True):
+    kind = "upstream"
+    lacks: tuple[Lack, ...]
+
+
+class MoreWaiting(Cause, frozen=True):
+    kind = "upstream"
+    count: int
+
+
+class Stale(Cause, frozen=True):
+    kind = "stale"
+    run: RunRef
 
 
 class RunEnded(Cause, frozen=True):
@@ -244,6 +270,21 @@ class RunsFailed(Cause, frozen=True):
     count: int
 
 
+class PointWaits(Cause, frozen=True):
+    """With nothing lacking, it waits for a run of its own DAG."""
+
+    kind = "upstream"
+    logical_date: datetime
+    lacks: tuple[Lack, ...]
+
+
+class PointsBlocked(Cause, frozen=True):
+    kind = "upstream"
+    count: int
+    first: datetime
+    lacks: tuple[Lack, ...]  # of the first
+
+
 Shortage = PoolTooSmall | NoWorker | WorkersLackFile  # no wait for a slot would end these
 Blocker = (
     Shortage
@@ -257,6 +298,8 @@ Blocker = (
     | ScheduleChanged
     | SelectedTasksGone
     | RunsFailed
+    | PointWaits
+    | PointsBlocked
     | Noted
 )
 

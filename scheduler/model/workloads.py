@@ -68,6 +68,7 @@ class Outcome:
     copies: int = 0
     again_at: datetime | None = None
     waits_for: str | None = None  # what a rescheduled sensor found lacking
+    is_held: bool = False  # a backfill holds the sensor up, so its timeout starts anew
     timed_out: bool = False
     called_back: bool = False
 

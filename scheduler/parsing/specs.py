@@ -9,6 +9,7 @@ from scheduler.model.errors import Invalid
 from scheduler.model.limits import LARGEST_NUMBER, TEARDOWN_SECONDS
 from scheduler.model.spec import DEFAULT_QUEUE, DagSpec, TaskSpec
 from scheduler.model.states import Event, TriggerRule
+from scheduler.parsing.edges import edges
 from scheduler.parsing.lint.warnings import warnings_for
 from scheduler.sdk import arguments
 from scheduler.sdk.definitions.dag import DAG
@@ -81,6 +82,11 @@ def dag_spec(dag: DAG) -> DagSpec:
         is_paused_upon_creation=None if paused is None else arguments.flag("is_paused_upon_creation", paused),
         description=None if dag.description is None else str(dag.description),
         run_timeout=_seconds(dag, "dagrun_timeout"),
+        fail_fast=arguments.flag("fail_fast", dag.fail_fast),
+        max_consecutive_failures=arguments.whole(
+            "max_consecutive_failed_dag_runs", dag.max_consecutive_failed_dag_runs or 0, 0
+        ),
+        edges=tuple(edges(dag)),
         callbacks=tuple(event for event in Event if callbacks(dag, event)),
         params=joint_schema(schemas),
         warnings=tuple(warning.message for warning in warnings_for(dag, schedule)),

@@ -168,7 +168,7 @@ class ActiveRun:
             # Why the last start came to nothing is kept, so that the same trouble isn't logged again and again.
             reason = None if task.end_date else task.reason
             self._change(task, try_number=task.try_number + 1, start_date=now, end_date=None, reason=reason)
-        self._change(task, state=TaskState.RUNNING, not_before=None)
+        self._change(task, state=TaskState.RUNNING, not_before=None, start_date=task.start_date or now)
 
     def finish(self, task: TaskInstance, outcome: Outcome, began: datetime, now: datetime) -> None:
         """Take in the outcome of the task's running attempt, which was handed out at `began`."""
@@ -183,6 +183,8 @@ class ActiveRun:
         elif outcome.result == Result.RESCHEDULED:
             state = TaskState.UP_FOR_RESCHEDULE
             self._wait(task, state, not_before=outcome.again_at, reason=None, waits_for=outcome.waits_for)
+            if outcome.is_held:
+                self._change(task, start_date=None)  # from which its timeout runs
         elif outcome.result == Result.EXPANDED and outcome.copies:
             self._expand(task, outcome.copies)
         elif outcome.result == Result.EXPANDED:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from scheduler.model.instants import TICK, Window
 from scheduler.model.records import Backfill, Run, TaskKey, TaskStates
-from scheduler.model.spec import DagSpec
+from scheduler.model.spec import DagSpec, ScheduleSpec
 from scheduler.model.states import FAILED_TASK, OPEN_RUN, PointOutcome, Reprocess, RunState
 from scheduler.rules import clearing
 from scheduler.rules.gaps import Filled
@@ -26,6 +26,12 @@ class History:
     @cached_property
     def filled(self) -> Filled:
         return Filled(self.runs.values())
+
+    def state(self, window: Window, schedule: ScheduleSpec) -> RunState | None:
+        """A window's state is that of its own run. With none, the successes of an earlier schedule may cover it."""
+        if run := self.runs.get(window.start):
+            return run.state
+        return RunState.SUCCESS if schedule.span is None and self.filled.covers(window) else None
 
 
 class Decision(NamedTuple):
@@ -49,12 +55,18 @@ def windows_ahead(backfill: Backfill) -> Iterator[Window]:
     return timetable(backfill.schedule).windows(first, last, backwards=backfill.run_backwards)
 
 
-def decide_point(backfill: Backfill, spec: DagSpec, window: Window, history: History) -> Decision:
-    behavior = Reprocess.FAILED if backfill.retrying else backfill.reprocess_behavior
+def decide_point(
+    backfill: Backfill, spec: DagSpec, window: Window, history: History, *, is_retry: bool = False
+) -> Decision:
     run = history.runs.get(window.start)
+    behavior = _behavior(backfill, run, is_retry)
+    if behavior == Reprocess.STALE and not (run and run.state in OPEN_RUN):
+        return Decision(window, PointOutcome.NOT_STALE, run)
     if run is None:
-        done = behavior != Reprocess.COMPLETED and backfill.schedule.span is None and history.filled.covers(window)
+        done = behavior != Reprocess.COMPLETED and not backfill.group_id and history.state(window, backfill.schedule)
         return Decision(window, PointOutcome.ALREADY_EXISTS if done else PointOutcome.CREATED)
+    if backfill.group_id and run.state == RunState.QUEUED and not (run.paced_by or run.spec_id or run.clear_number):
+        return Decision(window, PointOutcome.CREATED, run)  # it has read nothing yet, and might never get its turn
     if run.state in OPEN_RUN:
         return Decision(window, PointOutcome.IN_FLIGHT, run)
 
@@ -72,6 +84,14 @@ def decide_point(backfill: Backfill, spec: DagSpec, window: Window, history: His
         clear |= clearing.left_out(spec, states, selected)
     clear = clearing.widen(spec, states, clear)
     return Decision(window, PointOutcome.RERUN if clear else PointOutcome.ALREADY_EXISTS, run, frozenset(clear))
+
+
+def _behavior(backfill: Backfill, run: Run | None, is_retry: bool) -> Reprocess:
+    """Return how this one point is treated. A cascade chose its points, and runs each unless it is fresh by now."""
+    asked = Reprocess.FAILED if is_retry else backfill.reprocess_behavior
+    if run and run.stale and (backfill.group_id or (asked == Reprocess.STALE and run.state == RunState.SUCCESS)):
+        return Reprocess.COMPLETED
+    return Reprocess.FAILED if backfill.group_id and asked != Reprocess.COMPLETED else asked
 
 
 def seconds_for(runs: float, each: float, at_once: int, start_gap: float | None) -> float:

@@ -79,7 +79,7 @@ class DagState:
     def awaited(self, backfill_id: int) -> list[Run]:
         """Return the earlier runs that hold up a backfill through `depends_on_past`."""
         blocked = []
-        if not self.backfills[backfill_id].retrying:  # or else what they wait for may be about to run again
+        if not self.backfills[backfill_id].goes_back:  # or else what they wait for may be about to run again
             in_its_slots = self.paced(backfill_id) or self.rivals(backfill_id)
             blocked = [active.run for active in in_its_slots if active.stuck]
         if backfill_id in self.blocked_by:

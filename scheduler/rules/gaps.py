@@ -14,7 +14,8 @@ from scheduler.model.states import RunState
 from scheduler.rules.timetables.points import timetable
 
 MISSING = "missing"
-GAP_KINDS = MISSING, RunState.FAILED, RunState.PARTIAL
+STALE = "stale"
+GAP_KINDS = MISSING, RunState.FAILED, RunState.PARTIAL, STALE
 
 
 class Outline(NamedTuple):
@@ -24,6 +25,7 @@ class Outline(NamedTuple):
     data_interval_end: datetime
     state: RunState
     on_point: bool
+    stale: bool
 
 
 class Gap(NamedTuple):
@@ -58,7 +60,7 @@ def window_states(
     schedule: ScheduleSpec, first: datetime, last: datetime, runs: list[Outline]
 ) -> Iterator[tuple[datetime, str]]:
     """Yield each point with its run's state. One with no run is missing, unless an earlier schedule filled it."""
-    states = {run.logical_date: run.state for run in runs}
+    states = {run.logical_date: STALE if run.stale and run.state == RunState.SUCCESS else run.state for run in runs}
     filled = Filled(runs if schedule.span is None else ())
     for point, end in pairwise(timetable(schedule).forward(first)):
         if point > last:

@@ -1,14 +1,14 @@
 """Why a DAG, a backfill or a run is waiting. Each answer asks the rule that the scheduler decides by."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from scheduler.model import waits
 from scheduler.model.records import Backfill, Run, TaskInstance, Worker
-from scheduler.model.states import BackfillState, DagStatus
-from scheduler.model.waits import Cause, Wait
+from scheduler.model.states import BackfillState, DagStatus, RunType
+from scheduler.model.waits import Cause, Lack, Wait
 from scheduler.rules import blockers
 from scheduler.rules.active_run import ActiveRun
 from scheduler.rules.dag_state import DagState
@@ -26,6 +26,7 @@ class Why:
     pools: Mapping[str, int]
     workers: Sequence[Worker] | None
     now: datetime
+    lacks_of: Callable[[Run], list[Lack]]
 
     def file(self, error: str | None) -> Iterator[Wait]:
         dag = self.dag_state.dag
@@ -52,7 +53,7 @@ class Why:
 
     def backfill(self, backfill: Backfill) -> Iterator[Wait]:
         if cause := self._backfill_cause(backfill):
-            yield Wait(cause, backfill_id=backfill.id)
+            yield Wait(cause, backfill_id=backfill.main_id)
 
     def _backfill_cause(self, backfill: Backfill) -> Cause | None:
         if backfill.state == BackfillState.PAUSED:
@@ -60,7 +61,7 @@ class Why:
         if blocker := blockers.reason_to_wait(self.dag_state, backfill, self.pools, self.workers):
             return waits.BackfillBlocked(blocker)
         if backfill.reached_all and backfill.id not in self.dag_state.queues:
-            return None
+            return waits.BackfillBlocked(backfill.blocker) if isinstance(backfill.blocker, waits.PointWaits) else None
         if self.dag_state.free_run_slots(backfill.id) <= 0:
             return waits.BackfillAtCap(self.dag_state.cap(backfill.id))
         if backfill.next_start and backfill.next_start > self.now:
@@ -71,9 +72,11 @@ class Why:
         dag_state = self.dag_state
         if run.run_after > self.now:
             yield Wait(waits.WindowOpen(run.logical_date, run.run_after), run_id=run.run_id)
+        elif not run.spec_id and (lacks := self.lacks_of(run)):
+            yield Wait(waits.InputsLacking(tuple(lacks)), run_id=run.run_id)
         elif run.paced_by:
             yield from self.backfill(dag_state.backfills[run.paced_by])
-        elif run.owed and dag_state.dag.is_paused:
+        elif dag_state.dag.is_paused and (run.owed or (run.run_type == RunType.SCHEDULED and not run.clear_number)):
             yield Wait(waits.DagPaused(run.dag_id), run_id=run.run_id)
         elif dag_state.free_run_slots(None) <= 0 and not dag_state.must_yield(None, run.logical_date):
             rivals = tuple(rival.run.run_id for rival in dag_state.rivals(None)[:_MOST_RIVALS])

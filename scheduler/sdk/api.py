@@ -15,6 +15,7 @@ from scheduler.sdk.definitions.schedules import (
     DeltaDataIntervalTimetable,
     DeltaTriggerTimetable,
 )
+from scheduler.sdk.definitions.upstream import Upstream
 from scheduler.sdk.exceptions import FailTask, SkipTask, TaskError
 from scheduler.sdk.execution.context import Context, get_current_context
 from scheduler.sdk.execution.masking import mask_secret
@@ -31,7 +32,7 @@ from scheduler.sdk.operators.branching import (
 from scheduler.sdk.operators.calendar import BranchDateTimeOperator, BranchDayOfWeekOperator, DayOfWeekSensor, WeekDay
 from scheduler.sdk.operators.empty import EmptyOperator
 from scheduler.sdk.operators.mail import EmailOperator, send_email
-from scheduler.sdk.operators.other_dags import ExternalTaskSensor, TriggerDagRunOperator
+from scheduler.sdk.operators.other_dags import ExternalTaskMarker, ExternalTaskSensor, TriggerDagRunOperator
 from scheduler.sdk.operators.other_python import (
     BranchExternalPythonOperator,
     BranchPythonVirtualenvOperator,
@@ -76,6 +77,7 @@ __all__ = [
     "EmailOperator",
     "EmptyOperator",
     "ExternalPythonOperator",
+    "ExternalTaskMarker",
     "ExternalTaskSensor",
     "FailTask",
     "FileSensor",
@@ -95,6 +97,7 @@ __all__ = [
     "TriggerDagRunOperator",
     "TriggerEvent",
     "TriggerRule",
+    "Upstream",
     "Variable",
     "WeekDay",
     "chain",

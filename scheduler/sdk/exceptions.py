@@ -44,3 +44,4 @@ class Reschedule(TaskError):
         super().__init__()
         self.reschedule_date = reschedule_date
         self.waits_for: str | None = None
+        self.is_held = False  # by a backfill, so the wait doesn't count towards a timeout

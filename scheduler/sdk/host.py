@@ -1,13 +1,13 @@
 """What users' code reaches outside its own process: the project's settings, and its stored data."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from scheduler.model.errors import UserError
 from scheduler.model.project import Project, Settings
-from scheduler.model.records import Run, TaskKey
+from scheduler.model.records import Read, Run, TaskKey
 from scheduler.model.spec import Json
 
 Kind = Literal["variable", "connection"]
@@ -30,6 +30,14 @@ class Stored(Protocol):
 
     def note_wait(self, dag_id: str, run_id: str, key: TaskKey, began: datetime, waits_for: str) -> None:
         """Store what a sensor's try is waiting for, so that a person can see it."""
+
+    def backfills_to_come(self, dag_id: str, dates: Collection[datetime]) -> dict[datetime, int]:
+        """Return those of the dates that an open backfill has yet to run, each with its id."""
+
+    def note_reads(
+        self, dag_id: str, run_id: str, key: TaskKey, try_number: int, seen: Mapping[Read, int | None]
+    ) -> None:
+        """Store which runs read which. A sensor gives each one's `clear_number`, in case it has changed just now."""
 
     def is_paused(self, dag_id: str) -> bool: ...
 

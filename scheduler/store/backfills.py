@@ -1,8 +1,9 @@
 """Backfill requests, and their record of each point."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
+from itertools import islice
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -27,6 +28,10 @@ class Point(NamedTuple):
     outcome: PointOutcome
     run_id: str | None = None
     state: RunState | None = None
+    awaits: datetime | None = None  # while it is held: the upstream window that must move before it looks again
+
+
+_POINTS = sa.select(*(_point[name] for name in Point._fields))
 
 
 def get(tx: sa.Connection, backfill_id: int) -> Backfill:
@@ -43,6 +48,30 @@ def search(tx: sa.Connection, dag_id: str | None = None, *, only_open: bool = Fa
     return t.records(Backfill, tx.execute(query.where(_c.state.in_(OPEN_BACKFILL)) if only_open else query))
 
 
+def parts(tx: sa.Connection, backfill: Backfill) -> list[Backfill]:
+    """Return all parts of a cascade, the first one first, or else the backfill alone."""
+    if not backfill.group_id:
+        return [backfill]
+    return t.records(Backfill, tx.execute(t.backfill.select().where(_c.group_id == backfill.group_id).order_by(_c.id)))
+
+
+def failed_parts(tx: sa.Connection, group: int, dag_id: str) -> list[Backfill]:
+    ours = _c.state == BackfillState.FAILED, _c.group_id == group, _c.dag_id == dag_id
+    return t.records(Backfill, tx.execute(t.backfill.select().where(*ours)))
+
+
+def plan_points(tx: sa.Connection, backfill: Backfill, dates: Iterable[datetime]) -> None:
+    """Store the points that a cascade's part is to reach."""
+    rows = ({"backfill_id": backfill.id, "logical_date": date, "outcome": PointOutcome.NOT_REACHED} for date in dates)
+    while some := list(islice(rows, 5000)):
+        tx.execute(_INSERT_POINT, some)
+
+
+def point_before(tx: sa.Connection, backfill: Backfill, date: datetime) -> Point | None:
+    query = _POINTS.where(_point.backfill_id == backfill.id, _point.logical_date < date)
+    return next(map(Point._make, tx.execute(query.order_by(_point.logical_date.desc()).limit(1))), None)
+
+
 def insert(tx: sa.Connection, backfill: Backfill) -> None:
     backfill.id = tx.execute(t.backfill.insert().returning(_c.id), t.values(backfill)).scalar_one()
 
@@ -55,6 +84,10 @@ def change(tx: sa.Connection, backfill: Backfill, **values: object) -> None:
 def resume(tx: sa.Connection, backfill: Backfill) -> None:
     state = BackfillState.RUNNING if backfill.cursor else BackfillState.QUEUED
     change(tx, backfill, state=state, blocker=None, ended_at=None, failures=0)
+    blocked = _point.backfill_id == backfill.id, _point.outcome == PointOutcome.BLOCKED
+    reopen = t.backfill_point.update().where(*blocked).values(outcome=PointOutcome.NOT_REACHED, awaits=None)
+    if tx.execute(reopen).rowcount:
+        change(tx, backfill, retrying=True)
 
 
 def record_points(tx: sa.Connection, backfill: Backfill, points: Collection[Point]) -> None:
@@ -81,7 +114,8 @@ def failed_tasks(tx: sa.Connection, backfill: Backfill, span: list[datetime]) ->
 
     A task that was given up before it started counts only if no other failed.
     """
-    mine = t.run.c.state == RunState.FAILED, t.run.c.dag_id == backfill.dag_id, t.run.c.backfill_id == backfill.id
+    ours = (t.run.c.backfill_id == backfill.main_id) | (t.run.c.paced_by == backfill.id)
+    mine = t.run.c.state == RunState.FAILED, t.run.c.dag_id == backfill.dag_id, ours
     task = t.task.c
     query = sa.select(t.run.c.run_id, task.task_id, task.map_index, tries := task.try_number - task.tries_before)
     query = query.select_from(t.run.join(t.task)).where(t.run.c.logical_date.between(min(span), max(span)), *mine)
@@ -98,7 +132,7 @@ def points(
     offset: int = 0,
 ) -> Iterator[Point]:
     """Yield the points reached, in the order in which they were: all, or only those that `tally` counts so."""
-    query = sa.select(*(_point[name] for name in Point._fields)).where(_point.backfill_id == backfill.id)
+    query = _POINTS.where(_point.backfill_id == backfill.id)
     if isinstance(only, RunState):
         query = query.where(_point.outcome.in_(RAN), _point.state == only)
     elif only:
@@ -124,7 +158,7 @@ def tally(tx: sa.Connection, backfill_id: int) -> Counter[RunState | PointOutcom
 def task_tally(tx: sa.Connection, backfill: Backfill) -> Counter[TaskState]:
     """Count, by state, the selected tasks in the runs that it has started."""
     span = t.run.c.logical_date.between(backfill.first_point, backfill.last_point)
-    mine = t.run.c.dag_id == backfill.dag_id, span, t.run.c.backfill_id == backfill.id
+    mine = t.run.c.dag_id == backfill.dag_id, span, t.run.c.backfill_id == backfill.main_id
     query = sa.select(t.task.c.state, sa.func.count()).join(t.run).where(*mine).group_by(t.task.c.state)
     if backfill.selected is not None:
         query = query.where(t.task.c.task_id.in_(backfill.selected))

@@ -25,6 +25,7 @@ _BETWEEN = _OF_DAG.where(
 _PREVIOUS = (
     _OF_DAG.where(_c.logical_date < sa.bindparam("before"), _c.on_point).order_by(_c.logical_date.desc()).limit(1)
 )
+_FROM_SCHEDULE = sa.and_(_c.run_type == RunType.SCHEDULED, _c.start_date.is_(None), _c.clear_number == 0)
 _POINT = t.backfill_point.update().where(
     t.backfill_point.c.backfill_id == sa.bindparam("at_backfill"),
     t.backfill_point.c.logical_date == sa.bindparam("at_date"),
@@ -65,8 +66,17 @@ def _queue(dag_id: str, paced_by: int | None) -> sa.Select[Any]:
 
 def first_queued(tx: sa.Connection, dag: Dag, paced_by: int | None, now: datetime) -> Run | None:
     """Return the oldest run under this cap that waits for nothing but a run slot."""
-    query = _queue(dag.dag_id, paced_by).where(_c.run_after <= now).order_by(_c.logical_date).limit(1)
-    return _first(tx, query.where(~_c.owed) if dag.is_paused and paced_by is None else query)
+    query = _queue(dag.dag_id, paced_by).where(_c.run_after <= now, _c.awaits.is_(None))
+    if dag.is_paused and paced_by is None:
+        query = query.where(~_c.owed, ~_FROM_SCHEDULE)
+    return _first(tx, query.order_by(_c.logical_date).limit(1))
+
+
+def set_aside(tx: sa.Connection, dag_id: str, limit: int) -> tuple[list[Run], int]:
+    """Return the oldest queued runs that lack an input, and how many there are in all."""
+    query = t.run.select().where(_c.state == RunState.QUEUED, _c.dag_id == dag_id, _c.awaits.is_not(None))
+    count = tx.execute(query.with_only_columns(sa.func.count(), maintain_column_froms=True)).scalar_one()
+    return t.records(Run, tx.execute(query.order_by(_c.logical_date).limit(limit))), count
 
 
 def queue_opens_at(
@@ -79,9 +89,9 @@ def queue_opens_at(
 
 
 def queued_by_schedule(tx: sa.Connection, dag_id: str) -> Run | None:
-    """Return the run that the schedule made last, if it has never started."""
-    fresh = _c.run_type == RunType.SCHEDULED, _c.start_date.is_(None), _c.clear_number == 0
-    return _first(tx, _queue(dag_id, None).where(*fresh).limit(1))
+    """Return the schedule's latest run that has never started, and that lacks no input."""
+    query = _queue(dag_id, None).where(_FROM_SCHEDULE, _c.awaits.is_(None))
+    return _first(tx, query.order_by(_c.logical_date.desc()).limit(1))
 
 
 def search(
@@ -117,7 +127,7 @@ def count_by_state(tx: sa.Connection) -> dict[tuple[str, RunState], int]:
 def outline(tx: sa.Connection, dag: Dag, span: Window) -> list[Outline]:
     """Return what `touching` does, in just the columns that a long history is drawn from."""
     earliest = span.start - timedelta(seconds=dag.longest_window)
-    query = _OF_DAG.with_only_columns(_c.logical_date, _c.data_interval_end, _c.state, _c.on_point)
+    query = _OF_DAG.with_only_columns(_c.logical_date, _c.data_interval_end, _c.state, _c.on_point, _c.stale)
     found = tx.execute(query.where(_c.logical_date.between(earliest, span.end)), {"dag_id": dag.dag_id})
     return list(map(Outline._make, found.all()))
 
@@ -132,7 +142,7 @@ def usual_seconds(tx: sa.Connection, dag_id: str, near: Backfill | None = None) 
     query = _OF_DAG.where(_c.state == RunState.SUCCESS).order_by(_c.logical_date.desc()).limit(50)
     if near and near.cursor:
         first, last = sorted([near.cursor, near.last_point if near.run_backwards else near.first_point])
-        query = query.where(_c.logical_date.between(first, last), _c.backfill_id == near.id)
+        query = query.where(_c.logical_date.between(first, last), _c.backfill_id == near.main_id)
     found = t.records(Run, tx.execute(query, {"dag_id": dag_id}))
     took = [(run.end_date - run.start_date).total_seconds() for run in found if run.start_date and run.end_date]
     return sum(took) / len(took) if took else None
@@ -176,13 +186,19 @@ def stop(tx: sa.Connection, run: Run, reason: str) -> None:
 
 def requeue(tx: sa.Connection, run: Run, **values: object) -> None:
     """Queue a run again, to start with today's task graph."""
-    fresh = {"spec_id": None, "start_date": None, "end_date": None, "reason": None, "stopping": False}
+    fresh = {"spec_id": None, "start_date": None, "end_date": None, "reason": None, "stopping": False, "awaits": None}
     change(tx, run, state=RunState.QUEUED, clear_number=run.clear_number + 1, **fresh, **values)
 
 
 def withdraw_scheduled(tx: sa.Connection, dag: Dag) -> None:
-    """Take back the scheduled run that waits for a run slot, and put the schedule back before its window."""
-    if run := queued_by_schedule(tx, dag.dag_id):
+    """Take back the scheduled run that waits for a run slot, and put the schedule back before its window.
+
+    One that the schedule has gone past, as it waited for an input, stays.
+    """
+    if not (run := queued_by_schedule(tx, dag.dag_id)):
+        return
+    later = _OF_DAG.where(_c.logical_date > run.logical_date, _c.run_type == RunType.SCHEDULED).limit(1)
+    if not _first(tx, later, dag_id=dag.dag_id):
         t.expect(tx.execute(t.run.delete().where(_c.id == run.id, _c.state == RunState.QUEUED)))
         once = not dags.spec(tx, dag.spec_id).schedule.repeats
         dags.change(tx, dag, cursor=None if once else run.data_interval_start)
@@ -210,4 +226,4 @@ def fail_queued(
 def release_queued(tx: sa.Connection, dag_id: str, backfill_id: int) -> None:
     """Hand the runs that a person cleared in this backfill over to the DAG's own cap."""
     queued = _c.state == RunState.QUEUED, _c.dag_id == dag_id, _c.paced_by == backfill_id
-    tx.execute(t.run.update().where(*queued).values(paced_by=None))
+    tx.execute(t.run.update().where(*queued).values(paced_by=None, awaits=None))

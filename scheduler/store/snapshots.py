@@ -13,6 +13,7 @@ from scheduler.model.states import OPEN_BACKFILL, RunState
 from scheduler.rules.active_run import ActiveRun, Past
 from scheduler.rules.backfill_plan import History
 from scheduler.rules.dag_state import DagState
+from scheduler.rules.lineage import Lineage
 from scheduler.store import dags, runs, tasks
 from scheduler.store import tables as t
 
@@ -51,6 +52,13 @@ def dag_states(tx: sa.Connection, *, changed_after: int = -1, dag_id: str | None
     for name, paced_by in tx.execute(queued.distinct()):
         found[name].queues.add(paced_by)
     return found
+
+
+def lineage(tx: sa.Connection) -> tuple[dict[str, Dag], Lineage]:
+    """Return every DAG, and the edges between them."""
+    rows = t.records(Dag, tx.execute(t.dag.select()))
+    specs = dags.specs(tx, {dag.spec_id for dag in rows})
+    return {dag.dag_id: dag for dag in rows}, Lineage(specs[dag.spec_id] for dag in rows)
 
 
 def history(tx: sa.Connection, dag: Dag, windows: Sequence[Window]) -> History:

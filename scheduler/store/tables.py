@@ -115,6 +115,9 @@ backfill = sa.Table(
     sa.Column("blocker", BlockerJson),
     _needed("created_at", Instant),
     sa.Column("ended_at", Instant),
+    sa.Column("group_id", Id),
+    sa.Column("cascade", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("fill_upstream", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Index("ix_backfill_state", "state"),
 )
 
@@ -127,7 +130,10 @@ backfill_point = sa.Table(
     _needed("outcome", Word(PointOutcome)),
     sa.Column("run_id", Text),
     sa.Column("state", Word(RunState)),
+    sa.Column("awaits", Instant),
     sa.Index("ix_backfill_point_outcome", "backfill_id", "outcome", "state"),
+    sa.Index("ix_backfill_point_order", "backfill_id", "outcome", "logical_date"),
+    sa.Index("ix_backfill_point_awaits", "backfill_id", "awaits"),
 )
 
 run = sa.Table(
@@ -154,6 +160,8 @@ run = sa.Table(
     sa.Column("end_date", Instant),
     sa.Column("reason", Text),
     sa.Column("stopping", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("awaits", Instant),
+    sa.Column("stale", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.UniqueConstraint("dag_id", "logical_date"),
     sa.UniqueConstraint("dag_id", "run_id"),
     sa.Index("ix_run_state", "state", "dag_id", "paced_by", "logical_date"),
@@ -201,6 +209,23 @@ xcom = sa.Table(
     _key("key", Text),
     _needed("value", Text),
     _needed("pushed_at", Instant),
+)
+
+# The first four columns name the try of the sensor or marker that recorded the row.
+run_read = sa.Table(
+    "run_read",
+    metadata,
+    _needed("run", Id, sa.ForeignKey("run.id")),
+    _needed("task_id", Text),
+    _needed("map_index", sa.Integer),
+    _needed("try_number", sa.Integer),
+    _needed("dag_id", Text),
+    _needed("logical_date", Instant),
+    _needed("upstream_id", Text),
+    _needed("upstream_date", Instant),
+    sa.Index("ix_run_read_run", "run"),
+    sa.Index("ix_run_read_reader", "dag_id", "logical_date"),
+    sa.Index("ix_run_read_upstream", "upstream_id", "upstream_date"),
 )
 
 callback = sa.Table(

@@ -225,7 +225,12 @@ def _judge(error: BaseException) -> Outcome:
         case SkipTask():
             return Outcome(Result.SKIPPED, _words_of(error), called_back=True)
         case Reschedule():
-            return Outcome(Result.RESCHEDULED, again_at=in_utc(error.reschedule_date), waits_for=error.waits_for)
+            return Outcome(
+                Result.RESCHEDULED,
+                again_at=in_utc(error.reschedule_date),
+                waits_for=error.waits_for,
+                is_held=error.is_held,
+            )
     result = Result.FAILED_FOR_GOOD if isinstance(error, FailTask) else Result.FAILED
     return Outcome(result, _print_error(error), called_back=True)
 

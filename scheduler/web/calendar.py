@@ -15,7 +15,7 @@ from scheduler.model.spec import DagSpec
 
 MOST_WINDOWS = 9000  # a year of hours, or a month of five minutes
 _OUTSIDE = "unscheduled"  # before the DAG's start_date or after its end_date, where no run is no gap
-_TELLING = "failed", "running", "queued", "missing", "partial", "success", _OUTSIDE
+_TELLING = "failed", "running", "queued", "missing", "partial", "stale", "success", _OUTSIDE
 _UNITS = "year", "month", "day", "hour", "minute", "second", "microsecond"
 
 

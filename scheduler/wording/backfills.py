@@ -1,9 +1,12 @@
 """Sentences about a backfill as a whole."""
 
+from collections import Counter
+
 from scheduler.actions.backfill_requests import DryRun
 from scheduler.actions.backfill_status import BackfillStatus
 from scheduler.model.messages import Message
 from scheduler.model.states import PointOutcome
+from scheduler.model.waits import PointWaits
 from scheduler.wording import waits
 from scheduler.wording.figures import duration
 
@@ -11,13 +14,27 @@ from scheduler.wording.figures import duration
 def reason(status: BackfillStatus) -> Message:
     """Return why it waits, has paused or has failed, and which points it passed over. It may be empty."""
     backfill = status.backfill
-    message = waits.blocker(backfill.blocker, backfill.id) if backfill.blocker else ()
+    if status.parts:
+        return _reasons_of_parts(status)
+    message = waits.blocker(backfill.blocker, backfill.main_id) if backfill.blocker else ()
     if not status.in_flight:
         return message
     named = ", ".join(point.isoformat() for point in status.first_in_flight)
     rest = status.in_flight - len(status.first_in_flight)
     passed_over = f"passed over as in flight: {named}" + (f" and {rest} more" if rest else "")
     return (*message, "; ", passed_over) if message else (passed_over,)
+
+
+def _reasons_of_parts(status: BackfillStatus) -> Message:
+    """That one part waits for another goes without saying."""
+    message: Message = ()
+    for part in status.parts:
+        blocker = part.backfill.blocker
+        lacks = blocker.lacks if isinstance(blocker, PointWaits) else ()
+        is_own_wait = lacks and all(lack.backfill_id == status.backfill.id for lack in lacks)
+        if (own := reason(part)) and not is_own_wait:
+            message += "; " if message else "", f"{part.backfill.dag_id}: ", *own
+    return message
 
 
 def rate(start_gap: float | None) -> str | None:
@@ -28,10 +45,13 @@ def summary(dry_run: DryRun) -> str:
     tally = dry_run.tally
     exist = tally[PointOutcome.ALREADY_EXISTS]
     in_flight = tally[PointOutcome.IN_FLIGHT]
+    others = f", {tally[PointOutcome.NOT_STALE]} not stale" if tally[PointOutcome.NOT_STALE] else ""
     counts = (
         f"{tally[PointOutcome.CREATED]} to create, {tally[PointOutcome.RERUN]} to rerun, "
-        f"{exist + in_flight} left alone ({exist} already exist, {in_flight} in flight)."
+        f"{tally.total() - len(dry_run.to_run)} left alone ({exist} already exist, {in_flight} in flight{others})."
     )
+    if len(by_dag := Counter(dag_id for dag_id, _ in dry_run.to_run)) > 1:
+        counts += f" By DAG: {', '.join(f'{dag_id} {count}' for dag_id, count in by_dag.items())}."
     if tally.total() < dry_run.total:
         return f"Of the first {tally.total():,} of {dry_run.total:,} points: {counts}"
     if dry_run.seconds is None:

@@ -8,6 +8,7 @@ from scheduler.model.messages import (
     ClearRun,
     Field,
     Message,
+    NewBackfill,
     See,
     SeeLog,
     SetPool,
@@ -15,7 +16,8 @@ from scheduler.model.messages import (
     SteerBackfill,
     SteerDag,
 )
-from scheduler.model.states import OPEN_RUN, TaskState
+from scheduler.model.states import OPEN_RUN, InputState, Reprocess, TaskState
+from scheduler.wording.inputs import lacking
 
 _NAMED_TASKS = 5
 _DELAYS = {TaskState.UP_FOR_RETRY: "is retried", TaskState.UP_FOR_RESCHEDULE: "pokes again"}
@@ -62,6 +64,16 @@ def blocker(cause: w.Blocker, backfill_id: int) -> Message:
             return (text,)
         case w.RunsFailed(count):
             return (f"{count} run(s) failed",)
+        case w.PointWaits(date, ()):
+            return (f"waiting: its window {_at(date)} waits for another run of the same DAG to end.",)
+        case w.PointWaits(date, lacks):
+            return f"waiting: its window {_at(date)} waits for ", *lacking(lacks)
+        case w.PointsBlocked(count, first, ()):
+            return f"{count} window(s) were not run, from {_at(first)} on. To go on, ", retry, "."
+        case w.PointsBlocked(count, first, lacks):
+            fact = f"{count} window(s) were not run. The first, {_at(first)}, lacks "
+            is_missing = any(lack.state == InputState.MISSING for lack in lacks)
+            return fact, *lacking(lacks, with_remedy=is_missing), " When that is mended, ", retry, "."
         case w.PastFailed(run):
             fact = f"depends_on_past: it waits for run {run.run_id}, where a task failed. "
             if run.backfill_id == backfill_id:
@@ -119,6 +131,8 @@ def _of_dag(cause: w.Cause) -> Message:
             return (f"The next scheduled run is for {_at(start)}. {is_open}",)
         case w.Due(logical_date) if logical_date:
             return (f"The run for {_at(logical_date)} is due.",)
+        case w.MoreWaiting(count):
+            return (f"{count} more run(s) wait for upstream windows. Name one to see which.",)
         case w.MoreRuns(count):
             return (f"{count} more run(s) are running. Name one to see why it waits.",)
         case w.TaskFailed(run, task_id, map_index):
@@ -153,6 +167,11 @@ def _of_run(cause: w.Cause) -> Message:
             return (f"waits because its window is open until {_at(until)}.",)
         case w.DagPaused(dag_id):
             return "is the schedule's, which is paused. To go on, ", SteerDag("unpause", dag_id), "."
+        case w.InputsLacking(lacks):
+            return "waits for ", *lacking(lacks)
+        case w.Stale(run):
+            restate = NewBackfill(run.dag_id, run.logical_date, run.logical_date, Reprocess.STALE)
+            return "is stale: a window that it read has been run again, or is stale. To restate it, ", restate, "."
         case w.RunsAtCap(cap, running):
             rivals = ", ".join(running)
             return (f"waits under the DAG's max_active_runs={cap}. It starts when one of these ends: {rivals}.",)

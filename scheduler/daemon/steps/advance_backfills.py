@@ -5,10 +5,12 @@ from scheduler.daemon.steps.run_slots import give_up_slot
 from scheduler.daemon.tick import Tick
 from scheduler.model import waits
 from scheduler.model.records import Backfill
-from scheduler.model.states import OPEN_BACKFILL, BackfillState, RunState
+from scheduler.model.states import OPEN_BACKFILL, BackfillState, PointOutcome, RunState
 from scheduler.rules import blockers
 from scheduler.rules.dag_state import DagState
+from scheduler.rules.timetables.points import timetable
 from scheduler.store import backfills, runs
+from scheduler.store.backfills import Point
 
 
 def advance_backfills(tick: Tick, dag_state: DagState) -> None:
@@ -43,13 +45,28 @@ def _advance(tick: Tick, dag_state: DagState, backfill: Backfill) -> None:
 def _is_done(tick: Tick, dag_state: DagState, backfill: Backfill) -> bool:
     if not backfill.reached_all or dag_state.paced(backfill.id):
         return False
+    if _first_waiting(tick, backfill):
+        return False
     return backfill.id not in dag_state.queues or not runs.queue_opens_at(tick.tx, backfill.dag_id, backfill.id)
 
 
+def _first_waiting(tick: Tick, backfill: Backfill) -> Point | None:
+    return next(backfills.points(tick.tx, backfill, PointOutcome.WAITING, 1), None)
+
+
+def _lacks(tick: Tick, backfill: Backfill, point: Point) -> tuple[waits.Lack, ...]:
+    window = timetable(backfill.schedule).window(point.logical_date)
+    return tuple(tick.inputs(backfill.dag_id, window.start, window, backfill).lacks)
+
+
 def _end(tick: Tick, backfill: Backfill) -> None:
-    failed = backfills.tally(tick.tx, backfill.id)[RunState.FAILED]
-    state = BackfillState.FAILED if failed else BackfillState.SUCCESS
-    blocker = waits.RunsFailed(failed) if failed else None
+    tally = backfills.tally(tick.tx, backfill.id)
+    blocker: waits.Blocker | None = None
+    if tally[RunState.FAILED]:
+        blocker = waits.RunsFailed(tally[RunState.FAILED])
+    elif point := next(backfills.points(tick.tx, backfill, PointOutcome.BLOCKED, 1), None):
+        blocker = waits.PointsBlocked(tally[PointOutcome.BLOCKED], point.logical_date, _lacks(tick, backfill, point))
+    state = BackfillState.FAILED if blocker else BackfillState.SUCCESS
     backfills.change(tick.tx, backfill, state=state, blocker=blocker, ended_at=tick.now)
     tick.log_backfill("backfill_ended", backfill, state=state, reason=blocker)
 
@@ -58,7 +75,11 @@ def _store_blocker(tick: Tick, dag_state: DagState, backfill: Backfill) -> None:
     if blocker := blockers.reason_to_pause(dag_state, backfill):
         backfills.change(tick.tx, backfill, state=BackfillState.PAUSED, blocker=blocker)
         tick.log_backfill("backfill_paused", backfill, "warning", reason=blocker)
+        tick.note_moved(backfill.dag_id)
         return
     blocker = blockers.reason_to_wait(dag_state, backfill, tick.in_flight.pools, tick.in_flight.workers)
+    is_idle = not blocker and backfill.reached_all and not dag_state.paced(backfill.id)
+    if is_idle and (point := _first_waiting(tick, backfill)):
+        blocker = waits.PointWaits(point.logical_date, _lacks(tick, backfill, point))
     if blocker != backfill.blocker:
         backfills.change(tick.tx, backfill, blocker=blocker)

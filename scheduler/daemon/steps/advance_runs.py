@@ -4,8 +4,9 @@ from datetime import timedelta
 
 from scheduler.daemon.steps.callbacks import queue_callback
 from scheduler.daemon.tick import Tick
+from scheduler.model.instants import TICK, Window
 from scheduler.model.limits import SETTLE_SECONDS
-from scheduler.model.messages import ClearRun
+from scheduler.model.messages import ClearRun, SteerDag
 from scheduler.model.records import Run
 from scheduler.model.states import BackfillState, DagStatus, Event, RunState, RunType, Stop
 from scheduler.rules import clearing
@@ -61,6 +62,7 @@ def _fail_queued_runs(tick: Tick, dag_state: DagState) -> None:
         paced_by = dag_state.queues.pop()
         for run in runs.fail_queued(tick.tx, dag_state.dag.dag_id, paced_by, _GONE, tick.now, begun=False):
             tick.log_run("run_ended", run, "warning", state=run.state, reason=_GONE)
+            tick.note_moved(run.dag_id)
 
 
 def _enforce_timeout(tick: Tick, dag_state: DagState, active: ActiveRun) -> None:
@@ -109,14 +111,31 @@ def _end_run(tick: Tick, dag_state: DagState, active: ActiveRun, ending: Ending)
     tick.save_tasks(active)
     del dag_state.runs[run.id]
     runs.change(tick.tx, run, state=state, end_date=tick.now, reason=reason, owed=False, stopping=False)
+    tick.note_moved(run.dag_id, Window(run.logical_date, max(run.logical_date, run.data_interval_end - TICK)))
     tick.log_run("run_ended", run, "warning" if failed else "info", state=state, reason=reason)
     if failed and run.paced_by:
         backfill = dag_state.backfills[run.paced_by]
         backfills.change(tick.tx, backfill, failures=backfill.failures + 1)
+    if failed and not run.paced_by:
+        _pause_after_failures(tick, dag_state)
     if state != RunState.PARTIAL:
         queue_callback(tick, dag_state, active, None, Event.FAILURE if failed else Event.SUCCESS, reason)
     if rest_is_owed:
         queue_the_rest(tick, dag_state, run)
+
+
+def _pause_after_failures(tick: Tick, dag_state: DagState) -> None:
+    """Enforce `max_consecutive_failed_dag_runs`. A backfill has `max_failures` for this, so its runs don't count."""
+    dag, limit = dag_state.dag, dag_state.spec.max_consecutive_failures
+    if not limit or dag.is_paused:
+        return
+    ended = RunState.SUCCESS, RunState.FAILED
+    latest = runs.search(tick.tx, dag.dag_id, states=ended, with_backfills=False, limit=limit)
+    if sum(run.state == RunState.FAILED for run in latest) == limit:
+        runs.withdraw_scheduled(tick.tx, dag)
+        dags.change(tick.tx, dag, is_paused=True)
+        reason = f"its last {limit} run(s) failed, which is its max_consecutive_failed_dag_runs"
+        tick.log("dag_paused", "warning", dag_id=dag.dag_id, reason=reason, to_go_on=SteerDag("unpause", dag.dag_id))
 
 
 def queue_the_rest(tick: Tick, dag_state: DagState, run: Run) -> None:

@@ -23,10 +23,10 @@ def start_live_runs(tick: Tick, dag_state: DagState) -> None:
     for _ in range(RUNS_IN_A_PASS):
         if not dag_state.dag.is_paused and not _queue_due_run(tick, dag_state):
             break
-        run = next_queued(tick, dag_state, None)
-        if not run or not take_run_slot(tick, dag_state, None, run.logical_date):
+        queued = next_queued(tick, dag_state, None)
+        if not queued or not take_run_slot(tick, dag_state, None, queued.run.logical_date):
             return
-        start_run(tick, dag_state, run)
+        start_run(tick, dag_state, queued.run, queued.inputs)
     tick.wake_at(dag_state, tick.now)  # there is more to do in the next pass
 
 

@@ -3,6 +3,7 @@
 from scheduler.catalog.catalog import Catalog
 from scheduler.daemon.steps.callbacks import Callbacks
 from scheduler.daemon.tick import Tick
+from scheduler.rules.lineage import Lineage
 from scheduler.store import pools, snapshots
 
 
@@ -36,7 +37,15 @@ def _publish(tick: Tick, catalog: Catalog) -> bool:
 def _load_changed_dags(tick: Tick) -> None:
     in_flight = tick.in_flight
     changed = snapshots.dag_states(tick.tx, changed_after=in_flight.revision)
+    known = in_flight.dags
+    has_new_specs = any(
+        name not in known or known[name].dag.spec_id != new.dag.spec_id for name, new in changed.items()
+    )
     in_flight.dags |= changed
+    if has_new_specs:
+        in_flight.lineage = Lineage(dag_state.spec for dag_state in in_flight.dags.values())
+    for dag_id in changed:
+        tick.note_moved(dag_id)  # whoever changed it may have marked a run, or cancelled a backfill
     in_flight.active_dags |= changed
     tick.due.update(changed)
     for dag_state, attempt in in_flight.attempts():

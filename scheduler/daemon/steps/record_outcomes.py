@@ -1,6 +1,7 @@
 """Step: take in the outcomes of attempts that have ended."""
 
 from scheduler.daemon.quarantine import blame
+from scheduler.daemon.steps.advance_runs import stop_run
 from scheduler.daemon.steps.callbacks import queue_callback
 from scheduler.daemon.tick import Level, Tick
 from scheduler.model.records import Attempt
@@ -72,3 +73,5 @@ def _record(tick: Tick, dag_state: DagState, attempt: Attempt, outcome: Outcome)
         if not outcome.called_back and task.state in _EVENTS:
             event = _EVENTS[task.state]
             queue_callback(tick, dag_state, active, task, event, outcome.reason, timed_out=outcome.timed_out)
+        if task.state == TaskState.FAILED and active.spec.fail_fast and not active.run.stopping:
+            stop_run(tick, dag_state, active, f"{task.task_id} failed, and the DAG has fail_fast: {outcome.reason}")

@@ -1,24 +1,41 @@
 """What the live and the backfill steps share: giving a run a slot under its cap, and starting it."""
 
 from datetime import datetime
+from typing import NamedTuple
 
 from scheduler.daemon.steps.advance_runs import advance_run
-from scheduler.daemon.tick import Tick
+from scheduler.daemon.tick import RUNS_IN_A_PASS, Tick
 from scheduler.model.records import UNMAPPED, Run, TaskInstance
 from scheduler.model.spec import DagSpec
 from scheduler.model.states import RunState, RunType, TaskState
 from scheduler.rules.active_run import ActiveRun
 from scheduler.rules.dag_state import DagState
-from scheduler.store import dags, runs, tasks
+from scheduler.rules.inputs import Inputs
+from scheduler.store import dags, runs, staleness, tasks
 
 
-def next_queued(tick: Tick, dag_state: DagState, paced_by: int | None) -> Run | None:
-    """Return the oldest run under this cap that wants only a slot."""
+class Queued(NamedTuple):
+    run: Run
+    inputs: Inputs
+
+
+def next_queued(tick: Tick, dag_state: DagState, paced_by: int | None) -> Queued | None:
+    """Return the oldest run under this cap that wants only a slot. Those that lack an input are set aside."""
     if paced_by not in dag_state.queues:
         return None
     dag_id = dag_state.dag.dag_id
-    if run := runs.first_queued(tick.tx, dag_state.dag, paced_by, tick.now):
-        return run
+    backfill = dag_state.backfills[paced_by] if paced_by else None
+    for _ in range(RUNS_IN_A_PASS):
+        if not (run := runs.first_queued(tick.tx, dag_state.dag, paced_by, tick.now)):
+            break
+        has_begun = run.spec_id is not None
+        inputs = Inputs([]) if has_begun else tick.inputs(dag_id, run.logical_date, run.window, backfill)
+        if not inputs.lacks:
+            return Queued(run, inputs)
+        runs.change(tick.tx, run, awaits=inputs.awaited())
+        tick.wake_at(dag_state, tick.now)  # the schedule may go on past it
+    else:
+        return None
     if runs.queue_opens_at(tick.tx, dag_id, paced_by):
         tick.wake_at(dag_state, runs.queue_opens_at(tick.tx, dag_id, paced_by, after=tick.now))
     else:
@@ -44,7 +61,7 @@ def give_up_slot(tick: Tick, dag_state: DagState, active: ActiveRun) -> None:
     tick.log_run("run_queued", active.run, reason="it waits on its past, so it gave up its slot")
 
 
-def start_run(tick: Tick, dag_state: DagState, run: Run) -> None:
+def start_run(tick: Tick, dag_state: DagState, run: Run, inputs: Inputs) -> None:
     """Start a queued run, or store a new one as started."""
     late_seconds = None
     if run.spec_id:  # it had begun, and gave up its slot
@@ -55,11 +72,27 @@ def start_run(tick: Tick, dag_state: DagState, run: Run) -> None:
         spec = dag_state.spec
         _store_as_started(tick, dag_state, run)
         rows = _lay_out_tasks(tick, spec, run)
+        _update_staleness(tick, spec, run, rows, inputs)
         if run.run_type == RunType.SCHEDULED and not run.clear_number:
             late_seconds = round((tick.now - run.data_interval_end).total_seconds(), 3)
     tick.log_run("run_started", run, backfill_id=run.paced_by, late_seconds=late_seconds)
     active = dag_state.runs[run.id] = ActiveRun(run, spec, rows)
     advance_run(tick, dag_state, active)
+
+
+def _update_staleness(tick: Tick, spec: DagSpec, run: Run, rows: list[TaskInstance], inputs: Inputs) -> None:
+    """The run's readers turn stale. It stays so itself if it keeps a task that read the old data."""
+    lineage = tick.in_flight.lineage
+    stale = inputs.are_stale
+    if run.stale and not stale:
+        sensors = [edge.task_id for edge in lineage.into(run.dag_id) if edge.kind == "sensor"]
+        only_sensors = sensors and len(sensors) == len(lineage.into(run.dag_id))
+        reading = spec.with_downstream(sensors) if only_sensors else spec.tasks
+        stale = any(task.state == TaskState.SUCCESS and task.task_id in reading for task in rows)
+    if stale != run.stale:
+        runs.change(tick.tx, run, stale=stale)
+    for reader in staleness.mark_readers(tick.tx, lineage, run):
+        tick.log_run("run_stale", reader, upstream_dag_id=run.dag_id, upstream_run_id=run.run_id)
 
 
 def _store_as_started(tick: Tick, dag_state: DagState, run: Run) -> None:

@@ -16,6 +16,7 @@ from jinja2 import meta, nodes
 from scheduler.model.errors import suggest
 from scheduler.model.instants import utcnow
 from scheduler.model.spec import Json
+from scheduler.parsing.edges import given_arguments, is_fixed
 from scheduler.parsing.lint.used_code import Found, UsedCode
 from scheduler.parsing.lint.warnings import warnings_for
 from scheduler.rules.timetables.points import timetable
@@ -26,7 +27,7 @@ from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.schedules import schedule_of
 from scheduler.sdk.execution.context import context_names
 from scheduler.sdk.execution.templates import environment, precompile, template_file, texts_of
-from scheduler.sdk.operators.other_dags import ExternalTaskSensor, TriggerDagRunOperator
+from scheduler.sdk.operators.other_dags import ExternalTaskMarker, ExternalTaskSensor, TriggerDagRunOperator
 
 MOST_CATCHUP = 100
 _CLOCK_CALLS = {"now", "utcnow", "today", "yesterday", "tomorrow", "days_ago"}
@@ -263,13 +264,13 @@ def _dag_warnings(dag: DAG) -> Iterator[Finding]:
 def references(dags: Iterable[DAG]) -> Iterator[Json]:
     """Yield the other DAGs, and tasks in them, that tasks name. Only all files together show whether they exist."""
     for task in (task for dag in dags for task in dag.tasks):
-        given = task.templated_values()[0] if isinstance(task, MappedOperator) else vars(task)
-        if not issubclass(task.operator_class, ExternalTaskSensor | TriggerDagRunOperator):
+        given = given_arguments(task)
+        if not issubclass(task.operator_class, ExternalTaskSensor | ExternalTaskMarker | TriggerDagRunOperator):
             continue
         dag_id, task_ids = given.get("external_dag_id") or given.get("trigger_dag_id"), given.get("external_task_ids")
         finding = Finding(*task.declared_at, "unknown-dag", "")
-        if _is_fixed(dag_id) and not _silenced(finding):
-            names = list(filter(_is_fixed, task_ids)) if isinstance(task_ids, list) else []
+        if is_fixed(dag_id) and not _silenced(finding):
+            names = list(filter(is_fixed, task_ids)) if isinstance(task_ids, list) else []
             yield {
                 "file": finding.file,
                 "line": finding.line,
@@ -277,10 +278,6 @@ def references(dags: Iterable[DAG]) -> Iterator[Json]:
                 "dag_id": dag_id,
                 "tasks": names,
             }
-
-
-def _is_fixed(value: object) -> bool:
-    return isinstance(value, str) and "{" not in value
 
 
 def _long_catchup(dag: DAG) -> Iterator[Finding]:

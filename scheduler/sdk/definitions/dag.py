@@ -17,6 +17,7 @@ from scheduler.sdk import arguments, host
 from scheduler.sdk.definitions.options import Callbacks, DagDescription, OtherDagOptions, UnsupportedDagOptions, keys
 from scheduler.sdk.definitions.params import DagParam, Params, values
 from scheduler.sdk.definitions.schedules import neighbour, schedule_spec
+from scheduler.sdk.definitions.upstream import Upstream, upstreams
 from scheduler.sdk.execution.instances import DagRun
 
 if TYPE_CHECKING:
@@ -48,6 +49,7 @@ class DAG:
         end_date: date | str | None = None,
         catchup: bool | None = None,
         catchup_window: timedelta | None = None,
+        depends_on: "Iterable[str | Upstream | DAG] | Upstream" = (),
         max_active_runs: int | None = None,
         max_active_tasks: int | None = None,
         concurrency: int | None = None,
@@ -96,6 +98,7 @@ class DAG:
             raise Invalid(
                 f"catchup_window is {catchup_window!r}. Under a minute, even a run that is on time could miss it."
             )
+        self.depends_on = upstreams(depends_on or ())
         self.max_active_runs = _cap("max_active_runs", max_active_runs)
         self.max_active_tasks = _cap("max_active_tasks", concurrency or max_active_tasks)
         self.tasks_cap_spans_runs = bool(concurrency) or as_airflow2

@@ -1,22 +1,28 @@
 """Tasks that start, or wait for, the runs of other DAGs."""
 
 import json
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from datetime import datetime, timedelta
-from typing import Any, Unpack
+from typing import Any, NoReturn, Unpack
 
 from scheduler.model.errors import Conflict, Invalid, suggest
-from scheduler.model.states import OPEN_RUN, RunState, TaskState
+from scheduler.model.instants import utcnow
+from scheduler.model.records import Read
+from scheduler.model.spec import Json
+from scheduler.model.states import OPEN_RUN, RunState, RunType, TaskState
 from scheduler.sdk import arguments, host
-from scheduler.sdk.definitions.options import SensorArguments
+from scheduler.sdk.definitions.operator import BaseOperator
+from scheduler.sdk.definitions.options import OperatorArguments, SensorArguments
 from scheduler.sdk.definitions.outputs import RuntimeValue
-from scheduler.sdk.exceptions import FailTask, SkipTask, TaskError
-from scheduler.sdk.execution.context import Context
-from scheduler.sdk.execution.instances import is_among
+from scheduler.sdk.exceptions import FailTask, Reschedule, SkipTask, TaskError
+from scheduler.sdk.execution.context import Context, get_current_context
+from scheduler.sdk.execution.instances import TaskInstance, is_among
 from scheduler.sdk.operators.python import keywords_for
 from scheduler.sdk.operators.sensors import BaseSensorOperator
 
+SAME_DATE = "{{ logical_date.isoformat() }}"
 _RUN_ID = "trigger_run_id"
+_HELD_POKE_SECONDS = 5
 
 
 def _standing(state: str | None) -> str:
@@ -160,7 +166,15 @@ class ExternalTaskSensor(BaseSensorOperator):
 
     def poke(self, context: Context) -> bool:
         task_ids = self._task_ids()
-        found = [item for date in self._dates(context) for item in self._states(date, task_ids)]
+        dates = self._dates(context)
+        ti = context.get("ti")
+        is_backfill = isinstance(ti, TaskInstance) and context["dag_run"].run_type == RunType.BACKFILL
+        # This comes first: a backfill may start a run between the two looks, but can't take one back.
+        to_come = host.stored().backfills_to_come(self.external_dag_id, dates) if is_backfill else {}
+        for date, backfill_id in to_come.items():
+            self._hold(f"{self._name(date)}, which backfill {backfill_id} has yet to run")
+        runs = {date: host.stored().run(self.external_dag_id, date) for date in dates}
+        found = [item for date, run in runs.items() for item in self._states(self._name(date), run, task_ids)]
         failure = FailTask if self.soft_fail else TaskError
         for states, error in ((self.failed_states, failure), (self.skipped_states, SkipTask)):
             for name, state in found:
@@ -170,7 +184,23 @@ class ExternalTaskSensor(BaseSensorOperator):
         if lacking:
             name, state = lacking[0]
             self._awaited = f"{name}, {_standing(state)}" + (f", and {len(lacking) - 1} more" if lacking[1:] else "")
+            if is_backfill and any(run and run["state"] in OPEN_RUN and run["paced_by"] for run in runs.values()):
+                self._hold(self._awaited)
+        elif isinstance(ti, TaskInstance):
+            reader = ti.dag_id, arguments.in_utc(context["logical_date"])
+            seen = {
+                Read(*reader, self.external_dag_id, date): run["clear_number"] if run else None for date, run in runs.items()
+            }
+            _note_reads(ti, seen)
         return not lacking
+
+    def _hold(self, awaited: str) -> NoReturn:
+        """Give up the slot, which that backfill may need, whatever the mode."""
+        self.log.info("The sensor waits for %s", awaited)
+        later = Reschedule(utcnow() + timedelta(seconds=min(self.poke_interval, _HELD_POKE_SECONDS)))
+        later.waits_for = awaited
+        later.is_held = True
+        raise later
 
     def _dates(self, context: Context) -> list[datetime]:
         dates = context["logical_date"] - (self.execution_delta or timedelta())
@@ -193,10 +223,12 @@ class ExternalTaskSensor(BaseSensorOperator):
             raise FailTask(f"there is no DAG {self.external_dag_id!r} with {group or named or 'that id'}")
         return named + (members or ([group] if group else []))
 
-    def _states(self, date: datetime, task_ids: list[str]) -> list[tuple[str, str | None]]:
-        """Return a name and a state for each thing that it waits for at this date."""
-        name = f"{self.external_dag_id} {date.isoformat().removesuffix('T00:00:00+00:00')}"
-        if not (run := host.stored().run(self.external_dag_id, date)):
+    def _name(self, date: datetime) -> str:
+        return f"{self.external_dag_id} {date.isoformat().removesuffix('T00:00:00+00:00')}"
+
+    def _states(self, name: str, run: Json | None, task_ids: list[str]) -> list[tuple[str, str | None]]:
+        """Return a name and a state for each thing that it waits for in this run."""
+        if not run:
             return [(name, None)]
         if not task_ids or (run["state"] == RunState.SUCCESS and not run["tasks"]):  # cleaned away
             return [(name, run["state"])]
@@ -206,3 +238,36 @@ class ExternalTaskSensor(BaseSensorOperator):
             absent = TaskState.WAITING if run["state"] == RunState.QUEUED else "not in that run"
             found += ((f"the task {task_id} of {name}", state) for state in states or [absent])
         return found
+
+
+class ExternalTaskMarker(BaseOperator):
+    """Says that another DAG's run reads this one."""
+
+    template_fields = ("external_dag_id", "external_task_id", "logical_date")
+
+    def __init__(
+        self,
+        *,
+        external_dag_id: str,
+        external_task_id: str,
+        logical_date: datetime | str | None = SAME_DATE,
+        execution_date: datetime | str | None = None,
+        recursion_depth: int = 10,
+        **kwargs: Unpack[OperatorArguments],
+    ) -> None:
+        super().__init__(**kwargs)
+        self.external_dag_id = external_dag_id
+        self.external_task_id = external_task_id
+        self.logical_date = execution_date or logical_date
+        self.recursion_depth = recursion_depth
+
+    def execute(self, context: Context) -> None:
+        own_date = arguments.in_utc(context["logical_date"])
+        date = arguments.in_utc(arguments.instant("logical_date", self.logical_date) or own_date)
+        if isinstance(ti := context["ti"], TaskInstance):
+            _note_reads(ti, {Read(self.external_dag_id, date, ti.dag_id, own_date): None})
+
+
+def _note_reads(ti: TaskInstance, seen: Mapping[Read, int | None]) -> None:
+    if not get_current_context()["test_mode"]:
+        host.stored().note_reads(ti.dag_id, ti.run_id, (ti.task_id, ti.map_index), ti.try_number, seen)

@@ -1,0 +1,28 @@
+"""What a DAG's `depends_on` holds."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+from typing import Any
+
+from scheduler.model.errors import Invalid
+from scheduler.sdk import arguments
+
+_LONGEST_LOOKBACK = timedelta(days=3660)
+
+
+class Upstream:
+    """A DAG whose windows another reads: those that overlap its own, and the `lookback` before them."""
+
+    def __init__(self, dag_id: str, *, lookback: timedelta = timedelta()) -> None:
+        self.dag_id = arguments.identifier("the dag_id in depends_on", dag_id)
+        if not (isinstance(lookback, timedelta) and timedelta() <= lookback <= _LONGEST_LOOKBACK):
+            raise Invalid(
+                f"lookback is {lookback!r}. It takes a timedelta of up to ten years, as in timedelta(days=6)."
+            )
+        self.lookback = lookback
+
+
+def upstreams(depends_on: object) -> list[Upstream]:
+    """Accept ids, `Upstream`s and DAGs, or one of them alone."""
+    given: Iterable[Any] = depends_on if isinstance(depends_on, Iterable) and not isinstance(depends_on, str) else [depends_on]
+    return [item if isinstance(item, Upstream) else Upstream(getattr(item, "dag_id", item)) for item in given]

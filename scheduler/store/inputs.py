@@ -1,0 +1,122 @@
+"""Looks up the upstream windows of a run or a point, and notes who waits for which."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from scheduler.model.instants import Window
+from scheduler.model.records import Backfill
+from scheduler.model.spec import DagSpec, Edge
+from scheduler.model.states import OPEN_BACKFILL, BackfillState, InputState, PointOutcome, Reprocess, RunState
+from scheduler.model.waits import Lack
+from scheduler.rules.backfill_plan import History, decide_point
+from scheduler.rules.dag_state import DagState
+from scheduler.rules.inputs import Inputs, Planned, Upstream
+from scheduler.rules.lineage import Lineage, is_point
+from scheduler.store import backfills, reads, snapshots
+from scheduler.store import tables as t
+
+_run, _point = t.run.c, t.backfill_point.c
+_UNRUN = PointOutcome.NOT_REACHED, PointOutcome.WAITING, PointOutcome.BLOCKED
+_WAKE_RUNS = (
+    t.run.update()
+    .where(_run.state == RunState.QUEUED, _run.dag_id == sa.bindparam("of_dag"))
+    .where(_run.awaits.between(sa.bindparam("start"), sa.bindparam("end")))
+    .values(awaits=None)
+)
+_WAKE_POINTS = (
+    t.backfill_point.update()
+    .where(_point.backfill_id == sa.bindparam("of_backfill"))
+    .where(_point.awaits.between(sa.bindparam("start"), sa.bindparam("end")))
+    .values(awaits=None, outcome=PointOutcome.NOT_REACHED)
+)
+
+
+def look_up(
+    tx: sa.Connection,
+    lineage: Lineage,
+    dag_states: Mapping[str, DagState],
+    dag_id: str,
+    logical_date: datetime,
+    window: Window,
+    backfill: Backfill | None,
+) -> Inputs:
+    """Return what a run still lacks. `backfill` is the one that it runs for; a live run has none."""
+    lacks: list[Lack] = []
+    are_stale = False
+    for edge in lineage.into(dag_id):
+        if edge.kind != "depends_on" and not backfill:
+            continue  # a live run's sensor does its own waiting
+        upstream = dag_states.get(edge.upstream)
+        if edge.kind == "depends_on" and not (upstream and upstream.spec.schedule.repeats):
+            lacks.append(Lack(edge.upstream, InputState.NO_WINDOWS, logical_date, logical_date, 1))
+        elif upstream and (windows := _awaited_windows(tx, lineage, edge, logical_date, window)):
+            history = snapshots.history(tx, upstream.dag, windows)
+            to_run = planned(tx, upstream.spec, _plans(tx, upstream, backfill), windows, history)
+            lacks += Upstream(edge, upstream.spec, history, to_run, backfill).lacks(windows)
+            read = filter(None, (history.runs.get(window.start) for window in windows))
+            are_stale |= edge.kind == "depends_on" and any(run.stale for run in read)
+    return Inputs(list(dict.fromkeys(lacks)), are_stale)
+
+
+def _awaited_windows(
+    tx: sa.Connection, lineage: Lineage, edge: Edge, logical_date: datetime, window: Window
+) -> list[Window]:
+    recorded = reads.recorded(tx, edge, Window(logical_date, logical_date)).get(logical_date, ())
+    windows = lineage.reads(edge, logical_date, window, recorded)
+    if edge in lineage.circular:  # the two DAGs' runs for one date may have to run side by side
+        return [window for window in windows if window.start < logical_date]
+    return windows
+
+
+def _plans(tx: sa.Connection, upstream: DagState, reader: Backfill | None) -> list[Backfill]:
+    """Return the upstream DAG's backfills that hold up this reader."""
+    if not reader:
+        return []
+    found = [other for other in upstream.backfills.values() if other.state in OPEN_BACKFILL]
+    if reader.group_id and all(other.group_id != reader.group_id for other in found):
+        # A part that has failed may have left windows blocked.
+        found += backfills.failed_parts(tx, reader.group_id, upstream.dag.dag_id)
+    return found
+
+
+def planned(
+    tx: sa.Connection, spec: DagSpec, plans: Iterable[Backfill], windows: Sequence[Window], history: History
+) -> dict[datetime, Planned]:
+    """Return those of the windows, given earliest first, that the backfills have yet to run."""
+    found = {}
+    first, last = windows[0].start, windows[-1].start
+    for backfill in plans:
+        if not backfill.overlaps(first, last):
+            continue
+        query = sa.select(_point.logical_date, _point.outcome).where(
+            _point.backfill_id == backfill.id, _point.logical_date.between(first, last), _point.outcome.in_(_UNRUN)
+        )
+        unrun = dict(tx.execute(query).all())
+        has_stopped = backfill.state == BackfillState.PAUSED and backfill.blocker is not None
+        for window in windows:
+            if window.start in unrun or _will_reach_and_run(backfill, spec, window, history):
+                is_blocked = has_stopped or unrun.get(window.start) == PointOutcome.BLOCKED
+                found[window.start] = Planned(backfill, bool(backfill.group_id) and is_blocked)
+    return found
+
+
+def _will_reach_and_run(backfill: Backfill, spec: DagSpec, window: Window, history: History) -> bool:
+    if not (backfill.has_yet_to_reach(window.start) and is_point(backfill.schedule, window.start)):
+        return False
+    # What is fresh now may be stale by the time it is reached.
+    return backfill.reprocess_behavior == Reprocess.STALE or decide_point(backfill, spec, window, history).runs
+
+
+def wake_runs(tx: sa.Connection, dag_id: str, dates: Window) -> bool:
+    """Let the runs that wait for an upstream window in these dates look again, and say whether there were any."""
+    return bool(tx.execute(_WAKE_RUNS, {"of_dag": dag_id, **dates._asdict()}).rowcount)
+
+
+def wake_points(tx: sa.Connection, backfill: Backfill, dates: Window) -> bool:
+    """Do the same for a backfill's points."""
+    woken = bool(tx.execute(_WAKE_POINTS, {"of_backfill": backfill.id, **dates._asdict()}).rowcount)
+    if woken and not backfill.retrying:
+        backfills.change(tx, backfill, retrying=True)
+    return woken

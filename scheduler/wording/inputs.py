@@ -1,0 +1,41 @@
+"""Words for the upstream windows that a run lacks."""
+
+from collections.abc import Sequence
+
+from scheduler.model.messages import Message, NewBackfill, Part
+from scheduler.model.states import InputState, Reprocess
+from scheduler.model.waits import Lack
+
+_MOST_NAMED = 4
+_STATES = {
+    InputState.MISSING: "no run yet",
+    InputState.FAILED: "failed",
+    InputState.PARTIAL: "partial",
+    InputState.IN_FLIGHT: "in flight",
+    InputState.WAITING: "waiting for an input in turn",
+    InputState.TO_BE_RUN: "backfill {} has yet to run there",
+    InputState.BLOCKED: "blocked in backfill {}",
+}
+_TO_FILL = InputState.MISSING, InputState.FAILED, InputState.PARTIAL
+
+
+def lacking(lacks: Sequence[Lack], *, with_remedy: bool = True) -> Message:
+    """Return words that can follow "waits for", with the backfills that would fill what nothing else will."""
+    rest = sum(lack.count for lack in lacks[_MOST_NAMED:])
+    message: list[Part] = ["; ".join(map(_stretch, lacks[:_MOST_NAMED])), f"; and {rest} more." if rest else "."]
+    to_fill = [lack for lack in lacks if lack.state in _TO_FILL and with_remedy]
+    for dag_id in dict.fromkeys(lack.dag_id for lack in to_fill):
+        own = [lack for lack in to_fill if lack.dag_id == dag_id]
+        reprocess = Reprocess.FAILED if any(lack.state == InputState.FAILED for lack in own) else Reprocess.NONE
+        first, last = min(lack.first for lack in own), max(lack.last for lack in own)
+        message += " To fill what has closed, ", NewBackfill(dag_id, first, last, reprocess), "."
+    return tuple(message)
+
+
+def _stretch(lack: Lack) -> str:
+    if lack.state == InputState.NO_WINDOWS:
+        return f"{lack.dag_id}, which is no DAG with a repeating schedule, so mend depends_on"
+    dates = lack.first.isoformat()
+    if lack.count > 1:
+        dates += f" to {lack.last.isoformat()}, {lack.count} windows"
+    return f"{lack.dag_id} {dates} ({_STATES[lack.state].format(lack.backfill_id)})"
