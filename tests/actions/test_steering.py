@@ -5,11 +5,12 @@ from datetime import timedelta
 import pytest
 
 from scheduler.actions import backfill_requests, backfills, dags, history, marks, pools
+from scheduler.cli.words import command, say
 from scheduler.model.errors import Conflict, Invalid
 from scheduler.model.records import Worker
 from scheduler.model.states import TaskState, WorkerState
-from scheduler.parsing.specs import dag_spec
 from scheduler.rules.workers import worker_shortage
+from scheduler.wording.waits import warning
 from tests.support.sim import make_dag
 
 ON_PAST = {"depends_on_past": True}
@@ -17,7 +18,7 @@ ON_PAST = {"depends_on_past": True}
 
 def gaps(sim):
     sim.step()
-    return [f"{g['kind']} {g['from_date']:%d}-{g['to_date']:%d} {g['count']}" for g in history.find_gaps(sim.ws, "d")]
+    return [f"{g.kind} {g.from_date:%d}-{g.to_date:%d} {g.windows}" for g in history.find_gaps(sim.ws, "d")]
 
 
 def answers(sim, run=None):
@@ -32,8 +33,8 @@ def test_gaps_are_merged_by_kind_and_leave_out_runs_in_flight(sim):
     sim.drain("a 01-04", "b 01-05")
     sim.trigger("2026-01-10")
     assert gaps(sim) == ["missing 01-02 2", "failed 04-05 2", "partial 07-07 1", "missing 08-09 2"]
-    command = history.fill_command("d", history.find_gaps(sim.ws, "d"))
-    assert command.endswith("2026-01-01T00:00:00+00:00 --to-date 2026-01-09T00:00:00+00:00 --reprocess-behavior failed")
+    fill = command(history.filling_backfill("d", history.find_gaps(sim.ws, "d")))
+    assert fill.endswith("2026-01-01T00:00:00+00:00 --to-date 2026-01-09T00:00:00+00:00 --reprocess-behavior failed")
 
 
 def test_what_an_earlier_schedule_filled_is_no_gap(sim):
@@ -171,7 +172,8 @@ def test_cancel_with_kill_fails_the_running_runs_with_that_reason(sim):
     sim.step()
     backfills.cancel(sim.ws, backfill, kill=True)
     assert sim.running == ["a 01-10"]
-    assert [(run["state"], "--kill" in run["reason"]) for run in sim.runs()[:2]] == [("failed", True)] * 2
+    reason = f"killed: backfill {backfill} was cancelled, and its tasks stopped"
+    assert [(run["state"], run["reason"]) for run in sim.runs()[:2]] == [("failed", reason)] * 2
 
 
 @pytest.mark.parametrize(("flag", "ran"), [("upstream", "ab"), ("downstream", "bc")])
@@ -244,7 +246,7 @@ def test_gaps_inside_a_paused_backfill_point_to_it(sim):
     assert f"`minisched backfill retry {backfill}`" in sim.notes[-1]
 
 
-@pytest.mark.parametrize(("state", "advice"), [("no_broker", "Check Redis"), ("draining", "Start one")])
+@pytest.mark.parametrize(("state", "advice"), [("no_broker", "Check Redis"), ("draining", "minisched worker")])
 def test_the_advice_fits_why_no_worker_is_ready(state, advice):
     worker = Worker(name="w", host="h", pid=1, state=WorkerState(state), queues=["default"], concurrency=1, timeout=9)
-    assert advice in worker_shortage(dag_spec(make_dag()), "d.py", [worker])
+    assert advice in say(warning(worker_shortage("default", "d.py", [worker])))

@@ -23,7 +23,7 @@ def test_a_bare_to_date_leaves_out_that_days_later_point_and_says_so(sim):
     sim.deploy(make_dag(schedule="0 6 * * *"))
     backfill = sim.backfill("2026-01-01", "2026-01-04", max_active_runs=2)
     assert "--to-date 2026-01-04T06:00:00+00:00" in sim.notes[0]
-    assert counts(sim.row(backfill)) == ["queued", 0, 0, 0, 0, 3]
+    assert counts(sim.backfills()[0]) == ["queued", 0, 0, 0, 0, 3]
     assert counts(sim.row(backfill)) == ["running", 0, 0, 2, 0, 1]
     sim.drain()
     assert counts(sim.row(backfill)) == ["success", 3, 0, 0, 0, 0]
@@ -293,7 +293,7 @@ def test_behind_a_failed_past_it_pauses_itself_and_goes_on_once_that_is_mended(s
     assert sim.row(backfill)["state"] == "paused"
     assert "waits for run backfill__2026-01-02" in sim.row(backfill)["reason"]
     dags.unpause(sim.ws, "d")
-    assert sim.running == ["t 01-10"]  # the stalled backfill doesn't keep the one place
+    assert sim.running == ["t 01-10"]  # the stalled backfill doesn't keep the one run slot
     sim.clear("2026-01-02", "2026-01-02")
     backfills.unpause(sim.ws, backfill)
     sim.drain()

@@ -6,6 +6,7 @@ from itertools import pairwise
 import pytest
 
 from scheduler.actions import dags
+from scheduler.cli.words import say
 from scheduler.model.errors import Conflict
 from tests.support.sim import at, make_dag
 
@@ -146,8 +147,9 @@ def test_a_manual_run_on_a_point_gets_that_window_once_it_has_closed(sim):
 def test_a_date_that_has_a_run_is_refused_but_now_never_is(sim):
     sim.deploy(make_dag(schedule="0 6 * * *"))
     assert sim.trigger("2026-01-03")["run_id"] == "manual__2026-01-03T06:00:00+00:00"
-    with pytest.raises(Conflict, match="minisched tasks clear d"):
+    with pytest.raises(Conflict, match="already has the run") as refusal:
         sim.trigger("2026-01-03 06:00")
+    assert "minisched tasks clear d" in say(refusal.value.message)
     for _ in range(3):
         sim.now += timedelta(microseconds=5)
         sim.trigger()

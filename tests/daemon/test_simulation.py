@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from scheduler.actions import backfills, dags, marks, runs
+from scheduler.cli.rows import run_row
 from scheduler.model.errors import UserError
 from scheduler.model.states import Reprocess, TaskState
 from scheduler.model.workloads import Result
@@ -149,7 +150,7 @@ class Story(RuleBasedStateMachine):
         together = [(workload.logical_date, workload.task_id) for workload in executor.running.values()]
         ever = [(workload.logical_date, workload.task_id, workload.try_number) for workload in executor.started]
         assert (len(together), len(ever)) == (len(set(together)), len(set(ever)))
-        rows = runs.list_runs(self.sim.ws, "d")[::-1]
+        rows = [run_row(run) for run in reversed(runs.list_runs(self.sim.ws, "d"))]
         assert len({row["logical_date"] for row in rows}) == len(rows)
         for row in rows:
             self.windows.add(window := (row["data_interval_start"], row["data_interval_end"]))

@@ -115,7 +115,7 @@ def test_a_backfills_points_are_paged_through_those_reached_and_those_not(sim, w
 
 
 @sqlite_only
-def test_the_dialog_gives_the_command_lines_notes_and_its_command(sim, web):
+def test_the_dialog_gives_the_notes_in_its_own_labels_and_the_command(sim, web):
     sim.deploy(make_dag(schedule="0 6 * * *", chain="a b"))
     fields = {
         "from_date": " 2026/1/2 ",
@@ -127,7 +127,7 @@ def test_the_dialog_gives_the_command_lines_notes_and_its_command(sim, web):
     said = text(
         web.post("/dags/d/backfills/preview", data=fields | {"max_active_runs": "", "dag_run_conf": '{"a": 1}'})
     )
-    assert "2 to create, 0 to rerun" in said and "use --to-date 2026-01-04T06:00:00+00:00" in said
+    assert "2 to create, 0 to rerun" in said and "use “To” 2026-01-04T06:00:00+00:00" in said
     flags = """--from-date 2026/1/2 --to-date 2026-01-04 --task-regex '^a$' --downstream --dag-run-conf '{"a": 1}'"""
     assert f"minisched backfill create --dag-id d {flags} Copy" in said
     refused = web.post("/dags/d/backfills", data=fields | {"task_regex": "("})
@@ -140,7 +140,7 @@ def test_the_buttons_clear_retry_change_the_cap_and_cancel(sim, web):
     sim.deploy(make_dag(chain="a b"))
     sim.backfill("2026-01-01", "2026-01-03", max_active_runs=1, max_failures=1)
     sim.fail("a 01-01")
-    assert "--max-failures is 1" in text(web.get("/backfills/1"))
+    assert "“Pause after failures” is 1" in text(web.get("/backfills/1"))
     web.post("/backfills/1/retry")
     web.post("/backfills/1/cap", data={"max_active_runs": 2})
     assert sim.running == ["a 01-01", "a 01-02"]
