@@ -9,21 +9,25 @@ import sys
 import traceback
 from functools import cache
 from io import TextIOWrapper
-from pathlib import Path
 from typing import Any, NoReturn
 
 from scheduler.compat import airflow
-from scheduler.model.project import Project, Settings
+from scheduler.model.project import Project
+from scheduler.parsing import reader
 from scheduler.process.channel import Channel
+from scheduler.process.messages import ReadFile, RenderTask, RunAttempt, Supervise, TestTask, UseProject
 from scheduler.sdk import host
-from scheduler.task_runner import jobs
+from scheduler.task_runner import fresh_attempt, on_terminal, supervisor
 
 
 def serve(control: socket.socket) -> None:
     """Fork a child for each socket that the scheduler sends, until the scheduler is gone."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    gc.freeze()  # or each child's first collection would copy every page
-    while descriptors := socket.recv_fds(control, 1, 1)[1]:
+    gc.freeze()  # Otherwise each child's first collection would copy every page.
+    while True:
+        _, descriptors, _, _ = socket.recv_fds(control, 1, 1)
+        if not descriptors:
+            return
         if os.fork() == 0:
             control.close()
             os.setsid()
@@ -34,7 +38,7 @@ def serve(control: socket.socket) -> None:
 
 @cache
 def connect(project: Project) -> host.Stored:
-    from scheduler.actions.stored import StoredData  # only now, since it brings SQLAlchemy with it
+    from scheduler.actions.stored import StoredData  # It brings SQLAlchemy, which most children never need.
 
     return StoredData(project)
 
@@ -42,17 +46,32 @@ def connect(project: Project) -> host.Stored:
 def do_job(connection: socket.socket) -> NoReturn:
     try:
         connection.set_inheritable(False)
-        channel = Channel(connection)
-        if messages := channel.wait():
-            job = messages[0]
-            folders = {name: Path(path) for name, path in job["folders"].items()}
-            project = Project(settings=Settings(**job["settings"]), **folders)
-            host.project, host.connect = project, connect
-            jobs.JOBS[job["job"]](jobs.Job(project, channel, job, messages[1:]))
+        _dispatch(Channel(connection))
     except Exception:
         traceback.print_exc()
     finally:
-        os._exit(0)  # threads and exit hooks that a DAG file left behind must not keep the process
+        os._exit(0)  # Threads and exit hooks that a DAG file left behind must not keep the process alive.
+
+
+def _dispatch(channel: Channel) -> None:
+    opening = channel.wait()
+    if not isinstance(opening, UseProject):
+        return  # The parent has gone.
+    project = opening.project()
+    host.project = project
+    host.connect = connect
+    job = channel.wait()
+    match job:
+        case ReadFile():
+            reader.read_file(project, channel, job)
+        case Supervise():
+            supervisor.supervise(project, channel, job)
+        case RunAttempt():
+            fresh_attempt.load_and_run(project, job)
+        case TestTask():
+            on_terminal.test_task(project, channel, job)
+        case RenderTask():
+            on_terminal.render_task(project, channel, job)
 
 
 def main() -> None:
@@ -67,18 +86,22 @@ def main() -> None:
     logging.basicConfig(stream=sys.stdout, level=logging.INFO, format="[%(asctime)s] %(levelname)s - %(message)s")
     if sys.version_info >= (3, 14) and sys.platform == "linux":
         _fork_by_default()
-    (serve if role == "server" else do_job)(socket.socket(fileno=int(descriptor)))
+    connection = socket.socket(fileno=int(descriptor))
+    if role == "server":
+        serve(connection)
+    else:
+        do_job(connection)
 
 
 def _fork_by_default() -> None:
     """Keep the start method of earlier Pythons. A fresh interpreter can't import a DAG file's functions."""
     import multiprocessing.context
 
-    # Not by `set_start_method`, which a task could then no longer call itself.
+    # `set_start_method` works only once, and a task may want to call it.
     default: Any = multiprocessing.context._default_context
     default._default_context = multiprocessing.get_context("fork")
 
 
-airflow.install()  # also where multiprocessing's `spawn` imports this module
+airflow.install()  # This must also happen where multiprocessing's `spawn` imports this module.
 if __name__ == "__main__":
     main()

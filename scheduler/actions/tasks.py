@@ -1,23 +1,18 @@
 """Looking at tasks and their logs, and trying one out."""
 
 import secrets
-import select
-import signal
-import time
-from contextlib import closing
 from dataclasses import replace
 
 from scheduler.actions.dates import one_date
 from scheduler.actions.runs import find_run
 from scheduler.actions.workspace import Workspace, check_params
-from scheduler.model.codec import decode, encode
-from scheduler.model.errors import Invalid, NotFound, UserError, suggest
+from scheduler.model.errors import NotFound, suggest
 from scheduler.model.instants import TypedDate, parse_date
 from scheduler.model.messages import Message, See
 from scheduler.model.records import Run, TaskInstance, TaskKey, new_run
 from scheduler.model.spec import DagSpec, Json
 from scheduler.model.states import OPEN_RUN, RunType
-from scheduler.model.workloads import Outcome, timed_out
+from scheduler.model.workloads import Outcome, Workload
 from scheduler.rules.schedule import manual_run
 from scheduler.rules.timetables.points import timetable
 from scheduler.rules.workloads import make_workload
@@ -54,7 +49,9 @@ def render_task(ws: Workspace, dag_id: str, task_id: str, run_name: str, map_ind
         if not run_name.strip()[:1].isdigit():
             raise
         run = imagined_run(ws, spec, parse_date(run_name))
-    return dict(_in_child(ws, "render", dag.path, spec, run, (task_id, map_index))["fields"])
+    from scheduler.process import terminal_jobs
+
+    return terminal_jobs.render_task(ws.project, _workload(dag.path, spec, run, (task_id, map_index)))
 
 
 def test_task(
@@ -68,7 +65,9 @@ def test_task(
     check_params(spec, run.conf)
     start, end = run.data_interval_start.isoformat(), run.data_interval_end.isoformat()
     ws.note(f"Running {task_id} for the window {start} to {end}.")
-    return decode(Outcome, _in_child(ws, "test", dag.path, spec, run, (task_id, map_index))["outcome"])
+    from scheduler.process import terminal_jobs
+
+    return terminal_jobs.test_task(ws.project, _workload(dag.path, spec, run, (task_id, map_index)))
 
 
 def imagined_run(ws: Workspace, spec: DagSpec, date: TypedDate | None) -> Run:
@@ -80,35 +79,6 @@ def imagined_run(ws: Workspace, spec: DagSpec, date: TypedDate | None) -> Run:
     return new_run(spec.dag_id, RunType.SCHEDULED, points.window(start))
 
 
-def _in_child(ws: Workspace, job: str, path: str, spec: DagSpec, run: Run, key: TaskKey) -> Json:
-    from scheduler.process import launcher
-    from scheduler.process.tree import Tree
-
+def _workload(path: str, spec: DagSpec, run: Run, key: TaskKey) -> Workload:
     task = TaskInstance(run=0, task_id=key[0], map_index=key[1], try_number=1)
-    workload = replace(make_workload(path, spec, run, task, secrets.token_hex(8)), expand=False)
-    process, channel = launcher.spawn(ws.project, "job")
-    tree, late, answers = Tree(workload.token), False, list[Json]()
-    deadline = time.monotonic() + workload.timeout + 1 if workload.timeout and job == "test" else None
-    before = signal.signal(signal.SIGINT, signal.SIG_IGN)  # the terminal sends it to the task too
-    try:
-        with closing(channel):
-            launcher.send_job(channel, ws.project, job, workload=encode(workload), deadline=deadline)
-            while not answers and not channel.ended:
-                if late := deadline is not None and time.monotonic() > deadline:
-                    tree.terminate(process.pid)
-                if select.select([channel], [], [], 0.1)[0]:
-                    answers = channel.receive()
-                elif process.poll() is not None:
-                    break
-        process.wait()
-    finally:
-        signal.signal(signal.SIGINT, before)
-    if late:
-        tree.sweep()
-    if late and not (answers and answers[0].get("outcome", {}).get("timed_out")):
-        return {"outcome": encode(timed_out(workload.timeout))}
-    if not answers:
-        raise UserError(f"The task's process died without a result (status {process.returncode}).")
-    if "error" in answers[0]:
-        raise Invalid(answers[0]["error"])
-    return answers[0]
+    return replace(make_workload(path, spec, run, task, secrets.token_hex(8)), expand=False)

@@ -6,7 +6,7 @@ import signal
 import time
 from collections.abc import Container
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from scheduler.process.channel import Channel
 from scheduler.process.events import Events
 from scheduler.process.fingerprints import SETTINGS, age, fingerprint, settings_fingerprint
 from scheduler.process.launcher import Launcher
+from scheduler.process.messages import Failed, FileRead, ReadFile, Started, Unreadable
 
 _AT_ONCE = min(os.cpu_count() or 1, 8)
 _SLOW_SECONDS = 0.5  # from here on a reader no longer holds up the queue
@@ -113,7 +114,7 @@ class Readers:
             retry_mark: fingerprint(retry_mark),
             SETTINGS: settings_fingerprint(self._project),
         }
-        channel = self._launcher.start("read", path=path, check=self._check)
+        channel = self._launcher.start(ReadFile(path, all_checks=self._check))
         del self._queue[path]
         self._readers[path] = _Reader(channel, fingerprints, time.monotonic())
         self._events.watch(channel, lambda: self._hear(path))
@@ -121,13 +122,15 @@ class Readers:
     def _hear(self, path: str) -> None:
         reader = self._readers[path]
         for message in reader.channel.receive():
-            if "pid" not in message:
-                try:
-                    self._end(path, _reading(path, message))
-                except (KeyError, TypeError, ValueError) as error:
-                    self._fail(path, f"what it declares can't be understood: {error}")
-                return
-            reader.pid = message["pid"]
+            match message:
+                case Started(pid):
+                    reader.pid = pid
+                case FileRead() | Failed() | Unreadable():
+                    try:
+                        self._end(path, _reading(path, message))
+                    except (KeyError, TypeError, ValueError) as error:
+                        self._fail(path, f"what it declares can't be understood: {error}")
+                    return
         if reader.channel.ended:
             self._fail(path, "the process that read the file died, as in a crash or a kill.")
 
@@ -150,17 +153,20 @@ class Readers:
         self.done.clear()
 
 
-def _reading(path: str, message: Json) -> Reading:
-    dags = [Declared(decode(DagSpec, dag["spec"]), dag["file"], dag["line"]) for dag in message.get("dags", ())]
+def _reading(path: str, answer: FileRead | Failed | Unreadable) -> Reading:
+    if isinstance(answer, Unreadable):
+        raise ValueError(answer.error)
+    fingerprints = answer.fingerprints or {}
+    if isinstance(answer, Failed):
+        return Reading(path, fingerprints, error=answer.error, age=age(fingerprints))
     return Reading(
         path,
-        message["fingerprints"],
-        dags,
-        message.get("source_hash", ""),
-        message.get("error"),
-        message.get("findings", []),
-        age(message["fingerprints"]),
-        message.get("references", []),
+        fingerprints,
+        dags=[Declared(decode(DagSpec, dag.spec), dag.file, dag.line) for dag in answer.dags],
+        source_hash=answer.source_hash,
+        findings=[asdict(finding) | {"dag_ids": list(finding.dag_ids)} for finding in answer.findings],
+        age=age(fingerprints),
+        references=[asdict(reference) for reference in answer.references],
     )
 
 

@@ -12,7 +12,7 @@ class Executor(Protocol):
 
     @property
     def host(self) -> str:
-        """Name the place where an order that names no worker runs."""
+        """Name the place where a workload that names no worker runs."""
 
     @property
     def workers(self) -> Sequence[Worker] | None:

@@ -17,17 +17,19 @@ from scheduler.process import claim, logs
 from scheduler.process.channel import Channel
 from scheduler.process.events import Events
 from scheduler.process.launcher import Launcher
+from scheduler.process.messages import Declined, Ended, Failed, FileLoaded, Offer, Started, Supervise
 from scheduler.process.tree import GRACE_SECONDS, Tree, has_exited
 
-_IDLE_SECONDS = 5  # until a supervisor with nothing to do is let go
-_WATCH_SECONDS = 0.1
+_IDLE_SECONDS = 5  # until a supervisor with nothing to do is retired
+_POLL_SECONDS = 0.1
+_LOAD_MARGIN_SECONDS = 5  # A supervisor times its own loading out. After this much more, it is stuck outside Python.
 
 
 @dataclass(eq=False)
 class _Supervisor:
     path: str
     channel: Channel
-    loads_by: float | None
+    load_deadline: float | None  # until it has loaded its file
     pid: int | None = None
     tokens: set[str] = field(default_factory=set)
     idle_since: float = 0
@@ -35,86 +37,103 @@ class _Supervisor:
 
 
 @dataclass
-class _Running:
+class _Attempt:
     timeout: float | None
     deadline: float = math.inf  # when we end it ourselves, since its supervisor may be gone
-    watched: bool = False  # no supervisor of ours will report it, so its claim is polled
-    tree: Tree | None = None  # once it is being stopped
+    polled: bool = False  # No supervisor of ours will report it, so its claim is polled.
+    tree: Tree | None = None  # once it is being terminated
     stop_reason: str | None = None  # until it has been written to the attempt's log
     overdue: bool = False
-    orphaned: bool = False  # its supervisor has died, so no one will write how its process ended
+    orphaned: bool = False  # Its supervisor has died, so no one will write how its process ended.
+
+
+@dataclass
+class _OnOtherHost:
+    host: str
+    give_up_at: float
 
 
 class LocalExecutor:
     workers = None
 
-    def __init__(self, project: Project, launcher: Launcher, events: Events, suspect: Callable[[str], None]) -> None:
-        """`suspect` is told of each DAG file that failed to load."""
-        self._project, self._launcher, self._events, self._suspect = project, launcher, events, suspect
+    def __init__(
+        self, project: Project, launcher: Launcher, events: Events, on_load_failure: Callable[[str], None]
+    ) -> None:
+        """`on_load_failure` is given the path of each DAG file that failed to load."""
         self.host = f"{socket.gethostname()}:{project.home}"
         self.outcomes: dict[str, Outcome] = {}
-        self._database = hashlib.sha256(project.settings.database_url.encode()).hexdigest()[:4]
-        self._running: dict[str, _Running] = {}
-        self._elsewhere: dict[str, tuple[str, float]] = {}  # the host, and when we stop waiting for it
+        self._project = project
+        self._launcher = launcher
+        self._events = events
+        self._on_load_failure = on_load_failure
+        self._database_id = hashlib.sha256(project.settings.database_url.encode()).hexdigest()[:4]
+        self._running: dict[str, _Attempt] = {}
+        self._on_other_hosts: dict[str, _OnOtherHost] = {}
         self._supervisors: set[_Supervisor] = set()
-        self._taking_work: dict[str, _Supervisor] = {}
-        self._next_watch = 0.0
+        self._taking_work: dict[str, _Supervisor] = {}  # by the path of the DAG file
+        self._next_poll = 0.0
 
     def new_token(self) -> str:
-        return f"{claim.epoch(self._project)}-{self._database}-{secrets.token_hex(8)}"
+        return f"{claim.epoch(self._project)}-{self._database_id}-{secrets.token_hex(8)}"
 
     def start(self, workload: Workload) -> None:
-        self._running[workload.token] = _Running(workload.timeout)
+        self._running[workload.token] = _Attempt(workload.timeout)
         try:
             claim.offer(self._project, workload)
         except OSError as error:
             self._not_started(workload.token, error)
         else:
-            self._hand_over(workload.token, workload.path)
+            self._offer(workload.token, workload.path)
 
     def _not_started(self, token: str, error: OSError) -> None:
         del self._running[token]
         self.outcomes[token] = Outcome(Result.NOT_STARTED, f"the task could not be started: {error.strerror}")
 
-    def _hand_over(self, token: str, path: str) -> None:
-        if not (supervisor := self._taking_work.get(path)):
-            try:
-                channel = self._launcher.start("supervise", path=path)
-            except OSError as error:
-                self._not_started(token, error)
-                return
-            supervisor = fresh = _Supervisor(path, channel, time.monotonic() + self._project.settings.parse_timeout + 5)
-            self._events.watch(channel, lambda: self._hear(fresh))
-            self._supervisors.add(fresh)
-            self._taking_work[path] = fresh
+    def _offer(self, token: str, path: str) -> None:
+        try:
+            supervisor = self._taking_work.get(path) or self._start_supervisor(path)
+        except OSError as error:
+            self._not_started(token, error)
+            return
         supervisor.tokens.add(token)
-        self._events.send(supervisor.channel, token=token)
+        self._events.send(supervisor.channel, Offer(token))
 
-    def _hear(self, supervisor: _Supervisor) -> None:
+    def _start_supervisor(self, path: str) -> _Supervisor:
+        channel = self._launcher.start(Supervise(path, may_fork=self._launcher.forks))
+        load_deadline = time.monotonic() + self._project.settings.parse_timeout + _LOAD_MARGIN_SECONDS
+        supervisor = _Supervisor(path, channel, load_deadline)
+        self._events.watch(channel, lambda: self._read_channel(supervisor))
+        self._supervisors.add(supervisor)
+        self._taking_work[path] = supervisor
+        return supervisor
+
+    def _read_channel(self, supervisor: _Supervisor) -> None:
         for message in supervisor.channel.receive():
-            if token := message.get("ended"):
-                supervisor.tokens.remove(token)
-                supervisor.idle_since = time.monotonic()
-                self._inspect(token)
-            elif token := message.get("declined"):
-                supervisor.tokens.remove(token)
-                self._retire(supervisor)
-                self._hand_over(token, supervisor.path)
-            elif "pid" in message:
-                supervisor.pid = message["pid"]
-            elif "loaded" in message:
-                supervisor.loads_by = None
-            elif "error" in message:
-                supervisor.error = message["error"]
+            match message:
+                case Ended(token):
+                    supervisor.tokens.remove(token)
+                    supervisor.idle_since = time.monotonic()
+                    self._inspect(token)
+                case Declined(token):
+                    supervisor.tokens.remove(token)
+                    self._retire(supervisor)
+                    self._offer(token, supervisor.path)
+                case Started(pid):
+                    supervisor.pid = pid
+                case FileLoaded():
+                    supervisor.load_deadline = None
+                case Failed(error):
+                    supervisor.error = error
         if supervisor.channel.ended:
             self._drop(supervisor)
-            if supervisor.loads_by:
-                self._suspect(supervisor.path)
+            if supervisor.load_deadline is not None:
+                self._on_load_failure(supervisor.path)
             for token in supervisor.tokens:
                 self._running[token].orphaned = True
                 self._inspect(token, supervisor.error)
 
     def _retire(self, supervisor: _Supervisor) -> None:
+        """Give a supervisor no more work. It ends once its attempts have."""
         if self._taking_work.get(supervisor.path) is supervisor:
             del self._taking_work[supervisor.path]
             supervisor.channel.stop_sending()
@@ -126,95 +145,125 @@ class LocalExecutor:
         supervisor.channel.close()
 
     def _inspect(self, token: str, why_not_started: str | None = None) -> None:
-        running = self._running[token]
-        outcome = claim.inspect(self._project, token) or self._outlived_by_forks(token, running)
+        """Take the attempt's outcome from its claim. If it is still running, poll the claim from now on."""
+        attempt = self._running[token]
+        outcome = claim.inspect(self._project, token) or self._outlived_by_forks(token, attempt)
         if outcome is None:
-            if running.timeout and not running.watched:
-                left = running.timeout - claim.age(self._project, token)
-                running.deadline = time.monotonic() + left + GRACE_SECONDS + 1
-            running.watched = True
+            self._begin_polling(token, attempt)
             return
         if outcome.result == Result.NOT_STARTED:
             # Claims aren't synced, so after a power cut, or with their folder removed, a missing one proves nothing.
-            proven = token.startswith(f"{claim.epoch(self._project)}-")
-            outcome = replace(outcome, reason=outcome.reason or why_not_started) if proven else claim.LOST
-        if running.tree or (running.watched and outcome.result != Result.SUCCESS) or outcome == claim.LOST:
-            (running.tree or Tree(token)).sweep()
-        if running.overdue and not outcome.timed_out:
-            outcome = timed_out(running.timeout)
+            if token.startswith(f"{claim.epoch(self._project)}-"):
+                outcome = replace(outcome, reason=outcome.reason or why_not_started)
+            else:
+                outcome = claim.LOST
+        if attempt.tree:
+            attempt.tree.sweep()
+        elif outcome == claim.LOST or (attempt.polled and outcome.result != Result.SUCCESS):
+            Tree(token).sweep()  # Its supervisor may not have lived to do this.
+        if attempt.overdue and not outcome.timed_out:
+            outcome = timed_out(attempt.timeout)
         del self._running[token]
         self.outcomes[token] = outcome
 
-    def _outlived_by_forks(self, token: str, running: _Running) -> Outcome | None:
+    def _begin_polling(self, token: str, attempt: _Attempt) -> None:
+        if attempt.timeout and not attempt.polled:
+            seconds_left = attempt.timeout - claim.age(self._project, token)
+            # A supervisor that is still there gets the time to end the attempt first.
+            attempt.deadline = time.monotonic() + seconds_left + GRACE_SECONDS + 1
+        attempt.polled = True
+
+    def _outlived_by_forks(self, token: str, attempt: _Attempt) -> Outcome | None:
         """End an attempt whose own process has gone, while processes that it forked still hold its claim."""
         pid = claim.living_pid(self._project, token)
-        if not (pid and has_exited(pid)):
+        if not pid or not has_exited(pid):
             return None
         with suppress(OSError):
             os.killpg(pid, signal.SIGKILL)
-        if isinstance(outcome := claim.body_of(self._project, token), Outcome):
-            return outcome
+        body = claim.body_of(self._project, token)
+        if isinstance(body, Outcome):
+            return body
         Tree(token).sweep(pid)
-        return claim.LOST if running.orphaned else None
+        return claim.LOST if attempt.orphaned else None
 
     def adopt(self, token: str, host: str, timeout: float | None) -> None:
-        if token in self._running or token in self.outcomes or token in self._elsewhere:
+        if token in self._running or token in self.outcomes or token in self._on_other_hosts:
             return
         if host == self.host or claim.exists(self._project, token):
-            self._running[token] = _Running(timeout)
+            self._running[token] = _Attempt(timeout)
             self._inspect(token)
         else:
-            self._elsewhere[token] = host, time.monotonic() + self._project.settings.lost_host_wait
+            give_up_at = time.monotonic() + self._project.settings.lost_host_wait
+            self._on_other_hosts[token] = _OnOtherHost(host, give_up_at)
 
     def stop(self, token: str, reason: str | None) -> None:
-        if (running := self._running.get(token)) and not running.tree:
-            running.tree, running.stop_reason = Tree(token), reason
-            self._next_watch = 0
+        attempt = self._running.get(token)
+        if attempt and not attempt.tree:
+            attempt.tree = Tree(token)
+            attempt.stop_reason = reason
+            self._next_poll = 0
 
     def is_over(self, token: str) -> bool:
         return claim.is_over(self._project, token)
 
     def poll(self) -> float:
         now = time.monotonic()
-        if now >= self._next_watch:
-            self._next_watch = now + _WATCH_SECONDS
-            self._watch_attempts(now)
-            self._watch_supervisors(now)
-        return _WATCH_SECONDS if any(running.watched or running.tree for running in self._running.values()) else 1
+        if now >= self._next_poll:
+            self._next_poll = now + _POLL_SECONDS
+            self._poll_attempts(now)
+            self._give_up_other_hosts(now)
+            self._poll_supervisors(now)
+        if any(attempt.polled or attempt.tree for attempt in self._running.values()):
+            return _POLL_SECONDS
+        return 1
 
-    def _watch_attempts(self, now: float) -> None:
-        for token, running in list(self._running.items()):
-            if running.watched:
+    def _poll_attempts(self, now: float) -> None:
+        for token, attempt in list(self._running.items()):
+            if attempt.polled:
                 self._inspect(token)
-                if now > running.deadline:
-                    running.overdue, running.tree = True, running.tree or Tree(token)
-            if running.tree and (pid := claim.living_pid(self._project, token, to_kill=True)):
-                if running.stop_reason and isinstance(workload := claim.body_of(self._project, token), Workload):
-                    logs.add_line(self._project, workload, f"stopping the task: {running.stop_reason}")
-                running.stop_reason = None
-                running.tree.terminate(pid)
-        for token, (host, until) in list(self._elsewhere.items()):
-            if now >= until:
-                del self._elsewhere[token]
-                self.outcomes[token] = Outcome(Result.FAILED, f"lost: it ran on {host}, which has not come back")
+                if now > attempt.deadline:
+                    attempt.overdue = True
+                    attempt.tree = attempt.tree or Tree(token)
+            if not attempt.tree:
+                continue
+            if pid := claim.living_pid(self._project, token, to_kill=True):
+                self._log_stop_reason(token, attempt)
+                attempt.tree.terminate(pid)
 
-    def _watch_supervisors(self, now: float) -> None:
+    def _log_stop_reason(self, token: str, attempt: _Attempt) -> None:
+        if attempt.stop_reason:
+            body = claim.body_of(self._project, token)
+            if isinstance(body, Workload):
+                logs.add_line(self._project, body, f"stopping the task: {attempt.stop_reason}")
+        attempt.stop_reason = None
+
+    def _give_up_other_hosts(self, now: float) -> None:
+        for token, other in list(self._on_other_hosts.items()):
+            if now >= other.give_up_at:
+                del self._on_other_hosts[token]
+                self.outcomes[token] = Outcome(Result.FAILED, f"lost: it ran on {other.host}, which has not come back")
+
+    def _poll_supervisors(self, now: float) -> None:
         for supervisor in self._supervisors:
-            if supervisor.loads_by and now > supervisor.loads_by and not supervisor.pid:
-                supervisor.loads_by = math.inf
-                self._launcher.close()  # the fork server is stuck, and the next start makes a new one
-            elif supervisor.loads_by and now > supervisor.loads_by and supervisor.pid:
-                with suppress(OSError):
-                    os.killpg(supervisor.pid, signal.SIGKILL)
+            if supervisor.load_deadline is not None and now > supervisor.load_deadline:
+                self._kill_stuck(supervisor)
             elif not supervisor.tokens and now > supervisor.idle_since + _IDLE_SECONDS:
                 self._retire(supervisor)
+
+    def _kill_stuck(self, supervisor: _Supervisor) -> None:
+        if supervisor.pid:
+            with suppress(OSError):
+                os.killpg(supervisor.pid, signal.SIGKILL)
+        else:  # It was never forked, so it is the fork server that is stuck.
+            supervisor.load_deadline = math.inf
+            self._launcher.close()
 
     def forget(self, token: str) -> None:
         del self.outcomes[token]
         claim.remove(self._project, token)
 
     def sweep(self, running: Container[str]) -> None:
-        for path in self._project.claims.glob(f"*-{self._database}-*"):
+        for path in self._project.claims.glob(f"*-{self._database_id}-*"):
             if path.stem not in running and claim.inspect(self._project, path.stem):
                 claim.remove(self._project, path.stem)
 

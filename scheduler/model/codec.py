@@ -4,7 +4,7 @@ Decoding checks each field's type. It passes over fields that it doesn't know, s
 the new field has a default. Encoding leaves defaults out, so such a field changes no stored spec's hash.
 """
 
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -22,11 +22,18 @@ def encode(value: Any) -> Json:
     for field in fields(value):
         item = getattr(value, field.name)
         if item != field.default:
-            body[field.name] = item.isoformat() if isinstance(item, datetime) else item
+            body[field.name] = _encode_field(item)
     if isinstance(value, DagSpec):
-        body["schedule"] = encode(value.schedule)
         body["tasks"] = [encode(task) for task in value.tasks.values()]  # a list, to keep their order
     return body
+
+
+def _encode_field(item: Any) -> Any:
+    if isinstance(item, datetime):
+        return item.isoformat()
+    if isinstance(item, list):
+        return [_encode_field(member) for member in item]
+    return encode(item) if is_dataclass(item) else item
 
 
 def decode(kind: type[T], body: Any) -> T:

@@ -1,9 +1,9 @@
 """The claim: one small file for each attempt, by which any scheduler can tell how the attempt stands.
 
-1. After its commit, the scheduler writes the order to `TOKEN.new`.
+1. After its commit, the scheduler writes the workload to `TOKEN.new`.
 2. To start the attempt, a supervisor locks that file and renames it to `TOKEN.run`. The supervisor and
    the attempt share the lock, so it is free only when both are done or dead.
-3. The attempt writes its outcome over the order. If it dies first, the supervisor writes how.
+3. The attempt writes its outcome over the workload. If it dies first, the supervisor writes how.
 4. The scheduler removes the file once the outcome is committed.
 
 To inspect an attempt, a scheduler first removes `TOKEN.new`. Of that removal and the rename only one can
@@ -30,9 +30,13 @@ from scheduler.model.project import Project
 from scheduler.model.spec import Json
 from scheduler.model.workloads import Outcome, Result, Workload
 
+# The file begins with room for a process id. One line of JSON follows: the workload, or later the outcome.
 _PID_BYTES = 16
-_DOOMED = b"!"  # in the last of those bytes
+_KILL_FLAG = b"!"  # in the last of those bytes
+_KILL_FLAG_OFFSET = _PID_BYTES - 1
 _LEAST_BYTES = 4096
+
+LOST = Outcome(Result.FAILED, "lost: its process vanished without a result, as in a kill or a reboot")
 
 
 def epoch(project: Project) -> str:
@@ -42,8 +46,9 @@ def epoch(project: Project) -> str:
         with suppress(OSError):
             project.make_state()
             project.claims.mkdir(exist_ok=True)
-            mark.symlink_to(secrets.token_hex(4))  # made whole or not at all
-    return f"{_boot():x}.{os.readlink(mark) if mark.is_symlink() else ''}"
+            mark.symlink_to(secrets.token_hex(4))  # A link is made whole or not at all.
+    folder_id = os.readlink(mark) if mark.is_symlink() else ""
+    return f"{_boot():x}.{folder_id}"
 
 
 @cache
@@ -72,20 +77,21 @@ def remove(project: Project, token: str) -> None:
 class Claim:
     descriptor: int
     token: str
-    _base: str
+    _base: str  # the file's path without its suffix
 
     @classmethod
     def inherited(cls, project: Project, token: str, descriptor: int) -> Self:
         return cls(descriptor, token, f"{project.claims}/{token}")
 
     @classmethod
-    def look(cls, project: Project, token: str, stage: str) -> Self | None:
+    def open(cls, project: Project, token: str, stage: str) -> Self | None:
         try:
             return cls.inherited(project, token, os.open(f"{project.claims}/{token}.{stage}", os.O_RDWR))
         except FileNotFoundError:
             return None
 
     def take(self) -> bool:
+        """Lock the claim and mark it as started. Return false if a scheduler has withdrawn it."""
         fcntl.flock(self.descriptor, fcntl.LOCK_EX)
         try:
             os.rename(f"{self._base}.new", f"{self._base}.run")
@@ -101,30 +107,32 @@ class Claim:
         return False
 
     def release(self) -> bool:
-        """Unlock and close. Return false if a signal may be on its way to the attempt's process."""
-        fcntl.flock(self.descriptor, fcntl.LOCK_UN)  # also for any copy that the task's own forks hold
-        spared = os.pread(self.descriptor, 1, _PID_BYTES - 1) != _DOOMED
+        """Unlock and close. Say whether a signal may be on its way to the attempt's process."""
+        fcntl.flock(self.descriptor, fcntl.LOCK_UN)  # This also unlocks any copy that the task's own forks hold.
+        signal_may_come = os.pread(self.descriptor, 1, _KILL_FLAG_OFFSET) == _KILL_FLAG
         self.close()
-        return spared
+        return signal_may_come
 
     def close(self) -> None:
         os.close(self.descriptor)
 
     def _body(self) -> Json:
-        line = os.pread(self.descriptor, os.fstat(self.descriptor).st_size, _PID_BYTES).partition(b"\n")[0]
+        content = os.pread(self.descriptor, os.fstat(self.descriptor).st_size, _PID_BYTES)
+        line = content.partition(b"\n")[0]
         try:
             return dict(json.loads(line))
-        except ValueError:  # cut short by a crash
+        except ValueError:  # A crash has cut it short.
             return {}
 
     def workload(self) -> Workload:
         return decode(Workload, self._body())
 
     def outcome(self) -> Outcome | None:
-        return decode(Outcome, body) if "result" in (body := self._body()) else None
+        body = self._body()
+        return decode(Outcome, body) if "result" in body else None
 
     def pid(self) -> int | None:
-        text = os.pread(self.descriptor, _PID_BYTES - 1, 0).strip()
+        text = os.pread(self.descriptor, _KILL_FLAG_OFFSET, 0).strip()
         return int(text) if text.isdigit() else None
 
     def write_pid(self) -> None:
@@ -134,35 +142,39 @@ class Claim:
         body = json.dumps(encode(outcome)).encode() + b"\n"
         while True:
             try:
-                # By name, since the task may have closed our descriptor and opened a file of its own in its place.
+                # It is opened by name, since the task may have closed our descriptor and reused its number.
                 with open(f"{self._base}.run", "r+b", buffering=0) as file:
                     if os.pwrite(file.fileno(), body, _PID_BYTES) == len(body):
                         return
             except OSError as error:
                 if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
                     return
-            time.sleep(0.5)  # the disk is full, and the result is worth the wait
+            time.sleep(0.5)  # The disk is full, and the result is worth the wait.
 
 
 def inspect(project: Project, token: str) -> Outcome | None:
     """Return how the attempt ended, or none while it runs. Afterwards it can't start."""
     with suppress(FileNotFoundError):
         os.unlink(f"{project.claims}/{token}.new")
-    if not (claim := Claim.look(project, token, "run")):
+    claim = Claim.open(project, token, "run")
+    if not claim:
         return Outcome(Result.NOT_STARTED)
     try:
-        return None if claim.is_held() else claim.outcome() or LOST
+        if claim.is_held():
+            return None
+        return claim.outcome() or LOST
     finally:
         claim.close()
 
 
 def body_of(project: Project, token: str) -> Workload | Outcome | None:
-    """Return the order of an attempt that has been started, or its outcome once it has one."""
-    if not (claim := Claim.look(project, token, "run")):
+    """Return the workload of an attempt that has been started, or its outcome once it has one."""
+    claim = Claim.open(project, token, "run")
+    if not claim:
         return None
     try:
-        with suppress(ValueError):  # the outcome is being written over the order
-            return claim.outcome() or claim.workload()
+        return claim.outcome() or claim.workload()
+    except ValueError:  # The outcome is being written over the workload.
         return None
     finally:
         claim.close()
@@ -179,15 +191,16 @@ def age(project: Project, token: str) -> float:
 
 
 def living_pid(project: Project, token: str, *, to_kill: bool = False) -> int | None:
-    """With `to_kill`, the claim is marked before its lock is tried, so the process goes on to no other attempt."""
-    if not (claim := Claim.look(project, token, "run")):
+    """Return the id of the attempt's process, if it is running.
+
+    With `to_kill`, the claim is flagged before its lock is tried, so that the process goes on to no other attempt.
+    """
+    claim = Claim.open(project, token, "run")
+    if not claim:
         return None
     try:
         if to_kill:
-            os.pwrite(claim.descriptor, _DOOMED, _PID_BYTES - 1)
+            os.pwrite(claim.descriptor, _KILL_FLAG, _KILL_FLAG_OFFSET)
         return claim.pid() if claim.is_held() else None
     finally:
         claim.close()
-
-
-LOST = Outcome(Result.FAILED, "lost: its process vanished without a result, as in a kill or a reboot")

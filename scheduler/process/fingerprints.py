@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from scheduler.model.project import Project
 
-SETTINGS = "settings"  # among a file's stamps, the one for the settings that shape its DAGs
+SETTINGS = "settings"  # among a file's fingerprints, the key for the settings that shape its DAGs
 
 
 def settings_fingerprint(project: Project) -> str:
@@ -18,7 +18,7 @@ def settings_fingerprint(project: Project) -> str:
 
 
 def fingerprint(path: str) -> str:
-    """Return a mark that changes whenever the file does; an empty one if there is no file."""
+    """Return a text that changes whenever the file does. It is empty if there is no file."""
     try:
         status = os.stat(path)
     except OSError:
@@ -27,9 +27,13 @@ def fingerprint(path: str) -> str:
 
 
 def age(fingerprints: Mapping[str, str]) -> float:
-    """Return the seconds since the newest of the stamped files was changed."""
-    changed = [int(seen.split(":")[1]) for path, seen in fingerprints.items() if path != SETTINGS and seen]
-    return max(time.time() - max(changed, default=0) / 1e9, 0)
+    """Return the seconds since the newest of these files was changed."""
+    newest_ns = 0
+    for path, seen in fingerprints.items():
+        if seen and path != SETTINGS:
+            ctime_ns = int(seen.split(":")[1])
+            newest_ns = max(newest_ns, ctime_ns)
+    return max(time.time() - newest_ns / 1e9, 0)
 
 
 def unchanged(fingerprints: Mapping[str, str]) -> bool:

@@ -37,7 +37,8 @@ def _until(spool: Path) -> float | None:
         try:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
         except BlockingIOError:
-            return float(_INSTANT.unpack(file.read().ljust(_INSTANT.size, b"\0"))[0])
+            content = file.read().ljust(_INSTANT.size, b"\0")  # It is empty for a moment after it is made.
+            return float(_INSTANT.unpack(content)[0])
     return None
 
 
@@ -47,4 +48,7 @@ def is_held(spool: Path) -> bool:
 
 def has_ended(spool: Path | None) -> bool:
     """Say whether attempts must stop. Without a spool there is no worker, and no lease to end."""
-    return spool is not None and time.monotonic() >= (_until(spool) or 0)
+    if spool is None:
+        return False
+    until = _until(spool)
+    return until is None or time.monotonic() >= until

@@ -28,18 +28,25 @@ def add_line(project: Project, workload: Workload, line: str) -> None:
 def prune(project: Project, before: float, running: Iterable[Run], *, dry_run: bool = False) -> Iterator[int]:
     """Remove the logs last written before a Unix time. Yield, for each run's folder, how many there were."""
     in_use = {project.run_logs(run.dag_id, run.run_id) for run in running}
-    for folder in (run for dag in _entries(project.logs) for run in _entries(dag)):
-        removed = 0
-        with suppress(OSError):  # the folder isn't empty, or someone else is pruning too
-            # A quiet task's log is old, and must stay all the same.
-            for log in () if folder in in_use else _entries(folder):
-                if log.lstat().st_mtime < before:
-                    removed += 1
-                    if not dry_run:
-                        log.unlink()
-            if removed and not dry_run:
-                folder.rmdir()
-        yield removed
+    for dag_folder in _entries(project.logs):
+        for run_folder in _entries(dag_folder):
+            if run_folder in in_use:  # A quiet task's log is old, and must stay all the same.
+                yield 0
+            else:
+                yield _prune_run(run_folder, before, dry_run=dry_run)
+
+
+def _prune_run(folder: Path, before: float, *, dry_run: bool) -> int:
+    removed = 0
+    with suppress(OSError):  # The folder isn't empty, or someone else is pruning too.
+        for log in _entries(folder):
+            if log.lstat().st_mtime < before:
+                removed += 1
+                if not dry_run:
+                    log.unlink()
+        if removed and not dry_run:
+            folder.rmdir()
+    return removed
 
 
 def _entries(folder: Path) -> Iterator[Path]:

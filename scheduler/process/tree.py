@@ -7,22 +7,22 @@ from contextlib import suppress
 
 import psutil
 
-MARK = "_MINISCHED_ATTEMPT"  # in the environment of all that an attempt starts
+TOKEN_VARIABLE = "_MINISCHED_ATTEMPT"  # in the environment of all that an attempt starts
 GRACE_SECONDS = 3  # from SIGTERM to SIGKILL
 
 
 class Tree:
     def __init__(self, token: str) -> None:
         self._token = token
-        self._members: set[psutil.Process] = set()  # remembered, since an orphan is no one's descendant
-        self._term_sent: float | None = None
+        self._members: set[psutil.Process] = set()  # They are remembered, since an orphan is no one's descendant.
+        self._sigterm_sent_at: float | None = None
 
     def terminate(self, pid: int) -> None:
         """Ask a living attempt to end, and once its grace is over, make it. Call this until it has."""
-        if self._term_sent is None:
-            self._term_sent = time.monotonic()
+        if self._sigterm_sent_at is None:
+            self._sigterm_sent_at = time.monotonic()
             self._signal(signal.SIGTERM, pid)
-        elif time.monotonic() - self._term_sent > GRACE_SECONDS:
+        elif time.monotonic() - self._sigterm_sent_at > GRACE_SECONDS:
             self._signal(signal.SIGKILL, pid)
 
     def sweep(self, session: int | None = None) -> None:
@@ -32,22 +32,28 @@ class Tree:
                 return
             time.sleep(0.002)
 
-    def _signal(self, number: int, pid: int | None = None) -> bool:
-        if pid:
-            with suppress(psutil.Error):
-                root = psutil.Process(pid)
-                self._members |= {root, *root.children(recursive=True)}
-        for process in psutil.process_iter():
-            with suppress(psutil.Error, OSError):
-                if (pid and os.getsid(process.pid) == pid) or process.environ().get(MARK) == self._token:
-                    self._members.add(process)
-        reached = False
-        for process in sorted(self._members, key=lambda process: process.pid != pid):
+    def _signal(self, number: int, root: int | None) -> bool:
+        """Signal every living member, the root first, and say whether there was any."""
+        self._find_members(root)
+        reached_any = False
+        for process in sorted(self._members, key=lambda process: process.pid != root):
             with suppress(psutil.Error):
                 if process.status() != psutil.STATUS_ZOMBIE:
                     process.send_signal(number)
-                    reached = True
-        return reached
+                    reached_any = True
+        return reached_any
+
+    def _find_members(self, root: int | None) -> None:
+        """A member descends from the root, is in its session, or has the attempt's token in its environment."""
+        if root:
+            with suppress(psutil.Error):
+                process = psutil.Process(root)
+                self._members |= {process, *process.children(recursive=True)}
+        for process in psutil.process_iter():
+            with suppress(psutil.Error, OSError):
+                in_session = root is not None and os.getsid(process.pid) == root
+                if in_session or process.environ().get(TOKEN_VARIABLE) == self._token:
+                    self._members.add(process)
 
 
 def has_exited(pid: int) -> bool:

@@ -1,7 +1,7 @@
 """The supervisor of one DAG file: it loads the file once, and forks a process for each attempt.
 
 It enforces timeouts, records how a process died, and outlives the scheduler until its attempts have
-ended. It takes no new order once its copy of the file may be out of date.
+ended. It takes no new workload once its copy of the file may be out of date.
 """
 
 import gc
@@ -16,128 +16,142 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
-from pathlib import Path
 from typing import NoReturn
 
 from scheduler.model.instants import utcnow
 from scheduler.model.project import Project
-from scheduler.model.spec import Json
 from scheduler.model.workloads import Outcome, Result, Workload, timed_out
-from scheduler.process import launcher, lease
+from scheduler.parsing.loader import Loader
+from scheduler.process import background, lease
 from scheduler.process.channel import Channel
 from scheduler.process.claim import Claim
 from scheduler.process.events import Events
 from scheduler.process.fingerprints import unchanged
 from scheduler.process.logs import open_log
+from scheduler.process.messages import Declined, Ended, FileLoaded, Message, Offer, Supervise
 from scheduler.process.tree import Tree
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.execution.templates import precompile
 from scheduler.sdk.operators.bash import describe_exit
-from scheduler.task_runner import shell_runner
-from scheduler.task_runner.attempt import closing_line, run_attempt
+from scheduler.task_runner import fork_safety, fresh_attempt, shell_runner
+from scheduler.task_runner.attempt import run_attempt
+from scheduler.task_runner.plain_shell import is_plain_shell
+from scheduler.task_runner.task_log import closing_line
 
+# This module is slow to import. An attempt that needed it says so by its exit status, and the supervisor then imports
+# it once for all the attempts to come.
 STORE_MODULE = "scheduler.actions.stored"
-_USED_STORE = 86  # an attempt's exit status
-_LEASE_SECONDS = 0.25  # between looks at a worker's lease
-MOST_SECONDS = 300  # as often as the catalog reads a file anew
+_USED_STORE_STATUS = 86
+
+_LIFETIME_SECONDS = 300  # It takes work for as long as the catalog goes without reading a file anew.
+_LEASE_POLL_SECONDS = 0.25
+_TERMINATE_POLL_SECONDS = 0.1
+_FLUSH_POLL_SECONDS = 0.05
+_LONGEST_SLEEP_SECONDS = 3600
 
 
 @dataclass
-class Loaded:
+class LoadedFile:
     dags: dict[str, DAG]
     fingerprints: dict[str, str]
-    at: datetime
+    began_at: datetime
     can_fork: bool
 
 
 @dataclass
-class _Child:
+class _Attempt:
     claim: Claim
     workload: Workload
     log: int
-    deadline: float | None
-    process: subprocess.Popen[bytes] | None = None
-    tree: Tree | None = None  # once it is being stopped
-    cause: Outcome | None = None  # why it is being stopped
-    line: socket.socket | None = None  # to a runner
+    deadline: float | None  # on the monotonic clock
+    interpreter: subprocess.Popen[bytes] | None = None  # if it runs in a fresh one
+    runner: socket.socket | None = None  # if it runs in a shell runner
+    tree: Tree | None = None  # once it is being terminated
+    terminated_for: Outcome | None = None
 
 
-def open_descriptors() -> int:
-    return len(os.listdir("/dev/fd"))
-
-
-def safe_to_fork(descriptors_before: int) -> bool:
-    """Say whether loading left no connection that attempts would share, and no thread that they would lack."""
-    if open_descriptors() > descriptors_before:
-        return False
-    threads = Path("/proc/self/task")
-    if len(os.listdir(threads)) > 1:
-        # numpy's threads step aside at the first fork, and the allocator's are made for it.
-        if (pid := os.fork()) == 0:
-            os._exit(0)
-        os.waitpid(pid, 0)
-        with suppress(OSError):
-            return sum("jemalloc" not in (thread / "comm").read_text() for thread in threads.iterdir()) == 1
-        return False
-    return True
+def supervise(project: Project, channel: Channel, job: Supervise) -> None:
+    background.begin(channel)
+    began_at = utcnow()
+    descriptors_before = fork_safety.count_descriptors()
+    loader = Loader.reporting_to(channel, project, job.path)
+    dags = loader.load()
+    with suppress(OSError, ValueError):
+        sys.stdout.flush()  # Otherwise half a line from the file would open every task's log.
+    channel.send(FileLoaded())
+    can_fork = job.may_fork and fork_safety.safe_to_fork(descriptors_before)
+    Supervisor(project, channel, LoadedFile(dags, loader.files.fingerprints, began_at, can_fork)).run()
+    background.exit_with_group()
 
 
 class Supervisor:
-    def __init__(self, project: Project, channel: Channel, loaded: Loaded) -> None:
-        self._project, self._channel, self._loaded = project, channel, loaded
-        self._children: dict[int, _Child] = {}
-        self._idle: dict[int, socket.socket] = {}  # runners between two attempts
-        self._dismissed: set[int] = set()
-        self._retires_at = time.monotonic() + MOST_SECONDS
-        self._used = False
-        self._wakeup, self._waker = socket.socketpair()
+    def __init__(self, project: Project, channel: Channel, file: LoadedFile) -> None:
+        self._project = project
+        self._channel = channel
+        self._file = file
+        self._attempts: dict[int, _Attempt] = {}  # by process id
+        self._idle_runners: dict[int, socket.socket] = {}
+        self._dismissed_runners: set[int] = set()  # They have yet to be reaped.
+        self._retires_at = time.monotonic() + _LIFETIME_SECONDS
+        self._has_taken_work = False
+        self._wakeup_reader, self._wakeup_writer = socket.socketpair()
         self._events = Events()
         self._pid = os.getpid()
 
-    def run(self, early: list[Json]) -> None:
-        self._waker.setblocking(False)
-        signal.set_wakeup_fd(self._waker.fileno(), warn_on_full_buffer=False)
+    def run(self) -> None:
+        self._wakeup_writer.setblocking(False)
+        signal.set_wakeup_fd(self._wakeup_writer.fileno(), warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
         # A service manager that stops the scheduler may signal us too. Our attempts' results still matter.
         signal.signal(signal.SIGTERM, lambda *_: None)
-        self._events.watch(self._wakeup, self._reap)
-        self._events.watch(self._channel, self._hear_scheduler)
+        self._events.watch(self._wakeup_reader, self._reap)
+        self._events.watch(self._channel, self._read_channel)
         with suppress(OSError):
-            tempfile.gettempdir()  # it tries writing a file, and remembers the answer for our children
+            tempfile.gettempdir()  # It tries writing a file, and remembers the answer for our children.
         gc.freeze()
-        for message in early:
-            self._offered(message["token"])
-        while self._children or not self._channel.ended:
-            # Once the scheduler sends no more, its channel isn't watched. What is left to send is tried by the clock.
-            wait = self._enforce()
-            self._events.wait(min(wait or 0.05, 0.05) if self._channel.ended and not self._channel.flush() else wait)
 
-    def _hear_scheduler(self) -> None:
-        for message in self._channel.receive():
-            self._offered(message["token"])
+        self._handle(self._channel.take_unread())
+        while self._attempts or not self._channel.ended:
+            wait = self._enforce_limits()
+            # Once the scheduler sends no more, its channel isn't watched. What is left to send is tried by the clock.
+            if self._channel.ended and not self._channel.flush():
+                wait = min(wait or _FLUSH_POLL_SECONDS, _FLUSH_POLL_SECONDS)
+            self._events.wait(wait)
+
+    # Talking to the scheduler
+
+    def _read_channel(self) -> None:
+        self._handle(self._channel.receive())
         if self._channel.ended:
             self._events.forget(self._channel)
 
-    def _tell(self, **message: object) -> None:
+    def _handle(self, messages: list[Message]) -> None:
+        for message in messages:
+            if isinstance(message, Offer):
+                self._consider(message.token)
+
+    def _tell_scheduler(self, message: Ended | Declined) -> None:
         """Never wait for the scheduler, which may be frozen: the attempts' timeouts are ours to enforce."""
         if self._channel.ended:
-            self._channel.queue(**message)
+            self._channel.queue(message)
             self._channel.flush()
         else:
-            self._events.send(self._channel, **message)
+            self._events.send(self._channel, message)
 
-    def _offered(self, token: str) -> None:
-        if not (claim := Claim.look(self._project, token, "new")):
-            self._tell(ended=token)
+    # Starting an attempt
+
+    def _consider(self, token: str) -> None:
+        claim = Claim.open(self._project, token, "new")
+        if not claim:
+            self._tell_scheduler(Ended(token))
             return
         workload = claim.workload()
-        # Top-level code such as `today = date.today()` must have run after the run came due.
-        current = workload.run_after <= self._loaded.at and time.monotonic() < self._retires_at
-        if self._used and not (current and unchanged(self._loaded.fingerprints)):
+        # The first workload is never declined, or one whose file keeps changing would never start.
+        if self._has_taken_work and not self._is_fresh_enough(workload):
             claim.close()
-            self._tell(declined=token)
+            self._tell_scheduler(Declined(token))
             return
-        self._used = True
+        self._has_taken_work = True
         try:
             if not lease.has_ended(self._project.spool) and claim.take():
                 self._start(claim, workload)
@@ -145,147 +159,192 @@ class Supervisor:
         except OSError as error:
             claim.write_outcome(Outcome(Result.NOT_STARTED, f"the task could not be started: {error}"))
         claim.release()
-        self._tell(ended=token)
+        self._tell_scheduler(Ended(token))
+
+    def _is_fresh_enough(self, workload: Workload) -> bool:
+        # Top-level code such as `today = date.today()` must have run after the run came due.
+        if workload.run_after > self._file.began_at:
+            return False
+        return time.monotonic() < self._retires_at and unchanged(self._file.fingerprints)
 
     def _start(self, claim: Claim, workload: Workload) -> None:
         log = open_log(self._project, workload)
-        child = _Child(claim, workload, log, workload.timeout and time.monotonic() + workload.timeout)
+        deadline = time.monotonic() + workload.timeout if workload.timeout else None
+        attempt = _Attempt(claim, workload, log, deadline)
         try:
-            if not self._loaded.can_fork:
-                streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-                child.process, channel = launcher.spawn(
-                    self._project, "job", claim.descriptor, start_new_session=True, **streams
-                )
-                launcher.send_job(
-                    channel,
-                    self._project,
-                    "attempt",
-                    claim=claim.descriptor,
-                    token=claim.token,
-                    deadline=child.deadline,
-                )
-                channel.close()
-                pid = child.process.pid
-            else:
-                pid = self._fork(child)
+            pid = self._start_process(attempt)
         except OSError:
             os.close(log)
             raise
-        self._children[pid] = child
-        if child.line:
-            self._events.watch(child.line, lambda: self._hear_runner(pid))
+        self._attempts[pid] = attempt
+        if attempt.runner:
+            self._events.watch(attempt.runner, lambda: self._read_runner(pid))
 
-    def _fork(self, child: _Child) -> int:
-        """Start the attempt in a fork of this process, or in an idle runner."""
-        dag, workload, theirs = self._loaded.dags.get(child.workload.dag_id), child.workload, None
-        if task := dag.task_dict.get(workload.task_id) if dag else None:
-            precompile(task)
-        if task and not workload.event and shell_runner.is_plain_shell(task):
-            while self._idle:
-                pid, line = self._idle.popitem()
-                with suppress(OSError):
-                    shell_runner.hand_on(line, child.claim, child.log)
-                    child.line = line
-                    return pid
-                line.close()  # it was killed as it waited
-                self._dismissed.add(pid)
-            child.line, theirs = socket.socketpair()
-        if (pid := os.fork()) == 0:
-            self._become(child, theirs)
-        if theirs:
-            theirs.close()
+    def _start_process(self, attempt: _Attempt) -> int:
+        """Start the attempt in a fresh interpreter, a shell runner or a fork, and return its process id."""
+        if not self._file.can_fork:
+            attempt.interpreter = fresh_attempt.spawn(self._project, attempt.claim, attempt.log, attempt.deadline)
+            return attempt.interpreter.pid
+        dag = self._file.dags.get(attempt.workload.dag_id)
+        task = dag.task_dict.get(attempt.workload.task_id) if dag else None
+        if task:
+            precompile(task)  # It is done here, so that later forks inherit the result.
+        if task and not attempt.workload.event and is_plain_shell(task):
+            return self._start_in_runner(attempt)
+        return self._fork(attempt)
+
+    def _start_in_runner(self, attempt: _Attempt) -> int:
+        while self._idle_runners:
+            pid, runner = self._idle_runners.popitem()
+            try:
+                shell_runner.hand_over(runner, attempt.claim, attempt.log)
+            except OSError:  # It was killed as it waited.
+                self._dismiss(pid, runner)
+            else:
+                attempt.runner = runner
+                return pid
+        attempt.runner, runners_end = socket.socketpair()
+        with runners_end:
+            return self._fork(attempt, runners_end)
+
+    def _fork(self, attempt: _Attempt, runners_end: socket.socket | None = None) -> int:
+        pid = os.fork()
+        if pid == 0:
+            self._run_in_fork(attempt, runners_end)
         return pid
 
-    def _become(self, child: _Child, line: socket.socket | None) -> NoReturn:
+    def _run_in_fork(self, attempt: _Attempt, runners_end: socket.socket | None) -> NoReturn:
         try:
-            os.setsid()
-            signal.set_wakeup_fd(-1)
-            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
-            for other in self._children.values():
-                other.claim.close()
-                os.close(other.log)
-            lines = [*self._idle.values(), *(other.line for other in self._children.values()), child.line]
-            for connection in (self._channel.socket, self._wakeup, self._waker, *filter(None, lines)):
-                connection.close()
-            os.dup2(child.log, 1)
-            os.dup2(child.log, 2)
-            child.claim.write_pid()
-            if random := sys.modules.get("numpy.random"):
-                random.seed()  # or every attempt would draw the same numbers
-            if line:
-                os.close(child.log)
-                shell_runner.serve(line, self._project, self._loaded.dags, child.claim, child.workload)
+            self._stop_being_the_supervisor()
+            if attempt.runner:
+                attempt.runner.close()
+            os.dup2(attempt.log, 1)
+            os.dup2(attempt.log, 2)
+            attempt.claim.write_pid()
+            if numpy_random := sys.modules.get("numpy.random"):
+                numpy_random.seed()  # Otherwise every attempt would draw the same numbers.
+            if runners_end:
+                os.close(attempt.log)
+                shell_runner.serve(runners_end, self._project, self._file.dags, attempt.claim, attempt.workload)
             else:
-                run_attempt(self._loaded.dags, child.workload, child.claim.write_outcome, child.deadline)
+                run_attempt(self._file.dags, attempt.workload, attempt.claim.write_outcome, attempt.deadline)
         finally:
-            if os.getppid() != self._pid and os.getpid() == os.getpgid(0):
-                os.killpg(0, signal.SIGKILL)  # the supervisor has died, and can't kill what the task left running
-            os._exit(_USED_STORE if STORE_MODULE in sys.modules else 0)
+            supervisor_has_died = os.getppid() != self._pid
+            if supervisor_has_died and os.getpid() == os.getpgid(0):
+                os.killpg(0, signal.SIGKILL)  # No one else will kill what the task left running.
+            os._exit(_USED_STORE_STATUS if STORE_MODULE in sys.modules else 0)
 
-    def _enforce(self) -> float | None:
-        """Press the attempts that are overdue or whose worker's lease has ended, and return when to look again."""
-        now, leased = time.monotonic(), self._project.spool if self._children else None
-        waits, cut_off = [_LEASE_SECONDS] if leased else [], lease.has_ended(leased)
-        for pid, child in self._children.items():
-            overdue = child.deadline and child.deadline <= now
-            if (overdue or cut_off) and not child.tree and not child.claim.outcome():
-                child.tree = Tree(child.workload.token)
-                child.cause = timed_out(child.workload.timeout) if overdue else Outcome(Result.FAILED, lease.ENDED)
-            if child.tree:
-                child.tree.terminate(pid)
-                waits.append(0.1)
-            elif child.deadline and not overdue:
-                waits.append(min(child.deadline - now, 3600))
+    def _stop_being_the_supervisor(self) -> None:
+        """In a fork, give up the supervisor's session, signal handlers and descriptors."""
+        os.setsid()
+        signal.set_wakeup_fd(-1)
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        for other in self._attempts.values():
+            other.claim.close()
+            os.close(other.log)
+            if other.runner:
+                other.runner.close()
+        for runner in self._idle_runners.values():
+            runner.close()
+        self._channel.close()
+        self._wakeup_reader.close()
+        self._wakeup_writer.close()
+
+    # Seeing that it ends
+
+    def _enforce_limits(self) -> float | None:
+        """Terminate the attempts that are overdue or whose worker's lease has ended. Return when to look again."""
+        if not self._attempts:
+            return None
+        now = time.monotonic()
+        lease_has_ended = lease.has_ended(self._project.spool)
+        waits = [_LEASE_POLL_SECONDS] if self._project.spool else []
+        for pid, attempt in self._attempts.items():
+            overdue = attempt.deadline is not None and attempt.deadline <= now
+            if (overdue or lease_has_ended) and not attempt.tree and not attempt.claim.outcome():
+                attempt.tree = Tree(attempt.workload.token)
+                if overdue:
+                    attempt.terminated_for = timed_out(attempt.workload.timeout)
+                else:
+                    attempt.terminated_for = Outcome(Result.FAILED, lease.ENDED)
+            if attempt.tree:
+                attempt.tree.terminate(pid)
+                waits.append(_TERMINATE_POLL_SECONDS)
+            elif attempt.deadline is not None and not overdue:
+                waits.append(min(attempt.deadline - now, _LONGEST_SLEEP_SECONDS))
         return min(waits, default=None)
 
-    def _hear_runner(self, pid: int) -> None:
-        line = self._children[pid].line
-        assert line
-        self._events.forget(line)
-        with suppress(OSError):
-            if line.recv(1) and not self._children[pid].tree:  # else it ends, and is reaped like any other
-                if self._let_go(self._children.pop(pid)):
-                    self._idle[pid] = line
-                else:
-                    self._dismissed.add(pid)
-                    line.close()
-                return
-        line.close()
+    def _read_runner(self, pid: int) -> None:
+        attempt = self._attempts[pid]
+        runner = attempt.runner
+        assert runner
+        self._events.forget(runner)
+        try:
+            is_free = bool(runner.recv(1))
+        except OSError:
+            is_free = False
+        if not is_free or attempt.tree:
+            runner.close()  # It ends, and is reaped like any other attempt's process.
+            return
+        del self._attempts[pid]
+        signal_may_come = self._release(attempt)
+        if signal_may_come:
+            self._dismiss(pid, runner)
+        else:
+            self._idle_runners[pid] = runner
+
+    def _dismiss(self, pid: int, runner: socket.socket) -> None:
+        runner.close()
+        self._dismissed_runners.add(pid)
 
     def _reap(self) -> None:
-        self._wakeup.recv(4096)
-        self._dismissed -= {pid for pid in self._dismissed if os.waitpid(pid, os.WNOHANG)[0]}
-        for pid, child in list(self._children.items()):
-            if child.process:
-                status = child.process.poll()
-            else:
-                reaped, raw = os.waitpid(pid, os.WNOHANG)
-                status = os.waitstatus_to_exitcode(raw) if reaped else None
+        self._wakeup_reader.recv(4096)
+        for pid in list(self._dismissed_runners):
+            if _exit_status(pid) is not None:
+                self._dismissed_runners.remove(pid)
+        for pid, attempt in list(self._attempts.items()):
+            status = attempt.interpreter.poll() if attempt.interpreter else _exit_status(pid)
             if status is not None:
-                del self._children[pid]
-                self._conclude(pid, child, status)
+                del self._attempts[pid]
+                self._clean_up_after(pid, attempt, status)
 
-    def _conclude(self, pid: int, child: _Child, status: int) -> None:
+    def _clean_up_after(self, pid: int, attempt: _Attempt, status: int) -> None:
         with suppress(OSError):
             os.killpg(pid, signal.SIGKILL)
-        if child.line and child.line.fileno() >= 0:
-            self._events.forget(child.line)
-            child.line.close()
-        outcome = child.claim.outcome()
-        if not outcome or (child.tree and not outcome.timed_out):
-            cause = child.cause or Outcome(Result.FAILED, f"the task's process {describe_exit(status)}")
-            child.claim.write_outcome(outcome := replace(cause, ended_at=utcnow()))
-            with suppress(OSError):
-                os.write(child.log, closing_line(outcome).encode())
-        if child.tree or outcome.result in (Result.FAILED, Result.FAILED_FOR_GOOD):
-            (child.tree or Tree(child.workload.token)).sweep(pid)
-        self._let_go(child)
-        if status == _USED_STORE:
-            importlib.import_module(STORE_MODULE)  # once here, and not in each attempt to come
+        if attempt.runner and attempt.runner.fileno() >= 0:
+            self._events.forget(attempt.runner)
+            attempt.runner.close()
+        outcome = _final_outcome(attempt, status)
+        if attempt.tree:
+            attempt.tree.sweep(pid)
+        elif outcome.result in (Result.FAILED, Result.FAILED_FOR_GOOD):
+            Tree(attempt.workload.token).sweep(pid)
+        self._release(attempt)
+        if status == _USED_STORE_STATUS:
+            importlib.import_module(STORE_MODULE)
 
-    def _let_go(self, child: _Child) -> bool:
-        os.close(child.log)
-        spared = child.claim.release()
-        self._tell(ended=child.workload.token)
-        return spared
+    def _release(self, attempt: _Attempt) -> bool:
+        """Leave an ended attempt to the scheduler, and say whether a signal may be on its way to its process."""
+        os.close(attempt.log)
+        signal_may_come = attempt.claim.release()
+        self._tell_scheduler(Ended(attempt.workload.token))
+        return signal_may_come
+
+
+def _exit_status(pid: int) -> int | None:
+    reaped, status = os.waitpid(pid, os.WNOHANG)
+    return os.waitstatus_to_exitcode(status) if reaped else None
+
+
+def _final_outcome(attempt: _Attempt, status: int) -> Outcome:
+    """Return the attempt's own outcome. If it wrote none, or didn't know why it was terminated, write one for it."""
+    own = attempt.claim.outcome()
+    if own and (own.timed_out or not attempt.tree):
+        return own
+    cause = attempt.terminated_for or Outcome(Result.FAILED, f"the task's process {describe_exit(status)}")
+    outcome = replace(cause, ended_at=utcnow())
+    attempt.claim.write_outcome(outcome)
+    with suppress(OSError):
+        os.write(attempt.log, closing_line(outcome).encode())
+    return outcome

@@ -9,7 +9,7 @@ from itertools import accumulate
 
 import pytest
 
-from scheduler.executors import broker as celery_side
+from scheduler.executors.celery import broker as celery_side
 from tests.support.redis import PASSWORD, Broker
 from tests.support.site import Site, alive, until
 

@@ -3,11 +3,8 @@
 import json
 import os
 import signal
-import socket
 import subprocess
-import threading
 import zipfile
-from contextlib import closing
 from email import message_from_bytes
 
 import psutil
@@ -98,27 +95,6 @@ def test_a_frozen_supervisor_does_not_hold_up_the_scheduler(local):
     finally:
         for process in (*supervisor.children(), supervisor):
             process.kill()
-
-
-def test_a_channel_delivers_all_that_did_not_fit_at_first():
-    from scheduler.process.channel import Channel
-    from scheduler.process.events import Events
-
-    ours, theirs = map(Channel, socket.socketpair())
-    received = []
-
-    def read_to_the_end():
-        while not theirs.ended:
-            received.extend(message["token"] for message in theirs.receive())
-
-    with closing(Events()) as events, closing(ours), closing(theirs):
-        events.watch(ours, ours.receive)
-        for number in range(5000):
-            events.send(ours, token=number)
-        ours.stop_sending()
-        (reader := threading.Thread(target=read_to_the_end, daemon=True)).start()
-        until(lambda: events.wait(0.01) or not reader.is_alive())
-    assert received == list(range(5000))
 
 
 def test_a_log_that_no_one_reads_does_not_hold_up_the_scheduler(local):

@@ -48,9 +48,9 @@ def test_a_backfill_from_the_calendar_to_its_log(local, page):
     page.goto(f"{page.url}?at=2026-01-31")
     day(1).focus()
     for key in ("Shift+ArrowRight", "Enter"):
-        page.keyboard.terminate(key)
+        page.keyboard.press(key)
     expect(page.locator("#preview")).to_contain_text("2 to create")
-    page.keyboard.terminate("Escape")
+    page.keyboard.press("Escape")
     day(4).hover()
     page.mouse.down()
     day(1).hover()

@@ -10,7 +10,7 @@ import httpx
 import pytest
 import yaml
 
-from scheduler.executors import broker as celery_side
+from scheduler.executors.celery import broker as celery_side
 from tests.support import postgres, redis
 from tests.support.postgres import Pooler, find_pgbouncer, free_port
 from tests.support.site import until

@@ -18,15 +18,16 @@ from scheduler.model.errors import Unavailable, UserError
 
 TASK = "minisched.attempt"
 _TIMEOUTS = {"socket_timeout": 5, "socket_connect_timeout": 5, "socket_keepalive": True}
-_LASTING = re.compile("password|AUTH|Authentication required|permissions|CERTIFICATE|DB index|No such file")
+_LASTING_ERROR = re.compile("password|AUTH|Authentication required|permissions|CERTIFICATE|DB index|No such file")
 
 
 def make_app(url: str) -> Celery:
-    for name in ("celery", "kombu"):  # what matters is told once, in our own log
+    for name in ("celery", "kombu"):  # What matters is told once, in our own log.
         logging.getLogger(name).setLevel(logging.CRITICAL)
     app = Celery("minisched", set_as_current=False, fixups=[])
     app.conf.update(
-        broker_read_url=url,  # unlike broker_url, these don't give way to another program's CELERY_BROKER_URL
+        # Unlike broker_url, these two don't give way to another program's CELERY_BROKER_URL.
+        broker_read_url=url,
         broker_write_url=url,
         # Left to itself, Celery trusts any certificate. The address's own ssl_ options take the place of this.
         broker_use_ssl={"ssl_cert_reqs": ssl.CERT_REQUIRED} if url.startswith("rediss:") else None,
@@ -36,7 +37,7 @@ def make_app(url: str) -> Celery:
         broker_channel_error_retry=True,
         task_serializer="json",
         accept_content=["json"],
-        task_publish_retry=False,  # the scheduler sends again whatever is not claimed
+        task_publish_retry=False,  # The scheduler sends again whatever is not claimed.
         task_ignore_result=True,
         worker_enable_remote_control=False,
     )
@@ -52,14 +53,14 @@ def _explain(url: str, error: Exception) -> str:
 
 
 def check(url: str) -> None:
-    """Raise `Unavailable` if the broker is away, and a plain `Refusal` if waiting would be of no use."""
+    """Raise `Unavailable` if the broker is away, and a plain `UserError` if waiting would be of no use."""
     try:
         with make_app(url) as app, app.connection_for_read() as connection:
             connection.ensure_connection(max_retries=0)
     except (OperationalError, RedisError) as error:
-        kind = UserError if _LASTING.search(str(error)) else Unavailable
+        kind = UserError if _LASTING_ERROR.search(str(error)) else Unavailable
         raise kind(_explain(url, error)) from None
-    except (ValueError, KeyError, TypeError):  # their words may quote a part of the password
+    except (ValueError, KeyError, TypeError):  # Their messages may quote a part of the password.
         raise UserError(
             "broker_url has a port, a database number or an option that is not valid. "
             "Use redis://:password@host:6379/0, and write a /, ? or # in the password as %2F, %3F or %23."
@@ -70,7 +71,9 @@ class Sender:
     """Sends from a thread, so that a broker that hangs holds up no pass."""
 
     def __init__(self, url: str, log: Any) -> None:
-        self._url, self._app, self._log = url, make_app(url), log
+        self._url = url
+        self._app = make_app(url)
+        self._log = log
         self._waiting: SimpleQueue[tuple[str, str] | None] = SimpleQueue()
         threading.Thread(target=self._run, daemon=True).start()
 
@@ -78,7 +81,7 @@ class Sender:
         self._waiting.put((worker, token))
 
     @property
-    def behind(self) -> bool:
+    def has_backlog(self) -> bool:
         return not self._waiting.empty()
 
     def _run(self) -> None:
@@ -122,12 +125,19 @@ def listen(url: str, worker: str, received: Callable[[str], None], connected: Ca
         received(str(token))
 
     def consume() -> None:
-        app.set_current()  # for this thread, where the pool looks for the task
+        app.set_current()  # The pool looks for the task in this thread's current app.
         try:
             consumer.start()
         finally:
             signal.raise_signal(signal.SIGTERM)  # Celery gave up, and has said why. Drain, to be started anew.
 
-    alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
-    consumer = app.WorkController(hostname=worker, queues=[worker], pool_cls="solo", prefetch_multiplier=0, **alone)
+    consumer = app.WorkController(
+        hostname=worker,
+        queues=[worker],
+        pool_cls="solo",
+        prefetch_multiplier=0,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    )
     threading.Thread(target=consume, daemon=True).start()

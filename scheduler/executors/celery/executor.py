@@ -4,7 +4,7 @@ import time
 from collections import ChainMap
 from collections.abc import Container, Mapping
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
@@ -18,28 +18,37 @@ from scheduler.process.events import Events
 from scheduler.store import workers
 from scheduler.store.locks import Session
 
-_SYNC_SECONDS = 1  # a notification is only a hint on top of this
+_SYNC_SECONDS = 1  # A notification is only a hint on top of this.
 _RESEND_SECONDS = 2
+_WITHDRAWN = Outcome(Result.NOT_STARTED)
+
+
+class _SeenHeartbeat(NamedTuple):
+    heartbeat: datetime | None
+    first_seen_at: float  # on our own monotonic clock
 
 
 class CeleryExecutor:
     def __init__(self, url: str, session: Session, local: LocalExecutor, events: Events, log: Any) -> None:
         """`local` runs the callbacks that no attempt could, and sees out attempts from before workers were used."""
-        self._session, self._local, self._log = session, local, log
-        self.host, self.new_token = local.host, local.new_token
+        self._session = session
+        self._local = local
+        self._log = log
+        self.host = local.host
+        self.new_token = local.new_token
         self.workers: list[Worker] = []
         self._ended: dict[str, Outcome] = {}
-        self._running: dict[str, float] = {}  # when to send its token, if it is still unclaimed by then
-        self._offers: list[Workload] = []
-        self._stops: set[str] = set()
-        self._done: set[str] = set()
-        self._over: set[str] = set()
-        self._beats: dict[str, tuple[datetime | None, float]] = {}  # each worker's last, and when we first saw it
+        self._running: dict[str, float | None] = {}  # when each token was last sent to its worker
+        self._to_offer: list[Workload] = []
+        self._to_stop: set[str] = set()
+        self._to_forget: set[str] = set()
+        self._over: set[str] = set()  # every token with an outcome in the database, ours or not
+        self._heartbeats: dict[str, _SeenHeartbeat] = {}
         self._next_sync = 0.0
-        events.watch(session.listen(workers.CHANNEL, self._hurry), self._hurry)
+        events.watch(session.listen(workers.CHANNEL, self._sync_soon), self._sync_soon)
         self._sender = Sender(url, log)
 
-    def _hurry(self) -> None:
+    def _sync_soon(self) -> None:
         self._next_sync = 0
 
     @property
@@ -48,37 +57,38 @@ class CeleryExecutor:
 
     def start(self, workload: Workload) -> None:
         if not workload.worker:
-            return self._local.start(workload)
-        self._offers.append(workload)
-        self._running[workload.token] = 0
-        self._hurry()
+            self._local.start(workload)
+            return
+        self._to_offer.append(workload)
+        self._running[workload.token] = None
+        self._sync_soon()
 
     def adopt(self, token: str, host: str, timeout: float | None) -> None:
         if not host.startswith(WORKER_PREFIX):
             self._local.adopt(token, host, timeout)
         elif token not in self._running and token not in self._ended:
-            self._running[token] = 0
-            self._hurry()
+            self._running[token] = None
+            self._sync_soon()
 
     def stop(self, token: str, reason: str | None) -> None:
         self._local.stop(token, reason)
         if token in self._running:
-            self._stops.add(token)
-            self._hurry()
+            self._to_stop.add(token)
+            self._sync_soon()
 
     def is_over(self, token: str) -> bool:
         return token in self._over or self._local.is_over(token)
 
     def forget(self, token: str) -> None:
         if self._ended.pop(token, None):
-            self._done.add(token)
-            self._hurry()
+            self._to_forget.add(token)
+            self._sync_soon()
         else:
             self._local.forget(token)
 
     def sweep(self, running: Container[str]) -> None:
         self._local.sweep(running)
-        self._done |= {token for token in self._over if token not in running}
+        self._to_forget |= {token for token in self._over if token not in running}
 
     def poll(self) -> float:
         if time.monotonic() >= self._next_sync:
@@ -86,53 +96,75 @@ class CeleryExecutor:
             try:
                 self._sync()
             except Exception:
-                self._beats.clear()  # while the database fails us, it may be failing the workers too
-                self._hurry()
+                self._heartbeats.clear()  # While the database fails us, it may be failing the workers too.
+                self._sync_soon()
                 raise
         return min(self._local.poll(), self._next_sync - time.monotonic())
 
     def _sync(self) -> None:
         with self._session.transaction(writes=True) as tx:
-            workers.forget(tx, self._done)
-            workers.offer(tx, self._offers)
-            workers.ask_to_stop(tx, self._stops)
-            standings = workers.standings(tx)  # first, so that a worker with a claim is sure to be seen
-            present = {worker.name: worker for worker in workers.listed(tx) if not self._lost(tx, worker)}
+            workers.forget(tx, self._to_forget)
+            workers.offer(tx, self._to_offer)
+            workers.ask_to_stop(tx, self._to_stop)
+            standings = workers.standings(tx)  # These are read first, so that a worker with a claim is sure to be seen.
+            present = {worker.name: worker for worker in workers.listed(tx) if not self._remove_if_lost(tx, worker)}
             for standing in standings.values():
-                if not standing.outcome and (outcome := self._verdict(standing, present.get(standing.worker))):
+                if standing.outcome:
+                    continue
+                if outcome := self._outcome_if_abandoned(standing, present.get(standing.worker)):
                     workers.close(tx, standing, outcome)
-                    self._hurry()
-        self._done, self._offers, self._stops = set(), [], self._stops.intersection(self._running)
+                    self._sync_soon()
+        self._to_forget = set()
+        self._to_offer = []
+        self._to_stop.intersection_update(self._running)
         self.workers = list(present.values())
-        self._beats = {name: beat for name, beat in self._beats.items() if name in present}
+        self._heartbeats = {name: seen for name, seen in self._heartbeats.items() if name in present}
         self._over = {token for token, standing in standings.items() if standing.outcome}
-        now, behind = time.monotonic(), self._sender.behind
-        for token, send_at in list(self._running.items()):
-            found = standings.get(token)
-            if not found or found.outcome:
+        self._collect_outcomes(standings)
+        self._send_unclaimed(standings)
+
+    def _collect_outcomes(self, standings: Mapping[str, workers.Standing]) -> None:
+        for token in list(self._running):
+            standing = standings.get(token)
+            if standing is None:
                 del self._running[token]
-                self._ended[token] = decode(Outcome, found.outcome) if found and found.outcome else _WITHDRAWN
-            elif not found.claimed and now >= send_at and not (send_at and behind):
-                self._running[token] = now + _RESEND_SECONDS
-                self._sender.send(found.worker, token)
+                self._ended[token] = _WITHDRAWN
+            elif standing.outcome:
+                del self._running[token]
+                self._ended[token] = decode(Outcome, standing.outcome)
 
-    def _lost(self, tx: Connection, worker: Worker) -> bool:
+    def _send_unclaimed(self, standings: Mapping[str, workers.Standing]) -> None:
+        now = time.monotonic()
+        has_backlog = self._sender.has_backlog
+        for token, sent_at in self._running.items():
+            if standings[token].claimed:
+                continue
+            if sent_at is None or (now >= sent_at + _RESEND_SECONDS and not has_backlog):
+                self._running[token] = now
+                self._sender.send(standings[token].worker, token)
+
+    def _remove_if_lost(self, tx: Connection, worker: Worker) -> bool:
         """Give up a worker whose heartbeat has stood still for its timeout, by our own clock."""
-        if worker.name not in self._beats or self._beats[worker.name][0] != worker.heartbeat:
-            self._beats[worker.name] = worker.heartbeat, time.monotonic()
-        if lost := time.monotonic() - self._beats[worker.name][1] > worker.timeout and workers.remove(tx, worker):
+        seen = self._heartbeats.get(worker.name)
+        if seen is None or seen.heartbeat != worker.heartbeat:
+            seen = _SeenHeartbeat(worker.heartbeat, time.monotonic())
+            self._heartbeats[worker.name] = seen
+        if time.monotonic() - seen.first_seen_at <= worker.timeout:
+            return False
+        removed = workers.remove(tx, worker)
+        if removed:
             self._log.warning("worker_lost", worker=worker.name)
-        return lost
+        return removed
 
-    def _verdict(self, standing: workers.Standing, worker: Worker | None) -> Outcome | None:
+    def _outcome_if_abandoned(self, standing: workers.Standing, worker: Worker | None) -> Outcome | None:
+        """Return an outcome for an attempt that its worker will never report."""
         if standing.claimed:
-            lost = Outcome(Result.FAILED, f"lost: its worker {standing.worker} stopped sending heartbeats")
-            return None if worker else lost
-        wanted = worker and worker.state == WorkerState.READY and standing.token not in self._stops
-        return None if wanted else _WITHDRAWN
+            if worker is None:
+                return Outcome(Result.FAILED, f"lost: its worker {standing.worker} stopped sending heartbeats")
+            return None
+        if worker is None or worker.state != WorkerState.READY or standing.token in self._to_stop:
+            return _WITHDRAWN
+        return None
 
     def close(self) -> None:
         self._sender.close()
-
-
-_WITHDRAWN = Outcome(Result.NOT_STARTED)

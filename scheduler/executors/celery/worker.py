@@ -43,26 +43,29 @@ class WorkerService:
             timeout=project.settings.worker_timeout,
         )
         self._spool = project.state / "workers" / self._me.name
-        self._project, self._db, self._log = replace(project, spool=self._spool), db, log
+        self._project = replace(project, spool=self._spool)
+        self._db = db
+        self._log = log
+        self._database_is_away = False
         self._tokens: deque[str] = deque()
         self._connected = False
-        self._bell, self._ringer = socket.socketpair()
-        self._ringer.setblocking(False)
+        self._wakeup_reader, self._wakeup_writer = socket.socketpair()
+        self._wakeup_writer.setblocking(False)
         self._next_beat = 0.0
 
     # Celery's thread calls these two.
 
     def _received(self, token: str) -> None:
         self._tokens.append(token)
-        self._ring()
+        self._wake_loop()
 
     def _broker_changed(self, connected: bool) -> None:
         self._connected = connected
-        self._ring()
+        self._wake_loop()
 
-    def _ring(self) -> None:
+    def _wake_loop(self) -> None:
         with suppress(BlockingIOError):
-            self._ringer.send(b"!")
+            self._wakeup_writer.send(b"!")
 
     def run(self) -> None:
         with ExitStack() as stack:
@@ -71,7 +74,7 @@ class WorkerService:
             self._make_spool(stack)
             events = stack.enter_context(closing(Events()))
             events.watch(self._signals, self._signals.take)
-            events.watch(self._bell, lambda: self._bell.recv(4096))
+            events.watch(self._wakeup_reader, lambda: self._wakeup_reader.recv(4096))
             launcher = stack.enter_context(closing(Launcher(self._project)))
             executor = stack.enter_context(closing(LocalExecutor(self._project, launcher, events, lambda _: None)))
             self._attempts = Attempts(self._project, self._me, executor, self._log)
@@ -81,64 +84,92 @@ class WorkerService:
     def _make_spool(self, stack: ExitStack) -> None:
         with self._db.read() as tx:
             known = {worker.name for worker in workers.listed(tx)}
-        for left in self._spool.parent.glob("*"):  # by workers that were killed
-            if left.name not in known and time.time() - left.stat().st_mtime > 60 and not lease.is_held(left):
-                shutil.rmtree(left, ignore_errors=True)
+        for spool in self._spool.parent.glob("*"):  # Remove those that killed workers have left.
+            if spool.name not in known and time.time() - spool.stat().st_mtime > 60 and not lease.is_held(spool):
+                shutil.rmtree(spool, ignore_errors=True)
         self._spool.mkdir(parents=True)
         stack.callback(shutil.rmtree, self._spool, ignore_errors=True)
         self._lease = stack.enter_context(closing(lease.Lease(self._spool)))
 
     def _loop(self, events: Events, executor: LocalExecutor) -> None:
-        waiting = False
         while True:
             wait = executor.poll()
             if time.monotonic() > self._lease.until:
                 self._attempts.stop_all(lease.ENDED)
             if self._signals.count > 1:
                 self._attempts.stop_all("stopped: its worker was told twice to stop")
-            try:
-                news = self._state_changed() or self._tokens or executor.outcomes
-                if time.monotonic() >= self._next_beat or (news and not waiting):
-                    with self._db.without_transaction() as tx:
-                        self._turn(tx)
-                        if self._me.state == WorkerState.DRAINING and not self._attempts.running:
-                            workers.leave(tx, self._me)
-                            return
-                    if waiting:
-                        self._log.info("worker_resumed")
-                    waiting = False
-            except Unavailable as error:
-                if not waiting:
-                    self._log.error("worker_waiting", cause=str(error))
-                waiting, self._next_beat = True, time.monotonic() + _BEAT_SECONDS / 2
-                if self._signals.count > 1 or (self._signals.count and not self._attempts.running):
+            state_changed = self._update_state()
+            has_news = state_changed or self._tokens or executor.outcomes
+            if time.monotonic() >= self._next_beat or (has_news and not self._database_is_away):
+                may_exit = self._try_sync()
+                if may_exit:
                     return
-            events.wait(0 if executor.outcomes and not waiting else min(wait, self._next_beat - time.monotonic()))
+            if executor.outcomes and not self._database_is_away:
+                events.wait(0)
+            else:
+                events.wait(min(wait, self._next_beat - time.monotonic()))
 
-    def _state_changed(self) -> bool:
-        state = WorkerState.READY if self._connected else WorkerState.NO_BROKER
-        state = WorkerState.DRAINING if self._signals.count else state
-        if changed := state != self._me.state:
-            self._me.state, self._next_beat = state, 0
-            about = {"worker": self._me.name, "queues": self._me.queues, "concurrency": self._me.concurrency}
-            note = self._log.warning if state == WorkerState.NO_BROKER else self._log.info
-            note(f"worker_{state}", **about, running=len(self._attempts.running))
-        return changed
+    def _update_state(self) -> bool:
+        """Say whether the state has changed."""
+        if self._signals.count:
+            state = WorkerState.DRAINING
+        elif self._connected:
+            state = WorkerState.READY
+        else:
+            state = WorkerState.NO_BROKER
+        if state == self._me.state:
+            return False
+        self._me.state = state
+        self._next_beat = 0
+        log = self._log.warning if state == WorkerState.NO_BROKER else self._log.info
+        log(
+            f"worker_{state}",
+            worker=self._me.name,
+            queues=self._me.queues,
+            concurrency=self._me.concurrency,
+            running=len(self._attempts.running),
+        )
+        return True
 
-    def _turn(self, tx: Connection) -> None:
-        before, began = len(self._attempts.running), time.monotonic()
-        if beats := began >= self._next_beat:
-            self._attempts.review_lacks()
+    def _try_sync(self) -> bool:
+        """Sync with the database if it is there, and say whether this worker is done."""
+        try:
+            with self._db.without_transaction() as tx:
+                self._sync(tx)
+                if self._me.state == WorkerState.DRAINING and not self._attempts.running:
+                    workers.leave(tx, self._me)
+                    return True
+        except Unavailable as error:
+            if not self._database_is_away:
+                self._log.error("worker_waiting", cause=str(error))
+            self._database_is_away = True
+            self._next_beat = time.monotonic() + _BEAT_SECONDS / 2
+            has_drained = self._signals.count > 0 and not self._attempts.running
+            return has_drained or self._signals.count > 1
+        if self._database_is_away:
+            self._log.info("worker_resumed")
+        self._database_is_away = False
+        return False
+
+    def _sync(self, tx: Connection) -> None:
+        began = time.monotonic()
+        beat_is_due = began >= self._next_beat
+        if beat_is_due:
+            self._attempts.review_broken_files()
             workers.beat(tx, self._me)
             self._lease.extend(began + self._me.timeout - _MARGIN_SECONDS)
             self._next_beat = began + _BEAT_SECONDS
+
+        running_before = len(self._attempts.running)
         self._attempts.report(tx)
-        if len(self._attempts.running) < before:
+        if len(self._attempts.running) < running_before:
             workers.notify(tx)
+
         tokens = [self._tokens.popleft() for _ in range(len(self._tokens))]
-        if claims := tokens and not self._signals.count and time.monotonic() < self._lease.until:
+        will_claim = bool(tokens) and not self._signals.count and time.monotonic() < self._lease.until
+        if will_claim:
             workers.claim(tx, self._me, tokens)
-        if claims or beats:
+        if will_claim or beat_is_due:
             self._attempts.follow(tx)
-        if beats:
+        if beat_is_due:
             self._attempts.store_logs(tx)

@@ -12,27 +12,36 @@ from scheduler.executors.local import LocalExecutor
 from scheduler.model.codec import decode
 from scheduler.model.limits import REMOTE_LOG_BYTES
 from scheduler.model.project import Project
-from scheduler.model.records import Worker
+from scheduler.model.records import UNMAPPED, Worker
 from scheduler.model.workloads import Outcome, Result, Workload
 from scheduler.process.fingerprints import fingerprint
 from scheduler.store import logs, workers
 
-_LACK_SECONDS = 60  # until a file that didn't load is tried again, though it hasn't changed
+_RETRY_FILE_SECONDS = 60  # until a file that didn't load is tried again, though it hasn't changed
 
 
 @dataclass
 class _Attempt:
     workload: Workload  # with a token of this machine's own
-    base: int  # where its output begins in the stored log, which a sensor's earlier pokes have written to
-    stored: int = 0
+    log_offset: int  # where its output begins in the stored log, which a sensor's earlier pokes have written to
+    stored_bytes: int = 0
     stopped_for: str | None = None
+
+
+@dataclass
+class _BrokenFile:
+    fingerprint: str
+    retry_at: float
 
 
 class Attempts:
     def __init__(self, project: Project, me: Worker, executor: LocalExecutor, log: Any) -> None:
-        self._project, self._me, self._executor, self._log = project, me, executor, log
+        self._project = project
+        self._me = me
+        self._executor = executor
+        self._log = log
         self.running: dict[str, _Attempt] = {}
-        self._lacking: dict[str, tuple[str, float]] = {}  # a file's stamp, and when to try it again
+        self._broken_files: dict[str, _BrokenFile] = {}
 
     def follow(self, tx: Connection) -> None:
         """Make what runs here what the database says should. So a claim whose answer was lost still runs, once."""
@@ -40,9 +49,10 @@ class Attempts:
         for token, (stop, body) in claimed.items():
             if token not in self.running:
                 workload = replace(decode(Workload, body), token=self._executor.new_token())
-                self.running[token] = _Attempt(workload, (logs.span(tx, workload.log) or (0, 0))[1])
+                _, stored_log_end = logs.span(tx, workload.log) or (0, 0)
+                self.running[token] = _Attempt(workload, log_offset=stored_log_end)
                 self._executor.start(workload)
-                self._note("task_started", workload)
+                self._log.info("task_started", **_log_fields(workload))
             if stop:
                 workload = self.running[token].workload
                 self._executor.stop(workload.token, workers.stop_reason(tx, token, workload))
@@ -61,47 +71,64 @@ class Attempts:
 
     def _store_log(self, tx: Connection, attempt: _Attempt, *, ended: bool = False) -> None:
         with suppress(FileNotFoundError), self._project.log_file(*attempt.workload.log).open("rb") as file:
-            start = file.seek(max(attempt.stored, os.fstat(file.fileno()).st_size - REMOTE_LOG_BYTES))
-            if (data := file.read(REMOTE_LOG_BYTES)) or (ended and not start):  # an empty log is a log too
-                logs.append(tx, attempt.workload.log, attempt.base + start, data)
-                attempt.stored = start + len(data)
+            size = os.fstat(file.fileno()).st_size
+            start = max(attempt.stored_bytes, size - REMOTE_LOG_BYTES)
+            file.seek(start)
+            data = file.read(REMOTE_LOG_BYTES)
+            if data or (ended and start == 0):  # An empty log is stored too.
+                logs.append(tx, attempt.workload.log, attempt.log_offset + start, data)
+                attempt.stored_bytes = start + len(data)
 
     def report(self, tx: Connection) -> None:
+        """Store the log and the outcome of each attempt that has ended."""
         for token, attempt in list(self.running.items()):
             workload = attempt.workload
-            if not (outcome := self._executor.outcomes.get(workload.token)):
+            outcome = self._executor.outcomes.get(workload.token)
+            if not outcome:
                 continue
             self._store_log(tx, attempt, ended=True)
             if attempt.stopped_for and outcome.result == Result.FAILED and not outcome.called_back:
                 outcome = replace(outcome, reason=attempt.stopped_for)
             if outcome.result == Result.NOT_STARTED and outcome.reason:
-                outcome = self._lack(workload, outcome.reason)
-                workers.beat(tx, self._me)  # first, or the task would be sent straight back here
+                outcome = self._avoid_file(workload, outcome.reason)
+                workers.beat(tx, self._me)  # This comes first, or the task would be sent straight back here.
             if workers.report(tx, token, outcome):
-                self._note("task_ended", workload, result=outcome.result, reason=outcome.reason)
+                self._log.info("task_ended", **_log_fields(workload, result=outcome.result, reason=outcome.reason))
             else:
-                self._note("result_refused", workload, "warning", reason="the scheduler had given the attempt up")
+                reason = "the scheduler had given the attempt up"
+                self._log.warning("result_refused", **_log_fields(workload, reason=reason))
             del self.running[token]
             self._executor.forget(workload.token)
-            with suppress(OSError):
-                (path := self._project.log_file(*workload.log)).unlink()
-                if not any(other.workload.run_id == workload.run_id for other in self.running.values()):
-                    path.parent.rmdir()
+            self._remove_log_file(workload)
 
-    def _lack(self, workload: Workload, error: str) -> Outcome:
+    def _remove_log_file(self, workload: Workload) -> None:
+        path = self._project.log_file(*workload.log)
+        with suppress(OSError):
+            path.unlink()
+            if not any(other.workload.run_id == workload.run_id for other in self.running.values()):
+                path.parent.rmdir()
+
+    def _avoid_file(self, workload: Workload, error: str) -> Outcome:
+        """Have the scheduler send no more of this file's tasks here for a while."""
         file = self._project.dags_folder / workload.path
-        reason = f"worker {self._me.name} can't run {workload.path}: {error}"
-        if not file.exists():
+        if file.exists():
+            reason = f"worker {self._me.name} can't run {workload.path}: {error}"
+        else:
             reason = f"worker {self._me.name} lacks the DAG file {file}. Deploy the same DAG folder to every worker."
-        self._lacking[workload.path] = fingerprint(str(file)), time.monotonic() + _LACK_SECONDS
+        self._broken_files[workload.path] = _BrokenFile(fingerprint(str(file)), time.monotonic() + _RETRY_FILE_SECONDS)
         self._me.lacks[workload.path] = reason
         return Outcome(Result.NOT_STARTED, reason)
 
-    def review_lacks(self) -> None:
-        for path, (seen, until) in list(self._lacking.items()):
-            if time.monotonic() > until or fingerprint(str(self._project.dags_folder / path)) != seen:
-                del self._lacking[path], self._me.lacks[path]
+    def review_broken_files(self) -> None:
+        for path, broken in list(self._broken_files.items()):
+            has_changed = fingerprint(str(self._project.dags_folder / path)) != broken.fingerprint
+            if has_changed or time.monotonic() > broken.retry_at:
+                del self._broken_files[path]
+                del self._me.lacks[path]
 
-    def _note(self, event: str, workload: Workload, level: str = "info", **details: object) -> None:
-        about = workload.log._asdict() | {"map_index": None if workload.map_index < 0 else workload.map_index} | details
-        getattr(self._log, level)(event, **{name: value for name, value in about.items() if value is not None})
+
+def _log_fields(workload: Workload, **details: object) -> dict[str, object]:
+    fields = workload.log._asdict() | details
+    if workload.map_index == UNMAPPED:
+        del fields["map_index"]
+    return {name: value for name, value in fields.items() if value is not None}

@@ -1,1 +1,1 @@
-"""What `dags check` finds."""
+"""What `dags check` finds. `checks.py` runs the rules, and each rule has a file."""

@@ -38,23 +38,25 @@ def warnings_for(dag: DAG, schedule: ScheduleSpec) -> list[DagWarning]:
         *_about_settings(dag, schedule),
         *_airflow2_defaults(dag, schedule),
         *_ignored(dag),
+        *_misspelt_default_args(dag),
         *_ambiguous(dag, schedule),
     ]
 
 
 def _about_settings(dag: DAG, schedule: ScheduleSpec) -> Iterator[DagWarning]:
-    plain = schedule.repeats and not isinstance(dag.schedule, NamedTimetable)
-    if plain and host.settings().create_cron_data_intervals is None and "airflow.sdk" in sys.modules:
+    is_plain = schedule.repeats and not isinstance(dag.schedule, NamedTimetable)
+    if is_plain and host.settings().create_cron_data_intervals is None and "airflow.sdk" in sys.modules:
         yield DagWarning(
             None,
             "it imports airflow.sdk, and Airflow 3 runs a plain schedule at the start of each window, where minisched "
             "waits for its end. That shifts `ds` by one window. "
             "Set create_cron_data_intervals to true or false to choose.",
         )
-    senders = {getattr(task, "conn_id", None) for task in dag.tasks if isinstance(task, EmailOperator)}
+    conn_ids = {getattr(task, "conn_id", None) for task in dag.tasks if isinstance(task, EmailOperator)}
     if any(mails_on(task, event) for task in dag.tasks for event in ("failure", "retry")):
-        senders.add(None)
-    if not all(has_server(conn_id) for conn_id in senders if "{" not in str(conn_id)):
+        conn_ids.add(None)  # Alerts go through the default server.
+    fixed_conn_ids = [conn_id for conn_id in conn_ids if "{" not in str(conn_id)]
+    if not all(map(has_server, fixed_conn_ids)):
         yield DagWarning(
             None, "it sends email, but no smtp_host is set and there is no SMTP connection, so that fails."
         )
@@ -82,11 +84,21 @@ def _ignored(dag: DAG) -> Iterator[DagWarning]:
         )
     if getattr(dag.schedule, "run_immediately", False):
         yield DagWarning("ignored", "`run_immediately` is ignored: without catchup, the latest firing always runs.")
-    first_with = {message: task for task in reversed(dag.tasks) for message in task.lint()}
-    for message, task in sorted(first_with.items()):
+    first_task_with: dict[str, BaseOperator] = {}
+    for task in dag.tasks:
+        for message in task.lint():
+            first_task_with.setdefault(message, task)
+    for message, task in sorted(first_task_with.items()):
         yield DagWarning("ignored", f"task {task.task_id!r}: {message}", task)
-    given = set(dag.default_args).union(*(group.default_args for group in dag.task_group_dict.values()))
-    known = _argument_names(dag) if given else set()
+
+
+def _misspelt_default_args(dag: DAG) -> Iterator[DagWarning]:
+    given = set(dag.default_args)
+    for group in dag.task_group_dict.values():
+        given.update(group.default_args)
+    if not given:
+        return
+    known = _argument_names(dag)
     for name in sorted(map(str, given - known)):
         if meant := get_close_matches(name, known, n=1, cutoff=0.85):
             yield DagWarning("ignored", f"no task takes {name!r} from its default_args. Did you mean {meant[0]!r}?")
@@ -98,7 +110,7 @@ def _argument_names(dag: DAG) -> set[str]:
         names |= kind.argument_names()
     for task in dag.tasks:
         if isinstance(given := getattr(task, "op_kwargs", None), dict):
-            names.update(given)  # a `@task` function takes its own parameters from them too
+            names.update(given)  # A `@task` function takes its own parameters from them too.
     return names
 
 

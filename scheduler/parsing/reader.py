@@ -1,0 +1,52 @@
+"""The job of a reader: load one DAG file, and report what it declares."""
+
+import json
+import os
+from dataclasses import replace
+
+from scheduler.model.codec import encode
+from scheduler.model.errors import UserError
+from scheduler.model.project import Project
+from scheduler.parsing.lint.checks import Checks
+from scheduler.parsing.lint.references import dag_references
+from scheduler.parsing.loader import Loader
+from scheduler.parsing.specs import TaskInvalid, dag_spec
+from scheduler.process import background
+from scheduler.process.channel import Channel
+from scheduler.process.messages import DeclaredDag, FileRead, ReadFile
+from scheduler.sdk.definitions.dag import DAG
+
+
+def read_file(project: Project, channel: Channel, job: ReadFile) -> None:
+    background.begin(channel)
+    os.nice(5)  # Running tasks come first.
+    loader = Loader.reporting_to(channel, project, job.path)
+    dags = list(loader.load().values())
+    files = loader.files
+
+    declared = [_declared(dag, loader) for dag in dags]
+    findings = Checks(files.sources, all_checks=job.all_checks).run(dags)
+    references = dag_references(dags) if job.all_checks else []
+    channel.send(
+        FileRead(
+            dags=declared,
+            findings=[replace(finding, file=files.short_name(finding.file)) for finding in findings],
+            references=[replace(reference, file=files.short_name(reference.file)) for reference in references],
+            fingerprints=files.fingerprints,
+            source_hash=files.source_hash.hexdigest(),
+        )
+    )
+    background.exit_with_group()
+
+
+def _declared(dag: DAG, loader: Loader) -> DeclaredDag:
+    try:
+        # A value that JSON can't hold must fail here, where the error can name the DAG's line.
+        spec = json.loads(json.dumps(encode(dag_spec(dag)), allow_nan=False))
+        return DeclaredDag(spec, str(dag.fileloc), dag.line)
+    except TaskInvalid as error:
+        loader.refuse(*error.declared_at, str(error))
+    except UserError as error:
+        loader.refuse(dag.fileloc, dag.line, str(error))
+    except Exception as error:
+        loader.refuse(dag.fileloc, dag.line, repr(error))

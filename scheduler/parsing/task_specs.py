@@ -1,0 +1,127 @@
+"""Turns one task into a `TaskSpec`, and checks it on the way."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from scheduler.model.errors import Invalid
+from scheduler.model.limits import LARGEST_NUMBER, TEARDOWN_SECONDS
+from scheduler.model.spec import DEFAULT_QUEUE, TaskSpec
+from scheduler.model.states import Event, TriggerRule
+from scheduler.parsing.attributes import callbacks, seconds
+from scheduler.sdk import arguments
+from scheduler.sdk.definitions.dag import DAG
+from scheduler.sdk.definitions.operator import BaseOperator
+from scheduler.sdk.operators.empty import EmptyOperator
+from scheduler.sdk.operators.mail import mails_on
+
+_OLD_RULES = {"none_failed_or_skipped": "none_failed_min_one_success", "dummy": "always"}
+
+
+def task_spec(dag: DAG, task: BaseOperator, dag_start: datetime | None, dag_end: datetime | None) -> TaskSpec:
+    for name in task.template_fields:
+        if not hasattr(task, name):
+            raise Invalid(f"template_fields names {name!r}, but the constructor sets no such attribute.")
+    is_teardown = arguments.flag("is_teardown", task.is_teardown)
+    mapped_lists = task.mapped_over.lists if task.mapped_over else []
+    return TaskSpec(
+        task_id=task.task_id,
+        upstream=tuple(sorted(task.upstream_task_ids)),
+        trigger_rule=_trigger_rule(task),
+        retries=arguments.whole("retries", task.retries or 0, 0),
+        retry_delay=seconds(task, "retry_delay") or 0,
+        backoff=_backoff(task),
+        max_retry_delay=seconds(task, "max_retry_delay") or TaskSpec.max_retry_delay,
+        timeout=_timeout(dag, task),
+        depends_on_past=arguments.flag("depends_on_past", task.depends_on_past or task.wait_for_downstream),
+        wait_for_downstream=arguments.flag("wait_for_downstream", task.wait_for_downstream),
+        empty=_is_empty(task),
+        operator=str(task.task_type),
+        labels=tuple(sorted(task.edge_labels.items())),
+        start_date=_later_start(task, dag_start),
+        end_date=_earlier_end(task, dag_end),
+        pool=str(task.pool),
+        pool_slots=arguments.whole("pool_slots", task.pool_slots, 1),
+        queue=arguments.identifier("queue", task.queue or DEFAULT_QUEUE),
+        priority=arguments.whole("priority_weight", task.priority_weight, -LARGEST_NUMBER) - 1,
+        max_active=_limit(task, "max_active_tis_per_dag"),
+        max_active_in_run=_limit(task, "max_active_tis_per_dagrun"),
+        mapped=task.mapped_over.name if task.mapped_over else None,
+        maps_over=tuple(sorted({output.operator.task_id for output in mapped_lists})),
+        is_teardown=is_teardown,
+        skips=task.tasks_it_may_skip,
+        fails_run=not is_teardown or arguments.flag("on_failure_fail_dagrun", task.on_failure_fail_dagrun),
+        callbacks=tuple(event for event in Event if callbacks(task, event) or mails_on(task, event)),
+        unprefixed_groups=tuple(_unprefixed_groups(task)),
+    )
+
+
+def _trigger_rule(task: BaseOperator) -> TriggerRule:
+    given = _OLD_RULES.get(task.trigger_rule, task.trigger_rule)
+    rule = TriggerRule(arguments.choice("trigger_rule", given, list(TriggerRule)))
+    if task.is_teardown and rule == TriggerRule.ALL_SUCCESS:
+        return TriggerRule.ALL_DONE_SETUP_SUCCESS  # The file set `is_teardown` itself, without `as_teardown`.
+    return rule
+
+
+def _backoff(task: BaseOperator) -> float:
+    if task.retry_exponential_backoff is True:
+        return 2
+    factor = task.retry_exponential_backoff or 1
+    if not (isinstance(factor, int | float) and 1 <= factor <= 1000):
+        raise Invalid(f"retry_exponential_backoff is {factor!r}. It takes True, False or a factor from 1 to 1000.")
+    return factor
+
+
+def _timeout(dag: DAG, task: BaseOperator) -> float | None:
+    own_timeout = seconds(task, "execution_timeout")
+    run_timeout = seconds(dag, "dagrun_timeout")
+    if own_timeout:
+        return own_timeout
+    if run_timeout and task.is_teardown:  # A teardown goes on past the run's timeout, so it needs one of its own.
+        return max(run_timeout, TEARDOWN_SECONDS)
+    return None
+
+
+def _limit(task: BaseOperator, name: str) -> int | None:
+    value = getattr(task, name)
+    return None if value is None else arguments.whole(name, value, 1)
+
+
+def _is_empty(task: BaseOperator) -> bool:
+    """Say whether the task has nothing at all to run, and so needs no process."""
+    for method in ("execute", "pre_execute", "post_execute"):
+        if getattr(type(task), method) is not getattr(EmptyOperator, method):
+            return False
+    if task.pre_execute_hook or task.post_execute_hook or callbacks(task, "execute") or callbacks(task, "success"):
+        return False
+    return not task.mapped_over
+
+
+def _later_start(task: BaseOperator, dag_start: datetime | None) -> datetime | None:
+    """Return the task's own start date, if it is later than the DAG's."""
+    start = _fixed_date(task, "start_date")
+    if start and dag_start and start > dag_start:
+        return arguments.in_utc(start)
+    return None
+
+
+def _earlier_end(task: BaseOperator, dag_end: datetime | None) -> datetime | None:
+    """Return the task's own end date, if it is earlier than the DAG's."""
+    end = _fixed_date(task, "end_date")
+    if end and (dag_end is None or end < dag_end):
+        return arguments.in_utc(end)
+    return None
+
+
+def _fixed_date(task: BaseOperator, name: str) -> datetime | None:
+    """A date with microseconds came from `now()`. It would move for ever, so it is ignored."""
+    date = arguments.instant(name, getattr(task, f"own_{name}"))
+    return date if date and not date.microsecond else None
+
+
+def _unprefixed_groups(task: BaseOperator) -> Iterator[str]:
+    group = task.task_group
+    while group:
+        if not task.task_id.startswith(f"{group.group_id}."):
+            yield group.group_id
+        group = group.parent_group

@@ -1,0 +1,54 @@
+"""Calls a task's own code, with its hooks, and keeps what it returns."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from scheduler.model.workloads import Outcome, Result, Workload
+from scheduler.sdk.definitions.expansion import check_mappable
+from scheduler.sdk.definitions.operator import BaseOperator
+from scheduler.sdk.exceptions import FailTask, TaskError
+from scheduler.sdk.execution.context import Context
+from scheduler.sdk.execution.xcom import RETURN_VALUE
+from scheduler.task_runner.callbacks import run_callbacks
+from scheduler.task_runner.prepare import NO_LONGER_MAPPED, prepare
+
+
+def execute(workload: Workload, context: Context) -> Outcome:
+    """Return only if the task's code does. `endings.py` judges whatever it raises."""
+    declared_task = context["task"]
+    if workload.expand:
+        if not declared_task.mapped_over:
+            raise FailTask(NO_LONGER_MAPPED)
+        return Outcome(Result.EXPANDED, copies=declared_task.mapped_over.count(context))
+
+    ti = context["ti"]
+    feeds_a_mapping = declared_task.feeds_a_mapping
+    task = prepare(workload, context)
+    result = _call_with_hooks(task, context)
+
+    pushes_result = result is not None and task.do_xcom_push
+    if feeds_a_mapping and not task.mapped_over and not ti.skips:
+        if pushes_result:
+            check_mappable(result)
+        elif RETURN_VALUE not in ti.pushed:
+            check_mappable(None)
+    if pushes_result:
+        if task.multiple_outputs:
+            if not isinstance(result, Mapping):
+                raise TaskError(f"with multiple_outputs it must return a dict, not {type(result).__name__}")
+            for key, value in result.items():
+                ti.xcom_push(key, value)
+        ti.xcom_push(RETURN_VALUE, result)
+    return Outcome(Result.SUCCESS, skips=ti.skips, called_back=True)
+
+
+def _call_with_hooks(task: BaseOperator, context: Context) -> Any:
+    if task.pre_execute_hook:
+        task.pre_execute_hook(context)
+    task.pre_execute(context)
+    run_callbacks(task, "execute", context)
+    result = task.execute(context)
+    if task.post_execute_hook:
+        task.post_execute_hook(context, result)
+    task.post_execute(context, result)
+    return result

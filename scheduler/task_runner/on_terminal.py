@@ -1,0 +1,53 @@
+"""The jobs behind `tasks test` and `tasks render`. They print on the caller's terminal, and record nothing."""
+
+import sys
+from contextlib import redirect_stdout
+
+from scheduler.model.errors import NotFound
+from scheduler.model.instants import utcnow
+from scheduler.model.project import Project
+from scheduler.model.workloads import Workload
+from scheduler.parsing.loader import Loader
+from scheduler.process.channel import Channel
+from scheduler.process.messages import Failed, RenderTask, TaskRendered, TaskTested, TestTask
+from scheduler.sdk.definitions.dag import DAG
+from scheduler.sdk.execution.context import make_context
+from scheduler.sdk.execution.masking import masked
+from scheduler.sdk.operators.sensors import BaseSensorOperator
+from scheduler.task_runner.attempt import run_attempt
+from scheduler.task_runner.prepare import prepare
+
+
+def test_task(project: Project, channel: Channel, job: TestTask) -> None:
+    workload = job.workload
+    dags = _load(project, channel, workload)
+    task = dags[workload.dag_id].task_dict[workload.task_id]
+    if isinstance(task, BaseSensorOperator):  # There is no scheduler to bring it back later.
+        task.mode = "poke"
+        task.deferrable = False
+    run_attempt(dags, workload, lambda outcome: channel.send(TaskTested(outcome)), job.deadline, callbacks=False)
+
+
+def render_task(project: Project, channel: Channel, job: RenderTask) -> None:
+    workload = job.workload
+    dag = _load(project, channel, workload)[workload.dag_id]
+    try:
+        context = make_context(dag, dag.task_dict[workload.task_id], workload, utcnow())
+        task = prepare(workload, context)
+        channel.send(TaskRendered({name: masked(str(getattr(task, name))) for name in task.template_fields}))
+    except Exception as error:
+        channel.send(Failed(masked(f"Task {workload.task_id!r}: {error}")))
+
+
+def _load(project: Project, channel: Channel, workload: Workload) -> dict[str, DAG]:
+    """Return the file's DAGs, among which the workload's task is sure to be."""
+    loader = Loader.reporting_to(channel, project, workload.path)
+    with redirect_stdout(sys.stderr):
+        dags = loader.load()
+    if workload.dag_id not in dags:
+        loader.fail(f"{workload.path} doesn't declare the DAG {workload.dag_id!r}.")
+    try:
+        dags[workload.dag_id].get_task(workload.task_id)
+    except NotFound as error:
+        loader.fail(str(error))
+    return dags
