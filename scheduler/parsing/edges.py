@@ -7,6 +7,7 @@ from typing import Any, TypeGuard
 from scheduler.model.errors import Invalid
 from scheduler.model.spec import Edge
 from scheduler.model.states import RunState
+from scheduler.parsing.lint.texts import arguments_of, is_fixed
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.mapping import MappedOperator
 from scheduler.sdk.definitions.operator import BaseOperator
@@ -25,7 +26,7 @@ def edges(dag: DAG) -> Iterator[Edge]:
     for task in dag.tasks:
         if not issubclass(task.operator_class, ExternalTaskSensor | ExternalTaskMarker):
             continue
-        given = given_arguments(task)
+        given = arguments_of(task)
         if not is_fixed(other := given.get("external_dag_id")):
             continue
         if issubclass(task.operator_class, ExternalTaskSensor):
@@ -51,12 +52,3 @@ def _sensor_edge(dag: DAG, task: BaseOperator, upstream: str, given: Mapping[str
         tasks=tuple(task_ids or ()) if names_tasks else (),
         needs_success=is_plain and given["allowed_states"] == [RunState.SUCCESS] and not has_other_endings,
     )
-
-
-def given_arguments(task: BaseOperator) -> Mapping[str, Any]:
-    return task.templated_values()[0] if isinstance(task, MappedOperator) else vars(task)
-
-
-def is_fixed(value: object) -> TypeGuard[str]:
-    """Say whether the value is text, and no template."""
-    return isinstance(value, str) and "{" not in value
