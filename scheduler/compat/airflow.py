@@ -110,6 +110,11 @@ def install() -> None:
     sys.meta_path.insert(0, _Finder())
 
 
+def has_loaded_a_provider() -> bool:
+    modules = [module for name, module in sys.modules.items() if name.startswith(_PROVIDERS)]
+    return any(isinstance(module.__loader__, _ProviderLoader) for module in modules)
+
+
 def _provider_root(path: str) -> str:
     """Return the path of the provider that a module is in, such as `airflow.providers.common.sql`."""
     parts = path.split(".")

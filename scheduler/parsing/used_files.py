@@ -1,6 +1,9 @@
 """Records what a DAG file depends on as it loads, so that it is read again when any of that changes."""
 
 import hashlib
+import importlib.util
+import io
+import linecache
 import os
 import re
 import sys
@@ -97,4 +100,8 @@ class RecordingLoader(SourceFileLoader):
             host.names_past_success = True
         self._files.source_hash.update(source)
         self._files.sources[self.path] = source
-        return compile(source, self.path, "exec", dont_inherit=True)
+        code = compile(source, self.path, "exec", dont_inherit=True)
+        # Tracebacks and virtualenv tasks then go by the source that was loaded, whatever becomes of the file.
+        lines = io.StringIO(importlib.util.decode_source(source)).readlines()
+        linecache.cache[self.path] = len(source), None, lines, self.path
+        return code

@@ -34,7 +34,7 @@ def execute_to_outcome(workload: Workload, context: Context, deadline: float | N
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
     except BaseException as error:
         context["exception"] = error
-        outcome = _outcome_of(error)
+        outcome = outcome_of(error)
     if not on_sigterm.timed_out:
         return outcome
     if on_sigterm.task_expects_timeout:
@@ -74,7 +74,7 @@ def _names_timeout(frame: FrameType | None) -> bool:
     return False
 
 
-def _outcome_of(error: BaseException) -> Outcome:
+def outcome_of(error: BaseException) -> Outcome:
     match error:
         case SystemExit(code=0 | None):
             return Outcome(Result.SUCCESS, called_back=True)

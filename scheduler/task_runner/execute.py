@@ -8,6 +8,7 @@ from scheduler.sdk.definitions.expansion import check_mappable
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.exceptions import FailTask, TaskError
 from scheduler.sdk.execution.context import Context
+from scheduler.sdk.execution.triggers import execute_and_resume
 from scheduler.sdk.execution.xcom import RETURN_VALUE
 from scheduler.task_runner.callbacks import run_callbacks
 from scheduler.task_runner.prepare import NO_LONGER_MAPPED, prepare
@@ -47,7 +48,7 @@ def _call_with_hooks(task: BaseOperator, context: Context) -> Any:
         task.pre_execute_hook(context)
     task.pre_execute(context)
     run_callbacks(task, "execute", context)
-    result = task.execute(context)
+    result = execute_and_resume(task, context)
     if task.post_execute_hook:
         task.post_execute_hook(context, result)
     task.post_execute(context, result)

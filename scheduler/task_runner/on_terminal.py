@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import redirect_stdout
+from dataclasses import replace
 
 from scheduler.model.errors import NotFound
 from scheduler.model.instants import utcnow
@@ -19,7 +20,7 @@ from scheduler.task_runner.prepare import prepare
 
 
 def test_task(project: Project, channel: Channel, job: TestTask) -> None:
-    workload = job.workload
+    workload = replace(job.workload, test_mode=True)
     dags = _load(project, channel, workload)
     task = dags[workload.dag_id].task_dict[workload.task_id]
     if isinstance(task, BaseSensorOperator):  # There is no scheduler to bring it back later.

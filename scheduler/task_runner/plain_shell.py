@@ -8,7 +8,7 @@ import jinja2.meta
 from scheduler.sdk.definitions import params
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.operator import BaseOperator
-from scheduler.sdk.execution import masking
+from scheduler.sdk.execution import macros, masking
 from scheduler.sdk.execution.instances import PAST_NAMES
 from scheduler.sdk.operators.bash import BashOperator
 
@@ -64,4 +64,10 @@ def _may_use(template: str, names: set[str]) -> bool:
         return True
     if list(jinja2.meta.find_referenced_templates(tree)):
         return True
+    if any(_is_plugins_macro(node) for node in tree.find_all(jinja2.nodes.Getattr)):
+        return True
     return any(node.name in names for node in tree.find_all(jinja2.nodes.Name))
+
+
+def _is_plugins_macro(node: jinja2.nodes.Getattr) -> bool:
+    return isinstance(node.node, jinja2.nodes.Name) and node.node.name == "macros" and node.attr not in vars(macros)

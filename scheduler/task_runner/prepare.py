@@ -27,6 +27,8 @@ def prepare(workload: Workload, context: Context) -> BaseOperator:
     elif task.mapped_over and workload.copies and not task.is_teardown:
         task.mapped_over.check_count(context)
     task.params = Params(context["params"])
+    if type(task).prepare_template is not BaseOperator.prepare_template:
+        task.resolve_template_files()  # Otherwise a file is read as it is rendered, from Jinja's cache.
     task.prepare_template()
     task.render_template_fields(context)
     return task

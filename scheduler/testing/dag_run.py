@@ -177,8 +177,6 @@ def test_dag(
     ended = stored.run(run.dag_id, run.run_id)
     assert ended
     dates = "logical_date", "data_interval_start", "data_interval_end", "run_after", "start_date"
-    return DagRun(
-        **{name: ended[name] for name in ("dag_id", "run_id", "run_type", "conf", "state", "end_date")},
-        **{name: moment(ended[name]) for name in dates},
-        stored=lambda: stored,
-    )
+    fields = {name: ended[name] for name in ("dag_id", "run_id", "run_type", "conf", "state", "end_date")}
+    fields |= {name: moment(ended[name]) for name in dates}
+    return DagRun(**fields, stored=lambda: stored)

@@ -4,7 +4,7 @@ import shlex
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from scheduler.actions import backfill_requests
 from scheduler.actions.workspace import parse_conf
@@ -37,6 +37,12 @@ class Fields(BaseModel):
     max_failures: int | None = None
     max_rate: str | None = None
     dag_run_conf: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: dict[str, object]) -> dict[str, object]:
+        """The older FastAPI that an installed Airflow asks for passes blank fields on."""
+        return {name: value for name, value in given.items() if value != ""}
 
     def request(self, dag_id: str) -> backfill_requests.Request:
         return backfill_requests.Request(

@@ -86,3 +86,9 @@ def test_the_setting_chooses_an_airflow_3_files_windows(inline, choice, window):
     assert not inline.spec(AIRFLOW_3).warnings
     inline.run()
     assert inline.returned() == window
+
+
+def test_what_a_provider_imports_says_nothing_of_the_files_age(inline):
+    source = f"import airflow.providers.sqlite.hooks.sqlite\nwith DAG('d', schedule='@daily'): {EMPTY}"
+    assert not inline.spec(source).warnings
+    assert inline.spec(f"import airflow.sdk\n{source}").warnings

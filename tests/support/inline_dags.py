@@ -1,6 +1,7 @@
 """Tries a DAG file in a few milliseconds: the real engine and the tasks' real code, all in this process."""
 
 import json
+import linecache
 import signal
 import sys
 import textwrap
@@ -46,6 +47,7 @@ class Inline:
         """Run a file, which can call `note(value)`, and return its last DAG."""
         self.module.note = lambda value: self.notes.append(json.loads(json.dumps(value, default=str)))
         (path := self.home / "d.py").write_text(HEADER + textwrap.dedent(source))
+        linecache.checkcache(str(path))
         code = compile(path.read_text(), str(path), "exec")
         exec(code, vars(self.module))
         self.dags = {dag.dag_id: dag for dag in DAG.declared}

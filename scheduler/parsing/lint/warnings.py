@@ -1,10 +1,12 @@
 """What a DAG declares that minisched accepts, but that may not do what its author expects."""
 
+import linecache
 import sys
 from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import NamedTuple
 
+from scheduler.compat import airflow
 from scheduler.model.spec import ScheduleSpec
 from scheduler.sdk import arguments, host
 from scheduler.sdk.definitions.dag import DAG
@@ -43,9 +45,16 @@ def warnings_for(dag: DAG, schedule: ScheduleSpec) -> list[DagWarning]:
     ]
 
 
+def _imports(dag: DAG, module: str) -> bool:
+    """Providers import Airflow's modules too, so beside one it counts only if the DAG's own file names it."""
+    if module not in sys.modules:
+        return False
+    return not airflow.has_loaded_a_provider() or any(module in line for line in linecache.getlines(dag.fileloc))
+
+
 def _about_settings(dag: DAG, schedule: ScheduleSpec) -> Iterator[DagWarning]:
     is_plain = schedule.repeats and not isinstance(dag.schedule, NamedTimetable)
-    if is_plain and host.settings().create_cron_data_intervals is None and "airflow.sdk" in sys.modules:
+    if is_plain and host.settings().create_cron_data_intervals is None and _imports(dag, "airflow.sdk"):
         yield DagWarning(
             None,
             "it imports airflow.sdk, and Airflow 3 runs a plain schedule at the start of each window, where minisched "
@@ -63,7 +72,7 @@ def _about_settings(dag: DAG, schedule: ScheduleSpec) -> Iterator[DagWarning]:
 
 
 def _airflow2_defaults(dag: DAG, schedule: ScheduleSpec) -> Iterator[DagWarning]:
-    is_old = dag.has_old_arguments or any(name in sys.modules for name in _AIRFLOW2_MODULES)
+    is_old = dag.has_old_arguments or any(_imports(dag, name) for name in _AIRFLOW2_MODULES)
     if not is_old or host.settings().airflow2_defaults is not None:
         return
     choose = "or set airflow2_defaults to true or false."
