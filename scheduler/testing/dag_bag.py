@@ -21,7 +21,7 @@ from scheduler.sdk.execution.xcom import DAG_MODULE_PREFIX
 
 
 class DagBag:
-    """It finds and refuses the files that the scheduler would. `import_errors` has a traceback for each, by its path."""
+    """It finds and refuses the files that the scheduler would. `import_errors` has their tracebacks, by path."""
 
     def __init__(
         self, dag_folder: str | os.PathLike[str] | None = None, *_: Any, collect_dags: bool = True, **__: Any

@@ -28,6 +28,7 @@ from scheduler.sdk.arguments import in_utc
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.execution import context as contexts
 from scheduler.sdk.execution.instances import DagRun, moment
+from scheduler.sdk.operators.other_dags import TriggerDagRunOperator
 from scheduler.store import dags, pools, runs
 from scheduler.store.locks import Session
 from scheduler.task_runner import task_log
@@ -76,6 +77,9 @@ class _InProcessExecutor:
         workload = self.waiting.pop(0)
         dag = self._dags[workload.dag_id]
         task = copy.copy(dag.task_dict.get(workload.task_id))  # an attempt renders its task in place
+        if isinstance(task, TriggerDagRunOperator):  # the run that it waits for needs this process too
+            task.mode = "reschedule"
+            task.poke_interval = 0.05
         is_marked = self._mark_success is not None and re.fullmatch(self._mark_success, workload.task_id)
         if is_marked and not (workload.event or workload.expand):
             self.outcomes[workload.token] = Outcome(Result.SUCCESS, ended_at=utcnow(), called_back=True)

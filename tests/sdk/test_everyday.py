@@ -1,9 +1,11 @@
 """Conditions, the calendar operators, plugins' macros and the DAG's own small methods."""
 
 import sys
+from datetime import UTC, datetime
 
 import pytest
 
+from scheduler import DAG
 from scheduler.model.errors import Invalid
 
 
@@ -84,10 +86,12 @@ def test_a_plugins_macros_are_found_in_the_plugins_folder(inline, monkeypatch):
     assert inline.returned() == "FY26"
 
 
-def test_a_dag_knows_its_neighbouring_points(inline):
-    command = "echo {{ dag.previous_schedule(logical_date) }} {{ dag.following_schedule(logical_date) }}"
-    inline.run(f"with DAG('d', schedule='0 6 * * *'): BashOperator(task_id='t', bash_command='{command}')")
-    assert inline.returned() == "2025-12-31T06:00:00+00:00 2026-01-01T06:00:00+00:00"
+@pytest.mark.parametrize(("hour", "previous", "following"), [(0, 9, 10), (6, 9, 11), (7, 10, 11)])
+def test_a_dag_knows_the_points_around_an_instant(hour, previous, following):
+    dag = DAG("d", schedule="0 6 * * *")
+    at = datetime(2026, 1, 10, hour, tzinfo=UTC)
+    assert dag.previous_schedule(at) == datetime(2026, 1, previous, 6, tzinfo=UTC)
+    assert dag.following_schedule(at) == datetime(2026, 1, following, 6, tzinfo=UTC)
 
 
 def test_test_mode_is_off_in_a_run(inline):

@@ -92,8 +92,8 @@ def test_a_rescheduled_sensor_and_a_triggered_dag_run_to_their_end():
     ran = []
     with DAG("child"):
         PythonOperator(task_id="t", python_callable=lambda: ran.append(1))
-    with DAG("d", default_args={"poke_interval": 0.01}) as dag:
-        sensor = PythonSensor(task_id="s", python_callable=lambda: next(answers), mode="reschedule")
+    with DAG("d") as dag:
+        sensor = PythonSensor(task_id="s", python_callable=lambda: next(answers), mode="reschedule", poke_interval=0.01)
         sensor >> TriggerDagRunOperator(task_id="t", trigger_dag_id="child", wait_for_completion=True)
     assert dag.test().state == "success"
     assert ran == [1]

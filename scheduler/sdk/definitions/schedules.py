@@ -89,8 +89,7 @@ def neighbour(dag: "DAG", at: datetime, *, later: bool) -> datetime | None:
     if not schedule.repeats:
         return None
     points = timetable(schedule)
-    at = in_utc(at)
-    return moment(points.after(points.floor(at)) if later else points.before(points.ceiling(at)))
+    return moment(points.after(in_utc(at)) if later else points.before(in_utc(at)))
 
 
 def _plain(schedule: Any, zone: str | int) -> ScheduleSpec:
