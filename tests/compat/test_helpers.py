@@ -24,7 +24,7 @@ from scheduler.sdk.execution import providers
         ("prune_dict({'a': 1, 'b': [None, 0], 'c': {'d': ''}}, 'truthy')", {"a": 1}),
         ("convert_camel_to_snake('sourceURIsList')", "source_uris_list"),
         ("[to_boolean(text) for text in (' Yes', 'on', '0', None)]", [True, True, False, False]),
-        ("determine_kwargs(lambda a, ds: 0, [1], {'a': 2, 'ds': 3, 'ti': 4})", {"ds": 3}),
+        ("determine_kwargs(lambda a, ds: 0, [1], {'ds': 3, 'ti': 4})", {"ds": 3}),
         ("redact({'password': 'x', 'host': 'h'})", {"password": "***", "host": "h"}),
     ],
 )

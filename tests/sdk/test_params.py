@@ -2,7 +2,7 @@
 
 import pytest
 
-from scheduler.actions import backfills
+from scheduler.actions import backfill_status
 from scheduler.model.errors import UserError
 from tests.support.inline_dags import DAY
 
@@ -29,4 +29,4 @@ def test_a_backfill_is_refused_a_value_of_the_wrong_format(inline):
     declare(inline, "{'day': Param('2026-01-01', format='date')}")
     with pytest.raises(UserError, match="param 'day': 'soon' is not a 'date'"):
         inline.sim.backfill(DAY, DAY, conf={"day": "soon"})
-    assert backfills.list_backfills(inline.sim.ws) == []
+    assert backfill_status.list_backfills(inline.sim.ws) == []
