@@ -20,7 +20,6 @@ from scheduler.model.messages import Field, Message, NewBackfill, SteerBackfill,
 from scheduler.model.records import Backfill, Dag
 from scheduler.model.spec import DagSpec, Json
 from scheduler.model.states import BackfillState, PointOutcome, Reprocess
-from scheduler.model.waits import PointsBlocked
 from scheduler.rules.backfill_plan import Decision, decide_point, seconds_for, windows_ahead
 from scheduler.rules.cascade import Points, whole
 from scheduler.rules.timetables.points import timetable
@@ -310,7 +309,7 @@ def resume_paused(tx: Connection, parts: list[Backfill]) -> None:
     """Let the paused parts go on, and with them any that gave up waiting for those."""
     if any(part.state == BackfillState.PAUSED for part in parts):
         for part in parts:
-            if part.state == BackfillState.PAUSED or isinstance(part.blocker, PointsBlocked):
+            if part.state not in (BackfillState.SUCCESS, BackfillState.CANCELLED):
                 backfills.resume(tx, part)
                 touch(tx, part.dag_id)
 

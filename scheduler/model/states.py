@@ -120,7 +120,6 @@ class Event(StrEnum):
 
 OPEN_RUN = frozenset({RunState.QUEUED, RunState.RUNNING})
 OPEN_BACKFILL = frozenset({BackfillState.QUEUED, BackfillState.RUNNING, BackfillState.PAUSED})
-HELD_POINT = frozenset({PointOutcome.WAITING, PointOutcome.BLOCKED})
 BUSY_TASK = frozenset({TaskState.RUNNING, TaskState.RESTARTING})
 FAILED_TASK = frozenset({TaskState.FAILED, TaskState.UPSTREAM_FAILED})
 ENDED_TASK = FAILED_TASK | {TaskState.SUCCESS, TaskState.SKIPPED, TaskState.EXCLUDED}

@@ -28,7 +28,7 @@ class Point(NamedTuple):
     outcome: PointOutcome
     run_id: str | None = None
     state: RunState | None = None
-    awaits: datetime | None = None  # while it is held: the upstream window that must move before it looks again
+    awaits: datetime | None = None  # while it waits: the upstream window that must move before it looks again
 
 
 _POINTS = sa.select(*(_point[name] for name in Point._fields))
@@ -85,7 +85,7 @@ def resume(tx: sa.Connection, backfill: Backfill) -> None:
     state = BackfillState.RUNNING if backfill.cursor else BackfillState.QUEUED
     change(tx, backfill, state=state, blocker=None, ended_at=None, failures=0)
     blocked = _point.backfill_id == backfill.id, _point.outcome == PointOutcome.BLOCKED
-    reopen = t.backfill_point.update().where(*blocked).values(outcome=PointOutcome.NOT_REACHED, awaits=None)
+    reopen = t.backfill_point.update().where(*blocked).values(outcome=PointOutcome.NOT_REACHED)
     if tx.execute(reopen).rowcount:
         change(tx, backfill, retrying=True)
 

@@ -68,6 +68,8 @@ def _end(tick: Tick, backfill: Backfill) -> None:
         blocker = waits.PointsBlocked(tally[PointOutcome.BLOCKED], point.logical_date, _lacks(tick, backfill, point))
     state = BackfillState.FAILED if blocker else BackfillState.SUCCESS
     backfills.change(tick.tx, backfill, state=state, blocker=blocker, ended_at=tick.now)
+    if tally[PointOutcome.BLOCKED]:
+        tick.note_moved(backfill.dag_id)  # other backfills need no longer wait for those
     tick.log_backfill("backfill_ended", backfill, state=state, reason=blocker)
 
 

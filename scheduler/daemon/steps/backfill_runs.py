@@ -8,7 +8,7 @@ from scheduler.daemon.steps.run_slots import next_queued, start_run, take_run_sl
 from scheduler.daemon.tick import POINTS_IN_A_PASS, RUNS_IN_A_PASS, Tick
 from scheduler.model.instants import Window
 from scheduler.model.records import Backfill, Run, new_run
-from scheduler.model.states import HELD_POINT, PointOutcome, Reprocess, RunState, RunType
+from scheduler.model.states import PointOutcome, Reprocess, RunState, RunType
 from scheduler.rules.backfill_plan import Decision, decide_point, windows_ahead
 from scheduler.rules.clearing import task_ids_of
 from scheduler.rules.dag_state import DagState
@@ -138,15 +138,20 @@ def _held(
     reached: list[Point],
 ) -> Point | None:
     """Return the record of a point that can't be settled yet. Its run is left as it is, and later points go ahead."""
+    blocked = point._replace(outcome=PointOutcome.BLOCKED)
+    waiting = point._replace(outcome=PointOutcome.WAITING)
+    if backfill.group_id and not inputs.are_coming:
+        return blocked
     if inputs.lacks:
-        outcome = PointOutcome.BLOCKED if backfill.group_id and not inputs.are_coming else PointOutcome.WAITING
-        return point._replace(outcome=outcome, awaits=inputs.awaited(backwards=backfill.run_backwards))
+        return waiting._replace(awaits=inputs.awaited(backwards=backfill.run_backwards))
     if backfill.group_id and decision.outcome == PointOutcome.IN_FLIGHT:  # that run may have read the old data
-        return point._replace(outcome=PointOutcome.WAITING, awaits=point.logical_date)
+        return waiting._replace(awaits=point.logical_date)
     if any(task.depends_on_past for task in dag_state.spec.tasks.values()):
         before = reached[-1] if reached else backfills.point_before(tick.tx, backfill, point.logical_date)
-        if before and before.outcome in HELD_POINT:
-            return point._replace(outcome=before.outcome, awaits=before.logical_date)
+        if before and before.outcome == PointOutcome.BLOCKED:
+            return blocked
+        if before and before.outcome == PointOutcome.WAITING:
+            return waiting._replace(awaits=before.logical_date)
     return None
 
 
