@@ -1,4 +1,4 @@
-"""Kills the scheduler and restarts Postgres during a backfill beside a live schedule.
+"""Kills the scheduler and restarts Postgres during a cascade, beside a live schedule.
 
     python -m benchmarks.soak [--postgres] [--kills 200] [--restarts 10] [--seed 1]
 
@@ -29,7 +29,9 @@ def mark(dag, logical_date):
     for word in ("begin", "end"):
         with open(os.environ["SITE"] + "/marks", "a") as file:
             file.write(f"{word} {dag.dag_id} {logical_date.int_timestamp} b\\n")
-with DAG("old", schedule="@hourly", start_date=START):
+with DAG("reader", schedule="0 */4 * * *", start_date=datetime(2010, 1, 1), depends_on=["old"]):
+    BashOperator(task_id="a", bash_command=COMMAND) >> PythonOperator(task_id="b", python_callable=mark)
+with DAG("old", schedule="@hourly", start_date=datetime(2010, 1, 1)):
     BashOperator(task_id="a", bash_command=COMMAND) >> PythonOperator(task_id="b", python_callable=mark)
 with DAG("live", schedule=timedelta(seconds=STEP), start_date=LIVE, catchup=True, is_paused_upon_creation=False):
     BashOperator(task_id="a", bash_command=COMMAND) >> PythonOperator(task_id="b", python_callable=mark)
@@ -41,7 +43,9 @@ def disturb(site, cluster, args):
     dice, takeovers = random.Random(args.seed), []
     restart_at = set(dice.sample(range(args.kills), args.restarts)) if cluster else ()
     active = site.scheduler()
-    site.ok(f"backfill create --dag-id old --from-date 2010-01-01 --to-date 2025-01-01 --max-active-runs {CAP}")
+    site.ok(
+        f"backfill create --dag-id old --from-date 2010-01-01 --to-date 2011-01-01 --max-active-runs {CAP} --cascade"
+    )
     for index in range(args.kills):
         if index in restart_at:
             cluster.stop(dice.choice(["fast", "immediate"]))
@@ -67,17 +71,25 @@ def disturb(site, cluster, args):
 def judge(site):
     marks = [line.split() for line in site.lines("marks")]
     counts = Counter(map(tuple, marks))
-    points = {dag: sorted({int(mark[2]) for mark in marks if mark[1] == dag}) for dag in ("old", "live")}
+    points = {dag: sorted({int(mark[2]) for mark in marks if mark[1] == dag}) for dag in ("old", "reader", "live")}
     expected = {(w, dag, str(at), t) for dag in points for at in points[dag] for t in "ab" for w in ("begin", "end")}
     edges = {("begin", "a"): 1, ("end", "b"): -1}
     in_flight = accumulate(edges.get((word, task), 0) for word, dag, _, task in marks if dag == "old")
     gaps = [b - a != step for dag, step in (("old", 3600), ("live", STEP)) for a, b in pairwise(points[dag])]
     states = Counter(run["state"] for run in site.rows("dags list-runs"))
     figures = {"tasks": len(marks) // 2, "backfill_runs": len(points["old"]), "live_runs": len(points["live"])}
+    order = {tuple(mark): index for index, mark in enumerate(marks)}
+    read_too_early = sum(
+        order.get(("end", "old", str(at + 3600 * hour), "b"), len(marks)) > order["begin", "reader", str(at), "a"]
+        for at in points["reader"]
+        for hour in range(4)
+    )
     faults = {
+        "inputs_read_too_early": read_too_early,
+        "no_reader_ran": not points["reader"],
         "tasks_run_twice": sum(count > 1 for count in counts.values()),
         "marks_missing": len(expected - counts.keys()),
-        "points_missing": sum(gaps) + abs(states["success"] - len(points["old"]) - len(points["live"])),
+        "points_missing": sum(gaps) + abs(states["success"] - sum(map(len, points.values()))),
         "runs_not_successful": states.total() - states["success"],
         "over_the_cap": max(0, max(in_flight) - CAP),
     }

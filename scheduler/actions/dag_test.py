@@ -20,6 +20,7 @@ from scheduler.model.states import DagStatus, RunState, Stop
 from scheduler.process.events import Events
 from scheduler.process.launcher import Launcher
 from scheduler.process.signals import Signals
+from scheduler.rules.scope import Scope
 from scheduler.store import dags, pools, runs, tasks
 from scheduler.store.database import touch
 from scheduler.store.locks import Session
@@ -56,7 +57,8 @@ def _run_until_idle(stack: ExitStack, scratch: Workspace, log: Log) -> None:
     events.watch(signals, signals.take)
     launcher = stack.enter_context(closing(Launcher(scratch.project)))
     executor = stack.enter_context(closing(LocalExecutor(scratch.project, launcher, events, lambda _: None)))
-    engine = Engine(stack.enter_context(Session(scratch.db)), scratch.project.settings, executor, log)
+    session = stack.enter_context(Session(scratch.db))
+    engine = Engine(session, scratch.project.settings, executor, log, scope=Scope(heeds_edges=False))
     heeded = 0
     while not engine.is_idle(utcnow()) or engine.others_wrote():
         if signals.count > heeded:

@@ -12,6 +12,7 @@ class Scope:
     """A scheduler does all work. A command in the foreground does that of its backfills, and no other."""
 
     backfills: Mapping[int, str] | None = None  # each one's DAG, by its id; none for all work
+    heeds_edges: bool = True  # a test run waits for no other DAG's windows
 
     @classmethod
     def of(cls, backfills: Iterable[Backfill]) -> Self:

@@ -131,3 +131,9 @@ def test_check_finds_an_unknown_upstream_and_a_cycle_and_lineage_lists_the_edges
     assert checked.status == 1 and "wait for each other" in checked.out and "Did you mean 'ingest'" in checked.out
     edges = [(row["upstream"], row["downstream"], row["lookback_seconds"]) for row in site.rows("dags lineage a")]
     assert edges == [("a", "b", 86400), ("b", "a", 0)]
+
+
+def test_a_test_run_does_not_wait_for_its_upstream(site):
+    site.bash_dag("touch ran", dag="depends_on=['up']")
+    site.ok("dags test d 2026-01-01")
+    assert (site.home / "ran").exists()

@@ -42,7 +42,7 @@ def _load_changed_dags(tick: Tick) -> None:
         name not in known or known[name].dag.spec_id != new.dag.spec_id for name, new in changed.items()
     )
     in_flight.dags |= changed
-    if has_new_specs:
+    if has_new_specs and tick.scope.heeds_edges:
         in_flight.lineage = Lineage(dag_state.spec for dag_state in in_flight.dags.values())
     for dag_id in changed:
         tick.note_moved(dag_id)  # whoever changed it may have marked a run, or cancelled a backfill
