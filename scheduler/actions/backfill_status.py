@@ -107,7 +107,7 @@ def _whole_status(ws: Workspace, tx: Connection, backfill: Backfill) -> Backfill
         **{name: sum(getattr(part, name) for part in parts) for name in counted},
         first_in_flight=[],
         parts=parts,
-        runs_per_hour=parts[0].runs_per_hour,
+        runs_per_hour=round(sum(part.runs_per_hour or 0 for part in parts), 1) or None,
         seconds_left=max(filter(None, (part.seconds_left for part in parts)), default=None),
     )
 

@@ -135,7 +135,8 @@ def _tell_ending(ws: Workspace, status: BackfillStatus, *, only_watch: bool) -> 
         if status.failed:
             ws.note(f"{status.failed} run(s) failed. To see which, ", SteerBackfill("show", backfill.id), ".")
         if status.blocked:
-            ws.note(f"{status.blocked} window(s) were not run, for lack of an input. ", *reason(status))
+            blocked = f"{status.blocked} window(s) were not run, for lack of an input."
+            ws.note(f"{blocked} To see which, ", SteerBackfill("show", backfill.id), ".")
         if status.in_flight:
             note("Some points were passed over because their runs were in flight. Those runs are not this backfill's.")
             ws.mention_scheduler("they wait")

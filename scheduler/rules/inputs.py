@@ -29,13 +29,13 @@ class Inputs(NamedTuple):
     are_stale: bool = False
 
     @property
-    def are_coming(self) -> bool:
-        """Say whether all that is lacking will come with no one's help."""
-        return all(lack.state in _ON_ITS_WAY for lack in self.lacks)
+    def not_coming(self) -> list[Lack]:
+        """Return what is lacking, and is neither running nor planned."""
+        return [lack for lack in self.lacks if lack.state not in _ON_ITS_WAY]
 
     def awaited(self, *, backwards: bool = False) -> datetime:
         """Return the lacking window that should come last. Until that one has moved, there is no need to look again."""
-        lacks = [lack for lack in self.lacks if lack.state not in _ON_ITS_WAY] or self.lacks
+        lacks = self.not_coming or self.lacks
         return min(lack.first for lack in lacks) if backwards else max(lack.last for lack in lacks)
 
 

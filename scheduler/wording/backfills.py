@@ -4,8 +4,8 @@ from collections import Counter
 
 from scheduler.actions.backfill_requests import DryRun
 from scheduler.actions.backfill_status import BackfillStatus
-from scheduler.model.messages import Message
-from scheduler.model.states import PointOutcome
+from scheduler.model.messages import Message, SteerBackfill
+from scheduler.model.states import BackfillState, PointOutcome
 from scheduler.model.waits import PointWaits
 from scheduler.wording import waits
 from scheduler.wording.figures import duration
@@ -33,7 +33,10 @@ def _reasons_of_parts(status: BackfillStatus) -> Message:
         lacks = blocker.lacks if isinstance(blocker, PointWaits) else ()
         is_own_wait = lacks and all(lack.backfill_id == status.backfill.id for lack in lacks)
         if (own := reason(part)) and not is_own_wait:
-            message += "; " if message else "", f"{part.backfill.dag_id}: ", *own
+            ending = "" if str(own[-1]).endswith(".") else "."
+            message += " " if message else "", f"{part.backfill.dag_id}: ", *own, ending
+    if status.backfill.state == BackfillState.FAILED:
+        message += " When that is mended, ", SteerBackfill("retry", status.backfill.id), "."
     return message
 
 

@@ -69,11 +69,11 @@ def blocker(cause: w.Blocker, backfill_id: int) -> Message:
         case w.PointWaits(date, lacks):
             return f"waiting: its window {_at(date)} waits for ", *lacking(lacks)
         case w.PointsBlocked(count, first, ()):
-            return f"{count} window(s) were not run, from {_at(first)} on. To go on, ", retry, "."
+            return (f"{count} window(s) were not run, from {_at(first)} on.",)
         case w.PointsBlocked(count, first, lacks):
+            is_missing = any(lack.state == InputState.MISSING for lack in lacks)  # or else a retry is the remedy
             fact = f"{count} window(s) were not run. The first, {_at(first)}, lacks "
-            is_missing = any(lack.state == InputState.MISSING for lack in lacks)
-            return fact, *lacking(lacks, with_remedy=is_missing), " When that is mended, ", retry, "."
+            return fact, *lacking(lacks, with_remedy=is_missing)
         case w.PastFailed(run):
             fact = f"depends_on_past: it waits for run {run.run_id}, where a task failed. "
             if run.backfill_id == backfill_id:

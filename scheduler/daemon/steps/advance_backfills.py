@@ -8,6 +8,7 @@ from scheduler.model.records import Backfill
 from scheduler.model.states import OPEN_BACKFILL, BackfillState, PointOutcome, RunState
 from scheduler.rules import blockers
 from scheduler.rules.dag_state import DagState
+from scheduler.rules.inputs import Inputs
 from scheduler.rules.timetables.points import timetable
 from scheduler.store import backfills, runs
 from scheduler.store.backfills import Point
@@ -54,9 +55,9 @@ def _first_waiting(tick: Tick, backfill: Backfill) -> Point | None:
     return next(backfills.points(tick.tx, backfill, PointOutcome.WAITING, 1), None)
 
 
-def _lacks(tick: Tick, backfill: Backfill, point: Point) -> tuple[waits.Lack, ...]:
+def _inputs(tick: Tick, backfill: Backfill, point: Point) -> Inputs:
     window = timetable(backfill.schedule).window(point.logical_date)
-    return tuple(tick.inputs(backfill.dag_id, window.start, window, backfill).lacks)
+    return tick.inputs(backfill.dag_id, window.start, window, backfill)
 
 
 def _end(tick: Tick, backfill: Backfill) -> None:
@@ -65,7 +66,8 @@ def _end(tick: Tick, backfill: Backfill) -> None:
     if tally[RunState.FAILED]:
         blocker = waits.RunsFailed(tally[RunState.FAILED])
     elif point := next(backfills.points(tick.tx, backfill, PointOutcome.BLOCKED, 1), None):
-        blocker = waits.PointsBlocked(tally[PointOutcome.BLOCKED], point.logical_date, _lacks(tick, backfill, point))
+        lacks = tuple(_inputs(tick, backfill, point).not_coming)
+        blocker = waits.PointsBlocked(tally[PointOutcome.BLOCKED], point.logical_date, lacks)
     state = BackfillState.FAILED if blocker else BackfillState.SUCCESS
     backfills.change(tick.tx, backfill, state=state, blocker=blocker, ended_at=tick.now)
     if tally[PointOutcome.BLOCKED]:
@@ -82,6 +84,6 @@ def _store_blocker(tick: Tick, dag_state: DagState, backfill: Backfill) -> None:
     blocker = blockers.reason_to_wait(dag_state, backfill, tick.in_flight.pools, tick.in_flight.workers)
     is_idle = not blocker and backfill.reached_all and not dag_state.paced(backfill.id)
     if is_idle and (point := _first_waiting(tick, backfill)):
-        blocker = waits.PointWaits(point.logical_date, _lacks(tick, backfill, point))
+        blocker = waits.PointWaits(point.logical_date, tuple(_inputs(tick, backfill, point).lacks))
     if blocker != backfill.blocker:
         backfills.change(tick.tx, backfill, blocker=blocker)

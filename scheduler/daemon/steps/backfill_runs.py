@@ -140,7 +140,7 @@ def _held(
     """Return the record of a point that can't be settled yet. Its run is left as it is, and later points go ahead."""
     blocked = point._replace(outcome=PointOutcome.BLOCKED)
     waiting = point._replace(outcome=PointOutcome.WAITING)
-    if backfill.group_id and not inputs.are_coming:
+    if backfill.group_id and inputs.not_coming:
         return blocked
     if inputs.lacks:
         return waiting._replace(awaits=inputs.awaited(backwards=backfill.run_backwards))
