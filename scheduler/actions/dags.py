@@ -9,8 +9,9 @@ from scheduler.model.messages import See, SteerBackfill, SteerDag
 from scheduler.model.records import DagFile
 from scheduler.model.states import BackfillState
 from scheduler.rules import schedule
+from scheduler.rules.assets import lacking
 from scheduler.rules.timetables.points import timetable
-from scheduler.store import backfills, dags, runs
+from scheduler.store import assets, backfills, dags, runs
 
 
 def list_dags(ws: Workspace) -> list[DagView]:
@@ -46,17 +47,21 @@ def unpause(ws: Workspace, dag_id: str, *, skip_missed: bool = False) -> None:
     _, spec = ws.dag_to_run(dag_id)
     with ws.change(dag_id) as tx:
         dags.change(tx, dag := dags.get(tx, dag_id), is_paused=False)
+        dropped = assets.drop_pending(tx, dag_id) if skip_missed else 0
+        assets_are_due = spec.asset_condition and not lacking(spec.asset_condition, assets.pending(tx, dag_id))
         if skip_missed and spec.schedule.repeats:
             runs.withdraw_scheduled(tx, dag)
             cursor = schedule.cursor_after(spec, timetable(spec.schedule).last_closed(ws.now()))
             dags.change(tx, dag, cursor=max(cursor, dag.cursor or cursor))
     if skip_missed and spec.schedule.repeats:
         ws.note("It starts from the next window. For what was skipped, ", See("gaps", dag_id), ".")
-    due = 0
+    if dropped:
+        ws.note(f"It skips the {dropped:,} asset event(s) that were waiting for it.")
+    due = 1 if assets_are_due else 0
     if span := schedule.due_span(dag, spec, ws.now()):
         first, last, points = span
         with ws.db.read() as tx:
-            due = max(0, points - runs.count_filled(tx, dag_id, first, last))
+            due += max(0, points - runs.count_filled(tx, dag_id, first, last))
     ws.note(f"{due:,} run{' is' if due == 1 else 's are'} now due.")
     ws.mention_scheduler()
 
@@ -70,5 +75,7 @@ def next_executions(ws: Workspace, dag_id: str, count: int) -> list[datetime]:
     found = [window.end for window in islice(schedule.coming_windows(dag, spec, now), count)]
     if not found:
         why = "its schedule has run out" if spec.schedule.label else "it has no schedule"
+        if spec.asset_condition:
+            why = f"it runs on updates to {spec.asset_condition}"
         ws.note(f"DAG {dag_id!r} has no coming run: {why}.")
     return found

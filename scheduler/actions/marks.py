@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection
 
+from scheduler.actions.assets import emit_for_marked
 from scheduler.actions.runs import find_run
 from scheduler.actions.tasks import check_task
 from scheduler.actions.workspace import Workspace
@@ -29,6 +30,8 @@ def mark(ws: Workspace, dag_id: str, task_id: str, run_name: str, state: TaskSta
             if task.state in BUSY_TASK:
                 task.state = TaskState.RUNNING  # and no longer restarting
             else:
+                if state == TaskState.SUCCESS and task.state != state:
+                    emit_for_marked(tx, spec, run, task, ws.now())
                 task.state = state
                 task.reason = reason
                 task.end_date = ws.now()

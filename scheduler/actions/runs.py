@@ -93,7 +93,7 @@ def _check_run_id(run_id: str) -> None:
         raise Invalid(f"The run id {run_id[:60]!r} must be 1 to {ID_LENGTH} printable characters.")
     if run_id in (".", "..", "~"):
         raise Invalid(f"The run id {run_id!r} has another meaning in the API's paths. Choose another.")
-    if run_id.startswith((f"{RunType.SCHEDULED}__", f"{RunType.BACKFILL}__")):
+    if run_id.startswith((f"{RunType.SCHEDULED}__", f"{RunType.BACKFILL}__", f"{RunType.ASSET_TRIGGERED}__")):
         raise Invalid(f"The run id {run_id!r} begins like those that the scheduler makes. Choose another.")
 
 

@@ -10,12 +10,13 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from scheduler.actions import runs as run_actions
 from scheduler.actions.workspace import Workspace, check_conf
+from scheduler.model.assets import AssetEvent, AssetSpec, StoredAsset
 from scheduler.model.errors import Conflict, NotFound, Unavailable
 from scheduler.model.instants import TypedDate
 from scheduler.model.project import Project
 from scheduler.model.records import Run, TaskKey
 from scheduler.model.spec import Json
-from scheduler.store import dags, runs, tasks, xcoms
+from scheduler.store import assets, dags, runs, tasks, xcoms
 from scheduler.store.database import Database
 from scheduler.store.secrets import Kind, Secrets
 
@@ -103,6 +104,28 @@ class StoredData:
         with self.own.db.write() as tx:
             if run := runs.named(tx, dag_id, run_id):
                 tasks.set_waits_for(tx, run.id, key, began, waits_for)
+
+    @_patient
+    def asset(self, spec: AssetSpec) -> StoredAsset | None:
+        for ws in (self.own, self.real):
+            with ws.db.read() as tx:
+                if found := assets.find(tx, spec):
+                    return found
+        return None
+
+    @_patient
+    def asset_events(self, spec: AssetSpec) -> list[AssetEvent]:
+        found = []
+        for ws in [self.own] if self.own is self.real else [self.real, self.own]:
+            with ws.db.read() as tx:
+                found += assets.events_of(tx, spec)
+        return found
+
+    @_patient
+    def consumed_events(self, dag_id: str, run_id: str) -> list[AssetEvent]:
+        with self.real.db.read() as tx:
+            run = runs.named(tx, dag_id, run_id)
+            return assets.consumed_by(tx, run) if run else []
 
     @_patient
     def is_paused(self, dag_id: str) -> bool:

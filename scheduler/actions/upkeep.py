@@ -13,7 +13,7 @@ from scheduler.model.records import Worker
 from scheduler.model.states import RunState, TaskState, WorkerState
 from scheduler.process.logs import prune
 from scheduler.rules.workers import ready_slots
-from scheduler.store import backfills, cleaning, control, dags, locks, logs, runs, tasks, workers
+from scheduler.store import assets, backfills, cleaning, control, dags, locks, logs, runs, tasks, workers
 
 # A scheduler notes a pass at least every ten seconds. One that holds the lock and is this silent is stuck.
 SILENCE = timedelta(seconds=60)
@@ -85,10 +85,19 @@ def clean(ws: Workspace, before: datetime, *, dry_run: bool) -> Cleaned:
     if not dry_run:
         with ws.db.write() as tx:
             cleaning.drop_unused_specs(tx)
+        _clean_asset_events(ws, before)
     with ws.db.read() if dry_run or ws.db.file else ws.db.without_transaction() as tx:  # no writer waits for this
         counts["log"] = logs.prune(tx, before, None, dry_run=dry_run)
     counts["log"] += sum(prune(ws.project, before_logs, running, dry_run=dry_run))
     return Cleaned(counts["task"], counts["attempt"], counts["log"])
+
+
+def _clean_asset_events(ws: Workspace, before: datetime) -> None:
+    while True:
+        with ws.db.write() as tx:
+            if not assets.clean(tx, before, _RUNS_AT_A_TIME):
+                return
+        time.sleep(0.03)
 
 
 def counts(ws: Workspace) -> tuple[dict[tuple[str, RunState], int], dict[tuple[str, TaskState], int]]:

@@ -13,9 +13,10 @@ from scheduler.model.messages import See
 from scheduler.model.records import Run
 from scheduler.model.states import OPEN_BACKFILL, OPEN_RUN, RunState, TaskState
 from scheduler.model.waits import Wait
+from scheduler.rules import assets as asset_rules
 from scheduler.rules.slots import Slots
 from scheduler.rules.why import Why
-from scheduler.store import control, dags, locks, pools, runs, snapshots, tasks, workers
+from scheduler.store import assets, control, dags, locks, pools, runs, snapshots, tasks, workers
 
 _MOST_RUNS = 5
 _MOST_FAILURES = 5
@@ -53,6 +54,7 @@ def _waiting(ws: Workspace, tx: Connection, dag_id: str, run: Run | None) -> Ite
         return
 
     yield from rules.schedule()
+    yield from asset_rules.why(dag_state, assets.pending(tx, dag_id))
     running = sorted(dag_state.runs.values(), key=lambda active: active.run.logical_date)
     for active in running[:_MOST_RUNS]:
         yield from rules.running(active)

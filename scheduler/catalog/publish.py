@@ -15,7 +15,7 @@ from scheduler.model.states import DagStatus
 from scheduler.model.waits import MovingStart
 from scheduler.rules import schedule
 from scheduler.rules.timetables.points import timetable
-from scheduler.store import dags, runs
+from scheduler.store import assets, dags, runs
 from scheduler.store.database import OUTAGE_ERRORS, touch
 
 MISSING_GRACE = timedelta(minutes=5)
@@ -138,6 +138,9 @@ class Publisher:
         for warning in spec.warnings:
             if not (old and warning in old.warnings):
                 self.log("dag_warning", level="warning", dag_id=spec.dag_id, warning=warning)
+        for asset in spec.input_assets + spec.output_assets:
+            if asset.kind == "asset":
+                assets.register(self.tx, asset, self.now)
         current: dict[str, object] = {
             "path": reading.path,
             "source_hash": reading.source_hash,

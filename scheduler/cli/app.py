@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from scheduler.cli import backfill, dags, diagnostics, pools, secrets, serve, tasks
+from scheduler.cli import assets, backfill, dags, diagnostics, pools, secrets, serve, tasks
 from scheduler.cli.common import Format, Output, Yes, confirm, group, note, workspace
 from scheduler.cli.output import show, show_record
 from scheduler.model.instants import parse_date
@@ -21,6 +21,7 @@ app.add_typer(tasks.app, name="tasks")
 app.add_typer(secrets.variables, name="variables")
 app.add_typer(secrets.connections, name="connections")
 app.add_typer(pools.app, name="pools")
+app.add_typer(assets.app, name="assets")
 app.add_typer(db, name="db")
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from scheduler.compat import configuration, legacy, timezone
 from scheduler.model import errors, states
 from scheduler.sdk import api, exceptions
-from scheduler.sdk.definitions import outputs, params
+from scheduler.sdk.definitions import assets, outputs, params
 from scheduler.sdk.execution import instances, macros, plugins, triggers, variables, xcom
 from scheduler.sdk.operators import branching
 
@@ -60,6 +60,23 @@ offer(
     api.DeltaTriggerTimetable,
 )
 offer(["timetables.base"], legacy.DataInterval, legacy.TimeRestriction)
+
+# Assets, which Airflow 2 calls datasets
+offer(
+    [*SDK, "sdk.definitions.asset", "providers.common.compat.assets"],
+    api.Asset,
+    api.AssetAlias,
+    api.AssetAll,
+    api.AssetAny,
+)
+offer([""], api.Asset)
+offer(["sdk.definitions.asset"], assets.AssetRef, assets.BaseAsset, assets.Model)
+offer(["", "datasets", "sdk.definitions.asset"], assets.Dataset)
+offer(["datasets"], DatasetAlias=api.AssetAlias, DatasetAll=api.AssetAll, DatasetAny=api.AssetAny)
+offer([*SDK, "sdk.definitions.asset.metadata", "datasets.metadata"], api.Metadata)
+offer([*SDK, "sdk.definitions.asset.decorators"], asset=api.asset)
+offer([*SDK, "timetables.assets", "sdk.definitions.timetables.assets"], api.AssetOrTimeSchedule)
+offer(["timetables.datasets"], DatasetOrTimeSchedule=api.AssetOrTimeSchedule)
 
 # Operators
 offer(standard("operators.bash", "operators.bash_operator"), api.BashOperator)

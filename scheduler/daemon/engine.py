@@ -7,6 +7,7 @@ from scheduler.daemon.in_flight import InFlight
 from scheduler.daemon.quarantine import DagFault, Quarantine, blame
 from scheduler.daemon.steps.advance_backfills import advance_backfills
 from scheduler.daemon.steps.advance_runs import advance_runs
+from scheduler.daemon.steps.asset_runs import queue_asset_run
 from scheduler.daemon.steps.callbacks import Callbacks
 from scheduler.daemon.steps.live_runs import start_live_runs
 from scheduler.daemon.steps.load_changes import load_changes
@@ -79,6 +80,7 @@ class Engine:
             with blame(dag_state):
                 advance_runs(tick, dag_state)
                 if not self.draining:
+                    queue_asset_run(tick, dag_state)
                     start_live_runs(tick, dag_state)
                     advance_backfills(tick, dag_state)
         if not self.draining:

@@ -31,7 +31,7 @@ def encode(value: Any) -> Json:
 def _encode_field(item: Any) -> Any:
     if isinstance(item, datetime):
         return item.isoformat()
-    if isinstance(item, list):
+    if isinstance(item, list | tuple):
         return [_encode_field(member) for member in item]
     return encode(item) if is_dataclass(item) else item
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, Literal
 
+from scheduler.model.assets import AssetCondition, AssetSpec
 from scheduler.model.states import TriggerRule
 
 Json = dict[str, Any]
@@ -62,6 +63,8 @@ class TaskSpec:
     fails_run: bool = True  # false for most teardowns
     callbacks: tuple[str, ...] = ()
     unprefixed_groups: tuple[str, ...] = ()  # the groups that it is in, though its id doesn't show it
+    inlets: tuple[AssetSpec, ...] = ()
+    outlets: tuple[AssetSpec, ...] = ()
 
     def is_in_group(self, group_id: str) -> bool:
         return self.task_id.startswith(f"{group_id}.") or group_id in self.unprefixed_groups
@@ -87,6 +90,25 @@ class DagSpec:
     warnings: Sequence[str] = ()
     tags: Sequence[str] = ()
     owners: Sequence[str] = ()
+    asset_condition: AssetCondition | None = None  # updates to these start a run, besides any schedule
+
+    @property
+    def input_assets(self) -> list[AssetSpec]:
+        """Return what it is scheduled on, and its tasks' inlets."""
+        scheduled_on = self.asset_condition.all_assets if self.asset_condition else []
+        return scheduled_on + [inlet for task in self.tasks.values() for inlet in task.inlets]
+
+    @property
+    def output_assets(self) -> list[AssetSpec]:
+        return [outlet for task in self.tasks.values() for outlet in task.outlets]
+
+    @property
+    def assets_read(self) -> list[str]:
+        return sorted({asset.name for asset in self.input_assets})
+
+    @property
+    def assets_written(self) -> list[str]:
+        return sorted({asset.name for asset in self.output_assets})
 
     @cached_property
     def downstream(self) -> dict[str, list[str]]:

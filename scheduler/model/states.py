@@ -7,6 +7,7 @@ class RunType(StrEnum):
     SCHEDULED = "scheduled"
     BACKFILL = "backfill"
     MANUAL = "manual"
+    ASSET_TRIGGERED = "asset_triggered"
 
 
 class RunState(StrEnum):

@@ -83,6 +83,18 @@ class WindowOpen(Cause, frozen=True):
     until: datetime
 
 
+class AssetsLacking(Cause, frozen=True):
+    kind = "assets"
+    lacking: str  # the part of its condition that is not met, as in "a & (b | c)"
+    updated: tuple[str, ...]
+
+
+class AssetsUpdated(Cause, frozen=True):
+    kind = "assets"
+    updated: tuple[str, ...]
+    cap: int | None  # its max_active_runs, if that holds the run back
+
+
 class Due(Cause, frozen=True):
     """Nothing holds it up."""
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+from scheduler.model.assets import AssetUpdate
 from scheduler.model.instants import utcnow
 from scheduler.model.records import UNMAPPED, LogKey
 from scheduler.model.spec import Json
@@ -70,6 +71,7 @@ class Outcome:
     waits_for: str | None = None  # what a rescheduled sensor found lacking
     timed_out: bool = False
     called_back: bool = False
+    asset_updates: list[AssetUpdate] | None = None  # with none, a success updates the task's declared outlets
 
     @property
     def ends_try(self) -> bool:

@@ -14,7 +14,7 @@ from scheduler.sdk import arguments
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.params import Param, conf_schema, joint_schema
-from scheduler.sdk.definitions.schedules import schedule_spec
+from scheduler.sdk.definitions.schedules import asset_condition, schedule_spec
 
 
 class TaskInvalid(Invalid):
@@ -55,6 +55,7 @@ def dag_spec(dag: DAG) -> DagSpec:
         warnings=tuple(warning.message for warning in warnings_for(dag, schedule)),
         tags=tuple(sorted(map(str, dag.tags or ()))),
         owners=tuple(sorted({str(task.owner) for task in tasks})),
+        asset_condition=asset_condition(dag.schedule),
     )
 
 
@@ -95,7 +96,7 @@ def _task_specs(
 def _params_schema(dag: DAG, tasks: list[BaseOperator], schedule: ScheduleSpec) -> Json | None:
     """Return the schema that a run's conf must meet: that of the DAG's params and of every task's."""
     owner = f"DAG {dag.dag_id!r}"
-    scheduled = schedule.kind != "none"
+    scheduled = schedule.kind != "none" or asset_condition(dag.schedule) is not None
     schemas = [conf_schema(dag.params, owner, scheduled=scheduled)]
     for task in tasks:
         own = {name: item for name, item in task.params.items() if name not in dag.params or _has_default(item)}

@@ -9,6 +9,7 @@ from scheduler.model.spec import DEFAULT_QUEUE, TaskSpec
 from scheduler.model.states import Event, TriggerRule
 from scheduler.parsing.attributes import callbacks, seconds
 from scheduler.sdk import arguments
+from scheduler.sdk.definitions.assets import outlet_specs, specs_of
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.operators.empty import EmptyOperator
@@ -51,6 +52,8 @@ def task_spec(dag: DAG, task: BaseOperator, dag_start: datetime | None, dag_end:
         skips=task.tasks_it_may_skip,
         fails_run=not is_teardown or arguments.flag("on_failure_fail_dagrun", task.on_failure_fail_dagrun),
         callbacks=tuple(event for event in Event if callbacks(task, event) or mails_on(task, event)),
+        inlets=specs_of(task.inlets),
+        outlets=outlet_specs(task.outlets),
         unprefixed_groups=tuple(_unprefixed_groups(task)),
     )
 
@@ -94,7 +97,7 @@ def _is_empty(task: BaseOperator) -> bool:
             return False
     if task.pre_execute_hook or task.post_execute_hook or callbacks(task, "execute") or callbacks(task, "success"):
         return False
-    return not task.mapped_over
+    return not (task.mapped_over or task.outlets)
 
 
 def _later_start(task: BaseOperator, dag_start: datetime | None) -> datetime | None:

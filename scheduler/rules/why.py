@@ -40,7 +40,8 @@ class Why:
         dag, spec = self.dag_state.dag, self.dag_state.spec
         found = next_window(dag, spec, self.now)
         if spec.schedule.kind == "none":
-            yield Wait(waits.NoSchedule(dag.dag_id))
+            if not spec.asset_condition:
+                yield Wait(waits.NoSchedule(dag.dag_id))
         elif not found:
             yield Wait(waits.ScheduleEnded(spec.end_date))
         elif dag.is_paused:

@@ -1,15 +1,18 @@
 """Everything that `scheduler` exports."""
 
 from scheduler.model.states import TriggerRule
+from scheduler.sdk.decorators.assets import asset
 from scheduler.sdk.decorators.dags import dag
 from scheduler.sdk.decorators.groups import task_group
 from scheduler.sdk.decorators.tasks import setup, task, teardown
+from scheduler.sdk.definitions.assets import Asset, AssetAlias, AssetAll, AssetAny, Metadata
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.edges import Label, chain, chain_linear, cross_downstream
 from scheduler.sdk.definitions.groups import TaskGroup
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.params import Param
 from scheduler.sdk.definitions.schedules import (
+    AssetOrTimeSchedule,
     CronDataIntervalTimetable,
     CronTriggerTimetable,
     DeltaDataIntervalTimetable,
@@ -52,6 +55,11 @@ from scheduler.sdk.operators.sensors import (
 
 __all__ = [
     "DAG",
+    "Asset",
+    "AssetAlias",
+    "AssetAll",
+    "AssetAny",
+    "AssetOrTimeSchedule",
     "BaseBranchOperator",
     "BaseHook",
     "BaseNotifier",
@@ -81,6 +89,7 @@ __all__ = [
     "FileSensor",
     "Label",
     "LatestOnlyOperator",
+    "Metadata",
     "Param",
     "PokeReturnValue",
     "PythonOperator",
@@ -97,6 +106,7 @@ __all__ = [
     "TriggerRule",
     "Variable",
     "WeekDay",
+    "asset",
     "chain",
     "chain_linear",
     "cross_downstream",

@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
+from scheduler.model.assets import AssetEvent, AssetSpec, StoredAsset
 from scheduler.model.errors import UserError
 from scheduler.model.project import Project, Settings
 from scheduler.model.records import Run, TaskKey
@@ -30,6 +31,13 @@ class Stored(Protocol):
 
     def note_wait(self, dag_id: str, run_id: str, key: TaskKey, began: datetime, waits_for: str) -> None:
         """Store what a sensor's try is waiting for, so that a person can see it."""
+
+    def asset(self, spec: AssetSpec) -> StoredAsset | None: ...
+
+    def asset_events(self, spec: AssetSpec) -> list[AssetEvent]:
+        """Return the events of an asset or an alias, oldest first."""
+
+    def consumed_events(self, dag_id: str, run_id: str) -> list[AssetEvent]: ...
 
     def is_paused(self, dag_id: str) -> bool: ...
 

@@ -1,4 +1,4 @@
-"""Runs and tasks a page at a time, filtered and sorted by any of their columns."""
+"""Runs, tasks and asset events a page at a time, filtered and sorted by any of their columns."""
 
 import operator
 from collections.abc import Callable, Sequence
@@ -7,6 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from scheduler.model.assets import AssetEvent
 from scheduler.model.records import Run, TaskInstance
 from scheduler.store import tables as t
 
@@ -45,3 +46,8 @@ def runs(tx: sa.Connection, wanted: Selection) -> tuple[list[Run], int]:
 def tasks(tx: sa.Connection, wanted: Selection) -> tuple[list[tuple[Run, TaskInstance]], int]:
     rows, total = _page(tx, t.run.join(t.task), [t.run, t.task], wanted)
     return [(Run(**_of(t.run, row)), TaskInstance(**_of(t.task, row))) for row in rows], total
+
+
+def asset_events(tx: sa.Connection, wanted: Selection) -> tuple[list[AssetEvent], int]:
+    rows, total = _page(tx, t.asset_event, [t.asset_event], wanted)
+    return [AssetEvent(**_of(t.asset_event, row)) for row in rows], total

@@ -272,6 +272,49 @@ log_piece = sa.Table(
     sa.Index("ix_log_piece_written_at", "written_at"),
 )
 
+asset = sa.Table(
+    "asset",
+    metadata,
+    _key("id", Id),
+    _needed("name", Text),
+    _needed("uri", Text),
+    _needed("group", Text),
+    _needed("extra", Json),
+    _needed("created_at", Instant),
+    _needed("updated_at", Instant),
+    sa.UniqueConstraint("name"),
+)
+
+asset_event = sa.Table(
+    "asset_event",
+    metadata,
+    _key("id", Id),
+    _needed("asset_id", Id, sa.ForeignKey("asset.id")),
+    _needed("name", Text),
+    _needed("uri", Text),
+    _needed("group", Text),
+    sa.Column("alias", Text),
+    _needed("extra", Json),
+    _needed("timestamp", Instant),
+    _needed("data_interval_start", Instant),
+    _needed("data_interval_end", Instant),
+    sa.Column("source_dag_id", Text),
+    sa.Column("source_run_id", Text),
+    sa.Column("source_task_id", Text),
+    _needed("source_map_index", sa.Integer),
+    sa.Index("ix_asset_event_asset_id", "asset_id", "id"),
+)
+
+# An event for one DAG that is scheduled on its asset. It is pending until a run has consumed it.
+asset_delivery = sa.Table(
+    "asset_delivery",
+    metadata,
+    _key("event_id", Id, sa.ForeignKey("asset_event.id")),
+    _key("dag_id", Text, sa.ForeignKey("dag.dag_id")),
+    sa.Column("run", Id, sa.ForeignKey("run.id")),
+    sa.Index("ix_asset_delivery_run", "run", "dag_id"),
+)
+
 
 class Stale(Exception):
     """A guarded change found no row in the state that it expected."""

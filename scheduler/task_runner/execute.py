@@ -7,6 +7,7 @@ from scheduler.model.workloads import Outcome, Result, Workload
 from scheduler.sdk.definitions.expansion import check_mappable
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.exceptions import FailTask, TaskError
+from scheduler.sdk.execution.asset_events import take_metadata
 from scheduler.sdk.execution.context import Context
 from scheduler.sdk.execution.triggers import execute_and_resume
 from scheduler.sdk.execution.xcom import RETURN_VALUE
@@ -23,6 +24,7 @@ def execute(workload: Workload, context: Context) -> Outcome:
         return Outcome(Result.EXPANDED, copies=declared_task.mapped_over.count(context))
 
     ti = context["ti"]
+    outlet_events = context["outlet_events"]
     feeds_a_mapping = declared_task.feeds_a_mapping
     task = prepare(workload, context)
     result = _call_with_hooks(task, context)
@@ -40,16 +42,16 @@ def execute(workload: Workload, context: Context) -> Outcome:
             for key, value in result.items():
                 ti.xcom_push(key, value)
         ti.xcom_push(RETURN_VALUE, result)
-    return Outcome(Result.SUCCESS, skips=ti.skips, called_back=True)
+    return Outcome(Result.SUCCESS, skips=ti.skips, called_back=True, asset_updates=outlet_events.updates() or None)
 
 
 def _call_with_hooks(task: BaseOperator, context: Context) -> Any:
     if task.pre_execute_hook:
-        task.pre_execute_hook(context)
+        take_metadata(task.pre_execute_hook(context), context)
     task.pre_execute(context)
     run_callbacks(task, "execute", context)
     result = execute_and_resume(task, context)
     if task.post_execute_hook:
-        task.post_execute_hook(context, result)
+        take_metadata(task.post_execute_hook(context, result), context)
     task.post_execute(context, result)
     return result

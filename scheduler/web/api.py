@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Request
@@ -15,7 +14,7 @@ from scheduler.model.instants import TypedDate
 from scheduler.model.records import Dag
 from scheduler.model.spec import DagSpec
 from scheduler.model.states import DagStatus
-from scheduler.web import replies, shapes
+from scheduler.web import asset_api, replies, shapes
 from scheduler.web.common import BackfillId, Ws
 
 router = APIRouter(prefix="/api/v2")
@@ -92,11 +91,9 @@ def cancel_backfill(ws: Ws, backfill_id: BackfillId) -> replies.BackfillResponse
 
 
 def _matches(query: shapes.DagQuery, dag: Dag, spec: DagSpec) -> bool:
-    """In a pattern, % stands for any text, _ for one character, and | parts alternatives."""
-    wild = query.dag_id_pattern.lower().translate({ord("%"): "*", ord("_"): "?", ord("~"): "*"})
     tagged = (all if query.tags_match_mode == "all" else any)(tag in spec.tags for tag in query.tags)
     return (
-        any(fnmatchcase(dag.dag_id.lower(), f"*{part.strip()}*") for part in wild.split("|"))
+        shapes.is_like(dag.dag_id, query.dag_id_pattern)
         and query.paused in (None, dag.is_paused)
         and query.has_import_errors in (None, dag.status == DagStatus.BROKEN)
         and (tagged or not query.tags)
@@ -161,4 +158,5 @@ def get_dag_run(ws: Ws, dag_id: str, dag_run_id: str) -> replies.DAGRunResponse:
     return replies.DAGRunResponse.of(views.one_run(ws, dag_id, dag_run_id))
 
 
+_guarded.include_router(asset_api.router)
 router.include_router(_guarded)

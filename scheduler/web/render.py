@@ -49,6 +49,8 @@ def schedule_words(schedule: ScheduleSpec) -> str:
             f"{n} {unit[:-1] if n == 1 else unit}" if unit[-1] == "s" else f"{unit} {n}" for unit, n in schedule.step
         )
         return f"Every {', '.join(steps)} ({zone})"
+    if schedule.kind == "none" and schedule.label:
+        return f"On updates to {schedule.label}"
     return "Once" if schedule.kind == "once" else "When triggered"
 
 

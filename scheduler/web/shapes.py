@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from datetime import datetime
+from fnmatch import fnmatchcase
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
@@ -32,6 +33,12 @@ def _instant(value: object) -> datetime:
 
 Instant = Annotated[datetime, BeforeValidator(_instant)]
 Count = Annotated[int, Field(ge=0, le=LARGEST_NUMBER)]
+
+
+def is_like(text: str, pattern: str) -> bool:
+    """In a pattern, % stands for any text, _ for one character, and | parts alternatives."""
+    wild = pattern.lower().translate({ord("%"): "*", ord("_"): "?", ord("~"): "*"})
+    return any(fnmatchcase(text.lower(), f"*{part.strip()}*") for part in wild.split("|"))
 
 
 class Strict(BaseModel):

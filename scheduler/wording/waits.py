@@ -119,6 +119,12 @@ def _of_dag(cause: w.Cause) -> Message:
             return (f"The next scheduled run is for {_at(start)}. {is_open}",)
         case w.Due(logical_date) if logical_date:
             return (f"The run for {_at(logical_date)} is due.",)
+        case w.AssetsLacking(lacking, updated):
+            so_far = f" Already updated: {_named(updated)}." if updated else ""
+            return (f"Its next run on assets waits for an update to: {lacking}.{so_far}",)
+        case w.AssetsUpdated(updated, cap):
+            held = f" It waits under the DAG's max_active_runs={cap}, and takes any later updates too." if cap else ""
+            return (f"A run is due for the updates to: {_named(updated)}.{held}",)
         case w.MoreRuns(count):
             return (f"{count} more run(s) are running. Name one to see why it waits.",)
         case w.TaskFailed(run, task_id, map_index):

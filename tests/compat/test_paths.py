@@ -10,8 +10,8 @@ from scheduler.compat import airflow
 @pytest.mark.parametrize(
     ("source", "words"),
     [
-        ("from airflow.sdk import Asset", "assets and datasets"),
-        ("from airflow.datasets import Dataset", "assets and datasets"),
+        ("from airflow.sdk import AssetWatcher", "watchers"),
+        ("from airflow.sdk import PartitionedAssetTimetable", "partitions"),
         ("task.nonesuch(print)", "@task.nonesuch"),
         ("from airflow.timetables.base import Timetable", "custom timetables"),
         ("from airflow.models import DagModel", "database models"),

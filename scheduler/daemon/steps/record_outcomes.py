@@ -1,6 +1,7 @@
 """Step: take in the outcomes of attempts that have ended."""
 
 from scheduler.daemon.quarantine import blame
+from scheduler.daemon.steps.asset_runs import emit_asset_events
 from scheduler.daemon.steps.callbacks import queue_callback
 from scheduler.daemon.tick import Level, Tick
 from scheduler.model.records import Attempt
@@ -69,6 +70,8 @@ def _record(tick: Tick, dag_state: DagState, attempt: Attempt, outcome: Outcome)
         seconds = round((attempt.end_date - attempt.start_date).total_seconds(), 3)
         level: Level = "warning" if attempt.state == TaskState.FAILED else "info"
         log("task_ended", level, state=task.state, seconds=seconds, retry_at=task.not_before)
+        if task.state == TaskState.SUCCESS:
+            emit_asset_events(tick, active, task, outcome)
         if not outcome.called_back and task.state in _EVENTS:
             event = _EVENTS[task.state]
             queue_callback(tick, dag_state, active, task, event, outcome.reason, timed_out=outcome.timed_out)

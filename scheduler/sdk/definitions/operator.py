@@ -10,6 +10,7 @@ from scheduler.model.errors import Invalid
 from scheduler.model.spec import DEFAULT_POOL, DEFAULT_QUEUE
 from scheduler.model.states import TriggerRule
 from scheduler.sdk import arguments
+from scheduler.sdk.definitions.assets import as_list
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.default_args import apply_defaults, named_parameters
 from scheduler.sdk.definitions.edges import Node, nodes
@@ -61,6 +62,8 @@ class BaseOperator(Node, Templater, LoggingMixin):
         self.render_template_as_native_obj = options.get("render_template_as_native_obj")
         self.do_xcom_push = options.get("do_xcom_push", True)
         self.multiple_outputs = options.get("multiple_outputs", False)
+        self.inlets = as_list(options.get("inlets"))
+        self.outlets = as_list(options.get("outlets"))
 
         self.label = task_id
         self._display_name = options.get("task_display_name")

@@ -62,7 +62,6 @@ class TaskDescription(TypedDict, total=False):
     doc_rst: str | None
     doc_yaml: str | None
     ignore_first_depends_on_past: bool
-    inlets: object
     logger_name: str | None
     map_index_template: str | None
     provide_context: bool
@@ -77,7 +76,6 @@ class UnsupportedTaskOptions(TypedDict, total=False):
 
     executor: None
     executor_config: Mapping[str, Any] | None
-    outlets: object
     resources: None
     retry_policy: None
     run_as_user: None
@@ -107,6 +105,8 @@ class TaskOptions(TaskDescription, UnsupportedTaskOptions, total=False):
     max_active_tis_per_dag: int | None
     task_concurrency: int | None
     max_active_tis_per_dagrun: int | None
+    inlets: object
+    outlets: object
     do_xcom_push: bool
     multiple_outputs: bool | None
     email: str | Sequence[str] | None

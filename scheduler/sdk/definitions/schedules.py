@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 import pendulum
 from dateutil.relativedelta import relativedelta
 
+from scheduler.model.assets import AssetCondition
 from scheduler.model.errors import Invalid
 from scheduler.model.spec import DagSpec, ScheduleSpec
 from scheduler.rules.timetables.cron import normalise
 from scheduler.rules.timetables.points import timetable
 from scheduler.sdk import host
 from scheduler.sdk.arguments import SEE_DOCS, duration, in_utc, zone_name
+from scheduler.sdk.definitions.assets import condition_of, names_assets
 from scheduler.sdk.execution.instances import moment
 
 if TYPE_CHECKING:
@@ -62,9 +64,30 @@ class DeltaTriggerTimetable(NamedTimetable):
         super().__init__(delta, None, interval)
 
 
+class AssetOrTimeSchedule(NamedTimetable):
+    """Runs by the timetable, and also when the assets are updated. Airflow 2 calls them `datasets`."""
+
+    def __init__(self, *, timetable: NamedTimetable, assets: Any = None, datasets: Any = None) -> None:
+        if not isinstance(timetable, NamedTimetable) or isinstance(timetable, AssetOrTimeSchedule):
+            raise Invalid(f"timetable is {timetable!r}. It takes a timetable, such as CronTriggerTimetable(...).")
+        if assets is None and datasets is None:
+            raise Invalid("AssetOrTimeSchedule needs assets=.")
+        vars(self).update(vars(timetable))
+        self.condition = condition_of(datasets if assets is None else assets)
+
+
+def asset_condition(schedule: Any) -> AssetCondition | None:
+    if isinstance(schedule, AssetOrTimeSchedule):
+        return schedule.condition
+    return condition_of(schedule) if names_assets(schedule) else None
+
+
 def schedule_spec(schedule: Any, start_date: datetime | None) -> ScheduleSpec:
     if schedule is None:
         return ScheduleSpec()
+    if names_assets(schedule):
+        condition = condition_of(schedule)
+        return ScheduleSpec(label=str(condition) if condition else None)
     if isinstance(schedule, NamedTimetable):
         spec = _plain(schedule.schedule, schedule.zone or zone_name(start_date))
         span = schedule.span
@@ -113,7 +136,7 @@ def _plain(schedule: Any, zone: str | int) -> ScheduleSpec:
         return _calendar(schedule, zone)
     raise Invalid(
         f"schedule {schedule!r} is not supported. Give cron text, a preset such as @daily, a timedelta, "
-        f"a relativedelta, one of the four timetables or None. {SEE_DOCS}"
+        f"a relativedelta, one of the four timetables, assets or None. {SEE_DOCS}"
     )
 
 

@@ -14,6 +14,7 @@ from scheduler.model.workloads import Workload
 from scheduler.rules.workloads import make_workload
 from scheduler.sdk.exceptions import TaskError
 from scheduler.sdk.execution import macros, outside_text
+from scheduler.sdk.execution.asset_events import asset_context
 from scheduler.sdk.execution.instances import PAST_NAMES, DagRun, TaskInstance, moment
 from scheduler.sdk.execution.variables import Connection, Lookup, Variable
 
@@ -118,8 +119,6 @@ def make_context(dag: "DAG", task: "BaseOperator | None", workload: Workload, no
         "test_mode": workload.test_mode,
         "expanded_ti_count": workload.copies,
         "map_index_template": task and task.map_index_template,
-        "inlets": [],
-        "outlets": [],
         "params": params_for(dag, task, workload),
         "macros": macros,
         "var": {"value": Lookup(Variable.get), "json": Lookup(lambda key: Variable.get(key, deserialize_json=True))},
@@ -141,6 +140,7 @@ def context_names(dag: "DAG") -> set[str]:
 def set_task_instance(context: Context, ti: TaskInstance) -> None:
     context["ti"] = context["task_instance"] = ti
     context["task"] = ti.task
+    context |= asset_context(ti)
     context["task_instance_key_str"] = f"{ti.dag_id}__{ti.task_id}__{context['ds_nodash']}"
 
 

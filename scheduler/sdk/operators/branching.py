@@ -109,5 +109,5 @@ class LatestOnlyOperator(BaseOperator):
         run = context["dag_run"]
         schedule = schedule_of(context["dag"])
         latest = timetable(schedule).last_closed(utcnow()).start if schedule.repeats else run.logical_date
-        if run.run_type != RunType.MANUAL and run.logical_date < latest:
+        if run.run_type not in (RunType.MANUAL, RunType.ASSET_TRIGGERED) and run.logical_date < latest:
             _skip_all_but(self, context["ti"])

@@ -23,6 +23,7 @@ from scheduler.sdk import arguments, host
 from scheduler.sdk.definitions.options import OtherPythonArguments, PythonArguments
 from scheduler.sdk.definitions.outputs import RuntimeValue
 from scheduler.sdk.exceptions import FailTask, SkipTask, TaskError
+from scheduler.sdk.execution.asset_events import EVENT_NAMES
 from scheduler.sdk.execution.context import Context
 from scheduler.sdk.execution.rendering import Templater
 from scheduler.sdk.execution.variables import Connection
@@ -31,7 +32,7 @@ from scheduler.sdk.operators.branching import BaseBranchOperator
 from scheduler.sdk.operators.python import PythonOperator
 
 # These are in the context, and can't leave this process.
-_LIVE_OBJECTS = "conn", "dag", "dag_run", "macros", "task", "task_instance", "ti", "var"
+_LIVE_OBJECTS = "conn", "dag", "dag_run", "macros", "task", "task_instance", "ti", "var", "inlets", "outlets"
 
 
 class _OtherPythonOperator(PythonOperator):
@@ -66,7 +67,7 @@ class _OtherPythonOperator(PythonOperator):
     def determine_kwargs(self, context: Context) -> Mapping[str, Any]:
         kwargs = dict(super().determine_kwargs(context))
         parameters = inspect.signature(self.python_callable).parameters
-        for name in set(_LIVE_OBJECTS).intersection(kwargs).difference(self.op_kwargs):
+        for name in {*_LIVE_OBJECTS, *EVENT_NAMES}.intersection(kwargs).difference(self.op_kwargs):
             del kwargs[name]
             if name in parameters and parameters[name].default is inspect.Parameter.empty:
                 raise FailTask(f"{name!r} can't go to another interpreter. Pass what it needs of that in a template.")

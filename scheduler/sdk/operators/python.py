@@ -9,6 +9,7 @@ from scheduler.sdk import arguments, host
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.options import OperatorArguments
 from scheduler.sdk.definitions.outputs import RuntimeValue
+from scheduler.sdk.execution.asset_events import take_metadata
 from scheduler.sdk.execution.context import Context
 from scheduler.sdk.execution.instances import PAST_NAMES
 
@@ -53,7 +54,7 @@ class PythonOperator(BaseOperator):
         if unused := given.keys() - self.op_kwargs.keys():
             self.log.warning("The function takes no %s, so that is not passed.", ", ".join(sorted(map(repr, unused))))
         try:
-            return self.execute_callable()
+            return take_metadata(self.execute_callable(), context)
         finally:
             self.op_kwargs = given
 

@@ -1,0 +1,28 @@
+"""`minisched assets`."""
+
+from scheduler.cli.common import Format, Output, group, workspace
+from scheduler.cli.output import show
+
+app = group("The data that tasks update and DAGs are scheduled on.")
+
+
+@app.command("list")
+def list_(output: Output = Format.TABLE) -> None:
+    """List the assets, with the tasks that update each and the DAGs that it starts."""
+    from scheduler.actions.assets import list_assets
+
+    rows = [
+        {
+            "id": view.asset.id,
+            "name": view.asset.name,
+            "uri": view.asset.uri,
+            "group": view.asset.group,
+            "extra": view.asset.extra,
+            "producing_tasks": [f"{dag_id}.{task_id}" for dag_id, task_id in view.producing_tasks],
+            "scheduled_dags": view.scheduled_dags,
+            "last_event": view.last_event.timestamp if view.last_event else None,
+        }
+        for view in sorted(list_assets(workspace()), key=lambda view: view.asset.name)
+        if view.is_active
+    ]
+    show(rows, output, "name uri? group? producing_tasks scheduled_dags last_event")

@@ -1,0 +1,39 @@
+"""Step: queue a run for a DAG whose assets have been updated. A task's success is what updates them."""
+
+from functools import partial
+
+from scheduler.daemon.tick import Tick
+from scheduler.model.records import TaskInstance
+from scheduler.model.workloads import Outcome
+from scheduler.rules import assets as rules
+from scheduler.rules.active_run import ActiveRun
+from scheduler.rules.dag_state import DagState
+from scheduler.store import assets, runs
+
+
+def emit_asset_events(tick: Tick, active: ActiveRun, task: TaskInstance, outcome: Outcome) -> None:
+    """Store the events of a task that has succeeded, and have their consumers looked at in this pass."""
+    updates = outcome.asset_updates or rules.declared_updates(active.spec.tasks[task.task_id])
+    if not updates:
+        return
+    consumers = rules.consumers((dag_state.dag, dag_state.spec) for dag_state in tick.in_flight.dags.values())
+    for update in updates:
+        event, dag_ids = assets.emit(tick.tx, update, (active.run, task), consumers, tick.now)
+        tick.due.update(dag_ids)
+        tick.log_task("asset_updated", active.run, task, asset=event.name, alias=event.alias)
+
+
+def queue_asset_run(tick: Tick, dag_state: DagState) -> None:
+    """While the DAG is paused or at its cap, its events gather, and one run then takes them all."""
+    dag, condition = dag_state.dag, dag_state.spec.asset_condition
+    if not condition or not tick.scope.is_everything:
+        return
+    if dag.is_paused or not dag_state.can_start or dag_state.free_run_slots(None) <= 0:
+        return
+    if rules.lacking(condition, assets.pending(tick.tx, dag.dag_id)):
+        return
+    window = assets.pending_window(tick.tx, dag.dag_id)
+    run = rules.triggered_run(dag_state.spec, window, tick.now, partial(runs.at, tick.tx, dag.dag_id))
+    runs.insert(tick.tx, dag, run)
+    dag_state.queues.add(None)
+    tick.log_run("run_triggered", run, asset_events=assets.consume_pending(tick.tx, run))
