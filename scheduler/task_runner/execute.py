@@ -27,7 +27,12 @@ def execute(workload: Workload, context: Context) -> Outcome:
     outlet_events = context["outlet_events"]
     feeds_a_mapping = declared_task.feeds_a_mapping
     task = prepare(workload, context)
-    result = _call_with_hooks(task, context)
+    try:
+        result = _call_with_hooks(task, context)
+    except SystemExit as error:
+        if error.code in (0, None):  # It is a success, and its events must not be lost.
+            return Outcome(Result.SUCCESS, called_back=True, asset_updates=outlet_events.updates() or None)
+        raise
 
     pushes_result = result is not None and task.do_xcom_push
     if feeds_a_mapping and not task.mapped_over and not ti.skips:
@@ -50,7 +55,7 @@ def _call_with_hooks(task: BaseOperator, context: Context) -> Any:
         take_metadata(task.pre_execute_hook(context), context)
     task.pre_execute(context)
     run_callbacks(task, "execute", context)
-    result = execute_and_resume(task, context)
+    result = take_metadata(execute_and_resume(task, context), context)
     if task.post_execute_hook:
         take_metadata(task.post_execute_hook(context, result), context)
     task.post_execute(context, result)

@@ -232,3 +232,17 @@ def test_a_worker_names_a_broker_that_turns_it_away(site, broker):
     site.set(broker_url=broker.url.replace(PASSWORD, "wrong-pw"))
     done = site.run("worker")
     assert (done.status, "Can't use the broker redis://" in done.err, "wrong-pw" in done.err) == (1, True, False), done
+
+
+def test_asset_events_travel_between_workers(site):
+    site.write("""
+        @asset(schedule="@once")
+        def orders(self):
+            yield Metadata(self, {"rows": 3})
+        with DAG("report", schedule=orders):
+            BashOperator(task_id="t", bash_command="echo {{ triggering_asset_events['orders'][0].extra.rows }} >> $SITE/read")
+    """)
+    site.ok("db migrate")
+    site.start()
+    start_workers(site, "-c 1")
+    assert until(lambda: site.lines("read")) == ["3"]

@@ -134,6 +134,20 @@ def test_each_copy_of_a_mapped_task_sends_an_event(inline):
     assert inline.notes == [[7, 6], 2]
 
 
+def test_an_operator_may_yield_and_then_exit(inline):
+    inline.run(f"""
+        class Writer(BaseOperator):
+            def execute(self, context):
+                yield Metadata(Asset('x'), alias='files')
+                sys.exit(0)
+        with DAG('d'):
+            Writer(task_id='t', outlets=[AssetAlias('files')])
+        with DAG('e', schedule=Asset('x'), {LIVE}):
+            EmptyOperator(task_id='t')
+    """)
+    assert list(inline.sim.states("e").values()) == ["success"]
+
+
 def test_extra_that_is_no_json_fails_the_task(inline):
     inline.run("""
         with DAG('d'):
