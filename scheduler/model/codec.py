@@ -25,6 +25,8 @@ def encode(value: Any) -> Json:
             body[field.name] = _encode_field(item)
     if isinstance(value, DagSpec):
         body["tasks"] = [encode(task) for task in value.tasks.values()]  # a list, to keep their order
+        if value.edges:
+            body["edges"] = [encode(edge) for edge in value.edges]
     return body
 
 

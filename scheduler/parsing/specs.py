@@ -7,6 +7,7 @@ from scheduler.model.errors import Invalid
 from scheduler.model.spec import DagSpec, Json, ScheduleSpec, TaskSpec
 from scheduler.model.states import Event
 from scheduler.parsing.attributes import callbacks, seconds
+from scheduler.parsing.edges import edges
 from scheduler.parsing.lint.warnings import warnings_for
 from scheduler.parsing.relations import add_priorities, add_setups
 from scheduler.parsing.task_specs import task_spec
@@ -50,6 +51,11 @@ def dag_spec(dag: DAG) -> DagSpec:
         is_paused_upon_creation=None if paused is None else arguments.flag("is_paused_upon_creation", paused),
         description=None if dag.description is None else str(dag.description),
         run_timeout=seconds(dag, "dagrun_timeout"),
+        fail_fast=arguments.flag("fail_fast", dag.fail_fast),
+        max_consecutive_failures=arguments.whole(
+            "max_consecutive_failed_dag_runs", dag.max_consecutive_failed_dag_runs or 0, 0
+        ),
+        edges=tuple(edges(dag)),
         callbacks=tuple(event for event in Event if callbacks(dag, event)),
         params=params,
         warnings=tuple(warning.message for warning in warnings_for(dag, schedule)),

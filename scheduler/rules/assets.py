@@ -11,7 +11,7 @@ from scheduler.model.spec import DagSpec, TaskSpec
 from scheduler.model.states import DagStatus, RunType
 from scheduler.model.waits import Wait
 from scheduler.rules.dag_state import DagState
-from scheduler.rules.timetables.points import timetable
+from scheduler.rules.lineage import is_point
 
 Consumers = Mapping[str, AssetCondition]  # by DAG id
 
@@ -51,16 +51,12 @@ def triggered_run(spec: DagSpec, window: Window, now: datetime, is_taken: Callab
     That is never a whole second, so neither a later schedule nor a date that a person types will want it.
     """
     at = now
-    while not at.microsecond or _is_point(spec, at) or is_taken(at):
+    while not at.microsecond or is_point(spec.schedule, at) or is_taken(at):
         at += TICK
     run = new_run(spec.dag_id, RunType.ASSET_TRIGGERED, window, at)
     run.on_point = False
     run.run_after = now
     return run
-
-
-def _is_point(spec: DagSpec, at: datetime) -> bool:
-    return spec.schedule.repeats and timetable(spec.schedule).floor(at) == at
 
 
 def why(dag_state: DagState, pending: Collection[EventKey]) -> Iterator[Wait]:

@@ -94,6 +94,14 @@ def test_runs_of_one_instant_take_neither_each_others_date_nor_a_point(sim):
     ]
 
 
+def test_a_run_on_assets_waits_for_the_windows_that_it_depends_on(sim):
+    deploy(sim, [A], depends_on=["make_b"])
+    update(sim, "a", 2)
+    assert sim.running == []
+    update(sim, "b", 2)
+    assert sim.running == ["t 01-11"]
+
+
 def test_events_gather_at_the_cap(sim):
     deploy(sim, [A], max_active_runs=1)
     for day in (1, 2, 3):

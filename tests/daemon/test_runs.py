@@ -243,3 +243,18 @@ def test_an_idle_scheduler_logs_nothing(sim):
         sim.deploy(make_dag(task={"retry_delay": timedelta(0)}))
         sim.wait(minutes=5)
     assert sim.log.events == []
+
+
+def test_fail_fast_stops_the_other_tasks_of_the_run(sim):
+    dag = make_dag(chain="a", fail_fast=True)
+    BashOperator(task_id="b", bash_command="true", dag=dag)
+    sim.deploy(dag, live=True)
+    sim.fail("a 01-10")
+    assert (sim.running, sim.states(), sim.tasks("2026-01-10")) == ([], {"01-10": "failed"}, {"a": "failed", "b": "failed"})
+
+
+def test_a_dag_pauses_itself_after_so_many_failures_in_a_row(sim):
+    sim.deploy(make_dag(catchup=True, max_active_runs=1, max_consecutive_failed_dag_runs=2), live=True)
+    sim.drain("t 01-01", "t 01-03", "t 01-04")
+    assert list(sim.states().values()) == ["failed", "success", "failed", "failed"]
+    assert "paused" in [row["kind"] for row in sim.why()]
