@@ -134,6 +134,16 @@ def test_each_copy_of_a_mapped_task_sends_an_event(inline):
     assert inline.notes == [[7, 6], 2]
 
 
+def test_a_template_looks_up_an_inlet_by_its_uri(inline):
+    inline.run("""
+        a = Asset('a', 's3://lake/a')
+        with DAG('d'):
+            read = task(lambda count: note(count), task_id='read', inlets=[a])
+            EmptyOperator(task_id='t', outlets=[a]) >> read("{{ inlet_events.for_asset(uri='s3://lake/a') | length }}")
+    """)
+    assert inline.notes == ["1"]
+
+
 def test_an_operator_may_yield_and_then_exit(inline):
     inline.run(f"""
         class Writer(BaseOperator):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from scheduler.model.assets import AssetEvent, AssetSpec, AssetUpdate, check_extra
 from scheduler.model.errors import Invalid
@@ -17,6 +17,7 @@ from scheduler.sdk.execution import outside_text
 from scheduler.sdk.execution.instances import DagRun, TaskInstance, moment
 
 Key = NamedAsset | str  # in Airflow 2, a URI or an alias's name will do
+T = TypeVar("T")
 EVENT_NAMES = "outlet_events", "inlet_events", "triggering_asset_events", "triggering_dataset_events"
 
 
@@ -41,6 +42,16 @@ def _find(key: Key, among: Sequence[AssetSpec]) -> AssetSpec | None:
     return None
 
 
+class _ByAsset(Mapping[Key, T]):
+    """A template can't make an `Asset` to look up, so it has these methods."""
+
+    def for_asset(self, *, name: str | None = None, uri: str | None = None) -> T:
+        return self[Asset(name, uri)]
+
+    def for_asset_alias(self, *, name: str) -> T:
+        return self[AssetAlias(name)]
+
+
 # Sending
 
 
@@ -63,7 +74,7 @@ class OutletEvent:
         return [AssetUpdate(self.outlet, check_extra(what, self.extra))]
 
 
-class OutletEvents(Mapping[Key, OutletEvent]):
+class OutletEvents(_ByAsset[OutletEvent]):
     def __init__(self, ti: TaskInstance) -> None:
         self._ti = ti
         self._events: dict[tuple[str, str], OutletEvent] = {}
@@ -190,7 +201,7 @@ class History(Sequence[PastEvent]):
         return len(self._events)
 
 
-class InletEvents(Mapping[Key | int, History]):
+class InletEvents(_ByAsset[History]):
     def __init__(self, ti: TaskInstance) -> None:
         self._ti = ti
 
@@ -211,7 +222,7 @@ class InletEvents(Mapping[Key | int, History]):
         return len(self._inlets)
 
 
-class TriggeringEvents(Mapping[Key, list[PastEvent]]):
+class TriggeringEvents(_ByAsset[list[PastEvent]]):
     """The events that the run consumed, by asset. An asset or an alias that had none gives an empty list."""
 
     def __init__(self, run: DagRun, key_of: Callable[[PastEvent], Key]) -> None:
