@@ -58,7 +58,7 @@ class Run:
     selected: list[str] | None = None  # the only tasks asked for, if not all
     backfill_id: int | None = None
     paced_by: int | None = None  # the backfill whose cap it counts under; none for the DAG's own cap
-    owed: bool = False  # the schedule came by while tasks were left out, and wants those run too
+    owed: bool = False  # to the schedule, which has gone past it as it left tasks out or lacked an input
     clear_number: int = 0
     start_date: datetime | None = None
     end_date: datetime | None = None

@@ -41,7 +41,8 @@ class Why:
         dag, spec = self.dag_state.dag, self.dag_state.spec
         found = next_window(dag, spec, self.now)
         if spec.schedule.kind == "none":
-            yield Wait(waits.NoSchedule(dag.dag_id))
+            if not spec.asset_condition:
+                yield Wait(waits.NoSchedule(dag.dag_id))
         elif not found:
             yield Wait(waits.ScheduleEnded(spec.end_date))
         elif dag.is_paused:
@@ -76,7 +77,7 @@ class Why:
             yield Wait(waits.InputsLacking(tuple(lacks)), run_id=run.run_id)
         elif run.paced_by:
             yield from self.backfill(dag_state.backfills[run.paced_by])
-        elif dag_state.dag.is_paused and (run.owed or (run.run_type == RunType.SCHEDULED and not run.clear_number)):
+        elif run.owed and dag_state.dag.is_paused:
             yield Wait(waits.DagPaused(run.dag_id), run_id=run.run_id)
         elif dag_state.free_run_slots(None) <= 0 and not dag_state.must_yield(None, run.logical_date):
             rivals = tuple(rival.run.run_id for rival in dag_state.rivals(None)[:_MOST_RIVALS])

@@ -25,7 +25,6 @@ _BETWEEN = _OF_DAG.where(
 _PREVIOUS = (
     _OF_DAG.where(_c.logical_date < sa.bindparam("before"), _c.on_point).order_by(_c.logical_date.desc()).limit(1)
 )
-_FROM_SCHEDULE = sa.and_(_c.run_type == RunType.SCHEDULED, _c.start_date.is_(None), _c.clear_number == 0)
 _POINT = t.backfill_point.update().where(
     t.backfill_point.c.backfill_id == sa.bindparam("at_backfill"),
     t.backfill_point.c.logical_date == sa.bindparam("at_date"),
@@ -68,7 +67,7 @@ def first_queued(tx: sa.Connection, dag: Dag, paced_by: int | None, now: datetim
     """Return the oldest run under this cap that waits for nothing but a run slot."""
     query = _queue(dag.dag_id, paced_by).where(_c.run_after <= now, _c.awaits.is_(None))
     if dag.is_paused and paced_by is None:
-        query = query.where(~_c.owed, ~_FROM_SCHEDULE)
+        query = query.where(~_c.owed)
     return _first(tx, query.order_by(_c.logical_date).limit(1))
 
 
@@ -90,7 +89,8 @@ def queue_opens_at(
 
 def queued_by_schedule(tx: sa.Connection, dag_id: str) -> Run | None:
     """Return the schedule's latest run that has never started, and that lacks no input."""
-    query = _queue(dag_id, None).where(_FROM_SCHEDULE, _c.awaits.is_(None))
+    fresh = _c.run_type == RunType.SCHEDULED, _c.start_date.is_(None), _c.clear_number == 0
+    query = _queue(dag_id, None).where(*fresh, _c.awaits.is_(None))
     return _first(tx, query.order_by(_c.logical_date.desc()).limit(1))
 
 
