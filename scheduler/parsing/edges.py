@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from datetime import timedelta
-from typing import Any, TypeGuard
+from typing import Any
 
 from scheduler.model.errors import Invalid
 from scheduler.model.spec import Edge

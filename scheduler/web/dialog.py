@@ -74,7 +74,11 @@ def preview(request: Request, ws: Ws, dag_id: str, fields: Annotated[Fields, For
         return render("preview.html", refusal=error.message, blank=not (fields.from_date and fields.to_date))
     notes = request.state.notes
     return render(
-        "preview.html", points=[decision for _, decision in plan.to_run], summary=summary(plan), notes=notes, command=fields.command(dag_id)
+        "preview.html",
+        points=[decision for _, decision in plan.to_run],
+        summary=summary(plan),
+        notes=notes,
+        command=fields.command(dag_id),
     )
 
 

@@ -64,7 +64,11 @@ def test_what_reads_a_failure_stays_stale_and_a_retry_finishes_the_job(diamond):
     diamond.executor.started.clear()
     backfills.retry(diamond.ws, number)
     diamond.drain()
-    assert (diamond.started, diamond.row(number)["state"], stale(diamond, "w")) == (["b 01-05", "w 01-04"], "success", [])
+    assert (diamond.started, diamond.row(number)["state"], stale(diamond, "w")) == (
+        ["b 01-05", "w 01-04"],
+        "success",
+        [],
+    )
 
 
 def test_a_failure_blocks_through_every_depth(diamond):

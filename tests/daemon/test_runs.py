@@ -250,7 +250,11 @@ def test_fail_fast_stops_the_other_tasks_of_the_run(sim):
     BashOperator(task_id="b", bash_command="true", dag=dag)
     sim.deploy(dag, live=True)
     sim.fail("a 01-10")
-    assert (sim.running, sim.states(), sim.tasks("2026-01-10")) == ([], {"01-10": "failed"}, {"a": "failed", "b": "failed"})
+    assert (sim.running, sim.states(), sim.tasks("2026-01-10")) == (
+        [],
+        {"01-10": "failed"},
+        {"a": "failed", "b": "failed"},
+    )
 
 
 def test_a_dag_pauses_itself_after_so_many_failures_in_a_row(sim):

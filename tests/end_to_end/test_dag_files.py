@@ -27,8 +27,8 @@ def test_each_kind_of_bad_file_is_an_import_error_with_its_line_and_harms_no_oth
         "twice": ("a, b = DAG('x'), DAG('x')", "already taken"),
         "cron": ("DAG('y', schedule='0 0 30 2 *')", "never comes"),
         "provider": (
-            "from airflow.providers.amazon.aws.hooks.s3 import S3Hook",
-            "doesn't support airflow.providers.amazon",
+            "from airflow.providers.oracle.hooks.oracle import OracleHook",
+            "pip install apache-airflow-providers-oracle",
         ),
         "name": ("from airflow.operators.bash import Nope", "doesn't support airflow.operators.bash.Nope"),
     }
@@ -69,9 +69,9 @@ def test_both_spellings_give_the_same_objects_and_only_children_see_airflow(loca
         dag = DAG("d")
     """)
     assert (errors(local), listed(local)) == ({}, {"d": "d.py"})
-    probe = "from scheduler import *; import sys; assert 'airflow' not in sys.modules; import airflow"
+    probe = "from scheduler import *; import sys; assert 'airflow' not in sys.modules; from airflow import DAG"
     assert (
-        "No module named 'airflow'"
+        "cannot import name 'DAG' from 'airflow'"  # the folder that the test providers lie in is all that is there
         in subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stderr
     )
 

@@ -119,12 +119,14 @@ def test_a_backfills_sensor_waits_for_a_rerun_to_come_without_timing_out(site):
 
 
 def test_check_finds_an_unknown_upstream_and_a_cycle_and_lineage_lists_the_edges(site):
-    site.write("""
+    site.write(
+        """
         DAG("a", schedule="@daily", depends_on=["b"])
         DAG("b", schedule="@daily", depends_on=[Upstream("a", lookback=timedelta(days=1))])
         DAG("c", schedule="@daily", depends_on=["ingets"])
         DAG("ingest", schedule="@daily")
-    """.replace("DAG(", "with DAG(").replace(")\n", "): EmptyOperator(task_id='t')\n"))
+    """.replace("DAG(", "with DAG(").replace(")\n", "): EmptyOperator(task_id='t')\n")
+    )
     checked = site.call("dags check")
     assert checked.status == 1 and "wait for each other" in checked.out and "Did you mean 'ingest'" in checked.out
     edges = [(row["upstream"], row["downstream"], row["lookback_seconds"]) for row in site.rows("dags lineage a")]

@@ -1,7 +1,6 @@
 """The first half of the rule `unknown-dag`: which other DAGs a file names. `dags check` then looks for them."""
 
 from collections.abc import Iterable
-from typing import TypeGuard
 
 from scheduler.model.findings import DagReference
 from scheduler.parsing.lint.silencing import is_silenced

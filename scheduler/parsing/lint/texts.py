@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
-from typing import TypeGuard
 from scheduler.parsing.lint.used_code import UsedNode
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.mapping import MappedOperator

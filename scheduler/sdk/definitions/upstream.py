@@ -24,5 +24,7 @@ class Upstream:
 
 def upstreams(depends_on: object) -> list[Upstream]:
     """Accept ids, `Upstream`s and DAGs, or one of them alone."""
-    given: Iterable[Any] = depends_on if isinstance(depends_on, Iterable) and not isinstance(depends_on, str) else [depends_on]
+    given: Iterable[Any] = (
+        depends_on if isinstance(depends_on, Iterable) and not isinstance(depends_on, str) else [depends_on]
+    )
     return [item if isinstance(item, Upstream) else Upstream(getattr(item, "dag_id", item)) for item in given]

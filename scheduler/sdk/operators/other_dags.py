@@ -189,7 +189,8 @@ class ExternalTaskSensor(BaseSensorOperator):
         elif isinstance(ti, TaskInstance):
             reader = ti.dag_id, arguments.in_utc(context["logical_date"])
             seen = {
-                Read(*reader, self.external_dag_id, date): run["clear_number"] if run else None for date, run in runs.items()
+                Read(*reader, self.external_dag_id, date): run["clear_number"] if run else None
+                for date, run in runs.items()
             }
             _note_reads(ti, seen)
         return not lacking
