@@ -26,6 +26,7 @@ from scheduler.sdk.exceptions import FailTask, SkipTask, TaskError
 from scheduler.sdk.execution.context import Context
 from scheduler.sdk.execution.rendering import Templater
 from scheduler.sdk.execution.variables import Connection
+from scheduler.sdk.execution.xcom import DAG_MODULE_PREFIX
 from scheduler.sdk.operators.bash import describe_exit
 from scheduler.sdk.operators.branching import BaseBranchOperator
 from scheduler.sdk.operators.python import PythonOperator
@@ -103,6 +104,7 @@ class _OtherPythonOperator(PythonOperator):
             "source": "".join(lines),
             "file": function.__code__.co_filename,
             "line": first_line,
+            "dag_modules": [name for name in sys.modules if name.startswith(DAG_MODULE_PREFIX)],
             "serializer": self.serializer,
             "string_args": list(map(str, self.string_args)),
             "path": [str(host.project.dags_folder)] if host.project else [],

@@ -11,6 +11,7 @@ import pickle
 import sys
 import traceback
 from datetime import datetime
+from types import ModuleType
 from typing import Any
 
 
@@ -44,6 +45,8 @@ def main(folder: str) -> None:
     with open(os.path.join(folder, "call")) as file:
         call = json.load(file)
     sys.path.extend(call["path"])
+    for name in call["dag_modules"]:  # dill looks up the module of a function that it has sent
+        sys.modules[name] = ModuleType(name)
     try:
         serializer = importlib.import_module(call["serializer"])
         with open(os.path.join(folder, "arguments"), "rb") as source:
