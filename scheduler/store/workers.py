@@ -113,7 +113,7 @@ def stop_reason(tx: sa.Connection, token: str, workload: Workload) -> str | None
 
 
 def claimed(tx: sa.Connection, worker: Worker) -> dict[str, tuple[bool, Json]]:
-    """Return, by token, what the worker is to be running: whether to stop it, and its order."""
+    """Return, by token, what the worker is to be running: whether to stop it, and its workload."""
     return {token: (stop, body) for token, stop, body in tx.execute(_CLAIMED, {"name": worker.name})}
 
 

@@ -122,7 +122,7 @@ def _of_dag(cause: w.Cause) -> Message:
         case w.MoreRuns(count):
             return (f"{count} more run(s) are running. Name one to see why it waits.",)
         case w.TaskFailed(run, task_id, map_index):
-            return f"For why {task_id} failed, ", SeeLog(run.dag_id, run.run_id, task_id, map_index), "."
+            return f"To see why task {task_id} failed, ", SeeLog(run.dag_id, run.run_id, task_id, map_index), "."
     raise TypeError(cause)
 
 

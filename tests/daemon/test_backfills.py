@@ -23,10 +23,21 @@ def test_a_bare_to_date_leaves_out_that_days_later_point_and_says_so(sim):
     sim.deploy(make_dag(schedule="0 6 * * *"))
     backfill = sim.backfill("2026-01-01", "2026-01-04", max_active_runs=2)
     assert "--to-date 2026-01-04T06:00:00+00:00" in sim.notes[0]
+    assert sim.row(backfill)["total"] == 3
+
+
+def test_a_backfill_is_queued_then_runs_then_succeeds(sim):
+    sim.deploy(make_dag())
+    backfill = sim.backfill("2026-01-01", "2026-01-03", max_active_runs=2)
     assert counts(sim.backfills()[0]) == ["queued", 0, 0, 0, 0, 3]
     assert counts(sim.row(backfill)) == ["running", 0, 0, 2, 0, 1]
     sim.drain()
     assert counts(sim.row(backfill)) == ["success", 3, 0, 0, 0, 0]
+
+
+def test_its_runs_are_named_for_their_points_and_get_their_windows(sim):
+    sim.deploy(make_dag(schedule="0 6 * * *"))
+    sim.backfill("2026-01-01", "2026-01-04")
     assert [run["run_id"] for run in sim.runs()] == [f"backfill__2026-01-0{day}T06:00:00+00:00" for day in (1, 2, 3)]
     assert sim.windows()[-1] == (at("2026-01-03 06:00"), at("2026-01-04 06:00"))
 
@@ -104,7 +115,7 @@ def test_a_point_is_decided_when_it_is_reached(sim):
     assert sim.outcomes(backfill) == ["created", "rerun", "created"]
 
 
-def test_each_place_refills_as_it_frees(sim):
+def test_each_run_slot_refills_as_it_frees(sim):
     sim.deploy(make_dag())
     sim.backfill("2026-01-01", "2026-01-09", max_active_runs=3, run_backwards=True)
     sim.finish("t 01-08")
@@ -134,7 +145,7 @@ def test_the_default_cap_is_the_smaller_of_ten_and_the_dags_and_apart_from_it(si
     assert len(sim.running) == cap + 3
 
 
-def test_a_dag_with_one_place_shares_it_live_runs_first(sim):
+def test_a_dag_with_one_run_slot_shares_it_live_runs_first(sim):
     sim.deploy(make_dag(max_active_runs=1))
     first, second = sim.backfill("2026-01-01", "2026-01-02"), sim.backfill("2026-01-03", "2026-01-04")
     assert sim.running == ["t 01-01"]
@@ -146,7 +157,7 @@ def test_a_dag_with_one_place_shares_it_live_runs_first(sim):
     assert [sim.row(backfill)["state"] for backfill in (first, second)] == ["success"] * 2
 
 
-def test_the_flag_gives_a_backfill_places_of_its_own(sim):
+def test_the_flag_gives_a_backfill_run_slots_of_its_own(sim):
     sim.deploy(make_dag(max_active_runs=1), live=True)
     sim.backfill("2026-01-01", "2026-01-05", max_active_runs=1)
     assert sim.running == ["t 01-01", "t 01-10"]
@@ -253,6 +264,11 @@ def test_selected_tasks_keep_their_order_and_leave_a_partial_run(sim):
     assert sim.states() == {"01-01": "partial", "01-02": "failed"}
     assert counts(sim.row(backfill))[:3] == ["failed", 1, 1]
 
+
+def test_later_backfills_run_what_a_partial_run_lacks(sim):
+    sim.deploy(make_dag(chain="a b c d"))
+    sim.backfill("2026-01-01", "2026-01-01", task_regex="a|c")
+    sim.drain()
     sim.executor.started.clear()
     assert sim.outcomes(sim.backfill("2026-01-01", "2026-01-01", task_regex="a")) == ["already exists"]
     sim.backfill("2026-01-01", "2026-01-01", task_regex="b")
@@ -281,6 +297,14 @@ def test_catchup_completes_partial_runs_also_one_still_in_flight(sim):
     assert Counter(label[0] for label in sim.started) == {"a": 2, "b": 4, "c": 2}
 
 
+def test_a_request_names_the_later_runs_that_it_leaves_stale(sim):
+    sim.deploy(make_dag(task=ON_PAST))
+    sim.trigger("2026-01-09")
+    sim.drain()
+    sim.backfill("2026-01-02", "2026-01-05")
+    assert any("1 later run(s) stale" in note and "manual__2026-01-09" in note for note in sim.notes)
+
+
 def test_behind_a_failed_past_it_pauses_itself_and_goes_on_once_that_is_mended(sim):
     sim.deploy(make_dag(task=ON_PAST, max_active_runs=1))
     sim.trigger("2026-01-01")
@@ -288,7 +312,6 @@ def test_behind_a_failed_past_it_pauses_itself_and_goes_on_once_that_is_mended(s
     sim.finish("t 01-01")
     sim.drain()
     backfill = sim.backfill("2026-01-02", "2026-01-05")
-    assert any("1 later run(s) stale" in note and "manual__2026-01-09" in note for note in sim.notes)
     sim.drain("t 01-02")
     assert sim.row(backfill)["state"] == "paused"
     assert "waits for run backfill__2026-01-02" in sim.row(backfill)["reason"]
@@ -330,7 +353,7 @@ def test_a_run_that_had_begun_and_waits_on_a_failed_past_fails_with_the_cancel(s
     assert (sim.states()["01-02"], sim.tasks("2026-01-02")) == ("failed", {"a": "success", "b": "failed"})
 
 
-def test_it_pauses_behind_a_live_run_that_is_stuck_in_the_one_place(sim):
+def test_it_pauses_behind_a_live_run_that_is_stuck_in_the_one_run_slot(sim):
     sim.deploy(make_dag(task=ON_PAST, catchup=True, max_active_runs=1), live=True)
     sim.drain("t 01-01")
     row = sim.row(sim.backfill("2026-01-08", "2026-01-09"))

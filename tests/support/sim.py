@@ -244,6 +244,11 @@ class Sim:
     def why(self, run=None, dag_id="d"):
         return list(map(rows.wait_row, why.why(self.ws, dag_id, run)))
 
+    def answers(self, run=None):
+        """Return what `dags why` says once the loop has come to rest, by kind."""
+        self.step()
+        return {answer["kind"]: answer["message"] for answer in self.why(run)}
+
     def warnings(self):
         return rows.dag_row(dags.list_dags(self.ws)[0], self.project)["warnings"]
 

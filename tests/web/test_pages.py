@@ -56,9 +56,9 @@ def test_what_users_wrote_is_shown_as_text(sim, web):
     sim.trigger("2026-01-01", conf={MARKUP: MARKUP}, run_id=MARKUP)
     sim.backfill("2026-01-02", "2026-01-02", conf={"a": MARKUP})
     sim.step()
-    for token, order in sim.executor.running.items():
+    for token, workload in sim.executor.running.items():
         sim.executor.outcomes[token] = Outcome(Result.FAILED, MARKUP)
-        (log := sim.project.log_file(*order.log)).parent.mkdir(parents=True)
+        (log := sim.project.log_file(*workload.log)).parent.mkdir(parents=True)
         log.write_bytes(f"\x1b[31m{MARKUP}".encode() + b"\xff")
     sim.step()
     pages = "/", f'/?q=">{MARKUP}', "/dags/d", "/backfills/1", RUN, f"{RUN}/log?task=t", f"/dags/{MARKUP}"

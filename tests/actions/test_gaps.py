@@ -1,0 +1,62 @@
+"""Gaps, and the windows that a schedule leaves out. It is 11 January 2026, 12:00 UTC."""
+
+from datetime import timedelta
+
+import pytest
+
+from scheduler.actions import backfills, dags, history
+from scheduler.cli.words import command
+from tests.support.sim import make_dag
+
+
+def gaps(sim):
+    sim.step()
+    return [f"{g.kind} {g.from_date:%d}-{g.to_date:%d} {g.windows}" for g in history.find_gaps(sim.ws, "d")]
+
+
+def test_gaps_are_merged_by_kind_and_leave_out_runs_in_flight(sim):
+    sim.deploy(make_dag(chain="a b"))
+    sim.backfill("2026-01-03", "2026-01-06")
+    sim.backfill("2026-01-07", "2026-01-07", task_regex="a")
+    sim.drain("a 01-04", "b 01-05")
+    sim.trigger("2026-01-10")
+    assert gaps(sim) == ["missing 01-02 2", "failed 04-05 2", "partial 07-07 1", "missing 08-09 2"]
+    fill = command(history.filling_backfill("d", history.find_gaps(sim.ws, "d")))
+    assert fill.endswith("2026-01-01T00:00:00+00:00 --to-date 2026-01-09T00:00:00+00:00 --reprocess-behavior failed")
+
+
+def test_what_an_earlier_schedule_filled_is_no_gap(sim):
+    sim.deploy(make_dag(catchup=True), live=True)
+    sim.drain()
+    dags.pause(sim.ws, "d")
+    sim.deploy(make_dag(schedule="@hourly"))
+    assert gaps(sim) == ["missing 11-11 12"]
+
+
+def test_skip_missed_starts_from_the_next_window(sim):
+    sim.deploy(make_dag(catchup=True))
+    dags.unpause(sim.ws, "d", skip_missed=True)
+    assert (sim.running, gaps(sim)) == ([], ["missing 01-10 10"])
+    sim.wait(hours=12)
+    assert sim.running == ["t 01-11"]
+
+
+@pytest.mark.parametrize(("options", "ran"), [({}, [8, 9, 10]), ({"catchup": False}, [10])])
+def test_a_catchup_window_runs_only_what_closed_that_recently(sim, options, ran):
+    sim.deploy(make_dag(catchup_window=timedelta(hours=60), **options), live=True)
+    sim.drain()
+    assert (sim.started, gaps(sim)[0][:10]) == ([f"t 01-{day:02}" for day in ran], "missing 01")
+
+
+def test_a_late_window_is_not_run_past_its_catchup_window(sim):
+    sim.deploy(make_dag(catchup_window=timedelta(hours=1)), live=True)
+    assert sim.running == []
+    sim.wait(hours=12, minutes=59)
+    assert sim.running == ["t 01-11"]
+
+
+def test_gaps_inside_a_paused_backfill_point_to_it(sim):
+    sim.deploy(make_dag())
+    backfills.pause(sim.ws, backfill := sim.backfill("2026-01-02", "2026-01-03"))
+    assert history.find_gaps(sim.ws, "d")
+    assert f"`minisched backfill retry {backfill}`" in sim.notes[-1]
