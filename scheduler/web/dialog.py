@@ -4,7 +4,7 @@ import shlex
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from scheduler.actions import backfill_requests
 from scheduler.actions.workspace import parse_conf
@@ -38,6 +38,12 @@ class Fields(BaseModel):
     max_rate: str | None = None
     dag_run_conf: str | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: dict[str, object]) -> dict[str, object]:
+        """The older FastAPI that an installed Airflow asks for passes blank fields on."""
+        return {name: value for name, value in given.items() if value != ""}
+
     def request(self, dag_id: str) -> backfill_requests.Request:
         return backfill_requests.Request(
             dag_id=dag_id,
@@ -68,7 +74,7 @@ def preview(request: Request, ws: Ws, dag_id: str, fields: Annotated[Fields, For
         return render("preview.html", refusal=error.message, blank=not (fields.from_date and fields.to_date))
     notes = request.state.notes
     return render(
-        "preview.html", points=plan.to_run, summary=summary(plan), notes=notes, command=fields.command(dag_id)
+        "preview.html", points=[decision for _, decision in plan.to_run], summary=summary(plan), notes=notes, command=fields.command(dag_id)
     )
 
 

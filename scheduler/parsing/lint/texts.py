@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from typing import TypeGuard
 from scheduler.parsing.lint.used_code import UsedNode
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.mapping import MappedOperator
@@ -83,3 +84,8 @@ def arguments_of(task: BaseOperator) -> dict[str, Any]:
     if isinstance(task, MappedOperator):
         return dict(task.templated_values()[0])
     return vars(task)
+
+
+def is_fixed(value: object) -> TypeGuard[str]:
+    """Say whether this is a name that is known now, and not a template or another task's output."""
+    return isinstance(value, str) and "{" not in value
