@@ -21,7 +21,7 @@ def test_gaps_are_merged_by_kind_and_leave_out_runs_in_flight(sim):
     sim.drain("a 01-04", "b 01-05")
     sim.trigger("2026-01-10")
     assert gaps(sim) == ["missing 01-02 2", "failed 04-05 2", "partial 07-07 1", "missing 08-09 2"]
-    fill = command(history.filling_backfill("d", history.find_gaps(sim.ws, "d")))
+    (fill,) = map(command, history.filling_backfills("d", history.find_gaps(sim.ws, "d")))
     assert fill.endswith("2026-01-01T00:00:00+00:00 --to-date 2026-01-09T00:00:00+00:00 --reprocess-behavior failed")
 
 
