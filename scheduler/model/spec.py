@@ -76,11 +76,12 @@ class Edge:
 
     upstream: str
     downstream: str
-    kind: Literal["depends_on", "sensor", "marker"] = "depends_on"
+    kind: Literal["depends_on", "sensor", "marker", "asset"] = "depends_on"  # an asset's edge is only ever shown
     lookback: float = 0  # seconds before its own window that a run also reads
     task_id: str = ""  # the sensor or the marker
     delta: float | None = None  # the seconds from the upstream's logical date to the downstream's, if they are fixed
     tasks: tuple[str, ...] = ()  # the upstream tasks that a sensor waits for, if not the whole run
+    asset: str = ""
     needs_success: bool = False  # nothing else ends the sensor's wait well
 
     @property
@@ -123,14 +124,6 @@ class DagSpec:
     @property
     def output_assets(self) -> list[AssetSpec]:
         return [outlet for task in self.tasks.values() for outlet in task.outlets]
-
-    @property
-    def assets_read(self) -> list[str]:
-        return sorted({asset.name for asset in self.input_assets})
-
-    @property
-    def assets_written(self) -> list[str]:
-        return sorted({asset.name for asset in self.output_assets})
 
     @cached_property
     def downstream(self) -> dict[str, list[str]]:

@@ -10,6 +10,8 @@ from scheduler.model.instants import TICK, Window
 from scheduler.model.spec import DagSpec, Edge, ScheduleSpec
 from scheduler.rules.timetables.points import timetable
 
+_OF_READER = "depends_on", "sensor"
+
 
 class Lineage:
     """The edges between DAGs."""
@@ -17,7 +19,7 @@ class Lineage:
     def __init__(self, specs: Iterable[DagSpec] = ()) -> None:
         self.specs = {spec.dag_id: spec for spec in specs}
         declared = [edge for spec in self.specs.values() for edge in spec.edges]
-        told_by_reader = {(edge.upstream, edge.downstream) for edge in declared if edge.kind != "marker"}
+        told_by_reader = {(edge.upstream, edge.downstream) for edge in declared if edge.kind in _OF_READER}
         self.edges = [
             edge for edge in declared if edge.kind != "marker" or (edge.upstream, edge.downstream) not in told_by_reader
         ]

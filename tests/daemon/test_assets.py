@@ -8,7 +8,7 @@ import pytest
 import sqlalchemy as sa
 
 from scheduler import Asset, AssetOrTimeSchedule, CronDataIntervalTimetable
-from scheduler.actions import assets, dags, marks, upkeep
+from scheduler.actions import lineage, assets, dags, marks, upkeep
 from scheduler.daemon.engine import Engine
 from scheduler.model.states import TaskState
 from scheduler.model.workloads import Result
@@ -100,6 +100,22 @@ def test_a_run_on_assets_waits_for_the_windows_that_it_depends_on(sim):
     assert sim.running == []
     update(sim, "b", 2)
     assert sim.running == ["t 01-11"]
+
+
+def test_a_run_on_assets_turns_stale_like_any_other(sim):
+    deploy(sim, [A], depends_on=["make_b"])
+    update(sim, "b", 2)
+    update(sim, "a", 2)
+    sim.drain()
+    sim.clear("2026-01-02", "2026-01-02", "make_b")
+    assert "stale" in [row["kind"] for row in sim.why(sim.runs()[0]["run_id"])]
+
+
+def test_lineage_shows_the_edges_through_assets(sim):
+    deploy(sim, [A])
+    assert [(edge.upstream, edge.downstream, edge.asset) for edge in lineage.edges(sim.ws, "d")] == [
+        ("make_a", "d", A.name)
+    ]
 
 
 def test_events_gather_at_the_cap(sim):
