@@ -74,6 +74,8 @@ class Process(subprocess.Popen):
 
 
 class Site:
+    executable = EXE
+
     def __init__(self, home, database_url=None):
         self.home, self.processes = home, []
         (home / "dags").mkdir(parents=True)
@@ -130,14 +132,16 @@ class Site:
     def run(self, command, *more, **options):
         """Run a command as a process of its own."""
         options = {"env": self.env, "cwd": self.home, "stdin": subprocess.DEVNULL} | options
-        done = subprocess.run([EXE, *command.split(), *more], capture_output=True, text=True, timeout=90, **options)
+        done = subprocess.run(
+            [self.executable, *command.split(), *more], capture_output=True, text=True, timeout=90, **options
+        )
         return Done(done.returncode, done.stdout, done.stderr)
 
     def start(self, command="scheduler --log-format json", *more, **options):
         path = self.home / f"output-{len(self.processes)}"
         with path.open("w") as output:
             usual = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output, "env": self.env}
-            process = Process([EXE, *command.split(), *more], cwd=self.home, **usual | options)
+            process = Process([self.executable, *command.split(), *more], cwd=self.home, **usual | options)
         process.path = path
         self.processes.append(process)
         return process
