@@ -87,3 +87,10 @@ def local(tmp_path):
     """A project on its default SQLite file, for what has nothing to do with the database."""
     with closing(Site(tmp_path / "project")) as site:
         yield site
+
+
+@pytest.fixture(scope="class")
+def shared(tmp_path_factory):
+    """Like `local`, for a class of tests that each look at one part of a result that is slow to make."""
+    with closing(Site(tmp_path_factory.mktemp("shared") / "project")) as site:
+        yield site

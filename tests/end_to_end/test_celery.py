@@ -189,9 +189,9 @@ with DAG("held", schedule="@daily", start_date=START, is_paused_upon_creation=Tr
     ]
     assert site.log("make") == ""
     loud = site.ok("tasks logs d loud 2026-01-01")
-    assert (loud.out.endswith("\0last\n"), 4 * 2**20 <= len(loud.out) <= 8 * 2**20, "last 4 MiB" in loud.err) == (
-        True,
-    ) * 3
+    assert loud.out.endswith("\0last\n")
+    assert 4 * 2**20 <= len(loud.out) <= 8 * 2**20
+    assert "last 4 MiB" in loud.err
 
     site.ok("dags backfill pooled -s 2026-01-01 -e 2026-01-04")
     assert max(accumulate(1 if line.startswith("begin") else -1 for line in site.lines("marks"))) == 1
@@ -225,10 +225,13 @@ with DAG("held", schedule="@daily", start_date=START, is_paused_upon_creation=Tr
 def test_settings_with_which_no_worker_could_work_are_refused(local, settings, says):
     local.set(**settings)
     done = local.call("worker")
-    assert (done.status, says in done.err) == (1, True), done
+    assert done.status == 1
+    assert says in done.err
 
 
 def test_a_worker_names_a_broker_that_turns_it_away(site, broker):
     site.set(broker_url=broker.url.replace(PASSWORD, "wrong-pw"))
-    done = site.run("worker")
-    assert (done.status, "Can't use the broker redis://" in done.err, "wrong-pw" in done.err) == (1, True, False), done
+    done = site.call("worker")
+    assert done.status == 1
+    assert "Can't use the broker redis://" in done.err
+    assert "wrong-pw" not in done.err

@@ -9,6 +9,7 @@ import sqlite3
 import subprocess
 import sys
 import zipfile
+from contextlib import chdir
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -47,29 +48,46 @@ def test_the_example_backfill_gives_three_runs_each_with_its_own_data(site):
     assert not [event for event in scheduler.events() if event["level"] != "info"]
 
 
-def test_listings_have_the_promised_keys_in_every_format(site):
-    site.bash_dag("true")
-    site.write("DAG(", "broken.py")
-    assert site.ok("dags list-runs -o json").out == "[]\n"
-    assert "No scheduler is running" in site.ok(CREATE, "2026-01-02").err
-    site.ok("dags trigger d -l 2026-01-09")
-    for command, keys in {
-        "dags list": "dag_id fileloc is_paused schedule warnings",
-        "dags list-import-errors": "filepath error",
-        "dags list-runs": "dag_id run_id run_type state logical_date data_interval_start data_interval_end run_after "
-        "start_date end_date backfill_id execution_date",
-        "tasks states-for-dag-run d 2026-01-09": "dag_id logical_date task_id map_index state try_number start_date end_date",
-        "backfill list --dag-id d": "id dag_id state from_date to_date reprocess_behavior max_active_runs total "
-        "succeeded failed running left_alone remaining reason",
-        "backfill show 1": "logical_date outcome run_id state",
-        f"{CREATE} 2026-01-03 --dry-run": "logical_date data_interval_start data_interval_end action",
-    }.items():
-        rows = site.rows(command)
-        assert set(keys.split()) <= rows[0].keys()
-        assert yaml.safe_load(site.ok(command, "-o", "yaml").out) == rows
-        assert len(site.ok(command, "-o", "plain").out.splitlines()) == len(rows) + 1
-    [run] = site.rows("dags list-runs")
-    assert (run["logical_date"], run["start_date"]) == ("2026-01-09T00:00:00+00:00", None)
+LISTINGS = {
+    "dags list": "dag_id fileloc is_paused schedule warnings",
+    "dags list-import-errors": "filepath error",
+    "dags list-runs": "dag_id run_id run_type state logical_date data_interval_start data_interval_end run_after "
+    "start_date end_date backfill_id execution_date",
+    "tasks states-for-dag-run d 2026-01-09": "dag_id logical_date task_id map_index state try_number start_date end_date",
+    "backfill list --dag-id d": "id dag_id state from_date to_date reprocess_behavior max_active_runs total "
+    "succeeded failed running left_alone remaining reason",
+    "backfill show 1": "logical_date outcome run_id state",
+    f"{CREATE} 2026-01-03 --dry-run": "logical_date data_interval_start data_interval_end action",
+}
+
+
+def test_an_empty_listing_is_an_empty_array(local):
+    assert local.ok("dags list-runs -o json").out == "[]\n"
+
+
+class TestListings:
+    @pytest.fixture(scope="class", autouse=True)
+    def created(self, shared):
+        shared.bash_dag("true")
+        shared.write("DAG(", "broken.py")
+        created = shared.ok(CREATE, "2026-01-02")
+        shared.ok("dags trigger d -l 2026-01-09")
+        return created
+
+    def test_a_new_backfill_says_that_no_scheduler_is_running(self, created):
+        assert "No scheduler is running" in created.err
+
+    @pytest.mark.parametrize("command", LISTINGS)
+    def test_each_has_the_promised_keys_in_every_format(self, shared, command):
+        rows = shared.rows(command)
+        assert set(LISTINGS[command].split()) <= rows[0].keys()
+        assert yaml.safe_load(shared.ok(command, "-o", "yaml").out) == rows
+        assert len(shared.ok(command, "-o", "plain").out.splitlines()) == len(rows) + 1
+
+    def test_a_date_is_iso_text_or_null(self, shared):
+        [run] = shared.rows("dags list-runs")
+        assert run["logical_date"] == "2026-01-09T00:00:00+00:00"
+        assert run["start_date"] is None
 
 
 def test_list_runs_filters(site):
@@ -161,20 +179,29 @@ def test_a_database_that_cannot_be_used_is_named_without_its_password(local, url
     local.bash_dag("true")
     local.set(database_url=url.format(port=free_port()))
     done = local.call("dags list")
-    assert (done.status, message in done.err, "hunter2" in done.err) == (1, True, False), done.err
+    assert done.status == 1
+    assert message in done.err
+    assert "hunter2" not in done.err
 
 
-def test_outside_a_project_nothing_is_made_and_init_makes_one_that_runs(local, tmp_path):
+def test_outside_a_project_nothing_is_made(local, tmp_path):
     (here := tmp_path / "empty").mkdir()
     del local.env["MINISCHED_HOME"]
-    done = local.run("dags list", cwd=here)
-    assert (done.status, "minisched init" in done.err, list(here.iterdir())) == (1, True, [])
-    assert local.run("init", cwd=here).status == 0
+    with chdir(here):
+        done = local.call("dags list")
+    assert done.status == 1
+    assert "minisched init" in done.err
+    assert list(here.iterdir()) == []
+
+
+def test_init_makes_a_private_project_that_runs(local, tmp_path):
+    (here := tmp_path / "empty").mkdir()
+    del local.env["MINISCHED_HOME"]
+    with chdir(here):
+        local.ok("init")
     assert "state=success" in local.run("scheduler --until-idle", cwd=here).out
-    assert ((here / ".minisched").stat().st_mode & 0o777, (here / ".minisched/.gitignore").read_text()) == (
-        0o700,
-        "*\n",
-    )
+    assert (here / ".minisched").stat().st_mode & 0o777 == 0o700
+    assert (here / ".minisched/.gitignore").read_text() == "*\n"
 
 
 def test_the_wheel_has_its_migrations_and_shadows_no_airflow(local, tmp_path):

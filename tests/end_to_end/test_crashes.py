@@ -50,29 +50,33 @@ def test_the_next_scheduler_adopts_running_tasks_and_collects_ended_ones(site):
     until(lambda: not list((site.home / ".minisched/attempts").glob("*.run")))
 
 
-def test_a_task_that_died_with_the_scheduler_is_lost_and_retried_after_its_remains_are_gone(site):
-    kill(start_gated(site, task="retries=1, retry_delay=0"))
-    _, shell, attempt = site.lines("started")[0].split()
+def test_a_task_that_died_with_the_scheduler_is_lost_and_retried_after_its_remains_are_gone(local):
+    kill(start_gated(local, task="retries=1, retry_delay=0"))
+    _, shell, attempt = local.lines("started")[0].split()
     for pid in (psutil.Process(int(attempt)).ppid(), int(attempt)):
         os.kill(pid, signal.SIGKILL)
-    scheduler = site.scheduler()
-    until(lambda: len(site.lines("started")) == 2)
+    scheduler = local.scheduler()
+    until(lambda: len(local.lines("started")) == 2)
     assert not alive(shell)
     assert until(lambda: scheduler.events("task_ended"))[0]["reason"].startswith("lost")
-    site.touch("go")
-    until(lambda: site.states() == ["success"])
+    local.touch("go")
+    until(lambda: local.states() == ["success"])
 
 
-def test_a_timeout_holds_with_no_scheduler_and_with_no_supervisor(local):
+def test_a_timeout_holds_with_no_scheduler(local):
     kill(start_gated(local, days=2, task="execution_timeout=2"))
-    until(lambda: not any(alive(line.split()[1]) for line in local.lines("started")))
-    local.ok("backfill cancel 1")
-    local.ok("dags trigger d -l 2026-01-03")
-    local.scheduler()
-    attempt = until(lambda: local.lines("started")[2:])[0].split()[2]
-    psutil.Process(int(attempt)).parent().kill()
-    until(lambda: local.states() == ["failed"] * 3)
+    until(lambda: not local.survivors())
+    local.until_idle()
+    assert local.states() == ["failed"] * 2
     assert all("timed out" in run["reason"] for run in local.rows("dags list-runs"))
+
+
+def test_a_timeout_holds_with_no_supervisor(local):
+    start_gated(local, task="execution_timeout=2")
+    attempt = local.lines("started")[0].split()[2]
+    psutil.Process(int(attempt)).parent().kill()
+    until(lambda: local.states() == ["failed"])
+    assert "timed out" in local.rows("dags list-runs")[0]["reason"]
 
 
 def test_a_standby_starts_nothing_and_takes_over(site):
@@ -109,16 +113,16 @@ def test_a_scheduler_that_stops_early_names_what_it_leaves_running(local, grace)
     assert_each_ran_once(local, 1)
 
 
-def test_an_attempt_on_another_host_is_lost_only_after_the_wait(site):
-    kill(start_gated(site))
-    site.touch("go")
-    until(lambda: not site.survivors())
-    site.sql("UPDATE attempt SET host = 'elsewhere', token = 'unknown'")
-    site.set(lost_host_wait=1.5)
+def test_an_attempt_on_another_host_is_lost_only_after_the_wait(local):
+    kill(start_gated(local))
+    local.touch("go")
+    until(lambda: not local.survivors())
+    local.sql("UPDATE attempt SET host = 'elsewhere', token = 'unknown'")
+    local.set(lost_host_wait=1.5)
     began = time.monotonic()
-    site.until_idle()
+    local.until_idle()
     assert time.monotonic() - began > 1.5
-    assert "lost: it ran on elsewhere" in site.tasks()["t"]["reason"]
+    assert "lost: it ran on elsewhere" in local.tasks()["t"]["reason"]
 
 
 @pytest.mark.parametrize("rebooted", [False, True])

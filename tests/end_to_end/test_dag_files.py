@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from tests.support.site import HEADER_LINES, until
 
 
@@ -14,44 +16,64 @@ def listed(site):
     return {row["dag_id"]: row["fileloc"].rpartition("/dags/")[2] for row in site.rows("dags list")}
 
 
-def test_each_kind_of_bad_file_is_an_import_error_with_its_line_and_harms_no_other(local):
-    local.set(parse_timeout=1)
-    bad = {
-        "raises": ("1 / 0", "ZeroDivisionError"),
-        "syntax": ("def (", "SyntaxError"),
-        "exits": ("sys.exit(0)", "sys.exit(0)"),
-        "quits": ("os._exit(0)", "os._exit(0)"),
-        "hangs": ("time.sleep(40)", "timed out after 1 seconds"),
-        "floods": ("while True: print('x' * 9999)", "timed out"),
-        "cycle": ("with DAG('c'): (a := EmptyOperator(task_id='a')) >> EmptyOperator(task_id='b') >> a", "cycle: "),
-        "twice": ("a, b = DAG('x'), DAG('x')", "already taken"),
-        "cron": ("DAG('y', schedule='0 0 30 2 *')", "never comes"),
-        "provider": (
-            "from airflow.providers.amazon.aws.hooks.s3 import S3Hook",
-            "doesn't support airflow.providers.amazon",
-        ),
-        "name": ("from airflow.operators.bash import Nope", "doesn't support airflow.operators.bash.Nope"),
-    }
-    for name, (source, _) in bad.items():
-        local.write(source, f"{name}.py")
-    local.write("import ctypes; ctypes.string_at(0)", "crashes.py")
-    local.write("os.fork() or time.sleep(60)\ndag = DAG('forks')", "forks.py")
-    local.write("open('ran', 'w')", "script.py", header="")
-    local.bash_dag("true")
-    found = errors(local)
-    assert "died" in found.pop("crashes.py")
-    assert found.keys() == {f"{name}.py" for name in bad}
-    for name, (_, words) in bad.items():
+BAD_FILES = {
+    "raises": ("1 / 0", "ZeroDivisionError"),
+    "syntax": ("def (", "SyntaxError"),
+    "exits": ("sys.exit(0)", "sys.exit(0)"),
+    "quits": ("os._exit(0)", "os._exit(0)"),
+    "hangs": ("time.sleep(40)", "timed out after 1 seconds"),
+    "floods": ("while True: print('x' * 9999)", "timed out"),
+    "cycle": ("with DAG('c'): (a := EmptyOperator(task_id='a')) >> EmptyOperator(task_id='b') >> a", "cycle: "),
+    "twice": ("a, b = DAG('x'), DAG('x')", "already taken"),
+    "cron": ("DAG('y', schedule='0 0 30 2 *')", "never comes"),
+    "provider": (
+        "from airflow.providers.amazon.aws.hooks.s3 import S3Hook",
+        "doesn't support airflow.providers.amazon",
+    ),
+    "name": ("from airflow.operators.bash import Nope", "doesn't support airflow.operators.bash.Nope"),
+}
+
+
+class TestBadFiles:
+    @pytest.fixture(scope="class")
+    def found(self, shared):
+        shared.set(parse_timeout=1)
+        for name, (source, _) in BAD_FILES.items():
+            shared.write(source, f"{name}.py")
+        shared.write("import ctypes; ctypes.string_at(0)", "crashes.py")
+        shared.write("os.fork() or time.sleep(60)\ndag = DAG('forks')", "forks.py")
+        shared.write("open('ran', 'w')", "script.py", header="")
+        shared.bash_dag("true")
+        return errors(shared)
+
+    @pytest.mark.parametrize("name", BAD_FILES)
+    def test_the_import_error_has_the_line_and_the_cause(self, found, name):
+        _, cause = BAD_FILES[name]
         assert found[f"{name}.py"].startswith(f"{name}.py:{HEADER_LINES + 1}: ")
-        assert words in found[f"{name}.py"]
-    assert listed(local) == {"d": "d.py", "forks": "forks.py"}
-    assert not (local.home / "ran").exists()
+        assert cause in found[f"{name}.py"]
+
+    def test_a_crash_is_an_import_error(self, found):
+        assert "died" in found["crashes.py"]
+
+    def test_no_other_file_is_harmed(self, shared, found):
+        assert found.keys() == {"crashes.py", *(f"{name}.py" for name in BAD_FILES)}
+        assert listed(shared) == {"d": "d.py", "forks": "forks.py"}
+
+    def test_a_script_that_is_no_dag_file_is_not_run(self, shared, found):
+        assert not (shared.home / "ran").exists()
 
 
 def test_files_that_hang_or_eat_memory_delay_no_other_dag(local):
     for index in range(4):
         local.write("time.sleep(25)", f"a{index}.py")
-    local.write("hoard = b'x' * (2200 << 20); time.sleep(25)", "a_hoard.py")
+    # Each mapping of the same pages counts as resident, which is far quicker than filling 2 GiB.
+    hoard = """
+        import mmap
+        os.write(file := os.memfd_create("hoard"), bytes(32 << 20))
+        hoard = [mmap.mmap(file, 0, flags=mmap.MAP_SHARED | mmap.MAP_POPULATE) for _ in range(70)]
+        time.sleep(25)
+    """
+    local.write(hoard, "a_hoard.py")
     local.bash_dag("true", dag="is_paused_upon_creation=False")
     scheduler = local.scheduler()
     until(lambda: scheduler.events("run_ended"), timeout=15)
@@ -113,18 +135,18 @@ def test_a_file_saved_on_windows_reads_the_same(local):
     assert (listed(local), list(errors(local))) == ({"d": "d.py"}, ["wide.py"])
 
 
-def test_a_backfill_waits_out_a_broken_deploy_and_uses_no_try(site):
+def test_a_backfill_waits_out_a_broken_deploy_and_uses_no_try(local):
     good = "with DAG('d', schedule='@daily', start_date=START): BashOperator(task_id='t', bash_command='sleep 0.02')"
-    site.write(good)
-    scheduler = site.scheduler()
-    site.ok("backfill create --dag-id d --from-date 2026-01-01 --to-date 2026-02-09 --max-active-runs 2")
+    local.write(good)
+    scheduler = local.scheduler()
+    local.ok("backfill create --dag-id d --from-date 2026-01-01 --to-date 2026-02-09 --max-active-runs 2")
     until(lambda: scheduler.events("run_ended"))
-    site.write("def (")
-    until(lambda: "d.py is broken" in (site.rows("backfill list")[0]["reason"] or ""))
-    assert listed(site) == {"d": "d.py"}
-    site.write(good)
-    until(lambda: site.rows("backfill list")[0]["state"] != "running")
-    assert site.states() == ["success"] * 40
+    local.write("def (")
+    until(lambda: "d.py is broken" in (local.rows("backfill list")[0]["reason"] or ""))
+    assert listed(local) == {"d": "d.py"}
+    local.write(good)
+    until(lambda: local.rows("backfill list")[0]["state"] != "running")
+    assert local.states() == ["success"] * 40
 
 
 def test_a_command_waits_for_the_scheduler_to_read_a_new_file(site):

@@ -25,20 +25,21 @@ def test_with_no_scheduler_it_does_that_backfills_work_and_nothing_else(site):
     assert site.states() == ["success", "failed", "success", "queued"]
     site.touch("mended")
     for flags, started in (("", 3), ("--rerun-failed-tasks", 4), ("--reset-dagruns -B -y", 7)):
-        assert (site.run(f"{BACKFILL} {flags}").status, len(site.lines("started"))) == (0, started)
+        site.ok(f"{BACKFILL} {flags}")
+        assert len(site.lines("started")) == started
 
 
-def test_ctrl_c_pauses_it_and_the_same_command_resumes_it(site):
-    site.bash_dag(GATED)
-    first = site.start(f"{BACKFILL} --max-active-runs 1")
-    until(lambda: site.lines("started"))
+def test_ctrl_c_pauses_it_and_the_same_command_resumes_it(local):
+    local.bash_dag(GATED)
+    first = local.start(f"{BACKFILL} --max-active-runs 1")
+    until(lambda: local.lines("started"))
     first.send_signal(signal.SIGINT)
     assert first.wait(30) == 1
-    assert site.rows("backfill list")[0]["state"] == "paused"
-    site.touch("go")
-    assert site.run(f"{BACKFILL} --max-active-runs 1").status == 0
-    assert site.lines("started") == ["2026-01-01", "2026-01-02", "2026-01-03"]
-    assert len(site.rows("backfill list")) == 1
+    assert local.rows("backfill list")[0]["state"] == "paused"
+    local.touch("go")
+    local.ok(f"{BACKFILL} --max-active-runs 1")
+    assert local.lines("started") == ["2026-01-01", "2026-01-02", "2026-01-03"]
+    assert len(local.rows("backfill list")) == 1
 
 
 def test_two_work_side_by_side_and_hand_over_to_a_scheduler(site):

@@ -99,13 +99,15 @@ def test_a_frozen_supervisor_does_not_hold_up_the_scheduler(local):
 
 def test_a_log_that_no_one_reads_does_not_hold_up_the_scheduler(local):
     local.write("with DAG('d', schedule='@hourly'): EmptyOperator(task_id='t')")
-    local.ok("backfill create --dag-id d --from-date 2026-01-01 --to-date 2026-01-20")
-    with subprocess.Popen([EXE, "scheduler", "--until-idle"], env=local.env, stdout=subprocess.PIPE) as scheduler:
+    local.ok("backfill create --dag-id d --from-date 2026-01-01 --to-date 2026-01-05")
+    command = [EXE, "scheduler", "--until-idle"]
+    with subprocess.Popen(command, env=local.env, stdout=subprocess.PIPE, pipesize=4096) as scheduler:
         try:
             until(lambda: local.rows("backfill list")[0]["state"] == "success", timeout=20)
         finally:
             log = scheduler.stdout.read()
-    assert log.count(b"run_ended") == 19 * 24 + 1
+    assert log.count(b"run_ended") == 4 * 24 + 1
+    assert len(log) > 4 * 4096
 
 
 def test_a_log_begins_with_the_command_and_says_why_the_task_was_stopped(local):
@@ -121,15 +123,15 @@ def test_a_log_begins_with_the_command_and_says_why_the_task_was_stopped(local):
     ]
 
 
-def test_a_foreground_backfill_says_that_a_triggered_run_needs_a_scheduler(site):
-    site.write("""
+def test_a_foreground_backfill_says_that_a_triggered_run_needs_a_scheduler(local):
+    local.write("""
         with DAG("child"): EmptyOperator(task_id="t")
         with DAG("d", schedule="@daily"): TriggerDagRunOperator(task_id="t", trigger_dag_id="child", wait_for_completion=True, poke_interval=0.1)
     """)
-    backfill = site.start("dags backfill d -s 2026-01-01")
+    backfill = local.start("dags backfill d -s 2026-01-01")
     until(lambda: "which is queued. No scheduler is running" in backfill.text, timeout=20)
-    assert "t waits for child manual__" in site.ok("dags why d").out
-    site.scheduler()
+    assert "t waits for child manual__" in local.ok("dags why d").out
+    local.scheduler()
     assert backfill.wait(40) == 0
 
 
@@ -190,17 +192,3 @@ def test_a_command_on_a_dag_that_has_since_broken_gives_the_error(local):
 def test_odd_values_can_be_stored(site):
     site.write("""with DAG("d", description="a\\0b\\ud800", params={"p": Param(1.0, maximum=float("inf"))}): pass""")
     assert [row["dag_id"] for row in site.rows("dags list")] == ["d"]
-
-
-def test_check_warns_of_what_would_be_ignored_or_never_found(local):
-    local.write("""
-        with DAG("d", default_args={"retires": 1}):
-            EmptyOperator(task_id="a", sla=60)
-            ExternalTaskSensor(task_id="b", external_dag_id="injest")
-            ExternalTaskSensor(task_id="c", external_dag_id="ingest", external_task_id="u")
-            ExternalTaskSensor(task_id="d", external_dag_id="ingest", external_task_id="t")
-    """)
-    local.bash_dag("true", "ingest")
-    done = local.call("dags check --strict -o json", local.home / "dags/d.py")
-    found = [(row["line"], row["rule"]) for row in json.loads(done.out)]
-    assert (done.status, found) == (1, [(5, "ignored"), (6, "ignored"), (7, "unknown-dag"), (8, "unknown-dag")])

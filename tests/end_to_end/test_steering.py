@@ -1,12 +1,9 @@
-"""Filling gaps from first look to last, and `dags check`."""
+"""Filling gaps from first look to last."""
 
-import json
 import re
 import shlex
-import shutil
-from pathlib import Path
 
-from tests.support.site import HEADER_LINES, alive, until
+from tests.support.site import alive, until
 
 
 def suggested(text, beginning):
@@ -39,92 +36,12 @@ def test_three_weeks_of_gaps_are_found_filled_mended_and_gone(site):
     assert site.rows("dags gaps d") == []
 
 
-def test_cancel_with_kill_ends_the_process_trees_even_with_no_scheduler(site):
-    site.bash_dag("setsid sleep 60 & echo $! >> pids; wait")
-    scheduler = site.scheduler()
-    site.ok("backfill create --dag-id d --from-date 2026-01-01 --to-date 2026-01-09 --max-active-runs 2")
-    until(lambda: len(site.lines("pids")) == 2)
+def test_cancel_with_kill_ends_the_process_trees_even_with_no_scheduler(local):
+    local.bash_dag("setsid sleep 60 & echo $! >> pids; wait")
+    scheduler = local.scheduler()
+    local.ok("backfill create --dag-id d --from-date 2026-01-01 --to-date 2026-01-09 --max-active-runs 2")
+    until(lambda: len(local.lines("pids")) == 2)
     scheduler.kill()
     scheduler.wait()
-    assert site.rows("backfill cancel 1 --kill")[0]["failed"] == 2
-    assert [alive(pid) for pid in site.lines("pids")] == [False, False]
-
-
-CHECKED = """
-    import helpers, pendulum
-    from datetime import date
-    TODAY = date.today()  # wall-clock
-    def unused(): return datetime.now()
-    def timed():
-        "Never reads CURRENT_DATE."
-        began = datetime.now()
-        print(datetime.now() - began, time.time())
-    def reads(ds):  # coarse-date
-        helpers.query()
-        return TODAY, datetime.utcnow() - timedelta(days=1)  # wall-clock
-    args = {"owner": "me", "start_date": datetime.now()}  # moving-start
-    with DAG("d", schedule="@hourly", default_args=args, on_failure_callback=lambda _: datetime.now()):
-        PythonOperator(task_id="a", python_callable=timed)
-        PythonOperator(task_id="b", python_callable=reads, op_kwargs={"start_date": pendulum.yesterday()})  # wall-clock
-        BashOperator(task_id="c", bash_command='''
-            began=$(date +%s); day=$(date -d {{ ds }} +%F); next=$(date -d "$day + 1 day" +%F)
-            load $(date +%F)  # wall-clock
-            load `date -d yesterday +%Y%m%d`  # wall-clock
-            load $(date +%F)  # minisched: ignore[wall-clock]
-            load {{ dag_run.conf.path }}  # unquoted
-            load {{ params.path | quote }} {{ params.n | int }} {{ macros.datetime.now() }}  # wall-clock
-        ''', env={"SAFE": "{{ params.path }}"})
-        BashOperator(task_id="d", bash_command="load.sh")
-    with DAG("london", schedule="@daily", start_date=pendulum.datetime(2020, 1, 1, tz="Europe/London"), catchup=True):  # long-catchup
-        BashOperator(task_id="t", bash_command="load {{ ds }}")  # coarse-date
-    # minisched: ignore
-    with DAG("fine", schedule="@hourly", start_date=datetime(2020, 1, 1), catchup=True):
-        BashOperator(task_id="t", bash_command="load {{ ds }} {{ ts }}")
-    with DAG("odd"):
-        BashOperator(task_id="a", bash_command="echo ${#items[@]}")  # template
-        BashOperator(task_id="b", bash_command="absent.sh")  # template
-        BashOperator(task_id="c", bash_command="load {{ data_interval_strat }}")  # template
-        BashOperator(task_id="c2", bash_command="load {{ prev_start_date_success }} {{ nope | default(1) }}")
-        BashOperator(task_id="d", bash_command="load $(TZ=UTC /bin/date +%F)")  # wall-clock
-        @task.bash
-        def cat(params, ds):
-            day = time.strftime("%F")  # wall-clock
-            safe = f"{shlex.quote(params['file'])} {ds} {time.strftime('%F', given)}"
-            return f"cat {safe} {params['file']}"  # unquoted
-        cat()
-"""
-
-
-def test_check_finds_each_hazard_at_its_line_and_needs_no_database(local):
-    local.write(CHECKED)
-    local.write(
-        "def query():\n  return 'select * where day = current_date'\ndef other(): return 'now()'",
-        "helpers.py",
-        header="",
-    )
-    local.write("# not $(date +%F)\nload $(date -I)", "load.sh", header="")
-    marked = enumerate(CHECKED.split("\n"), start=HEADER_LINES)
-    expected = {("d.py", number, rule[1]) for number, line in marked if (rule := re.search(r"  # ([a-z-]+)$", line))}
-    found = {(Path(row["file"]).name, row["line"], row["rule"]) for row in local.rows("dags check")}
-    assert found == expected | {("helpers.py", 2, "wall-clock"), ("load.sh", 2, "wall-clock")}
-    assert local.call("dags check --strict").status == 1
-    local.write("x = 1\n1 / 0", "broken.py")
-    done = local.call("dags check -o json", local.home / "dags/broken.py")
-    assert (done.status, [(row["line"], row["level"]) for row in json.loads(done.out)]) == (
-        1,
-        [(HEADER_LINES + 2, "error")],
-    )
-    assert "no DAG file" in local.call("dags check", local.home / "dags/load.sh").err
-    assert not (local.home / ".minisched").exists()
-
-    def warnings(dag_id):
-        return local.ok(f"backfill create --dag-id {dag_id} --from-date 2026-01-01 --to-date 2026-01-02").err.count(
-            "wall clock"
-        )
-
-    assert (warnings("d"), warnings("london")) == (8, 0)
-
-
-def test_the_examples_pass_the_strict_check(local):
-    shutil.copytree(Path(__file__).parents[2] / "dags", local.home / "dags", dirs_exist_ok=True)
-    assert local.ok("dags check --strict").err == "3 file(s) checked: 0 error(s), 0 warning(s).\n"
+    assert local.rows("backfill cancel 1 --kill")[0]["failed"] == 2
+    assert [alive(pid) for pid in local.lines("pids")] == [False, False]

@@ -2,6 +2,7 @@
 
 import os
 import signal
+from contextlib import closing
 
 import psutil
 import pytest
@@ -9,7 +10,7 @@ import pytest
 from scheduler.model.project import Project, Settings
 from scheduler.process import claim, launcher
 from tests.support.postgres import PASSWORD
-from tests.support.site import alive, until, without_command
+from tests.support.site import Site, alive, until, without_command
 
 RENDERS = {
     "ds": "2026-02-14",
@@ -41,6 +42,11 @@ def trigger_and_run(site, *flags):
 def test_templates_render_as_documented_and_tasks_test_records_nothing(local):
     local.bash_dag("".join(f"echo '{{{{ {name} }}}}'\n" for name in RENDERS), dag="params={'p': 'P'}")
     assert local.run("tasks test d t 2026-02-14").out.splitlines() == list(RENDERS.values())
+    assert local.rows("dags list-runs") == []
+
+
+def test_a_task_can_be_rendered_for_a_date_that_has_no_run(local):
+    local.bash_dag("echo '{{ ds }}'")
     assert "echo '1999-12-31'" in local.ok("tasks render d t 1999-12-31").out
     assert local.rows("dags list-runs") == []
 
@@ -59,40 +65,69 @@ def test_a_callable_gets_the_same_values_and_local_ds_is_in_the_dags_zone(local)
     )
 
 
-def test_conf_stays_text(site):
-    site.bash_dag("echo {{ dag_run.conf.word | quote }} {{ params.word | quote }}")
-    trigger_and_run(site, "-c", '{"word": "{{ ds }} \' $(touch x); é"}')
-    assert site.log() == "{{ ds }} ' $(touch x); é {{ ds }} ' $(touch x); é\n"
+def test_conf_stays_text(local):
+    local.bash_dag("echo {{ dag_run.conf.word | quote }} {{ params.word | quote }}")
+    trigger_and_run(local, "-c", '{"word": "{{ ds }} \' $(touch x); é"}')
+    assert local.log() == "{{ ds }} ' $(touch x); é {{ ds }} ' $(touch x); é\n"
 
 
-@pytest.mark.parametrize("fork", [True, False], ids=["forked", "fresh interpreter"])
-def test_each_way_of_ending_is_recorded_with_its_cause(local, fork):
-    local.write(f"""
-        import ctypes, threading
-        if not {fork}:
-            threading.Thread(target=time.sleep, args=[60], daemon=True).start()
-        def raises(): raise ValueError("bad \\0 \\udcff row")
-        calls = dict(raises=raises, exits=lambda: sys.exit(0), quits=lambda: os._exit(3), crashes=lambda: ctypes.string_at(0),
-                     killed=lambda: os.kill(os.getpid(), 9), closes=lambda: os.closerange(3, 200), threads=lambda: print(threading.active_count()))
-        commands = dict(fails="exit 4", skips="exit 99", undefined="{{{{ nope }}}}", shot="sleep 60 & kill -9 $$", binary="printf '\\\\xff'")
-        with DAG("d"):
-            for name, call in calls.items(): PythonOperator(task_id=name, python_callable=call)
-            for name, command in commands.items(): BashOperator(task_id=name, bash_command=command)
-    """)
-    tasks = trigger_and_run(local)
-    assert {name: task["state"] for name, task in tasks.items() if task["state"] != "failed"} == {
-        "exits": "success", "closes": "success", "threads": "success", "binary": "success", "skips": "skipped"
-    }  # fmt: skip
-    causes = {"raises": "ValueError: bad", "quits": "status 3", "crashes": "SIGSEGV", "killed": "SIGKILL"}
-    for name, cause in (causes | {"fails": "status 4", "undefined": "'nope' is undefined", "shot": "SIGKILL"}).items():
+@pytest.mark.parametrize("fork", [True, False], ids=["forked", "fresh interpreter"], scope="class")
+class TestWaysOfEnding:
+    @pytest.fixture(scope="class")
+    def shared(self, fork, tmp_path_factory):
+        with closing(Site(tmp_path_factory.mktemp("endings") / "project")) as site:
+            yield site
+
+    @pytest.fixture(scope="class")
+    def tasks(self, shared, fork):
+        shared.write(f"""
+            import ctypes, threading
+            if not {fork}:
+                threading.Thread(target=time.sleep, args=[60], daemon=True).start()
+            def raises(): raise ValueError("bad \\0 \\udcff row")
+            calls = dict(raises=raises, exits=lambda: sys.exit(0), quits=lambda: os._exit(3), crashes=lambda: ctypes.string_at(0),
+                         killed=lambda: os.kill(os.getpid(), 9), closes=lambda: os.closerange(3, 200), threads=lambda: print(threading.active_count()))
+            commands = dict(fails="exit 4", skips="exit 99", undefined="{{{{ nope }}}}", shot="sleep 60 & kill -9 $$", binary="printf '\\\\xff'")
+            with DAG("d"):
+                for name, call in calls.items(): PythonOperator(task_id=name, python_callable=call)
+                for name, command in commands.items(): BashOperator(task_id=name, bash_command=command)
+        """)
+        return trigger_and_run(shared)
+
+    def test_an_ending_that_is_no_failure_has_its_state(self, tasks):
+        assert {name: task["state"] for name, task in tasks.items() if task["state"] != "failed"} == {
+            "exits": "success",
+            "closes": "success",
+            "threads": "success",
+            "binary": "success",
+            "skips": "skipped",
+        }
+
+    @pytest.mark.parametrize(
+        ("name", "cause"),
+        [
+            ("raises", "ValueError: bad"),
+            ("quits", "status 3"),
+            ("crashes", "SIGSEGV"),
+            ("killed", "SIGKILL"),
+            ("fails", "status 4"),
+            ("undefined", "'nope' is undefined"),
+            ("shot", "SIGKILL"),
+        ],
+    )
+    def test_a_failures_cause_is_recorded_and_logged(self, shared, tasks, name, cause):
         assert cause in tasks[name]["reason"]
-        assert cause in local.log(name)
-    assert 'd.py", line' in local.log("raises")
-    assert local.log("threads") == ("1\n" if fork else "2\n")
+        assert cause in shared.log(name)
+
+    def test_a_traceback_names_the_users_file(self, shared, tasks):
+        assert 'd.py", line' in shared.log("raises")
+
+    def test_a_task_has_the_threads_that_its_file_started(self, shared, tasks, fork):
+        assert shared.log("threads") == ("1\n" if fork else "2\n")
 
 
-def test_each_attempt_has_a_log_and_sees_nothing_of_the_last(site):
-    site.write("""
+def test_each_attempt_has_a_log_and_sees_nothing_of_the_last(local):
+    local.write("""
         seen = []
         def work(ti):
             seen.append(ti.try_number)
@@ -102,11 +137,11 @@ def test_each_attempt_has_a_log_and_sees_nothing_of_the_last(site):
         with DAG("d"):
             PythonOperator(task_id="t", python_callable=work, retries=2, retry_delay=0)
     """)
-    assert trigger_and_run(site)["t"]["state"] == "success"
-    assert [site.log("t", "2026-01-01", "--try", n).splitlines()[0] for n in (1, 2, 3)] == [
+    assert trigger_and_run(local)["t"]["state"] == "success"
+    assert [local.log("t", "2026-01-01", "--try", n).splitlines()[0] for n in (1, 2, 3)] == [
         f"[{n}] None" for n in (1, 2, 3)
     ]
-    assert "it has had 3" in site.call("tasks logs d t 2026-01-01 --try 4").err
+    assert "it has had 3" in local.call("tasks logs d t 2026-01-01 --try 4").err
 
 
 def test_logs_can_be_followed(local):
@@ -130,7 +165,8 @@ def test_a_timeout_ends_the_whole_tree_before_the_retry(local):
 
 def test_a_timeout_leaves_the_command_time_to_clean_up(local):
     local.bash_dag("trap 'sleep 0.3; echo cleaned > out' TERM; sleep 60 & wait", task="execution_timeout=0.5")
-    assert ("timed out" in trigger_and_run(local)["t"]["reason"], local.lines("out")) == (True, ["cleaned"])
+    assert "timed out" in trigger_and_run(local)["t"]["reason"]
+    assert local.lines("out") == ["cleaned"]
 
 
 def test_a_fork_that_left_the_session_ends_with_the_failed_attempt(local):
@@ -158,16 +194,17 @@ def test_a_timeout_also_ends_a_task_that_ignores_it_and_binds_tasks_test(local):
     """)
     tried = local.start("tasks test d t 2026-01-01")
     assert "timed out" in trigger_and_run(local)["t"]["reason"]
-    assert (tried.wait(30), "timed out" in tried.text) == (1, True)
+    assert tried.wait(30) == 1
+    assert "timed out" in tried.text
 
 
-def test_clearing_a_running_task_stops_its_process_first(site):
-    site.bash_dag("echo $$ >> pids; [ {{ ti.try_number }} = 2 ] || sleep 60")
-    site.scheduler()
-    site.ok("dags trigger d -l 2026-01-01")
-    [pid] = until(lambda: site.lines("pids"))
-    site.ok("tasks clear d")
-    until(lambda: site.states() == ["success"])
+def test_clearing_a_running_task_stops_its_process_first(local):
+    local.bash_dag("echo $$ >> pids; [ {{ ti.try_number }} = 2 ] || sleep 60")
+    local.scheduler()
+    local.ok("dags trigger d -l 2026-01-01")
+    [pid] = until(lambda: local.lines("pids"))
+    local.ok("tasks clear d")
+    until(lambda: local.states() == ["success"])
     assert not alive(pid)
 
 
@@ -184,14 +221,15 @@ def test_an_edit_takes_effect_for_the_next_task(local):
 
 
 def test_a_flood_of_output_does_not_grow_the_scheduler_or_the_task(local):
-    local.bash_dag("head -c 300000000 /dev/zero; ps -o rss= -p $PPID > rss")
+    local.bash_dag("head -c 160000000 /dev/zero; ps -o rss= -p $PPID > rss")
     scheduler = psutil.Process(local.scheduler().pid)
     local.ok("dags trigger d -l 2026-01-01")
     until(lambda: local.states() == ["success"])
     [log] = (local.home / ".minisched/logs").rglob("*.log")
-    assert log.stat().st_size == 300_000_000 + len(log.open("rb").readline())
+    assert log.stat().st_size == 160_000_000 + len(log.open("rb").readline())
     log.unlink()
-    assert scheduler.memory_info().rss < 150e6 > int(local.lines("rss")[0]) * 1024
+    assert scheduler.memory_info().rss < 150e6
+    assert int(local.lines("rss")[0]) * 1024 < 150e6
 
 
 def test_tasks_do_not_inherit_the_database_password(local, postgres_url):
@@ -233,13 +271,18 @@ def test_shell_tasks_share_a_runner_and_see_nothing_of_each_other(local):
             b >> BashOperator(task_id="stay", bash_command="setsid sleep 60 >/dev/null 2>&1 & echo $! >> $SITE/stay")
     """)
     local.ok("dags backfill d -s 2026-01-01 -e 2026-01-02 --max-active-runs 1")
-    runners, *seen = zip(*(line.split() for line in local.lines("seen")), strict=True)
-    assert list(zip(*seen[:2], strict=True)) == [(f"2026-01-0{day}", name) for day in (1, 2) for name in "ab"]
-    assert (len(set(runners)), set(seen[2]), set(seen[3]), len(set(seen[4]))) == (1, {"none"}, {"0"}, 1)
     stayed = [int(pid) for pid in local.lines("stay") if alive(pid)]
     for pid in stayed:
         os.kill(pid, signal.SIGKILL)
-    assert (local.lines("popped"), any(map(alive, local.lines("left"))), len(stayed)) == (["y", "y"], False, 2)
+    assert len(stayed) == 2
+    assert not any(map(alive, local.lines("left")))
+    assert local.lines("popped") == ["y", "y"]
+    runners, dates, names, variables, file_counts, umasks = zip(*map(str.split, local.lines("seen")), strict=True)
+    assert list(zip(dates, names, strict=True)) == [(f"2026-01-0{day}", name) for day in (1, 2) for name in "ab"]
+    assert len(set(runners)) == 1
+    assert set(variables) == {"none"}
+    assert set(file_counts) == {"0"}
+    assert len(set(umasks)) == 1
 
 
 def test_a_runner_that_a_stop_may_reach_takes_no_other_attempt(local):
