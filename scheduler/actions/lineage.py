@@ -1,7 +1,8 @@
 """The edges between DAGs."""
 
-from scheduler.actions.workspace import Workspace
 from dataclasses import replace
+
+from scheduler.actions.workspace import Workspace
 from scheduler.model.assets import AssetSpec, EventKey
 from scheduler.model.spec import DagSpec, Edge
 from scheduler.rules.lineage import Lineage
@@ -16,7 +17,9 @@ def edges(ws: Workspace, dag_id: str | None = None) -> list[Edge]:
     with ws.db.read() as tx:
         _, lineage = snapshots.lineage(tx)
     writers = [(spec.dag_id, asset) for spec in lineage.specs.values() for asset in spec.output_assets]
-    lineage = Lineage(replace(spec, edges=(*spec.edges, *_asset_edges(spec, writers))) for spec in lineage.specs.values())
+    lineage = Lineage(
+        replace(spec, edges=(*spec.edges, *_asset_edges(spec, writers))) for spec in lineage.specs.values()
+    )
     found = lineage.edges
     if dag_id is not None:
         above, below = set(lineage.above(dag_id)), set(lineage.below(dag_id))

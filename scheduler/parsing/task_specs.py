@@ -9,7 +9,7 @@ from scheduler.model.spec import DEFAULT_QUEUE, TaskSpec
 from scheduler.model.states import Event, TriggerRule
 from scheduler.parsing.attributes import callbacks, seconds
 from scheduler.sdk import arguments
-from scheduler.sdk.definitions.assets import outlet_specs, specs_of
+from scheduler.sdk.assets import outlet_specs, specs_of
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.operators.empty import EmptyOperator

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from scheduler.model import waits
 from scheduler.model.records import Backfill, Run, TaskInstance, Worker
-from scheduler.model.states import BackfillState, DagStatus, RunType
+from scheduler.model.states import BackfillState, DagStatus
 from scheduler.model.waits import Cause, Lack, Wait
 from scheduler.rules import blockers
 from scheduler.rules.active_run import ActiveRun

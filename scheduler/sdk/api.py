@@ -1,11 +1,11 @@
 """Everything that `scheduler` exports."""
 
 from scheduler.model.states import TriggerRule
+from scheduler.sdk.assets import Asset, AssetAlias, AssetAll, AssetAny, Metadata
 from scheduler.sdk.decorators.assets import asset
 from scheduler.sdk.decorators.dags import dag
 from scheduler.sdk.decorators.groups import task_group
 from scheduler.sdk.decorators.tasks import setup, task, teardown
-from scheduler.sdk.definitions.assets import Asset, AssetAlias, AssetAll, AssetAny, Metadata
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.edges import Label, chain, chain_linear, cross_downstream
 from scheduler.sdk.definitions.groups import TaskGroup

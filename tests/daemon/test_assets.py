@@ -8,7 +8,7 @@ import pytest
 import sqlalchemy as sa
 
 from scheduler import Asset, AssetOrTimeSchedule, CronDataIntervalTimetable
-from scheduler.actions import lineage, assets, dags, marks, upkeep
+from scheduler.actions import assets, dags, lineage, marks, upkeep
 from scheduler.daemon.engine import Engine
 from scheduler.model.states import TaskState
 from scheduler.model.workloads import Result

@@ -35,8 +35,8 @@ def test_a_spec_names_what_it_reads_and_writes(inline):
         with DAG('d', schedule=[Asset('b')]):
             EmptyOperator(task_id='t', inlets=[Asset('a'), object()], outlets=Asset('c'))
     """)
-    assert spec.assets_read == ["a", "b"]
-    assert spec.assets_written == ["c"]
+    assert sorted(asset.name for asset in spec.input_assets) == ["a", "b"]
+    assert [asset.name for asset in spec.output_assets] == ["c"]
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_a_bad_declaration_is_refused(inline, source, words):
 
 def test_a_password_is_dropped_from_a_uri(inline):
     spec = inline.spec("with DAG('d', schedule=Asset('postgres://me:secret@db/orders')): pass")
-    assert spec.assets_read == ["postgres://db/orders"]
+    assert sorted(asset.name for asset in spec.input_assets) == ["postgres://db/orders"]
 
 
 def test_extra_reaches_the_run_that_it_triggers(inline):

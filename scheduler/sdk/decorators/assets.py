@@ -6,9 +6,9 @@ from typing import Any
 
 from scheduler.model.errors import Invalid
 from scheduler.sdk import host
+from scheduler.sdk.assets import Asset, AssetAll, NamedAsset
 from scheduler.sdk.decorators.factory import Function
 from scheduler.sdk.decorators.tasks import TaskFactory
-from scheduler.sdk.definitions.assets import Asset, AssetAll, NamedAsset
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.exceptions import FailTask
 from scheduler.sdk.execution.context import Context

@@ -10,7 +10,7 @@ from scheduler.model.errors import Invalid
 from scheduler.model.spec import DEFAULT_POOL, DEFAULT_QUEUE
 from scheduler.model.states import TriggerRule
 from scheduler.sdk import arguments
-from scheduler.sdk.definitions.assets import as_list
+from scheduler.sdk.assets import as_list
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.default_args import apply_defaults, named_parameters
 from scheduler.sdk.definitions.edges import Node, nodes

@@ -15,7 +15,7 @@ from scheduler.rules.timetables.cron import normalise
 from scheduler.rules.timetables.points import timetable
 from scheduler.sdk import host
 from scheduler.sdk.arguments import SEE_DOCS, duration, in_utc, zone_name
-from scheduler.sdk.definitions.assets import condition_of, names_assets
+from scheduler.sdk.assets import condition_of, names_assets
 from scheduler.sdk.execution.instances import moment
 
 if TYPE_CHECKING:

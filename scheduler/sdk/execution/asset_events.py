@@ -11,7 +11,7 @@ from scheduler.model.assets import AssetEvent, AssetSpec, AssetUpdate, check_ext
 from scheduler.model.errors import Invalid
 from scheduler.model.states import RunType
 from scheduler.sdk import arguments, host
-from scheduler.sdk.definitions.assets import Asset, AssetAlias, Metadata, NamedAsset, as_list, specs_of
+from scheduler.sdk.assets import Asset, AssetAlias, Metadata, NamedAsset, as_list, specs_of
 from scheduler.sdk.exceptions import FailTask
 from scheduler.sdk.execution import outside_text
 from scheduler.sdk.execution.instances import DagRun, TaskInstance, moment
