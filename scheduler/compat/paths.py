@@ -4,8 +4,8 @@ from typing import Any
 
 from scheduler.compat import configuration, legacy, timezone
 from scheduler.model import errors, states
-from scheduler.sdk import api, exceptions
-from scheduler.sdk.definitions import assets, outputs, params
+from scheduler.sdk import api, assets, exceptions
+from scheduler.sdk.definitions import outputs, params
 from scheduler.sdk.execution import instances, macros, plugins, triggers, variables, xcom
 from scheduler.sdk.operators import branching
 
