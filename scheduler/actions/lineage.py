@@ -1,7 +1,11 @@
 """The edges between DAGs."""
 
+from dataclasses import replace
+
 from scheduler.actions.workspace import Workspace
-from scheduler.model.spec import Edge
+from scheduler.model.assets import AssetSpec, EventKey
+from scheduler.model.spec import DagSpec, Edge
+from scheduler.rules.lineage import Lineage
 from scheduler.store import snapshots
 
 
@@ -12,8 +16,21 @@ def edges(ws: Workspace, dag_id: str | None = None) -> list[Edge]:
         ws.dag(dag_id)
     with ws.db.read() as tx:
         _, lineage = snapshots.lineage(tx)
+    writers = [(spec.dag_id, asset) for spec in lineage.specs.values() for asset in spec.output_assets]
+    lineage = Lineage(
+        replace(spec, edges=(*spec.edges, *_asset_edges(spec, writers))) for spec in lineage.specs.values()
+    )
     found = lineage.edges
     if dag_id is not None:
         above, below = set(lineage.above(dag_id)), set(lineage.below(dag_id))
         found = [edge for edge in found if edge.downstream in above or edge.upstream in below]
-    return sorted(found, key=lambda edge: (edge.upstream, edge.downstream, edge.task_id))
+    return sorted(found, key=lambda edge: (edge.upstream, edge.downstream, edge.task_id, edge.asset))
+
+
+def _asset_edges(reader: DagSpec, writers: list[tuple[str, AssetSpec]]) -> set[Edge]:
+    return {
+        Edge(dag_id, reader.dag_id, "asset", asset=written.name)
+        for read in reader.input_assets
+        for dag_id, written in writers
+        if read.matches(EventKey(written.name, written.uri, written.name if written.kind == "alias" else None))
+    }

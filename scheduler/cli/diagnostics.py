@@ -57,11 +57,11 @@ def lineage(
 
     found = edges(workspace(), dag_id)
     if output != Format.TABLE:
-        show(list(map(edge_row, found)), output, "upstream downstream kind task_id")
+        show(list(map(edge_row, found)), output, "upstream downstream kind task_id asset")
     elif found:
         print(lineage_as_text(found))
     else:
-        note("There are no edges. A DAG gets them from depends_on, or from an ExternalTaskSensor.")
+        note("There are no edges. A DAG gets them from depends_on, an ExternalTaskSensor or an asset.")
 
 
 @app.command()

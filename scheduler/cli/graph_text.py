@@ -31,6 +31,8 @@ def lineage_as_text(edges: Sequence[Edge]) -> str:
 def _label(edge: Edge) -> str:
     if edge.kind == "depends_on":
         return f"depends_on, lookback {timedelta(seconds=edge.lookback)}" if edge.lookback else "depends_on"
+    if edge.kind == "asset":
+        return f"asset {cell(edge.asset)}"
     if edge.delta is None:
         return f"{edge.kind} {edge.task_id}, dates computed by each run"
     shift = f", {timedelta(seconds=abs(edge.delta))} {'earlier' if edge.delta > 0 else 'later'}" if edge.delta else ""

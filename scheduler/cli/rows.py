@@ -125,6 +125,7 @@ def edge_row(edge: Edge) -> Json:
         "downstream": edge.downstream,
         "kind": edge.kind,
         "task_id": edge.task_id or None,
+        "asset": edge.asset or None,
         "lookback_seconds": edge.lookback,
         "delta_seconds": edge.delta,
     }

@@ -1,6 +1,8 @@
 """Everything that `scheduler` exports."""
 
 from scheduler.model.states import TriggerRule
+from scheduler.sdk.assets import Asset, AssetAlias, AssetAll, AssetAny, Metadata
+from scheduler.sdk.decorators.assets import asset
 from scheduler.sdk.decorators.dags import dag
 from scheduler.sdk.decorators.groups import task_group
 from scheduler.sdk.decorators.tasks import setup, task, teardown
@@ -10,6 +12,7 @@ from scheduler.sdk.definitions.groups import TaskGroup
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.params import Param
 from scheduler.sdk.definitions.schedules import (
+    AssetOrTimeSchedule,
     CronDataIntervalTimetable,
     CronTriggerTimetable,
     DeltaDataIntervalTimetable,
@@ -53,6 +56,11 @@ from scheduler.sdk.operators.sensors import (
 
 __all__ = [
     "DAG",
+    "Asset",
+    "AssetAlias",
+    "AssetAll",
+    "AssetAny",
+    "AssetOrTimeSchedule",
     "BaseBranchOperator",
     "BaseHook",
     "BaseNotifier",
@@ -83,6 +91,7 @@ __all__ = [
     "FileSensor",
     "Label",
     "LatestOnlyOperator",
+    "Metadata",
     "Param",
     "PokeReturnValue",
     "PythonOperator",
@@ -100,6 +109,7 @@ __all__ = [
     "Upstream",
     "Variable",
     "WeekDay",
+    "asset",
     "chain",
     "chain_linear",
     "cross_downstream",

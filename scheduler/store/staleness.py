@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 import sqlalchemy as sa
 
-from scheduler.model.instants import Window
+from scheduler.model.instants import ALL_TIME, Window
 from scheduler.model.records import Run
 from scheduler.model.spec import Edge
 from scheduler.model.states import RunState
@@ -15,7 +15,8 @@ from scheduler.store import tables as t
 _c = t.run.c
 _FRESH = t.run.select().where(
     _c.dag_id == sa.bindparam("dag_id"),
-    _c.logical_date.between(sa.bindparam("start"), sa.bindparam("end")),
+    _c.logical_date.between(sa.bindparam("start"), sa.bindparam("latest")),
+    _c.data_interval_start <= sa.bindparam("end"),
     _c.start_date.is_not(None),
     ~_c.stale,
 )
@@ -51,7 +52,9 @@ def _declared_readers(tx: sa.Connection, lineage: Lineage, edge: Edge, upstream:
     by_overlap = edge.kind == "depends_on"
     window = upstream.window if by_overlap else Window(upstream.logical_date, upstream.data_interval_end)
     dates = lineage.reader_dates(edge, window, window)
-    found = t.records(Run, tx.execute(_FRESH, {"dag_id": edge.downstream, **dates._asdict()}))
+    # A run that assets trigger has its logical date any time after its window.
+    latest = ALL_TIME.end if by_overlap and lineage.specs[edge.downstream].asset_condition else dates.end
+    found = t.records(Run, tx.execute(_FRESH, {"dag_id": edge.downstream, "latest": latest, **dates._asdict()}))
     # Under depends_on a run reads from its start. A sensor's run that hasn't succeeded may still be waiting to read.
     found = [run for run in found if by_overlap or run.state == RunState.SUCCESS]
     recorded = reads.recorded(tx, edge, dates) if found else {}

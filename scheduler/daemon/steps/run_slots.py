@@ -32,7 +32,8 @@ def next_queued(tick: Tick, dag_state: DagState, paced_by: int | None) -> Queued
         inputs = Inputs([]) if has_begun else tick.inputs(dag_id, run.logical_date, run.window, backfill)
         if not inputs.lacks:
             return Queued(run, inputs)
-        runs.change(tick.tx, run, awaits=inputs.awaited())
+        is_unasked = run.run_type in (RunType.SCHEDULED, RunType.ASSET_TRIGGERED) and not run.clear_number
+        runs.change(tick.tx, run, awaits=inputs.awaited(), owed=run.owed or is_unasked)
         tick.wake_at(dag_state, tick.now)  # the schedule may go on past it
     else:
         return None
