@@ -121,6 +121,9 @@ def draft(ws: Workspace, request: Request) -> Draft:
         raise Invalid(
             f"DAG {dag.dag_id!r} uses depends_on_past, so it must run oldest first. Drop ", Field.RUN_BACKWARDS, "."
         )
+    if request.run_backwards and _senses_itself(spec):
+        senses = f"DAG {dag.dag_id!r} has a sensor on its own runs, so it must run oldest first. Drop "
+        raise Invalid(senses, Field.RUN_BACKWARDS, ".")
     now = ws.now()
     first, last, total = _points(ws, request, spec, now)
     failed_only = request.only_failed_tasks and request.reprocess in (Reprocess.NONE, Reprocess.FAILED)
@@ -164,6 +167,11 @@ def draft(ws: Workspace, request: Request) -> Draft:
     return drafted
 
 
+def _senses_itself(spec: DagSpec) -> bool:
+    """With a fixed delta the points are put in order anyway, but a function's dates aren't known beforehand."""
+    return any(edge.upstream == edge.downstream and edge.is_computed for edge in spec.edges)
+
+
 def _plan_parts(ws: Workspace, drafted: Draft) -> None:
     """Choose the points of each DAG. The dry run shows this plan, and it is what runs."""
     asked = drafted.backfill
@@ -205,7 +213,7 @@ def _other_part(asked: Backfill, spec: DagSpec) -> Backfill:
         only_failed_tasks=False,
         max_active_runs=min(DEFAULT_CAP if asked.cap_is_default else asked.max_active_runs, spec.max_active_runs),
         cap_is_default=True,
-        run_backwards=asked.run_backwards and not on_past,
+        run_backwards=asked.run_backwards and not (on_past or _senses_itself(spec)),
         selected=None,
         conf=None,
         start_gap=None,
@@ -310,6 +318,8 @@ def resume_paused(tx: Connection, parts: list[Backfill]) -> None:
     if any(part.state == BackfillState.PAUSED for part in parts):
         for part in parts:
             if part.state not in (BackfillState.SUCCESS, BackfillState.CANCELLED):
+                if other := overlapping(tx, part):
+                    raise overlap_error(other)
                 backfills.resume(tx, part)
                 touch(tx, part.dag_id)
 

@@ -13,8 +13,9 @@ from scheduler.model.instants import Window
 from scheduler.model.limits import POINTS_IN_BACKFILL
 from scheduler.model.records import Dag
 from scheduler.model.spec import DagSpec, Edge
-from scheduler.model.states import DagStatus, RunState
+from scheduler.model.states import DagStatus
 from scheduler.rules.cascade import Points
+from scheduler.rules.gaps import SUCCEEDED
 from scheduler.rules.lineage import Lineage, is_point, is_scheduled, window_at
 from scheduler.rules.timetables.points import timetable
 from scheduler.store import reads, runs, snapshots
@@ -58,8 +59,8 @@ class Plan:
             if is_scheduled(spec, window) and window.end <= self.ws.now() and is_point(spec.schedule, window.start)
         }
         for windows in _batches(sorted(needed)):
-            history = snapshots.history(self.tx, self.dags[edge.upstream], windows)
-            yield from (window.start for window in windows if history.state(window, spec.schedule) != RunState.SUCCESS)
+            coverage = snapshots.history(self.tx, self.dags[edge.upstream], windows).coverage
+            yield from (window.start for window in windows if coverage.state(window, spec.schedule) not in SUCCEEDED)
 
     def cascade(self) -> None:
         """Add every closed window that reads a planned one, through any depth."""

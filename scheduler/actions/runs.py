@@ -173,6 +173,7 @@ def _clear_run(tx: Connection, run: Run, keys: set[TaskKey], paced_by: int | Non
     if run.state == RunState.RUNNING:
         runs.change(tx, run, selected=selected, clear_number=run.clear_number + 1)
         if reads.fresh_readers(tx, run):  # a sensor has read one of its tasks. For other runs, their start does this.
-            staleness.mark_readers(tx, snapshots.lineage(tx)[1], run)
+            all_dags, lineage = snapshots.lineage(tx)
+            staleness.mark_readers(tx, lineage, all_dags.__getitem__, run)
     else:
         runs.requeue(tx, run, selected=selected, paced_by=paced_by, owed=False)

@@ -129,9 +129,11 @@ class StoredData:
             return assets.consumed_by(tx, run) if run else []
 
     @_patient
-    def backfills_to_come(self, dag_id: str, dates: Collection[datetime]) -> dict[datetime, int]:
+    def backfills_to_come(self, dag_id: str, dates: Collection[datetime], own: datetime | None) -> dict[datetime, int]:
         with self.own.db.read() as tx:
-            if not (dates and (plans := backfills.search(tx, dag_id, only_open=True))):
+            plans = backfills.search(tx, dag_id, only_open=True)
+            plans = [plan for plan in plans if not (own and plan.overlaps(own, own))]
+            if not (dates and plans):
                 return {}
             dag = dags.get(tx, dag_id)
             spec = dags.spec(tx, dag.spec_id)

@@ -19,7 +19,7 @@ from scheduler.rules.dag_state import DagState
 from scheduler.rules.inputs import Inputs
 from scheduler.rules.scope import Scope
 from scheduler.rules.slots import Turns
-from scheduler.store import inputs, tasks
+from scheduler.store import inputs, staleness, tasks
 
 # One DAG gets this much of a pass, and the rest in the next, so that the others stay on time.
 RUNS_IN_A_PASS = 32
@@ -77,6 +77,11 @@ class Tick:
     def inputs(self, dag_id: str, logical_date: datetime, window: Window, backfill: Backfill | None) -> Inputs:
         in_flight = self.in_flight
         return inputs.look_up(self.tx, in_flight.lineage, in_flight.dags, dag_id, logical_date, window, backfill)
+
+    def mark_readers_stale(self, run: Run) -> None:
+        in_flight = self.in_flight
+        for reader in staleness.mark_readers(self.tx, in_flight.lineage, lambda name: in_flight.dags[name].dag, run):
+            self.log_run("run_stale", reader, upstream_dag_id=run.dag_id, upstream_run_id=run.run_id)
 
     def note_moved(self, dag_id: str, dates: Window = ALL_TIME) -> None:
         """The runs on these dates have ended, or a backfill has settled that it won't run them."""

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from scheduler.model.instants import TICK, Window
 from scheduler.model.records import Backfill, Run, TaskKey, TaskStates
-from scheduler.model.spec import DagSpec, ScheduleSpec
+from scheduler.model.spec import DagSpec
 from scheduler.model.states import FAILED_TASK, OPEN_RUN, PointOutcome, Reprocess, RunState
 from scheduler.rules import clearing
-from scheduler.rules.gaps import Filled
+from scheduler.rules.gaps import STALE, SUCCEEDED, Coverage
 from scheduler.rules.timetables.points import timetable
 
 
@@ -24,14 +24,8 @@ class History:
     tasks: dict[int, TaskStates]
 
     @cached_property
-    def filled(self) -> Filled:
-        return Filled(self.runs.values())
-
-    def state(self, window: Window, schedule: ScheduleSpec) -> RunState | None:
-        """A window's state is that of its own run. With none, the successes of an earlier schedule may cover it."""
-        if run := self.runs.get(window.start):
-            return run.state
-        return RunState.SUCCESS if schedule.span is None and self.filled.covers(window) else None
+    def coverage(self) -> Coverage:
+        return Coverage(self.runs.values())
 
 
 class Decision(NamedTuple):
@@ -59,11 +53,12 @@ def decide_point(
     backfill: Backfill, spec: DagSpec, window: Window, history: History, *, is_retry: bool = False
 ) -> Decision:
     run = history.runs.get(window.start)
-    behavior = _behavior(backfill, run, is_retry)
+    state = history.coverage.state(window, backfill.schedule)
+    behavior = _behavior(backfill, run, state, is_retry)
     if behavior == Reprocess.STALE and not (run and run.state in OPEN_RUN):
         return Decision(window, PointOutcome.NOT_STALE, run)
     if run is None:
-        done = behavior != Reprocess.COMPLETED and not backfill.group_id and history.state(window, backfill.schedule)
+        done = behavior != Reprocess.COMPLETED and not backfill.group_id and state in SUCCEEDED
         return Decision(window, PointOutcome.ALREADY_EXISTS if done else PointOutcome.CREATED)
     if backfill.group_id and run.state == RunState.QUEUED and not (run.paced_by or run.spec_id or run.clear_number):
         return Decision(window, PointOutcome.CREATED, run)  # it has read nothing yet, and might never get its turn
@@ -86,10 +81,14 @@ def decide_point(
     return Decision(window, PointOutcome.RERUN if clear else PointOutcome.ALREADY_EXISTS, run, frozenset(clear))
 
 
-def _behavior(backfill: Backfill, run: Run | None, is_retry: bool) -> Reprocess:
+def _behavior(backfill: Backfill, run: Run | None, state: str, is_retry: bool) -> Reprocess:
     """Return how this one point is treated. A cascade chose its points, and runs each unless it is fresh by now."""
     asked = Reprocess.FAILED if is_retry else backfill.reprocess_behavior
-    if run and run.stale and (backfill.group_id or (asked == Reprocess.STALE and run.state == RunState.SUCCESS)):
+    is_stale = state == STALE or bool(run and run.stale)
+    if (backfill.group_id and is_stale) or (asked == Reprocess.STALE and state == STALE):
+        return Reprocess.COMPLETED
+    is_short = run and run.state == RunState.SUCCESS and state not in SUCCEEDED  # its run is of an earlier schedule
+    if is_short and (backfill.group_id or asked != Reprocess.STALE):
         return Reprocess.COMPLETED
     return Reprocess.FAILED if backfill.group_id and asked != Reprocess.COMPLETED else asked
 

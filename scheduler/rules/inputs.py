@@ -12,6 +12,7 @@ from scheduler.model.spec import DagSpec, Edge
 from scheduler.model.states import OPEN_RUN, InputState, RunState, TaskState
 from scheduler.model.waits import Lack
 from scheduler.rules.backfill_plan import History
+from scheduler.rules.gaps import SUCCEEDED
 from scheduler.rules.lineage import is_point, is_scheduled
 
 _ON_ITS_WAY = {InputState.IN_FLIGHT, InputState.TO_BE_RUN}
@@ -83,8 +84,7 @@ class Upstream:
         return awaited == {TaskState.SUCCESS}
 
     def _state_of_run(self, window: Window, run: Run | None) -> InputState | None:
-        if not run:
-            return None if self.history.state(window, self.spec.schedule) else InputState.MISSING
-        if run.state in OPEN_RUN:
+        if run and run.state in OPEN_RUN:
             return InputState.WAITING if run.awaits else InputState.IN_FLIGHT
-        return None if run.state == RunState.SUCCESS else InputState(run.state)
+        state = self.history.coverage.state(window, self.spec.schedule)
+        return None if state in SUCCEEDED else InputState(state)

@@ -39,8 +39,11 @@ class Stored(Protocol):
 
     def consumed_events(self, dag_id: str, run_id: str) -> list[AssetEvent]: ...
 
-    def backfills_to_come(self, dag_id: str, dates: Collection[datetime]) -> dict[datetime, int]:
-        """Return those of the dates that an open backfill has yet to run, each with its id."""
+    def backfills_to_come(self, dag_id: str, dates: Collection[datetime], own: datetime | None) -> dict[datetime, int]:
+        """Return those of the dates that an open backfill has yet to run, each with its id.
+
+        The backfill of the `own` date is left out: it may need the asking run's slot before it can go on.
+        """
 
     def note_reads(
         self, dag_id: str, run_id: str, key: TaskKey, try_number: int, seen: Mapping[Read, int | None]

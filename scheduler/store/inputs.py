@@ -12,6 +12,7 @@ from scheduler.model.states import OPEN_BACKFILL, BackfillState, InputState, Poi
 from scheduler.model.waits import Lack
 from scheduler.rules.backfill_plan import History, decide_point
 from scheduler.rules.dag_state import DagState
+from scheduler.rules.gaps import STALE
 from scheduler.rules.inputs import Inputs, Planned, Upstream
 from scheduler.rules.lineage import Lineage, is_point
 from scheduler.store import backfills, reads, snapshots
@@ -55,8 +56,8 @@ def look_up(
             history = snapshots.history(tx, upstream.dag, windows)
             to_run = planned(tx, upstream.spec, _plans(tx, upstream, backfill), windows, history)
             lacks += Upstream(edge, upstream.spec, history, to_run, backfill).lacks(windows)
-            read = filter(None, (history.runs.get(window.start) for window in windows))
-            are_stale |= edge.kind == "depends_on" and any(run.stale for run in read)
+            states = (history.coverage.state(window, upstream.spec.schedule) for window in windows)
+            are_stale |= edge.kind == "depends_on" and STALE in states
     return Inputs(list(dict.fromkeys(lacks)), are_stale)
 
 

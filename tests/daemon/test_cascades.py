@@ -8,7 +8,7 @@ import pytest
 from scheduler import DAG, BashOperator, ExternalTaskMarker, ExternalTaskSensor, Upstream
 from scheduler.actions import backfill_requests, backfills
 from scheduler.cli.rows import dry_run_rows
-from scheduler.model.errors import Conflict
+from scheduler.model.errors import Conflict, Invalid
 from scheduler.model.states import Reprocess
 from tests.support.chains import deploy, ran, stale
 
@@ -200,15 +200,33 @@ def test_a_sensors_delta_shifts_the_window_and_its_run_waits_for_the_rerun(sim):
     assert (sim.started, stale(sim, "b")) == (["a 01-05", "b 01-06"], [])
 
 
-def test_a_marker_makes_an_edge(sim):
+@pytest.mark.parametrize("in_flight", [False, True])
+def test_a_marker_makes_an_edge(sim, in_flight):
     with DAG("a", schedule="@daily", start_date="2026-01-01", auto_register=False) as dag:
         ExternalTaskMarker(task_id="a", external_dag_id="b", external_task_id="b")
     sim.deploy(dag)
     deploy(sim, "b")
     with_history(sim, "a b")
+    if in_flight:
+        sim.clear("2026-01-05", "2026-01-05", "b")
+        sim.step()
     restate(sim, "01-05", "01-05")
     sim.drain()
-    assert sim.started == ["a 01-05", "b 01-05"]
+    assert sim.started[in_flight:] == ["a 01-05", "b 01-05"]
+
+
+def test_unpausing_is_refused_if_another_backfill_has_taken_a_parts_range(diamond):
+    number = restate(diamond, "01-05", "01-07", max_failures=1, max_active_runs=1)
+    diamond.drain("a 01-05")
+    diamond.backfill("2026-01-06", "2026-01-06", "b", reprocess=Reprocess.COMPLETED)
+    with pytest.raises(Conflict, match="of DAG 'b'"):
+        backfills.unpause(diamond.ws, number)
+
+
+def test_a_dag_whose_function_senses_its_own_runs_cannot_run_backwards(sim):
+    sim.deploy(sensing("a", "a", execution_date_fn=lambda date: date - timedelta(days=1)))
+    with pytest.raises(Invalid, match="oldest first"):
+        sim.backfill("2026-01-02", "2026-01-05", "a", run_backwards=True)
 
 
 def test_dags_whose_tasks_wait_for_each_other_run_side_by_side(sim):

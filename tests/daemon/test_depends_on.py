@@ -177,3 +177,61 @@ def test_cancelling_the_upstreams_backfill_frees_the_one_that_waited(chain):
     assert chain.running == []
     backfills.cancel(chain.ws, first)
     assert chain.running == ["b 01-02"]
+
+
+def test_a_cleared_run_that_keeps_a_task_turns_stale_while_it_is_queued(sim):
+    deploy(sim, "up", live=True)
+    sim.deploy(make_dag("down", chain="x y", depends_on=["up"]), live=True)
+    sim.drain()
+    sim.clear("2026-01-10", "2026-01-10", "up")
+    sim.clear("2026-01-10", "2026-01-10", "down", task_regex="y")
+    sim.drain()
+    assert stale(sim, "down") == ["down 01-10"]
+
+
+def test_a_run_that_reads_while_a_manual_run_writes_is_stale(sim):
+    deploy(sim, "up", live=True)
+    deploy(sim, "down", "up", live=True)
+    sim.drain()
+    sim.trigger(dag_id="up")
+    sim.step()
+    sim.backfill("2026-01-10", "2026-01-10", "down", reprocess=Reprocess.STALE)
+    sim.finish("down 01-10")
+    sim.drain()
+    assert stale(sim, "down") == ["down 01-10"]
+
+
+def test_one_hour_of_an_earlier_schedule_is_no_day(sim):
+    deploy(sim, "up", schedule="@hourly")
+    sim.backfill("2026-01-03", "2026-01-03", "up")
+    sim.drain()
+    deploy(sim, "up")
+    deploy(sim, "down", "up")
+    sim.backfill("2026-01-03", "2026-01-03", "down")
+    assert sim.running == []
+    sim.backfill("2026-01-03", "2026-01-03", "up")
+    sim.finish("up 01-03")
+    assert sim.running == ["down 01-03"]
+
+
+def test_a_reader_of_an_earlier_schedule_turns_stale(sim):
+    deploy(sim, "up")
+    deploy(sim, "down", "up", schedule="@weekly")
+    sim.backfill("2026-01-04", "2026-01-04", "down", fill_upstream=True)
+    sim.drain()
+    deploy(sim, "down", "up")
+    sim.clear("2026-01-07", "2026-01-07", "up")
+    sim.drain()
+    assert stale(sim, "down") == [f"down 01-{day:02}" for day in range(4, 11)]
+
+
+def test_a_run_of_an_earlier_schedule_wakes_the_reader_of_the_window_that_it_completes(sim):
+    deploy(sim, "up", schedule="0 6 * * *")
+    sim.backfill("2026-01-02", "2026-01-04", "up")
+    sim.drain("up 01-03")
+    deploy(sim, "up")
+    deploy(sim, "down", "up")
+    sim.trigger("2026-01-03", "down")
+    sim.clear("2026-01-03 06:00", "2026-01-03 06:00", "up")
+    sim.finish("up 01-03")
+    assert sim.running == ["down 01-03"]

@@ -12,6 +12,7 @@ from scheduler.model.states import BackfillState, DagStatus, Event, RunState, Ru
 from scheduler.rules import clearing
 from scheduler.rules.active_run import CANCELLED_WHILE_STUCK, ActiveRun, Ending
 from scheduler.rules.dag_state import DagState
+from scheduler.rules.timetables.points import timetable
 from scheduler.store import backfills, dags, runs, snapshots, tasks
 
 _GONE = "its DAG is no longer in the DAG folder"
@@ -111,7 +112,7 @@ def _end_run(tick: Tick, dag_state: DagState, active: ActiveRun, ending: Ending)
     tick.save_tasks(active)
     del dag_state.runs[run.id]
     runs.change(tick.tx, run, state=state, end_date=tick.now, reason=reason, owed=False, stopping=False)
-    tick.note_moved(run.dag_id, Window(run.logical_date, max(run.logical_date, run.data_interval_end - TICK)))
+    _tell_readers(tick, dag_state, run)
     tick.log_run("run_ended", run, "warning" if failed else "info", state=state, reason=reason)
     if failed and run.paced_by:
         backfill = dag_state.backfills[run.paced_by]
@@ -122,6 +123,17 @@ def _end_run(tick: Tick, dag_state: DagState, active: ActiveRun, ending: Ending)
         queue_callback(tick, dag_state, active, None, Event.FAILURE if failed else Event.SUCCESS, reason)
     if rest_is_owed:
         queue_the_rest(tick, dag_state, run)
+
+
+def _tell_readers(tick: Tick, dag_state: DagState, run: Run) -> None:
+    schedule = dag_state.spec.schedule
+    edges = tick.in_flight.lineage.out_of(run.dag_id)
+    # A run of an earlier schedule may complete a window of today's that begins before it.
+    first = timetable(schedule).floor(run.logical_date) if edges and schedule.repeats else run.logical_date
+    tick.note_moved(run.dag_id, Window(first, max(run.logical_date, run.data_interval_end - TICK)))
+    if not run.on_point and any(edge.kind == "depends_on" for edge in edges):
+        # It gives its window no state, so readers have not waited while it wrote.
+        tick.mark_readers_stale(run)
 
 
 def _pause_after_failures(tick: Tick, dag_state: DagState) -> None:

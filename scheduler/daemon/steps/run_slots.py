@@ -11,7 +11,7 @@ from scheduler.model.states import RunState, RunType, TaskState
 from scheduler.rules.active_run import ActiveRun
 from scheduler.rules.dag_state import DagState
 from scheduler.rules.inputs import Inputs
-from scheduler.store import dags, runs, staleness, tasks
+from scheduler.store import dags, runs, tasks
 
 
 class Queued(NamedTuple):
@@ -92,8 +92,7 @@ def _update_staleness(tick: Tick, spec: DagSpec, run: Run, rows: list[TaskInstan
         stale = any(task.state == TaskState.SUCCESS and task.task_id in reading for task in rows)
     if stale != run.stale:
         runs.change(tick.tx, run, stale=stale)
-    for reader in staleness.mark_readers(tick.tx, lineage, run):
-        tick.log_run("run_stale", reader, upstream_dag_id=run.dag_id, upstream_run_id=run.run_id)
+    tick.mark_readers_stale(run)
 
 
 def _store_as_started(tick: Tick, dag_state: DagState, run: Run) -> None:

@@ -169,8 +169,9 @@ class ExternalTaskSensor(BaseSensorOperator):
         dates = self._dates(context)
         ti = context.get("ti")
         is_backfill = isinstance(ti, TaskInstance) and context["dag_run"].run_type == RunType.BACKFILL
+        own = arguments.in_utc(context["logical_date"]) if is_backfill and self.external_dag_id == self.dag_id else None
         # This comes first: a backfill may start a run between the two looks, but can't take one back.
-        to_come = host.stored().backfills_to_come(self.external_dag_id, dates) if is_backfill else {}
+        to_come = host.stored().backfills_to_come(self.external_dag_id, dates, own) if is_backfill else {}
         for date, backfill_id in to_come.items():
             self._hold(f"{self._name(date)}, which backfill {backfill_id} has yet to run")
         runs = {date: host.stored().run(self.external_dag_id, date) for date in dates}
