@@ -76,9 +76,26 @@ class _Module(ModuleType):
         raise AttributeError(_unsupported(path))
 
 
+def _fall_back_on_our_table(module: ModuleType) -> None:
+    """A name that works without the package must still work once it is installed."""
+    own_lookup = module.__getattr__
+
+    def look_up(name: str) -> Any:
+        try:
+            return own_lookup(name)
+        except (AttributeError, ImportError):
+            if name not in MODULES[_COMPAT_SDK]:
+                raise
+            return MODULES[_COMPAT_SDK][name]
+
+    vars(module)["__getattr__"] = look_up
+
+
 class _ProviderLoader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         super().exec_module(module)
+        if module.__name__ == _COMPAT_SDK:
+            _fall_back_on_our_table(module)
         _restore_dropped(module)
 
 

@@ -80,7 +80,7 @@ def test_the_reprocess_table(sim, behavior, expected):
         assert sim.tasks(run["run_id"], key="try_number") == {"t": 2 if outcome == "rerun" else 1}
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize(("db", "seed"), [*(("sqlite", seed) for seed in range(6)), ("postgres", 6)], indirect=["db"])
 def test_a_dry_run_equals_what_then_runs(sim, seed):
     dice = random.Random(seed)
     schedules = ["@daily", "0 6,18 * * *", timedelta(hours=9), "0 0 * * 1-5"]

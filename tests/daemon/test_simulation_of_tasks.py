@@ -204,7 +204,11 @@ class Story:
         assert len([workload for workload in self.tasks.started if workload.dag_id == "other"]) == 2 * len(DAYS)
 
 
-@pytest.mark.parametrize("part", range(len(PARTS)), ids=PARTS)
+@pytest.mark.parametrize(
+    ("db", "part"),
+    [*(("sqlite", part) for part in range(len(PARTS))), ("postgres", 1), ("postgres", 2)],
+    indirect=["db"],
+)
 def test_simulation_of_tasks(tmp_path, db, request, part):
     count = request.config.getoption("--simulations")
     rounds = range(count // len(PARTS) if count else 2 if db.file else 1)

@@ -47,7 +47,12 @@ with DAG("report", schedule="@weekly", **DATES):
 """
 
 
-@pytest.mark.parametrize("readers", [DECLARED, SENSED], ids=["depends_on", "sensors"])
+@pytest.mark.parametrize(
+    ("database_url", "readers"),
+    [("sqlite", DECLARED), ("postgres", SENSED)],
+    ids=["depends_on", "sensors"],
+    indirect=["database_url"],
+)
 def test_five_changed_days_reach_the_weekly_total(site, readers):
     def sql(statement):
         with closing(sqlite3.connect(site.home / "warehouse.db", timeout=60)) as db, db:
@@ -92,34 +97,34 @@ with DAG("down", schedule="@daily", start_date=START):
 """
 
 
-def test_what_a_function_really_read_is_what_turns_stale_and_cascades(site):
-    site.write(LATE_READER)
-    site.ok("backfill create --dag-id up --from-date 2026-01-01 --to-date 2026-01-04 --wait")
-    site.ok("backfill create --dag-id down --from-date 2026-01-03 --to-date 2026-01-04 --wait")
+def test_what_a_function_really_read_is_what_turns_stale_and_cascades(local):
+    local.write(LATE_READER)
+    local.ok("backfill create --dag-id up --from-date 2026-01-01 --to-date 2026-01-04 --wait")
+    local.ok("backfill create --dag-id down --from-date 2026-01-03 --to-date 2026-01-04 --wait")
     rerun = "backfill create --dag-id up --from-date 2026-01-02 --to-date 2026-01-02 --reprocess-behavior completed"
-    site.ok(rerun, "--wait")
-    gaps = site.rows("dags gaps down --from-date 2026-01-03 --to-date 2026-01-04")
+    local.ok(rerun, "--wait")
+    gaps = local.rows("dags gaps down --from-date 2026-01-03 --to-date 2026-01-04")
     assert [(gap["kind"], gap["from_date"][:10], gap["count"]) for gap in gaps] == [("stale", "2026-01-04", 1)]
-    plan = [(row["dag_id"], row["logical_date"][:10]) for row in site.rows(rerun, "--cascade", "--dry-run")]
+    plan = [(row["dag_id"], row["logical_date"][:10]) for row in local.rows(rerun, "--cascade", "--dry-run")]
     assert ("down", "2026-01-04") in plan and ("down", "2026-01-03") not in plan
 
 
-def test_a_backfills_sensor_waits_for_a_rerun_to_come_without_timing_out(site):
-    site.write(LATE_READER)
-    site.ok("backfill create --dag-id up --from-date 2026-01-01 --to-date 2026-01-01 --wait")
-    site.ok("backfill create --dag-id up --from-date 2026-01-01 --to-date 2026-01-01 --reprocess-behavior completed")
-    site.ok("backfill pause 2")
-    site.ok("backfill create --dag-id down --from-date 2026-01-03 --to-date 2026-01-03")
-    scheduler = site.scheduler()
+def test_a_backfills_sensor_waits_for_a_rerun_to_come_without_timing_out(local):
+    local.write(LATE_READER)
+    local.ok("backfill create --dag-id up --from-date 2026-01-01 --to-date 2026-01-01 --wait")
+    local.ok("backfill create --dag-id up --from-date 2026-01-01 --to-date 2026-01-01 --reprocess-behavior completed")
+    local.ok("backfill pause 2")
+    local.ok("backfill create --dag-id down --from-date 2026-01-03 --to-date 2026-01-03")
+    scheduler = local.scheduler()
     until(lambda: len(scheduler.events("task_rescheduled")) >= 2)
-    assert "which backfill 2 has yet to run" in site.ok("dags why down").out
-    site.ok("backfill unpause 2")
-    until(lambda: site.states("down") == ["success"])
-    assert site.rows("dags gaps down --from-date 2026-01-03 --to-date 2026-01-03") == []
+    assert "which backfill 2 has yet to run" in local.ok("dags why down").out
+    local.ok("backfill unpause 2")
+    until(lambda: local.states("down") == ["success"])
+    assert local.rows("dags gaps down --from-date 2026-01-03 --to-date 2026-01-03") == []
 
 
-def test_check_finds_an_unknown_upstream_and_a_cycle_and_lineage_lists_the_edges(site):
-    site.write(
+def test_check_finds_an_unknown_upstream_and_a_cycle_and_lineage_lists_the_edges(local):
+    local.write(
         """
         DAG("a", schedule="@daily", depends_on=["b"])
         DAG("b", schedule="@daily", depends_on=[Upstream("a", lookback=timedelta(days=1))])
@@ -127,13 +132,13 @@ def test_check_finds_an_unknown_upstream_and_a_cycle_and_lineage_lists_the_edges
         DAG("ingest", schedule="@daily")
     """.replace("DAG(", "with DAG(").replace(")\n", "): EmptyOperator(task_id='t')\n")
     )
-    checked = site.call("dags check")
+    checked = local.call("dags check")
     assert checked.status == 1 and "wait for each other" in checked.out and "Did you mean 'ingest'" in checked.out
-    edges = [(row["upstream"], row["downstream"], row["lookback_seconds"]) for row in site.rows("dags lineage a")]
+    edges = [(row["upstream"], row["downstream"], row["lookback_seconds"]) for row in local.rows("dags lineage a")]
     assert edges == [("a", "b", 86400), ("b", "a", 0)]
 
 
-def test_a_test_run_does_not_wait_for_its_upstream(site):
-    site.bash_dag("touch ran", dag="depends_on=['up']")
-    site.ok("dags test d 2026-01-01")
-    assert (site.home / "ran").exists()
+def test_a_test_run_does_not_wait_for_its_upstream(local):
+    local.bash_dag("touch ran", dag="depends_on=['up']")
+    local.ok("dags test d 2026-01-01")
+    assert (local.home / "ran").exists()

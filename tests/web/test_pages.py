@@ -31,7 +31,7 @@ def test_every_route_but_health_needs_the_token_and_no_other_site_can_use_the_co
         ("get", path) for path in ("/", "/openapi.json", "/dags/d", f"{RUN}/log.txt?task=t", "/static/%2e%2e/app.py")
     ]
     let_in = {path: reply.status_code for m, path in asked if (reply := web.request(m, path)).status_code != 401}
-    assert (len(asked), let_in) == (20, {"/api/v2/monitor/health": 200, "/static/%2e%2e/app.py": 404})
+    assert (len(asked), let_in) == (24, {"/api/v2/monitor/health": 200, "/static/%2e%2e/app.py": 404})
     assert web.get("/", headers={"Authorization": "Bearer tökén".encode()}).status_code == 401
     assert web.get("/login?token=wrong").status_code == 401
 
