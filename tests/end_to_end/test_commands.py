@@ -67,7 +67,8 @@ def test_an_empty_listing_is_an_empty_array(local):
 
 class TestListings:
     @pytest.fixture(scope="class", autouse=True)
-    def created(self, shared):
+    @classmethod
+    def created(cls, shared):
         shared.bash_dag("true")
         shared.write("DAG(", "broken.py")
         created = shared.ok(CREATE, "2026-01-02")

@@ -36,7 +36,8 @@ BAD_FILES = {
 
 class TestBadFiles:
     @pytest.fixture(scope="class")
-    def found(self, shared):
+    @classmethod
+    def found(cls, shared):
         shared.set(parse_timeout=1)
         for name, (source, _) in BAD_FILES.items():
             shared.write(source, f"{name}.py")

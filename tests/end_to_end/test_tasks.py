@@ -74,12 +74,14 @@ def test_conf_stays_text(local):
 @pytest.mark.parametrize("fork", [True, False], ids=["forked", "fresh interpreter"], scope="class")
 class TestWaysOfEnding:
     @pytest.fixture(scope="class")
-    def shared(self, fork, tmp_path_factory):
+    @classmethod
+    def shared(cls, fork, tmp_path_factory):
         with closing(Site(tmp_path_factory.mktemp("endings") / "project")) as site:
             yield site
 
     @pytest.fixture(scope="class")
-    def tasks(self, shared, fork):
+    @classmethod
+    def tasks(cls, shared, fork):
         shared.write(f"""
             import ctypes, threading
             if not {fork}:

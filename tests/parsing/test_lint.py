@@ -64,7 +64,8 @@ def write_hazards(site):
 
 class TestHazards:
     @pytest.fixture(scope="class")
-    def found(self, shared):
+    @classmethod
+    def found(cls, shared):
         write_hazards(shared)
         return {(Path(row["file"]).name, row["line"], row["rule"]) for row in shared.rows("dags check")}
 
@@ -114,4 +115,5 @@ def test_check_warns_of_what_would_be_ignored_or_never_found(local):
 
 def test_the_examples_pass_the_strict_check(local):
     shutil.copytree(Path(__file__).parents[2] / "dags", local.home / "dags", dirs_exist_ok=True)
-    assert local.ok("dags check --strict").err == "3 file(s) checked: 0 error(s), 0 warning(s).\n"
+    count = len(list((local.home / "dags").glob("*.py")))
+    assert local.ok("dags check --strict").err == f"{count} file(s) checked: 0 error(s), 0 warning(s).\n"
