@@ -14,6 +14,7 @@ from typing import Any, NoReturn
 from scheduler.compat import airflow
 from scheduler.model.project import Project
 from scheduler.parsing import reader
+from scheduler.process import messages
 from scheduler.process.channel import Channel
 from scheduler.process.messages import ReadFile, RenderTask, RunAttempt, Supervise, TestTask, UseProject
 from scheduler.sdk import host
@@ -23,6 +24,7 @@ from scheduler.task_runner import fresh_attempt, on_terminal, supervisor
 def serve(control: socket.socket) -> None:
     """Fork a child for each socket that the scheduler sends, until the scheduler is gone."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    messages.prepare_decoding()
     gc.freeze()  # Otherwise each child's first collection would copy every page.
     while True:
         _, descriptors, _, _ = socket.recv_fds(control, 1, 1)

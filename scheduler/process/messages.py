@@ -168,3 +168,9 @@ def from_json(body: object) -> Message | None:
         return decode(kind, body)
     except ValueError as error:
         return Unreadable(str(error))
+
+
+def prepare_decoding() -> None:
+    """The codec studies each type when it first meets it. A fork server does that once, for all its children."""
+    for name in _KINDS:
+        from_json({"kind": name})
