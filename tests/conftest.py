@@ -1,3 +1,4 @@
+import zlib
 from contextlib import closing
 from functools import cache
 
@@ -18,8 +19,29 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+    parser.addoption("--both-databases", action="store_true", help="run every test that can on SQLite and on Postgres")
     parser.addoption("--pipeline-days", type=int, default=6, help="days that the providers' pipeline backfills, to 31")
     parser.addoption("--simulations", type=int, metavar="N", help="run N random simulations, not the seeded few")
+
+
+def pytest_collection_modifyitems(config, items):
+    """To save time, most tests that can run on both databases run on one, which their name decides.
+
+    Those of the store and of earlier releases always run on both, and so do all in a run of simulations.
+    """
+    if config.getoption("--both-databases") or config.getoption("--simulations"):
+        return
+    names = {item.nodeid for item in items}
+
+    def is_wanted(item):
+        on_sqlite, on_postgres = item.nodeid.replace("postgres", "sqlite"), item.nodeid.replace("sqlite", "postgres")
+        has_twin = on_sqlite != on_postgres and names.issuperset([on_sqlite, on_postgres])
+        if not has_twin or item.path.parent.name in ("store", "compatibility"):
+            return True
+        return item.nodeid == (on_sqlite if zlib.crc32(on_sqlite.encode()) % 3 else on_postgres)
+
+    config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
+    items[:] = filter(is_wanted, items)
 
 
 @pytest.fixture(scope="session")
