@@ -204,7 +204,6 @@ def _plan_parts(ws: Workspace, drafted: Draft) -> None:
 
 def _other_part(asked: Backfill, spec: DagSpec) -> Backfill:
     """The tasks, conf and rate that were asked for are for the DAG that was named."""
-    on_past = any(task.depends_on_past for task in spec.tasks.values())
     return replace(
         asked,
         dag_id=spec.dag_id,
@@ -213,7 +212,7 @@ def _other_part(asked: Backfill, spec: DagSpec) -> Backfill:
         only_failed_tasks=False,
         max_active_runs=min(DEFAULT_CAP if asked.cap_is_default else asked.max_active_runs, spec.max_active_runs),
         cap_is_default=True,
-        run_backwards=asked.run_backwards and not (on_past or _senses_itself(spec)),
+        run_backwards=asked.run_backwards and not (spec.depends_on_past or _senses_itself(spec)),
         selected=None,
         conf=None,
         start_gap=None,

@@ -1,7 +1,7 @@
 """A DAG's closed windows: what became of each, and where the gaps are."""
 
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from scheduler.actions.backfill_requests import overlap_error
 from scheduler.actions.dates import check_order, note_bare_date
@@ -32,7 +32,7 @@ def window_states(
     closed = last_closed(ws, spec)
     end = min(closed, last.at if last else spec.end_date or closed)
     with ws.db.read() as tx:
-        start = first.at if first else begins_at(spec) or runs.first_date(tx, dag_id) or closed
+        start = first.at if first else spec.begins_at or runs.first_date(tx, dag_id) or closed
     if count_points(spec, start, end, POINTS_IN_BACKFILL) > POINTS_IN_BACKFILL:
         raise Invalid(
             f"There are over {POINTS_IN_BACKFILL:,} windows since {start:%Y-%m-%d}. Give a later ", Field.FROM_DATE, "."
@@ -47,10 +47,6 @@ def last_closed(ws: Workspace, spec: DagSpec) -> datetime:
 def count_points(spec: DagSpec, first: datetime, last: datetime, limit: int) -> int:
     """Count the points in a range, but stop soon after `limit`."""
     return timetable(spec.schedule).count(first, last, limit)
-
-
-def begins_at(spec: DagSpec) -> datetime | None:
-    return spec.start_date and spec.start_date - timedelta(seconds=spec.schedule.span or 0)
 
 
 def states_between(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, Literal
 
@@ -124,6 +124,15 @@ class DagSpec:
     @property
     def output_assets(self) -> list[AssetSpec]:
         return [outlet for task in self.tasks.values() for outlet in task.outlets]
+
+    @property
+    def begins_at(self) -> datetime | None:
+        """Return the earliest logical date that `start_date` allows. A trigger timetable's windows reach back."""
+        return self.start_date and self.start_date - timedelta(seconds=self.schedule.span or 0)
+
+    @cached_property
+    def depends_on_past(self) -> bool:
+        return any(task.depends_on_past for task in self.tasks.values())
 
     @cached_property
     def downstream(self) -> dict[str, list[str]]:

@@ -126,7 +126,7 @@ def is_point(schedule: ScheduleSpec, date: datetime) -> bool:
 
 def is_scheduled(spec: DagSpec, window: Window) -> bool:
     """Say whether the window lies within the DAG's own dates."""
-    begins = spec.start_date and spec.start_date - timedelta(seconds=spec.schedule.span or 0)
+    begins = spec.begins_at
     return not (begins and window.start < begins) and not (spec.end_date and window.start > spec.end_date)
 
 

@@ -48,11 +48,8 @@ def next_window(dag: Dag, spec: DagSpec, now: datetime) -> Next | None:
 def _next_repeat(dag: Dag, spec: DagSpec, now: datetime) -> Next:
     points = timetable(spec.schedule)
     cursor = dag.cursor
-    if spec.start_date:
-        # For a trigger timetable, start_date bounds the firings.
-        earliest = spec.start_date - timedelta(seconds=spec.schedule.span or 0)
-        if cursor is None or cursor < earliest:
-            cursor = points.ceiling(earliest)
+    if spec.begins_at and (cursor is None or cursor < spec.begins_at):
+        cursor = points.ceiling(spec.begins_at)
     window = latest = points.last_closed(now)
     following = points.resume(cursor) if cursor else latest
     if cursor:

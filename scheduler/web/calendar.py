@@ -72,7 +72,7 @@ def _span(zoom: str, at: datetime) -> tuple[datetime, datetime]:
 
 
 def calendar(ws: Workspace, dag: Dag, spec: DagSpec, zoom: str | None, at: datetime | None) -> Calendar:
-    closed, begins = history.last_closed(ws, spec), history.begins_at(spec)
+    closed, begins = history.last_closed(ws, spec), spec.begins_at
     at = min(at or spec.end_date or closed, closed)
     sizes = {name: history.count_points(spec, *_span(name, at), MOST_WINDOWS) for name in ZOOMS}
     offered = [name for name, size in sizes.items() if size <= MOST_WINDOWS]

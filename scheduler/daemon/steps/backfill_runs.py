@@ -146,7 +146,7 @@ def _held(
         return waiting._replace(awaits=inputs.awaited(backwards=backfill.run_backwards))
     if backfill.group_id and decision.outcome == PointOutcome.IN_FLIGHT:  # that run may have read the old data
         return waiting._replace(awaits=point.logical_date)
-    if any(task.depends_on_past for task in dag_state.spec.tasks.values()):
+    if dag_state.spec.depends_on_past:
         before = reached[-1] if reached else backfills.point_before(tick.tx, backfill, point.logical_date)
         if before and before.outcome == PointOutcome.BLOCKED:
             return blocked
