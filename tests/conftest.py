@@ -1,13 +1,17 @@
+import sys
+import tempfile
 import zlib
 from contextlib import closing
 from functools import cache
 
 import pytest
+import sqlalchemy as sa
 from hypothesis import HealthCheck, settings
 
 from scheduler.model.project import Project, Settings
 from scheduler.store.database import Database
 from scheduler.store.schema import ensure_schema
+from tests.support import warm
 from tests.support.inline_dags import Inline
 from tests.support.postgres import Cluster, find_binaries
 from tests.support.sim import Sim
@@ -20,6 +24,7 @@ settings.load_profile("seeded")
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
     parser.addoption("--both-databases", action="store_true", help="run every test that can on SQLite and on Postgres")
+    parser.addoption("--cold", action="store_true", help="start every process as a fresh interpreter")
     parser.addoption("--pipeline-days", type=int, default=6, help="days that the providers' pipeline backfills, to 31")
     parser.addoption("--simulations", type=int, metavar="N", help="run N random simulations, not the seeded few")
 
@@ -42,6 +47,22 @@ def pytest_collection_modifyitems(config, items):
 
     config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
     items[:] = filter(is_wanted, items)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def warm_servers(request):
+    if request.config.getoption("--cold") or sys.platform != "linux":
+        yield
+        return
+    with tempfile.TemporaryDirectory(prefix="minisched-warm-") as folder, warm.servers(folder):
+        warm.folder = folder
+        yield
+
+
+@pytest.fixture(autouse=True)
+def cold(request, monkeypatch):
+    if request.node.get_closest_marker("cold"):
+        monkeypatch.setattr(warm, "folder", None)
 
 
 @pytest.fixture(scope="session")
@@ -72,7 +93,10 @@ def migrated(request, tmp_path_factory):
     @cache
     def make(kind):
         url = "sqlite:///test.db" if kind == "sqlite" else request.getfixturevalue("cluster").new_database("shared")
-        ensure_schema(db := Database(Project(tmp_path_factory.mktemp(kind), Settings(database_url=url))))
+        db = Database(Project(tmp_path_factory.mktemp(kind), Settings(database_url=url)))
+        if db.file:  # as for the tests' Postgres, since no power is cut here
+            sa.event.listen(db.engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous = OFF"))
+        ensure_schema(db)
         return db
 
     return make

@@ -12,7 +12,7 @@ from scheduler.process.wakeup import wake_scheduler
 from scheduler.store import control, dags, locks
 from scheduler.store.database import Database
 
-_MOMENT_SECONDS = 5
+_MOMENT_SECONDS = 5  # for which a listing waits for a scheduler to read the files
 
 
 def refresh(project: Project, db: Database, dag_id: str | None = None, *, retry: bool = False) -> None:
@@ -21,7 +21,8 @@ def refresh(project: Project, db: Database, dag_id: str | None = None, *, retry:
     With `retry`, the files that failed to import are read again unless that DAG is in good order.
     """
     folder = Folder(project)
-    deadline = time.monotonic() + _MOMENT_SECONDS
+    # A command on one DAG would be wrong without that DAG's file, so it waits for as long as a reading may take.
+    deadline = time.monotonic() + _MOMENT_SECONDS + (project.settings.parse_timeout if dag_id else 0)
     while True:
         with db.read() as tx:
             active, host = locks.scheduler_is_active(db, tx), control.get(tx).host

@@ -4,6 +4,7 @@ After a signal, SIGKILL may follow in a moment. Such an outcome is therefore not
 the callbacks run in another process.
 """
 
+import os
 import signal
 import time
 from dataclasses import replace
@@ -63,6 +64,26 @@ class _SigtermHandler:
             raise Stopped
         self.task_expects_timeout = _names_timeout(frame)
         raise TaskTimeout(timed_out(self._workload.timeout).reason)
+
+
+def _hold_sigterm(how: int) -> None:
+    if isinstance(signal.getsignal(signal.SIGTERM), _SigtermHandler):
+        signal.pthread_sigmask(how, [signal.SIGTERM])
+
+
+def _restore_sigterm() -> None:
+    if isinstance(signal.getsignal(signal.SIGTERM), _SigtermHandler):
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
+
+
+# A task's own forks die of SIGTERM, as `multiprocessing` counts on. Python drops a signal that a handler of its own
+# catches in the middle of a fork, so it is held back until then.
+os.register_at_fork(
+    before=lambda: _hold_sigterm(signal.SIG_BLOCK),
+    after_in_parent=lambda: _hold_sigterm(signal.SIG_UNBLOCK),
+    after_in_child=_restore_sigterm,
+)
 
 
 def _names_timeout(frame: FrameType | None) -> bool:

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from scheduler.catalog import refresh
 from tests.support.site import HEADER_LINES, until
 
 
@@ -166,3 +167,10 @@ def test_a_chain_of_five_thousand_tasks_runs(local):
     local.ok("dags trigger d -l 2026-01-01")
     local.until_idle()
     assert list(local.task_states().values()) == ["success"] * 5000
+
+
+def test_a_command_waits_for_the_scheduler_to_read_its_dags_slow_file(local, monkeypatch):
+    monkeypatch.setattr(refresh, "_MOMENT_SECONDS", 0)
+    local.scheduler()
+    local.write("time.sleep(0.5)\nwith DAG('d'): EmptyOperator(task_id='t')")
+    assert local.rows("dags trigger d")[0]["dag_id"] == "d"

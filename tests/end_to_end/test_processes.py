@@ -59,6 +59,21 @@ def test_a_task_that_has_forked_ends_though_its_supervisor_was_killed(local, end
     until(lambda: local.states() == [state] and not alive(fork))
 
 
+def test_a_tasks_fork_dies_of_sigterm_as_in_any_program(local):
+    local.write("""
+        import multiprocessing
+        def t():
+            for _ in range(20):
+                (fork := multiprocessing.Process(target=time.sleep, args=[60])).start()
+                fork.terminate()
+                fork.join(10)
+                assert fork.exitcode == -15
+        with DAG("d"): task(t)()
+    """)
+    assert rows_of_test(local)["t"]["state"] == "success"
+
+
+@pytest.mark.cold
 @pytest.mark.parametrize("method", ["multiprocessing", "multiprocessing.get_context('spawn')"])
 def test_a_pool_of_processes_works(local, method):
     local.write("def double(x): return 2 * x", "maths.py", header="")

@@ -19,6 +19,7 @@ import typer.main
 from scheduler.cli import main
 from scheduler.model.project import Project, Settings
 from scheduler.store.database import Database
+from tests.support import warm
 
 EXE = str(Path(sys.executable).with_name("minisched"))
 HEADER = """\
@@ -61,7 +62,9 @@ class Done(NamedTuple):
     err: str
 
 
-class Process(subprocess.Popen):
+class Started:
+    """A command that runs in the background, with its output in a file."""
+
     path: Path
 
     @property
@@ -73,14 +76,21 @@ class Process(subprocess.Popen):
         return [entry for entry in entries if name in (None, entry["event"])]
 
 
+class ColdProcess(Started, subprocess.Popen):
+    pass
+
+
+class WarmProcess(Started, warm.Forked):
+    pass
+
+
 class Site:
     executable = EXE
 
     def __init__(self, home, database_url=None):
         self.home, self.processes = home, []
         (home / "dags").mkdir(parents=True)
-        self.env = {k: v for k, v in os.environ.items() if not k.startswith(("MINISCHED", "AIRFLOW", "PYTHONDONT"))}
-        self.env |= {"MINISCHED_HOME": str(home), "SITE": str(home)}
+        self.env = warm.plain_environment() | {"MINISCHED_HOME": str(home), "SITE": str(home)}
         if database_url:
             self.set(database_url=database_url)
 
@@ -139,9 +149,14 @@ class Site:
 
     def start(self, command="scheduler --log-format json", *more, **options):
         path = self.home / f"output-{len(self.processes)}"
-        with path.open("w") as output:
-            usual = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output, "env": self.env}
-            process = Process([self.executable, *command.split(), *more], cwd=self.home, **usual | options)
+        arguments, env = [*command.split(), *more], options.pop("env", self.env)
+        with path.open("w") as output, open(os.devnull) as null:
+            if self.executable == EXE and not options and warm.can_start(env):
+                streams = [stream.fileno() for stream in (null, output, output)]
+                process = WarmProcess("command", arguments, env, self.home, streams)
+            else:
+                usual = {"stdin": null, "stdout": output, "stderr": output, "env": env, "cwd": self.home}
+                process = ColdProcess([self.executable, *arguments], **usual | options)
         process.path = path
         self.processes.append(process)
         return process
@@ -181,7 +196,9 @@ class Site:
         found = []
         for process in psutil.process_iter():
             with suppress(psutil.Error):
-                if process.environ().get("SITE") == str(self.home) and process.pid != os.getpid():
+                # A forked process shows the environment of the server that it came from.
+                is_forked_here = warm.__file__ in process.cmdline() and self.home.parent in Path(process.cwd()).parents
+                if is_forked_here or (process.environ().get("SITE") == str(self.home) and process.pid != os.getpid()):
                     found.append(process)
         return found
 
