@@ -1,4 +1,4 @@
-"""Kills the scheduler and restarts Postgres during a cascade, beside a live schedule.
+"""Kills the scheduler and restarts Postgres during a cascade, beside a live schedule that updates an asset.
 
     python -m benchmarks.soak [--postgres] [--kills 200] [--restarts 10] [--seed 1]
 
@@ -25,6 +25,7 @@ CAP, STEP = 4, 2
 DAGS = """
 MARK = "echo {0} {{{{ dag.dag_id }}}} {{{{ logical_date.int_timestamp }}}} {{{{ task.task_id }}}} >> $SITE/marks"
 COMMAND = f"{MARK.format('begin')}; sleep 0.$((RANDOM % 3)); {MARK.format('end')}"
+TICK = Asset("ticks")
 def mark(dag, logical_date):
     for word in ("begin", "end"):
         with open(os.environ["SITE"] + "/marks", "a") as file:
@@ -34,7 +35,12 @@ with DAG("reader", schedule="0 */4 * * *", start_date=datetime(2010, 1, 1), depe
 with DAG("old", schedule="@hourly", start_date=datetime(2010, 1, 1)):
     BashOperator(task_id="a", bash_command=COMMAND) >> PythonOperator(task_id="b", python_callable=mark)
 with DAG("live", schedule=timedelta(seconds=STEP), start_date=LIVE, catchup=True, is_paused_upon_creation=False):
-    BashOperator(task_id="a", bash_command=COMMAND) >> PythonOperator(task_id="b", python_callable=mark)
+    BashOperator(task_id="a", bash_command=COMMAND) >> PythonOperator(task_id="b", python_callable=mark, outlets=[TICK])
+def consume(triggering_asset_events):
+    with open(os.environ["SITE"] + "/consumed", "a") as file:
+        file.writelines(f"{event.source_run_id}\\n" for event in triggering_asset_events[TICK])
+with DAG("on_ticks", schedule=[TICK], is_paused_upon_creation=False):
+    PythonOperator(task_id="t", python_callable=consume)
 """
 
 
@@ -62,7 +68,7 @@ def disturb(site, cluster, args):
         active = standby
     site.ok("backfill cancel 1")
     site.ok("dags pause live")
-    until(lambda: not site.rows("dags list-runs --state running --limit 1"))
+    until(lambda: not site.sql("select 1 from run where state = 'running' or dag_id = 'on_ticks' and state = 'queued'"))
     active.terminate()
     active.wait()
     return takeovers
@@ -76,7 +82,8 @@ def judge(site):
     edges = {("begin", "a"): 1, ("end", "b"): -1}
     in_flight = accumulate(edges.get((word, task), 0) for word, dag, _, task in marks if dag == "old")
     gaps = [b - a != step for dag, step in (("old", 3600), ("live", STEP)) for a, b in pairwise(points[dag])]
-    states = Counter(run["state"] for run in site.rows("dags list-runs"))
+    states = Counter(run["state"] for run in site.rows("dags list-runs") if run["dag_id"] in points)
+    sent, consumed = Counter(run["run_id"] for run in site.rows("dags list-runs live")), Counter(site.lines("consumed"))
     figures = {"tasks": len(marks) // 2, "backfill_runs": len(points["old"]), "live_runs": len(points["live"])}
     order = {tuple(mark): index for index, mark in enumerate(marks)}
     read_too_early = sum(
@@ -86,6 +93,8 @@ def judge(site):
     )
     faults = {
         "inputs_read_too_early": read_too_early,
+        "events_lost": (sent - consumed).total(),
+        "events_repeated": (consumed - sent).total(),
         "no_reader_ran": not points["reader"],
         "tasks_run_twice": sum(count > 1 for count in counts.values()),
         "marks_missing": len(expected - counts.keys()),

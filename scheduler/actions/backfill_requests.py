@@ -1,42 +1,26 @@
-"""Checking, previewing and storing a request for a backfill."""
+"""Checking a request for a backfill, which gives its draft."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
-from typing import NamedTuple
 
-from sqlalchemy import Connection
-
-from scheduler.actions.cascades import Plan
+from scheduler.actions.cascades import plan_parts
 from scheduler.actions.dates import check_order, left_out_by_bare_date
+from scheduler.actions.drafts import Draft
 from scheduler.actions.workspace import Workspace, check_params, select_tasks
-from scheduler.model.errors import Conflict, Invalid
+from scheduler.model.errors import Invalid
 from scheduler.model.instants import TICK, TypedDate
-from scheduler.model.limits import LARGEST_NUMBER, POINTS_IN_BACKFILL
-from scheduler.model.messages import Field, Message, NewBackfill, SteerBackfill, SteerDag
-from scheduler.model.records import Backfill, Dag
+from scheduler.model.limits import BACKFILL_CAP, LARGEST_NUMBER, POINTS_IN_BACKFILL
+from scheduler.model.messages import Field, NewBackfill, SteerDag
+from scheduler.model.records import Backfill
 from scheduler.model.spec import DagSpec, Json
-from scheduler.model.states import BackfillState, PointOutcome, Reprocess
-from scheduler.rules.backfill_plan import Decision, decide_point, seconds_for, windows_ahead
-from scheduler.rules.cascade import Points, whole
+from scheduler.model.states import Reprocess
 from scheduler.rules.timetables.points import timetable
-from scheduler.rules.workers import backfill_share, ready_slots
-from scheduler.store import backfills, dags, runs, snapshots, workers
-from scheduler.store.database import touch
+from scheduler.store import dags, runs
 
-DEFAULT_CAP = 10
 _RATE = re.compile(r"(?P<runs>\d+(\.\d+)?)\s*(runs?\s*)?(/|per)\s*(?P<units>\d*)\s*(?P<unit>[a-z]+?)s?")
 _UNITS = {"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60}
 _UNITS |= {"h": 3600, "hr": 3600, "hour": 3600, "d": 86400, "day": 86400}
-# What makes two requests the same one.
-_IDENTITY = (
-    *("from_date", "to_date", "reprocess_behavior", "only_failed_tasks"),
-    *("max_active_runs", "run_backwards", "selected", "conf", "max_failures", "start_gap"),
-    *("cascade", "fill_upstream"),
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,26 +41,6 @@ class Request:
     cascade: bool = False
     fill_upstream: bool = False
     to_field: Field = Field.TO_DATE  # what the person calls the to date, for the notes
-
-
-@dataclass
-class Draft:
-    backfill: Backfill
-    dag: Dag
-    spec: DagSpec
-    points: Points | None = None  # in a cascade, those that this part runs
-    others: list["Draft"] = field(default_factory=list)  # the cascade's other parts
-
-    @property
-    def parts(self) -> list["Draft"]:
-        return [self, *self.others]
-
-
-class DryRun(NamedTuple):
-    to_run: list[tuple[str, Decision]]  # each with its DAG's id
-    tally: Counter[PointOutcome]  # of the points that were looked at
-    total: int
-    seconds: float | None  # that it should take, if the DAG has run before
 
 
 def check_count(name: Field, count: int | None) -> None:
@@ -121,7 +85,7 @@ def draft(ws: Workspace, request: Request) -> Draft:
         raise Invalid(
             f"DAG {dag.dag_id!r} uses depends_on_past, so it must run oldest first. Drop ", Field.RUN_BACKWARDS, "."
         )
-    if request.run_backwards and _senses_itself(spec):
+    if request.run_backwards and spec.senses_itself:
         senses = f"DAG {dag.dag_id!r} has a sensor on its own runs, so it must run oldest first. Drop "
         raise Invalid(senses, Field.RUN_BACKWARDS, ".")
     now = ws.now()
@@ -137,7 +101,7 @@ def draft(ws: Workspace, request: Request) -> Draft:
         total=total,
         reprocess_behavior=Reprocess.FAILED if failed_only else request.reprocess,
         only_failed_tasks=failed_only,
-        max_active_runs=request.max_active_runs or min(DEFAULT_CAP, spec.max_active_runs),
+        max_active_runs=request.max_active_runs or min(BACKFILL_CAP, spec.max_active_runs),
         cap_is_default=request.max_active_runs is None,
         run_backwards=request.run_backwards,
         selected=sorted(chosen) if len(chosen) < len(spec.tasks) else None,
@@ -163,60 +127,8 @@ def draft(ws: Workspace, request: Request) -> Draft:
         _note_stale_runs(ws, backfill)
     drafted = Draft(backfill, dag, spec)
     if request.cascade or request.fill_upstream:
-        _plan_parts(ws, drafted)
+        plan_parts(ws, drafted)
     return drafted
-
-
-def _senses_itself(spec: DagSpec) -> bool:
-    """With a fixed delta the points are put in order anyway, but a function's dates aren't known beforehand."""
-    return any(edge.upstream == edge.downstream and edge.is_computed for edge in spec.edges)
-
-
-def _plan_parts(ws: Workspace, drafted: Draft) -> None:
-    """Choose the points of each DAG. The dry run shows this plan, and it is what runs."""
-    asked = drafted.backfill
-    ws.refresh()
-    with ws.db.read() as tx:
-        plan = Plan(ws, tx, *snapshots.lineage(tx))
-        # A run in flight may have read the old data, so it is waited for and then rerun.
-        in_flight_too = asked.reprocess_behavior == Reprocess.COMPLETED
-        decisions = _decisions(tx, drafted)
-        plan.add(asked.dag_id, (decision.window.start for decision in decisions if decision.runs or in_flight_too))
-        if left_alone := asked.total - len(plan.points[asked.dag_id]):
-            ws.note(f"{left_alone} window(s) of {asked.dag_id} in the range are left alone, by ", Field.REPROCESS, ".")
-        if asked.fill_upstream:
-            plan.fill_upstream(asked.dag_id, windows_ahead(asked))
-        if asked.cascade:
-            plan.cascade()
-    for dag_id in plan.lineage.below(*plan.points):
-        if dag_id != asked.dag_id and plan.points.get(dag_id):
-            spec = plan.lineage.specs[dag_id]
-            drafted.others.append(Draft(_other_part(asked, spec), plan.dags[dag_id], spec))
-    for part in drafted.parts:
-        backfill = part.backfill
-        part.points = plan.points[backfill.dag_id]
-        if stretches := part.points.stretches:
-            backfill.first_point, backfill.last_point = stretches[0][0], stretches[-1][1]
-        backfill.total = len(part.points)
-        backfill.cursor = backfill.first_point if backfill.run_backwards else backfill.last_point
-        backfill.retrying = True
-
-
-def _other_part(asked: Backfill, spec: DagSpec) -> Backfill:
-    """The tasks, conf and rate that were asked for are for the DAG that was named."""
-    return replace(
-        asked,
-        dag_id=spec.dag_id,
-        schedule=spec.schedule,
-        reprocess_behavior=Reprocess.STALE,
-        only_failed_tasks=False,
-        max_active_runs=min(DEFAULT_CAP if asked.cap_is_default else asked.max_active_runs, spec.max_active_runs),
-        cap_is_default=True,
-        run_backwards=asked.run_backwards and not (spec.depends_on_past or _senses_itself(spec)),
-        selected=None,
-        conf=None,
-        start_gap=None,
-    )
 
 
 def _points(ws: Workspace, request: Request, spec: DagSpec, now: datetime) -> tuple[datetime, datetime, int]:
@@ -255,122 +167,3 @@ def _note_stale_runs(ws: Workspace, backfill: Backfill) -> None:
             restate,
             ".",
         )
-
-
-def preview(ws: Workspace, drafted: Draft) -> Iterator[Decision]:
-    """Yield what would become of each point, were it reached now."""
-    with ws.db.read() as tx:
-        if other := overlapping(tx, drafted.backfill):
-            ws.note(
-                f"Backfill {other.main_id} is open and overlaps this range, ",
-                "so this one would be refused until that ends.",
-            )
-        yield from _decisions(tx, drafted)
-
-
-def _decisions(tx: Connection, drafted: Draft) -> Iterator[Decision]:
-    ahead = windows_ahead(drafted.backfill) if drafted.points is None else drafted.points.windows()
-    while windows := list(islice(ahead, 5000)):
-        history = snapshots.history(tx, drafted.dag, windows)
-        for window in windows:
-            if drafted.points is None:
-                yield decide_point(drafted.backfill, drafted.spec, window, history)
-            else:
-                run = history.runs.get(window.start)
-                yield Decision(window, PointOutcome.RERUN if run else PointOutcome.CREATED, run)
-
-
-def create(ws: Workspace, drafted: Draft, *, attach: bool = False) -> Backfill:
-    """Store the backfill. With `attach`, an open one that was asked for in the same words goes on instead."""
-    backfill = drafted.backfill
-    with ws.change(*(part.dag.dag_id for part in drafted.parts)) as tx:
-        if not (attach and (same := _same_request(tx, backfill))):
-            for part in drafted.parts:
-                _store(tx, part, backfill)
-            return backfill
-        resume_paused(tx, backfills.parts(tx, same))
-    ws.note(f"Going on with backfill {same.id}, which is the same request.")
-    return same
-
-
-def _store(tx: Connection, part: Draft, first: Backfill) -> None:
-    if other := overlapping(tx, part.backfill):
-        raise overlap_error(other)
-    backfills.insert(tx, part.backfill)
-    if part.points is not None:
-        backfills.change(tx, part.backfill, group_id=first.id)
-        backfills.plan_points(tx, part.backfill, (window.start for window in part.points.windows()))
-
-
-def _same_request(tx: Connection, backfill: Backfill) -> Backfill | None:
-    for main_id in {other.main_id for other in backfills.search(tx, only_open=True)}:
-        other = backfills.get(tx, main_id)
-        if other.dag_id == backfill.dag_id and all(
-            getattr(other, name) == getattr(backfill, name) for name in _IDENTITY
-        ):
-            return other
-    return None
-
-
-def resume_paused(tx: Connection, parts: list[Backfill]) -> None:
-    """Let the paused parts go on, and with them any that gave up waiting for those."""
-    if any(part.state == BackfillState.PAUSED for part in parts):
-        for part in parts:
-            if part.state not in (BackfillState.SUCCESS, BackfillState.CANCELLED):
-                if other := overlapping(tx, part):
-                    raise overlap_error(other)
-                backfills.resume(tx, part)
-                touch(tx, part.dag_id)
-
-
-def overlapping(tx: Connection, backfill: Backfill) -> Backfill | None:
-    for other in backfills.search(tx, backfill.dag_id, only_open=True):
-        if backfill.total and other.id != backfill.id and other.overlaps(backfill.first_point, backfill.last_point):
-            return other
-    return None
-
-
-def overlap_error(other: Backfill) -> Conflict:
-    finish: Message = ("Let it end",)
-    if other.state == BackfillState.PAUSED:
-        finish = "To finish it, ", SteerBackfill("retry", other.main_id)
-    return Conflict(
-        f"Backfill {other.main_id} of DAG {other.dag_id!r} is {other.state}, and its points, from "
-        f"{other.first_point.isoformat()} to {other.last_point.isoformat()}, overlap these. ",
-        *finish,
-        ", or else ",
-        SteerBackfill("cancel", other.main_id),
-        ".",
-    )
-
-
-def dry_run(ws: Workspace, drafted: Draft, most: int | None = None) -> DryRun:
-    """With `most`, only so many points are looked at."""
-    to_run: list[tuple[str, Decision]] = []
-    tally: Counter[PointOutcome] = Counter()
-    seconds = []
-    for part in drafted.parts:
-        count = len(to_run)
-        for decision in islice(preview(ws, part), most):
-            tally[decision.outcome] += 1
-            if decision.runs:
-                to_run.append((part.dag.dag_id, decision))
-        if count := len(to_run) - count:
-            seconds.append(estimate(ws, part, count))
-    total = whole([part.backfill for part in drafted.parts]).total
-    return DryRun(to_run, tally, total, max(filter(None, seconds), default=None))  # the parts run side by side
-
-
-def estimate(ws: Workspace, drafted: Draft, count: int) -> float | None:
-    """Return the seconds that so many runs should take, if the DAG has run before."""
-    backfill = drafted.backfill
-    with ws.db.read() as tx:
-        each, at_once = runs.usual_seconds(tx, backfill.dag_id), runs_at_once(ws, tx, backfill)
-    return None if each is None else seconds_for(count, each, at_once, backfill.start_gap)
-
-
-def runs_at_once(ws: Workspace, tx: Connection, backfill: Backfill) -> int:
-    """Return how many of its runs can work at once, under its cap and in the slots that backfills may fill."""
-    settings = ws.project.settings
-    slots = min(settings.parallelism, ready_slots(workers.in_use(tx) or ()) or settings.parallelism)
-    return min(backfill.max_active_runs, backfill_share(slots, settings))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from scheduler.actions.backfill_requests import runs_at_once
+from scheduler.actions.drafts import runs_at_once
 from scheduler.actions.workspace import Workspace
 from scheduler.model.messages import SeeLog
 from scheduler.model.records import Backfill

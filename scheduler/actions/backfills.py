@@ -1,12 +1,13 @@
-"""Steering backfills."""
+"""Storing backfills, and steering them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sqlalchemy import Connection
 
-from scheduler.actions.backfill_requests import check_count, overlap_error, overlapping, parse_rate, resume_paused
+from scheduler.actions.backfill_requests import check_count, parse_rate
 from scheduler.actions.backfill_status import BackfillStatus, describe, parts_of
+from scheduler.actions.drafts import Draft
 from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import Conflict, Invalid
 from scheduler.model.messages import Field, Message, SteerBackfill
@@ -15,6 +16,74 @@ from scheduler.model.states import OPEN_BACKFILL, BackfillState, RunState
 from scheduler.rules.active_run import CANCELLED_WHILE_STUCK
 from scheduler.rules.cascade import whole
 from scheduler.store import backfills, dags, runs
+from scheduler.store.database import touch
+
+# What makes two requests the same one.
+_IDENTITY = (
+    *("from_date", "to_date", "reprocess_behavior", "only_failed_tasks"),
+    *("max_active_runs", "run_backwards", "selected", "conf", "max_failures", "start_gap"),
+    *("cascade", "fill_upstream"),
+)
+
+
+def create(ws: Workspace, drafted: Draft, *, attach: bool = False) -> Backfill:
+    """Store the backfill. With `attach`, an open one that was asked for in the same words goes on instead."""
+    backfill = drafted.backfill
+    with ws.change(*(part.dag.dag_id for part in drafted.parts)) as tx:
+        if not (attach and (same := _same_request(tx, backfill))):
+            for part in drafted.parts:
+                _store(tx, part, backfill)
+            return backfill
+        _resume_paused(tx, backfills.parts(tx, same))
+    ws.note(f"Going on with backfill {same.id}, which is the same request.")
+    return same
+
+
+def _store(tx: Connection, part: Draft, first: Backfill) -> None:
+    _refuse_overlap(tx, part.backfill)
+    backfills.insert(tx, part.backfill)
+    if part.points is not None:
+        backfills.change(tx, part.backfill, group_id=first.id)
+        backfills.plan_points(tx, part.backfill, (window.start for window in part.points.windows()))
+
+
+def _same_request(tx: Connection, backfill: Backfill) -> Backfill | None:
+    for main_id in {other.main_id for other in backfills.search(tx, only_open=True)}:
+        other = backfills.get(tx, main_id)
+        if other.dag_id == backfill.dag_id and all(
+            getattr(other, name) == getattr(backfill, name) for name in _IDENTITY
+        ):
+            return other
+    return None
+
+
+def _resume_paused(tx: Connection, parts: list[Backfill]) -> None:
+    """Let the paused parts go on, and with them any that gave up waiting for those."""
+    if any(part.state == BackfillState.PAUSED for part in parts):
+        for part in parts:
+            if part.state not in (BackfillState.SUCCESS, BackfillState.CANCELLED):
+                _refuse_overlap(tx, part)
+                backfills.resume(tx, part)
+                touch(tx, part.dag_id)
+
+
+def _refuse_overlap(tx: Connection, backfill: Backfill) -> None:
+    if other := backfills.overlapping(tx, backfill):
+        raise overlap_error(other)
+
+
+def overlap_error(other: Backfill) -> Conflict:
+    finish: Message = ("Let it end",)
+    if other.state == BackfillState.PAUSED:
+        finish = "To finish it, ", SteerBackfill("retry", other.main_id)
+    return Conflict(
+        f"Backfill {other.main_id} of DAG {other.dag_id!r} is {other.state}, and its points, from "
+        f"{other.first_point.isoformat()} to {other.last_point.isoformat()}, overlap these. ",
+        *finish,
+        ", or else ",
+        SteerBackfill("cancel", other.main_id),
+        ".",
+    )
 
 
 @contextmanager
@@ -42,7 +111,7 @@ def pause(ws: Workspace, backfill_id: int) -> BackfillStatus:
 
 def unpause(ws: Workspace, backfill_id: int) -> BackfillStatus:
     with _steer(ws, backfill_id, "unpaused") as (tx, parts):
-        resume_paused(tx, parts)
+        _resume_paused(tx, parts)
     ws.mention_scheduler()
     return describe(ws, backfill_id)
 
@@ -86,8 +155,7 @@ def retry(ws: Workspace, backfill_id: int) -> BackfillStatus:
     count = 0
     with _steer(ws, backfill_id, "retried", BackfillState.FAILED, BackfillState.CANCELLED) as (tx, parts):
         for part in (part for part in parts if part.state != BackfillState.SUCCESS):
-            if other := overlapping(tx, part):
-                raise overlap_error(other)
+            _refuse_overlap(tx, part)
             # A cancel hands queued runs over to the DAG's own cap, so the record of those is out of date.
             handed_over = [RunState.QUEUED] if part.state == BackfillState.CANCELLED else []
             count += backfills.reopen_points(tx, part, [RunState.FAILED, *handed_over])

@@ -1,26 +1,75 @@
 """Planning a cascade: which windows of which DAGs it runs."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from itertools import islice
 
 from sqlalchemy import Connection
 
+from scheduler.actions.drafts import Draft, decisions
 from scheduler.actions.workspace import Workspace
+from scheduler.model.batches import batches
 from scheduler.model.errors import Invalid
 from scheduler.model.instants import Window
-from scheduler.model.limits import POINTS_IN_BACKFILL
-from scheduler.model.records import Dag
+from scheduler.model.limits import BACKFILL_CAP, POINTS_IN_BACKFILL
+from scheduler.model.messages import Field
+from scheduler.model.records import Backfill, Dag
 from scheduler.model.spec import DagSpec, Edge
-from scheduler.model.states import DagStatus
+from scheduler.model.states import DagStatus, Reprocess
+from scheduler.rules.backfill_plan import windows_ahead
 from scheduler.rules.cascade import Points
 from scheduler.rules.gaps import SUCCEEDED
 from scheduler.rules.lineage import Lineage, is_point, is_scheduled, window_at
 from scheduler.rules.timetables.points import timetable
 from scheduler.store import reads, runs, snapshots
 
-_AT_ONCE = 5000  # windows
+
+def plan_parts(ws: Workspace, drafted: Draft) -> None:
+    """Choose the points of each DAG. The dry run shows this plan, and it is what runs."""
+    asked = drafted.backfill
+    ws.refresh()
+    with ws.db.read() as tx:
+        plan = Plan(ws, tx, *snapshots.lineage(tx))
+        if asked.reprocess_behavior == Reprocess.COMPLETED:
+            # Runs in flight are among them: one may have read the old data, so it is waited for and then rerun.
+            plan.add(asked.dag_id, (window.start for window in windows_ahead(asked)))
+        else:
+            plan.add(asked.dag_id, (decision.window.start for decision in decisions(tx, drafted) if decision.runs))
+        if left_alone := asked.total - len(plan.points[asked.dag_id]):
+            ws.note(f"{left_alone} window(s) of {asked.dag_id} in the range are left alone, by ", Field.REPROCESS, ".")
+        if asked.fill_upstream:
+            plan.fill_upstream(asked.dag_id, windows_ahead(asked))
+        if asked.cascade:
+            plan.cascade()
+    for dag_id in plan.lineage.below(*plan.points):
+        if dag_id != asked.dag_id and plan.points.get(dag_id):
+            spec = plan.lineage.specs[dag_id]
+            drafted.others.append(Draft(_other_part(asked, spec), plan.dags[dag_id], spec))
+    for part in drafted.parts:
+        backfill = part.backfill
+        part.points = plan.points[backfill.dag_id]
+        if stretches := part.points.stretches:
+            backfill.first_point, backfill.last_point = stretches[0][0], stretches[-1][1]
+        backfill.total = len(part.points)
+        backfill.cursor = backfill.first_point if backfill.run_backwards else backfill.last_point
+        backfill.retrying = True
+
+
+def _other_part(asked: Backfill, spec: DagSpec) -> Backfill:
+    """The tasks, conf and rate that were asked for are for the DAG that was named."""
+    return replace(
+        asked,
+        dag_id=spec.dag_id,
+        schedule=spec.schedule,
+        reprocess_behavior=Reprocess.STALE,
+        only_failed_tasks=False,
+        max_active_runs=min(BACKFILL_CAP if asked.cap_is_default else asked.max_active_runs, spec.max_active_runs),
+        cap_is_default=True,
+        run_backwards=asked.run_backwards and not (spec.depends_on_past or spec.senses_itself),
+        selected=None,
+        conf=None,
+        start_gap=None,
+    )
 
 
 @dataclass
@@ -46,7 +95,7 @@ class Plan:
             points = needing if reader == dag_id else self.points.get(reader)
             for edge in self.lineage.into(reader) if points else ():
                 if points and edge.upstream in order[position + 1 :] and self._can_run(edge.upstream):
-                    for windows in _batches(points.windows()):
+                    for windows in batches(points.windows()):
                         self.add(edge.upstream, self._unfinished(edge, windows))
 
     def _unfinished(self, edge: Edge, readers: list[Window]) -> Iterator[datetime]:
@@ -58,7 +107,7 @@ class Plan:
             for window in self.lineage.reads(edge, reader.start, reader, recorded.get(reader.start, ()))
             if is_scheduled(spec, window) and window.end <= self.ws.now() and is_point(spec.schedule, window.start)
         }
-        for windows in _batches(sorted(needed)):
+        for windows in batches(sorted(needed)):
             coverage = snapshots.history(self.tx, self.dags[edge.upstream], windows).coverage
             yield from (window.start for window in windows if coverage.state(window, spec.schedule) not in SUCCEEDED)
 
@@ -73,7 +122,7 @@ class Plan:
                         "Other runs of it may be left stale."
                     )
                 elif self._can_run(edge.downstream):
-                    self.add(edge.downstream, sorted(self._readers(edge)))
+                    self.add(edge.downstream, self._readers(edge))
 
     def _readers(self, edge: Edge) -> set[datetime]:
         planned = self.points[edge.upstream]
@@ -104,9 +153,3 @@ class Plan:
         if not (repeats := self.lineage.specs[dag_id].schedule.repeats):
             self.ws.note(f"{dag_id} has no repeating schedule, so it has no windows to run, and is left out.")
         return repeats
-
-
-def _batches(windows: Iterable[Window]) -> Iterator[list[Window]]:
-    rest = iter(windows)
-    while some := list(islice(rest, _AT_ONCE)):
-        yield some

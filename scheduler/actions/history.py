@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from scheduler.actions.backfill_requests import overlap_error
+from scheduler.actions.backfills import overlap_error
 from scheduler.actions.dates import check_order, note_bare_date
 from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import Invalid

@@ -95,6 +95,6 @@ def _rules(ws: Workspace, tx: Connection, dag_id: str, has_scheduler: bool) -> W
 
     def lacks_of(run: Run) -> list[waits.Lack]:
         backfill = dag_state.backfills.get(run.paced_by or 0)
-        return inputs.look_up(tx, lineage, dag_states, dag_id, run.logical_date, run.window, backfill).lacks
+        return inputs.Lookup(tx, lineage, dag_states).inputs(dag_id, run.logical_date, run.window, backfill).lacks
 
     return Why(dag_state, slots, pool_sizes, workers_in_use, now, lacks_of)

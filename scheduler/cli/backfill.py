@@ -12,8 +12,8 @@ from scheduler.model.states import Reprocess
 from scheduler.wording.figures import duration
 
 if TYPE_CHECKING:
-    from scheduler.actions.backfill_requests import Draft
     from scheduler.actions.backfill_status import BackfillStatus
+    from scheduler.actions.drafts import Draft
     from scheduler.actions.workspace import Workspace
 
 app = group("Run a DAG for past dates, beside its live schedule.")
@@ -118,18 +118,18 @@ def create(
 
 
 def carry_out(ws: "Workspace", drafted: "Draft", output: Format, *, dry_run: bool, wait: bool) -> None:
-    from scheduler.actions import backfill_requests, backfill_status
+    from scheduler.actions import backfill_status, backfills, drafts
 
     if dry_run:
         from scheduler.cli.rows import dry_run_rows
         from scheduler.wording.backfills import summary
 
-        plan = backfill_requests.dry_run(ws, drafted)
+        plan = drafts.dry_run(ws, drafted)
         by_dag = "dag_id " if drafted.others else ""
         show(dry_run_rows(plan), output, f"{by_dag}logical_date data_interval_start? data_interval_end action")
         note(f"Dry run: {summary(plan)} Nothing was stored.")
         return
-    backfill = backfill_requests.create(ws, drafted, attach=wait)
+    backfill = backfills.create(ws, drafted, attach=wait)
     if wait:
         from scheduler.cli.progress import follow
 

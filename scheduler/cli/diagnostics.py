@@ -92,9 +92,9 @@ def _draw(states: list[tuple[datetime, str]]) -> None:
 
 
 def _mark_of(states: set[str]) -> str:
+    """Return the mark of a day whose windows are in these states."""
     if "stale" in states and states <= {"stale", "success"}:
         return "~"
-    """Return the mark of a day whose windows are in these states."""
     if "failed" in states:
         return "X"
     if states & {"queued", "running"}:

@@ -1,7 +1,7 @@
 """Results as the rows that commands print. Their keys are the JSON keys, which programs rely on."""
 
-from scheduler.actions.backfill_requests import DryRun
 from scheduler.actions.backfill_status import BackfillStatus, PointStatus
+from scheduler.actions.drafts import DryRun
 from scheduler.actions.upkeep import Status
 from scheduler.actions.views import DagView
 from scheduler.cli.words import command, say

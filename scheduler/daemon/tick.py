@@ -9,17 +9,17 @@ from sqlalchemy import Connection
 
 from scheduler.daemon.in_flight import InFlight
 from scheduler.executors import Executor
-from scheduler.model.instants import ALL_TIME, Window
+from scheduler.model.instants import ALL_TIME, TICK, Window
 from scheduler.model.log import Log
 from scheduler.model.records import UNMAPPED, Attempt, Backfill, Callback, Run, TaskInstance
 from scheduler.model.states import BUSY_TASK, ENDED_TASK, TaskState
 from scheduler.model.workloads import Outcome, Workload
 from scheduler.rules.active_run import ActiveRun
 from scheduler.rules.dag_state import DagState
-from scheduler.rules.inputs import Inputs
 from scheduler.rules.scope import Scope
 from scheduler.rules.slots import Turns
-from scheduler.store import inputs, staleness, tasks
+from scheduler.store import staleness, tasks
+from scheduler.store.inputs import Lookup
 
 # One DAG gets this much of a pass, and the rest in the next, so that the others stay on time.
 RUNS_IN_A_PASS = 32
@@ -44,6 +44,7 @@ class Tick:
     outcomes: dict[str, Outcome] = field(default_factory=dict)  # those that this pass takes in, by token
 
     moved: dict[str, Window] = field(default_factory=dict)  # by DAG, the dates whose readers are to look again
+    stalled: dict[str, Window] = field(default_factory=dict)  # the same, but only for readers in a cascade
 
     # To be stored at the end of the pass
     opened: list[Attempt] = field(default_factory=list)
@@ -74,9 +75,9 @@ class Tick:
             timers, dag_id = self.in_flight.timers, dag_state.dag.dag_id
             timers[dag_id] = min(at, timers.get(dag_id, at))
 
-    def inputs(self, dag_id: str, logical_date: datetime, window: Window, backfill: Backfill | None) -> Inputs:
-        in_flight = self.in_flight
-        return inputs.look_up(self.tx, in_flight.lineage, in_flight.dags, dag_id, logical_date, window, backfill)
+    @property
+    def lookup(self) -> Lookup:
+        return Lookup(self.tx, self.in_flight.lineage, self.in_flight.dags)
 
     def mark_readers_stale(self, run: Run) -> None:
         in_flight = self.in_flight
@@ -86,6 +87,11 @@ class Tick:
     def note_moved(self, dag_id: str, dates: Window = ALL_TIME) -> None:
         """The runs on these dates have ended, or a backfill has settled that it won't run them."""
         self.moved[dag_id] = dates.joined(self.moved.get(dag_id, dates))
+
+    def note_stalled(self, run: Run) -> None:
+        """The run can't go on just now, so a cascade that waits for it may have to give up."""
+        dates = Window(run.logical_date, max(run.logical_date, run.data_interval_end - TICK))
+        self.stalled[run.dag_id] = dates.joined(self.stalled.get(run.dag_id, dates))
 
     def carry_out(self, log: Log) -> None:
         for workload in self.workloads:

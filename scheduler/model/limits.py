@@ -2,6 +2,7 @@
 
 TASKS_IN_DAG = 20_000
 POINTS_IN_BACKFILL = 1_000_000
+BACKFILL_CAP = 10  # runs in flight, unless more are asked for
 CONF_BYTES = 64 * 1024
 CONF_DEPTH = 50
 XCOM_BYTES = 4 * 1024**2  # of one attempt, in all

@@ -134,6 +134,11 @@ class DagSpec:
     def depends_on_past(self) -> bool:
         return any(task.depends_on_past for task in self.tasks.values())
 
+    @property
+    def senses_itself(self) -> bool:
+        """Say whether it reads its own runs at dates that aren't known beforehand, so that it must run oldest first."""
+        return any(edge.upstream == edge.downstream and edge.is_computed for edge in self.edges)
+
     @cached_property
     def downstream(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {task_id: [] for task_id in self.tasks}

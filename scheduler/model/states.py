@@ -74,7 +74,7 @@ class InputState(StrEnum):
     FAILED = "failed"
     PARTIAL = "partial"
     IN_FLIGHT = "in flight"
-    WAITING = "waiting"  # its run lacks an input in turn
+    WAITING = "waiting"  # its run lacks an input in turn, or needs a person
     TO_BE_RUN = "to be run"  # by an open backfill
     BLOCKED = "blocked"  # the same cascade can't run it
     NO_WINDOWS = "no windows"  # there is no such DAG, or it has no repeating schedule

@@ -182,7 +182,13 @@ def body_of(project: Project, token: str) -> Workload | Outcome | None:
 
 def is_over(project: Project, token: str) -> bool:
     """Say, without interfering, whether someone else's attempt has been started and has ended."""
-    return os.path.exists(f"{project.claims}/{token}.run") and living_pid(project, token) is None
+    claim = Claim.open(project, token, "run")
+    if not claim:
+        return False
+    try:
+        return not claim.is_held()
+    finally:
+        claim.close()
 
 
 def age(project: Project, token: str) -> float:

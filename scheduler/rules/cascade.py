@@ -5,10 +5,11 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
-from heapq import merge
+from itertools import pairwise
 from operator import itemgetter
 
-from scheduler.model.instants import Window
+from scheduler.model.batches import batches
+from scheduler.model.instants import TICK, Window
 from scheduler.model.records import Backfill
 from scheduler.model.spec import ScheduleSpec
 from scheduler.model.states import BackfillState
@@ -33,14 +34,22 @@ class Points:
         self.stretches: list[tuple[datetime, datetime]] = []  # each one's first and last point
 
     def add(self, dates: Iterable[datetime]) -> None:
-        """The dates come earliest first."""
         joined: list[tuple[datetime, datetime]] = []
-        for first, last in merge(self.stretches, ((date, date) for date in dates)):
+        for first, last in sorted([*self.stretches, *self._stretches_of(dates)]):
             if joined and first <= self._timetable.after(joined[-1][1]):
                 joined[-1] = joined[-1][0], max(last, joined[-1][1])
             else:
                 joined.append((first, last))
         self.stretches = joined
+
+    def _stretches_of(self, dates: Iterable[datetime]) -> Iterator[tuple[datetime, datetime]]:
+        for batch in map(sorted, batches(dates)):
+            first, following = batch[0], self._timetable.forward(batch[0] + TICK)
+            for last, date in pairwise(batch):
+                if date != next(following):
+                    yield first, last
+                    first, following = date, self._timetable.forward(date + TICK)
+            yield first, batch[-1]
 
     def __contains__(self, date: datetime) -> bool:
         index = bisect_right(self.stretches, date, key=itemgetter(0))

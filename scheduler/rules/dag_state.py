@@ -76,6 +76,12 @@ class DagState:
         root = self.root_cause(active.run)
         return None if root.state in OPEN_RUN else root
 
+    def needs_a_person(self, run: Run) -> bool:
+        """Say whether an open run waits behind a failed one, or for its DAG to be unpaused."""
+        if active := self.runs.get(run.id):
+            return self.dead_end(active) is not None
+        return run.owed and self.dag.is_paused and not run.paced_by
+
     def awaited(self, backfill_id: int) -> list[Run]:
         """Return the earlier runs that hold up a backfill through `depends_on_past`."""
         blocked = []

@@ -1,6 +1,6 @@
 """Whether a run may read an upstream window yet."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
@@ -49,6 +49,7 @@ class Upstream:
     history: History
     planned: Mapping[datetime, Planned]  # empty for a live run, which no plan holds up
     reader: Backfill | None
+    is_stalled: Callable[[Run, Backfill | None], bool]
 
     def lacks(self, windows: Iterable[Window]) -> Iterator[Lack]:
         for (state, backfill_id), stretch in groupby(windows, self._state):
@@ -85,6 +86,6 @@ class Upstream:
 
     def _state_of_run(self, window: Window, run: Run | None) -> InputState | None:
         if run and run.state in OPEN_RUN:
-            return InputState.WAITING if run.awaits else InputState.IN_FLIGHT
+            return InputState.WAITING if self.is_stalled(run, self.reader) else InputState.IN_FLIGHT
         state = self.history.coverage.state(window, self.spec.schedule)
         return None if state in SUCCEEDED else InputState(state)

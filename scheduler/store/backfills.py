@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
-from itertools import islice
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from scheduler.model.batches import batches
 from scheduler.model.errors import NotFound
 from scheduler.model.messages import See
-from scheduler.model.records import Backfill
+from scheduler.model.records import Backfill, Run
 from scheduler.model.states import OPEN_BACKFILL, BackfillState, PointOutcome, RunState, TaskState
 from scheduler.store import tables as t
 
@@ -63,8 +63,8 @@ def failed_parts(tx: sa.Connection, group: int, dag_id: str) -> list[Backfill]:
 def plan_points(tx: sa.Connection, backfill: Backfill, dates: Iterable[datetime]) -> None:
     """Store the points that a cascade's part is to reach."""
     rows = ({"backfill_id": backfill.id, "logical_date": date, "outcome": PointOutcome.NOT_REACHED} for date in dates)
-    while some := list(islice(rows, 5000)):
-        tx.execute(_INSERT_POINT, some)
+    for batch in batches(rows):
+        tx.execute(_INSERT_POINT, batch)
 
 
 def point_before(tx: sa.Connection, backfill: Backfill, date: datetime) -> Point | None:
@@ -99,6 +99,12 @@ def record_points(tx: sa.Connection, backfill: Backfill, points: Collection[Poin
     else:
         change(tx, backfill, cursor=rows[-1]["logical_date"])
     tx.execute(_INSERT_POINT, rows)
+
+
+def block_points(tx: sa.Connection, backfill: Backfill, run: Run) -> None:
+    """Give up on the points of a run that it had started."""
+    its = _point.backfill_id == backfill.id, _point.logical_date == run.logical_date
+    tx.execute(t.backfill_point.update().where(*its).values(outcome=PointOutcome.BLOCKED))
 
 
 def reopen_points(tx: sa.Connection, backfill: Backfill, states: Collection[RunState]) -> int:
@@ -170,3 +176,11 @@ def sensor_waits(tx: sa.Connection, backfill: Backfill, limit: int) -> list[tupl
     mine = t.run.c.state == RunState.RUNNING, t.run.c.dag_id == backfill.dag_id, t.run.c.paced_by == backfill.id
     query = sa.select(t.task.c.task_id, t.task.c.waits_for).join(t.run).where(*mine, t.task.c.waits_for.is_not(None))
     return list(map(tuple, tx.execute(query.order_by(t.run.c.logical_date, t.task.c.task_id).limit(limit))))
+
+
+def overlapping(tx: sa.Connection, backfill: Backfill) -> Backfill | None:
+    """Return an open backfill of the same DAG whose points overlap this one's."""
+    for other in search(tx, backfill.dag_id, only_open=True):
+        if backfill.total and other.id != backfill.id and other.overlaps(backfill.first_point, backfill.last_point):
+            return other
+    return None

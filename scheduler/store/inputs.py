@@ -1,12 +1,13 @@
 """Looks up the upstream windows of a run or a point, and notes who waits for which."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 import sqlalchemy as sa
 
 from scheduler.model.instants import Window
-from scheduler.model.records import Backfill
+from scheduler.model.records import Backfill, Run
 from scheduler.model.spec import DagSpec, Edge
 from scheduler.model.states import OPEN_BACKFILL, BackfillState, InputState, PointOutcome, Reprocess, RunState
 from scheduler.model.waits import Lack
@@ -34,41 +35,49 @@ _WAKE_POINTS = (
 )
 
 
-def look_up(
-    tx: sa.Connection,
-    lineage: Lineage,
-    dag_states: Mapping[str, DagState],
-    dag_id: str,
-    logical_date: datetime,
-    window: Window,
-    backfill: Backfill | None,
-) -> Inputs:
-    """Return what a run still lacks. `backfill` is the one that it runs for; a live run has none."""
-    lacks: list[Lack] = []
-    are_stale = False
-    for edge in lineage.into(dag_id):
-        if edge.kind != "depends_on" and not backfill:
-            continue  # a live run's sensor does its own waiting
-        upstream = dag_states.get(edge.upstream)
-        if edge.kind == "depends_on" and not (upstream and upstream.spec.schedule.repeats):
-            lacks.append(Lack(edge.upstream, InputState.NO_WINDOWS, logical_date, logical_date, 1))
-        elif upstream and (windows := _awaited_windows(tx, lineage, edge, logical_date, window)):
-            history = snapshots.history(tx, upstream.dag, windows)
-            to_run = planned(tx, upstream.spec, _plans(tx, upstream, backfill), windows, history)
-            lacks += Upstream(edge, upstream.spec, history, to_run, backfill).lacks(windows)
-            states = (history.coverage.state(window, upstream.spec.schedule) for window in windows)
-            are_stale |= edge.kind == "depends_on" and STALE in states
-    return Inputs(list(dict.fromkeys(lacks)), are_stale)
+@dataclass
+class Lookup:
+    tx: sa.Connection
+    lineage: Lineage
+    dag_states: Mapping[str, DagState]
+    through: frozenset[str] = frozenset()  # the DAGs whose waiting runs led to this look
 
+    def inputs(self, dag_id: str, logical_date: datetime, window: Window, backfill: Backfill | None) -> Inputs:
+        """Return what a run still lacks. `backfill` is the one that it runs for; a live run has none."""
+        lacks: list[Lack] = []
+        are_stale = False
+        for edge in self.lineage.into(dag_id):
+            if edge.kind != "depends_on" and not backfill:
+                continue  # a live run's sensor does its own waiting
+            upstream = self.dag_states.get(edge.upstream)
+            if edge.kind == "depends_on" and not (upstream and upstream.spec.schedule.repeats):
+                lacks.append(Lack(edge.upstream, InputState.NO_WINDOWS, logical_date, logical_date, 1))
+            elif upstream and (windows := self._awaited_windows(edge, logical_date, window)):
+                history = snapshots.history(self.tx, upstream.dag, windows)
+                to_run = planned(self.tx, upstream.spec, _plans(self.tx, upstream, backfill), windows, history)
+                lacks += Upstream(edge, upstream.spec, history, to_run, backfill, self.is_stalled).lacks(windows)
+                states = (history.coverage.state(window, upstream.spec.schedule) for window in windows)
+                are_stale |= edge.kind == "depends_on" and STALE in states
+        return Inputs(list(dict.fromkeys(lacks)), are_stale)
 
-def _awaited_windows(
-    tx: sa.Connection, lineage: Lineage, edge: Edge, logical_date: datetime, window: Window
-) -> list[Window]:
-    recorded = reads.recorded(tx, edge, Window(logical_date, logical_date)).get(logical_date, ())
-    windows = lineage.reads(edge, logical_date, window, recorded)
-    if edge in lineage.circular:  # the two DAGs' runs for one date may have to run side by side
-        return [window for window in windows if window.start < logical_date]
-    return windows
+    def is_stalled(self, run: Run, reader: Backfill | None) -> bool:
+        """Say whether an open run waits for something other than its turn.
+
+        A cascade gives up on such a run, so for a cascade it counts only if what it waits for isn't coming.
+        """
+        if not run.awaits:
+            return self.dag_states[run.dag_id].needs_a_person(run)
+        if not (reader and reader.group_id) or run.dag_id in self.through:
+            return True
+        further = replace(self, through=self.through | {run.dag_id})
+        return bool(further.inputs(run.dag_id, run.logical_date, run.window, reader).not_coming)
+
+    def _awaited_windows(self, edge: Edge, logical_date: datetime, window: Window) -> list[Window]:
+        recorded = reads.recorded(self.tx, edge, Window(logical_date, logical_date)).get(logical_date, ())
+        windows = self.lineage.reads(edge, logical_date, window, recorded)
+        if edge in self.lineage.circular:  # the two DAGs' runs for one date may have to run side by side
+            return [window for window in windows if window.start < logical_date]
+        return windows
 
 
 def _plans(tx: sa.Connection, upstream: DagState, reader: Backfill | None) -> list[Backfill]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from scheduler.model.batches import batches
 from scheduler.model.records import UNMAPPED, Attempt, Run, TaskInstance, TaskKey, TaskStates
 from scheduler.model.states import BUSY_TASK, RunState, Stop, TaskState
 from scheduler.rules.clearing import is_chosen
@@ -43,8 +44,8 @@ def of_run(tx: sa.Connection, run: int, task_id: str | None = None) -> list[Task
 def states(tx: sa.Connection, runs: Sequence[int], task_ids: Collection[str] | None = None) -> dict[int, TaskStates]:
     found: dict[int, TaskStates] = defaultdict(dict)
     query = _STATES if task_ids is None else _STATES.where(_c.task_id.in_(task_ids))
-    for start in range(0, len(runs), 5000):
-        for run, task_id, index, state in tx.execute(query, {"runs": runs[start : start + 5000]}):
+    for batch in batches(runs):
+        for run, task_id, index, state in tx.execute(query, {"runs": batch}):
             found[run][task_id, index] = state
     return dict(found)
 

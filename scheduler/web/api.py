@@ -7,7 +7,16 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Query, Request
 from fastapi.security import HTTPBearer
 
-from scheduler.actions import backfill_requests, backfill_status, backfills, dags, runs, upkeep, views
+from scheduler.actions import (
+    backfill_requests,
+    backfill_status,
+    backfills,
+    dags,
+    drafts,
+    runs,
+    upkeep,
+    views,
+)
 from scheduler.actions.workspace import Workspace, check_conf
 from scheduler.model.errors import Unavailable
 from scheduler.model.instants import TypedDate
@@ -45,7 +54,7 @@ def list_backfills(ws: Ws, query: Annotated[shapes.BackfillQuery, Query()]) -> r
     return replies.BackfillCollectionResponse(backfills=page, total_entries=len(found))
 
 
-def _draft(ws: Workspace, body: shapes.BackfillPostBody) -> backfill_requests.Draft:
+def _draft(ws: Workspace, body: shapes.BackfillPostBody) -> drafts.Draft:
     request = backfill_requests.Request(
         dag_id=body.dag_id,
         first=TypedDate(body.from_date),
@@ -60,12 +69,12 @@ def _draft(ws: Workspace, body: shapes.BackfillPostBody) -> backfill_requests.Dr
 
 @_guarded.post("/backfills")
 def create_backfill(ws: Ws, body: shapes.BackfillPostBody) -> replies.BackfillResponse:
-    return replies.BackfillResponse.of(backfill_requests.create(ws, _draft(ws, body)))
+    return replies.BackfillResponse.of(backfills.create(ws, _draft(ws, body)))
 
 
 @_guarded.post("/backfills/dry_run")
 def create_backfill_dry_run(ws: Ws, body: shapes.BackfillPostBody) -> replies.DryRunBackfillCollectionResponse:
-    steps = backfill_requests.preview(ws, _draft(ws, body))
+    steps = drafts.preview(ws, _draft(ws, body))
     found = [replies.DryRunBackfillResponse(logical_date=step.window.start) for step in steps if step.runs]
     return replies.DryRunBackfillCollectionResponse(backfills=found, total_entries=len(found))
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from scheduler.actions import backfill_requests
+from scheduler.actions import backfill_requests, backfills, drafts
 from scheduler.actions.workspace import parse_conf
 from scheduler.model.errors import UserError
 from scheduler.model.instants import parse_date
@@ -69,7 +69,7 @@ class Fields(BaseModel):
 def preview(request: Request, ws: Ws, dag_id: str, fields: Annotated[Fields, Form()]) -> Response:
     try:
         drafted = backfill_requests.draft(ws, fields.request(dag_id))
-        plan = backfill_requests.dry_run(ws, drafted, _MOST_POINTS)
+        plan = drafts.dry_run(ws, drafted, _MOST_POINTS)
     except UserError as error:
         return render("preview.html", refusal=error.message, blank=not (fields.from_date and fields.to_date))
     notes = request.state.notes
@@ -84,5 +84,5 @@ def preview(request: Request, ws: Ws, dag_id: str, fields: Annotated[Fields, For
 
 @router.post("/dags/{dag_id}/backfills")
 def create(ws: Ws, dag_id: str, fields: Annotated[Fields, Form()]) -> Json:
-    backfill = backfill_requests.create(ws, backfill_requests.draft(ws, fields.request(dag_id)))
+    backfill = backfills.create(ws, backfill_requests.draft(ws, fields.request(dag_id)))
     return {"go": f"/backfills/{backfill.id}"}

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from scheduler.actions.backfill_requests import DryRun
 from scheduler.actions.backfill_status import BackfillStatus
+from scheduler.actions.drafts import DryRun
 from scheduler.model.messages import Message, SteerBackfill
 from scheduler.model.states import BackfillState, PointOutcome
 from scheduler.model.waits import PointWaits

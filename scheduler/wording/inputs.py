@@ -12,7 +12,7 @@ _STATES = {
     InputState.FAILED: "failed",
     InputState.PARTIAL: "partial",
     InputState.IN_FLIGHT: "in flight",
-    InputState.WAITING: "waiting for an input in turn",
+    InputState.WAITING: "its run is held up in turn",
     InputState.TO_BE_RUN: "backfill {} has yet to run there",
     InputState.BLOCKED: "blocked in backfill {}",
 }

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from scheduler import DAG, BashOperator, ExternalTaskMarker, ExternalTaskSensor, Upstream
-from scheduler.actions import backfill_requests, backfills
+from scheduler.actions import backfills, dags, drafts
 from scheduler.cli.rows import dry_run_rows
 from scheduler.model.errors import Conflict, Invalid
 from scheduler.model.states import Reprocess
@@ -37,7 +37,7 @@ def diamond(sim):
 
 def test_each_reader_runs_once_as_the_dry_run_says(diamond):
     drafted = diamond.draft("2026-01-05", "2026-01-06", "a", reprocess=Reprocess.COMPLETED, cascade=True)
-    plan = dry_run_rows(backfill_requests.dry_run(diamond.ws, drafted))
+    plan = dry_run_rows(drafts.dry_run(diamond.ws, drafted))
     number = restate(diamond, "01-05", "01-06")
     diamond.drain()
     expected = ["a 01-05", "a 01-06", "b 01-05", "b 01-06", "c 01-05", "c 01-06", "w 01-04"]
@@ -133,6 +133,66 @@ def test_a_reader_in_flight_on_old_data_is_run_again(diamond):
     diamond.finish("a 01-05")
     diamond.drain()
     assert (ran(diamond, "b"), diamond.row(number)["state"], stale(diamond, "b w")) == (["01-05"] * 2, "success", [])
+
+
+@pytest.fixture
+def beside(sim):
+    """`b` reads `a`, and also `other`, which reads `source`."""
+    deploy(sim, "a")
+    deploy(sim, "source")
+    deploy(sim, "other", "source")
+    deploy(sim, "b", "a other")
+    return sim
+
+
+@pytest.mark.parametrize(("failing", "ending"), [((), "success"), (("source 01-05",), "failed")])
+def test_an_input_that_waits_in_turn_is_waited_for_while_its_own_is_coming(beside, failing, ending):
+    beside.trigger("2026-01-05", "source")
+    beside.trigger("2026-01-05", "other")
+    number = restate(beside, "01-05", "01-05")
+    beside.finish("a 01-05")
+    assert (beside.row(number)["state"], beside.row(number)["blocked"]) == ("running", 0)
+    beside.drain(*failing)
+    assert beside.row(number)["state"] == ending
+
+
+def test_a_run_that_is_cleared_and_then_lacks_an_input_does_not_hang_the_cascade(beside):
+    with_history(beside, "a source other b")
+    number = restate(beside, "01-05", "01-06")
+    beside.finish("a 01-05")
+    beside.finish("b 01-05")
+    beside.clear("2026-01-05", "2026-01-05", "other")
+    beside.clear("2026-01-05", "2026-01-05", "b")
+    beside.drain("other 01-05")
+    row = beside.row(number)
+    assert (row["state"], row["blocked"], beside.states("b")["01-05"]) == ("failed", 1, "queued")
+    beside.clear("2026-01-05", "2026-01-05", "other")
+    backfills.retry(beside.ws, number)
+    beside.drain()
+    assert (beside.row(number)["state"], stale(beside, "b")) == ("success", [])
+
+
+def test_a_run_behind_a_failed_past_does_not_hang_the_cascade(sim):
+    deploy(sim, "a")
+    deploy(sim, "other", task={"depends_on_past": True})
+    deploy(sim, "b", "a other")
+    sim.trigger("2026-01-04", "other")
+    sim.trigger("2026-01-05", "other")
+    number = restate(sim, "01-05", "01-05")
+    sim.finish("a 01-05")
+    sim.fail("other 01-04")
+    row = sim.row(number)
+    assert row["state"] == "failed" and "other 2026-01-05T00:00:00+00:00 (its run is held up" in row["reason"]
+
+
+def test_a_run_of_a_paused_schedule_does_not_hang_the_cascade(beside):
+    deploy(beside, "other", "source", live=True)
+    beside.step()
+    dags.pause(beside.ws, "other")
+    beside.trigger("2026-01-10", "source")
+    number = restate(beside, "01-10", "01-10")
+    beside.drain()
+    assert (beside.states("other"), beside.row(number)["state"]) == ({"01-10": "queued"}, "failed")
 
 
 def test_each_dag_keeps_its_own_cap(sim):

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from scheduler.actions import backfills, dags, marks, runs
-from scheduler.cli.rows import run_row
+from scheduler.cli.rows import backfill_row, run_row
 from scheduler.model.errors import UserError
 from scheduler.model.states import Reprocess, TaskState
 from scheduler.model.workloads import Result
@@ -76,7 +76,7 @@ class Story(RuleBasedStateMachine):
     def steer(self, pick, steer):
         if rows := self.sim.backfills():
             with suppress(UserError):
-                row = steer(self.sim.ws, rows[pick % len(rows)]["id"])
+                row = backfill_row(steer(self.sim.ws, rows[pick % len(rows)]["id"]))
                 self.held.pop(row["id"], None)
                 if row["state"] in ("paused", "cancelled"):
                     self.held[row["id"]] = self.reached(row["id"])

@@ -7,7 +7,7 @@ from datetime import timedelta
 
 import pytest
 
-from scheduler import Upstream
+from scheduler import DAG, ExternalTaskSensor, Upstream
 from scheduler.actions import backfills, history
 from scheduler.model.errors import Conflict
 from scheduler.model.states import Reprocess
@@ -28,6 +28,9 @@ DAGS = {
 
 def inputs_of(dag_id, date):
     """Work the overlap out by plain arithmetic."""
+    if dag_id == "sensed":
+        yield from [("left", date - DAY)] * (date > START)
+        return
     _, length, upstreams = DAGS[dag_id]
     for name, lookback in upstreams.items():
         step = DAGS[name][1]
@@ -47,6 +50,12 @@ class Warehouse:
             cap = dice.choice([1, 2, 16])
             options = {"start_date": START, "catchup": True, "max_active_runs": cap, "depends_on": depends_on}
             deploy(sim, name, schedule=schedule, live=True, **options)
+        self.work()
+        # A live run's sensor would have to do its own waiting, so this DAG is only backfilled.
+        with DAG("sensed", schedule="@daily", start_date=START, end_date=START + 6 * DAY, auto_register=False) as dag:
+            ExternalTaskSensor(task_id="t", external_dag_id="left", execution_delta=DAY)
+        sim.deploy(dag)
+        sim.backfill(START.isoformat(), (START + 6 * DAY).isoformat(), "sensed")
 
     def step(self):
         if self.dice.random() < 0.15:
@@ -74,7 +83,8 @@ class Warehouse:
         return any(seen != self.version[key] or self.is_outdated(key) for key, seen in self.saw[window].items())
 
     def states(self):
-        return {(name, date): state for name in DAGS for date, state in history.window_states(self.sim.ws, name)}
+        names = *DAGS, "sensed"
+        return {(name, date): state for name in names for date, state in history.window_states(self.sim.ws, name)}
 
     def restate(self, dag_id=None, **options):
         dag_id = dag_id or self.dice.choice(["raw", "raw", "left"])

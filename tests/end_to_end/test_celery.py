@@ -249,3 +249,25 @@ def test_asset_events_travel_between_workers(site):
     site.start()
     start_workers(site, "-c 1")
     assert until(lambda: site.lines("read")) == ["3"]
+
+
+def test_a_cascade_follows_depends_on_and_a_sensor(site):
+    site.write(
+        MARKED
+        + """
+DATES = {"schedule": "@daily", "start_date": START, "is_paused_upon_creation": True}
+with DAG("a", **DATES): marked()
+with DAG("b", depends_on=["a"], **DATES): marked()
+with DAG("c", **DATES): ExternalTaskSensor(task_id="wait", external_dag_id="b") >> marked()
+"""
+    )
+    site.ok("db migrate")
+    site.start(), start_workers(site, "-c 4")
+    site.ok("backfill create --dag-id c --from-date 2026-01-01 --to-date 2026-01-02 --fill-upstream")
+    until(lambda: site.rows("backfill list")[0]["state"] == "success")
+    site.ok(
+        "backfill create --dag-id a --from-date 2026-01-02 --to-date 2026-01-02 --reprocess-behavior completed --cascade"
+    )
+    until(lambda: site.rows("backfill list")[0]["state"] == "success")
+    assert [(mark[0], mark[2]) for mark in marks(site, "end")[6:]] == [("a", "2"), ("b", "2"), ("c", "2")]
+    assert site.rows("dags gaps c --to-date 2026-01-02") == []

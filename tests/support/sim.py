@@ -9,7 +9,7 @@ from unittest import mock
 import sqlalchemy as sa
 
 from scheduler import DAG, BashOperator
-from scheduler.actions import backfill_requests, backfill_status, dags, runs, tasks, why
+from scheduler.actions import backfill_requests, backfill_status, backfills, dags, drafts, runs, tasks, why
 from scheduler.actions.workspace import Workspace
 from scheduler.catalog.publish import Publisher
 from scheduler.catalog.readers import Declared, Reading
@@ -226,10 +226,10 @@ class Sim:
         return backfill_requests.draft(self.ws, request)
 
     def backfill(self, first, last, dag_id="d", **options):
-        return backfill_requests.create(self.ws, self.draft(first, last, dag_id, **options)).id
+        return backfills.create(self.ws, self.draft(first, last, dag_id, **options)).id
 
     def preview(self, first, last, dag_id="d", **options):
-        return list(backfill_requests.preview(self.ws, self.draft(first, last, dag_id, **options)))
+        return list(drafts.preview(self.ws, self.draft(first, last, dag_id, **options)))
 
     def row(self, backfill_id):
         self.step()

@@ -57,7 +57,7 @@ def _first_waiting(tick: Tick, backfill: Backfill) -> Point | None:
 
 def _inputs(tick: Tick, backfill: Backfill, point: Point) -> Inputs:
     window = timetable(backfill.schedule).window(point.logical_date)
-    return tick.inputs(backfill.dag_id, window.start, window, backfill)
+    return tick.lookup.inputs(backfill.dag_id, window.start, window, backfill)
 
 
 def _end(tick: Tick, backfill: Backfill) -> None:

@@ -100,6 +100,7 @@ def _handle_dead_end(tick: Tick, dag_state: DagState, active: ActiveRun, failed_
         stop_run(tick, dag_state, active, CANCELLED_WHILE_STUCK)
         _advance_tasks(tick, dag_state, active)
     elif not run.paced_by and tick.is_news(run.id, failed_past.id, failed_past.clear_number):
+        tick.note_stalled(run)
         remedy = ClearRun(run.dag_id, failed_past.logical_date, only_failed=True)
         tick.log_run("run_stuck", run, "warning", waits_for=failed_past.run_id, to_mend_it=remedy)
 
@@ -146,6 +147,7 @@ def _pause_after_failures(tick: Tick, dag_state: DagState) -> None:
     if sum(run.state == RunState.FAILED for run in latest) == limit:
         runs.withdraw_scheduled(tick.tx, dag)
         dags.change(tick.tx, dag, is_paused=True)
+        tick.note_moved(dag.dag_id)
         reason = f"its last {limit} run(s) failed, which is its max_consecutive_failed_dag_runs"
         tick.log("dag_paused", "warning", dag_id=dag.dag_id, reason=reason, to_go_on=SteerDag("unpause", dag.dag_id))
 

@@ -124,7 +124,7 @@ def _inputs(tick: Tick, backfill: Backfill, decision: Decision) -> Inputs:
     may_turn_stale = backfill.group_id or (backfill.reprocess_behavior == Reprocess.STALE and decision.run)
     if not (decision.runs or may_turn_stale):
         return Inputs([])
-    inputs = tick.inputs(backfill.dag_id, decision.window.start, decision.window, backfill)
+    inputs = tick.lookup.inputs(backfill.dag_id, decision.window.start, decision.window, backfill)
     return inputs if decision.runs or backfill.group_id else Inputs([lack for lack in inputs.lacks if lack.backfill_id])
 
 
@@ -144,7 +144,9 @@ def _held(
         return blocked
     if inputs.lacks:
         return waiting._replace(awaits=inputs.awaited(backwards=backfill.run_backwards))
-    if backfill.group_id and decision.outcome == PointOutcome.IN_FLIGHT:  # that run may have read the old data
+    if backfill.group_id and decision.run and decision.outcome == PointOutcome.IN_FLIGHT:  # it may have read old data
+        if tick.lookup.is_stalled(decision.run, backfill):
+            return blocked
         return waiting._replace(awaits=point.logical_date)
     if dag_state.spec.depends_on_past:
         before = reached[-1] if reached else backfills.point_before(tick.tx, backfill, point.logical_date)

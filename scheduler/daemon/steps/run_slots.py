@@ -11,7 +11,7 @@ from scheduler.model.states import RunState, RunType, TaskState
 from scheduler.rules.active_run import ActiveRun
 from scheduler.rules.dag_state import DagState
 from scheduler.rules.inputs import Inputs
-from scheduler.store import dags, runs, tasks
+from scheduler.store import backfills, dags, runs, tasks
 
 
 class Queued(NamedTuple):
@@ -29,11 +29,16 @@ def next_queued(tick: Tick, dag_state: DagState, paced_by: int | None) -> Queued
         if not (run := runs.first_queued(tick.tx, dag_state.dag, paced_by, tick.now)):
             break
         has_begun = run.spec_id is not None
-        inputs = Inputs([]) if has_begun else tick.inputs(dag_id, run.logical_date, run.window, backfill)
+        inputs = Inputs([]) if has_begun else tick.lookup.inputs(dag_id, run.logical_date, run.window, backfill)
         if not inputs.lacks:
             return Queued(run, inputs)
         is_unasked = run.run_type in (RunType.SCHEDULED, RunType.ASSET_TRIGGERED) and not run.clear_number
         runs.change(tick.tx, run, awaits=inputs.awaited(), owed=run.owed or is_unasked)
+        if backfill and backfill.group_id and inputs.not_coming:  # a person cleared it, and the cascade mustn't hang
+            backfills.block_points(tick.tx, backfill, run)
+            runs.change(tick.tx, run, paced_by=None, awaits=None)
+            dag_state.queues.add(None)
+        tick.note_stalled(run)
         tick.wake_at(dag_state, tick.now)  # the schedule may go on past it
     else:
         return None

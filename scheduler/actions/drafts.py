@@ -1,0 +1,94 @@
+"""A backfill that has been checked but not stored: what it would run, and how long that should take."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from scheduler.actions.workspace import Workspace
+from scheduler.model.batches import batches
+from scheduler.model.records import Backfill, Dag
+from scheduler.model.spec import DagSpec
+from scheduler.model.states import PointOutcome
+from scheduler.rules.backfill_plan import Decision, decide_point, seconds_for, windows_ahead
+from scheduler.rules.cascade import Points, whole
+from scheduler.rules.workers import backfill_share, ready_slots
+from scheduler.store import backfills, runs, snapshots, workers
+
+
+@dataclass
+class Draft:
+    backfill: Backfill
+    dag: Dag
+    spec: DagSpec
+    points: Points | None = None  # in a cascade, those that this part runs
+    others: list["Draft"] = field(default_factory=list)  # the cascade's other parts
+
+    @property
+    def parts(self) -> list["Draft"]:
+        return [self, *self.others]
+
+
+class DryRun(NamedTuple):
+    to_run: list[tuple[str, Decision]]  # each with its DAG's id
+    tally: Counter[PointOutcome]  # of the points that were looked at
+    total: int
+    seconds: float | None  # that it should take, if the DAG has run before
+
+
+def decisions(tx: Connection, drafted: Draft) -> Iterator[Decision]:
+    """Yield what would become of each point, were it reached now."""
+    ahead = windows_ahead(drafted.backfill) if drafted.points is None else drafted.points.windows()
+    for windows in batches(ahead):
+        history = snapshots.history(tx, drafted.dag, windows)
+        for window in windows:
+            if drafted.points is None:
+                yield decide_point(drafted.backfill, drafted.spec, window, history)
+            else:
+                run = history.runs.get(window.start)
+                yield Decision(window, PointOutcome.RERUN if run else PointOutcome.CREATED, run)
+
+
+def preview(ws: Workspace, drafted: Draft) -> Iterator[Decision]:
+    with ws.db.read() as tx:
+        if other := backfills.overlapping(tx, drafted.backfill):
+            ws.note(
+                f"Backfill {other.main_id} is open and overlaps this range, ",
+                "so this one would be refused until that ends.",
+            )
+        yield from decisions(tx, drafted)
+
+
+def dry_run(ws: Workspace, drafted: Draft, most: int | None = None) -> DryRun:
+    """With `most`, only so many points are looked at."""
+    to_run: list[tuple[str, Decision]] = []
+    tally: Counter[PointOutcome] = Counter()
+    seconds = []
+    for part in drafted.parts:
+        count = len(to_run)
+        for decision in islice(preview(ws, part), most):
+            tally[decision.outcome] += 1
+            if decision.runs:
+                to_run.append((part.dag.dag_id, decision))
+        if count := len(to_run) - count:
+            seconds.append(estimate(ws, part, count))
+    total = whole([part.backfill for part in drafted.parts]).total
+    return DryRun(to_run, tally, total, max(filter(None, seconds), default=None))  # the parts run side by side
+
+
+def estimate(ws: Workspace, drafted: Draft, count: int) -> float | None:
+    """Return the seconds that so many runs should take, if the DAG has run before."""
+    backfill = drafted.backfill
+    with ws.db.read() as tx:
+        each, at_once = runs.usual_seconds(tx, backfill.dag_id), runs_at_once(ws, tx, backfill)
+    return None if each is None else seconds_for(count, each, at_once, backfill.start_gap)
+
+
+def runs_at_once(ws: Workspace, tx: Connection, backfill: Backfill) -> int:
+    """Return how many of its runs can work at once, under its cap and in the slots that backfills may fill."""
+    settings = ws.project.settings
+    slots = min(settings.parallelism, ready_slots(workers.in_use(tx) or ()) or settings.parallelism)
+    return min(backfill.max_active_runs, backfill_share(slots, settings))
