@@ -45,9 +45,11 @@ def invent_runs(system, dag_id, runs, since):
             WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {runs}),
                 at(i, t, u) AS (SELECT i, {hours.format("i - 1")}, {hours.format("i")} FROM n)
             INSERT INTO run (id, dag_id, run_id, run_type, state, logical_date, data_interval_start, data_interval_end,
-                             run_after, on_point, conf, owed, clear_number, start_date, end_date)
+                             run_after, on_point, conf, owed, clear_number, start_date, end_date, last_date)
                 SELECT i, '{dag_id}', 'old' || i, 'backfill', iif(i % 97, 'success', 'failed'), t, t, u, u, 1, '{{}}',
-                       0, 0, u, u FROM at WHERE i <= {runs};
+                       0, 0, u, u, t FROM at WHERE i <= {runs};
+            INSERT INTO run_window (dag_id, logical_date, data_interval_end, run)
+                SELECT dag_id, logical_date, data_interval_end, id FROM run;
             INSERT INTO task (run, task_id, map_index, state, try_number, tries_before, start_date, end_date)
                 SELECT run.id, 't' || value, -1, state, 1, 0, run_after, run_after
                 FROM run, json_each('{[*range(10)]}');

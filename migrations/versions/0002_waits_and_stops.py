@@ -19,7 +19,6 @@ def upgrade() -> None:
 
 def _add_dependencies() -> None:
     op.add_column("run", sa.Column("awaits", INSTANT))
-    op.add_column("run", sa.Column("stale", sa.Boolean, nullable=False, server_default=sa.false()))
     op.add_column("backfill", sa.Column("group_id", ID))
     op.add_column("backfill", sa.Column("cascade", sa.Boolean, nullable=False, server_default=sa.false()))
     op.add_column("backfill", sa.Column("fill_upstream", sa.Boolean, nullable=False, server_default=sa.false()))

@@ -1,6 +1,8 @@
 """Looking at backfills: how far each has come, and what became of its points."""
 
+import math
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
@@ -16,6 +18,7 @@ from scheduler.model.records import Backfill
 from scheduler.model.states import BackfillState, PointOutcome, RunState, TaskState
 from scheduler.rules.backfill_plan import seconds_for, windows_ahead
 from scheduler.rules.cascade import whole
+from scheduler.rules.timetables.points import timetable
 from scheduler.store import backfills, dags, runs
 
 _NAMED_IN_FLIGHT = 10
@@ -32,6 +35,7 @@ class BackfillStatus:
     in_flight: int  # points that it passed over, since their runs had not ended
     first_in_flight: list[datetime]
     blocked: int = 0
+    marked: int = 0
     parts: list["BackfillStatus"] = field(default_factory=list)  # of a cascade that spans several DAGs
     runs_per_hour: float | None = None
     seconds_left: int | None = None
@@ -42,7 +46,7 @@ class BackfillStatus:
 
     @property
     def done(self) -> int:
-        return self.succeeded + self.failed + self.left_alone
+        return self.succeeded + self.marked + self.failed + self.left_alone
 
     @property
     def remaining(self) -> int:
@@ -123,6 +127,7 @@ def _status(ws: Workspace, tx: Connection, backfill: Backfill) -> BackfillStatus
         running=tally[RunState.RUNNING],
         already_exist=tally[PointOutcome.ALREADY_EXISTS] + tally[PointOutcome.NOT_STALE],
         blocked=tally[PointOutcome.BLOCKED],
+        marked=tally[PointOutcome.MARKED],
         in_flight=in_flight,
         first_in_flight=[point.logical_date for point in named],
     )
@@ -130,6 +135,8 @@ def _status(ws: Workspace, tx: Connection, backfill: Backfill) -> BackfillStatus
         _estimate_pace(ws, tx, status)
     elif backfill.state != BackfillState.CANCELLED:
         ran = status.succeeded + status.failed
+        if backfill.windows_per_run > 1:
+            ran = backfills.count_runs(tx, backfill.id, RunState.SUCCESS, RunState.PARTIAL, RunState.FAILED)
         took = (backfill.ended_at - backfill.created_at).total_seconds()
         status.runs_per_hour = round(3600 * ran / took, 1) if ran and took > 0 else None
     return status
@@ -151,7 +158,8 @@ def _estimate_pace(ws: Workspace, tx: Connection, status: BackfillStatus) -> Non
     if ages := [(ws.now() - run.start_date).total_seconds() for run in running if run.start_date]:
         each = max(each, fmean(ages))  # the runs under way have taken longer than that already
     status.runs_per_hour = round(3600 / max(each / at_once, backfill.start_gap or 0), 1)
-    status.seconds_left = round(seconds_for(status.remaining + status.running, each, at_once, backfill.start_gap))
+    runs_left = math.ceil((status.remaining + status.running) / backfill.windows_per_run)
+    status.seconds_left = round(seconds_for(runs_left, each, at_once, backfill.start_gap))
 
 
 def points(
@@ -170,6 +178,9 @@ def _points(
 ) -> list[PointStatus]:
     with ws.db.read() as tx:
         backfill = backfills.get(tx, backfill_id)
+        if backfill.mark_success:
+            stop = None if limit is None else offset + limit
+            return list(islice(_marked_points(tx, backfill, only), offset, stop))
         reached = list(backfills.points(tx, backfill, only, limit, offset))
         failed_dates = [point.logical_date for point in reached if point.state == RunState.FAILED]
         failures = backfills.failed_tasks(tx, backfill, failed_dates) if failed_dates else {}
@@ -193,6 +204,12 @@ def _points(
     ]
 
 
+def _marked_points(tx: Connection, backfill: Backfill, only: RunState | None) -> Iterator[PointStatus]:
+    for stretch in backfills.points(tx, backfill, only):
+        for date in islice(timetable(backfill.schedule).forward(stretch.logical_date), stretch.windows):
+            yield PointStatus(backfill.dag_id, date, stretch.outcome, stretch.run_id, stretch.state)
+
+
 def task_progress(ws: Workspace, backfill: Backfill) -> TaskProgress:
     progress = TaskProgress(Counter(), [])
     with ws.db.read() as tx:
@@ -201,6 +218,6 @@ def task_progress(ws: Workspace, backfill: Backfill) -> TaskProgress:
             tasks_in_a_run = len(part.selected or dags.spec(tx, dags.get(tx, part.dag_id).spec_id).tasks)
             tally = backfills.tally(tx, part.id)
             not_started = part.total - tally.total() + tally[PointOutcome.WAITING]
-            progress.states[TaskState.WAITING] += not_started * tasks_in_a_run
+            progress.states[TaskState.WAITING] += math.ceil(not_started / part.windows_per_run) * tasks_in_a_run
             progress.sensor_waits.extend(backfills.sensor_waits(tx, part, _NAMED_WAITS))
     return progress

@@ -5,9 +5,10 @@ from contextlib import contextmanager
 
 from sqlalchemy import Connection
 
-from scheduler.actions.backfill_requests import check_count, parse_rate
+from scheduler.actions.backfill_requests import check_count, check_windows_per_run, parse_rate
 from scheduler.actions.backfill_status import BackfillStatus, describe, parts_of
 from scheduler.actions.drafts import Draft
+from scheduler.actions.marking import mark_windows
 from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import Conflict, Invalid
 from scheduler.model.messages import Field, Message, SteerBackfill
@@ -22,7 +23,7 @@ from scheduler.store.database import touch
 _IDENTITY = (
     *("from_date", "to_date", "reprocess_behavior", "only_failed_tasks"),
     *("max_active_runs", "run_backwards", "selected", "conf", "max_failures", "start_gap"),
-    *("cascade", "fill_upstream"),
+    *("cascade", "fill_upstream", "windows_per_run", "mark_success"),
 )
 
 
@@ -33,6 +34,8 @@ def create(ws: Workspace, drafted: Draft, *, attach: bool = False) -> Backfill:
         if not (attach and (same := _same_request(tx, backfill))):
             for part in drafted.parts:
                 _store(tx, part, backfill)
+            if backfill.mark_success:
+                mark_windows(tx, drafted, ws.now())
             return backfill
         _resume_paused(tx, backfills.parts(tx, same))
     ws.note(f"Going on with backfill {same.id}, which is the same request.")
@@ -148,14 +151,17 @@ def update(
     return describe(ws, backfill_id)
 
 
-def retry(ws: Workspace, backfill_id: int) -> BackfillStatus:
+def retry(ws: Workspace, backfill_id: int, windows_per_run: int | None = None) -> BackfillStatus:
     """Rerun the failed points, and go on with those that are blocked or not reached."""
-    for part in parts_of(ws, backfill_id):
-        ws.dag_to_run(part.dag_id)  # so that a file that was just mended is the one that runs
+    # The files are read, so that one that was just mended is the one that runs.
+    specs = {part.dag_id: ws.dag_to_run(part.dag_id)[1] for part in parts_of(ws, backfill_id)}
+    check_windows_per_run(list(specs.values()), windows_per_run)
     count = 0
     with _steer(ws, backfill_id, "retried", BackfillState.FAILED, BackfillState.CANCELLED) as (tx, parts):
         for part in (part for part in parts if part.state != BackfillState.SUCCESS):
             _refuse_overlap(tx, part)
+            if windows_per_run:
+                backfills.change(tx, part, windows_per_run=min(windows_per_run, specs[part.dag_id].max_windows_per_run))
             # A cancel hands queued runs over to the DAG's own cap, so the record of those is out of date.
             handed_over = [RunState.QUEUED] if part.state == BackfillState.CANCELLED else []
             count += backfills.reopen_points(tx, part, [RunState.FAILED, *handed_over])

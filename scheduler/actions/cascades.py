@@ -11,7 +11,7 @@ from scheduler.actions.workspace import Workspace
 from scheduler.model.batches import batches
 from scheduler.model.errors import Invalid
 from scheduler.model.instants import Window
-from scheduler.model.limits import BACKFILL_CAP, POINTS_IN_BACKFILL
+from scheduler.model.limits import BACKFILL_CAP, POINTS_IN_BACKFILL, WINDOWS_IN_RUN
 from scheduler.model.messages import Field
 from scheduler.model.records import Backfill, Dag
 from scheduler.model.spec import DagSpec, Edge
@@ -24,7 +24,7 @@ from scheduler.rules.timetables.points import timetable
 from scheduler.store import reads, runs, snapshots
 
 
-def plan_parts(ws: Workspace, drafted: Draft) -> None:
+def plan_parts(ws: Workspace, drafted: Draft, windows_per_run: int | None) -> None:
     """Choose the points of each DAG. The dry run shows this plan, and it is what runs."""
     asked = drafted.backfill
     ws.refresh()
@@ -44,7 +44,8 @@ def plan_parts(ws: Workspace, drafted: Draft) -> None:
     for dag_id in plan.lineage.below(*plan.points):
         if dag_id != asked.dag_id and plan.points.get(dag_id):
             spec = plan.lineage.specs[dag_id]
-            drafted.others.append(Draft(_other_part(asked, spec), plan.dags[dag_id], spec))
+            size = min(plan.lineage.windows_per_run(spec), windows_per_run or WINDOWS_IN_RUN)
+            drafted.others.append(Draft(_other_part(asked, spec, size), plan.dags[dag_id], spec))
     for part in drafted.parts:
         backfill = part.backfill
         part.points = plan.points[backfill.dag_id]
@@ -55,7 +56,7 @@ def plan_parts(ws: Workspace, drafted: Draft) -> None:
         backfill.retrying = True
 
 
-def _other_part(asked: Backfill, spec: DagSpec) -> Backfill:
+def _other_part(asked: Backfill, spec: DagSpec, windows_per_run: int) -> Backfill:
     """The tasks, conf and rate that were asked for are for the DAG that was named."""
     return replace(
         asked,
@@ -69,6 +70,7 @@ def _other_part(asked: Backfill, spec: DagSpec) -> Backfill:
         selected=None,
         conf=None,
         start_gap=None,
+        windows_per_run=windows_per_run,
     )
 
 
@@ -101,11 +103,12 @@ class Plan:
     def _unfinished(self, edge: Edge, readers: list[Window]) -> Iterator[datetime]:
         spec = self.lineage.specs[edge.upstream]
         recorded = reads.recorded(self.tx, edge, Window(readers[0].start, readers[-1].start))
+        last_closed = timetable(spec.schedule).last_closed(self.ws.now()).start
         needed = {
             window
             for reader in readers
             for window in self.lineage.reads(edge, reader.start, reader, recorded.get(reader.start, ()))
-            if is_scheduled(spec, window) and window.end <= self.ws.now() and is_point(spec.schedule, window.start)
+            if is_scheduled(spec, window) and window.start <= last_closed and is_point(spec.schedule, window.start)
         }
         for windows in batches(sorted(needed)):
             coverage = snapshots.history(self.tx, self.dags[edge.upstream], windows).coverage

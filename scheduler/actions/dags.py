@@ -1,5 +1,6 @@
 """Listing, pausing and unpausing DAGs."""
 
+import math
 from datetime import datetime
 from itertools import islice
 
@@ -11,7 +12,7 @@ from scheduler.model.states import BackfillState
 from scheduler.rules import schedule
 from scheduler.rules.assets import lacking
 from scheduler.rules.timetables.points import timetable
-from scheduler.store import assets, backfills, dags, runs
+from scheduler.store import assets, backfills, dags, runs, windows
 
 
 def list_dags(ws: Workspace) -> list[DagView]:
@@ -61,7 +62,7 @@ def unpause(ws: Workspace, dag_id: str, *, skip_missed: bool = False) -> None:
     if span := schedule.due_span(dag, spec, ws.now()):
         first, last, points = span
         with ws.db.read() as tx:
-            due += max(0, points - runs.count_filled(tx, dag_id, first, last))
+            due += math.ceil(max(0, points - windows.count_filled(tx, dag_id, first, last)) / spec.max_windows_per_run)
     ws.note(f"{due:,} run{' is' if due == 1 else 's are'} now due.")
     ws.mention_scheduler()
 
@@ -72,7 +73,9 @@ def next_executions(ws: Workspace, dag_id: str, count: int) -> list[datetime]:
     now = ws.now()
     if dag.is_paused:
         ws.note(f"DAG {dag_id!r} is paused, so it won't fire until you ", SteerDag("unpause", dag_id), ".")
-    found = [window.end for window in islice(schedule.coming_windows(dag, spec, now), count)]
+    found = list(islice(schedule.coming_starts(dag, spec, now), count))
+    if len(found) < count and (until := spec.schedule.known_until) and until != spec.end_date:
+        ws.note(f"The schedule of {dag_id!r} is known only as far as {until.isoformat()}.")
     if not found:
         why = "its schedule has run out" if spec.schedule.label else "it has no schedule"
         if spec.asset_condition:

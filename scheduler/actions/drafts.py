@@ -3,18 +3,21 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
-from typing import NamedTuple
+from itertools import groupby, islice
+from operator import attrgetter
+from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection
 
 from scheduler.actions.workspace import Workspace
 from scheduler.model.batches import batches
+from scheduler.model.instants import Window
 from scheduler.model.records import Backfill, Dag
 from scheduler.model.spec import DagSpec
 from scheduler.model.states import PointOutcome
-from scheduler.rules.backfill_plan import Decision, decide_point, seconds_for, windows_ahead
+from scheduler.rules.backfill_plan import Decision, decide_point, plan_runs, seconds_for, windows_ahead
 from scheduler.rules.cascade import Points, whole
+from scheduler.rules.clearing import whole_tasks
 from scheduler.rules.workers import backfill_share, ready_slots
 from scheduler.store import backfills, runs, snapshots, workers
 
@@ -32,8 +35,15 @@ class Draft:
         return [self, *self.others]
 
 
+class PlannedRun(NamedTuple):
+    dag_id: str
+    window: Window  # of all its points together
+    windows: int
+    action: Literal["create", "rerun", "mark"]
+
+
 class DryRun(NamedTuple):
-    to_run: list[tuple[str, Decision]]  # each with its DAG's id
+    runs: list[PlannedRun]
     tally: Counter[PointOutcome]  # of the points that were looked at
     total: int
     seconds: float | None  # that it should take, if the DAG has run before
@@ -41,15 +51,17 @@ class DryRun(NamedTuple):
 
 def decisions(tx: Connection, drafted: Draft) -> Iterator[Decision]:
     """Yield what would become of each point, were it reached now."""
-    ahead = windows_ahead(drafted.backfill) if drafted.points is None else drafted.points.windows()
+    backwards = drafted.backfill.run_backwards
+    ahead = windows_ahead(drafted.backfill) if drafted.points is None else drafted.points.windows(backwards=backwards)
+    selected = frozenset(whole_tasks(drafted.backfill.selected or drafted.spec.tasks))
     for windows in batches(ahead):
         history = snapshots.history(tx, drafted.dag, windows)
         for window in windows:
             if drafted.points is None:
                 yield decide_point(drafted.backfill, drafted.spec, window, history)
             else:
-                run = history.runs.get(window.start)
-                yield Decision(window, PointOutcome.RERUN if run else PointOutcome.CREATED, run)
+                run = history.run_at(window.start)
+                yield Decision(window, PointOutcome.RERUN if run else PointOutcome.CREATED, run, selected)
 
 
 def preview(ws: Workspace, drafted: Draft) -> Iterator[Decision]:
@@ -64,19 +76,37 @@ def preview(ws: Workspace, drafted: Draft) -> Iterator[Decision]:
 
 def dry_run(ws: Workspace, drafted: Draft, most: int | None = None) -> DryRun:
     """With `most`, only so many points are looked at."""
-    to_run: list[tuple[str, Decision]] = []
+    planned: list[PlannedRun] = []
     tally: Counter[PointOutcome] = Counter()
     seconds = []
-    for part in drafted.parts:
-        count = len(to_run)
+
+    def counted(part: Draft) -> Iterator[Decision]:
         for decision in islice(preview(ws, part), most):
             tally[decision.outcome] += 1
-            if decision.runs:
-                to_run.append((part.dag.dag_id, decision))
-        if count := len(to_run) - count:
-            seconds.append(estimate(ws, part, count))
+            yield decision
+
+    for part in drafted.parts:
+        its_runs = list(_planned_runs(part, counted(part)))
+        planned += its_runs
+        if its_runs and not part.backfill.mark_success:
+            seconds.append(estimate(ws, part, len(its_runs)))
     total = whole([part.backfill for part in drafted.parts]).total
-    return DryRun(to_run, tally, total, max(filter(None, seconds), default=None))  # the parts run side by side
+    return DryRun(planned, tally, total, max(filter(None, seconds), default=None))  # the parts run side by side
+
+
+def _planned_runs(part: Draft, found: Iterator[Decision]) -> Iterator[PlannedRun]:
+    backfill = part.backfill
+    groups = plan_runs(backfill, part.spec, found, backfill.windows_per_run)
+    if backfill.mark_success:
+        groups = (list(stretch) for runs, stretch in groupby(found, attrgetter("runs")) if runs)
+    for group in groups:
+        window = group[0].window.joined(group[-1].window)
+        if backfill.mark_success:
+            yield PlannedRun(backfill.dag_id, window, len(group), "mark")
+        else:
+            yield PlannedRun(
+                backfill.dag_id, window, len(group), "rerun" if any(one.run for one in group) else "create"
+            )
 
 
 def estimate(ws: Workspace, drafted: Draft, count: int) -> float | None:

@@ -15,7 +15,7 @@ from scheduler.model.spec import DagSpec
 from scheduler.model.states import OPEN_RUN, Reprocess, RunState
 from scheduler.rules import gaps
 from scheduler.rules.timetables.points import timetable
-from scheduler.store import backfills, runs
+from scheduler.store import backfills, runs, windows
 
 
 def window_states(
@@ -54,7 +54,7 @@ def states_between(
 ) -> tuple[list[tuple[datetime, str]], set[datetime]]:
     """Return the points in the range with their states, and the logical dates that have a run."""
     with ws.db.read() as tx:
-        found = runs.outline(tx, dag, Window(first, timetable(spec.schedule).after(last)))
+        found = windows.outline(tx, dag, Window(first, timetable(spec.schedule).after(last)))
     return list(gaps.window_states(spec.schedule, first, last, found)), {run.logical_date for run in found}
 
 

@@ -7,18 +7,24 @@ from scheduler.actions.runs import find_run
 from scheduler.actions.tasks import check_task
 from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import Conflict
+from scheduler.model.messages import ClearRun
 from scheduler.model.records import Run, TaskInstance
 from scheduler.model.spec import DagSpec
-from scheduler.model.states import BUSY_TASK, OPEN_RUN, RunState, Stop, TaskState
+from scheduler.model.states import BUSY_TASK, OPEN_RUN, RunState, RunType, Stop, TaskState
 from scheduler.rules import clearing
 from scheduler.rules.active_run import ActiveRun
-from scheduler.store import backfills, dags, runs, tasks
+from scheduler.store import backfills, dags, runs, tasks, windows
 
 
 def mark(ws: Workspace, dag_id: str, task_id: str, run_name: str, state: TaskState) -> None:
     _, spec = ws.dag(dag_id)
     with ws.change(dag_id) as tx:
         run = find_run(tx, spec, run_name)
+        if run.run_type == RunType.MARKED:
+            again = ClearRun(dag_id, *run.dates)
+            raise Conflict(f"Run {run.run_id} was marked as done, and has no tasks. To run them, ", again, ".")
+        if windows.count_of_run(tx, run) < run.windows:
+            raise Conflict(f"Later runs have covered windows of run {run.run_id}, so it can no longer be changed.")
         spec = dags.spec(tx, run.spec_id) if run.spec_id else spec
         check_task(spec, task_id)
         rows = tasks.restored(tx, run)

@@ -8,16 +8,18 @@ from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Concatenate, ParamSpec, TypeVar
 
+from scheduler.actions import clearing
 from scheduler.actions import runs as run_actions
 from scheduler.actions.workspace import Workspace, check_conf
 from scheduler.model.assets import AssetEvent, AssetSpec, StoredAsset
 from scheduler.model.errors import Conflict, NotFound, Unavailable
-from scheduler.model.instants import TypedDate
+from scheduler.model.instants import TypedDate, Window
 from scheduler.model.project import Project
 from scheduler.model.records import Read, Run, TaskKey
 from scheduler.model.spec import Json
 from scheduler.rules.lineage import window_at
-from scheduler.store import assets, backfills, dags, inputs, reads, runs, snapshots, staleness, tasks, xcoms
+from scheduler.store import assets, backfills, dags, inputs, reads, runs, snapshots, tasks, xcoms
+from scheduler.store import windows as run_windows
 from scheduler.store.database import Database
 from scheduler.store.secrets import Kind, Secrets
 
@@ -76,15 +78,18 @@ class StoredData:
         self, dag_id: str, run: datetime | str, task_ids: Collection[str] | None, key: str, *, earlier: bool
     ) -> list[tuple[str, int, str]]:
         with self.own.db.read() as tx:
-            if isinstance(run, str):
-                if not (named := runs.named(tx, dag_id, run)):
-                    return []
-                run = named.logical_date
-            found = xcoms.find(tx, dag_id, run, task_ids, key, earlier=earlier)
+            stored = runs.named(tx, dag_id, run) if isinstance(run, str) else runs.at(tx, dag_id, run)
+            if earlier:
+                until = run if isinstance(run, datetime) else stored and stored.logical_date
+                latest = until and xcoms.latest_run(tx, dag_id, until, task_ids, key)
+                return xcoms.find(tx, latest, task_ids, key) if latest else []
+            if not stored:
+                return []
+            found = xcoms.find(tx, stored.id, task_ids, key)
             absent = set(task_ids or ()) - {task_id for task_id, _, _ in found}
-            if absent and not earlier and (stored := runs.at(tx, dag_id, run)):
-                for task_id in tasks.were_cleaned(tx, stored.id, absent):
-                    raise NotFound(f"what task {task_id!r} returned was removed by `db clean`. Clear that task too.")
+            for task_id in tasks.without_xcoms(tx, stored.id, absent) if absent else ():
+                lost = "was removed by `db clean`, or belongs to an earlier run"
+                raise NotFound(f"what task {task_id!r} returned {lost}. Clear that task too.")
             return found
 
     @_patient
@@ -98,7 +103,7 @@ class StoredData:
     @_patient
     def previous_success(self, dag_id: str, before: datetime) -> Run | None:
         with self.real.db.read() as tx:
-            return runs.previous_success(tx, dag_id, before)
+            return run_windows.previous_success(tx, dag_id, before)
 
     @_patient
     def note_wait(self, dag_id: str, run_id: str, key: TaskKey, began: datetime, waits_for: str) -> None:
@@ -144,16 +149,26 @@ class StoredData:
 
     @_patient
     def note_reads(
-        self, dag_id: str, run_id: str, key: TaskKey, try_number: int, seen: Mapping[Read, int | None]
+        self, dag_id: str, run_id: str, key: TaskKey, try_number: int, seen: Mapping[Read, tuple[int, int] | None]
     ) -> None:
         with self.own.db.write() as tx:
             if not (run := runs.named(tx, dag_id, run_id)):
                 return
             reads.record(tx, run, key, try_number, seen)
-            for read, clear_number in seen.items():
-                upstream = None if clear_number is None else runs.at(tx, read.upstream_id, read.upstream_date)
-                if upstream and upstream.id != run.id and (upstream.stale or upstream.clear_number != clear_number):
-                    staleness.mark(tx, [run])
+            for read, version in seen.items():
+                found = version and run_windows.at(tx, read.upstream_id, read.upstream_date)
+                if (
+                    found
+                    and found.run.id != run.id
+                    and (found.stale or (found.run.id, found.run.clear_number) != version)
+                ):
+                    run_windows.make_stale(tx, dag_id, [read.logical_date])
+
+    @_patient
+    def windows(self, dag_id: str, run_id: str) -> list[Window]:
+        with self.real.db.read() as tx:
+            run = runs.named(tx, dag_id, run_id)
+            return [found.window for found in run_windows.of_run(tx, run)] if run else []
 
     @_patient
     def is_paused(self, dag_id: str) -> bool:
@@ -182,8 +197,9 @@ class StoredData:
                 run = (date and runs.at(tx, dag_id, date)) or runs.named(tx, dag_id, run_id or "")
             if not (reset and run):
                 raise
-        request = run_actions.Clearing(
-            dag_id=dag_id, first=TypedDate(run.logical_date), last=TypedDate(run.logical_date)
-        )
-        run_actions.clear(self.own, request, run_actions.plan_clear(self.own, request))
+        at = TypedDate(date if date and run.windows > 1 else run.logical_date)
+        request = clearing.Clearing(dag_id=dag_id, first=at, last=at)
+        clearing.clear(self.own, request, clearing.plan_clear(self.own, request))
+        with self.own.db.read() as tx:
+            run = runs.at(tx, dag_id, at.at) or run  # one window of a range gets a run of its own
         return run.run_id

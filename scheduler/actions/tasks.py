@@ -7,7 +7,7 @@ from scheduler.actions.dates import one_date
 from scheduler.actions.runs import find_run
 from scheduler.actions.workspace import Workspace, check_params
 from scheduler.model.errors import NotFound, suggest
-from scheduler.model.instants import TypedDate, parse_date
+from scheduler.model.instants import ALL_TIME, TypedDate, parse_date
 from scheduler.model.messages import Message, See
 from scheduler.model.records import Run, TaskInstance, TaskKey, new_run
 from scheduler.model.spec import DagSpec, Json
@@ -76,6 +76,8 @@ def imagined_run(ws: Workspace, spec: DagSpec, date: TypedDate | None) -> Run:
         return manual_run(spec, date.at if date else now, now)
     points = timetable(spec.schedule)
     start = points.floor(one_date(spec, date)) if date else points.last_closed(now).start
+    if start in ALL_TIME:  # a listed schedule has no window so early
+        return manual_run(spec, date.at if date else now, now)
     return new_run(spec.dag_id, RunType.SCHEDULED, points.window(start))
 
 

@@ -10,12 +10,11 @@ from sqlalchemy import Connection
 from scheduler.actions.runs import find_run
 from scheduler.actions.workspace import Workspace
 from scheduler.model import waits
-from scheduler.model.instants import Window
 from scheduler.model.records import Attempt, Dag, Run, TaskInstance, TaskStates
 from scheduler.model.spec import DagSpec, TaskSpec
 from scheduler.model.states import DagStatus, TaskState
 from scheduler.rules.blockers import shortage
-from scheduler.rules.schedule import next_window
+from scheduler.rules.schedule import Next, next_window
 from scheduler.store import dags, listing, pools, runs, tasks, workers
 from scheduler.store.listing import Selection
 
@@ -30,7 +29,7 @@ class DagView(NamedTuple):
     dag: Dag
     spec: DagSpec
     warnings: list[waits.Cause]
-    coming: Window | None  # the schedule's next
+    coming: Next | None
     recent: list[Run]  # oldest first
 
 
@@ -66,7 +65,7 @@ def describe_dags(ws: Workspace, found: Sequence[tuple[Dag, DagSpec]], recent: i
                 warnings.append(waits.DagGone(dag.path))
             elif dag.status != DagStatus.OK:
                 warnings.append(waits.FileUnusable(dag.path, is_broken=dag.status == DagStatus.BROKEN))
-            views.append(DagView(dag, spec, warnings, coming and coming.window, latest))
+            views.append(DagView(dag, spec, warnings, coming, latest))
     return views
 
 

@@ -17,7 +17,7 @@ from scheduler.rules import assets as asset_rules
 from scheduler.rules.lineage import Lineage
 from scheduler.rules.slots import Slots
 from scheduler.rules.why import Why
-from scheduler.store import assets, control, dags, inputs, locks, pools, runs, snapshots, tasks, workers
+from scheduler.store import assets, control, dags, inputs, locks, pools, runs, snapshots, tasks, windows, workers
 
 _MOST_RUNS = 5
 _MOST_FAILURES = 5
@@ -37,8 +37,11 @@ def why(ws: Workspace, dag_id: str, run_name: str | None = None) -> list[Wait]:
 
 def _ended(tx: Connection, run: Run) -> Iterator[Wait]:
     yield Wait(waits.RunEnded(run.state, run.reason), run_id=run.run_id)
-    if run.stale and run.state == RunState.SUCCESS:
-        yield Wait(waits.Stale(run.ref), run_id=run.run_id)
+    own = windows.of_run(tx, run)
+    if len(own) < run.windows:
+        yield Wait(waits.Replaced(run.windows - len(own), run.windows), run_id=run.run_id)
+    if run.state == RunState.SUCCESS and (stale := [found.logical_date for found in own if found.stale]):
+        yield Wait(waits.Stale(run.dag_id, stale[0], stale[-1]), run_id=run.run_id)
     failed = [task for task in tasks.of_run(tx, run.id) if task.state == TaskState.FAILED and task.try_number]
     for task in failed[:_MOST_FAILURES]:
         yield Wait(waits.TaskFailed(run.ref, task.task_id, task.map_index))
@@ -95,6 +98,6 @@ def _rules(ws: Workspace, tx: Connection, dag_id: str, has_scheduler: bool) -> W
 
     def lacks_of(run: Run) -> list[waits.Lack]:
         backfill = dag_state.backfills.get(run.paced_by or 0)
-        return inputs.Lookup(tx, lineage, dag_states).inputs(dag_id, run.logical_date, run.window, backfill).lacks
+        return inputs.Lookup(tx, lineage, dag_states).inputs(run, backfill).lacks
 
     return Why(dag_state, slots, pool_sizes, workers_in_use, now, lacks_of)

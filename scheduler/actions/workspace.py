@@ -14,8 +14,8 @@ from sqlalchemy import Connection
 from scheduler.catalog.refresh import refresh
 from scheduler.model.errors import Invalid
 from scheduler.model.instants import utcnow
-from scheduler.model.limits import CONF_BYTES, CONF_DEPTH, SETTLE_SECONDS
-from scheduler.model.messages import Message, Part, Start
+from scheduler.model.limits import CONF_BYTES, CONF_DEPTH, NOTE_LENGTH, SETTLE_SECONDS
+from scheduler.model.messages import Field, Message, Part, Start
 from scheduler.model.project import Project
 from scheduler.model.records import Dag
 from scheduler.model.spec import DagSpec, Json
@@ -119,6 +119,13 @@ def check_conf(conf: object) -> Json:
     if size > CONF_BYTES:
         raise Invalid(f"conf is {size:,} bytes, and the limit is {CONF_BYTES:,}. Pass a path to the data instead.")
     return conf
+
+
+def check_note(text: str | None) -> str | None:
+    note = (text or "").strip()
+    if len(note) > NOTE_LENGTH:
+        raise Invalid(Field.NOTE, f" has {len(note):,} characters, and the limit is {NOTE_LENGTH:,}.")
+    return note or None
 
 
 def _is_deeper_than(value: object, levels: int) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Container
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from operator import attrgetter
 
 from sqlalchemy import Connection
 
@@ -14,7 +15,7 @@ from scheduler.model.spec import DagSpec
 from scheduler.model.states import DagStatus
 from scheduler.model.waits import MovingStart
 from scheduler.rules import schedule
-from scheduler.rules.timetables.points import timetable
+from scheduler.rules.timetables.points import same_between, timetable
 from scheduler.store import assets, dags, runs
 from scheduler.store.database import OUTAGE_ERRORS, touch
 
@@ -165,12 +166,13 @@ class Publisher:
         values["spec_id"] = dags.save_spec(self.tx, spec)
         if values["spec_id"] != dag.spec_id:
             self.log("dag_changed", dag_id=dag.dag_id, schedule=spec.schedule.label)
-        if (old.schedule, old.start_date, old.end_date) != (spec.schedule, spec.start_date, spec.end_date):
+        deciding_windows = attrgetter("schedule", "start_date", "end_date", "max_windows_per_run")
+        if deciding_windows(old) != deciding_windows(spec):
             runs.withdraw_scheduled(self.tx, dag)
-        if dag.cursor and old.schedule.span is not None and spec.schedule.repeats and spec.schedule.span is None:
+        if dag.cursor and not old.schedule.tiles and spec.schedule.repeats and spec.schedule.tiles:
             # A trigger timetable's cursor is no window's end, so there is nothing to join up with.
             self._change(dag, cursor=timetable(spec.schedule).ceiling(dag.cursor))
-        if old.schedule != spec.schedule:
+        if not same_between(old.schedule, spec.schedule, dag.cursor or self.now, self.now):
             values["catchup_until"] = schedule.catchup_after_edit(dag, old, spec, self.now)
         if any(getattr(dag, name) != value for name, value in values.items()):
             self._change(dag, **values)

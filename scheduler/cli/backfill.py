@@ -1,10 +1,12 @@
 """`minisched backfill`."""
 
+from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scheduler.cli.common import BackfillId, Format, Output, TaskRegex, group, note, workspace
+from scheduler.cli.common import BackfillId, Format, Note, Output, TaskRegex, group, note, workspace
 from scheduler.cli.output import show, show_record
 from scheduler.model.instants import parse_date
 from scheduler.model.spec import Json
@@ -36,6 +38,11 @@ MaxRate = Annotated[str | None, typer.Option(metavar="RATE", help="Space out run
 Upstream = Annotated[bool, typer.Option("--upstream", help="Also the tasks upstream of those that match.")]
 Downstream = Annotated[bool, typer.Option("--downstream", help="Also the tasks downstream of those that match.")]
 
+WindowsPerRun = Annotated[
+    int | None, typer.Option(metavar="N", help="Windows in one run. Default: the DAG's max_windows_per_run.")
+]
+MarkSuccess = Annotated[bool, typer.Option("-m", "--mark-success", help="Record the windows as done, and run nothing.")]
+
 
 def in_words(row: Json) -> Json:
     """Return a backfill's row with its figures as a person reads them."""
@@ -54,7 +61,8 @@ def show_backfills(found: "list[BackfillStatus]", output: Format) -> None:
     from scheduler.cli.rows import backfill_row
 
     rows = list(map(backfill_row, found))
-    show(list(map(in_words, rows)) if output in (Format.TABLE, Format.PLAIN) else rows, output, _COLUMNS)
+    columns = _COLUMNS.replace("succeeded", "succeeded marked") if any(one.marked for one in found) else _COLUMNS
+    show(list(map(in_words, rows)) if output in (Format.TABLE, Format.PLAIN) else rows, output, columns)
 
 
 @app.command()
@@ -72,6 +80,9 @@ def create(
     fill_upstream: Annotated[
         bool, typer.Option("--fill-upstream", help="First run the other DAGs' windows that these need and lack.")
     ] = False,
+    windows_per_run: WindowsPerRun = None,
+    mark_success: MarkSuccess = False,
+    own_note: Note = None,
     max_active_runs: Cap = None,
     run_backwards: Backwards = False,
     task_regex: TaskRegex = None,
@@ -112,6 +123,9 @@ def create(
         conf=parse_conf(dag_run_conf),
         cascade=cascade,
         fill_upstream=fill_upstream,
+        windows_per_run=windows_per_run,
+        mark_success=mark_success,
+        note=own_note,
     )
     ws = workspace()
     carry_out(ws, draft(ws, request), output, dry_run=dry_run, wait=wait)
@@ -126,11 +140,14 @@ def carry_out(ws: "Workspace", drafted: "Draft", output: Format, *, dry_run: boo
 
         plan = drafts.dry_run(ws, drafted)
         by_dag = "dag_id " if drafted.others else ""
-        show(dry_run_rows(plan), output, f"{by_dag}logical_date data_interval_start? data_interval_end action")
+        sizes = "windows " if any(run.windows > 1 for run in plan.runs) else ""
+        show(dry_run_rows(plan), output, f"{by_dag}logical_date data_interval_start? data_interval_end {sizes}action")
         note(f"Dry run: {summary(plan)} Nothing was stored.")
         return
     backfill = backfills.create(ws, drafted, attach=wait)
-    if wait:
+    if backfill.mark_success:
+        show_backfills([backfill_status.describe(ws, backfill.id)], output)
+    elif wait:
         from scheduler.cli.progress import follow
 
         follow(ws, backfill, lambda status: show_backfills([status], output))
@@ -168,7 +185,7 @@ def show_(backfill_id: BackfillId, output: Output = Format.TABLE) -> None:
     show(points, output, f"{'dag_id ' if status.parts else ''}logical_date outcome run_id? state")
     if output == Format.TABLE and (failed := [point for point in points if point["failed_task"]]):
         print("\nFailed points:")
-        for point in failed:
+        for _, (point, *_) in groupby(failed, itemgetter("dag_id", "run_id")):  # a range run is named once
             log = point["log_command"] or "(it never started)"
             print(f"{point['logical_date'].isoformat()}  task {point['failed_task']}  {log}")
 
@@ -201,11 +218,11 @@ def update(
 
 
 @app.command()
-def retry(backfill_id: BackfillId, output: Output = Format.TABLE) -> None:
+def retry(backfill_id: BackfillId, windows_per_run: WindowsPerRun = None, output: Output = Format.TABLE) -> None:
     """Rerun a backfill's failed points and go on with those not reached, also if it is paused or has ended."""
     from scheduler.actions import backfills
 
-    show_backfills([backfills.retry(workspace(), backfill_id)], output)
+    show_backfills([backfills.retry(workspace(), backfill_id, windows_per_run)], output)
 
 
 @app.command()

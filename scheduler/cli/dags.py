@@ -10,6 +10,7 @@ from scheduler.cli.common import (
     DagId,
     EndDate,
     Format,
+    Note,
     Output,
     StartDate,
     TaskRegex,
@@ -184,6 +185,9 @@ def backfill(
     max_rate: backfill_cli.MaxRate = None,
     run_backwards: backfill_cli.Backwards = False,
     max_active_runs: backfill_cli.Cap = None,
+    windows_per_run: backfill_cli.WindowsPerRun = None,
+    mark_success: backfill_cli.MarkSuccess = False,
+    own_note: Note = None,
     dry_run: backfill_cli.DryRun = False,
     conf: Conf = None,
     yes: Yes = False,
@@ -214,10 +218,14 @@ def backfill(
         max_failures=max_failures,
         max_rate=max_rate,
         conf=parse_conf(conf),
+        windows_per_run=windows_per_run,
+        mark_success=mark_success,
+        note=own_note,
         to_field=Field.END_DATE,
     )
     ws = workspace()
     drafted = draft(ws, request)
     if reset_dagruns and not dry_run:
-        confirm(f"Run all {drafted.backfill.total} point(s), also those that have succeeded?", yes)
+        verb = "Mark" if mark_success else "Run"
+        confirm(f"{verb} all {drafted.backfill.total} point(s), also those that have succeeded?", yes)
     backfill_cli.carry_out(ws, drafted, output, dry_run=dry_run, wait=True)

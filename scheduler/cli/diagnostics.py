@@ -20,6 +20,7 @@ FromDate = Annotated[str | None, typer.Option("--from-date", metavar="DATE", hel
 ToDate = Annotated[str | None, typer.Option("--to-date", metavar="DATE", help="Default: the last closed window.")]
 _MARKS = {
     "#": ("success", "green"),
+    "=": ("marked", "green"),
     "X": ("failed", "red"),
     ".": ("missing", "yellow"),
     "o": ("partly done", "yellow"),
@@ -93,14 +94,14 @@ def _draw(states: list[tuple[datetime, str]]) -> None:
 
 def _mark_of(states: set[str]) -> str:
     """Return the mark of a day whose windows are in these states."""
-    if "stale" in states and states <= {"stale", "success"}:
+    if "stale" in states and states <= {"stale", "success", "marked"}:
         return "~"
     if "failed" in states:
         return "X"
     if states & {"queued", "running"}:
         return ">"
-    if states == {"success"}:
-        return "#"
+    if states <= {"success", "marked"}:
+        return "=" if "marked" in states else "#"
     return "." if states == {"missing"} else "o"
 
 

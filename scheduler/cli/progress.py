@@ -69,7 +69,8 @@ class _Display:
             self._ws.note(f"Task {task_id} waits for {awaited}.")
 
     def _draw_bar(self, status: BackfillStatus) -> None:
-        text = f"run {status.done} of {status.backfill.total} | running: {status.running} | failed: {status.failed}"
+        text = f"{_unit(status)} {status.done} of {status.backfill.total}"
+        text += f" | running: {status.running} | failed: {status.failed}"
         if status.seconds_left:
             text += f" | {duration(status.seconds_left)} left"
         self.bar.update(self._bar_task, completed=status.done, description=text, refresh=True)
@@ -84,14 +85,19 @@ class _Display:
         self._last_reason = message
 
 
+def _unit(status: BackfillStatus) -> str:
+    """Return the word for what a backfill's figures count."""
+    return "window" if any(part.backfill.windows_per_run > 1 for part in status.parts or [status]) else "run"
+
+
 def _line(status: BackfillStatus, tasks: TaskProgress) -> str:
     states = tasks.states
     waiting = states[TaskState.WAITING] + states[TaskState.UP_FOR_RETRY]
     running = sum(states[state] for state in BUSY_TASK)
     failed = sum(states[state] for state in FAILED_TASK)
     return (
-        f"[backfill progress] finished run {status.done} of {status.backfill.total} | tasks waiting: {waiting} | "
-        f"succeeded: {states[TaskState.SUCCESS]} | running: {running} | failed: {failed}"
+        f"[backfill progress] finished {_unit(status)} {status.done} of {status.backfill.total} | "
+        f"tasks waiting: {waiting} | succeeded: {states[TaskState.SUCCESS]} | running: {running} | failed: {failed}"
     )
 
 
@@ -128,12 +134,14 @@ def _tell_ending(ws: Workspace, status: BackfillStatus, *, only_watch: bool) -> 
         )
         ws.note(f"Backfill {backfill.id} is paused: ", *(reason(status) or resume))
         if status.running:
-            ws.mention_scheduler(f"until then its {status.running} running run(s) wait")
+            ws.mention_scheduler(f"until then its {status.running} running {_unit(status)}(s) wait")
     elif backfill.state == BackfillState.CANCELLED:
         note(f"Backfill {backfill.id} was cancelled.")
     else:
         if status.failed:
-            ws.note(f"{status.failed} run(s) failed. To see which, ", SteerBackfill("show", backfill.id), ".")
+            ws.note(
+                f"{status.failed} {_unit(status)}(s) failed. To see which, ", SteerBackfill("show", backfill.id), "."
+            )
         if status.blocked:
             blocked = f"{status.blocked} window(s) were not run, for lack of an input."
             ws.note(f"{blocked} To see which, ", SteerBackfill("show", backfill.id), ".")

@@ -21,6 +21,8 @@ def dag_row(view: DagView, project: Project) -> Json:
         "is_paused": view.dag.is_paused,
         "schedule": view.spec.schedule.label,
         "timezone": str(view.spec.schedule.zone),
+        "known_from": view.spec.schedule.known_from,
+        "known_until": whole_seconds(view.spec.schedule.known_until),
         "warnings": [say(waits.warning(warning)) for warning in view.warnings],
     }
 
@@ -35,6 +37,7 @@ def run_row(run: Run) -> Json:
         "execution_date": run.logical_date,
         "data_interval_start": run.data_interval_start,
         "data_interval_end": run.data_interval_end,
+        "windows": run.windows,
         "run_after": whole_seconds(run.run_after),
         "start_date": whole_seconds(run.start_date),
         "end_date": whole_seconds(run.end_date),
@@ -77,8 +80,11 @@ def backfill_row(status: BackfillStatus) -> Json:
         "run_backwards": backfill.run_backwards,
         "tasks": backfill.selected,
         "dag_run_conf": backfill.conf,
+        "windows_per_run": backfill.windows_per_run,
+        "note": backfill.note,
         "total": backfill.total,
         "succeeded": status.succeeded,
+        "marked": status.marked,
         "failed": status.failed,
         "running": status.running,
         "left_alone": status.left_alone,
@@ -109,13 +115,14 @@ def point_row(point: PointStatus) -> Json:
 def dry_run_rows(dry_run: DryRun) -> list[Json]:
     return [
         {
-            "dag_id": dag_id,
-            "logical_date": decision.window.start,
-            "data_interval_start": decision.window.start,
-            "data_interval_end": decision.window.end,
-            "action": "rerun" if decision.run else "create",
+            "dag_id": run.dag_id,
+            "logical_date": run.window.start,
+            "data_interval_start": run.window.start,
+            "data_interval_end": run.window.end,
+            "windows": run.windows,
+            "action": run.action,
         }
-        for dag_id, decision in dry_run.to_run
+        for run in dry_run.runs
     ]
 
 

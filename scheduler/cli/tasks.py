@@ -141,9 +141,9 @@ def clear(
     output: Output = Format.TABLE,
 ) -> None:
     """Make tasks run again. A running one is stopped first, and earlier logs are kept."""
-    from scheduler.actions import runs
+    from scheduler.actions import clearing
 
-    request = runs.Clearing(
+    request = clearing.Clearing(
         dag_id=dag_id,
         first=optional_date(start_date),
         last=optional_date(end_date),
@@ -154,14 +154,20 @@ def clear(
         only_running=only_running,
     )
     ws = workspace()
-    if planned := runs.plan_clear(ws, request):
+    if planned := clearing.plan_clear(ws, request):
         confirm(f"Clear {sum(each.instances for each in planned)} task(s) in {len(planned)} run(s)?", yes)
-        runs.clear(ws, request, planned)
+        clearing.clear(ws, request, planned)
         note(f"{sum(each.instances for each in planned)} task(s) cleared.")
     else:
         note("No task matches, so nothing was cleared.")
     rows = [
-        {"run_id": run.run_id, "logical_date": run.logical_date, "tasks": sorted({task_id for task_id, _ in keys})}
-        for run, keys, _ in planned
+        {
+            "run_id": run.run_id,
+            "logical_date": split[0].start if split else run.logical_date,
+            "windows": len(split) or run.windows,
+            "tasks": sorted({task_id for task_id, _ in keys}),
+        }
+        for run, keys, _, split in planned
     ]
-    show(rows, output, "run_id logical_date tasks")
+    sizes = "windows " if any(each.run.windows > 1 for each in planned) else ""
+    show(rows, output, f"run_id logical_date {sizes}tasks")

@@ -67,8 +67,8 @@ def _arguments(remedy: m.Remedy) -> list[str]:
             span = ["--from-date", first.isoformat(), "--to-date", last.isoformat()]
             reruns = [] if reprocess == Reprocess.NONE else ["--reprocess-behavior", reprocess]
             return ["backfill", "create", "--dag-id", dag_id, *span, *reruns]
-        case m.ClearRun(dag_id, logical_date, only_failed):
-            span = ["-s", logical_date.isoformat(), "-e", logical_date.isoformat()]
+        case m.ClearRun(dag_id, logical_date, last_date, only_failed):
+            span = ["-s", logical_date.isoformat(), "-e", last_date.isoformat()]
             return ["tasks", "clear", dag_id, *span, *(["--only-failed"] if only_failed else [])]
         case m.SetPool(name, slots):
             return ["pools", "set", name, str(slots or "N")]

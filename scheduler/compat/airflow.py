@@ -27,7 +27,6 @@ _FAMILIES = {f"{_PROVIDERS}.{name}" for name in ("apache", "atlassian", "cncf", 
 _COMPAT_SDK = f"{_PROVIDERS}.common.compat.sdk"
 _FEATURES = {
     r"watcher|partition|mapper": "asset watchers and partitions",
-    r"timetable": "custom timetables",
     r"DagBag": "outside tests, which import scheduler.testing",
     r"\.models\.|\.jobs": "Airflow's database models",
 }

@@ -64,21 +64,6 @@ class ParsingContext(NamedTuple):
     task_id: None = None
 
 
-class DataInterval(NamedTuple):
-    start: datetime
-    end: datetime
-
-    @classmethod
-    def exact(cls, at: datetime) -> "DataInterval":
-        return cls(at, at)
-
-
-class TimeRestriction(NamedTuple):
-    earliest: datetime | None
-    latest: datetime | None
-    catchup: bool
-
-
 class TaskInstanceKey(NamedTuple):
     dag_id: str
     task_id: str

@@ -58,8 +58,10 @@ offer(
     api.CronTriggerTimetable,
     api.DeltaDataIntervalTimetable,
     api.DeltaTriggerTimetable,
+    api.MultipleCronTriggerTimetable,
 )
-offer(["timetables.base"], legacy.DataInterval, legacy.TimeRestriction)
+offer([*SDK, "timetables.events"], api.EventsTimetable)
+offer(["timetables.base"], api.Timetable, api.DagRunInfo, api.DataInterval, api.TimeRestriction)
 
 # Assets, which Airflow 2 calls datasets
 offer(

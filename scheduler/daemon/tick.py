@@ -90,7 +90,7 @@ class Tick:
 
     def note_stalled(self, run: Run) -> None:
         """The run can't go on just now, so a cascade that waits for it may have to give up."""
-        dates = Window(run.logical_date, max(run.logical_date, run.data_interval_end - TICK))
+        dates = Window(run.logical_date, max(run.last_date, run.data_interval_end - TICK))
         self.stalled[run.dag_id] = dates.joined(self.stalled.get(run.dag_id, dates))
 
     def carry_out(self, log: Log) -> None:

@@ -2,6 +2,10 @@
 
 TASKS_IN_DAG = 20_000
 POINTS_IN_BACKFILL = 1_000_000
+WINDOWS_IN_RUN = 10_000
+LISTED_IN_ALL = 100_000  # windows that are kept of a user's own timetable
+LISTED_AHEAD = 10_000
+NOTE_LENGTH = 1000
 BACKFILL_CAP = 10  # runs in flight, unless more are asked for
 CONF_BYTES = 64 * 1024
 CONF_DEPTH = 50

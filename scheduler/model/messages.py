@@ -27,6 +27,11 @@ class Field(Enum):
     UPSTREAM = "upstream"
     DOWNSTREAM = "downstream"
     MAP_INDEX = "map_index"
+    CASCADE = "cascade"
+    FILL_UPSTREAM = "fill_upstream"
+    WINDOWS_PER_RUN = "windows_per_run"
+    MARK_SUCCESS = "mark_success"
+    NOTE = "note"
 
     def __str__(self) -> str:
         return str(self.value)
@@ -84,6 +89,7 @@ class NewBackfill:
 class ClearRun:
     dag_id: str
     logical_date: datetime
+    last_date: datetime
     only_failed: bool = False
 
     def __str__(self) -> str:

@@ -65,28 +65,51 @@ class Run:
     reason: str | None = None
     stopping: bool = False  # it fails, with its reason, once its tasks have been stopped and its teardowns have run
     awaits: datetime | None = None  # it is queued, and lacks an input until the upstream window at this date has moved
-    stale: bool = False  # a window that it read has been run again. Only the store's value is kept current.
+    windows: int = 1  # more in a range run
+    last_date: datetime  # the logical date of its last window
 
     @property
     def window(self) -> Window:
         return Window(self.data_interval_start, self.data_interval_end)
 
     @property
+    def dates(self) -> Window:
+        """Return the logical dates of its first and its last window."""
+        return Window(self.logical_date, self.last_date)
+
+    @property
     def ref(self) -> RunRef:
-        return RunRef(self.dag_id, self.run_id, self.logical_date, self.state, self.backfill_id)
+        return RunRef(self.dag_id, self.run_id, self.logical_date, self.last_date, self.state, self.backfill_id)
 
 
-def new_run(dag_id: str, run_type: RunType, window: Window, logical_date: datetime | None = None) -> Run:
-    logical_date = logical_date or window.start
+def new_run(dag_id: str, run_type: RunType, *windows: Window, logical_date: datetime | None = None) -> Run:
+    """The windows come earliest first. Only a run that is on no point needs to be told its logical date."""
+    first, last = windows[0], windows[-1]
+    date = logical_date or first.start
     return Run(
         dag_id=dag_id,
-        run_id=f"{run_type}__{logical_date.isoformat()}",
+        run_id=f"{run_type}__{date.isoformat()}" + (f"__{len(windows)}_windows" if len(windows) > 1 else ""),
         run_type=run_type,
-        logical_date=logical_date,
-        data_interval_start=window.start,
-        data_interval_end=window.end,
-        run_after=window.end,
+        logical_date=date,
+        data_interval_start=first.start,
+        data_interval_end=last.end,
+        run_after=last.end,
+        windows=len(windows),
+        last_date=logical_date or last.start,
     )
+
+
+class RunWindow(NamedTuple):
+    """A window, with the latest run that covered it."""
+
+    logical_date: datetime
+    data_interval_end: datetime
+    stale: bool  # a window that it read has been run again
+    run: Run
+
+    @property
+    def window(self) -> Window:
+        return self.run.window if self.run.windows == 1 else Window(self.logical_date, self.data_interval_end)
 
 
 @dataclass(slots=True, kw_only=True, eq=False)
@@ -155,6 +178,9 @@ class Backfill:
     group_id: int | None = None  # the id of its first part, by which the whole is known
     cascade: bool = False
     fill_upstream: bool = False
+    windows_per_run: int = 1
+    mark_success: bool = False  # it runs nothing, and has ended by the time that it is stored
+    note: str | None = None
 
     @property
     def main_id(self) -> int:

@@ -1,7 +1,7 @@
 """A DAG's definition as plain data: all that the scheduler knows of a DAG file's code."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, Literal
@@ -18,14 +18,33 @@ DEFAULT_QUEUE = "default"
 class ScheduleSpec:
     """Two schedules are equal when they are sure to have the same points."""
 
-    kind: Literal["none", "once", "cron", "delta", "calendar"] = "none"
+    kind: Literal["none", "once", "cron", "delta", "calendar", "listed"] = "none"
     label: str | None = field(default=None, compare=False)
     zone: str | int = "UTC"  # a name, or a fixed offset in seconds
-    cron: str | None = None
+    cron: str | None = None  # several are joined by "; "
     seconds: float | None = None
     step: tuple[tuple[str, Any], ...] = ()  # a relativedelta's arguments
     anchor: datetime | None = None  # one point of a delta or calendar schedule
     span: float | None = None  # for a trigger timetable, the seconds that a window reaches back from its firing
+    holidays: str | None = None  # ISO dates, with spaces between
+    listed: str | None = None  # windows, as `rules/timetables/listed.py` packs them
+    # The logical dates that its holidays or its list are good for, if not all.
+    known_from: datetime | None = field(default=None, compare=False)
+    known_until: datetime | None = field(default=None, compare=False)
+
+    @property
+    def crons(self) -> list[str]:
+        return self.cron.split("; ") if self.cron else []
+
+    @property
+    def tiles(self) -> bool:
+        """Say whether each window is sure to end where the next begins."""
+        return self.span is None and self.listed is None
+
+    @property
+    def rule(self) -> "ScheduleSpec":
+        """Return the schedule less the data that grows as the years go by."""
+        return replace(self, holidays=None, listed=None)
 
     @property
     def repeats(self) -> bool:
@@ -65,6 +84,9 @@ class TaskSpec:
     unprefixed_groups: tuple[str, ...] = ()  # the groups that it is in, though its id doesn't show it
     inlets: tuple[AssetSpec, ...] = ()
     outlets: tuple[AssetSpec, ...] = ()
+
+    def is_within_dates(self, logical_date: datetime) -> bool:
+        return (self.start_date or logical_date) <= logical_date <= (self.end_date or logical_date)
 
     def is_in_group(self, group_id: str) -> bool:
         return self.task_id.startswith(f"{group_id}.") or group_id in self.unprefixed_groups
@@ -114,6 +136,7 @@ class DagSpec:
     tags: Sequence[str] = ()
     owners: Sequence[str] = ()
     asset_condition: AssetCondition | None = None  # updates to these start a run, besides any schedule
+    max_windows_per_run: int = 1
 
     @property
     def input_assets(self) -> list[AssetSpec]:

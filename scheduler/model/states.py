@@ -8,6 +8,7 @@ class RunType(StrEnum):
     BACKFILL = "backfill"
     MANUAL = "manual"
     ASSET_TRIGGERED = "asset_triggered"
+    MARKED = "marked"  # stands for windows that were recorded as done, and has no tasks
 
 
 class RunState(StrEnum):
@@ -59,6 +60,7 @@ class Reprocess(StrEnum):
 class PointOutcome(StrEnum):
     CREATED = "created"
     RERUN = "rerun"
+    MARKED = "marked"
     ALREADY_EXISTS = "already exists"
     IN_FLIGHT = "in flight"
     NOT_STALE = "not stale"

@@ -19,6 +19,7 @@ class RunRef(Struct, frozen=True):
     dag_id: str
     run_id: str
     logical_date: datetime
+    last_date: datetime
     state: RunState
     backfill_id: int | None
 
@@ -80,7 +81,14 @@ class NoSchedule(Cause, frozen=True):
 
 class ScheduleEnded(Cause, frozen=True):
     kind = "schedule"
-    end_date: datetime | None  # none for @once
+    end_date: datetime | None
+    is_once: bool
+
+
+class ScheduleKnown(Cause, frozen=True):
+    kind = "calendar"
+    since: datetime
+    until: datetime | None
 
 
 class DagPaused(Cause, frozen=True):
@@ -140,7 +148,17 @@ class MoreWaiting(Cause, frozen=True):
 
 class Stale(Cause, frozen=True):
     kind = "stale"
-    run: RunRef
+    dag_id: str
+    first: datetime
+    last: datetime
+
+
+class Replaced(Cause, frozen=True):
+    """Later runs have covered some of its windows."""
+
+    kind = "replaced"
+    count: int
+    of: int
 
 
 class RunEnded(Cause, frozen=True):

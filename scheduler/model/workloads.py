@@ -33,6 +33,7 @@ class Workload:
     run_start_date: datetime
     previous_point: datetime | None = None
     next_point: datetime | None = None
+    windows: int = 1
     task_start_date: datetime | None = None  # of this try, which for a sensor may span many pokes
     max_tries: int = 0  # it is retried if this is at least its try number
     expand: bool = False  # only count the copies of a mapped task

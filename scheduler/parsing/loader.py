@@ -10,7 +10,7 @@ import zipimport
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType, ModuleType
-from typing import NoReturn, Self
+from typing import NoReturn, Self, TypeVar
 
 from scheduler.model.project import Project
 from scheduler.parsing import import_errors
@@ -22,6 +22,8 @@ from scheduler.process.messages import Failed
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.execution.masking import masked
 from scheduler.sdk.execution.xcom import DAG_MODULE_PREFIX
+
+T = TypeVar("T")
 
 
 class Loader:
@@ -42,17 +44,18 @@ class Loader:
     def load(self) -> dict[str, DAG]:
         sys.path += self.files.roots  # They go last, so that a DAG file named `random.py` hides nothing.
         self.files.install_hooks()
-        problem = None
+        return self._by_id(self.run_guarded(self._import_dags))
+
+    def run_guarded(self, users_code: Callable[[], T]) -> T:
+        """Whatever goes wrong in it is the file's import error."""
         with self._guarded():
             try:
-                found = self._import_dags()
+                return users_code()
             except BaseException as error:
                 if isinstance(error, ImportError):
                     self.files.watch_for_missing_module(error)
                 problem = import_errors.explain(error, self.files)
-        if problem is not None:
-            self.fail(problem)
-        return self._by_id(found)
+        self.fail(problem)
 
     def fail(self, error: str) -> NoReturn:
         self._on_failure(Failed(masked(error), self.files.fingerprints))

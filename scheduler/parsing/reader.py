@@ -3,6 +3,7 @@
 import json
 import os
 from dataclasses import replace
+from functools import partial
 
 from scheduler.model.codec import encode
 from scheduler.model.errors import UserError
@@ -15,6 +16,8 @@ from scheduler.process import background
 from scheduler.process.channel import Channel
 from scheduler.process.messages import DeclaredDag, FileRead, ReadFile
 from scheduler.sdk.definitions.dag import DAG
+from scheduler.sdk.definitions.own_timetables import has_own_rule
+from scheduler.sdk.definitions.schedules import schedule_spec, timing
 
 
 def read_file(project: Project, channel: Channel, job: ReadFile) -> None:
@@ -24,6 +27,9 @@ def read_file(project: Project, channel: Channel, job: ReadFile) -> None:
     dags = list(loader.load().values())
     files = loader.files
 
+    for dag in dags:
+        if has_own_rule(timing(dag)):
+            loader.run_guarded(partial(schedule_spec, dag))  # which keeps the answer
     declared = [_declared(dag, loader) for dag in dags]
     findings = Checks(files.sources, all_checks=job.all_checks).run(dags)
     references = dag_references(dags) if job.all_checks else []

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from scheduler.model.errors import Invalid
+from scheduler.model.limits import WINDOWS_IN_RUN
 from scheduler.model.spec import DagSpec, Json, ScheduleSpec, TaskSpec
 from scheduler.model.states import Event
 from scheduler.parsing.attributes import callbacks, seconds
@@ -28,7 +29,7 @@ def dag_spec(dag: DAG) -> DagSpec:
     """A file can change any attribute after it has made the object, so each is checked here."""
     start = dag.first_date
     end = dag.last_date
-    schedule = schedule_spec(dag.schedule, start)
+    schedule = schedule_spec(dag)
     catchup = _catchup(dag, schedule, start)
     if start and end and end < start:
         raise Invalid(f"DAG {dag.dag_id!r} has its end_date before its start_date, so it would never run.")
@@ -62,7 +63,15 @@ def dag_spec(dag: DAG) -> DagSpec:
         tags=tuple(sorted(map(str, dag.tags or ()))),
         owners=tuple(sorted({str(task.owner) for task in tasks})),
         asset_condition=asset_condition(dag.schedule),
+        max_windows_per_run=_windows_per_run(dag),
     )
+
+
+def _windows_per_run(dag: DAG) -> int:
+    count = arguments.whole("max_windows_per_run", dag.max_windows_per_run, 1)
+    if count > WINDOWS_IN_RUN:
+        raise Invalid(f"max_windows_per_run is {count:,}. It can be at most {WINDOWS_IN_RUN:,}.")
+    return count
 
 
 def _catchup(dag: DAG, schedule: ScheduleSpec, start: datetime | None) -> bool:

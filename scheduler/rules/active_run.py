@@ -126,12 +126,8 @@ class ActiveRun:
             self._line_up(task, now, today)
 
     def _out_of_its_dates(self, task: TaskInstance) -> bool:
-        if self.run.run_type == RunType.BACKFILL:
-            return False
-        spec = self.spec.tasks[task.task_id]
-        too_early = spec.start_date and self.run.logical_date < spec.start_date
-        too_late = spec.end_date and self.run.logical_date > spec.end_date
-        return bool(too_early or too_late)
+        is_backfill = self.run.run_type == RunType.BACKFILL
+        return not (is_backfill or self.spec.tasks[task.task_id].is_within_dates(self.run.logical_date))
 
     def learn_past(self, past: Past | None, now: datetime, today: DagSpec | None) -> bool:
         """Let go the tasks that the earlier run doesn't block, and say whether there were any."""

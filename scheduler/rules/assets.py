@@ -53,7 +53,7 @@ def triggered_run(spec: DagSpec, window: Window, now: datetime, is_taken: Callab
     at = now
     while not at.microsecond or is_point(spec.schedule, at) or is_taken(at):
         at += TICK
-    run = new_run(spec.dag_id, RunType.ASSET_TRIGGERED, window, at)
+    run = new_run(spec.dag_id, RunType.ASSET_TRIGGERED, window, logical_date=at)
     run.on_point = False
     run.run_after = now
     return run

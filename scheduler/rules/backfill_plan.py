@@ -1,31 +1,38 @@
 """The backfill planner: what becomes of each point. The dry run and the scheduler both ask here."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from scheduler.model.instants import TICK, Window
-from scheduler.model.records import Backfill, Run, TaskKey, TaskStates
-from scheduler.model.spec import DagSpec
+from scheduler.model.records import Backfill, Run, RunWindow, TaskKey, TaskStates
+from scheduler.model.spec import DagSpec, Json
 from scheduler.model.states import FAILED_TASK, OPEN_RUN, PointOutcome, Reprocess, RunState
 from scheduler.rules import clearing
-from scheduler.rules.gaps import STALE, SUCCEEDED, Coverage
+from scheduler.rules.gaps import STALE, SUCCEEDED, Coverage, Outline
+from scheduler.rules.ranges import ranges
 from scheduler.rules.timetables.points import timetable
 
 
 @dataclass
 class History:
-    """The runs around some points, with the task states of those that failed or are partial."""
+    """The windows around some points, with the task states of the runs that failed or are partial."""
 
-    runs: dict[datetime, Run]
+    windows: dict[datetime, RunWindow]
     tasks: dict[int, TaskStates]
 
     @cached_property
     def coverage(self) -> Coverage:
-        return Coverage(self.runs.values())
+        return Coverage(map(Outline.of, self.windows.values()))
+
+    def run_at(self, logical_date: datetime) -> Run | None:
+        found = self.windows.get(logical_date)
+        return found.run if found else None
 
 
 class Decision(NamedTuple):
@@ -52,15 +59,16 @@ def windows_ahead(backfill: Backfill) -> Iterator[Window]:
 def decide_point(
     backfill: Backfill, spec: DagSpec, window: Window, history: History, *, is_retry: bool = False
 ) -> Decision:
-    run = history.runs.get(window.start)
+    run = history.run_at(window.start)
     state = history.coverage.state(window, backfill.schedule)
-    behavior = _behavior(backfill, run, state, is_retry)
+    behavior = _behavior(backfill, history.windows.get(window.start), state, is_retry)
     if behavior == Reprocess.STALE and not (run and run.state in OPEN_RUN):
         return Decision(window, PointOutcome.NOT_STALE, run)
     if run is None:
         done = behavior != Reprocess.COMPLETED and not backfill.group_id and state in SUCCEEDED
         return Decision(window, PointOutcome.ALREADY_EXISTS if done else PointOutcome.CREATED)
-    if backfill.group_id and run.state == RunState.QUEUED and not (run.paced_by or run.spec_id or run.clear_number):
+    is_untouched = run.state == RunState.QUEUED and not (run.paced_by or run.spec_id or run.clear_number)
+    if backfill.group_id and is_untouched and run.windows == 1:
         return Decision(window, PointOutcome.CREATED, run)  # it has read nothing yet, and might never get its turn
     if run.state in OPEN_RUN:
         return Decision(window, PointOutcome.IN_FLIGHT, run)
@@ -81,16 +89,35 @@ def decide_point(
     return Decision(window, PointOutcome.RERUN if clear else PointOutcome.ALREADY_EXISTS, run, frozenset(clear))
 
 
-def _behavior(backfill: Backfill, run: Run | None, state: str, is_retry: bool) -> Reprocess:
+def _behavior(backfill: Backfill, found: RunWindow | None, state: str, is_retry: bool) -> Reprocess:
     """Return how this one point is treated. A cascade chose its points, and runs each unless it is fresh by now."""
     asked = Reprocess.FAILED if is_retry else backfill.reprocess_behavior
-    is_stale = state == STALE or bool(run and run.stale)
+    is_stale = state == STALE or bool(found and found.stale)
     if (backfill.group_id and is_stale) or (asked == Reprocess.STALE and state == STALE):
         return Reprocess.COMPLETED
-    is_short = run and run.state == RunState.SUCCESS and state not in SUCCEEDED  # its run is of an earlier schedule
+    is_short = found and found.run.state == RunState.SUCCESS and state not in SUCCEEDED  # it is an earlier schedule's
     if is_short and (backfill.group_id or asked != Reprocess.STALE):
         return Reprocess.COMPLETED
     return Reprocess.FAILED if backfill.group_id and asked != Reprocess.COMPLETED else asked
+
+
+def plan_runs(backfill: Backfill, spec: DagSpec, decisions: Iterable[Decision], size: int) -> Iterator[list[Decision]]:
+    """Put the points that are to run together into runs of up to `size` windows."""
+    everything = clearing.whole_tasks(spec.tasks)
+
+    def in_common(decision: Decision) -> object:
+        """What a run keeps, its conf and some of its tasks, must be the same for all its windows."""
+        run = decision.run
+        return conf_for(backfill, run), run.id if run and not everything <= decision.clear else None
+
+    for _, similar in groupby((decision for decision in decisions if decision.runs), in_common):
+        yield from ranges(similar, attrgetter("window"), size)
+
+
+def conf_for(backfill: Backfill, earlier: Run | None) -> Json:
+    if backfill.conf is not None:
+        return backfill.conf
+    return earlier.conf if earlier else {}
 
 
 def seconds_for(runs: float, each: float, at_once: int, start_gap: float | None) -> float:

@@ -7,6 +7,7 @@ from scheduler.model.records import Backfill, Dag, Worker
 from scheduler.model.spec import DEFAULT_POOL, DagSpec
 from scheduler.model.states import OPEN_RUN, DagStatus
 from scheduler.rules.dag_state import DagState
+from scheduler.rules.timetables.points import same_between
 from scheduler.rules.workers import worker_shortage
 
 
@@ -28,7 +29,7 @@ def reason_to_stop(dag_state: DagState, backfill: Backfill) -> waits.Blocker | N
         return None
     if backfill.max_failures and backfill.failures >= backfill.max_failures:
         return waits.TooManyFailures(backfill.max_failures)
-    if dag_state.spec.schedule != backfill.schedule:
+    if not same_between(dag_state.spec.schedule, backfill.schedule, backfill.first_point, backfill.last_point):
         return waits.ScheduleChanged()
     if backfill.selected is not None and dag_state.spec.tasks.keys().isdisjoint(backfill.selected):
         return waits.SelectedTasksGone()

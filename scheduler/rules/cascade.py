@@ -58,9 +58,9 @@ class Points:
     def __len__(self) -> int:
         return sum(self._timetable.count(first, last, sys.maxsize) for first, last in self.stretches)
 
-    def windows(self) -> Iterator[Window]:
-        for first, last in self.stretches:
-            yield from self._timetable.windows(first, last)
+    def windows(self, *, backwards: bool = False) -> Iterator[Window]:
+        for first, last in reversed(self.stretches) if backwards else self.stretches:
+            yield from self._timetable.windows(first, last, backwards=backwards)
 
 
 def whole(parts: Sequence[Backfill]) -> Backfill:

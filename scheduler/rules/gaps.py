@@ -1,32 +1,40 @@
 """What became of each window of a DAG, and which windows still lack a successful run."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
-from itertools import groupby, pairwise
+from functools import cached_property
+from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
 from scheduler.model.instants import Window
-from scheduler.model.records import Run
+from scheduler.model.records import RunWindow
 from scheduler.model.spec import ScheduleSpec
-from scheduler.model.states import RunState
+from scheduler.model.states import RunState, RunType
 from scheduler.rules.timetables.points import timetable
 
 MISSING = "missing"
 STALE = "stale"
-SUCCEEDED = RunState.SUCCESS, STALE
+MARKED = "marked"
+SUCCEEDED = RunState.SUCCESS, STALE, MARKED
 GAP_KINDS = MISSING, RunState.FAILED, RunState.PARTIAL, STALE
 
 
 class Outline(NamedTuple):
-    """The little of a run that its place in history depends on."""
+    """The little of a window and its run that its state depends on."""
 
     logical_date: datetime
     data_interval_end: datetime
     state: RunState
     on_point: bool
     stale: bool
+    run_type: RunType
+
+    @classmethod
+    def of(cls, found: RunWindow) -> "Outline":
+        run = found.run
+        return cls(found.logical_date, found.data_interval_end, run.state, run.on_point, found.stale, run.run_type)
 
 
 class Gap(NamedTuple):
@@ -39,7 +47,7 @@ class Gap(NamedTuple):
 class Filled:
     """The time that successful runs cover, of whatever schedule."""
 
-    def __init__(self, runs: Iterable[Run | Outline]) -> None:
+    def __init__(self, runs: Iterable[Outline]) -> None:
         self._starts: list[datetime] = []
         self._ends: list[datetime] = []
         good = (
@@ -64,21 +72,33 @@ class Filled:
 class Coverage:
     """The one rule for a window's state."""
 
-    def __init__(self, runs: Collection[Run] | Collection[Outline]) -> None:
+    def __init__(self, runs: Iterable[Outline]) -> None:
         self._own = {run.logical_date: run for run in runs}
-        self._filled = Filled(runs)
-        self._stale = Filled(run for run in runs if run.stale)
+
+    @cached_property
+    def _filled(self) -> Filled:
+        return Filled(self._own.values())
+
+    @cached_property
+    def _filled_as(self) -> dict[str, Filled]:
+        return {kind: Filled(run for run in self._own.values() if _state_of(run) == kind) for kind in (STALE, MARKED)}
 
     def state(self, window: Window, schedule: ScheduleSpec) -> str:
         """It is that of the window's own run. Where that is absent or too short, an earlier schedule's runs count."""
         run = self._own.get(window.start)
-        tiles = schedule.span is None
+        tiles = schedule.tiles
         is_short = run and run.on_point and tiles and run.data_interval_end < window.end
         if run and not (is_short and run.state == RunState.SUCCESS):
-            return STALE if run.stale and run.state == RunState.SUCCESS else run.state
+            return _state_of(run)
         if tiles and self._filled.covers(window):
-            return STALE if self._stale.touches(window) else RunState.SUCCESS
+            return next((kind for kind, filled in self._filled_as.items() if filled.touches(window)), RunState.SUCCESS)
         return RunState.PARTIAL if run else MISSING
+
+
+def _state_of(run: Outline) -> str:
+    if run.state == RunState.SUCCESS and run.stale:
+        return STALE
+    return MARKED if run.run_type == RunType.MARKED else run.state
 
 
 def window_states(
@@ -86,10 +106,8 @@ def window_states(
 ) -> Iterator[tuple[datetime, str]]:
     """Yield each point with its window's state."""
     coverage = Coverage(runs)
-    for point, end in pairwise(timetable(schedule).forward(first)):
-        if point > last:
-            return
-        yield point, coverage.state(Window(point, end), schedule)
+    for window in timetable(schedule).windows(first, last):
+        yield window.start, coverage.state(window, schedule)
 
 
 def gaps(states: Iterable[tuple[datetime, str]]) -> Iterator[Gap]:

@@ -12,7 +12,7 @@ from scheduler.model.spec import DagSpec, Edge
 from scheduler.model.states import OPEN_RUN, InputState, RunState, TaskState
 from scheduler.model.waits import Lack
 from scheduler.rules.backfill_plan import History
-from scheduler.rules.gaps import SUCCEEDED
+from scheduler.rules.gaps import STALE, SUCCEEDED
 from scheduler.rules.lineage import is_point, is_scheduled
 
 _ON_ITS_WAY = {InputState.IN_FLIGHT, InputState.TO_BE_RUN}
@@ -27,7 +27,7 @@ class Planned(NamedTuple):
 
 class Inputs(NamedTuple):
     lacks: list[Lack]
-    are_stale: bool = False
+    stale: frozenset[datetime] = frozenset()  # the reader's own dates that would read a stale window
 
     @property
     def not_coming(self) -> list[Lack]:
@@ -42,23 +42,29 @@ class Inputs(NamedTuple):
 
 @dataclass
 class Upstream:
-    """What is known of the windows that one run reads through one edge."""
+    """What is known of the windows that are read through one edge."""
 
     edge: Edge
     spec: DagSpec
+    read: Mapping[datetime, list[Window]]  # by the reader's logical date
     history: History
     planned: Mapping[datetime, Planned]  # empty for a live run, which no plan holds up
     reader: Backfill | None
     is_stalled: Callable[[Run, Backfill | None], bool]
 
-    def lacks(self, windows: Iterable[Window]) -> Iterator[Lack]:
+    def is_stale_for(self, date: datetime) -> bool:
+        states = (self.history.coverage.state(window, self.spec.schedule) for window in self.read[date])
+        return self.edge.kind == "depends_on" and STALE in states
+
+    def lacks(self, reader_dates: Iterable[datetime]) -> Iterator[Lack]:
+        windows = sorted({window for date in reader_dates for window in self.read[date]})
         for (state, backfill_id), stretch in groupby(windows, self._state):
             if state:
                 dates = [window.start for window in stretch]
                 yield Lack(self.spec.dag_id, state, dates[0], dates[-1], len(dates), backfill_id)
 
     def _state(self, window: Window) -> tuple[InputState | None, int | None]:
-        run = self.history.runs.get(window.start)
+        run = self.history.run_at(window.start)
         if planned := self.planned.get(window.start):
             is_dead_end = planned.is_blocked and self.reader and self.reader.group_id == planned.backfill.group_id
             return InputState.BLOCKED if is_dead_end else InputState.TO_BE_RUN, planned.backfill.main_id
@@ -89,3 +95,18 @@ class Upstream:
             return InputState.WAITING if self.is_stalled(run, self.reader) else InputState.IN_FLIGHT
         state = self.history.coverage.state(window, self.spec.schedule)
         return None if state in SUCCEEDED else InputState(state)
+
+
+@dataclass
+class Sources:
+    """All that some windows of one DAG read. One look at the store then answers for any of them."""
+
+    upstreams: list[Upstream]
+    unknown: list[str]  # the DAGs that it depends on, but that have no windows
+
+    def inputs(self, *dates: datetime) -> Inputs:
+        """Return what a run for the windows at these logical dates would lack."""
+        lacks = [Lack(dag_id, InputState.NO_WINDOWS, min(dates), min(dates), 1) for dag_id in self.unknown]
+        lacks += (lack for upstream in self.upstreams for lack in upstream.lacks(dates))
+        stale = (date for date in dates if any(upstream.is_stale_for(date) for upstream in self.upstreams))
+        return Inputs(list(dict.fromkeys(lacks)), frozenset(stale))

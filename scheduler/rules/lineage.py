@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
-from scheduler.model.instants import TICK, Window
+from scheduler.model.instants import Window
 from scheduler.model.spec import DagSpec, Edge, ScheduleSpec
 from scheduler.rules.timetables.points import timetable
 
@@ -69,6 +69,14 @@ class Lineage:
         below = {dag_id: set(self.below(dag_id)) for dag_id in {edge.downstream for edge in by_tasks}}
         return {edge for edge in by_tasks if edge.upstream in below[edge.downstream]}
 
+    def windows_per_run(self, spec: DagSpec) -> int:
+        """In a cycle, a range run could wait for a run that waits for one of its own windows."""
+        is_in_cycle = spec.max_windows_per_run > 1 and not self.circular.isdisjoint(self.edges_of(spec.dag_id))
+        return 1 if is_in_cycle else spec.max_windows_per_run
+
+    def edges_of(self, dag_id: str) -> list[Edge]:
+        return self.into(dag_id) + self.out_of(dag_id)
+
     def deadlock(self) -> list[str]:
         """Return a cycle of DAGs in which each run waits for the next one to end, if there is one."""
         order: TopologicalSorter[str] = TopologicalSorter()
@@ -97,7 +105,7 @@ class Lineage:
         start, end = extent(self.specs[edge.downstream].schedule, window)
         if start == end:  # a manual run of a DAG with no schedule
             start, end = extent(upstream, timetable(upstream).last_closed(end))
-        first, last = overlapping(upstream, Window(start - timedelta(seconds=edge.lookback), end))
+        first, last = timetable(upstream).overlapping(Window(start - timedelta(seconds=edge.lookback), end))
         return list(timetable(upstream).windows(first, last))
 
     def reader_dates(self, edge: Edge, first: Window, last: Window) -> Window:
@@ -110,8 +118,8 @@ class Lineage:
         # A manual run's logical date lies after its window, by up to the length of one more.
         if not downstream.repeats:
             return Window(start, timetable(upstream).after(end) if upstream.repeats else end)
-        first_point, last_point = overlapping(downstream, Window(start, end))
         points = timetable(downstream)
+        first_point, last_point = points.overlapping(Window(start, end))
         return Window(first_point, points.window(points.after(last_point)).end)
 
 
@@ -133,15 +141,5 @@ def is_scheduled(spec: DagSpec, window: Window) -> bool:
 def extent(schedule: ScheduleSpec, window: Window) -> Window:
     """A trigger timetable's window may have no length. It then stands for the time since the firing before."""
     if window.start == window.end and schedule.repeats:
-        return Window(timetable(schedule).before(window.start), window.end)
+        return Window(timetable(schedule).neighbours(window.start)[0], window.end)
     return window
-
-
-def overlapping(schedule: ScheduleSpec, span: Window) -> tuple[datetime, datetime]:
-    """Return the first and the last point whose window overlaps the span."""
-    points = timetable(schedule)
-    if schedule.span is None:
-        return points.floor(span.start), points.floor(span.end - TICK)
-    if schedule.span == 0:
-        return points.after(span.start), points.ceiling(span.end)
-    return points.after(span.start - timedelta(seconds=schedule.span)), points.before(span.end)

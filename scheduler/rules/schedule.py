@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from scheduler.model.instants import EPOCH, TICK, Window
+from scheduler.model.instants import ALL_TIME, EPOCH, TICK, Window
 from scheduler.model.limits import POINTS_IN_BACKFILL
 from scheduler.model.records import Dag, Run, new_run
 from scheduler.model.spec import DagSpec
@@ -18,6 +18,7 @@ MOST_WINDOWS_AFTER_EDIT = 100
 
 class Next(NamedTuple):
     window: Window
+    due: datetime
     skipped: Window | None = None  # the time that `catchup=False` passes over to get there
 
 
@@ -37,12 +38,12 @@ def next_window(dag: Dag, spec: DagSpec, now: datetime) -> Next | None:
     """Return the window that the schedule runs next, closed or not; none if it has run out."""
     if spec.schedule.kind == "once" and dag.cursor is None:
         at = spec.start_date or now.replace(microsecond=0)
-        found = Next(Window(at, at))
+        found = Next(Window(at, at), at)
     elif spec.schedule.repeats:
         found = _next_repeat(dag, spec, now)
     else:
         return None
-    return None if spec.end_date and found.window.start > spec.end_date else found
+    return None if found.window.start > (spec.end_date or ALL_TIME.end - TICK) else found
 
 
 def _next_repeat(dag: Dag, spec: DagSpec, now: datetime) -> Next:
@@ -50,40 +51,45 @@ def _next_repeat(dag: Dag, spec: DagSpec, now: datetime) -> Next:
     cursor = dag.cursor
     if spec.begins_at and (cursor is None or cursor < spec.begins_at):
         cursor = points.ceiling(spec.begins_at)
-    window = latest = points.last_closed(now)
-    following = points.resume(cursor) if cursor else latest
-    if cursor:
-        is_up_to_date = following.start >= latest.start
-        catches_up_on_edit = dag.catchup_until and cursor < dag.catchup_until
-        if spec.catchup or is_up_to_date or catches_up_on_edit:
-            window = following
+    latest = points.last_closed(now)
+    following = points.resume(cursor or latest.start)
+    is_up_to_date = following.start >= latest.start
+    catches_up_on_edit = cursor and dag.catchup_until and cursor < dag.catchup_until
+    window = following if spec.catchup or is_up_to_date or catches_up_on_edit else latest
     if spec.catchup_window:
         oldest_end = now - timedelta(seconds=spec.catchup_window)
         if window.end < oldest_end:
             window = points.resume(points.cursor_after(points.last_closed(oldest_end - TICK)))
     if dag.cursor and window != following:
-        return Next(window, skipped=Window(following.start, window.start))
-    return Next(window)
+        return Next(window, points.due(window), skipped=Window(following.start, window.start))
+    return Next(window, points.due(window))
 
 
 def cursor_after(spec: DagSpec, window: Window) -> datetime:
     return timetable(spec.schedule).cursor_after(window) if spec.schedule.repeats else window.end
 
 
-def coming_windows(dag: Dag, spec: DagSpec, now: datetime) -> Iterator[Window]:
-    """Yield the windows that the schedule runs and that have yet to close."""
+def due_windows(dag: Dag, spec: DagSpec, now: datetime) -> Iterator[Window]:
+    """Yield the closed windows that the schedule has yet to run."""
+    while (found := next_window(dag, spec, now)) and found.due <= now:
+        yield found.window
+        dag = replace(dag, cursor=cursor_after(spec, found.window))
+
+
+def coming_starts(dag: Dag, spec: DagSpec, now: datetime) -> Iterator[datetime]:
+    """Yield the instants at which the schedule starts the runs that aren't due yet."""
     if spec.schedule.repeats:
         open_now = cursor_after(spec, timetable(spec.schedule).last_closed(now))
         dag = replace(dag, cursor=max(open_now, dag.cursor or open_now))
     while found := next_window(dag, spec, now):
-        yield found.window
+        yield found.due
         dag = replace(dag, cursor=cursor_after(spec, found.window))
 
 
 def due_span(dag: Dag, spec: DagSpec, now: datetime) -> tuple[datetime, datetime, int] | None:
     """Return the first and last logical date, and the number, of the windows that are due."""
     found = next_window(dag, spec, now)
-    if not found or found.window.end > now:
+    if not found or found.due > now:
         return None
     first = found.window.start
     if not spec.schedule.repeats:
@@ -97,7 +103,7 @@ def due_span(dag: Dag, spec: DagSpec, now: datetime) -> tuple[datetime, datetime
 
 def catchup_after_edit(dag: Dag, old: DagSpec, new: DagSpec, now: datetime) -> datetime | None:
     """Return how far a new schedule must catch up so that the old one's open window isn't lost."""
-    if not (dag.cursor and old.schedule.repeats and new.schedule.repeats) or new.schedule.span is not None:
+    if not (dag.cursor and old.schedule.repeats and new.schedule.repeats) or not new.schedule.tiles:
         return None
     if timetable(old.schedule).after(dag.cursor) <= now and not (dag.catchup_until and dag.cursor < dag.catchup_until):
         return None  # it was behind already, and that time is skipped like any outage
@@ -112,6 +118,7 @@ def manual_run(spec: DagSpec, logical_date: datetime, now: datetime) -> Run:
         points = timetable(spec.schedule)
         on_point = points.floor(logical_date) == logical_date
         window = points.window(logical_date) if on_point else points.window_by(logical_date)
-    run = new_run(spec.dag_id, RunType.MANUAL, window, logical_date)
-    run.on_point, run.run_after = on_point, max(now, window.end)
+    run = new_run(spec.dag_id, RunType.MANUAL, window, logical_date=logical_date)
+    run.on_point = on_point
+    run.run_after = max(now, timetable(spec.schedule).due(window) if on_point else window.end)
     return run

@@ -44,13 +44,15 @@ class Why:
             if not spec.asset_condition:
                 yield Wait(waits.NoSchedule(dag.dag_id))
         elif not found:
-            yield Wait(waits.ScheduleEnded(spec.end_date))
+            yield Wait(waits.ScheduleEnded(spec.end_date, is_once=spec.schedule.kind == "once"))
         elif dag.is_paused:
             yield Wait(waits.DagPaused(dag.dag_id))
-        elif found.window.end > self.now:
-            yield Wait(waits.WindowOpen(*found.window))
+        elif found.due > self.now:
+            yield Wait(waits.WindowOpen(found.window.start, found.due))
         elif None not in self.dag_state.queues:
             yield Wait(waits.Due(found.window.start))
+        if spec.schedule.known_from:
+            yield Wait(waits.ScheduleKnown(spec.schedule.known_from, spec.schedule.known_until))
 
     def backfill(self, backfill: Backfill) -> Iterator[Wait]:
         if cause := self._backfill_cause(backfill):

@@ -16,9 +16,10 @@ def make_workload(
     copies: int | None = None,
 ) -> Workload:
     """With no task, the workload is for the run as a whole."""
-    previous, following = (
-        timetable(spec.schedule).neighbours(run.logical_date) if spec.schedule.repeats else (None, None)
-    )
+    previous = following = None
+    if spec.schedule.repeats:
+        points = timetable(spec.schedule)
+        previous, following = points.neighbours(run.logical_date)[0], points.neighbours(run.last_date)[1]
     of_task: Json = {"task_id": ""}
     if task:
         declared = spec.tasks[task.task_id]
@@ -48,5 +49,6 @@ def make_workload(
         run_start_date=run.start_date or run.run_after,
         previous_point=previous,
         next_point=following,
+        windows=run.windows,
         **of_task,
     )

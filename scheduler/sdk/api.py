@@ -11,12 +11,18 @@ from scheduler.sdk.definitions.edges import Label, chain, chain_linear, cross_do
 from scheduler.sdk.definitions.groups import TaskGroup
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.params import Param
-from scheduler.sdk.definitions.schedules import (
+from scheduler.sdk.definitions.timetables import (
     AssetOrTimeSchedule,
     CronDataIntervalTimetable,
     CronTriggerTimetable,
+    DagRunInfo,
+    DataInterval,
     DeltaDataIntervalTimetable,
     DeltaTriggerTimetable,
+    EventsTimetable,
+    MultipleCronTriggerTimetable,
+    TimeRestriction,
+    Timetable,
 )
 from scheduler.sdk.definitions.upstream import Upstream
 from scheduler.sdk.exceptions import FailTask, SkipTask, TaskError
@@ -78,12 +84,15 @@ __all__ = [
     "Context",
     "CronDataIntervalTimetable",
     "CronTriggerTimetable",
+    "DagRunInfo",
+    "DataInterval",
     "DateTimeSensor",
     "DayOfWeekSensor",
     "DeltaDataIntervalTimetable",
     "DeltaTriggerTimetable",
     "EmailOperator",
     "EmptyOperator",
+    "EventsTimetable",
     "ExternalPythonOperator",
     "ExternalTaskMarker",
     "ExternalTaskSensor",
@@ -92,6 +101,7 @@ __all__ = [
     "Label",
     "LatestOnlyOperator",
     "Metadata",
+    "MultipleCronTriggerTimetable",
     "Param",
     "PokeReturnValue",
     "PythonOperator",
@@ -102,7 +112,9 @@ __all__ = [
     "TaskError",
     "TaskGroup",
     "TimeDeltaSensor",
+    "TimeRestriction",
     "TimeSensor",
+    "Timetable",
     "TriggerDagRunOperator",
     "TriggerEvent",
     "TriggerRule",

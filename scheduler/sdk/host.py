@@ -7,6 +7,7 @@ from typing import Any, Literal, Protocol
 
 from scheduler.model.assets import AssetEvent, AssetSpec, StoredAsset
 from scheduler.model.errors import UserError
+from scheduler.model.instants import Window
 from scheduler.model.project import Project, Settings
 from scheduler.model.records import Read, Run, TaskKey
 from scheduler.model.spec import Json
@@ -46,9 +47,12 @@ class Stored(Protocol):
         """
 
     def note_reads(
-        self, dag_id: str, run_id: str, key: TaskKey, try_number: int, seen: Mapping[Read, int | None]
+        self, dag_id: str, run_id: str, key: TaskKey, try_number: int, seen: Mapping[Read, tuple[int, int] | None]
     ) -> None:
-        """Store which runs read which. A sensor gives each one's `clear_number`, in case it has changed just now."""
+        """Store which runs read which. A sensor gives each one's id and `clear_number`, in case they just changed."""
+
+    def windows(self, dag_id: str, run_id: str) -> list[Window]:
+        """Return the windows of a range run, earliest first."""
 
     def is_paused(self, dag_id: str) -> bool: ...
 

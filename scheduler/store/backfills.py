@@ -12,6 +12,7 @@ from scheduler.model.errors import NotFound
 from scheduler.model.messages import See
 from scheduler.model.records import Backfill, Run
 from scheduler.model.states import OPEN_BACKFILL, BackfillState, PointOutcome, RunState, TaskState
+from scheduler.rules.backfill_plan import Decision
 from scheduler.store import tables as t
 
 _c, _point = t.backfill.c, t.backfill_point.c
@@ -29,6 +30,15 @@ class Point(NamedTuple):
     run_id: str | None = None
     state: RunState | None = None
     awaits: datetime | None = None  # while it waits: the upstream window that must move before it looks again
+    windows: int = 1  # only a backfill that marks has one row for a stretch of points
+
+
+def passed_over(decision: Decision) -> Point:
+    date, outcome = decision.window.start, decision.outcome
+    if decision.run:
+        return Point(date, outcome, decision.run.run_id, decision.run.state)
+    is_filled = outcome == PointOutcome.ALREADY_EXISTS  # by an earlier schedule's runs
+    return Point(date, outcome, None, RunState.SUCCESS if is_filled else None)
 
 
 _POINTS = sa.select(*(_point[name] for name in Point._fields))
@@ -101,9 +111,15 @@ def record_points(tx: sa.Connection, backfill: Backfill, points: Collection[Poin
     tx.execute(_INSERT_POINT, rows)
 
 
+def hand_points_to(tx: sa.Connection, run: Run) -> None:
+    """Have the backfill that paces a run record it for its points, in place of the run that they had."""
+    its = _point.backfill_id == run.paced_by, _point.logical_date.between(*run.dates)
+    tx.execute(t.backfill_point.update().where(*its).values(run_id=run.run_id, state=run.state))
+
+
 def block_points(tx: sa.Connection, backfill: Backfill, run: Run) -> None:
     """Give up on the points of a run that it had started."""
-    its = _point.backfill_id == backfill.id, _point.logical_date == run.logical_date
+    its = _point.backfill_id == backfill.id, _point.logical_date.between(*run.dates)
     tx.execute(t.backfill_point.update().where(*its).values(outcome=PointOutcome.BLOCKED))
 
 
@@ -124,7 +140,9 @@ def failed_tasks(tx: sa.Connection, backfill: Backfill, span: list[datetime]) ->
     mine = t.run.c.state == RunState.FAILED, t.run.c.dag_id == backfill.dag_id, ours
     task = t.task.c
     query = sa.select(t.run.c.run_id, task.task_id, task.map_index, tries := task.try_number - task.tries_before)
-    query = query.select_from(t.run.join(t.task)).where(t.run.c.logical_date.between(min(span), max(span)), *mine)
+    query = query.select_from(t.run.join(t.task)).where(
+        t.run.c.last_date >= min(span), t.run.c.logical_date <= max(span), *mine
+    )
     last_wins = tries > 0, task.end_date.desc(), task.task_id.desc()
     found = tx.execute(query.where(task.state == TaskState.FAILED).order_by(*last_wins))
     return {run_id: (task_id, index, tries) for run_id, task_id, index, tries in found}
@@ -153,7 +171,9 @@ def count_points(tx: sa.Connection, backfill_id: int) -> int:
 
 def tally(tx: sa.Connection, backfill_id: int) -> Counter[RunState | PointOutcome]:
     """Count the points that it ran by their run's state, and those that it left alone by their outcome."""
-    query = sa.select(_point.outcome, _point.state, sa.func.count()).where(_point.backfill_id == backfill_id)
+    query = sa.select(_point.outcome, _point.state, sa.func.sum(_point.windows)).where(
+        _point.backfill_id == backfill_id
+    )
     counts: Counter[RunState | PointOutcome] = Counter()
     for outcome, state, count in tx.execute(query.group_by(_point.outcome, _point.state)):
         if outcome != PointOutcome.NOT_REACHED:
@@ -161,10 +181,17 @@ def tally(tx: sa.Connection, backfill_id: int) -> Counter[RunState | PointOutcom
     return counts
 
 
+def count_runs(tx: sa.Connection, backfill_id: int, *states: RunState) -> int:
+    """Count the runs that its points were left with, in these states."""
+    its = _point.backfill_id == backfill_id, _point.outcome.in_(RAN), _point.state.in_(states)
+    return int(tx.execute(sa.select(sa.func.count(_point.run_id.distinct())).where(*its)).scalar_one())
+
+
 def task_tally(tx: sa.Connection, backfill: Backfill) -> Counter[TaskState]:
     """Count, by state, the selected tasks in the runs that it has started."""
     span = t.run.c.logical_date.between(backfill.first_point, backfill.last_point)
-    mine = t.run.c.dag_id == backfill.dag_id, span, t.run.c.backfill_id == backfill.main_id
+    still_counts = sa.exists().where(t.run_window.c.run == t.run.c.id)
+    mine = t.run.c.dag_id == backfill.dag_id, span, t.run.c.backfill_id == backfill.main_id, still_counts
     query = sa.select(t.task.c.state, sa.func.count()).join(t.run).where(*mine).group_by(t.task.c.state)
     if backfill.selected is not None:
         query = query.where(t.task.c.task_id.in_(backfill.selected))

@@ -9,15 +9,14 @@ import sqlalchemy as sa
 from scheduler.model.instants import Window
 from scheduler.model.records import Backfill, Run
 from scheduler.model.spec import DagSpec, Edge
-from scheduler.model.states import OPEN_BACKFILL, BackfillState, InputState, PointOutcome, Reprocess, RunState
-from scheduler.model.waits import Lack
+from scheduler.model.states import OPEN_BACKFILL, BackfillState, PointOutcome, Reprocess, RunState
 from scheduler.rules.backfill_plan import History, decide_point
 from scheduler.rules.dag_state import DagState
-from scheduler.rules.gaps import STALE
-from scheduler.rules.inputs import Inputs, Planned, Upstream
+from scheduler.rules.inputs import Inputs, Planned, Sources, Upstream
 from scheduler.rules.lineage import Lineage, is_point
 from scheduler.store import backfills, reads, snapshots
 from scheduler.store import tables as t
+from scheduler.store import windows as run_windows
 
 _run, _point = t.run.c, t.backfill_point.c
 _UNRUN = PointOutcome.NOT_REACHED, PointOutcome.WAITING, PointOutcome.BLOCKED
@@ -42,23 +41,31 @@ class Lookup:
     dag_states: Mapping[str, DagState]
     through: frozenset[str] = frozenset()  # the DAGs whose waiting runs led to this look
 
-    def inputs(self, dag_id: str, logical_date: datetime, window: Window, backfill: Backfill | None) -> Inputs:
+    def inputs(self, run: Run, backfill: Backfill | None) -> Inputs:
         """Return what a run still lacks. `backfill` is the one that it runs for; a live run has none."""
-        lacks: list[Lack] = []
-        are_stale = False
+        own = {run.logical_date: run.window}
+        if run.windows > 1 and self.lineage.into(run.dag_id):
+            own = {found.logical_date: found.window for found in run_windows.of_run(self.tx, run)}
+        return self.sources(run.dag_id, own, backfill).inputs(*own)
+
+    def sources(self, dag_id: str, own: Mapping[datetime, Window], backfill: Backfill | None) -> Sources:
+        """Look up all that the DAG's windows, given by their logical dates, read."""
+        found = Sources([], [])
         for edge in self.lineage.into(dag_id):
             if edge.kind != "depends_on" and not backfill:
                 continue  # a live run's sensor does its own waiting
             upstream = self.dag_states.get(edge.upstream)
             if edge.kind == "depends_on" and not (upstream and upstream.spec.schedule.repeats):
-                lacks.append(Lack(edge.upstream, InputState.NO_WINDOWS, logical_date, logical_date, 1))
-            elif upstream and (windows := self._awaited_windows(edge, logical_date, window)):
-                history = snapshots.history(self.tx, upstream.dag, windows)
-                to_run = planned(self.tx, upstream.spec, _plans(self.tx, upstream, backfill), windows, history)
-                lacks += Upstream(edge, upstream.spec, history, to_run, backfill, self.is_stalled).lacks(windows)
-                states = (history.coverage.state(window, upstream.spec.schedule) for window in windows)
-                are_stale |= edge.kind == "depends_on" and STALE in states
-        return Inputs(list(dict.fromkeys(lacks)), are_stale)
+                found.unknown.append(edge.upstream)
+            elif upstream:
+                read = self._awaited_windows(edge, own)
+                if windows := sorted({window for each in read.values() for window in each}):
+                    history = snapshots.history(self.tx, upstream.dag, windows)
+                    to_run = planned(self.tx, upstream.spec, _plans(self.tx, upstream, backfill), windows, history)
+                    found.upstreams.append(
+                        Upstream(edge, upstream.spec, read, history, to_run, backfill, self.is_stalled)
+                    )
+        return found
 
     def is_stalled(self, run: Run, reader: Backfill | None) -> bool:
         """Say whether an open run waits for something other than its turn.
@@ -70,14 +77,14 @@ class Lookup:
         if not (reader and reader.group_id) or run.dag_id in self.through:
             return True
         further = replace(self, through=self.through | {run.dag_id})
-        return bool(further.inputs(run.dag_id, run.logical_date, run.window, reader).not_coming)
+        return bool(further.inputs(run, reader).not_coming)
 
-    def _awaited_windows(self, edge: Edge, logical_date: datetime, window: Window) -> list[Window]:
-        recorded = reads.recorded(self.tx, edge, Window(logical_date, logical_date)).get(logical_date, ())
-        windows = self.lineage.reads(edge, logical_date, window, recorded)
+    def _awaited_windows(self, edge: Edge, own: Mapping[datetime, Window]) -> dict[datetime, list[Window]]:
+        recorded = reads.recorded(self.tx, edge, Window(min(own), max(own)))
+        read = {date: self.lineage.reads(edge, date, window, recorded.get(date, ())) for date, window in own.items()}
         if edge in self.lineage.circular:  # the two DAGs' runs for one date may have to run side by side
-            return [window for window in windows if window.start < logical_date]
-        return windows
+            return {date: [window for window in windows if window.start < date] for date, windows in read.items()}
+        return read
 
 
 def _plans(tx: sa.Connection, upstream: DagState, reader: Backfill | None) -> list[Backfill]:

@@ -7,18 +7,21 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from scheduler.model.instants import Window
-from scheduler.model.records import Read, Run, TaskKey
+from scheduler.model.records import Read, Run, RunWindow, TaskKey
 from scheduler.model.spec import Edge
 from scheduler.model.states import RunState, TaskState
 from scheduler.store import tables as t
+from scheduler.store import windows
 
 _c = t.run_read.c
 
 
 def record(tx: sa.Connection, run: Run, key: TaskKey, try_number: int, reads: Collection[Read]) -> None:
-    """Replace what this task has recorded before."""
+    """Replace what this task has recorded before, in this run or in an earlier one for the same windows."""
     task_id, map_index = key
-    tx.execute(t.run_read.delete().where(_c.run == run.id, _c.task_id == task_id, _c.map_index == map_index))
+    same_windows = sa.and_(_c.dag_id == run.dag_id, _c.logical_date.between(*run.dates))
+    ours = (_c.run == run.id) | same_windows, _c.task_id == task_id, _c.map_index == map_index
+    tx.execute(t.run_read.delete().where(*ours))
     by = {"run": run.id, "task_id": task_id, "map_index": map_index, "try_number": try_number}
     if reads:
         tx.execute(t.run_read.insert(), [by | read._asdict() for read in set(reads)])
@@ -42,9 +45,9 @@ def reader_dates(tx: sa.Connection, edge: Edge, upstream_dates: Window) -> set[d
     return set(tx.scalars(sa.select(_c.logical_date).where(*ours)))
 
 
-def fresh_readers(tx: sa.Connection, upstream: Run) -> list[Run]:
-    """Return the runs that read this one and aren't stale. A sensor that was cleared since has yet to read."""
-    task, run = t.task.c, t.run.c
+def fresh_readers(tx: sa.Connection, upstream: Run, dates: Window) -> list[RunWindow]:
+    """Return the windows that read these of the run, and aren't stale. A sensor that was cleared has yet to read."""
+    task, run, window = t.task.c, t.run.c, t.run_window.c
     still_stands = sa.exists().where(
         _c.run == run.id,
         task.run == _c.run,
@@ -54,9 +57,8 @@ def fresh_readers(tx: sa.Connection, upstream: Run) -> list[Run]:
         task.state.in_([TaskState.RUNNING, TaskState.SUCCESS]),
     )
     query = (
-        t.run.select()
-        .join(t.run_read, sa.and_(_c.dag_id == run.dag_id, _c.logical_date == run.logical_date))
-        .where(_c.upstream_id == upstream.dag_id, _c.upstream_date == upstream.logical_date, ~run.stale)
+        windows.WITH_RUNS.join(t.run_read, sa.and_(_c.dag_id == window.dag_id, _c.logical_date == window.logical_date))
+        .where(_c.upstream_id == upstream.dag_id, _c.upstream_date.between(*dates), ~window.stale)
         .where(run.id != upstream.id, (run.state == RunState.SUCCESS) | still_stands)
     )
-    return t.records(Run, tx.execute(query))
+    return windows.select(tx, query)

@@ -1,33 +1,25 @@
 """Runs, and the changes of state that they go through."""
 
-from collections.abc import Collection
-from datetime import datetime, timedelta
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
+from itertools import count
 from typing import Any
 
 import sqlalchemy as sa
 
 from scheduler.model.instants import Window
-from scheduler.model.records import Backfill, Dag, Run
+from scheduler.model.records import Backfill, Dag, Run, TaskInstance
 from scheduler.model.states import ENDED_TASK, RunState, RunType, Stop, TaskState
-from scheduler.rules.gaps import Outline
-from scheduler.store import dags, tasks
+from scheduler.store import dags, tasks, windows
 from scheduler.store import tables as t
 
 _c = t.run.c
 _INSERT = t.run.insert().returning(_c.id)
 _UPDATE = t.run.update().where(_c.id == sa.bindparam("at_id"), _c.state == sa.bindparam("at_state"))
 _OF_DAG = t.run.select().where(_c.dag_id == sa.bindparam("dag_id"))
-_BETWEEN = _OF_DAG.where(
-    _c.logical_date >= sa.bindparam("earliest"),
-    _c.logical_date <= sa.bindparam("end"),
-    sa.or_(_c.data_interval_end > sa.bindparam("start"), _c.logical_date >= sa.bindparam("start")),
-)
-_PREVIOUS = (
-    _OF_DAG.where(_c.logical_date < sa.bindparam("before"), _c.on_point).order_by(_c.logical_date.desc()).limit(1)
-)
-_POINT = t.backfill_point.update().where(
+_POINTS = t.backfill_point.update().where(
     t.backfill_point.c.backfill_id == sa.bindparam("at_backfill"),
-    t.backfill_point.c.logical_date == sa.bindparam("at_date"),
+    t.backfill_point.c.logical_date.between(sa.bindparam("start"), sa.bindparam("end")),
 )
 
 
@@ -36,27 +28,13 @@ def _first(tx: sa.Connection, query: sa.Select[Any], **parameters: object) -> Ru
 
 
 def at(tx: sa.Connection, dag_id: str, logical_date: datetime) -> Run | None:
-    return _first(tx, _OF_DAG.where(_c.logical_date == logical_date), dag_id=dag_id)
+    """Return the latest run that covered this date."""
+    found = windows.at(tx, dag_id, logical_date)
+    return found.run if found else None
 
 
 def named(tx: sa.Connection, dag_id: str, run_id: str) -> Run | None:
     return _first(tx, _OF_DAG.where(_c.run_id == run_id), dag_id=dag_id)
-
-
-def previous_success(tx: sa.Connection, dag_id: str, before: datetime) -> Run | None:
-    query = _OF_DAG.where(_c.logical_date < before, _c.state == RunState.SUCCESS)
-    return _first(tx, query.order_by(_c.logical_date.desc()).limit(1), dag_id=dag_id)
-
-
-def previous(tx: sa.Connection, dag_id: str, before: datetime) -> Run | None:
-    """Return the nearest earlier run on a point."""
-    return _first(tx, _PREVIOUS, dag_id=dag_id, before=before)
-
-
-def touching(tx: sa.Connection, dag: Dag, span: Window) -> list[Run]:
-    """Return the runs whose logical date lies in the span, and earlier ones whose window reaches into it."""
-    earliest = span.start - timedelta(seconds=dag.longest_window)
-    return t.records(Run, tx.execute(_BETWEEN, {"dag_id": dag.dag_id, "earliest": earliest, **span._asdict()}))
 
 
 def _queue(dag_id: str, paced_by: int | None) -> sa.Select[Any]:
@@ -74,8 +52,8 @@ def first_queued(tx: sa.Connection, dag: Dag, paced_by: int | None, now: datetim
 def set_aside(tx: sa.Connection, dag_id: str, limit: int) -> tuple[list[Run], int]:
     """Return the oldest queued runs that lack an input, and how many there are in all."""
     query = t.run.select().where(_c.state == RunState.QUEUED, _c.dag_id == dag_id, _c.awaits.is_not(None))
-    count = tx.execute(query.with_only_columns(sa.func.count(), maintain_column_froms=True)).scalar_one()
-    return t.records(Run, tx.execute(query.order_by(_c.logical_date).limit(limit))), count
+    total = tx.execute(query.with_only_columns(sa.func.count(), maintain_column_froms=True)).scalar_one()
+    return t.records(Run, tx.execute(query.order_by(_c.logical_date).limit(limit))), total
 
 
 def queue_opens_at(
@@ -104,32 +82,24 @@ def search(
     last: datetime | None = None,
     limit: int | None = None,
 ) -> list[Run]:
-    """Return runs, newest logical date first."""
+    """Return runs, newest logical date first. A range run is within the dates if any of its windows is."""
     query = t.run.select()
     if dag_id is not None:
         query = query.where(_c.dag_id == dag_id)
     if states:
         query = query.where(_c.state.in_(states))
     if not with_backfills:
-        query = query.where(_c.run_type != RunType.BACKFILL)
+        query = query.where(_c.run_type.not_in([RunType.BACKFILL, RunType.MARKED]))
     if first:
-        query = query.where(_c.logical_date >= first)
+        query = query.where(_c.last_date >= first)
     if last:
         query = query.where(_c.logical_date <= last)
-    return t.records(Run, tx.execute(query.order_by(_c.logical_date.desc(), _c.dag_id).limit(limit)))
+    return t.records(Run, tx.execute(query.order_by(_c.logical_date.desc(), _c.dag_id, _c.id.desc()).limit(limit)))
 
 
 def count_by_state(tx: sa.Connection) -> dict[tuple[str, RunState], int]:
     query = sa.select(_c.state, _c.dag_id, sa.func.count()).group_by(_c.state, _c.dag_id)
-    return {(dag_id, state): count for state, dag_id, count in tx.execute(query)}
-
-
-def outline(tx: sa.Connection, dag: Dag, span: Window) -> list[Outline]:
-    """Return what `touching` does, in just the columns that a long history is drawn from."""
-    earliest = span.start - timedelta(seconds=dag.longest_window)
-    query = _OF_DAG.with_only_columns(_c.logical_date, _c.data_interval_end, _c.state, _c.on_point, _c.stale)
-    found = tx.execute(query.where(_c.logical_date.between(earliest, span.end)), {"dag_id": dag.dag_id})
-    return list(map(Outline._make, found.all()))
+    return {(dag_id, state): total for state, dag_id, total in tx.execute(query)}
 
 
 def first_date(tx: sa.Connection, dag_id: str) -> datetime | None:
@@ -139,7 +109,8 @@ def first_date(tx: sa.Connection, dag_id: str) -> datetime | None:
 
 def usual_seconds(tx: sa.Connection, dag_id: str, near: Backfill | None = None) -> float | None:
     """Return how long the DAG's latest successful runs took on average: those of a backfill, or any."""
-    query = _OF_DAG.where(_c.state == RunState.SUCCESS).order_by(_c.logical_date.desc()).limit(50)
+    ran_well = _c.state == RunState.SUCCESS, _c.run_type != RunType.MARKED
+    query = _OF_DAG.where(*ran_well).order_by(_c.logical_date.desc()).limit(50)
     if near and near.cursor:
         first, last = sorted([near.cursor, near.last_point if near.run_backwards else near.first_point])
         query = query.where(_c.logical_date.between(first, last), _c.backfill_id == near.main_id)
@@ -148,23 +119,26 @@ def usual_seconds(tx: sa.Connection, dag_id: str, near: Backfill | None = None) 
     return sum(took) / len(took) if took else None
 
 
-def count_filled(tx: sa.Connection, dag_id: str, first: datetime, last: datetime) -> int:
-    """Count the points in the range that the schedule will pass over."""
-    filled = _c.on_point, _c.state != RunState.PARTIAL, _c.run_type != RunType.SCHEDULED
-    query = sa.select(sa.func.count()).where(_c.dag_id == dag_id, _c.logical_date.between(first, last), *filled)
-    return int(tx.execute(query).scalar_one())
-
-
-def insert(tx: sa.Connection, dag: Dag, run: Run) -> None:
+def insert(tx: sa.Connection, dag: Dag, run: Run, its_windows: Sequence[Window] = ()) -> None:
+    """Store a run whose windows have never had one. A range run is given them, earliest first."""
     run.id = tx.execute(_INSERT, t.values(run)).scalar_one()
-    allow_for_window(tx, dag, run.window)
+    windows.insert(tx, dag, run, its_windows)
 
 
-def allow_for_window(tx: sa.Connection, dag: Dag, window: Window) -> None:
-    """Keep the DAG's `longest_window`, which bounds the search for the runs that cover an instant."""
-    seconds = int((window.end - window.start).total_seconds()) + 1
-    if seconds > dag.longest_window:
-        dags.change(tx, dag, longest_window=seconds)
+def take_over(
+    tx: sa.Connection, dag: Dag, run: Run, its_windows: Sequence[Window], kept: Mapping[str, TaskState]
+) -> None:
+    """Store a run that replaces ended ones for its windows. It counts as cleared, with the `kept` tasks done."""
+    plain_id, repeats = run.run_id, count(2)
+    while named(tx, run.dag_id, run.run_id):
+        run.run_id = f"{plain_id}__{next(repeats)}"
+    run.clear_number = 1
+    run.id = tx.execute(_INSERT, t.values(run)).scalar_one()
+    windows.take_over(tx, dag, run, its_windows)
+    reason = "an earlier run did this, and no XCom is kept"
+    tasks.insert(
+        tx, [TaskInstance(run=run.id, task_id=name, state=state, reason=reason) for name, state in kept.items()]
+    )
 
 
 def change(tx: sa.Connection, run: Run, **values: object) -> None:
@@ -172,7 +146,7 @@ def change(tx: sa.Connection, run: Run, **values: object) -> None:
     t.expect(tx.execute(_UPDATE, {"at_id": run.id, "at_state": run.state, **values}))
     stays_in_backfill = run.paced_by and values.get("paced_by", run.paced_by) == run.paced_by
     if stays_in_backfill and "state" in values:
-        tx.execute(_POINT, {"at_backfill": run.paced_by, "at_date": run.logical_date, "state": values["state"]})
+        tx.execute(_POINTS, {"at_backfill": run.paced_by, **run.dates._asdict(), "state": values["state"]})
     t.assign(run, values)
 
 
@@ -199,6 +173,7 @@ def withdraw_scheduled(tx: sa.Connection, dag: Dag) -> None:
         return
     later = _OF_DAG.where(_c.logical_date > run.logical_date, _c.run_type == RunType.SCHEDULED).limit(1)
     if not _first(tx, later, dag_id=dag.dag_id):
+        windows.give_back(tx, run)
         t.expect(tx.execute(t.run.delete().where(_c.id == run.id, _c.state == RunState.QUEUED)))
         once = not dags.spec(tx, dag.spec_id).schedule.repeats
         dags.change(tx, dag, cursor=None if once else run.data_interval_start)

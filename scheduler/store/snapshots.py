@@ -14,8 +14,9 @@ from scheduler.rules.active_run import ActiveRun, Past
 from scheduler.rules.backfill_plan import History
 from scheduler.rules.dag_state import DagState
 from scheduler.rules.lineage import Lineage
-from scheduler.store import dags, runs, tasks
+from scheduler.store import dags, tasks
 from scheduler.store import tables as t
+from scheduler.store import windows as run_windows
 
 
 def dag_states(tx: sa.Connection, *, changed_after: int = -1, dag_id: str | None = None) -> dict[str, DagState]:
@@ -61,15 +62,19 @@ def lineage(tx: sa.Connection) -> tuple[dict[str, Dag], Lineage]:
     return {dag.dag_id: dag for dag in rows}, Lineage(specs[dag.spec_id] for dag in rows)
 
 
+def windows_per_run(tx: sa.Connection, spec: DagSpec) -> int:
+    return lineage(tx)[1].windows_per_run(spec) if spec.max_windows_per_run > 1 else 1
+
+
 def history(tx: sa.Connection, dag: Dag, windows: Sequence[Window]) -> History:
     """Load what the planner needs for a stretch of windows, given in either order."""
-    found = runs.touching(tx, dag, Window(min(windows).start, max(windows).end))
-    unfinished = [run.id for run in found if run.state in (RunState.FAILED, RunState.PARTIAL)]
-    return History({run.logical_date: run for run in found}, tasks.states(tx, unfinished))
+    found = run_windows.touching(tx, dag, Window(min(windows).start, max(windows).end))
+    unfinished = {one.run.id for one in found if one.run.state in (RunState.FAILED, RunState.PARTIAL)}
+    return History({one.logical_date: one for one in found}, tasks.states(tx, list(unfinished)))
 
 
 def past(tx: sa.Connection, spec: DagSpec, logical_date: datetime, task_ids: Iterable[str]) -> Past | None:
-    if earlier := runs.previous(tx, spec.dag_id, logical_date):
+    if earlier := run_windows.previous(tx, spec.dag_id, logical_date):
         awaited = {name for task_id in task_ids for name in spec.past_tasks(task_id)}
         return Past(earlier, tasks.states(tx, [earlier.id], awaited).get(earlier.id, {}))
     return None

@@ -118,6 +118,9 @@ backfill = sa.Table(
     sa.Column("group_id", Id),
     sa.Column("cascade", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("fill_upstream", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("windows_per_run", sa.Integer, nullable=False, server_default="1"),
+    sa.Column("mark_success", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("note", Text),
     sa.Index("ix_backfill_state", "state"),
 )
 
@@ -131,6 +134,7 @@ backfill_point = sa.Table(
     sa.Column("run_id", Text),
     sa.Column("state", Word(RunState)),
     sa.Column("awaits", Instant),
+    sa.Column("windows", sa.Integer, nullable=False, server_default="1"),
     sa.Index("ix_backfill_point_outcome", "backfill_id", "outcome", "state"),
     sa.Index("ix_backfill_point_order", "backfill_id", "outcome", "logical_date"),
     sa.Index("ix_backfill_point_awaits", "backfill_id", "awaits"),
@@ -161,10 +165,23 @@ run = sa.Table(
     sa.Column("reason", Text),
     sa.Column("stopping", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("awaits", Instant),
-    sa.Column("stale", sa.Boolean, nullable=False, server_default=sa.false()),
-    sa.UniqueConstraint("dag_id", "logical_date"),
+    sa.Column("windows", sa.Integer, nullable=False, server_default="1"),
+    _needed("last_date", Instant),
     sa.UniqueConstraint("dag_id", "run_id"),
+    sa.Index("ix_run_date", "dag_id", "logical_date"),
     sa.Index("ix_run_state", "state", "dag_id", "paced_by", "logical_date"),
+)
+
+# Each window that has been given a run, and the latest such run. One that is on no point has a row for its date.
+run_window = sa.Table(
+    "run_window",
+    metadata,
+    _key("dag_id", Text),
+    _key("logical_date", Instant),
+    _needed("data_interval_end", Instant),
+    _needed("run", Id, sa.ForeignKey("run.id")),
+    sa.Column("stale", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Index("ix_run_window_run", "run"),
 )
 
 task = sa.Table(

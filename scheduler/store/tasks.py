@@ -83,8 +83,8 @@ def restored(tx: sa.Connection, run: Run) -> list[TaskInstance]:
     return rows
 
 
-def were_cleaned(tx: sa.Connection, run: int, task_ids: Collection[str]) -> list[str]:
-    """Return those of the tasks that `restored` put back, and whose XComs are therefore gone."""
+def without_xcoms(tx: sa.Connection, run: int, task_ids: Collection[str]) -> list[str]:
+    """Return those of the tasks that `restored` put back, or that were kept from an earlier run."""
     put_back = _c.run == run, _c.task_id.in_(task_ids), _c.state == TaskState.SUCCESS, _c.end_date.is_(None)
     return sorted(tx.scalars(sa.select(_c.task_id).where(*put_back)))
 

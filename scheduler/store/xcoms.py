@@ -31,14 +31,22 @@ def forget(tx: sa.Connection, tasks: Collection[TaskInstance]) -> None:
         tx.execute(_FORGET, [{"run": task.run, "task_id": task.task_id, "map_index": task.map_index} for task in tasks])
 
 
-def find(
-    tx: sa.Connection, dag_id: str, logical_date: datetime, task_ids: Collection[str] | None, key: str, *, earlier: bool
-) -> list[tuple[str, int, str]]:
-    """Return task id, map index and value, oldest first. With `earlier`, they are of the latest run that has any."""
-    wanted = [t.run.c.dag_id == dag_id, _c.key == key, *([] if task_ids is None else [_c.task_id.in_(task_ids)])]
-    found = sa.select(_c.task_id, _c.map_index, _c.value).join(t.run).where(*wanted)
-    at: object = logical_date
-    if earlier:
-        latest = found.with_only_columns(t.run.c.logical_date).where(t.run.c.logical_date <= logical_date)
-        at = tx.scalar(latest.order_by(t.run.c.logical_date.desc()).limit(1)) or logical_date
-    return list(map(tuple, tx.execute(found.where(t.run.c.logical_date == at).order_by(_c.pushed_at))))
+def find(tx: sa.Connection, run: int, task_ids: Collection[str] | None, key: str) -> list[tuple[str, int, str]]:
+    """Return task id, map index and value, oldest first."""
+    query = sa.select(_c.task_id, _c.map_index, _c.value).where(_c.run == run, *_wanted(task_ids, key))
+    return list(map(tuple, tx.execute(query.order_by(_c.pushed_at))))
+
+
+def latest_run(
+    tx: sa.Connection, dag_id: str, until: datetime, task_ids: Collection[str] | None, key: str
+) -> int | None:
+    """Return the latest run up to a logical date that has such an XCom."""
+    window = t.run_window.c
+    has_any = sa.exists().where(_c.run == window.run, *_wanted(task_ids, key))
+    query = sa.select(window.run).where(window.dag_id == dag_id, window.logical_date <= until, has_any)
+    found: int | None = tx.scalar(query.order_by(window.logical_date.desc()).limit(1))
+    return found
+
+
+def _wanted(task_ids: Collection[str] | None, key: str) -> list[sa.ColumnElement[bool]]:
+    return [_c.key == key, *([] if task_ids is None else [_c.task_id.in_(task_ids)])]

@@ -9,13 +9,13 @@ from dateutil.relativedelta import relativedelta
 
 from scheduler.actions import history
 from scheduler.actions.workspace import Workspace
-from scheduler.model.instants import TICK
+from scheduler.model.instants import ALL_TIME, TICK
 from scheduler.model.records import Dag
 from scheduler.model.spec import DagSpec
 
 MOST_WINDOWS = 9000  # a year of hours, or a month of five minutes
 _OUTSIDE = "unscheduled"  # before the DAG's start_date or after its end_date, where no run is no gap
-_TELLING = "failed", "running", "queued", "missing", "partial", "stale", "success", _OUTSIDE
+_TELLING = "failed", "running", "queued", "missing", "partial", "stale", "marked", "success", _OUTSIDE
 _UNITS = "year", "month", "day", "hour", "minute", "second", "microsecond"
 
 
@@ -71,8 +71,10 @@ def _span(zoom: str, at: datetime) -> tuple[datetime, datetime]:
     return start, start + _steps(zoom)
 
 
-def calendar(ws: Workspace, dag: Dag, spec: DagSpec, zoom: str | None, at: datetime | None) -> Calendar:
+def calendar(ws: Workspace, dag: Dag, spec: DagSpec, zoom: str | None, at: datetime | None) -> Calendar | None:
     closed, begins = history.last_closed(ws, spec), spec.begins_at
+    if closed in ALL_TIME:
+        return None
     at = min(at or spec.end_date or closed, closed)
     sizes = {name: history.count_points(spec, *_span(name, at), MOST_WINDOWS) for name in ZOOMS}
     offered = [name for name, size in sizes.items() if size <= MOST_WINDOWS]

@@ -75,7 +75,7 @@ def preview(request: Request, ws: Ws, dag_id: str, fields: Annotated[Fields, For
     notes = request.state.notes
     return render(
         "preview.html",
-        points=[decision for _, decision in plan.to_run],
+        points=plan.runs,
         summary=summary(plan),
         notes=notes,
         command=fields.command(dag_id),

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Request
 
-from scheduler.actions import backfills, dags, runs, views
+from scheduler.actions import backfills, clearing, dags, runs, views
 from scheduler.actions.workspace import parse_conf
 from scheduler.model.instants import TypedDate, parse_date
 from scheduler.model.spec import Json
@@ -38,10 +38,19 @@ def trigger(ws: Ws, dag_id: str, logical_date: Text = "", conf: Text = "") -> Js
 
 @router.post("/dags/{dag_id}/runs/{date}/clear")
 def clear(request: Request, ws: Ws, dag_id: str, date: str, task: Text = "", only_failed: Flag = False) -> Json:
-    at = TypedDate(views.one_run(ws, dag_id, date).logical_date)
+    run = views.one_run(ws, dag_id, date)
+    first, last = map(TypedDate, run.dates)
     regex = f"^{re.escape(task)}$" if task else None
-    wanted = runs.Clearing(dag_id=dag_id, first=at, last=at, task_regex=regex, downstream=True, only_failed=only_failed)
-    runs.clear(ws, wanted, planned := runs.plan_clear(ws, wanted))
+    wanted = clearing.Clearing(
+        dag_id=dag_id,
+        first=first,
+        last=last,
+        run_id=run.run_id,
+        task_regex=regex,
+        downstream=True,
+        only_failed=only_failed,
+    )
+    clearing.clear(ws, wanted, planned := clearing.plan_clear(ws, wanted))
     return _notes(request, f"{sum(each.instances for each in planned)} task(s) cleared.")
 
 

@@ -32,16 +32,24 @@ def took(start: datetime | None, end: datetime | None) -> str:
     return f"{seconds:.2g}s" if 0.01 <= seconds < 9.5 and end else figures.duration(seconds) or ""
 
 
+def _cron_words(cron: str) -> str:
+    try:
+        said = cron_descriptor.get_description(cron.upper(), _CRON)
+    except cron_descriptor.FormatError:
+        return f"Cron {cron}"
+    is_daily = cron.endswith(" * * *") and re.fullmatch(r"At \d\d:\d\d", said)
+    return f"Every day a{said[1:]}" if is_daily else said
+
+
 def schedule_words(schedule: ScheduleSpec) -> str:
     zone = pendulum.timezone(schedule.zone).name
     zone = f"UTC{zone}" if zone[0] in "+-" else zone
+    if schedule.holidays:
+        return f"{schedule_words(schedule.rule)}, except on holidays"
+    if schedule.listed is not None:
+        return schedule.label or ""
     if schedule.cron:
-        try:
-            said = cron_descriptor.get_description(schedule.cron, _CRON)
-        except cron_descriptor.FormatError:
-            said = f"Cron {schedule.cron}"
-        daily = schedule.cron.endswith(" * * *") and re.fullmatch(r"At \d\d:\d\d", said)
-        return f"{'Every day a' + said[1:] if daily else said} ({zone})"
+        return f"{'; '.join(map(_cron_words, schedule.crons))} ({zone})"
     if schedule.seconds:
         return "Every " + re.sub(r"^1 (?=\w+$)", "", pendulum.duration(seconds=schedule.seconds).in_words("en"))
     if schedule.step:

@@ -105,7 +105,8 @@ class DAGResponse(Reply):
 
     @classmethod
     def of(cls, view: DagView, project: Project) -> Self:
-        dag, spec, (start, end) = view.dag, view.spec, view.coming or (None, None)
+        dag, spec, coming = view.dag, view.spec, view.coming
+        start, end = coming.window if coming else (None, None)
         return cls.taking(
             dag,
             spec,
@@ -123,7 +124,7 @@ class DAGResponse(Reply):
             next_dagrun_logical_date=start,
             next_dagrun_data_interval_start=start,
             next_dagrun_data_interval_end=end,
-            next_dagrun_run_after=end,
+            next_dagrun_run_after=coming and coming.due,
         )
 
 
@@ -157,6 +158,7 @@ class DAGRunResponse(Reply):
             run,
             dag_run_id=run.run_id,
             dag_display_name=run.dag_id,
+            run_type=RunType.BACKFILL if run.run_type == RunType.MARKED else run.run_type,  # which Airflow lacks
             state=AS_AIRFLOW.get(run.state, run.state),
             duration=_seconds(run.start_date, run.end_date),
             note="partial: some of its tasks were left out" if run.state == RunState.PARTIAL else run.reason,

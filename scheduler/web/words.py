@@ -20,6 +20,11 @@ _LABELS = {
     m.Field.UPSTREAM: "And upstream",
     m.Field.DOWNSTREAM: "And downstream",
     m.Field.MAP_INDEX: "index",
+    m.Field.CASCADE: "And everything downstream",
+    m.Field.FILL_UPSTREAM: "And missing upstream windows",
+    m.Field.WINDOWS_PER_RUN: "Windows per run",
+    m.Field.MARK_SUCCESS: "Mark as done",
+    m.Field.NOTE: "Note",
 }
 
 

@@ -49,12 +49,15 @@ def summary(dry_run: DryRun) -> str:
     exist = tally[PointOutcome.ALREADY_EXISTS]
     in_flight = tally[PointOutcome.IN_FLIGHT]
     others = f", {tally[PointOutcome.NOT_STALE]} not stale" if tally[PointOutcome.NOT_STALE] else ""
-    counts = (
-        f"{tally[PointOutcome.CREATED]} to create, {tally[PointOutcome.RERUN]} to rerun, "
-        f"{tally.total() - len(dry_run.to_run)} left alone ({exist} already exist, {in_flight} in flight{others})."
-    )
-    if len(by_dag := Counter(dag_id for dag_id, _ in dry_run.to_run)) > 1:
-        counts += f" By DAG: {', '.join(f'{dag_id} {count}' for dag_id, count in by_dag.items())}."
+    new, again = tally[PointOutcome.CREATED], tally[PointOutcome.RERUN]
+    work = f"{new} to create, {again} to rerun"
+    if any(run.action == "mark" for run in dry_run.runs):
+        work = f"{new + again} to mark as done"
+    elif new + again > len(dry_run.runs):
+        work = f"{new} window(s) to create and {again} to rerun, in {len(dry_run.runs)} run(s)"
+    counts = f"{work}, {tally.total() - new - again} left alone ({exist} already exist, {in_flight} in flight{others})."
+    if len(by_dag := Counter(run.dag_id for run in dry_run.runs)) > 1:
+        counts += f" Runs by DAG: {', '.join(f'{dag_id} {count}' for dag_id, count in by_dag.items())}."
     if tally.total() < dry_run.total:
         return f"Of the first {tally.total():,} of {dry_run.total:,} points: {counts}"
     if dry_run.seconds is None:

@@ -121,8 +121,13 @@ def _of_dag(cause: w.Cause) -> Message:
             return (f"{cut} If it stays as it is, work goes on at {_at(until)}.",)
         case w.NoSchedule(dag_id):
             return "It has no schedule. For one run, ", SteerDag("trigger", dag_id), "."
-        case w.ScheduleEnded(end_date):
-            why = f"its end_date is {_at(end_date)}" if end_date else "@once has run"
+        case w.ScheduleKnown(since, until):
+            ahead = f"to {_at(until)}" if until else "to its end"
+            return (f"Its schedule is known from {_at(since)} {ahead}. Reading its file again extends that.",)
+        case w.ScheduleEnded(end_date, is_once):
+            why = "@once has run" if is_once else "its timetable has no further window"
+            if end_date:
+                why = f"its end_date is {_at(end_date)}"
             return (f"Its schedule has run out: {why}. A backfill or a trigger still runs it.",)
         case w.DagPaused(dag_id):
             return "It is paused, so no scheduled run starts. To go on, ", SteerDag("unpause", dag_id), "."
@@ -175,8 +180,10 @@ def _of_run(cause: w.Cause) -> Message:
             return "is the schedule's, which is paused. To go on, ", SteerDag("unpause", dag_id), "."
         case w.InputsLacking(lacks):
             return "waits for ", *lacking(lacks)
-        case w.Stale(run):
-            restate = NewBackfill(run.dag_id, run.logical_date, run.logical_date, Reprocess.STALE)
+        case w.Replaced(count, of):
+            return (f"no longer counts for {count} of its {of} window(s), which later runs have covered.",)
+        case w.Stale(dag_id, first, last):
+            restate = NewBackfill(dag_id, first, last, Reprocess.STALE)
             return "is stale: a window that it read has been run again, or is stale. To restate it, ", restate, "."
         case w.RunsAtCap(cap, running):
             rivals = ", ".join(running)
@@ -225,7 +232,7 @@ def _of_tasks(cause: w.Cause, names: str) -> Message:
 
 
 def _mend_past(run: w.RunRef) -> Message:
-    return ClearRun(run.dag_id, run.logical_date, only_failed=True), " or mark its task as a success"
+    return ClearRun(run.dag_id, run.logical_date, run.last_date, only_failed=True), " or mark its task as a success"
 
 
 def _at(instant: datetime) -> str:

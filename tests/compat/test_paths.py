@@ -13,7 +13,6 @@ from scheduler.compat import airflow
         ("from airflow.sdk import AssetWatcher", "watchers"),
         ("from airflow.sdk import PartitionedAssetTimetable", "partitions"),
         ("task.nonesuch(print)", "@task.nonesuch"),
-        ("from airflow.timetables.base import Timetable", "custom timetables"),
         ("from airflow.models import DagModel", "database models"),
         ("with DAG('x'): EmptyOperator(task_id='t', outlets=['x'])", "outlets="),
     ],

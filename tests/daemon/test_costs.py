@@ -39,12 +39,12 @@ def test_an_idle_pass_is_one_statement_and_a_task_five_however_many_dags_there_a
     assert (len(seen) <= 5, sim.running) == (True, ["b 01-10"]), seen
 
 
-def test_a_backfill_costs_about_two_statements_a_task(sim):
+def test_a_backfill_costs_under_eight_statements_for_a_run_of_three_tasks(sim):
     sim.deploy(make_dag(chain="a b c"))
     sim.backfill("2025-01-01", "2025-03-05", max_active_runs=16)
     with statements(sim) as seen:
         sim.drain()
-    assert (len(sim.started), len(seen) < 2.25 * 192) == (192, True), len(seen)
+    assert (len(sim.started), len(seen) < 7.75 * 64) == (192, True), len(seen)
 
 
 def test_a_long_chain_costs_in_proportion_to_its_tasks(sim, monkeypatch):

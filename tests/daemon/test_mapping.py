@@ -3,7 +3,7 @@
 import pytest
 
 from scheduler import DAG, task, task_group
-from scheduler.actions import runs
+from scheduler.actions import clearing
 from scheduler.model.workloads import Result
 from tests.support.pipelines import shell
 
@@ -86,7 +86,7 @@ def test_a_clear_counts_each_copy(sim):
     sim.deploy(mapped_dag(), live=True)
     sim.finish("files 01-10")
     expand(sim, 200)
-    assert [planned.instances for planned in runs.plan_clear(sim.ws, runs.Clearing(dag_id="d"))] == [201]
+    assert [planned.instances for planned in clearing.plan_clear(sim.ws, clearing.Clearing(dag_id="d"))] == [201]
 
 
 def test_a_failed_copy_takes_along_the_setup_and_teardown_of_its_own_index(sim):

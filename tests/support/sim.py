@@ -9,7 +9,7 @@ from unittest import mock
 import sqlalchemy as sa
 
 from scheduler import DAG, BashOperator
-from scheduler.actions import backfill_requests, backfill_status, backfills, dags, drafts, runs, tasks, why
+from scheduler.actions import backfill_requests, backfill_status, backfills, clearing, dags, drafts, runs, tasks, why
 from scheduler.actions.workspace import Workspace
 from scheduler.catalog.publish import Publisher
 from scheduler.catalog.readers import Declared, Reading
@@ -260,8 +260,8 @@ class Sim:
         return rows.run_row(runs.trigger(self.ws, dag_id, typed(date), **options))
 
     def clear(self, first=None, last=None, dag_id="d", **options):
-        request = runs.Clearing(dag_id=dag_id, first=typed(first), last=typed(last), **options)
-        runs.clear(self.ws, request, runs.plan_clear(self.ws, request))
+        request = clearing.Clearing(dag_id=dag_id, first=typed(first), last=typed(last), **options)
+        clearing.clear(self.ws, request, clearing.plan_clear(self.ws, request))
 
     def runs(self, dag_id="d"):
         """Return the runs, oldest first."""

@@ -57,14 +57,14 @@ def _first_waiting(tick: Tick, backfill: Backfill) -> Point | None:
 
 def _inputs(tick: Tick, backfill: Backfill, point: Point) -> Inputs:
     window = timetable(backfill.schedule).window(point.logical_date)
-    return tick.lookup.inputs(backfill.dag_id, window.start, window, backfill)
+    return tick.lookup.sources(backfill.dag_id, {window.start: window}, backfill).inputs(window.start)
 
 
 def _end(tick: Tick, backfill: Backfill) -> None:
     tally = backfills.tally(tick.tx, backfill.id)
     blocker: waits.Blocker | None = None
     if tally[RunState.FAILED]:
-        blocker = waits.RunsFailed(tally[RunState.FAILED])
+        blocker = waits.RunsFailed(backfills.count_runs(tick.tx, backfill.id, RunState.FAILED))
     elif point := next(backfills.points(tick.tx, backfill, PointOutcome.BLOCKED, 1), None):
         lacks = tuple(_inputs(tick, backfill, point).not_coming)
         blocker = waits.PointsBlocked(tally[PointOutcome.BLOCKED], point.logical_date, lacks)

@@ -16,22 +16,30 @@ from scheduler.rules.timetables.points import timetable
 from scheduler.store import backfills, dags, runs, snapshots, tasks
 
 _GONE = "its DAG is no longer in the DAG folder"
+_NO_RANGES = "it spans several windows, and its DAG no longer has max_windows_per_run"
 
 
 def advance_runs(tick: Tick, dag_state: DagState) -> None:
     _wait_for_file_to_settle(tick, dag_state)
-    is_gone = dag_state.dag.status == DagStatus.GONE
-    if is_gone and tick.scope.is_everything:
+    if dag_state.dag.status == DagStatus.GONE and tick.scope.is_everything:
         _fail_queued_runs(tick, dag_state)
     # Oldest first, so that a run that depends on its past sees what this pass did to it.
     for active in sorted(dag_state.runs.values(), key=lambda active: active.run.logical_date):
-        if tick.scope.has_run(active.run) and (active.may_change or active.spec.run_timeout or is_gone):
+        may_change = active.may_change or active.spec.run_timeout or _reason_to_give_up(dag_state, active.run)
+        if may_change and tick.scope.has_run(active.run):
             advance_run(tick, dag_state, active)
 
 
-def advance_run(tick: Tick, dag_state: DagState, active: ActiveRun) -> None:
+def _reason_to_give_up(dag_state: DagState, run: Run) -> str | None:
     if dag_state.dag.status == DagStatus.GONE:
-        active.give_up(_GONE, tick.now)
+        return _GONE
+    # Its tasks may now do just one window, and all would count as done.
+    return _NO_RANGES if run.windows > 1 and dag_state.can_start and dag_state.spec.max_windows_per_run == 1 else None
+
+
+def advance_run(tick: Tick, dag_state: DagState, active: ActiveRun) -> None:
+    if reason := _reason_to_give_up(dag_state, active.run):
+        active.give_up(reason, tick.now)
     _enforce_timeout(tick, dag_state, active)
     _advance_tasks(tick, dag_state, active)
     if failed_past := dag_state.dead_end(active):
@@ -101,7 +109,7 @@ def _handle_dead_end(tick: Tick, dag_state: DagState, active: ActiveRun, failed_
         _advance_tasks(tick, dag_state, active)
     elif not run.paced_by and tick.is_news(run.id, failed_past.id, failed_past.clear_number):
         tick.note_stalled(run)
-        remedy = ClearRun(run.dag_id, failed_past.logical_date, only_failed=True)
+        remedy = ClearRun(run.dag_id, *failed_past.dates, only_failed=True)
         tick.log_run("run_stuck", run, "warning", waits_for=failed_past.run_id, to_mend_it=remedy)
 
 
@@ -131,7 +139,7 @@ def _tell_readers(tick: Tick, dag_state: DagState, run: Run) -> None:
     edges = tick.in_flight.lineage.out_of(run.dag_id)
     # A run of an earlier schedule may complete a window of today's that begins before it.
     first = timetable(schedule).floor(run.logical_date) if edges and schedule.repeats else run.logical_date
-    tick.note_moved(run.dag_id, Window(first, max(run.logical_date, run.data_interval_end - TICK)))
+    tick.note_moved(run.dag_id, Window(first, max(run.last_date, run.data_interval_end - TICK)))
     if not run.on_point and any(edge.kind == "depends_on" for edge in edges):
         # It gives its window no state, so readers have not waited while it wrote.
         tick.mark_readers_stale(run)

@@ -2,22 +2,31 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
+from itertools import islice, takewhile
+from operator import attrgetter
 
+from scheduler.daemon.steps.point_inputs import check_inputs
 from scheduler.daemon.steps.run_slots import next_queued, start_run, take_run_slot
 from scheduler.daemon.tick import POINTS_IN_A_PASS, RUNS_IN_A_PASS, Tick
 from scheduler.model.instants import Window
 from scheduler.model.records import Backfill, Run, new_run
-from scheduler.model.states import PointOutcome, Reprocess, RunState, RunType
-from scheduler.rules.backfill_plan import Decision, decide_point, windows_ahead
+from scheduler.model.states import PointOutcome, RunState, RunType
+from scheduler.rules.backfill_plan import Decision, conf_for, decide_point, plan_runs, windows_ahead
 from scheduler.rules.clearing import task_ids_of
 from scheduler.rules.dag_state import DagState
 from scheduler.rules.inputs import Inputs
+from scheduler.rules.ranges import alike, fits, kept_states
 from scheduler.rules.timetables.points import timetable
 from scheduler.store import backfills, runs, snapshots, tasks
-from scheduler.store.backfills import Point
+from scheduler.store import windows as run_windows
+from scheduler.store.backfills import Point, passed_over
 
 _COST_OF_A_WAIT = 10  # looking up a point's inputs takes as long as passing over this many
+# A run from an earlier schedule takes today's window, which is the one that was asked for.
+_SET_BY_A_RERUN = (
+    *("run_type", "backfill_id", "paced_by", "selected", "conf"),
+    *("data_interval_start", "data_interval_end", "on_point"),
+)
 
 
 @dataclass
@@ -30,10 +39,11 @@ class _Budget:
 
 def start_backfill_runs(tick: Tick, dag_state: DagState, backfill: Backfill) -> None:
     budget = _Budget()
+    size = min(backfill.windows_per_run, tick.in_flight.lineage.windows_per_run(dag_state.spec))
     while budget.runs > 0 and budget.points > 0:
         if backfill.id not in dag_state.queues and not _has_room(dag_state, backfill):
             return
-        reopened = _reopened_points(tick, dag_state, backfill)
+        reopened = _reopened_points(tick, dag_state, backfill, size)
         queued = next_queued(tick, dag_state, backfill.id)
         if queued and not (reopened and reopened[0].logical_date < queued.run.logical_date):
             if not _take_turn(tick, dag_state, backfill, queued.run.logical_date):
@@ -43,23 +53,25 @@ def start_backfill_runs(tick: Tick, dag_state: DagState, backfill: Backfill) -> 
         elif backfill.reached_all or not _has_room(dag_state, backfill):
             return
         else:
-            points = reopened[:1] if queued else reopened or _next_points(dag_state, backfill, budget)
-            if not _reach_points(tick, dag_state, backfill, points, budget):
+            points = reopened[:size] if queued else reopened or _next_points(dag_state, backfill, size, budget)
+            if not _reach_points(tick, dag_state, backfill, points, size, budget):
                 return
     tick.wake_at(dag_state, tick.now)  # there is more to do in the next pass
 
 
-def _reopened_points(tick: Tick, dag_state: DagState, backfill: Backfill) -> list[Point]:
+def _reopened_points(tick: Tick, dag_state: DagState, backfill: Backfill, size: int) -> list[Point]:
     """Return the next few points before the cursor that are to be reached again, as far as they are neighbours."""
     if not backfill.retrying:
         return []
     slots = min(max(dag_state.free_run_slots(backfill.id), 1), RUNS_IN_A_PASS)
-    found = list(backfills.points(tick.tx, backfill, PointOutcome.NOT_REACHED, slots))
+    count = min(slots * size, max(POINTS_IN_A_PASS, size))
+    found = list(backfills.points(tick.tx, backfill, PointOutcome.NOT_REACHED, count))
     if not found:
         backfills.change(tick.tx, backfill, retrying=False)
         return []
-    first, last = sorted([found[0].logical_date, found[-1].logical_date])
-    return found if timetable(backfill.schedule).count(first, last, slots) == len(found) else found[:1]
+    points = timetable(backfill.schedule)
+    in_turn = (points.backward if backfill.run_backwards else points.forward)(found[0].logical_date)
+    return list(takewhile(lambda point: point.logical_date == next(in_turn), found))
 
 
 def _has_room(dag_state: DagState, backfill: Backfill) -> bool:
@@ -70,91 +82,55 @@ def _has_room(dag_state: DagState, backfill: Backfill) -> bool:
     return not own or dag_state.free_run_slots(backfill.id) > 0
 
 
-def _next_points(dag_state: DagState, backfill: Backfill, budget: _Budget) -> list[Point]:
+def _next_points(dag_state: DagState, backfill: Backfill, size: int, budget: _Budget) -> list[Point]:
     """Look as far ahead as there are slots, and ever further while points are only passed over."""
     slots = min(dag_state.free_run_slots(backfill.id), budget.runs)
-    passed_over = POINTS_IN_A_PASS - budget.points
-    count = min(max(slots, 4 * passed_over, 1), budget.points)
+    passed = POINTS_IN_A_PASS - budget.points
+    count = max(min(max(slots * size, 4 * passed), budget.points), size)
     return [Point(window.start, PointOutcome.NOT_REACHED) for window in islice(windows_ahead(backfill), count)]
 
 
-def _reach_points(tick: Tick, dag_state: DagState, backfill: Backfill, points: list[Point], budget: _Budget) -> bool:
-    """Decide the points in turn, and start their runs. Return false if the backfill has to wait."""
+def _reach_points(
+    tick: Tick, dag_state: DagState, backfill: Backfill, points: list[Point], size: int, budget: _Budget
+) -> bool:
+    """Settle the points in turn, up to `size` at a time, and start their runs. Return false if it has to wait."""
     windows = [timetable(backfill.schedule).window(point.logical_date) for point in points]
     history = snapshots.history(tick.tx, dag_state.dag, windows)
-    has_inputs = bool(backfill.group_id or tick.in_flight.lineage.into(backfill.dag_id))
+    decisions = [
+        # A reopened point that has a state is one whose run failed.
+        decide_point(backfill, dag_state.spec, window, history, is_retry=point.state is not None)
+        for point, window in zip(points, windows, strict=True)
+    ]
     reached: list[Point] = []
     must_wait = False
-    for point, window in zip(points, windows, strict=True):
-        if budget.runs <= 0 or budget.points <= 0 or (must_wait := not _has_room(dag_state, backfill)):
-            break
-        # A reopened point that has a state is one whose run failed.
-        decision = decide_point(backfill, dag_state.spec, window, history, is_retry=point.state is not None)
-        inputs = _inputs(tick, backfill, decision)
-        if has_inputs and (held := _held(tick, dag_state, backfill, point, decision, inputs, reached)):
-            reached.append(held)
-            budget.points -= _COST_OF_A_WAIT
-        elif not decision.runs:
-            reached.append(_passed_over(decision))
-            budget.points -= 1
-        elif must_wait := not _may_start(tick, dag_state, backfill, decision):
+    while budget.runs > 0 and budget.points > 0 and not (must_wait := not _has_room(dag_state, backfill)):
+        done = len(reached)
+        verdict = check_inputs(tick, dag_state, backfill, decisions[done : done + size], reached)
+        first = verdict.decisions[0]
+        if verdict.held:
+            reached += (
+                point._replace(**held._asdict()) for point, held in zip(points[done:], verdict.held, strict=False)
+            )
+            budget.points -= _COST_OF_A_WAIT * len(verdict.held)
+        elif not first.runs:
+            reached += map(passed_over, alike(verdict.decisions, attrgetter("runs")))
+            budget.points -= len(reached) - done
+        elif must_wait := not _may_start(tick, dag_state, backfill, first):
             break
         else:
-            run = _start(tick, dag_state, backfill, decision, inputs)
-            reached.append(Point(window.start, decision.outcome, run.run_id, run.state))
+            together = next(plan_runs(backfill, dag_state.spec, verdict.decisions, size))
+            run = _start(tick, dag_state, backfill, together, verdict.inputs)
+            reached += (Point(one.window.start, one.outcome, run.run_id, run.state) for one in together)
             budget.runs -= 1
-        if reached[-1].outcome not in (PointOutcome.WAITING, *backfills.RAN):  # no run's end will tell its readers
-            tick.note_moved(backfill.dag_id, Window(window.start, window.start))
+        for point in reached[done:]:
+            if point.outcome not in (PointOutcome.WAITING, *backfills.RAN):  # no run's end will tell its readers
+                tick.note_moved(backfill.dag_id, Window(point.logical_date, point.logical_date))
+        if len(reached) + size > len(points):
+            break  # the next run may take more points than are at hand
         if not tick.in_flight.lineage.circular.isdisjoint(tick.in_flight.lineage.into(backfill.dag_id)):
             break  # this point may be an input of the next, which must see it as stored
     backfills.record_points(tick.tx, backfill, reached)
     return not must_wait
-
-
-def _passed_over(decision: Decision) -> Point:
-    date, outcome = decision.window.start, decision.outcome
-    if decision.run:
-        return Point(date, outcome, decision.run.run_id, decision.run.state)
-    is_filled = outcome == PointOutcome.ALREADY_EXISTS  # by an earlier schedule's runs
-    return Point(date, outcome, None, RunState.SUCCESS if is_filled else None)
-
-
-def _inputs(tick: Tick, backfill: Backfill, decision: Decision) -> Inputs:
-    """Look up a point's inputs if it is to run, or if what is coming may still make its run stale."""
-    may_turn_stale = backfill.group_id or (backfill.reprocess_behavior == Reprocess.STALE and decision.run)
-    if not (decision.runs or may_turn_stale):
-        return Inputs([])
-    inputs = tick.lookup.inputs(backfill.dag_id, decision.window.start, decision.window, backfill)
-    return inputs if decision.runs or backfill.group_id else Inputs([lack for lack in inputs.lacks if lack.backfill_id])
-
-
-def _held(
-    tick: Tick,
-    dag_state: DagState,
-    backfill: Backfill,
-    point: Point,
-    decision: Decision,
-    inputs: Inputs,
-    reached: list[Point],
-) -> Point | None:
-    """Return the record of a point that can't be settled yet. Its run is left as it is, and later points go ahead."""
-    blocked = point._replace(outcome=PointOutcome.BLOCKED)
-    waiting = point._replace(outcome=PointOutcome.WAITING)
-    if backfill.group_id and inputs.not_coming:
-        return blocked
-    if inputs.lacks:
-        return waiting._replace(awaits=inputs.awaited(backwards=backfill.run_backwards))
-    if backfill.group_id and decision.run and decision.outcome == PointOutcome.IN_FLIGHT:  # it may have read old data
-        if tick.lookup.is_stalled(decision.run, backfill):
-            return blocked
-        return waiting._replace(awaits=point.logical_date)
-    if dag_state.spec.depends_on_past:
-        before = reached[-1] if reached else backfills.point_before(tick.tx, backfill, point.logical_date)
-        if before and before.outcome == PointOutcome.BLOCKED:
-            return blocked
-        if before and before.outcome == PointOutcome.WAITING:
-            return waiting._replace(awaits=before.logical_date)
-    return None
 
 
 def _may_start(tick: Tick, dag_state: DagState, backfill: Backfill, decision: Decision) -> bool:
@@ -192,30 +168,27 @@ def _is_blocked_on_past(tick: Tick, dag_state: DagState, backfill: Backfill, dec
     return False
 
 
-def _start(tick: Tick, dag_state: DagState, backfill: Backfill, decision: Decision, inputs: Inputs) -> Run:
-    if (run := decision.run) and run.state == RunState.QUEUED:
+def _start(tick: Tick, dag_state: DagState, backfill: Backfill, decisions: list[Decision], inputs: Inputs) -> Run:
+    windows = sorted(decision.window for decision in decisions)
+    earlier = decisions[0].run
+    run = new_run(backfill.dag_id, RunType.BACKFILL, *windows)
+    run.backfill_id = backfill.main_id
+    run.paced_by = backfill.id
+    run.selected = backfill.selected
+    run.conf = conf_for(backfill, earlier)
+    if any(decision.run is not earlier for decision in decisions):
+        runs.take_over(tick.tx, dag_state.dag, run, windows, {})
+    elif earlier and earlier.state == RunState.QUEUED:
+        run = earlier
         runs.change(tick.tx, run, paced_by=backfill.id, awaits=None)  # it is taken over as it is
-    elif run:
-        tasks.clear(tick.tx, run, decision.clear)
-        runs.requeue(
-            tick.tx,
-            run,
-            run_type=RunType.BACKFILL,
-            backfill_id=backfill.main_id,
-            paced_by=backfill.id,
-            selected=backfill.selected,
-            conf=run.conf if backfill.conf is None else backfill.conf,
-            # A run from an earlier schedule takes today's window, which is the one that was asked for.
-            data_interval_start=decision.window.start,
-            data_interval_end=decision.window.end,
-            on_point=True,
-        )
-        runs.allow_for_window(tick.tx, dag_state.dag, decision.window)
-    else:
-        run = new_run(backfill.dag_id, RunType.BACKFILL, decision.window)
-        run.backfill_id = backfill.main_id
-        run.paced_by = backfill.id
-        run.selected = backfill.selected
-        run.conf = backfill.conf or {}
-    start_run(tick, dag_state, run, inputs)
+    elif earlier and fits(earlier, windows):
+        tasks.clear(tick.tx, earlier, frozenset().union(*(decision.clear for decision in decisions)))
+        runs.requeue(tick.tx, earlier, **{name: getattr(run, name) for name in _SET_BY_A_RERUN})
+        run = earlier
+        run_windows.take_over(tick.tx, dag_state.dag, run, windows)
+    elif earlier:
+        states = tasks.states(tick.tx, [earlier.id]).get(earlier.id, {})
+        kept = kept_states(dag_state.spec, earlier, states, backfill.selected or dag_state.spec.tasks)
+        runs.take_over(tick.tx, dag_state.dag, run, windows, kept)
+    start_run(tick, dag_state, run, inputs._replace(stale=inputs.stale & {window.start for window in windows}), windows)
     return run

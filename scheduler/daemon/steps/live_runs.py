@@ -7,12 +7,13 @@ from scheduler.daemon.steps.run_slots import next_queued, start_run, take_run_sl
 from scheduler.daemon.tick import POINTS_IN_A_PASS, RUNS_IN_A_PASS, Tick
 from scheduler.model.instants import TICK, Window
 from scheduler.model.messages import NewBackfill
-from scheduler.model.records import Run, new_run
+from scheduler.model.records import RunWindow, new_run
 from scheduler.model.states import OPEN_RUN, RunState, RunType
 from scheduler.rules.dag_state import DagState
-from scheduler.rules.schedule import cursor_after, next_window
+from scheduler.rules.ranges import alike, ranges
+from scheduler.rules.schedule import cursor_after, due_windows, next_window
 from scheduler.rules.timetables.points import timetable
-from scheduler.store import dags, runs
+from scheduler.store import dags, runs, windows
 
 _MOST_COUNTED = 10**7  # skipped windows, for the log
 
@@ -32,41 +33,65 @@ def start_live_runs(tick: Tick, dag_state: DagState) -> None:
 
 def _queue_due_run(tick: Tick, dag_state: DagState) -> bool:
     """Move the schedule on until one run of its own is queued. Return false if that takes another pass."""
-    dag = dag_state.dag
+    dag, spec = dag_state.dag, dag_state.spec
     for _ in range(POINTS_IN_A_PASS // 5):  # each point costs a few statements
-        found = next_window(dag, dag_state.spec, tick.now)
+        found = next_window(dag, spec, tick.now)
         if not found:
             return True
-        if found.window.end > tick.now:
-            tick.wake_at(dag_state, found.window.end)
+        if found.due > tick.now:
+            tick.wake_at(dag_state, found.due)
             return True
         if None in dag_state.queues and runs.queued_by_schedule(tick.tx, dag.dag_id):
             return True
         if found.skipped:
             _log_skipped(tick, dag_state, found.skipped)
-        if existing := runs.at(tick.tx, dag.dag_id, found.window.start):
+        if existing := windows.at(tick.tx, dag.dag_id, found.window.start):
             cursor = _pass_over(tick, dag_state, found.window, existing)
         else:
-            runs.insert(tick.tx, dag, new_run(dag.dag_id, RunType.SCHEDULED, found.window))
+            its_windows = _next_range(tick, dag_state) if spec.max_windows_per_run > 1 else [found.window]
+            run = new_run(dag.dag_id, RunType.SCHEDULED, *its_windows)
+            run.run_after = timetable(spec.schedule).due(its_windows[-1]) if spec.schedule.repeats else found.due
+            runs.insert(tick.tx, dag, run, its_windows)
             dag_state.queues.add(None)
-            cursor = cursor_after(dag_state.spec, found.window)
+            cursor = cursor_after(spec, its_windows[-1])
         dags.change(tick.tx, dag, cursor=cursor)
     return False
 
 
-def _pass_over(tick: Tick, dag_state: DagState, window: Window, run: Run) -> datetime:
+def _next_range(tick: Tick, dag_state: DagState) -> list[Window]:
+    """Return the closed windows that catchup puts into its next run."""
+    dag, spec = dag_state.dag, dag_state.spec
+    size = tick.in_flight.lineage.windows_per_run(spec)
+    due = next(ranges(due_windows(dag, spec, tick.now), lambda window: window, size))
+    taken = {found.logical_date for found in windows.between(tick.tx, dag.dag_id, Window(due[0].start, due[-1].start))}
+    sources = tick.lookup.sources(dag.dag_id, {window.start: window for window in due}, None)
+
+    def standing(window: Window) -> object:
+        """A window that lacks an input doesn't hold up those that have theirs."""
+        its_tasks = [task.is_within_dates(window.start) for task in spec.tasks.values()]
+        return window.start in taken, its_tasks, bool(sources.inputs(window.start).not_coming)
+
+    return alike(due, standing)
+
+
+def _pass_over(tick: Tick, dag_state: DagState, window: Window, existing: RunWindow) -> datetime:
     """The point has a run already. See that it is completed, and return where the schedule goes on."""
-    schedule = dag_state.spec.schedule
+    schedule, run = dag_state.spec.schedule, existing.run
     if not run.on_point and schedule.repeats:
         reason = "the point has a manual run from before it was one, which had another window"
         tick.log_run("window_passed_over", run, "warning", reason=reason)
-    if run.state == RunState.PARTIAL:
+    if run.state == RunState.PARTIAL and windows.count_of_run(tick.tx, run) == run.windows:
         queue_the_rest(tick, dag_state, run)
+    elif run.state == RunState.PARTIAL:  # later runs have covered some of its windows, so it can't run again
+        anew = new_run(run.dag_id, RunType.SCHEDULED, existing.window)
+        anew.owed, anew.conf = True, run.conf
+        runs.take_over(tick.tx, dag_state.dag, anew, [existing.window], {})
+        dag_state.queues.add(None)
     elif run.state in OPEN_RUN and run.selected is not None:
         in_memory = dag_state.runs[run.id].run if run.id in dag_state.runs else run
         runs.change(tick.tx, in_memory, owed=True)
-    if run.on_point and run.data_interval_end > window.start and schedule.span is None:
-        return run.data_interval_end  # an earlier schedule's window may end elsewhere than today's
+    if run.on_point and existing.data_interval_end > window.start and schedule.tiles:
+        return existing.data_interval_end  # an earlier schedule's window may end elsewhere than today's
     return cursor_after(dag_state.spec, window)
 
 

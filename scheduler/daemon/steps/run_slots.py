@@ -1,17 +1,19 @@
 """What the live and the backfill steps share: giving a run a slot under its cap, and starting it."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from scheduler.daemon.steps.advance_runs import advance_run
 from scheduler.daemon.tick import RUNS_IN_A_PASS, Tick
+from scheduler.model.instants import Window
 from scheduler.model.records import UNMAPPED, Run, TaskInstance
 from scheduler.model.spec import DagSpec
 from scheduler.model.states import RunState, RunType, TaskState
 from scheduler.rules.active_run import ActiveRun
 from scheduler.rules.dag_state import DagState
 from scheduler.rules.inputs import Inputs
-from scheduler.store import backfills, dags, runs, tasks
+from scheduler.store import backfills, dags, runs, tasks, windows
 
 
 class Queued(NamedTuple):
@@ -29,7 +31,7 @@ def next_queued(tick: Tick, dag_state: DagState, paced_by: int | None) -> Queued
         if not (run := runs.first_queued(tick.tx, dag_state.dag, paced_by, tick.now)):
             break
         has_begun = run.spec_id is not None
-        inputs = Inputs([]) if has_begun else tick.lookup.inputs(dag_id, run.logical_date, run.window, backfill)
+        inputs = Inputs([]) if has_begun else tick.lookup.inputs(run, backfill)
         if not inputs.lacks:
             return Queued(run, inputs)
         is_unasked = run.run_type in (RunType.SCHEDULED, RunType.ASSET_TRIGGERED) and not run.clear_number
@@ -67,8 +69,8 @@ def give_up_slot(tick: Tick, dag_state: DagState, active: ActiveRun) -> None:
     tick.log_run("run_queued", active.run, reason="it waits on its past, so it gave up its slot")
 
 
-def start_run(tick: Tick, dag_state: DagState, run: Run, inputs: Inputs) -> None:
-    """Start a queued run, or store a new one as started."""
+def start_run(tick: Tick, dag_state: DagState, run: Run, inputs: Inputs, its_windows: Sequence[Window] = ()) -> None:
+    """Start a queued run, or store a new one as started, with its windows."""
     late_seconds = None
     if run.spec_id:  # it had begun, and gave up its slot
         spec = dags.spec(tick.tx, run.spec_id)
@@ -76,38 +78,36 @@ def start_run(tick: Tick, dag_state: DagState, run: Run, inputs: Inputs) -> None
         rows = tasks.of_run(tick.tx, run.id)
     else:
         spec = dag_state.spec
-        _store_as_started(tick, dag_state, run)
+        _store_as_started(tick, dag_state, run, its_windows)
         rows = _lay_out_tasks(tick, spec, run)
         _update_staleness(tick, spec, run, rows, inputs)
         if run.run_type == RunType.SCHEDULED and not run.clear_number:
-            late_seconds = round((tick.now - run.data_interval_end).total_seconds(), 3)
+            late_seconds = round((tick.now - run.run_after).total_seconds(), 3)
     tick.log_run("run_started", run, backfill_id=run.paced_by, late_seconds=late_seconds)
     active = dag_state.runs[run.id] = ActiveRun(run, spec, rows)
     advance_run(tick, dag_state, active)
 
 
 def _update_staleness(tick: Tick, spec: DagSpec, run: Run, rows: list[TaskInstance], inputs: Inputs) -> None:
-    """The run's readers turn stale. It stays so itself if it keeps a task that read the old data."""
-    lineage = tick.in_flight.lineage
-    stale = inputs.are_stale
-    if run.stale and not stale:
-        sensors = [edge.task_id for edge in lineage.into(run.dag_id) if edge.kind == "sensor"]
-        only_sensors = sensors and len(sensors) == len(lineage.into(run.dag_id))
-        reading = spec.with_downstream(sensors) if only_sensors else spec.tasks
-        stale = any(task.state == TaskState.SUCCESS and task.task_id in reading for task in rows)
-    if stale != run.stale:
-        runs.change(tick.tx, run, stale=stale)
+    """The run's readers turn stale. Its own windows stay so if it keeps a task that read the old data."""
+    if run.clear_number:
+        edges = tick.in_flight.lineage.into(run.dag_id)
+        sensors = [edge.task_id for edge in edges if edge.kind == "sensor"]
+        reading = spec.with_downstream(sensors) if sensors and len(sensors) == len(edges) else spec.tasks
+        if not any(task.state == TaskState.SUCCESS and task.task_id in reading for task in rows):
+            windows.make_fresh(tick.tx, run)
+    windows.make_stale(tick.tx, run.dag_id, inputs.stale)
     tick.mark_readers_stale(run)
 
 
-def _store_as_started(tick: Tick, dag_state: DagState, run: Run) -> None:
+def _store_as_started(tick: Tick, dag_state: DagState, run: Run, its_windows: Sequence[Window]) -> None:
     if run.id:
         runs.change(tick.tx, run, state=RunState.RUNNING, spec_id=dag_state.dag.spec_id, start_date=tick.now)
     else:
         run.state = RunState.RUNNING
         run.spec_id = dag_state.dag.spec_id
         run.start_date = tick.now
-        runs.insert(tick.tx, dag_state.dag, run)
+        runs.insert(tick.tx, dag_state.dag, run, its_windows)
 
 
 def _lay_out_tasks(tick: Tick, spec: DagSpec, run: Run) -> list[TaskInstance]:

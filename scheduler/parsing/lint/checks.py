@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from scheduler.model.findings import Finding
-from scheduler.parsing.lint import broken_templates, coarse_date, long_catchup, unquoted, wall_clock
+from scheduler.parsing.lint import broken_templates, coarse_date, long_catchup, range_runs, unquoted, wall_clock
 from scheduler.parsing.lint.silencing import is_silenced
 from scheduler.parsing.lint.texts import string_literals, template_files
 from scheduler.parsing.lint.used_code import UsedCode, UsedNode
@@ -36,6 +36,7 @@ class Checks:
         if self._all_checks:
             yield from wall_clock.check_start_date(code)
             yield from coarse_date.check(dag, code, texts)
+            yield from range_runs.check(dag, code, texts)
             yield from unquoted.check(dag, code, texts)
             yield from long_catchup.check(dag)
             yield from broken_templates.check(dag, texts)

@@ -1,5 +1,6 @@
 """The rule `long-catchup`: in a new database, the DAG would start a great many runs."""
 
+import math
 from collections.abc import Iterator
 
 from scheduler.model.findings import Finding
@@ -37,4 +38,4 @@ def _catchup_runs(dag: DAG) -> int:
     if dag.catchup_window:
         first = max(first, now - dag.catchup_window)
     last = min(points.last_closed(now).start, in_utc(dag.end_date or now))
-    return points.count(first, last, _COUNT_UP_TO)
+    return math.ceil(points.count(first, last, _COUNT_UP_TO) / int(dag.max_windows_per_run))

@@ -12,7 +12,8 @@ from scheduler.sdk import arguments, host
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.params import values
-from scheduler.sdk.definitions.schedules import NamedTimetable
+from scheduler.sdk.definitions.schedules import timing
+from scheduler.sdk.definitions.timetables import Timetable
 from scheduler.sdk.operators.mail import EmailOperator, has_server, mails_on
 
 # Modules that Airflow 3 no longer has.
@@ -53,7 +54,7 @@ def _imports(dag: DAG, module: str) -> bool:
 
 
 def _about_settings(dag: DAG, schedule: ScheduleSpec) -> Iterator[DagWarning]:
-    is_plain = schedule.repeats and not isinstance(dag.schedule, NamedTimetable)
+    is_plain = schedule.repeats and not isinstance(timing(dag), Timetable)
     if is_plain and host.settings().create_cron_data_intervals is None and _imports(dag, "airflow.sdk"):
         yield DagWarning(
             None,
@@ -91,7 +92,7 @@ def _ignored(dag: DAG) -> Iterator[DagWarning]:
         yield DagWarning(
             "ignored", "`sla` is ignored, as in Airflow 3, so no alert comes when it is missed.", with_sla[0]
         )
-    if getattr(dag.schedule, "run_immediately", False):
+    if getattr(timing(dag), "run_immediately", False):
         yield DagWarning("ignored", "`run_immediately` is ignored: without catchup, the latest firing always runs.")
     first_task_with: dict[str, BaseOperator] = {}
     for task in dag.tasks:
@@ -131,7 +132,7 @@ def _ambiguous(dag: DAG, schedule: ScheduleSpec) -> Iterator[DagWarning]:
                 f"the param {name!r} is in both params and default_args. Here params wins, and in Airflow the other."
             )
             yield DagWarning("ambiguous", f"{message} Keep one.")
-    takes_zone = schedule.cron and not isinstance(dag.schedule, NamedTimetable)
+    takes_zone = schedule.cron and not isinstance(timing(dag), Timetable)
     if takes_zone and not dag.start_date and arguments.zone_name(dag.first_date) != "UTC":
         message = f"its schedule is read in {schedule.zone}, from a task's start_date. Airflow would read it in UTC."
         yield DagWarning("ambiguous", f"{message} Give the DAG itself a start_date.")

@@ -4,6 +4,7 @@ croniter reads the fields and finds the days. Times of day are laid out here, be
 over long ranges and fires twice in the hour that a clock change repeats.
 """
 
+import calendar
 import re
 from bisect import bisect_left
 from datetime import date, datetime, tzinfo
@@ -24,6 +25,7 @@ PRESETS = {
     "@yearly": "0 0 1 1 *",
     "@annually": "0 0 1 1 *",
 }
+_LAST_WEEKDAY = re.compile(r"(?<![^ ,])lw(?![^ ,])")  # which croniter lacks
 _EPOCH_DAY = date(1970, 1, 1).toordinal()
 
 
@@ -39,10 +41,12 @@ def normalise(text: str) -> str:
         )
     if any(re.search(r"(^|,)[rh]($|[(/,])", field) for field in fields):
         raise Invalid(f"schedule {text!r} asks for a random time, which would move its windows. Name the time.")
+    if any(_LAST_WEEKDAY.search(field) for field in fields[:2] + fields[3:]):
+        raise Invalid(f"schedule {text!r} has LW out of place. It goes in the third field, the day of the month.")
     # croniter reads a range of one value, such as 5-5, as "every".
     expression = re.sub(r"\b0*(\w+)-0*\1\b(/\d+)?", r"\1", " ".join(fields))
     try:
-        croniter(expression, datetime(2000, 1, 1)).get_next(datetime)
+        croniter(_LAST_WEEKDAY.sub("l", expression), datetime(2000, 1, 1)).get_next(datetime)
     except CroniterBadDateError:
         raise Invalid(f"schedule {text!r} names a date that never comes. Check its day and month.") from None
     except (CroniterError, ValueError) as error:
@@ -54,6 +58,12 @@ def normalise(text: str) -> str:
 def _days_of_month(day_fields: str, year: int, month: int) -> frozenset[int]:
     if day_fields == "* * *":
         return frozenset(range(1, 32))
+    if _LAST_WEEKDAY.search(day_fields):
+        of_month, months, weekdays = day_fields.split()
+        if not _days_of_month(f"1 {months} *", year, month):
+            return frozenset()
+        last = max(day for week in calendar.Calendar().monthdayscalendar(year, month) for day in week[:5])
+        day_fields = f"{_LAST_WEEKDAY.sub(str(last), of_month)} {months} {weekdays}"
     walk = croniter(f"0 0 {day_fields}", datetime.fromordinal(date(year, month, 1).toordinal() - 1))
     days = set()
     while ((day := walk.get_next(datetime)).year, day.month) == (year, month):
@@ -68,20 +78,19 @@ class Cron:
         self._day_fields = expression.split(" ", 2)[2]
         minutes, hours = (
             range(size) if values == ["*"] else list(map(int, values))
-            for values, size in zip(croniter(expression).expanded, (60, 24), strict=False)
+            for values, size in zip(croniter(_LAST_WEEKDAY.sub("l", expression)).expanded, (60, 24), strict=False)
         )
         self._times = [hour * 3600 + minute * 60 for hour in sorted(hours) for minute in sorted(minutes)]
         self._every_hour = len(set(hours)) == 24
         self._zone = zone
         self._local_day = lru_cache(maxsize=4)(self._lay_out)
-        self.utc_day = lru_cache(maxsize=4)(self._utc_day)
 
-    def _utc_day(self, day: int) -> list[int]:
+    def utc_day(self, day: int) -> set[int]:
         start = day * DAY_SECONDS
         found: set[int] = set()
         for instants in map(self._local_day, (day - 1, day, day + 1)):
             found.update(instants[bisect_left(instants, start) : bisect_left(instants, start + DAY_SECONDS)])
-        return sorted(found)
+        return found
 
     def _lay_out(self, day: int) -> list[int]:
         on = date.fromordinal(day + _EPOCH_DAY)

@@ -1,84 +1,25 @@
-"""A repeating schedule as an endless row of points."""
+"""The timetables that follow a rule, and which timetable a schedule has."""
 
-from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import lru_cache
-from itertools import count, pairwise
+from itertools import count, zip_longest
 from zoneinfo import ZoneInfo
 
 from dateutil.relativedelta import relativedelta
 
 from scheduler.model.instants import DAY, EPOCH, TICK, Window
 from scheduler.model.spec import ScheduleSpec
+from scheduler.rules.timetables.base import Timetable
 from scheduler.rules.timetables.cron import DAY_SECONDS, Cron
-
-
-class Timetable(ABC):
-    @abstractmethod
-    def forward(self, start: datetime) -> Iterator[datetime]:
-        """Yield the points at or after `start`, earliest first."""
-
-    @abstractmethod
-    def backward(self, start: datetime) -> Iterator[datetime]:
-        """Yield the points at or before `start`, latest first."""
-
-    @abstractmethod
-    def count(self, first: datetime, last: datetime, limit: int) -> int:
-        """Count the points from `first` to `last`. Any answer above `limit` only means "more than that"."""
-
-    def ceiling(self, at: datetime) -> datetime:
-        return next(self.forward(at))
-
-    def floor(self, at: datetime) -> datetime:
-        return next(self.backward(at))
-
-    @lru_cache(maxsize=512)  # noqa: B019 - timetables are cached for good themselves
-    def neighbours(self, at: datetime) -> tuple[datetime, datetime]:
-        return self.before(at), self.after(at)
-
-    def after(self, at: datetime) -> datetime:
-        return self.ceiling(at + TICK)
-
-    def before(self, at: datetime) -> datetime:
-        return self.floor(at - TICK)
-
-    def window(self, start: datetime) -> Window:
-        return Window(start, self.after(start))
-
-    def resume(self, cursor: datetime) -> Window:
-        """Return the window that follows the schedule's cursor. After an edit, that may be no point."""
-        return self.window(cursor)
-
-    def cursor_after(self, window: Window) -> datetime:
-        return window.end
-
-    def window_by(self, at: datetime) -> Window:
-        """Return the window of a run whose logical date is no point."""
-        return self.last_closed(at)
-
-    def last_closed(self, now: datetime) -> Window:
-        points = self.backward(now)
-        end = next(points)
-        return Window(next(points), end)
-
-    def windows(self, first: datetime, last: datetime, *, backwards: bool = False) -> Iterator[Window]:
-        """Yield the windows of the points from `first` to `last`."""
-        if backwards:
-            windows = (Window(start, end) for end, start in pairwise(self.backward(self.after(last))))
-        else:
-            windows = (Window(start, end) for start, end in pairwise(self.forward(first)))
-        for window in windows:
-            if not first <= window.start <= last:
-                return
-            yield window
+from scheduler.rules.timetables.listed import ListedTimetable
 
 
 class _CronTimetable(Timetable):
-    def __init__(self, cron: Cron) -> None:
-        self._utc_day = cron.utc_day
+    def __init__(self, crons: Sequence[Cron]) -> None:
+        self._utc_day = lru_cache(maxsize=4)(lambda day: sorted({at for cron in crons for at in cron.utc_day(day)}))
 
     def forward(self, start: datetime) -> Iterator[datetime]:
         for instants in map(self._utc_day, count((start - EPOCH).days)):
@@ -128,6 +69,45 @@ class _StepTimetable(Timetable):
         return max(0, self._index(last) - self._index(first - TICK))
 
 
+class _HolidayTimetable(Timetable):
+    """Has the points of another timetable, less those on a holiday. The window before runs on to the next point."""
+
+    def __init__(self, points: Timetable, holidays: str, zone: tzinfo) -> None:
+        self._points, self._zone = points, zone
+        self._days = set(map(date.fromisoformat, holidays.split()))
+
+    def _day(self, day: date) -> Window:
+        """Return the first and the last instant of a day in the DAG's zone."""
+        start, end = (datetime.combine(each, time(), self._zone).astimezone(UTC) for each in (day, day + DAY))
+        return Window(start, end - TICK)
+
+    def forward(self, start: datetime) -> Iterator[datetime]:
+        points = self._points.forward(start)
+        while point := next(points):
+            if (day := point.astimezone(self._zone).date()) in self._days:
+                points = self._points.forward(max(point, self._day(day).end) + TICK)
+            else:
+                yield point
+
+    def backward(self, start: datetime) -> Iterator[datetime]:
+        points = self._points.backward(start)
+        while point := next(points):
+            if (day := point.astimezone(self._zone).date()) in self._days:
+                points = self._points.backward(min(point, self._day(day).start) - TICK)
+            else:
+                yield point
+
+    def count(self, first: datetime, last: datetime, limit: int) -> int:
+        near = (self._day(day) for day in sorted(self._days) if first.date() - DAY <= day <= last.date() + DAY)
+        total = 0
+        for start, end in near:
+            total += self._points.count(first, min(last, start - TICK), limit)
+            first = max(first, end + TICK)
+            if total > limit:
+                return total
+        return total + self._points.count(first, last, limit)
+
+
 class _TriggerTimetable(Timetable):
     """Fires at the points of another timetable. Its windows have a fixed length, so they needn't tile."""
 
@@ -145,6 +125,10 @@ class _TriggerTimetable(Timetable):
 
     def window(self, start: datetime) -> Window:
         return Window(start, start + self._span)
+
+    def overlapping(self, span: Window) -> tuple[datetime, datetime]:
+        """A window of no length stands for the time since the firing before."""
+        return self.after(span.start - self._span), self.before(span.end) if self._span else self.ceiling(span.end)
 
     def resume(self, cursor: datetime) -> Window:
         return self.window(self.ceiling(cursor))
@@ -170,12 +154,25 @@ def zone_of(schedule: ScheduleSpec) -> tzinfo:
 @lru_cache(maxsize=2048)
 def timetable(schedule: ScheduleSpec) -> Timetable:
     """Return the points of a schedule that repeats."""
+    if schedule.listed is not None:
+        return ListedTimetable(schedule.listed, is_trigger=schedule.span == 0)
     if schedule.span is not None:
         return _TriggerTimetable(timetable(replace(schedule, span=None)), timedelta(seconds=schedule.span))
+    if schedule.holidays:
+        return _HolidayTimetable(timetable(replace(schedule, holidays=None)), schedule.holidays, zone_of(schedule))
     if schedule.cron:
-        return _CronTimetable(Cron(schedule.cron, zone_of(schedule)))
+        return _CronTimetable([Cron(cron, zone_of(schedule)) for cron in schedule.crons])
     anchor = schedule.anchor or EPOCH
     if schedule.seconds:
         return _StepTimetable(anchor, timedelta(seconds=schedule.seconds))
     assert schedule.step, "the schedule doesn't repeat"
     return _StepTimetable(anchor.astimezone(zone_of(schedule)), relativedelta(**dict(schedule.step)))
+
+
+@lru_cache(maxsize=256)
+def same_between(one: ScheduleSpec, other: ScheduleSpec, first: datetime, last: datetime) -> bool:
+    """Say whether two schedules are one, but for holidays or listed windows that lie outside these dates."""
+    if one == other or one.rule != other.rule:
+        return one == other
+    pairs = zip_longest(timetable(one).windows(first, last), timetable(other).windows(first, last))
+    return all(ours == theirs for ours, theirs in pairs)

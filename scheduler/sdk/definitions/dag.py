@@ -3,7 +3,7 @@
 import inspect
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime, timedelta, tzinfo
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
@@ -16,7 +16,7 @@ from scheduler.model.limits import TASKS_IN_DAG
 from scheduler.sdk import arguments, host
 from scheduler.sdk.definitions.options import Callbacks, DagDescription, OtherDagOptions, UnsupportedDagOptions, keys
 from scheduler.sdk.definitions.params import DagParam, Params, values
-from scheduler.sdk.definitions.schedules import neighbour, schedule_spec
+from scheduler.sdk.definitions.schedules import check_schedule, neighbour
 from scheduler.sdk.definitions.upstream import Upstream, upstreams
 from scheduler.sdk.execution.instances import DagRun
 
@@ -47,9 +47,11 @@ class DAG:
         timetable: Any = _NOT_GIVEN,
         start_date: date | str | None = None,
         end_date: date | str | None = None,
+        holidays: str | Iterable[date | str] | None = None,
         catchup: bool | None = None,
         catchup_window: timedelta | None = None,
         depends_on: "Iterable[str | Upstream | DAG] | Upstream" = (),
+        max_windows_per_run: int = 1,
         max_active_runs: int | None = None,
         max_active_tasks: int | None = None,
         concurrency: int | None = None,
@@ -99,6 +101,7 @@ class DAG:
                 f"catchup_window is {catchup_window!r}. Under a minute, even a run that is on time could miss it."
             )
         self.depends_on = upstreams(depends_on or ())
+        self.max_windows_per_run = max_windows_per_run
         self.max_active_runs = _cap("max_active_runs", max_active_runs)
         self.max_active_tasks = _cap("max_active_tasks", concurrency or max_active_tasks)
         self.tasks_cap_spans_runs = bool(concurrency) or as_airflow2
@@ -123,7 +126,8 @@ class DAG:
             raise Invalid(f"DAG {dag_id!r} has more than one of schedule, schedule_interval and timetable.")
         default_schedule = timedelta(days=1) if as_airflow2 else None
         self.schedule = self.schedule_interval = given[0] if given else default_schedule
-        schedule_spec(self.schedule, self.start_date)  # so that a bad one is reported at this line
+        self.holidays = list(holidays) if isinstance(holidays, Iterator) else holidays
+        check_schedule(self)  # so that a bad one is reported at this line
 
         self.task_dict: dict[str, BaseOperator] = {}
         self.task_group_dict: dict[str, TaskGroup] = {}

@@ -1,21 +1,25 @@
 """Turns what a DAG file gives as `schedule=` into a `ScheduleSpec`."""
 
 from dataclasses import replace
-from datetime import datetime, timedelta, tzinfo
+from datetime import datetime, timedelta
+from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-import pendulum
 from dateutil.relativedelta import relativedelta
 
 from scheduler.model.assets import AssetCondition
 from scheduler.model.errors import Invalid
+from scheduler.model.instants import ALL_TIME
 from scheduler.model.spec import DagSpec, ScheduleSpec
+from scheduler.rules.timetables.base import Timetable
 from scheduler.rules.timetables.cron import normalise
 from scheduler.rules.timetables.points import timetable
 from scheduler.sdk import host
-from scheduler.sdk.arguments import SEE_DOCS, duration, in_utc, zone_name
+from scheduler.sdk.arguments import SEE_DOCS, in_utc, zone_name
 from scheduler.sdk.assets import condition_of, names_assets
+from scheduler.sdk.definitions.own_timetables import asked_spec, events_spec, has_own_rule
+from scheduler.sdk.definitions.timetables import AssetOrTimeSchedule, EventsTimetable, NamedTimetable
 from scheduler.sdk.execution.instances import moment
 
 if TYPE_CHECKING:
@@ -26,68 +30,47 @@ _ABSOLUTE = "month", "day", "hour", "minute", "second"
 _LONGEST = timedelta(days=3660)
 
 
-class NamedTimetable:
-    """A schedule that says for itself which windows it has, whatever `create_cron_data_intervals` is."""
-
-    def __init__(self, schedule: Any, timezone: str | tzinfo | None, span: timedelta | None) -> None:
-        try:
-            zone = pendulum.timezone(timezone) if isinstance(timezone, str) else timezone
-        except ValueError:
-            raise Invalid(f"timezone {timezone!r} is unknown. Use a name such as Europe/Berlin.") from None
-        self.schedule = schedule
-        self.zone = zone and zone_name(datetime(2000, 1, 1, tzinfo=zone))
-        self.span = None if span is None else duration("interval", span).total_seconds()
-
-
-class CronDataIntervalTimetable(NamedTimetable):
-    def __init__(self, cron: str, timezone: str | tzinfo) -> None:
-        super().__init__(cron, timezone, None)
-
-
-class DeltaDataIntervalTimetable(NamedTimetable):
-    def __init__(self, delta: timedelta | relativedelta) -> None:
-        super().__init__(delta, None, None)
-
-
-class CronTriggerTimetable(NamedTimetable):
-    """Runs at each instant that the cron names, for the `interval` that ends there."""
-
-    def __init__(
-        self, cron: str, *, timezone: str | tzinfo, interval: timedelta = timedelta(), run_immediately: Any = False
-    ) -> None:
-        super().__init__(cron, timezone, interval)
-        self.run_immediately = run_immediately
-
-
-class DeltaTriggerTimetable(NamedTimetable):
-    def __init__(self, delta: timedelta | relativedelta, *, interval: timedelta = timedelta()) -> None:
-        super().__init__(delta, None, interval)
-
-
-class AssetOrTimeSchedule(NamedTimetable):
-    """Runs by the timetable, and also when the assets are updated. Airflow 2 calls them `datasets`."""
-
-    def __init__(self, *, timetable: NamedTimetable, assets: Any = None, datasets: Any = None) -> None:
-        if not isinstance(timetable, NamedTimetable) or isinstance(timetable, AssetOrTimeSchedule):
-            raise Invalid(f"timetable is {timetable!r}. It takes a timetable, such as CronTriggerTimetable(...).")
-        if assets is None and datasets is None:
-            raise Invalid("AssetOrTimeSchedule needs assets=.")
-        vars(self).update(vars(timetable))
-        self.condition = condition_of(datasets if assets is None else assets)
-
-
 def asset_condition(schedule: Any) -> AssetCondition | None:
     if isinstance(schedule, AssetOrTimeSchedule):
         return schedule.condition
-    return condition_of(schedule) if names_assets(schedule) else None
+    return condition_of(schedule) if _has_assets(schedule) else None
 
 
-def schedule_spec(schedule: Any, start_date: datetime | None) -> ScheduleSpec:
+def timing(dag: "DAG") -> Any:
+    """Return the part of the DAG's `schedule` that goes by the clock."""
+    return dag.schedule.timetable if isinstance(dag.schedule, AssetOrTimeSchedule) else dag.schedule
+
+
+def check_schedule(dag: "DAG") -> None:
+    """Find what is wrong without running the user's timetable or loading holidays."""
+    if not has_own_rule(timing(dag)):
+        _by_rule(timing(dag), dag.start_date)
+
+
+def schedule_spec(dag: "DAG") -> ScheduleSpec:
+    given = timing(dag)
+    spec = _asked(dag, id(given), dag.first_date, dag.last_date) if has_own_rule(given) else None
+    spec = spec or _by_rule(given, dag.first_date)
+    if dag.holidays is None:
+        return spec
+    from scheduler.sdk.definitions.holidays import without_holidays
+
+    return without_holidays(spec, dag.holidays, dag.first_date)
+
+
+@lru_cache(maxsize=64)
+def _asked(dag: "DAG", timetable_id: int, start: datetime | None, end: datetime | None) -> ScheduleSpec:
+    return asked_spec(timing(dag), start, end)
+
+
+def _by_rule(schedule: Any, start_date: datetime | None) -> ScheduleSpec:
     if schedule is None:
         return ScheduleSpec()
-    if names_assets(schedule):
+    if _has_assets(schedule):
         condition = condition_of(schedule)
         return ScheduleSpec(label=str(condition) if condition else None)
+    if isinstance(schedule, EventsTimetable):
+        return events_spec(schedule, zone_name(start_date))
     if isinstance(schedule, NamedTimetable):
         spec = _plain(schedule.schedule, schedule.zone or zone_name(start_date))
         span = schedule.span
@@ -97,13 +80,28 @@ def schedule_spec(schedule: Any, start_date: datetime | None) -> ScheduleSpec:
     return replace(spec, span=span) if spec.repeats else spec
 
 
-def schedule_of(dag: "DAG") -> ScheduleSpec:
-    """Return the schedule as declared. The catalog may anchor it at an earlier start date."""
+def _is_cron_list(schedule: Any) -> bool:
+    is_list = isinstance(schedule, list | tuple | set | frozenset)
+    return is_list and bool(schedule) and all(isinstance(item, str) for item in schedule)
+
+
+def _has_assets(schedule: Any) -> bool:
+    return names_assets(schedule) and not _is_cron_list(schedule)
+
+
+def _anchored(schedule: ScheduleSpec, start: datetime | None) -> ScheduleSpec:
     from scheduler.rules.schedule import starting_at
 
-    start = dag.first_date
-    spec = DagSpec(dag.dag_id, schedule_spec(dag.schedule, start), {})
-    return starting_at(spec, start and in_utc(start)).schedule
+    return starting_at(DagSpec("", schedule, {}), start and in_utc(start)).schedule
+
+
+def schedule_of(dag: "DAG") -> ScheduleSpec:
+    """Return the schedule as declared. The catalog may anchor it at an earlier start date."""
+    return _anchored(schedule_spec(dag), dag.first_date)
+
+
+def points_of(named: NamedTimetable, start: datetime) -> Timetable:
+    return timetable(_anchored(_by_rule(named, start), start))
 
 
 def neighbour(dag: "DAG", at: datetime, *, later: bool) -> datetime | None:
@@ -112,10 +110,14 @@ def neighbour(dag: "DAG", at: datetime, *, later: bool) -> datetime | None:
     if not schedule.repeats:
         return None
     points = timetable(schedule)
-    return moment(points.after(in_utc(at)) if later else points.before(in_utc(at)))
+    point = points.after(in_utc(at)) if later else points.before(in_utc(at))
+    return None if point in ALL_TIME else moment(point)
 
 
 def _plain(schedule: Any, zone: str | int) -> ScheduleSpec:
+    if _is_cron_list(schedule):
+        label = "; ".join(" ".join(text.split()) for text in sorted(schedule))
+        return ScheduleSpec("cron", label, zone, cron="; ".join(sorted(set(map(normalise, schedule)))))
     if isinstance(schedule, str):
         label = " ".join(schedule.split())
         if label.lower() == "@once":
@@ -136,7 +138,7 @@ def _plain(schedule: Any, zone: str | int) -> ScheduleSpec:
         return _calendar(schedule, zone)
     raise Invalid(
         f"schedule {schedule!r} is not supported. Give cron text, a preset such as @daily, a timedelta, "
-        f"a relativedelta, one of the four timetables, assets or None. {SEE_DOCS}"
+        f"a relativedelta, a timetable, assets or None. {SEE_DOCS}"
     )
 
 

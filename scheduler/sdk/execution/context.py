@@ -1,7 +1,7 @@
 """The values that a task's templates and callables receive."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,7 @@ from scheduler.model.spec import DagSpec, ScheduleSpec
 from scheduler.model.states import RunType
 from scheduler.model.workloads import Workload
 from scheduler.rules.workloads import make_workload
+from scheduler.sdk import host
 from scheduler.sdk.exceptions import TaskError
 from scheduler.sdk.execution import macros, outside_text
 from scheduler.sdk.execution.asset_events import asset_context
@@ -78,6 +79,7 @@ def make_context(dag: "DAG", task: "BaseOperator | None", workload: Workload, no
         data_interval_end=moment(workload.data_interval_end),
         run_after=moment(workload.run_after),
         start_date=moment(workload.run_start_date),
+        windows=workload.windows,
     )
     ti = TaskInstance(
         dag_run=run,
@@ -93,25 +95,9 @@ def make_context(dag: "DAG", task: "BaseOperator | None", workload: Workload, no
     outside_text.received[:] = [workload.conf, workload.run_id]
     context = _current
     context.clear()
-    context |= {name: format_(logical_date) for name, format_ in DATE_FORMATS.items()}
-    previous_point = moment(workload.previous_point or logical_date)
-    next_point = moment(workload.next_point or logical_date)
-    days = {
-        "prev": previous_point,
-        "next": next_point,
-        "yesterday": workload.logical_date - DAY,
-        "tomorrow": workload.logical_date + DAY,
-    }
-    for prefix, day in days.items():
-        context |= {f"{prefix}_{name}": DATE_FORMATS[name](day) for name in ("ds", "ds_nodash")}
+    window = Window(workload.data_interval_start, workload.data_interval_end)
+    context |= _dates(dag, workload.logical_date, window, workload.previous_point, workload.next_point)
     context |= {
-        "local_ds": DATE_FORMATS["ds"](workload.logical_date.astimezone(dag.timezone)),
-        "logical_date": logical_date,
-        "execution_date": logical_date,
-        "data_interval_start": run.data_interval_start,
-        "data_interval_end": run.data_interval_end,
-        "prev_execution_date": previous_point,
-        "next_execution_date": next_point,
         "run_id": run.run_id,
         "dag_run": run,
         "dag": dag,
@@ -126,6 +112,36 @@ def make_context(dag: "DAG", task: "BaseOperator | None", workload: Workload, no
     }
     set_task_instance(context, ti)
     return context
+
+
+def _dates(
+    dag: "DAG", at: datetime, window: Window, previous_point: datetime | None, next_point: datetime | None
+) -> Context:
+    logical_date = moment(at)
+    days = {"prev": previous_point or at, "next": next_point or at, "yesterday": at - DAY, "tomorrow": at + DAY}
+    return {
+        **{name: format_(at) for name, format_ in DATE_FORMATS.items()},
+        **{f"{prefix}_{name}": DATE_FORMATS[name](day) for prefix, day in days.items() for name in ("ds", "ds_nodash")},
+        "local_ds": DATE_FORMATS["ds"](at.astimezone(dag.timezone)),
+        "logical_date": logical_date,
+        "execution_date": logical_date,
+        "data_interval_start": moment(window.start),
+        "data_interval_end": moment(window.end),
+        "prev_execution_date": moment(days["prev"]),
+        "next_execution_date": moment(days["next"]),
+    }
+
+
+def window_contexts(context: Context) -> Iterator[Context]:
+    """Yield the context as a run of its own would have it, for each window of the run."""
+    run = context.get("dag_run")
+    if not isinstance(run, DagRun) or run.windows == 1:
+        yield context
+        return
+    previous_point = context["prev_execution_date"]
+    for window in host.stored().windows(run.dag_id, run.run_id):
+        yield _Context(context | _dates(context["dag"], window.start, window, previous_point, window.end))
+        previous_point = window.start
 
 
 @cache

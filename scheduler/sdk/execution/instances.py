@@ -66,6 +66,7 @@ class DagRun:
     start_date: DateTime
     end_date: datetime | None = None
     state: str = "running"
+    windows: int = 1
     stored: Callable[[], host.Stored] = field(default=host.stored, repr=False)  # each `dag.test()` has its own
 
     @property

@@ -109,5 +109,6 @@ class LatestOnlyOperator(BaseOperator):
         run = context["dag_run"]
         schedule = schedule_of(context["dag"])
         latest = timetable(schedule).last_closed(utcnow()).start if schedule.repeats else run.logical_date
-        if run.run_type not in (RunType.MANUAL, RunType.ASSET_TRIGGERED) and run.logical_date < latest:
+        is_latest = run.logical_date >= latest or (run.windows > 1 and run.data_interval_end > latest)
+        if not is_latest and run.run_type not in (RunType.MANUAL, RunType.ASSET_TRIGGERED):
             _skip_all_but(self, context["ti"])

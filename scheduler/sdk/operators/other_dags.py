@@ -15,7 +15,7 @@ from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.options import OperatorArguments, SensorArguments
 from scheduler.sdk.definitions.outputs import RuntimeValue
 from scheduler.sdk.exceptions import FailTask, Reschedule, SkipTask, TaskError
-from scheduler.sdk.execution.context import Context, get_current_context
+from scheduler.sdk.execution.context import Context, get_current_context, window_contexts
 from scheduler.sdk.execution.instances import TaskInstance, is_among
 from scheduler.sdk.operators.python import keywords_for
 from scheduler.sdk.operators.sensors import BaseSensorOperator
@@ -166,7 +166,8 @@ class ExternalTaskSensor(BaseSensorOperator):
 
     def poke(self, context: Context) -> bool:
         task_ids = self._task_ids()
-        dates = self._dates(context)
+        dates_by_own = {arguments.in_utc(each["logical_date"]): self._dates(each) for each in window_contexts(context)}
+        dates = list(dict.fromkeys(date for some in dates_by_own.values() for date in some))
         ti = context.get("ti")
         is_backfill = isinstance(ti, TaskInstance) and context["dag_run"].run_type == RunType.BACKFILL
         own = arguments.in_utc(context["logical_date"]) if is_backfill and self.external_dag_id == self.dag_id else None
@@ -188,10 +189,11 @@ class ExternalTaskSensor(BaseSensorOperator):
             if is_backfill and any(run and run["state"] in OPEN_RUN and run["paced_by"] for run in runs.values()):
                 self._hold(self._awaited)
         elif isinstance(ti, TaskInstance):
-            reader = ti.dag_id, arguments.in_utc(context["logical_date"])
+            versions = {date: (run["id"], run["clear_number"]) if run else None for date, run in runs.items()}
             seen = {
-                Read(*reader, self.external_dag_id, date): run["clear_number"] if run else None
-                for date, run in runs.items()
+                Read(ti.dag_id, own_date, self.external_dag_id, date): versions[date]
+                for own_date, some in dates_by_own.items()
+                for date in some
             }
             _note_reads(ti, seen)
         return not lacking
@@ -267,9 +269,11 @@ class ExternalTaskMarker(BaseOperator):
         own_date = arguments.in_utc(context["logical_date"])
         date = arguments.in_utc(arguments.instant("logical_date", self.logical_date) or own_date)
         if isinstance(ti := context["ti"], TaskInstance):
-            _note_reads(ti, {Read(self.external_dag_id, date, ti.dag_id, own_date): None})
+            own_dates = [arguments.in_utc(each["logical_date"]) for each in window_contexts(context)]
+            ties = (Read(self.external_dag_id, own + (date - own_date), ti.dag_id, own) for own in own_dates)
+            _note_reads(ti, dict.fromkeys(ties))
 
 
-def _note_reads(ti: TaskInstance, seen: Mapping[Read, int | None]) -> None:
+def _note_reads(ti: TaskInstance, seen: Mapping[Read, tuple[int, int] | None]) -> None:
     if not get_current_context()["test_mode"]:
         host.stored().note_reads(ti.dag_id, ti.run_id, (ti.task_id, ti.map_index), ti.try_number, seen)
