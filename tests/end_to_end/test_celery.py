@@ -271,3 +271,15 @@ with DAG("c", **DATES): ExternalTaskSensor(task_id="wait", external_dag_id="b") 
     until(lambda: site.rows("backfill list")[0]["state"] == "success")
     assert [(mark[0], mark[2]) for mark in marks(site, "end")[6:]] == [("a", "2"), ("b", "2"), ("c", "2")]
     assert site.rows("dags gaps c --to-date 2026-01-02") == []
+
+
+def test_a_range_run_has_its_whole_window_on_a_worker(site):
+    site.bash_dag(
+        "echo {{ ds }} {{ data_interval_end | ds }} >> loads",
+        dag="max_windows_per_run=31, holidays='US', is_paused_upon_creation=True",
+    )
+    site.ok("db migrate")
+    site.start(), start_workers(site, "-c 1")
+    site.ok("backfill create --dag-id d --from-date 2026-01-01 --to-date 2026-01-18")
+    until(lambda: site.states() == ["success"])
+    assert site.lines("loads") == ["2026-01-02 2026-01-20"]

@@ -10,7 +10,7 @@ from scheduler.sdk.definitions.operator import BaseOperator
 
 _DATES = {"start_date", "end_date"}
 _WORK_ARGUMENTS = {"op_kwargs", "params", "conf", "env"}
-_DOCUMENTATION = {"doc_md", "doc", "description"}
+_NO_WORK = {"doc_md", "doc", "description", "schedule", "timetable", "deadline"}
 _DECLARING_CALL = re.compile(r"dag$|operator$|sensor$|^task$|^dict$", re.IGNORECASE)
 
 
@@ -79,11 +79,11 @@ def _names_defined(statement: ast.stmt) -> list[str]:
 
 
 def _nodes(node: ast.AST, goes_into: str | None) -> Iterator[tuple[ast.AST, str | None]]:
-    """Walk a node, leaving out docstrings, documentation and callbacks, which do none of a task's work."""
+    """Walk a node, leaving out documentation, schedules and callbacks, which do none of a task's work."""
     yield node, goes_into
     for label, child in _labelled_children(node):
         is_docstring = isinstance(child, ast.Expr) and isinstance(child.value, ast.Constant)
-        if is_docstring or label in _DOCUMENTATION or label.endswith("_callback"):
+        if is_docstring or label in _NO_WORK or label.endswith("_callback"):
             continue
         if label in _WORK_ARGUMENTS:
             yield from _nodes(child, "work")

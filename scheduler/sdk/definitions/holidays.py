@@ -56,7 +56,7 @@ def _calendar(text: str) -> Any:
         raise Invalid(f"holidays={text!r} needs a library. Install minisched with its `holidays` extra.") from None
     code = text.strip().upper().replace("_", "-")
     name, _, part = code.partition("-")
-    is_market = not hasattr(holidays.countries, name) and hasattr(holidays.financial, name)
+    is_market = len(name) > 2 and name in holidays.list_supported_financial()
     try:
         return (holidays.financial_holidays if is_market else holidays.country_holidays)(name, subdiv=part or None)
     except (NotImplementedError, TypeError):

@@ -82,7 +82,7 @@ def _by_rule(schedule: Any, start_date: datetime | None) -> ScheduleSpec:
 
 def _is_cron_list(schedule: Any) -> bool:
     is_list = isinstance(schedule, list | tuple | set | frozenset)
-    return is_list and bool(schedule) and all(isinstance(item, str) for item in schedule)
+    return is_list and bool(schedule) and all(isinstance(item, str) and "://" not in item for item in schedule)
 
 
 def _has_assets(schedule: Any) -> bool:
