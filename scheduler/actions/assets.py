@@ -82,6 +82,7 @@ def create_event(ws: Workspace, asset_id: int, extra: Json) -> EventView:
     with ws.change(None) as tx:
         update = AssetUpdate(AssetSpec(asset.name, asset.uri), extra)
         event, _ = assets.emit(tx, update, None, _consumers(tx), ws.now())
+        ws.record(tx, "assets update", target=asset.name)
     return EventView(event, [])
 
 

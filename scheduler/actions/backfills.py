@@ -34,12 +34,25 @@ def create(ws: Workspace, drafted: Draft, *, attach: bool = False) -> Backfill:
         if not (attach and (same := _same_request(tx, backfill))):
             for part in drafted.parts:
                 _store(tx, part, backfill)
+                ws.record(tx, "backfill create", part.dag.dag_id, _target(part.backfill), backfill.note)
             if backfill.mark_success:
                 mark_windows(tx, drafted, ws.now())
             return backfill
-        _resume_paused(tx, backfills.parts(tx, same))
+        _resume_paused(tx, parts := backfills.parts(tx, same))
+        _record(ws, tx, "unpause", parts)
     ws.note(f"Going on with backfill {same.id}, which is the same request.")
     return same
+
+
+def _target(backfill: Backfill) -> str:
+    span = f"{backfill.first_point.isoformat()} to {backfill.last_point.isoformat()}"
+    how = f"{'marked as done, ' * backfill.mark_success}reprocessing {backfill.reprocess_behavior}"
+    return f"backfill {backfill.main_id}: {span}, {how}"
+
+
+def _record(ws: Workspace, tx: Connection, command: str, parts: list[Backfill], detail: str = "") -> None:
+    for part in parts:
+        ws.record(tx, f"backfill {command}", part.dag_id, f"backfill {part.main_id}{detail and ': '}{detail}")
 
 
 def _store(tx: Connection, part: Draft, first: Backfill) -> None:
@@ -106,6 +119,7 @@ def _steer(
 
 def pause(ws: Workspace, backfill_id: int) -> BackfillStatus:
     with _steer(ws, backfill_id, "paused") as (tx, parts):
+        _record(ws, tx, "pause", parts)
         for part in parts:
             if part.state in (BackfillState.QUEUED, BackfillState.RUNNING):
                 backfills.change(tx, part, state=BackfillState.PAUSED, blocker=None)
@@ -114,6 +128,7 @@ def pause(ws: Workspace, backfill_id: int) -> BackfillStatus:
 
 def unpause(ws: Workspace, backfill_id: int) -> BackfillStatus:
     with _steer(ws, backfill_id, "unpaused") as (tx, parts):
+        _record(ws, tx, "unpause", parts)
         _resume_paused(tx, parts)
     ws.mention_scheduler()
     return describe(ws, backfill_id)
@@ -141,6 +156,9 @@ def update(
         fields = Field.MAX_ACTIVE_RUNS, ", ", Field.MAX_RATE, " or ", Field.MAX_FAILURES
         raise Invalid("There is nothing to change. Give ", *fields, ".")
     with _steer(ws, backfill_id, "changed") as (tx, (first, *others)):
+        given = {"max_active_runs": max_active_runs, "max_failures": max_failures, "max_rate": max_rate}
+        detail = ", ".join(f"{name}={value}" for name, value in given.items() if value is not None)
+        _record(ws, tx, "update", [first, *others], detail)
         backfills.change(tx, first, **changes)
         for part in others:
             if max_active_runs is not None:
@@ -158,6 +176,7 @@ def retry(ws: Workspace, backfill_id: int, windows_per_run: int | None = None) -
     check_windows_per_run(list(specs.values()), windows_per_run)
     count = 0
     with _steer(ws, backfill_id, "retried", BackfillState.FAILED, BackfillState.CANCELLED) as (tx, parts):
+        _record(ws, tx, "retry", parts)
         for part in (part for part in parts if part.state != BackfillState.SUCCESS):
             _refuse_overlap(tx, part)
             if windows_per_run:
@@ -173,6 +192,7 @@ def retry(ws: Workspace, backfill_id: int, windows_per_run: int | None = None) -
 
 def cancel(ws: Workspace, backfill_id: int, *, kill: bool = False) -> BackfillStatus:
     with _steer(ws, backfill_id, "cancelled", BackfillState.CANCELLED) as (tx, parts):
+        _record(ws, tx, "cancel", parts, "stopping its tasks" * kill)
         now = ws.now()
         for part in parts:
             if part.state in OPEN_BACKFILL:

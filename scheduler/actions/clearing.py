@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from scheduler.actions.dates import check_order, note_bare_date, one_date
 from scheduler.actions.workspace import Workspace, select_tasks
 from scheduler.model.instants import ALL_TIME, TypedDate, Window
-from scheduler.model.messages import Field, SteerBackfill
+from scheduler.model.messages import Field, SteerBackfill, some
 from scheduler.model.records import Run, RunWindow, TaskKey, new_run
 from scheduler.model.states import BUSY_TASK, FAILED_TASK, OPEN_RUN, BackfillState, RunState, RunType, TaskState
 from scheduler.rules import clearing
@@ -29,6 +29,7 @@ class Clearing:
     only_failed: bool = False
     only_running: bool = False
     run_id: str | None = None  # only this run
+    note: str | None = None
 
     @property
     def states(self) -> set[TaskState]:
@@ -85,9 +86,11 @@ def plan_clear(ws: Workspace, request: Clearing) -> list[RunToClear]:
 def clear(ws: Workspace, request: Clearing, planned: Collection[RunToClear]) -> None:
     dag_id = request.dag_id
     paused: set[int] = set()
+    cleared: list[RunToClear] = []
     with ws.change(dag_id) as tx:
         open_ = {b.id: b for b in backfills.search(tx, dag_id, only_open=True)}
-        for seen, keys, _, split in planned:
+        for each in planned:
+            seen, keys, _, split = each
             dates = Window(split[0].start, split[-1].start) if split else seen.dates
             own = [found for found in windows.between(tx, dag_id, dates) if found.run.id == seen.id]
             if len(own) < (len(split) or seen.windows):
@@ -102,11 +105,23 @@ def clear(ws: Workspace, request: Clearing, planned: Collection[RunToClear]) -> 
                 _clear_run(tx, run, keys, paced_by)
             if paced_by and open_[paced_by].state == BackfillState.PAUSED:
                 paused.add(paced_by)
+            cleared.append(each)
+        if cleared:
+            ws.record(tx, "tasks clear", dag_id, _target(cleared), request.note)
     for backfill_id in paused:
         ws.note(
             f"Backfill {backfill_id} is paused, so its runs wait until you ", SteerBackfill("unpause", backfill_id), "."
         )
     ws.mention_scheduler()
+
+
+def _target(cleared: Sequence[RunToClear]) -> str:
+    task_ids = sorted({task_id for each in cleared for task_id, _ in each.keys})
+    names = [
+        f"{each.run.run_id} at {each.split[0].start.isoformat()}" if each.split else each.run.run_id for each in cleared
+    ]
+    where = names[0] if len(names) == 1 else f"{len(names):,} runs, {names[0]} to {names[-1]}"
+    return f"{some(task_ids, 20)} in {where}"
 
 
 def _split_off(tx: Connection, earlier: Run, task_ids: set[str], split: Sequence[Window], paced_by: int | None) -> None:

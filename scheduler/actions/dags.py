@@ -7,12 +7,13 @@ from itertools import islice
 from scheduler.actions.views import DagView, all_dags, describe_dags
 from scheduler.actions.workspace import Workspace
 from scheduler.model.messages import See, SteerBackfill, SteerDag
-from scheduler.model.records import DagFile
+from scheduler.model.records import Dag, DagFile
+from scheduler.model.spec import DagSpec
 from scheduler.model.states import BackfillState
 from scheduler.rules import schedule
 from scheduler.rules.assets import lacking
 from scheduler.rules.timetables.points import timetable
-from scheduler.store import assets, backfills, dags, runs, windows
+from scheduler.store import assets, backfills, dags, deadlines, runs, windows
 
 
 def list_dags(ws: Workspace) -> list[DagView]:
@@ -31,13 +32,14 @@ def import_errors(ws: Workspace) -> list[DagFile]:
 
 def _broken_files(ws: Workspace) -> list[DagFile]:
     with ws.db.read() as tx:
-        return [file for _, file in sorted(dags.files(tx).items()) if file.error]
+        return dags.broken_files(tx)
 
 
 def pause(ws: Workspace, dag_id: str) -> None:
     ws.dag(dag_id)
     with ws.change(dag_id) as tx:
         dags.change(tx, dag := dags.get(tx, dag_id), is_paused=True)
+        ws.record(tx, "dags pause", dag_id)
         runs.withdraw_scheduled(tx, dag)
         going = [b.id for b in backfills.search(tx, dag_id, only_open=True) if b.state != BackfillState.PAUSED]
     for backfill_id in going:
@@ -47,9 +49,12 @@ def pause(ws: Workspace, dag_id: str) -> None:
 def unpause(ws: Workspace, dag_id: str, *, skip_missed: bool = False) -> None:
     _, spec = ws.dag_to_run(dag_id)
     with ws.change(dag_id) as tx:
-        dags.change(tx, dag := dags.get(tx, dag_id), is_paused=False)
+        dag = dags.get(tx, dag_id)
+        if dag.is_paused or skip_missed:
+            deadlines.start_anew(tx, dag)
+        dags.change(tx, dag, is_paused=False)
+        ws.record(tx, "dags unpause", dag_id, "skipping the missed windows" if skip_missed else None)
         dropped = assets.drop_pending(tx, dag_id) if skip_missed else 0
-        assets_are_due = spec.asset_condition and not lacking(spec.asset_condition, assets.pending(tx, dag_id))
         if skip_missed and spec.schedule.repeats:
             runs.withdraw_scheduled(tx, dag)
             cursor = schedule.cursor_after(spec, timetable(spec.schedule).last_closed(ws.now()))
@@ -58,13 +63,20 @@ def unpause(ws: Workspace, dag_id: str, *, skip_missed: bool = False) -> None:
         ws.note("It starts from the next window. For what was skipped, ", See("gaps", dag_id), ".")
     if dropped:
         ws.note(f"It skips the {dropped:,} asset event(s) that were waiting for it.")
-    due = 1 if assets_are_due else 0
-    if span := schedule.due_span(dag, spec, ws.now()):
-        first, last, points = span
-        with ws.db.read() as tx:
-            due += math.ceil(max(0, points - windows.count_filled(tx, dag_id, first, last)) / spec.max_windows_per_run)
+    due = runs_due(ws, dag, spec)
     ws.note(f"{due:,} run{' is' if due == 1 else 's are'} now due.")
     ws.mention_scheduler()
+
+
+def runs_due(ws: Workspace, dag: Dag, spec: DagSpec) -> int:
+    """Return how many runs the DAG's schedule would start now, unless it is paused."""
+    with ws.db.read() as tx:
+        due = int(bool(spec.asset_condition and not lacking(spec.asset_condition, assets.pending(tx, dag.dag_id))))
+        if span := schedule.due_span(dag, spec, ws.now()):
+            first, last, points = span
+            unfilled = max(0, points - windows.count_filled(tx, dag.dag_id, first, last))
+            due += math.ceil(unfilled / spec.max_windows_per_run)
+    return due
 
 
 def next_executions(ws: Workspace, dag_id: str, count: int) -> list[datetime]:

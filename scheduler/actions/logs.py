@@ -64,7 +64,7 @@ def read_piece(ws: Workspace, run: Run, task: TaskInstance, try_number: int | No
     with ws.db.read() as tx:
         first, stored = logs.span(tx, key) or (0, None)
         if stored is None and not (running or path.exists()):
-            raise NotFound(f"There is no log at {path}. It was pruned, or the task ran on another host.")
+            raise NotFound(f"There is no log at {path}. It was pruned, or the task ran on another host or in Airflow.")
         stored = stored or 0
         size = stored + (path.stat().st_size if path.exists() else 0)
         start = min(max(first, size - PIECE_BYTES if start is None else start), size)

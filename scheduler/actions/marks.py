@@ -5,7 +5,7 @@ from sqlalchemy import Connection
 from scheduler.actions.assets import emit_for_marked
 from scheduler.actions.runs import find_run
 from scheduler.actions.tasks import check_task
-from scheduler.actions.workspace import Workspace
+from scheduler.actions.workspace import Workspace, check_note
 from scheduler.model.errors import Conflict
 from scheduler.model.messages import ClearRun
 from scheduler.model.records import Run, TaskInstance
@@ -16,7 +16,7 @@ from scheduler.rules.active_run import ActiveRun
 from scheduler.store import backfills, dags, runs, tasks, windows
 
 
-def mark(ws: Workspace, dag_id: str, task_id: str, run_name: str, state: TaskState) -> None:
+def mark(ws: Workspace, dag_id: str, task_id: str, run_name: str, state: TaskState, note: str | None = None) -> None:
     _, spec = ws.dag(dag_id)
     with ws.change(dag_id) as tx:
         run = find_run(tx, spec, run_name)
@@ -30,7 +30,8 @@ def mark(ws: Workspace, dag_id: str, task_id: str, run_name: str, state: TaskSta
         rows = tasks.restored(tx, run)
         if not (chosen := [task for task in rows if task.task_id == task_id]):
             raise Conflict(f"Run {run.run_id} has not started, so it has no task {task_id!r} to mark yet.")
-        reason, changes = f"marked as {state} by hand", []
+        ws.record(tx, "tasks mark", dag_id, f"{task_id} as {state} in {run.run_id}", note)
+        reason, changes = f"marked as {state} by hand" + (f": {why}" if (why := check_note(note)) else ""), []
         for task in chosen:
             changes.append((task, task.state, task.try_number))
             if task.state in BUSY_TASK:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import Invalid, NotFound, suggest
 from scheduler.model.limits import LARGEST_NUMBER
+from scheduler.model.spec import Json
 from scheduler.rules.slots import Slots
 from scheduler.store import pools, snapshots
 
@@ -40,9 +41,18 @@ def set_pools(ws: Workspace, given: Mapping[str, Any]) -> None:
                     f"Pool {name!r} has slots={slots!r}. It takes a name and a whole number, or -1 for no limit."
                 )
             pools.save(tx, name, slots, str(pool.get("description") or "") or None)
+            ws.record(tx, "pools set", target=f"{name}: {slots} slot(s)")
 
 
 def delete_pool(ws: Workspace, name: str) -> None:
     list_pools(ws, name)
     with ws.change(None) as tx:
         pools.delete(tx, name)
+        ws.record(tx, "pools delete", target=name)
+
+
+def exported(ws: Workspace) -> Json:
+    return {
+        pool.pool: {"slots": pool.slots, "description": pool.description or "", "include_deferred": False}
+        for pool in list_pools(ws)
+    }

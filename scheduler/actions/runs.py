@@ -12,7 +12,7 @@ from scheduler.model.records import Run
 from scheduler.model.spec import DagSpec, Json
 from scheduler.model.states import RunState, RunType
 from scheduler.rules.schedule import manual_run
-from scheduler.store import dags, runs
+from scheduler.store import dags, deadlines, runs
 
 
 def list_runs(
@@ -77,6 +77,8 @@ def trigger(
                 ".",
             )
         runs.insert(tx, dags.get(tx, dag_id), run)
+        deadlines.add(tx, spec, run.logical_date, run.run_after, now)
+        ws.record(tx, "dags trigger", dag_id, run.run_id)
     if run.run_after > now:
         ws.note(f"The run waits until {run.run_after.isoformat()}, when its window has closed.")
     ws.mention_scheduler()

@@ -1,9 +1,12 @@
 """Setting, listing and importing variables and connections."""
 
 import json
+import os
+import sys
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any, Literal
 
 from scheduler.actions.workspace import Workspace
@@ -15,6 +18,7 @@ from scheduler.model.spec import Json
 from scheduler.store.secrets import Kind, Secrets
 
 OnExisting = Literal["overwrite", "skip", "fail"]
+SETTING = {"variable": "variables set", "connection": "connections add"}  # as the audit log says it
 
 
 def read_export(path: Path, what: str) -> Json:
@@ -37,6 +41,27 @@ def read_export(path: Path, what: str) -> Json:
     return found
 
 
+def write_export(path: Path, content: Json) -> None:
+    """Write the file whole or not at all, and for no one else to read. A path of - is the standard output."""
+    text = json.dumps(content, indent=2, sort_keys=True) + "\n"
+    if str(path) == "-" or (path.exists() and not path.is_file() and not path.is_dir()):  # as is /dev/stdout
+        with nullcontext(sys.stdout) if str(path) == "-" else path.open("w") as stream:
+            stream.write(text)
+        return
+    if path.suffix.lower() in (".yaml", ".yml", ".env") or path.is_dir() or not path.parent.is_dir():
+        raise Invalid(f"Can't export to {path}. Name a file that ends in .json, in a folder that exists.")
+    with NamedTemporaryFile("w", dir=path.resolve().parent, delete=False) as draft:
+        draft.write(text)
+    os.replace(draft.name, path.resolve())
+
+
+def exported(ws: Workspace, kind: Kind) -> Json:
+    found = everything(ws, kind)
+    if kind == "connection":
+        return found
+    return {name: body if body["description"] else body["value"] for name, body in found.items()}
+
+
 def variable(value: Any, description: str | None = None) -> Json:
     if isinstance(value, dict) and "value" in value and value.keys() == {"value", "description"}:
         value, description = value["value"], value["description"]
@@ -53,8 +78,9 @@ def save(ws: Workspace, kind: Kind, bodies: Mapping[str, Json], on_existing: OnE
         existing = sorted(bodies.keys() & secrets.names()) if on_existing != "overwrite" else []
         if existing and on_existing == "fail":
             raise Conflict(f"The {kind} {existing[0]!r} exists already, so nothing was stored. Delete it first.")
-        for name in bodies.keys() - existing:
+        for name in sorted(bodies.keys() - existing):
             secrets.save(name, bodies[name])
+            ws.record(tx, SETTING[kind], target=name)
     ws.project.secrets_mark.touch()
     if existing:
         ws.note(f"These exist already, and were left as they are: {', '.join(existing)}")
@@ -74,6 +100,7 @@ def delete(ws: Workspace, kind: Kind, name: str) -> None:
         secrets = Secrets(ws.project, tx, kind)
         if not secrets.delete(name):
             raise NotFound(f"There is no {kind} {name!r}.{suggest(name, secrets.names())}")
+        ws.record(tx, f"{kind}s delete", target=name)
     ws.project.secrets_mark.touch()
 
 

@@ -1,6 +1,7 @@
 """The stored data that a DAG file or a task asks for, from its own process."""
 
 import functools
+import os
 import sys
 import time
 from collections.abc import Callable, Collection, Mapping
@@ -10,7 +11,8 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from scheduler.actions import clearing
 from scheduler.actions import runs as run_actions
-from scheduler.actions.workspace import Workspace, check_conf
+from scheduler.actions.secrets import SETTING
+from scheduler.actions.workspace import Actor, Workspace, check_conf
 from scheduler.model.assets import AssetEvent, AssetSpec, StoredAsset
 from scheduler.model.errors import Conflict, NotFound, Unavailable
 from scheduler.model.instants import TypedDate, Window
@@ -48,6 +50,11 @@ def _patient(method: Callable[Concatenate["StoredData", P], T]) -> Callable[Conc
     return call
 
 
+def _as_task(ws: Workspace) -> Workspace:
+    dag_id, task_id = (os.environ.get(f"AIRFLOW_CTX_{name}_ID") for name in ("DAG", "TASK"))
+    return replace(ws, actor=Actor(f"task {dag_id}.{task_id}".rstrip(".") if dag_id else "DAG file"))
+
+
 class StoredData:
     def __init__(self, project: Project) -> None:
         # They differ under `dags test`, whose runs are in a scratch database.
@@ -70,6 +77,8 @@ class StoredData:
                 changed = secrets.delete(name)
             elif changed := secrets.get(name) != body:
                 secrets.save(name, body)
+            if changed:
+                _as_task(self.real).record(tx, f"{kind}s delete" if body is None else SETTING[kind], target=name)
         if changed:
             self.real.project.secrets_mark.touch()
 
@@ -88,7 +97,7 @@ class StoredData:
             found = xcoms.find(tx, stored.id, task_ids, key)
             absent = set(task_ids or ()) - {task_id for task_id, _, _ in found}
             for task_id in tasks.without_xcoms(tx, stored.id, absent) if absent else ():
-                lost = "was removed by `db clean`, or belongs to an earlier run"
+                lost = "was removed by `db clean`, or belongs to an earlier or an imported run"
                 raise NotFound(f"what task {task_id!r} returned {lost}. Clear that task too.")
             return found
 
@@ -191,7 +200,9 @@ class StoredData:
     def trigger(self, dag_id: str, date: datetime | None, conf: Json | None, run_id: str | None, *, reset: bool) -> str:
         conf = None if conf is None else check_conf(conf)
         try:
-            return run_actions.trigger(self.own, dag_id, TypedDate(date) if date else None, conf, run_id).run_id
+            return run_actions.trigger(
+                _as_task(self.own), dag_id, TypedDate(date) if date else None, conf, run_id
+            ).run_id
         except Conflict:
             with self.own.db.read() as tx:
                 run = (date and runs.at(tx, dag_id, date)) or runs.named(tx, dag_id, run_id or "")
@@ -199,7 +210,7 @@ class StoredData:
                 raise
         at = TypedDate(date if date and run.windows > 1 else run.logical_date)
         request = clearing.Clearing(dag_id=dag_id, first=at, last=at)
-        clearing.clear(self.own, request, clearing.plan_clear(self.own, request))
+        clearing.clear(_as_task(self.own), request, clearing.plan_clear(self.own, request))
         with self.own.db.read() as tx:
             run = runs.at(tx, dag_id, at.at) or run  # one window of a range gets a run of its own
         return run.run_id

@@ -13,7 +13,20 @@ from scheduler.model.records import Worker
 from scheduler.model.states import RunState, TaskState, WorkerState
 from scheduler.process.logs import prune
 from scheduler.rules.workers import ready_slots
-from scheduler.store import assets, backfills, cleaning, control, dags, locks, logs, runs, tasks, workers
+from scheduler.store import (
+    assets,
+    backfills,
+    cleaning,
+    control,
+    dags,
+    deadlines,
+    locks,
+    logs,
+    runs,
+    tasks,
+    windows,
+    workers,
+)
 
 # A scheduler notes a pass at least every ten seconds. One that holds the lock and is this silent is stuck.
 SILENCE = timedelta(seconds=60)
@@ -61,7 +74,7 @@ def status(ws: Workspace) -> Status:
             parallelism=scheduler.parallelism or ws.project.settings.parallelism,
             worker_slots=ready_slots(all_workers) if scheduler.executor == "celery" else None,
             open_backfills=len(backfills.search(tx, only_open=True)),
-            import_errors=sum(bool(file.error) for file in dags.files(tx).values()),
+            import_errors=len(dags.broken_files(tx)),
             workers=all_workers,
         )
     if not holds_lock:
@@ -78,6 +91,9 @@ def clean(ws: Workspace, before: datetime, *, dry_run: bool) -> Cleaned:
         old, running = cleaning.ended_before(tx, before), runs.search(tx, states=[RunState.RUNNING])
     before_logs = min(before.timestamp(), time.time())  # runs that start from here on aren't in `running`
     counts: Counter[str] = Counter()
+    if not dry_run:
+        with ws.db.write() as tx:
+            ws.record(tx, "db clean", target=f"before {before.isoformat()}")
     for start in range(0, len(old), _RUNS_AT_A_TIME):
         with ws.db.read() if dry_run else ws.db.write() as tx:
             counts += cleaning.clean(tx, old[start : start + _RUNS_AT_A_TIME], before, dry_run=dry_run)
@@ -100,7 +116,24 @@ def _clean_asset_events(ws: Workspace, before: datetime) -> None:
         time.sleep(0.03)
 
 
-def counts(ws: Workspace) -> tuple[dict[tuple[str, RunState], int], dict[tuple[str, TaskState], int]]:
-    """Count all runs, and the tasks of running runs, by DAG and state."""
+class Counts(NamedTuple):
+    """Figures by DAG."""
+
+    dag_ids: list[str]
+    runs: dict[tuple[str, RunState], int]
+    tasks: dict[tuple[str, TaskState], int]  # of running runs
+    last_success: dict[str, datetime]
+    missed_deadlines: dict[str, int]
+    stale_windows: dict[str, int]
+
+
+def counts(ws: Workspace) -> Counts:
     with ws.db.read() as tx:
-        return runs.count_by_state(tx), tasks.count_in_flight(tx)
+        return Counts(
+            [dag.dag_id for dag in dags.listed(tx)],
+            runs.count_by_state(tx),
+            tasks.count_in_flight(tx),
+            runs.last_successes(tx),
+            deadlines.count_missed(tx),
+            windows.count_stale(tx),
+        )

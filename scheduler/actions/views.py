@@ -10,12 +10,12 @@ from sqlalchemy import Connection
 from scheduler.actions.runs import find_run
 from scheduler.actions.workspace import Workspace
 from scheduler.model import waits
-from scheduler.model.records import Attempt, Dag, Run, TaskInstance, TaskStates
+from scheduler.model.records import Attempt, Change, Dag, Run, TaskInstance, TaskStates
 from scheduler.model.spec import DagSpec, TaskSpec
 from scheduler.model.states import DagStatus, TaskState
 from scheduler.rules.blockers import shortage
 from scheduler.rules.schedule import Next, next_window
-from scheduler.store import dags, listing, pools, runs, tasks, workers
+from scheduler.store import audit, dags, listing, pools, runs, tasks, workers
 from scheduler.store.listing import Selection
 
 __all__ = ["Selection"]
@@ -96,6 +96,13 @@ def tasks_of_run(ws: Workspace, run: Run) -> list[TaskView]:
         position = dags.spec(tx, run.spec_id or dags.get(tx, run.dag_id).spec_id).position
         rows = sorted(tasks.of_run(tx, run.id), key=lambda task: (position.get(task.task_id, -1), task.map_index))
         return _task_views(tx, [(run, task) for task in rows])
+
+
+def changes(
+    ws: Workspace, dag_id: str | None, *, since: datetime | None = None, limit: int | None = None
+) -> list[Change]:
+    with ws.db.read() as tx:
+        return audit.search(tx, dag_id, since=since, limit=limit)
 
 
 def select_runs(ws: Workspace, wanted: Selection) -> tuple[list[Run], int]:

@@ -17,7 +17,20 @@ from scheduler.rules import assets as asset_rules
 from scheduler.rules.lineage import Lineage
 from scheduler.rules.slots import Slots
 from scheduler.rules.why import Why
-from scheduler.store import assets, control, dags, inputs, locks, pools, runs, snapshots, tasks, windows, workers
+from scheduler.store import (
+    assets,
+    control,
+    dags,
+    deadlines,
+    inputs,
+    locks,
+    pools,
+    runs,
+    snapshots,
+    tasks,
+    windows,
+    workers,
+)
 
 _MOST_RUNS = 5
 _MOST_FAILURES = 5
@@ -32,7 +45,14 @@ def why(ws: Workspace, dag_id: str, run_name: str | None = None) -> list[Wait]:
             hint = " A run is made only when it can start. For what holds that up, ", See("waits", dag_id), "."
             raise NotFound(*error.message, *hint) from None
         answers = _ended(tx, run) if run and run.state not in OPEN_RUN else _waiting(ws, tx, dag_id, run)
-        return list(dict.fromkeys(answers))
+        return list(dict.fromkeys([*_lateness(tx, dag_id, run), *answers]))
+
+
+def _lateness(tx: Connection, dag_id: str, run: Run | None) -> list[Wait]:
+    if not run:
+        return [Wait(waits.Late(latest, count)) for _, latest, count in deadlines.late(tx, [dag_id])]
+    due = deadlines.missed_at(tx, run)
+    return [Wait(waits.RunWasLate(due), run_id=run.run_id)] if due else []
 
 
 def _ended(tx: Connection, run: Run) -> Iterator[Wait]:

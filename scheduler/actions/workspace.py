@@ -1,29 +1,54 @@
 """A project and its database, opened for one request."""
 
 import json
+import os
+import pwd
 import re
+import socket
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Self
+from typing import NamedTuple, Self
 
 from sqlalchemy import Connection
 
 from scheduler.catalog.refresh import refresh
-from scheduler.model.errors import Invalid
+from scheduler.model.errors import Conflict, Invalid
 from scheduler.model.instants import utcnow
 from scheduler.model.limits import CONF_BYTES, CONF_DEPTH, NOTE_LENGTH, SETTLE_SECONDS
 from scheduler.model.messages import Field, Message, Part, Start
 from scheduler.model.project import Project
-from scheduler.model.records import Dag
+from scheduler.model.records import Change, Dag
 from scheduler.model.spec import DagSpec, Json
 from scheduler.model.states import DagStatus
 from scheduler.process.wakeup import wake_scheduler
-from scheduler.store import dags, locks
+from scheduler.store import audit, dags, locks
 from scheduler.store.database import Database, touch
 from scheduler.store.schema import ensure_schema
+
+
+def _system_user() -> str:
+    try:
+        user = pwd.getpwuid(os.getuid()).pw_name
+    except KeyError:  # as in a container
+        user = str(os.getuid())
+    return f"{user}@{socket.gethostname()}"
+
+
+class Actor(NamedTuple):
+    """Who asks, and through what."""
+
+    via: str = "cli"
+    name: str | None = None  # of a token; or else it is the system's user
+    form: str | None = None  # the key of the page's form, which may be used once
+
+
+class Repeated(Conflict):
+    def __init__(self, change: Change) -> None:
+        super().__init__("That was done already, so it was not done again.")
+        self.change = change
 
 
 @dataclass
@@ -33,6 +58,7 @@ class Workspace:
     notify: Callable[[Message], None]  # tells the person something beside the result
     now: Callable[[], datetime] = utcnow
     reads_files: bool = True
+    actor: Actor = Actor()  # noqa: RUF009
 
     @classmethod
     def unopened(cls, project: Project, notify: Callable[[Message], None]) -> Self:
@@ -84,10 +110,28 @@ class Workspace:
     @contextmanager
     def change(self, dag_id: str | None, *other_dag_ids: str) -> Iterator[Connection]:
         with self.db.write(dag_id) as tx:
+            self.refuse_repeat(tx)
             for other in other_dag_ids:
                 touch(tx, other)
             yield tx
         wake_scheduler(self.project)
+
+    def refuse_repeat(self, tx: Connection) -> None:
+        for change in audit.search(tx, form=self.actor.form, limit=1) if self.actor.form else ():
+            raise Repeated(change)
+
+    def record(
+        self, tx: Connection, action: str, dag_id: str | None = None, target: str | None = None, note: str | None = None
+    ) -> None:
+        """Note a change in the audit log, in the transaction that makes it."""
+        via, name, form = self.actor
+        who, note = name or _system_user(), check_note(note)
+        audit.add(
+            tx,
+            Change(
+                at=self.now(), actor=who, via=via, action=action, dag_id=dag_id, target=target, note=note, form=form
+            ),
+        )
 
     def scheduler_is_active(self) -> bool:
         with self.db.read() as tx:

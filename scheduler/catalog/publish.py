@@ -15,8 +15,7 @@ from scheduler.model.spec import DagSpec
 from scheduler.model.states import DagStatus
 from scheduler.model.waits import MovingStart
 from scheduler.rules import schedule
-from scheduler.rules.timetables.points import same_between, timetable
-from scheduler.store import assets, dags, runs
+from scheduler.store import assets, dags, deadlines, runs
 from scheduler.store.database import OUTAGE_ERRORS, touch
 
 MISSING_GRACE = timedelta(minutes=5)
@@ -105,6 +104,7 @@ class Publisher:
 
     def _save_file(self, file: DagFile) -> None:
         old = self.files.get(file.path)
+        file.error_since = ((old and old.error_since) or self.now) if file.error else None
         if file != old:
             dags.save_file(self.tx, file)
             self.files[file.path] = file
@@ -169,11 +169,9 @@ class Publisher:
         deciding_windows = attrgetter("schedule", "start_date", "end_date", "max_windows_per_run")
         if deciding_windows(old) != deciding_windows(spec):
             runs.withdraw_scheduled(self.tx, dag)
-        if dag.cursor and not old.schedule.tiles and spec.schedule.repeats and spec.schedule.tiles:
-            # A trigger timetable's cursor is no window's end, so there is nothing to join up with.
-            self._change(dag, cursor=timetable(spec.schedule).ceiling(dag.cursor))
-        if not same_between(old.schedule, spec.schedule, dag.cursor or self.now, self.now):
-            values["catchup_until"] = schedule.catchup_after_edit(dag, old, spec, self.now)
+        if old.deadlines and not spec.deadlines:
+            deadlines.start_anew(self.tx, dag)
+        values |= schedule.place_after_edit(dag, old, spec, self.now)
         if any(getattr(dag, name) != value for name, value in values.items()):
             self._change(dag, **values)
 

@@ -6,13 +6,11 @@ from typing import Annotated
 
 import typer
 
-from scheduler.cli import assets, backfill, dags, diagnostics, pools, secrets, serve, tasks
-from scheduler.cli.common import Format, Output, Yes, confirm, group, note, workspace
+from scheduler.cli import access, alerts, assets, backfill, dags, db, diagnostics, pools, secrets, serve, tasks
+from scheduler.cli.common import Format, Output, group, note, workspace
 from scheduler.cli.output import show, show_record
-from scheduler.model.instants import parse_date
 
 app = group("A small scheduler with Airflow's data intervals, catchup and backfills. Begin with `minisched init`.")
-db = group("Look after the database.")
 app.add_typer(serve.app)
 app.add_typer(backfill.app, name="backfill")
 dags.app.add_typer(diagnostics.app)
@@ -22,7 +20,10 @@ app.add_typer(secrets.variables, name="variables")
 app.add_typer(secrets.connections, name="connections")
 app.add_typer(pools.app, name="pools")
 app.add_typer(assets.app, name="assets")
-app.add_typer(db, name="db")
+app.add_typer(db.app, name="db")
+app.add_typer(alerts.app, name="alerts")
+app.add_typer(access.audit, name="audit")
+app.add_typer(access.tokens, name="tokens")
 
 
 def _version(asked: bool) -> None:
@@ -76,31 +77,3 @@ def status(
     else:
         show([row], output, "")
     raise typer.Exit(not (now.worker_is_here if worker else now.alive))
-
-
-@db.command()
-def clean(
-    before: Annotated[str, typer.Option("--clean-before-timestamp", metavar="DATE", help="What ended before this.")],
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count what would be removed.")] = False,
-    yes: Yes = False,
-    output: Output = Format.TABLE,
-) -> None:
-    """Remove old task rows and logs.
-
-    The runs themselves stay, so their dates never look missing. So do the task states of failed and partial
-    runs, which say what is still to be done.
-    """
-    from scheduler.actions.upkeep import clean
-
-    at, ws = parse_date(before).at, workspace()
-    if not dry_run:
-        confirm(f"Remove the task rows and logs from before {at.isoformat()}?", yes)
-    row = clean(ws, at, dry_run=dry_run)._asdict()
-    show([row], output, " ".join(row))
-    note("Dry run: nothing was removed." if dry_run else "Removed.")
-
-
-@db.command()
-def migrate() -> None:
-    """Set up the database, or upgrade it to this version's format."""
-    print(f"The database {workspace(upgrade=True).db.name} is up to date.")

@@ -70,6 +70,10 @@ def optional_date(text: str | None) -> TypedDate | None:
     return None if text is None else parse_date(text)
 
 
+def can_ask() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
 def confirm(question: str, yes: bool) -> None:
-    if not yes and sys.stdin.isatty() and sys.stderr.isatty():
+    if not yes and can_ask():
         typer.confirm(question, abort=True, err=True)

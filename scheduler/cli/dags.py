@@ -15,6 +15,7 @@ from scheduler.cli.common import (
     StartDate,
     TaskRegex,
     Yes,
+    can_ask,
     confirm,
     group,
     note,
@@ -22,6 +23,7 @@ from scheduler.cli.common import (
     workspace,
 )
 from scheduler.cli.output import show
+from scheduler.model.errors import Invalid
 from scheduler.model.limits import LARGEST_NUMBER
 from scheduler.model.messages import Field
 from scheduler.model.states import Reprocess, RunState
@@ -123,6 +125,36 @@ def trigger(
     date, parsed = optional_date(logical_date), parse_conf(conf)
     row = run_row(trigger(workspace(), dag_id, date, parsed, run_id))
     show([row], output, "dag_id run_id state data_interval_start data_interval_end")
+
+
+@app.command()
+def rename(
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The id that no file declares any longer.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="The id that the file has now.")],
+    output: Output = Format.TABLE,
+) -> None:
+    """Hand a DAG's history, logs and place in its schedule to its new id. Change the file first."""
+    from scheduler.actions.retiring import rename
+
+    show([rename(workspace(), old, new)._asdict()], output, "dag_id runs backfills logs")
+
+
+@app.command()
+def delete(
+    dag_id: DagId,
+    yes: Annotated[bool, typer.Option("-y", "--yes", help="Don't ask first. Off a terminal, it is needed.")] = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """Remove a DAG that no file declares any longer, with its history and logs."""
+    from scheduler.actions import retiring
+
+    ws = workspace()
+    show([retiring.history_to_delete(ws, dag_id)._asdict()], output, "dag_id runs backfills logs")
+    if not (yes or can_ask()):
+        raise Invalid("This would delete all of that for good. To do so, add --yes.")
+    confirm("Delete all of that for good?", yes)
+    retiring.delete(ws, dag_id)
+    note(f"Deleted the DAG {dag_id}.")
 
 
 @app.command()

@@ -11,7 +11,7 @@ from typing import Any
 from scheduler.cli.common import Format
 from scheduler.model.spec import Json
 
-_PROSE = {"reason", "error", "warnings", "description"}
+_PROSE = {"reason", "error", "warnings", "description", "target", "note"}
 _PROSE_WIDTH = 40  # the least that is wrapped into
 _RICH_ROWS = 300  # rich takes about a millisecond a row
 _COLOURS = {"success": "green", "failed": "red", "upstream_failed": "red", "running": "cyan", "paused": "yellow"}

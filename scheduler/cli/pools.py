@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scheduler.cli.common import ExportFile, Format, Output, group, workspace
+from scheduler.cli.common import ExportFile, Format, Output, group, note, workspace
 from scheduler.cli.output import show
 
 if TYPE_CHECKING:
@@ -66,3 +66,13 @@ def import_(file: ExportFile) -> None:
 
     set_pools(workspace(), given := read_export(file, "pools"))
     print(f"Imported {len(given)} pool(s).")
+
+
+@app.command()
+def export(file: ExportFile) -> None:
+    """Write the pools to a file. Airflow imports it too."""
+    from scheduler.actions.pools import exported
+    from scheduler.actions.secrets import write_export
+
+    write_export(file, content := exported(workspace()))
+    note(f"Exported {len(content)} pool(s).")

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 import typer
@@ -13,6 +13,7 @@ from scheduler.actions import backfill_status, backfills
 from scheduler.actions.backfill_status import BackfillStatus, TaskProgress
 from scheduler.actions.services import follow_backfill
 from scheduler.actions.workspace import Workspace
+from scheduler.cli.alerts import sender
 from scheduler.cli.common import note
 from scheduler.cli.output import cell
 from scheduler.cli.words import say
@@ -108,7 +109,8 @@ def follow(
     if sys.stderr.isatty():
         display.bar.start()
     try:
-        ended = follow_backfill(ws, backfill, TroubleLog(), display.draw, work=not only_watch)
+        with nullcontext() if only_watch else sender(ws, TroubleLog()):
+            ended = follow_backfill(ws, backfill, TroubleLog(), display.draw, work=not only_watch)
     finally:
         if sys.stderr.isatty():
             display.bar.stop()

@@ -7,7 +7,7 @@ from scheduler.actions.views import DagView
 from scheduler.cli.words import command, say
 from scheduler.model.instants import whole_seconds
 from scheduler.model.project import Project
-from scheduler.model.records import Run, TaskInstance
+from scheduler.model.records import Change, Run, TaskInstance
 from scheduler.model.spec import Edge, Json
 from scheduler.model.waits import Wait
 from scheduler.rules.gaps import Gap
@@ -136,6 +136,11 @@ def edge_row(edge: Edge) -> Json:
         "lookback_seconds": edge.lookback,
         "delta_seconds": edge.delta,
     }
+
+
+def change_row(change: Change) -> Json:
+    names = "actor", "via", "action", "dag_id", "target", "note"
+    return {"at": whole_seconds(change.at)} | {name: getattr(change, name) for name in names}
 
 
 def gap_row(gap: Gap) -> Json:

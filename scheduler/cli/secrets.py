@@ -1,10 +1,11 @@
 """`minisched variables` and `minisched connections`."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from scheduler.cli.common import ExportFile, Format, Output, group, workspace
+from scheduler.cli.common import ExportFile, Format, Output, group, note, workspace
 from scheduler.cli.output import show
 from scheduler.model.connections import parse
 from scheduler.model.errors import NotFound
@@ -78,6 +79,25 @@ def import_variables(
 
     bodies = {key: variable(value) for key, value in read_export(file, "variables").items()}
     print(f"Imported {save(workspace(), 'variable', bodies, existing)} variable(s).")
+
+
+@variables.command("export")
+def export_variables(file: ExportFile) -> None:
+    """Write the variables, with their values, to a file that only you can read. Airflow imports it too."""
+    _export("variable", file)
+
+
+def _export(kind: Literal["variable", "connection"], file: Path) -> None:
+    from scheduler.actions.secrets import exported, write_export
+
+    write_export(file, content := exported(workspace(), kind))
+    note(f"Exported {len(content)} {kind}(s).")
+
+
+@connections.command("export")
+def export_connections(file: ExportFile) -> None:
+    """Write the connections, with their passwords, to a file that only you can read. Airflow imports it too."""
+    _export("connection", file)
 
 
 @connections.command("list")

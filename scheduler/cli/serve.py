@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from scheduler.cli.alerts import sender
 from scheduler.cli.common import note, workspace
 from scheduler.model.errors import Invalid, extra
 from scheduler.model.spec import DEFAULT_QUEUE
@@ -47,9 +48,11 @@ def scheduler(
             from scheduler.cli.metrics import Metrics
         metrics = Metrics(replace(ws, notify=lambda _: None, reads_files=False))
     log = make_log(as_json=log_format == LogFormat.JSON, observe=metrics.observe if metrics else None)
+    sending_alerts = sender(ws, log)
     if not services.prepare_scheduler(ws, log, wait=not until_idle):  # with --until-idle, a script is waiting
         return
     with ExitStack() as stack:
+        stack.enter_context(sending_alerts)
         if web:
             from scheduler.web.server import beside
 

@@ -11,6 +11,7 @@ from scheduler.cli.common import (
     Downstream,
     EndDate,
     Format,
+    Note,
     Output,
     RunName,
     StartDate,
@@ -115,6 +116,7 @@ def mark(
     task_id: TaskId,
     run: RunName,
     state: Annotated[Mark, typer.Argument(help="What the task is to count as.")],
+    own_note: Note = None,
     output: Output = Format.TABLE,
 ) -> None:
     """Settle a task by hand. A running one is stopped, and after `success` the tasks that it blocked run."""
@@ -123,7 +125,7 @@ def mark(
     from scheduler.cli.rows import task_rows
 
     ws = workspace()
-    mark(ws, dag_id, task_id, run, TaskState(state))
+    mark(ws, dag_id, task_id, run, TaskState(state), own_note)
     show(task_rows(*task_states(ws, dag_id, run)), output, "task_id map_index state reason")
 
 
@@ -137,6 +139,8 @@ def clear(
     downstream: Downstream = False,
     only_failed: Annotated[bool, typer.Option("-f", "--only-failed", help="Only failed tasks.")] = False,
     only_running: Annotated[bool, typer.Option("-r", "--only-running", help="Only running tasks.")] = False,
+    own_note: Note = None,
+    dry_run: Annotated[bool, typer.Option("-n", "--dry-run", help="Only print what would be cleared.")] = False,
     yes: Yes = False,
     output: Output = Format.TABLE,
 ) -> None:
@@ -152,12 +156,17 @@ def clear(
         downstream=downstream,
         only_failed=only_failed,
         only_running=only_running,
+        note=own_note,
     )
     ws = workspace()
-    if planned := clearing.plan_clear(ws, request):
-        confirm(f"Clear {sum(each.instances for each in planned)} task(s) in {len(planned)} run(s)?", yes)
+    planned = clearing.plan_clear(ws, request)
+    count = sum(each.instances for each in planned)
+    if planned and dry_run:
+        note(f"Dry run: {count} task(s) in {len(planned)} run(s) would be cleared. Nothing was changed.")
+    elif planned:
+        confirm(f"Clear {count} task(s) in {len(planned)} run(s)?", yes)
         clearing.clear(ws, request, planned)
-        note(f"{sum(each.instances for each in planned)} task(s) cleared.")
+        note(f"{count} task(s) cleared.")
     else:
         note("No task matches, so nothing was cleared.")
     rows = [

@@ -5,7 +5,7 @@ from typing import Any
 from scheduler.compat import configuration, legacy, timezone
 from scheduler.model import errors, states
 from scheduler.sdk import api, assets, exceptions
-from scheduler.sdk.definitions import outputs, params
+from scheduler.sdk.definitions import deadlines, outputs, params
 from scheduler.sdk.execution import instances, macros, plugins, triggers, variables, xcom
 from scheduler.sdk.operators import branching
 
@@ -62,6 +62,9 @@ offer(
 )
 offer([*SDK, "timetables.events"], api.EventsTimetable)
 offer(["timetables.base"], api.Timetable, api.DagRunInfo, api.DataInterval, api.TimeRestriction)
+offer([*SDK, "sdk.definitions.deadline"], api.DeadlineAlert, api.DeadlineReference)
+offer([*SDK, "sdk.definitions.deadline", "sdk.definitions.callback"], api.AsyncCallback, api.SyncCallback)
+offer(["sdk.definitions.deadline"], deadlines.VariableInterval)
 
 # Assets, which Airflow 2 calls datasets
 offer(

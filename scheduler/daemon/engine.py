@@ -7,8 +7,10 @@ from scheduler.daemon.in_flight import InFlight
 from scheduler.daemon.quarantine import DagFault, Quarantine, blame
 from scheduler.daemon.steps.advance_backfills import advance_backfills
 from scheduler.daemon.steps.advance_runs import advance_runs
+from scheduler.daemon.steps.alerts import alert_on_broken_files, store_alerts
 from scheduler.daemon.steps.asset_runs import queue_asset_run
 from scheduler.daemon.steps.callbacks import Callbacks
+from scheduler.daemon.steps.deadlines import check_deadlines
 from scheduler.daemon.steps.live_runs import start_live_runs
 from scheduler.daemon.steps.load_changes import load_changes
 from scheduler.daemon.steps.record_outcomes import record_outcomes
@@ -84,14 +86,22 @@ class Engine:
                     queue_asset_run(tick, dag_state)
                     start_live_runs(tick, dag_state)
                     advance_backfills(tick, dag_state)
+                    check_deadlines(tick, dag_state)
         wake_readers(tick)
         if not self.draining:
             start_tasks(tick, self._settings)
         self.callbacks.step(tick, draining=self.draining)
+        if self._settings.alert_urls:
+            store_alerts(tick)
         save(tick)
         if self._beat_is_due(tick.now, HEARTBEAT / 10):
-            control.update(tick.tx, last_pass=tick.now)
-            self._last_beat = tick.now
+            self._beat(tick)
+
+    def _beat(self, tick: Tick) -> None:
+        control.update(tick.tx, last_pass=tick.now)
+        self._last_beat = tick.now
+        if self._settings.alert_urls:
+            alert_on_broken_files(tick)
 
     # When the next pass is needed
 

@@ -27,6 +27,12 @@ class InFlight:
     def is_loaded(self) -> bool:
         return self.revision >= 0
 
+    def forget(self, dag_id: str) -> None:
+        """The DAG has been deleted or renamed."""
+        del self.dags[dag_id]
+        self.active_dags.pop(dag_id, None)
+        self.timers.pop(dag_id, None)
+
     def attempts(self, *, ours: bool = True) -> Iterator[tuple[DagState, Attempt]]:
         """Yield the running attempts that are in our scope, or else those that aren't."""
         for dag_state in self.active_dags.values():

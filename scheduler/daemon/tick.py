@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from scheduler.daemon.in_flight import InFlight
 from scheduler.executors import Executor
+from scheduler.model.alerts import Trouble
 from scheduler.model.instants import ALL_TIME, TICK, Window
 from scheduler.model.log import Log
 from scheduler.model.records import UNMAPPED, Attempt, Backfill, Callback, Run, TaskInstance
@@ -50,6 +51,7 @@ class Tick:
     opened: list[Attempt] = field(default_factory=list)
     closed: list[Attempt] = field(default_factory=list)
     callbacks: list[Callback] = field(default_factory=list)
+    troubles: list[Trouble] = field(default_factory=list)  # that a person is to be told of
 
     # To be done after the commit
     workloads: list[Workload] = field(default_factory=list)

@@ -10,8 +10,9 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from scheduler.model.alerts import Trouble
 from scheduler.model.spec import DagSpec, Json
-from scheduler.model.waits import Blocker, Cause
+from scheduler.model.waits import Blocker
 
 T = TypeVar("T")
 
@@ -48,8 +49,13 @@ def decode(kind: type[T], body: Any) -> T:
         raise ValueError(f"this is no {getattr(kind, '__name__', kind)}: {error}") from None
 
 
-def encode_cause(cause: Cause) -> Any:
-    return msgspec.to_builtins(cause)
+def encode_struct(value: msgspec.Struct) -> Any:
+    return msgspec.to_builtins(value)
+
+
+def decode_trouble(body: Any) -> Trouble:
+    trouble: Trouble = msgspec.convert(body, Trouble)
+    return trouble
 
 
 def decode_blocker(body: Any) -> Blocker:

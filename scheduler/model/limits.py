@@ -13,6 +13,7 @@ XCOM_BYTES = 4 * 1024**2  # of one attempt, in all
 REMOTE_LOG_BYTES = 4 * 1024**2  # the end of each attempt's log, where it ran on a worker
 MAPPED_COPIES = 10_000
 ID_LENGTH = 250
+SHORTEST_SECRET = 3  # masking less would garble ordinary text
 ASSET_NAME_BYTES = 1500
 ASSET_EXTRA_BYTES = 64 * 1024
 READER_MEMORY_BYTES = 2 * 1024**3

@@ -4,6 +4,7 @@ The command line says a `Field` as its flag and a `Remedy` as a command. The pag
 links. `str` gives neutral words, for the API and for a task's log.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum
@@ -133,3 +134,8 @@ Message = tuple[Part, ...]
 
 def plain(message: Message) -> str:
     return "".join(map(str, message))
+
+
+def some(names: Sequence[str], most: int) -> str:
+    rest = len(names) - most
+    return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")

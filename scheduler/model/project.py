@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import tomllib
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +18,7 @@ from scheduler.model.records import UNMAPPED
 PREFIX = "MINISCHED_"
 SETTINGS_FILE = "minisched.toml"
 STATE_FOLDER = ".minisched"
-SECRET_SETTINGS = "fernet_key", "smtp_password", "broker_url", "web_token"
+SECRET_SETTINGS = "fernet_key", "smtp_password", "broker_url", "web_token", "alert_urls"
 
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 _CHOICES = {"dag_ignore_file_syntax": ("glob", "regexp"), "executor": ("local", "celery")}
@@ -50,6 +51,8 @@ class Settings:
     web_host: str = "127.0.0.1"
     web_port: int = 8080
     web_token: str = ""
+    web_url: str = ""
+    alert_urls: tuple[str, ...] = ()
     metrics_host: str = "127.0.0.1"
     metrics_port: int = 0  # 0 is off
     executor: str = "local"
@@ -97,8 +100,11 @@ class Project:
     def logs(self) -> Path:
         return (self.spool or self.state) / "logs"
 
+    def dag_logs(self, dag_id: str) -> Path:
+        return self.logs / _file_name(dag_id)
+
     def run_logs(self, dag_id: str, run_id: str) -> Path:
-        return self.logs / _file_name(dag_id) / _file_name(run_id)
+        return self.dag_logs(dag_id) / _file_name(run_id)
 
     def log_file(self, dag_id: str, run_id: str, task_id: str, map_index: int, try_number: int) -> Path:
         index = "" if map_index == UNMAPPED else f"@{map_index}"
@@ -170,6 +176,19 @@ def _check_celery(settings: Settings) -> None:
         raise UserError('executor is "celery", so broker_url must name a Redis, as in "redis://localhost:6379/0".')
 
 
+def _texts(value: Any, where: str) -> tuple[str, ...]:
+    """Read a list, or text with spaces or commas between its items. No error quotes it, since it may be a secret."""
+    if isinstance(value, str) and value.lstrip().startswith("["):
+        with suppress(ValueError):
+            value = tomllib.loads(f"list = {value}")["list"]
+    if isinstance(value, str):
+        # An address may have commas of its own.
+        value = re.split(r"[\s,]+(?=[\w+.-]+://)" if "://" in value else r"[\s,]+", value)
+    if not (isinstance(value, list) and all(isinstance(item, str) for item in value)):
+        raise UserError(f'{where} must be a list of texts, as in ["one", "two"].')
+    return tuple(dict.fromkeys(filter(None, (item.strip(" \t\r\n,") for item in value))))
+
+
 def _value(key: str, value: Any, where: str) -> Any:
     kinds = {field.name: field.type for field in fields(Settings)}
     if key not in kinds:
@@ -177,6 +196,14 @@ def _value(key: str, value: Any, where: str) -> Any:
             f"{where} is not a setting.{suggest(key, kinds) or ' The settings are ' + ', '.join(kinds) + '.'}"
         )
     kind, text = kinds[key], str(value).strip()
+    if kind == tuple[str, ...]:
+        return _texts(value, where)
+    if key == "web_url":
+        if not re.fullmatch(r"https?://[^\s/?#]+/?", text, re.IGNORECASE):
+            raise UserError(
+                f"{where} is {value!r}. It must be the page's address, as in https://scheduler.example.com."
+            )
+        return text.rstrip("/")
     if kind is str:
         if key in _CHOICES and text not in _CHOICES[key]:
             raise UserError(f"{where} is {value!r}. It must be {' or '.join(_CHOICES[key])}.")

@@ -22,6 +22,7 @@ class DagFile:
     error: str | None = None
     findings: list[Json] = field(default_factory=list)  # where its tasks read the wall clock
     wanted_ids: list[str] = field(default_factory=list)  # DAG ids that it declares, but that another file has
+    error_since: datetime | None = None  # it has had one error or another since then
 
 
 @dataclass(slots=True, kw_only=True)
@@ -39,6 +40,7 @@ class Dag:
     catchup_until: datetime | None = None  # windows that start before this run even without catchup
     longest_window: int = 0  # seconds; bounds the search for runs that cover an instant
     revision: int = 0
+    deadline_cursor: datetime | None = None  # the windows before this have been given their deadlines
 
 
 @dataclass(slots=True, kw_only=True)
@@ -232,6 +234,38 @@ class Worker:
     state: WorkerState = WorkerState.NO_BROKER
     lacks: dict[str, str] = field(default_factory=dict)  # the DAG files that it can't run just now, and why
     heartbeat: datetime | None = field(default=None, compare=False)
+
+
+@dataclass(slots=True, kw_only=True)
+class Deadline:
+    dag_id: str
+    logical_date: datetime
+    position: int  # among the DAG's deadlines
+    due: datetime
+    missed: bool = False
+
+
+@dataclass(slots=True, kw_only=True)
+class Change:
+    """An entry of the audit log."""
+
+    id: int = 0
+    at: datetime
+    actor: str
+    via: str
+    action: str  # named as the command that does it
+    dag_id: str | None
+    target: str | None
+    note: str | None
+    form: str | None  # the key of the page's form that asked, by which a repeat of it is known
+
+
+@dataclass(slots=True, kw_only=True)
+class Token:
+    name: str
+    hash: str
+    read_only: bool
+    created_at: datetime
 
 
 class Read(NamedTuple):

@@ -113,6 +113,19 @@ class Edge:
 
 
 @dataclass(frozen=True)
+class DeadlineSpec:
+    """A live run should have succeeded so many seconds after an instant."""
+
+    reference: Literal["closed", "logical_date", "queued", "fixed", "average"] = "closed"
+    seconds: float = 0
+    at: datetime | None = None  # the fixed instant
+    max_runs: int = 0  # that the average is taken over
+    min_runs: int = 0  # with fewer, there is no deadline
+    name: str | None = None
+    has_callback: bool = False
+
+
+@dataclass(frozen=True)
 class DagSpec:
     dag_id: str
     schedule: ScheduleSpec
@@ -137,6 +150,13 @@ class DagSpec:
     owners: Sequence[str] = ()
     asset_condition: AssetCondition | None = None  # updates to these start a run, besides any schedule
     max_windows_per_run: int = 1
+    deadlines: tuple[DeadlineSpec, ...] = ()
+    triggers: tuple[str, ...] = ()  # the DAGs that its tasks ask for a run of
+
+    @property
+    def other_dags(self) -> set[str]:
+        """Return the DAGs that its file names."""
+        return {*self.triggers, *(name for edge in self.edges for name in (edge.upstream, edge.downstream))}
 
     @property
     def input_assets(self) -> list[AssetSpec]:

@@ -118,6 +118,7 @@ class Event(StrEnum):
     SUCCESS = "success"
     FAILURE = "failure"
     RETRY = "retry"
+    DEADLINE = "deadline"
     SKIPPED = "skipped"
 
 

@@ -71,6 +71,19 @@ class Noted(Cause, frozen=True):
     text: str
 
 
+class Late(Cause, frozen=True):
+    """Windows of the DAG have missed a deadline, and still haven't succeeded."""
+
+    kind = "deadline"
+    latest: datetime
+    count: int
+
+
+class RunWasLate(Cause, frozen=True):
+    kind = Late.kind
+    due: datetime
+
+
 # The schedule
 
 

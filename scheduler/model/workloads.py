@@ -42,6 +42,7 @@ class Workload:
     event: str | None = None  # only run this callback: the task's, or with no task id the DAG's
     reason: str | None = None  # why the callback is due
     timed_out: bool = False  # the callback is for an attempt that ran past its timeout
+    deadline: tuple[int, datetime] | None = None  # the callback is for the DAG's deadline at this position, due then
     test_mode: bool = False  # it is run by `tasks test`
     worker: str | None = None  # none for the scheduler's own machine
 

@@ -13,10 +13,12 @@ from scheduler.parsing.lint.warnings import warnings_for
 from scheduler.parsing.relations import add_priorities, add_setups
 from scheduler.parsing.task_specs import task_spec
 from scheduler.sdk import arguments
+from scheduler.sdk.definitions import deadlines
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.params import Param, conf_schema, joint_schema
 from scheduler.sdk.definitions.schedules import asset_condition, schedule_spec
+from scheduler.sdk.operators.other_dags import TriggerDagRunOperator
 
 
 class TaskInvalid(Invalid):
@@ -64,6 +66,8 @@ def dag_spec(dag: DAG) -> DagSpec:
         owners=tuple(sorted({str(task.owner) for task in tasks})),
         asset_condition=asset_condition(dag.schedule),
         max_windows_per_run=_windows_per_run(dag),
+        deadlines=tuple(map(deadlines.deadline_spec, deadlines.listed(dag.deadline))),
+        triggers=tuple(sorted({str(task.trigger_dag_id) for task in tasks if isinstance(task, TriggerDagRunOperator)})),
     )
 
 

@@ -10,7 +10,7 @@ from scheduler.model.limits import POINTS_IN_BACKFILL
 from scheduler.model.records import Dag, Run, new_run
 from scheduler.model.spec import DagSpec
 from scheduler.model.states import RunType
-from scheduler.rules.timetables.points import timetable
+from scheduler.rules.timetables.points import same_between, timetable
 
 # More than this, and an edit from yearly to every minute would start a flood that catchup=False forbids.
 MOST_WINDOWS_AFTER_EDIT = 100
@@ -101,7 +101,16 @@ def due_span(dag: Dag, spec: DagSpec, now: datetime) -> tuple[datetime, datetime
     return first, max(first, last), 1 + points.count(first + TICK, last, POINTS_IN_BACKFILL)
 
 
-def catchup_after_edit(dag: Dag, old: DagSpec, new: DagSpec, now: datetime) -> datetime | None:
+def place_after_edit(dag: Dag, old: DagSpec, new: DagSpec, now: datetime) -> dict[str, datetime | None]:
+    """Return the DAG's fields that say where a new schedule goes on from the old one."""
+    if dag.cursor and not old.schedule.tiles and new.schedule.repeats and new.schedule.tiles:
+        # A trigger timetable's cursor is no window's end, so there is nothing to join up with.
+        dag = replace(dag, cursor=timetable(new.schedule).ceiling(dag.cursor))
+    is_same = same_between(old.schedule, new.schedule, dag.cursor or now, now)
+    return {"cursor": dag.cursor, "catchup_until": dag.catchup_until if is_same else _catchup_until(dag, old, new, now)}
+
+
+def _catchup_until(dag: Dag, old: DagSpec, new: DagSpec, now: datetime) -> datetime | None:
     """Return how far a new schedule must catch up so that the old one's open window isn't lost."""
     if not (dag.cursor and old.schedule.repeats and new.schedule.repeats) or not new.schedule.tiles:
         return None

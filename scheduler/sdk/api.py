@@ -7,6 +7,7 @@ from scheduler.sdk.decorators.dags import dag
 from scheduler.sdk.decorators.groups import task_group
 from scheduler.sdk.decorators.tasks import setup, task, teardown
 from scheduler.sdk.definitions.dag import DAG
+from scheduler.sdk.definitions.deadlines import AsyncCallback, DeadlineAlert, DeadlineReference, SyncCallback
 from scheduler.sdk.definitions.edges import Label, chain, chain_linear, cross_downstream
 from scheduler.sdk.definitions.groups import TaskGroup
 from scheduler.sdk.definitions.operator import BaseOperator
@@ -67,6 +68,7 @@ __all__ = [
     "AssetAll",
     "AssetAny",
     "AssetOrTimeSchedule",
+    "AsyncCallback",
     "BaseBranchOperator",
     "BaseHook",
     "BaseNotifier",
@@ -88,6 +90,8 @@ __all__ = [
     "DataInterval",
     "DateTimeSensor",
     "DayOfWeekSensor",
+    "DeadlineAlert",
+    "DeadlineReference",
     "DeltaDataIntervalTimetable",
     "DeltaTriggerTimetable",
     "EmailOperator",
@@ -109,6 +113,7 @@ __all__ = [
     "PythonVirtualenvOperator",
     "ShortCircuitOperator",
     "SkipTask",
+    "SyncCallback",
     "TaskError",
     "TaskGroup",
     "TimeDeltaSensor",

@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from scheduler.model.codec import decode, decode_blocker, encode, encode_cause
+from scheduler.model.codec import decode, decode_blocker, encode, encode_struct
 from scheduler.model.spec import ScheduleSpec
 from scheduler.model.waits import Blocker
 
@@ -60,7 +60,7 @@ class BlockerJson(sa.TypeDecorator[Blocker]):
     cache_ok = True
 
     def process_bind_param(self, value: Blocker | None, dialect: sa.Dialect) -> Any:
-        return value and encode_cause(value)
+        return value and encode_struct(value)
 
     def process_result_value(self, value: Any, dialect: sa.Dialect) -> Blocker | None:
         return None if value is None else decode_blocker(value)

@@ -30,6 +30,11 @@ def files(tx: sa.Connection, path: str | None = None) -> dict[str, DagFile]:
     return {file.path: file for file in t.records(DagFile, tx.execute(query))}
 
 
+def broken_files(tx: sa.Connection) -> list[DagFile]:
+    query = t.dag_file.select().where(t.dag_file.c.error.is_not(None))
+    return sorted(t.records(DagFile, tx.execute(query)), key=lambda file: file.path)
+
+
 def save_file(tx: sa.Connection, file: DagFile) -> None:
     forget_file(tx, file.path)
     tx.execute(t.dag_file.insert(), t.values(file))
@@ -71,6 +76,14 @@ def listed(tx: sa.Connection, *, with_gone: bool = False) -> list[Dag]:
     return sorted(_where(tx, sa.true() if with_gone else t.dag.c.status != DagStatus.GONE), key=lambda dag: dag.dag_id)
 
 
+def ids(tx: sa.Connection) -> set[str]:
+    return set(tx.scalars(sa.select(t.dag.c.dag_id)))
+
+
+def count(tx: sa.Connection) -> int:
+    return int(tx.execute(sa.select(sa.func.count()).select_from(t.dag)).scalar_one())
+
+
 def of_file(tx: sa.Connection, path: str) -> list[Dag]:
     return _where(tx, t.dag.c.path == path, t.dag.c.status != DagStatus.GONE)
 
@@ -101,7 +114,7 @@ def get(tx: sa.Connection, dag_id: str) -> Dag:
     if dag := find(tx, dag_id):
         return dag
     near = suggest(dag_id, (dag.dag_id for dag in listed(tx)))
-    broken = [file for file in files(tx).values() if file.error]
+    broken = broken_files(tx)
     if not broken:
         hint: Message = (near,) if near else (" For those that there are, ", See("DAGs"), ".")
         raise NotFound(f"There is no DAG {dag_id!r}.", *hint)

@@ -10,6 +10,7 @@ pooler we mark our session, take no lock unless it is ours alone, and look for t
 import fcntl
 import os
 import secrets
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Self
@@ -20,6 +21,7 @@ from scheduler.model.errors import Unavailable, UserError
 from scheduler.store.database import Database, is_pooled
 
 SETUP, SCHEDULER, WORK = -1, -2, -3  # a backfill's own lock is its id
+FIRST_ADDRESS = -4  # from here down, the locks of those who send alerts
 
 _NAMESPACE = 0x6D696E69  # keeps our advisory locks apart from other programs'
 _HELD = sa.text(
@@ -32,6 +34,7 @@ _MARK = sa.text("SELECT current_setting('minisched.holder', true)")
 
 def _flock(db: Database, key: int, *, shared: bool) -> int | None:
     name = {SETUP: "setup", SCHEDULER: "scheduler", WORK: "work"}.get(key, f"backfill-{key}")
+    name = f"alerts{key}" if key <= FIRST_ADDRESS else name
     try:
         descriptor = os.open(f"{db.file}.{name}.lock", os.O_RDWR | os.O_CREAT, 0o600)
     except OSError as error:
@@ -92,6 +95,14 @@ class Session:
         function = sa.func.pg_try_advisory_lock_shared if shared else sa.func.pg_try_advisory_lock
         with self.transaction(writes=False) as tx:
             return bool(tx.scalar(sa.select(function(_NAMESPACE, key))))
+
+    def wait_for_lock(self, key: int) -> bool:
+        """Try for a moment, since a command that asks whether a lock is taken holds it for an instant."""
+        for _ in range(5):
+            if self.try_lock(key):
+                return True
+            time.sleep(0.05)
+        return False
 
     def listen(self, channel: str, heard: Callable[[], None]) -> Any:
         """Have Postgres's notifications call `heard` during a query. Return what turns readable between queries."""

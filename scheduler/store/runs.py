@@ -107,16 +107,27 @@ def first_date(tx: sa.Connection, dag_id: str) -> datetime | None:
     return run.logical_date if run else None
 
 
-def usual_seconds(tx: sa.Connection, dag_id: str, near: Backfill | None = None) -> float | None:
-    """Return how long the DAG's latest successful runs took on average: those of a backfill, or any."""
+def runtimes(tx: sa.Connection, dag_id: str, limit: int, near: Backfill | None = None) -> list[float]:
+    """Return the seconds that the DAG's latest successful runs took: those of a backfill, or any."""
     ran_well = _c.state == RunState.SUCCESS, _c.run_type != RunType.MARKED
-    query = _OF_DAG.where(*ran_well).order_by(_c.logical_date.desc()).limit(50)
+    query = _OF_DAG.where(*ran_well).order_by(_c.logical_date.desc()).limit(limit)
     if near and near.cursor:
         first, last = sorted([near.cursor, near.last_point if near.run_backwards else near.first_point])
         query = query.where(_c.logical_date.between(first, last), _c.backfill_id == near.main_id)
     found = t.records(Run, tx.execute(query, {"dag_id": dag_id}))
-    took = [(run.end_date - run.start_date).total_seconds() for run in found if run.start_date and run.end_date]
+    return [(run.end_date - run.start_date).total_seconds() for run in found if run.start_date and run.end_date]
+
+
+def usual_seconds(tx: sa.Connection, dag_id: str, near: Backfill | None = None) -> float | None:
+    took = runtimes(tx, dag_id, 50, near)
     return sum(took) / len(took) if took else None
+
+
+def last_successes(tx: sa.Connection) -> dict[str, datetime]:
+    """Return when each DAG last had a live run succeed."""
+    live = _c.state == RunState.SUCCESS, _c.run_type.not_in([RunType.BACKFILL, RunType.MARKED])
+    query = sa.select(_c.dag_id, sa.func.max(_c.end_date)).where(*live).group_by(_c.dag_id)
+    return dict(tx.execute(query).all())
 
 
 def insert(tx: sa.Connection, dag: Dag, run: Run, its_windows: Sequence[Window] = ()) -> None:

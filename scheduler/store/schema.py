@@ -1,6 +1,8 @@
 """Sets up an empty database, upgrades an older one, and refuses a newer one."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -10,7 +12,7 @@ from scheduler.store import locks
 from scheduler.store.database import Database
 from scheduler.store.tables import metadata
 
-VERSION = "0004"
+VERSION = "0005"
 VERSION_TABLE = "minisched_version"  # Airflow's database has an alembic_version of its own
 
 _PACKAGE = Path(__file__).parents[1]
@@ -24,20 +26,37 @@ _OUT_OF_SIGHT = sa.text(
 
 
 def ensure_schema(db: Database, *, upgrade: bool = False) -> None:
+    if (found := _look_at(db)) == VERSION:
+        return
+    if found and not upgrade:
+        raise UserError(f"The database {db.name} is from an older minisched. Run `minisched db migrate`.")
+    with _upgrading(db, is_new=not found):
+        pass
+
+
+@contextmanager
+def setting_up(db: Database) -> Iterator[sa.Connection]:
+    """Yield the transaction that sets a database up. What is added in it comes with the tables, or not at all."""
+    with _upgrading(db, is_new=not _look_at(db)) as tx:
+        yield tx
+
+
+def _look_at(db: Database) -> str | None:
     with db.read() as tx:
         found = _version(db, tx)
         if not found and not db.file:
             _check_new_postgres(db, tx)
-    if found == VERSION:
-        return
-    if found and not upgrade:
-        raise UserError(f"The database {db.name} is from an older minisched. Run `minisched db migrate`.")
+    return found
+
+
+@contextmanager
+def _upgrading(db: Database, *, is_new: bool) -> Iterator[sa.Connection]:
     with locks.Session(db) as session:
         while not session.try_lock(locks.SETUP):
             time.sleep(0.05)
-        if found and not session.try_lock(locks.WORK):
+        if not is_new and not session.try_lock(locks.WORK):
             raise UserError(f"An older scheduler is using {db.name}. Stop it before the database is upgraded.")
-        _migrate(session)
+        yield from _migrate(session)
 
 
 def _version(db: Database, tx: sa.Connection) -> str | None:
@@ -71,7 +90,7 @@ def _check_new_postgres(db: Database, tx: sa.Connection) -> None:
         )
 
 
-def _migrate(session: locks.Session) -> None:
+def _migrate(session: locks.Session) -> Iterator[sa.Connection]:
     from alembic import command
     from alembic.config import Config
 
@@ -85,5 +104,6 @@ def _migrate(session: locks.Session) -> None:
         config = Config(attributes={"connection": tx, "version_table": VERSION_TABLE})
         config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         command.upgrade(config, "head")
+        yield tx
         if db.file and tx.exec_driver_sql("PRAGMA foreign_key_check").first():
             raise UserError(f"Upgrading {db.name} would break a link between its rows, so it was left as it was.")

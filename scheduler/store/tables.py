@@ -59,6 +59,7 @@ dag_file = sa.Table(
     sa.Column("error", Text),
     _needed("findings", Json),
     sa.Column("wanted_ids", Json, nullable=False, server_default="[]"),
+    sa.Column("error_since", Instant),
 )
 
 dag_spec = sa.Table(
@@ -84,6 +85,7 @@ dag = sa.Table(
     sa.Column("catchup_until", Instant),
     _needed("longest_window", sa.BigInteger),
     _needed("revision", sa.BigInteger),
+    sa.Column("deadline_cursor", Instant),
     sa.Index("ix_dag_path", "path"),
 )
 
@@ -355,6 +357,68 @@ asset_delivery = sa.Table(
     _key("dag_id", Text, sa.ForeignKey("dag.dag_id")),
     sa.Column("run", Id, sa.ForeignKey("run.id")),
     sa.Index("ix_asset_delivery_run", "run", "dag_id"),
+)
+
+deadline = sa.Table(
+    "deadline",
+    metadata,
+    _key("dag_id", Text, sa.ForeignKey("dag.dag_id")),
+    _key("logical_date", Instant),
+    _key("position", sa.Integer),
+    _needed("due", Instant),
+    _needed("missed", sa.Boolean),
+    sa.Index("ix_deadline_due", "dag_id", "missed", "due"),
+)
+
+alert = sa.Table(
+    "alert",
+    metadata,
+    _key("id", Id),
+    _needed("at", Instant),
+    _needed("body", Json),
+    sa.Column("once", Text),
+    sa.UniqueConstraint("once"),
+)
+
+alert_address = sa.Table(
+    "alert_address",
+    metadata,
+    _key("hash", Text),
+    _needed("last_sent", Id),
+)
+
+audit = sa.Table(
+    "audit",
+    metadata,
+    _key("id", Id),
+    _needed("at", Instant),
+    _needed("actor", Text),
+    _needed("via", Text),
+    _needed("action", Text),
+    sa.Column("dag_id", Text),
+    sa.Column("target", Text),
+    sa.Column("note", Text),
+    sa.Column("form", Text),
+    sa.Index("ix_audit_dag_id", "dag_id", "id"),
+    sa.Index("ix_audit_form", "form"),
+)
+
+token = sa.Table(
+    "token",
+    metadata,
+    _key("name", Text),
+    _needed("hash", Text),
+    _needed("read_only", sa.Boolean),
+    _needed("created_at", Instant),
+)
+
+# With no token named, the browser signed in with the project's own.
+web_session = sa.Table(
+    "web_session",
+    metadata,
+    _key("hash", Text),
+    sa.Column("token", Text, sa.ForeignKey("token.name")),
+    _needed("expires_at", Instant),
 )
 
 

@@ -84,9 +84,13 @@ def restored(tx: sa.Connection, run: Run) -> list[TaskInstance]:
 
 
 def without_xcoms(tx: sa.Connection, run: int, task_ids: Collection[str]) -> list[str]:
-    """Return those of the tasks that `restored` put back, or that were kept from an earlier run."""
-    put_back = _c.run == run, _c.task_id.in_(task_ids), _c.state == TaskState.SUCCESS, _c.end_date.is_(None)
-    return sorted(tx.scalars(sa.select(_c.task_id).where(*put_back)))
+    """Return those of the tasks that `restored` put back, that were kept from an earlier run, or were imported."""
+    has_run_here = sa.exists().where(t.attempt.c.run == run, t.attempt.c.task_id == _c.task_id)
+    done_elsewhere = _c.end_date.is_(None) | (
+        (_c.tries_before > 0) & (_c.tries_before == _c.try_number) & ~has_run_here
+    )
+    chosen = _c.run == run, _c.task_id.in_(task_ids), _c.state == TaskState.SUCCESS
+    return sorted(tx.scalars(sa.select(_c.task_id).where(*chosen, done_elsewhere)))
 
 
 def clear(tx: sa.Connection, run: Run, keys: Collection[TaskKey]) -> None:

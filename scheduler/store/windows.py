@@ -109,6 +109,11 @@ def count_filled(tx: sa.Connection, dag_id: str, first: datetime, last: datetime
     return int(tx.execute(query, {"dag_id": dag_id}).scalar_one())
 
 
+def count_stale(tx: sa.Connection) -> dict[str, int]:
+    query = WITH_RUNS.with_only_columns(_c.dag_id, sa.func.count()).where(_c.stale, _run.state == RunState.SUCCESS)
+    return dict(tx.execute(query.group_by(_c.dag_id)).all())
+
+
 def _rows(run: Run, windows: Sequence[Window]) -> list[dict[str, object]]:
     return [
         {"dag_id": run.dag_id, "logical_date": start, "data_interval_end": end, "run": run.id} for start, end in windows
@@ -119,6 +124,12 @@ def insert(tx: sa.Connection, dag: Dag, run: Run, windows: Sequence[Window]) -> 
     """Give a new run windows that have none. The table's key is what keeps a window from being run twice."""
     tx.execute(_INSERT, _rows(run, windows or [Window(run.logical_date, run.data_interval_end)]))
     _allow_for(tx, dag, windows or [run.window])
+
+
+def insert_each(tx: sa.Connection, dag: Dag, runs: Sequence[Run]) -> None:
+    """Give each of many new runs its one window."""
+    tx.execute(_INSERT, [row for run in runs for row in _rows(run, [Window(run.logical_date, run.data_interval_end)])])
+    _allow_for(tx, dag, [run.window for run in runs])
 
 
 def take_over(tx: sa.Connection, dag: Dag, run: Run, windows: Sequence[Window]) -> None:

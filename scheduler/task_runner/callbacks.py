@@ -53,6 +53,10 @@ def run_callbacks(owner: DAG | BaseOperator, event: str, context: Context) -> st
 def run_callback_workload(workload: Workload, context: Context) -> Outcome:
     """Run the callbacks that no attempt could: a DAG's, or those of a task that was killed or marked by hand."""
     assert workload.event
+    if workload.deadline:
+        from scheduler.task_runner.deadline_callback import run_deadline_callback  # it brings asyncio
+
+        return run_deadline_callback(workload, context)
     context["reason"] = workload.reason or workload.event
     if workload.reason and workload.event != Event.SUCCESS:
         error_type = TaskTimeout if workload.timed_out else TaskError

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import FastAPI, Form, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import RedirectResponse
 from fastapi.staticfiles import StaticFiles
@@ -28,7 +29,7 @@ _SILENT: Any = {"tracing": False, "metrics": False, "logs": False, "auto_configu
 
 def make_app(ws: Workspace, token: str) -> FastAPI:
     app = FastAPI(title="minisched", version=version("minisched"), docs_url=None, redoc_url=None, telemetry=_SILENT)
-    app.state.workspace, guard = ws, Guard(token)
+    app.state.workspace, guard = ws, Guard(ws, token)
     app.include_router(api.router)
     for module in (pages, dialog, forms):
         app.include_router(module.router, include_in_schema=False)
@@ -40,9 +41,9 @@ def make_app(ws: Workspace, token: str) -> FastAPI:
     @app.middleware("http")
     async def guarded(request: Request, proceed: Callable[[Request], Awaitable[Response]]) -> Response:
         try:
-            guard.check(request)
+            request.state.holder = await run_in_threadpool(guard.check, request)
             response = await proceed(request)
-        except HTTPException as error:
+        except (HTTPException, Unavailable) as error:
             response = _refused(request, error)
         if response.status_code == 413:
             response = _refused(request, HTTPException(413, f"The request is over {BODY_BYTES // 1024} KiB."))
@@ -58,8 +59,8 @@ def make_app(ws: Workspace, token: str) -> FastAPI:
         return guard.sign_in(request, token, Response(json.dumps({"reload": True}), media_type="application/json"))
 
     @app.post("/logout", include_in_schema=False)
-    def sign_out() -> Response:
-        return guard.sign_out(Response(json.dumps({"go": "/login"}), media_type="application/json"))
+    def sign_out(request: Request) -> Response:
+        return guard.sign_out(request, Response(json.dumps({"go": "/login"}), media_type="application/json"))
 
     return app
 

@@ -15,6 +15,7 @@ from scheduler.model.messages import (
     Start,
     SteerBackfill,
     SteerDag,
+    some,
 )
 from scheduler.model.states import OPEN_RUN, InputState, Reprocess, TaskState
 from scheduler.wording.inputs import lacking
@@ -119,6 +120,8 @@ def _of_dag(cause: w.Cause) -> Message:
         case w.FileSettling(path, until):
             cut = f"{path} has just lost tasks or edges, and may be half written."
             return (f"{cut} If it stays as it is, work goes on at {_at(until)}.",)
+        case w.Late(latest, count):
+            return (f"{count} window(s) missed a deadline and have yet to succeed. The latest is {_at(latest)}.",)
         case w.NoSchedule(dag_id):
             return "It has no schedule. For one run, ", SteerDag("trigger", dag_id), "."
         case w.ScheduleKnown(since, until):
@@ -178,6 +181,8 @@ def _of_run(cause: w.Cause) -> Message:
             return (f"waits because its window is open until {_at(until)}.",)
         case w.DagPaused(dag_id):
             return "is the schedule's, which is paused. To go on, ", SteerDag("unpause", dag_id), "."
+        case w.RunWasLate(due):
+            return (f"missed its deadline, {_at(due)}.",)
         case w.InputsLacking(lacks):
             return "waits for ", *lacking(lacks)
         case w.Replaced(count, of):
@@ -240,5 +245,4 @@ def _at(instant: datetime) -> str:
 
 
 def _named(task_ids: tuple[str, ...]) -> str:
-    rest = len(task_ids) - _NAMED_TASKS
-    return ", ".join(task_ids[:_NAMED_TASKS]) + (f" and {rest} more" if rest > 0 else "")
+    return some(task_ids, _NAMED_TASKS)

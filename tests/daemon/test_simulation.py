@@ -16,6 +16,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 
 from scheduler.actions import backfills, dags, marks, runs
 from scheduler.cli.rows import backfill_row, run_row
+from scheduler.model.alerts import RunLate
 from scheduler.model.errors import UserError
 from scheduler.model.states import Reprocess, TaskState
 from scheduler.model.workloads import Result
@@ -42,6 +43,7 @@ class Story(RuleBasedStateMachine):
     def deploy(self, cap, catchup, on_past, retries):
         task = {"depends_on_past": on_past, "retries": retries}
         self.options = {"max_active_runs": cap, "catchup": catchup, "task": task, "start_date": "2026-01-05"}
+        self.options["deadline"] = timedelta(hours=2)
         self.edit("@daily", "a b")
 
     @rule(schedule=st.sampled_from(SCHEDULES), chain=st.sampled_from(["a b", "a b", "a", "a c b"]))
@@ -158,6 +160,11 @@ class Story(RuleBasedStateMachine):
                 self.scheduled.setdefault(row["run_id"], window)
         assert all(earlier[1] <= later[0] for earlier, later in itertools.pairwise(sorted(self.scheduled.values())))
 
+    @invariant()
+    def no_miss_is_told_twice(self):
+        late = [trouble.logical_date for trouble in self.sim.alerts() if isinstance(trouble, RunLate)]
+        assert len(late) == len(set(late))
+
     def everything_ends_or_says_why_not(self):
         sim = self.sim
         sim.deploy(self.dag, live=True)
@@ -175,6 +182,11 @@ class Story(RuleBasedStateMachine):
         for row in sim.backfills():
             assert row["state"] in ("success", "failed", "cancelled") or row["reason"], row
             assert row["state"] not in ("success", "failed") or row["remaining"] == row["running"] == 0
+        late = {trouble.logical_date for trouble in sim.alerts() if isinstance(trouble, RunLate)}
+        for row in rows:
+            if row["run_id"].startswith("scheduled") and row["run_type"] == "scheduled" and row["state"] == "queued":
+                was_cleared = row["logical_date"] in {one.logical_date for one in sim.executor.started}
+                assert was_cleared or row["run_after"] + timedelta(hours=2) > sim.now or row["logical_date"] in late
         unfinished = [row for row in rows if row["state"] in ("queued", "running")]
         if not self.options["task"]["depends_on_past"]:
             # Only a cleared run can be left, in a backfill that an edit has paused until it is cancelled.
@@ -209,6 +221,6 @@ def test_simulation(tmp_path, db, request):
     count, few = request.config.getoption("--simulations"), 8 if db.file else 3
     phases = list(Phase) if count else [Phase.generate]  # shrinking a failure takes minutes
     run_state_machine_as_test(
-        lambda: Story(Sim(tmp_path, db, parallelism=SLOTS, reserved_live_slots=RESERVED)),
+        lambda: Story(Sim(tmp_path, db, parallelism=SLOTS, reserved_live_slots=RESERVED, alert_urls=("json://x",))),
         settings=settings(max_examples=count or few, stateful_step_count=40, derandomize=not count, phases=phases),
     )

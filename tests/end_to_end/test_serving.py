@@ -3,6 +3,7 @@
 import re
 import shutil
 import socket
+import time
 
 import httpx
 import pytest
@@ -92,7 +93,9 @@ def test_a_port_that_is_taken_is_named(local):
 
 
 def test_metrics(local):
-    local.bash_dag("[ {{ ds }} != 2026-01-01 ]", dag="is_paused_upon_creation=False")
+    local.bash_dag(
+        "[ {{ ds }} != 2026-01-01 ]", dag="is_paused_upon_creation=False, deadline=timedelta(microseconds=1)"
+    )
     local.write("raise ValueError", "broken.py")
     local.set(metrics_port=(port := free_port()))
     local.ok(
@@ -108,4 +111,6 @@ def test_metrics(local):
     }
     wanted = {"alive": 1, "slots": 32, "slots_in_use": 0, "import_errors": 1, "schedule_lateness_seconds_count": 1}
     wanted |= {"runs d failed": 1, "tasks_ended_total d success": 1, "backfill_points 1 d remaining": 4}
+    wanted |= {"tasks_ended_total d skipped": 0, "deadlines_missed_total d": 1, "stale_windows d": 0}
+    assert time.time() - 60 < found["last_success_timestamp_seconds d"] <= time.time()
     assert ({name: found[name] for name in wanted}, found["pass_duration_seconds_count"] > 0) == (wanted, True)

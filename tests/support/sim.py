@@ -16,7 +16,7 @@ from scheduler.catalog.readers import Declared, Reading
 from scheduler.cli import rows
 from scheduler.cli.words import say, worded
 from scheduler.daemon.engine import Engine
-from scheduler.model.codec import decode, encode
+from scheduler.model.codec import decode, decode_trouble, encode
 from scheduler.model.instants import parse_date
 from scheduler.model.project import Project, Settings
 from scheduler.model.spec import DagSpec
@@ -248,6 +248,10 @@ class Sim:
         """Return what `dags why` says once the loop has come to rest, by kind."""
         self.step()
         return {answer["kind"]: answer["message"] for answer in self.why(run)}
+
+    def alerts(self):
+        with self.ws.db.read() as tx:
+            return list(map(decode_trouble, tx.scalars(sa.select(tables.alert.c.body).order_by(tables.alert.c.id))))
 
     def warnings(self):
         return rows.dag_row(dags.list_dags(self.ws)[0], self.project)["warnings"]

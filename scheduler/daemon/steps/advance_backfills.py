@@ -4,6 +4,7 @@ from scheduler.daemon.steps.backfill_runs import start_backfill_runs
 from scheduler.daemon.steps.run_slots import give_up_slot
 from scheduler.daemon.tick import Tick
 from scheduler.model import waits
+from scheduler.model.alerts import BackfillStopped
 from scheduler.model.records import Backfill
 from scheduler.model.states import OPEN_BACKFILL, BackfillState, PointOutcome, RunState
 from scheduler.rules import blockers
@@ -73,12 +74,24 @@ def _end(tick: Tick, backfill: Backfill) -> None:
     if tally[PointOutcome.BLOCKED]:
         tick.note_moved(backfill.dag_id)  # other backfills need no longer wait for those
     tick.log_backfill("backfill_ended", backfill, state=state, reason=blocker)
+    if blocker or backfill.group_id:
+        _tell_of_failure(tick, backfill)
+
+
+def _tell_of_failure(tick: Tick, backfill: Backfill) -> None:
+    """A cascade is told of once, when its last part has ended."""
+    parts = backfills.parts(tick.tx, backfill)
+    if not any(part.state in OPEN_BACKFILL for part in parts):
+        for part in parts:
+            if part.state == BackfillState.FAILED and part.blocker:
+                tick.troubles.append(BackfillStopped(part.dag_id, part.main_id, True, part.blocker))
 
 
 def _store_blocker(tick: Tick, dag_state: DagState, backfill: Backfill) -> None:
     if blocker := blockers.reason_to_pause(dag_state, backfill):
         backfills.change(tick.tx, backfill, state=BackfillState.PAUSED, blocker=blocker)
         tick.log_backfill("backfill_paused", backfill, "warning", reason=blocker)
+        tick.troubles.append(BackfillStopped(backfill.dag_id, backfill.main_id, False, blocker))
         tick.note_moved(backfill.dag_id)
         return
     blocker = blockers.reason_to_wait(dag_state, backfill, tick.in_flight.pools, tick.in_flight.workers)

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from scheduler.daemon.steps.callbacks import queue_callback
 from scheduler.daemon.tick import Tick
+from scheduler.model.alerts import RunFailed
 from scheduler.model.instants import TICK, Window
 from scheduler.model.limits import SETTLE_SECONDS
 from scheduler.model.messages import ClearRun, SteerDag
@@ -13,7 +14,7 @@ from scheduler.rules import clearing
 from scheduler.rules.active_run import CANCELLED_WHILE_STUCK, ActiveRun, Ending
 from scheduler.rules.dag_state import DagState
 from scheduler.rules.timetables.points import timetable
-from scheduler.store import backfills, dags, runs, snapshots, tasks
+from scheduler.store import backfills, dags, deadlines, runs, snapshots, tasks
 
 _GONE = "its DAG is no longer in the DAG folder"
 _NO_RANGES = "it spans several windows, and its DAG no longer has max_windows_per_run"
@@ -72,6 +73,8 @@ def _fail_queued_runs(tick: Tick, dag_state: DagState) -> None:
         for run in runs.fail_queued(tick.tx, dag_state.dag.dag_id, paced_by, _GONE, tick.now, begun=False):
             tick.log_run("run_ended", run, "warning", state=run.state, reason=_GONE)
             tick.note_moved(run.dag_id)
+            if not paced_by:
+                tick.troubles.append(RunFailed(run.ref, _GONE))
 
 
 def _enforce_timeout(tick: Tick, dag_state: DagState, active: ActiveRun) -> None:
@@ -126,7 +129,10 @@ def _end_run(tick: Tick, dag_state: DagState, active: ActiveRun, ending: Ending)
     if failed and run.paced_by:
         backfill = dag_state.backfills[run.paced_by]
         backfills.change(tick.tx, backfill, failures=backfill.failures + 1)
+    if state == RunState.SUCCESS and dag_state.spec.deadlines:
+        deadlines.meet(tick.tx, run, tick.now)
     if failed and not run.paced_by:
+        tick.troubles.append(RunFailed(run.ref, reason))
         _pause_after_failures(tick, dag_state)
     if state != RunState.PARTIAL:
         queue_callback(tick, dag_state, active, None, Event.FAILURE if failed else Event.SUCCESS, reason)

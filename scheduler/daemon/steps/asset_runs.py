@@ -8,7 +8,7 @@ from scheduler.model.workloads import Outcome
 from scheduler.rules import assets as rules
 from scheduler.rules.active_run import ActiveRun
 from scheduler.rules.dag_state import DagState
-from scheduler.store import assets, runs
+from scheduler.store import assets, deadlines, runs
 
 
 def emit_asset_events(tick: Tick, active: ActiveRun, task: TaskInstance, outcome: Outcome) -> None:
@@ -35,5 +35,6 @@ def queue_asset_run(tick: Tick, dag_state: DagState) -> None:
     window = assets.pending_window(tick.tx, dag.dag_id)
     run = rules.triggered_run(dag_state.spec, window, tick.now, partial(runs.at, tick.tx, dag.dag_id))
     runs.insert(tick.tx, dag, run)
+    deadlines.add(tick.tx, dag_state.spec, run.logical_date, tick.now, tick.now)
     dag_state.queues.add(None)
     tick.log_run("run_triggered", run, asset_events=assets.consume_pending(tick.tx, run))

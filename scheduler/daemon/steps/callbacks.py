@@ -34,12 +34,12 @@ def queue_callback(
     owner = spec.tasks[task.task_id] if task else spec
     if event in owner.callbacks:
         workload = make_workload(dag_state.dag.path, spec, run, task, token="")
-        workload = replace(
-            workload, event=event, reason=reason, timed_out=timed_out, timeout=CALLBACK_SECONDS, expand=False
-        )
-        tick.callbacks.append(
-            Callback(dag_id=run.dag_id, backfill_id=run.paced_by, body=encode(workload), not_before=tick.now)
-        )
+        queue_workload(tick, replace(workload, reason=reason, timed_out=timed_out), event, run.paced_by)
+
+
+def queue_workload(tick: Tick, workload: Workload, event: Event, backfill_id: int | None) -> None:
+    body = encode(replace(workload, event=event, timeout=CALLBACK_SECONDS, expand=False))
+    tick.callbacks.append(Callback(dag_id=workload.dag_id, backfill_id=backfill_id, body=body, not_before=tick.now))
 
 
 class Callbacks:
@@ -92,7 +92,8 @@ class Callbacks:
             callbacks.change(tick.tx, callback, token=token, host=self._executor.host)
             self.running[token] = callback
             path = tick.in_flight.dags[callback.dag_id].dag.path
-            tick.workloads.append(replace(decode(Workload, callback.body), token=token, path=path))
+            workload = decode(Workload, callback.body)
+            tick.workloads.append(replace(workload, token=token, path=path, dag_id=callback.dag_id))
 
 
 def _may_come_back(dag_state: DagState, workload: Workload) -> bool:

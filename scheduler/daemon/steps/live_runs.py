@@ -13,7 +13,7 @@ from scheduler.rules.dag_state import DagState
 from scheduler.rules.ranges import alike, ranges
 from scheduler.rules.schedule import cursor_after, due_windows, next_window
 from scheduler.rules.timetables.points import timetable
-from scheduler.store import dags, runs, windows
+from scheduler.store import dags, deadlines, runs, windows
 
 _MOST_COUNTED = 10**7  # skipped windows, for the log
 
@@ -52,6 +52,7 @@ def _queue_due_run(tick: Tick, dag_state: DagState) -> bool:
             run = new_run(dag.dag_id, RunType.SCHEDULED, *its_windows)
             run.run_after = timetable(spec.schedule).due(its_windows[-1]) if spec.schedule.repeats else found.due
             runs.insert(tick.tx, dag, run, its_windows)
+            deadlines.add(tick.tx, spec, run.last_date, run.run_after, tick.now)
             dag_state.queues.add(None)
             cursor = cursor_after(spec, its_windows[-1])
         dags.change(tick.tx, dag, cursor=cursor)

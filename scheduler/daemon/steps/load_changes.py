@@ -4,7 +4,7 @@ from scheduler.catalog.catalog import Catalog
 from scheduler.daemon.steps.callbacks import Callbacks
 from scheduler.daemon.tick import Tick
 from scheduler.rules.lineage import Lineage
-from scheduler.store import pools, snapshots
+from scheduler.store import dags, pools, snapshots
 
 
 def load_changes(tick: Tick, catalog: Catalog | None, callbacks: Callbacks) -> None:
@@ -42,7 +42,10 @@ def _load_changed_dags(tick: Tick) -> None:
         name not in known or known[name].dag.spec_id != new.dag.spec_id for name, new in changed.items()
     )
     in_flight.dags |= changed
-    if has_new_specs and tick.scope.heeds_edges:
+    removed = in_flight.dags.keys() - dags.ids(tick.tx) if len(in_flight.dags) > dags.count(tick.tx) else set()
+    for dag_id in removed:
+        in_flight.forget(dag_id)
+    if (has_new_specs or removed) and tick.scope.heeds_edges:
         in_flight.lineage = Lineage(dag_state.spec for dag_state in in_flight.dags.values())
     for dag_id in changed:
         tick.note_moved(dag_id)  # whoever changed it may have marked a run, or cancelled a backfill

@@ -90,7 +90,9 @@ def _airflow2_defaults(dag: DAG, schedule: ScheduleSpec) -> Iterator[DagWarning]
 def _ignored(dag: DAG) -> Iterator[DagWarning]:
     if with_sla := [task for task in dag.tasks if task.sla]:
         yield DagWarning(
-            "ignored", "`sla` is ignored, as in Airflow 3, so no alert comes when it is missed.", with_sla[0]
+            "ignored",
+            "`sla` is ignored, as in Airflow 3. To be told of a late run, give the DAG a `deadline`.",
+            with_sla[0],
         )
     if getattr(timing(dag), "run_immediately", False):
         yield DagWarning("ignored", "`run_immediately` is ignored: without catchup, the latest firing always runs.")

@@ -3,7 +3,7 @@
 import inspect
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime, timedelta, tzinfo
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
@@ -14,6 +14,7 @@ import pendulum
 from scheduler.model.errors import Invalid, NotFound, suggest
 from scheduler.model.limits import TASKS_IN_DAG
 from scheduler.sdk import arguments, host
+from scheduler.sdk.definitions.deadlines import DeadlineAlert
 from scheduler.sdk.definitions.options import Callbacks, DagDescription, OtherDagOptions, UnsupportedDagOptions, keys
 from scheduler.sdk.definitions.params import DagParam, Params, values
 from scheduler.sdk.definitions.schedules import check_schedule, neighbour
@@ -60,6 +61,7 @@ class DAG:
         is_paused_upon_creation: bool | None = None,
         auto_register: bool = True,
         dagrun_timeout: timedelta | None = None,
+        deadline: timedelta | DeadlineAlert | Sequence[timedelta | DeadlineAlert] | None = None,
         fail_fast: bool = False,
         fail_stop: bool = False,
         max_consecutive_failed_dag_runs: int = 0,
@@ -110,6 +112,7 @@ class DAG:
             self.is_paused_upon_creation = arguments.flag("is_paused_upon_creation", is_paused_upon_creation)
 
         self.dagrun_timeout = dagrun_timeout
+        self.deadline = deadline
         self.fail_fast = fail_fast or fail_stop
         self.max_consecutive_failed_dag_runs = max_consecutive_failed_dag_runs
         self.on_success_callback = on_success_callback

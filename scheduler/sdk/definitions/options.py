@@ -37,7 +37,6 @@ class UnsupportedDagOptions(TypedDict, total=False):
     """These are accepted only when they are switched off."""
 
     allowed_run_types: None
-    deadline: None
 
 
 class OtherDagOptions(DagDescription, UnsupportedDagOptions):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import pendulum
 
+from scheduler.model import links
 from scheduler.model.limits import ID_LENGTH, XCOM_BYTES
 from scheduler.model.records import UNMAPPED
 from scheduler.sdk import arguments, host
@@ -146,6 +147,9 @@ class TaskInstance:
 
     @property
     def log_url(self) -> str:
+        if site := host.settings().web_url:
+            run = links.run_url(self.dag_id, self.run_id, self.dag_run.logical_date)
+            return f"{site}{run}/log{links.task_query(self.task_id, self.map_index, self.try_number)}"
         place = self.dag_id, self.run_id, self.task_id, self.map_index, self.try_number
         return host.project.log_file(*place).as_uri() if host.project else ""
 

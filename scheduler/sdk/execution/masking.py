@@ -11,8 +11,7 @@ from typing import Any
 from urllib.parse import quote, quote_plus
 
 from scheduler.model.connections import MASK, secrets_in
-
-_SHORTEST = 3  # masking less would garble ordinary text
+from scheduler.model.limits import SHORTEST_SECRET
 
 _secrets: list[bytes] = []  # longest first
 _filter: "tuple[threading.Thread, int, int] | None" = None
@@ -32,7 +31,7 @@ def _mask(secret: str) -> None:
     # As it is, and as it stands in a URL, in SQLAlchemy's URL, in Python, in JSON and in a shell command.
     forms = {secret, quote(secret, safe=""), quote_plus(secret), quote(secret, safe=" +")}
     forms |= {repr(secret)[1:-1], json.dumps(secret)[1:-1], secret.replace("'", "'\"'\"'")}
-    fresh = {form.encode(errors="replace") for form in forms if len(form) >= _SHORTEST}
+    fresh = {form.encode(errors="replace") for form in forms if len(form) >= SHORTEST_SECRET}
     _secrets = sorted(fresh.union(_secrets), key=len, reverse=True)
     if _guarding:
         guard_output()
@@ -45,7 +44,7 @@ def has_secrets() -> bool:
 def masked_command(command: str, values: Any) -> str:
     """Mask also what stands under a sensitive name in `values` or in the environment, which no one has fetched."""
     for secret in sorted([*secrets_in(values), *_secrets_in_environment()], key=len, reverse=True):
-        if len(secret) >= _SHORTEST:
+        if len(secret) >= SHORTEST_SECRET:
             command = command.replace(shlex.quote(secret), MASK).replace(secret, MASK)
     return masked(command)
 

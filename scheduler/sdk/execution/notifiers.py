@@ -24,7 +24,11 @@ class BaseNotifier(Templater, LoggingMixin):
             self._made_by = [frame.f_code, [frame.f_globals.get(name) for name in frame.f_code.co_names]]
 
     def notify(self, context: Context) -> None:
-        raise NotImplementedError(f"{type(self).__name__} has no notify method")
+        if not hasattr(self, "async_notify"):
+            raise NotImplementedError(f"{type(self).__name__} has no notify method")
+        import asyncio
+
+        asyncio.run(self.async_notify(context))
 
     def written_in_file(self) -> Any:
         return [type(self), self._made_by]

@@ -1,0 +1,63 @@
+"""`minisched tokens` and `minisched audit`: who may make changes, and who has."""
+
+from typing import Annotated
+
+import typer
+
+from scheduler.cli.common import Format, Output, group, note, optional_date, workspace
+from scheduler.cli.output import show
+from scheduler.model.instants import whole_seconds
+from scheduler.model.limits import LARGEST_NUMBER
+
+tokens = group("Give each person or program its own token for the web page and the API.")
+audit = group("See who changed what.")
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="Whose it is, as the audit log will say.")]
+
+
+@tokens.command()
+def add(
+    name: Name, read_only: Annotated[bool, typer.Option("--read-only", help="It can look, and change nothing.")] = False
+) -> None:
+    """Make a token, and print it."""
+    from scheduler.actions.tokens import add
+
+    print(add(workspace(), name, read_only=read_only))
+    note("Keep it now: it is not shown again.")
+
+
+@tokens.command("list")
+def list_tokens(output: Output = Format.TABLE) -> None:
+    """List the tokens, without their secrets."""
+    from scheduler.actions.tokens import listed
+
+    rows = [
+        {"name": token.name, "read_only": token.read_only, "created_at": whole_seconds(token.created_at)}
+        for token in listed(workspace())
+    ]
+    show(rows, output, "name read_only created_at")
+
+
+@tokens.command()
+def delete(name: Name) -> None:
+    """Remove a token, and end its sessions."""
+    from scheduler.actions.tokens import delete
+
+    delete(workspace(), name)
+    print(f"Deleted the token {name}.")
+
+
+@audit.command("list")
+def list_changes(
+    dag_id: Annotated[str | None, typer.Option("-d", "--dag-id", metavar="DAG", help="Only this DAG's.")] = None,
+    since: Annotated[str | None, typer.Option(metavar="DATE", help="Only from this instant on.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, max=LARGEST_NUMBER, metavar="N", help="At most N.")] = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """List the changes that people and programs have asked for, the latest first."""
+    from scheduler.actions.views import changes
+    from scheduler.cli.rows import change_row
+
+    first = optional_date(since)
+    found = changes(workspace(), dag_id, since=first.at if first else None, limit=limit)
+    show(list(map(change_row, found)), output, "at actor via? action dag_id target note")

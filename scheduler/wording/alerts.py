@@ -1,0 +1,76 @@
+"""One message for any number of alerts. Those that are alike share a paragraph."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from scheduler.actions.alerts import Batch
+from scheduler.model import links
+from scheduler.model.alerts import BackfillStopped, FileBroken, RunFailed, RunLate, Trouble
+from scheduler.model.messages import Message, See, SteerBackfill, some
+from scheduler.wording import waits
+
+_MOST_PARAGRAPHS = 12
+_MOST_ANSWERS = 4
+_NOUNS: dict[type, str] = {
+    FileBroken: "broken DAG file(s)",
+    RunLate: "missed deadline(s)",
+    RunFailed: "failed run(s)",
+    BackfillStopped: "stopped backfill(s)",
+}
+
+
+class Paragraph(NamedTuple):
+    text: Message
+    page: str | None  # that shows more
+
+
+def title(batch: Batch) -> str:
+    counts: Counter[type] = Counter(type(trouble) for trouble in batch.troubles)
+    dag_ids = sorted({_dag_id(trouble) for trouble in batch.troubles} - {""})
+    facts = ", ".join(f"{counts[kind]} {noun}" for kind, noun in _NOUNS.items() if counts[kind])
+    return f"minisched: {facts}" + (f" in {some(dag_ids, 3)}" if dag_ids else "")
+
+
+def paragraphs(batch: Batch) -> list[Paragraph]:
+    alike: dict[object, list[Trouble]] = defaultdict(list)
+    for trouble in sorted(batch.troubles, key=lambda trouble: list(_NOUNS).index(type(trouble))):
+        alike[type(trouble), _topic(trouble)].append(trouble)
+    found = [_paragraph(group, batch) for group in list(alike.values())[:_MOST_PARAGRAPHS]]
+    if (rest := len(alike) - len(found)) > 0:
+        found.append(Paragraph((f"There are {rest} more like these. The scheduler's log has them all.",), "/"))
+    return found
+
+
+def _dag_id(trouble: Trouble) -> str:
+    if isinstance(trouble, FileBroken):
+        return ""
+    return trouble.run.dag_id if isinstance(trouble, RunFailed) else trouble.dag_id
+
+
+def _topic(trouble: Trouble) -> object:
+    return trouble.backfill_id if isinstance(trouble, BackfillStopped) else _dag_id(trouble)
+
+
+def _paragraph(group: Sequence[Any], batch: Batch) -> Paragraph:
+    others = f" So did {len(group) - 1} more of its runs." if len(group) > 1 else ""
+    match group[-1]:
+        case RunFailed(run, reason):
+            fact = f"DAG {run.dag_id}: run {run.run_id} failed.{others}" + (f"\n{reason}" if reason else "")
+            return Paragraph((fact,), links.run_url(run.dag_id, run.run_id, run.logical_date))
+        case RunLate(dag_id, date, due, name):
+            deadline = f"deadline {name!r}" if name else "deadline"
+            when = due.isoformat(timespec="seconds")
+            text: Message = (f"DAG {dag_id}: the run for {date.isoformat()} missed its {deadline}, {when}.{others}",)
+            for answer in batch.waits.get(dag_id, [])[:_MOST_ANSWERS]:
+                text += "\n", *waits.describe(answer)
+            return Paragraph((*text, "\nFor how it stands now, ", See("waits", dag_id), "."), links.dag_url(dag_id))
+        case BackfillStopped(_, number):
+            text = ()
+            for part in {part.dag_id: part for part in group}.values():
+                fact = f"DAG {part.dag_id}: backfill {number} {'failed' if part.has_failed else 'paused itself'}: "
+                text += fact, *waits.blocker(part.blocker, number), "\n"
+            return Paragraph((*text, "For more, ", SteerBackfill("show", number), "."), links.backfill_url(number))
+    errors = list(dict.fromkeys(file.error for file in group))
+    fact = f"These DAG files can't be read, so their DAGs start nothing: {some([file.path for file in group], 10)}"
+    return Paragraph(("\n".join([fact, *errors[:_MOST_ANSWERS]]), "\nFor all errors, ", See("import errors"), "."), "/")
