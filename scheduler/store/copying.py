@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 
 from scheduler.model.errors import Conflict, UserError
+from scheduler.store import bulk
 from scheduler.store import tables as t
 
 _ROWS_AT_A_TIME = 1000
@@ -21,7 +22,7 @@ def copy_rows(source: sa.Connection, target: sa.Connection) -> dict[str, int]:
     for table in t.metadata.sorted_tables:
         size = 10 if table is t.log_piece else _ROWS_AT_A_TIME
         for rows in source.execute(table.select(), execution_options={"yield_per": size}).mappings().partitions():
-            target.execute(table.insert(), list(map(dict, rows)))
+            bulk.insert(target, table, list(map(dict, rows)))
         if target.dialect.name == "postgresql" and table.autoincrement_column is not None:
             sequence = sa.func.pg_get_serial_sequence(table.name, "id")
             target.execute(sa.select(sa.func.setval(sequence, sa.func.max(table.c.id))))

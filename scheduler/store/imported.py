@@ -6,8 +6,8 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from scheduler.model.records import Dag, Run, TaskInstance
+from scheduler.store import bulk, tasks, windows
 from scheduler.store import tables as t
-from scheduler.store import tasks, windows
 
 _c = t.run.c
 
@@ -42,11 +42,11 @@ def replace(tx: sa.Connection, stored: Run, run: Run, its_tasks: Sequence[TaskIn
 def insert(tx: sa.Connection, dag: Dag, new: Sequence[tuple[Run, Sequence[TaskInstance]]]) -> None:
     if not new:
         return
-    tx.execute(t.run.insert(), [t.values(run) for run, _ in new])
+    bulk.insert(tx, t.run, [t.values(run) for run, _ in new])
     ids = ids_of(tx, dag.dag_id, [run.run_id for run, _ in new])
     for run, its_tasks in new:
         run.id = ids[run.run_id]
         for task in its_tasks:
             task.run = run.id
     windows.insert_each(tx, dag, [run for run, _ in new])
-    tasks.insert(tx, [task for _, its_tasks in new for task in its_tasks])
+    bulk.insert(tx, t.task, [t.values(task) for _, its_tasks in new for task in its_tasks])

@@ -12,7 +12,7 @@ from scheduler.model.instants import Window
 from scheduler.model.records import Dag, Run, RunWindow
 from scheduler.model.states import RunState, RunType
 from scheduler.rules.gaps import Outline
-from scheduler.store import dags
+from scheduler.store import bulk, dags
 from scheduler.store import tables as t
 
 _c, _run = t.run_window.c, t.run.c
@@ -128,7 +128,8 @@ def insert(tx: sa.Connection, dag: Dag, run: Run, windows: Sequence[Window]) -> 
 
 def insert_each(tx: sa.Connection, dag: Dag, runs: Sequence[Run]) -> None:
     """Give each of many new runs its one window."""
-    tx.execute(_INSERT, [row for run in runs for row in _rows(run, [Window(run.logical_date, run.data_interval_end)])])
+    rows = [row for run in runs for row in _rows(run, [Window(run.logical_date, run.data_interval_end)])]
+    bulk.insert(tx, t.run_window, rows)
     _allow_for(tx, dag, [run.window for run in runs])
 
 

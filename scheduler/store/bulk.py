@@ -1,0 +1,25 @@
+"""Inserts many rows at once. On Postgres, a statement for each would take several times as long."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+
+def insert(tx: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    if not rows:
+        return
+    dialect = tx.dialect
+    if dialect.name == "sqlite":
+        tx.execute(table.insert(), rows)
+        return
+    columns = [(name, table.c[name].type.dialect_impl(dialect).bind_processor(dialect)) for name in rows[0]]
+    names = ", ".join(f'"{name}"' for name, _ in columns)
+    statement = f'COPY "{table.name}" ({names}) FROM STDIN'
+    driver: Any = tx.connection.driver_connection
+    try:
+        with driver.cursor().copy(statement) as copy:
+            for row in rows:
+                copy.write_row([convert(row[name]) if convert else row[name] for name, convert in columns])
+    except dialect.loaded_dbapi.Error as error:
+        raise sa.exc.DBAPIError.instance(statement, None, error, dialect.loaded_dbapi.Error) from error
