@@ -36,7 +36,7 @@ def test_default_args_apply_unless_the_task_says_otherwise():
     ("dag", "task", "message"),
     [
         ({"shedule": "@daily"}, {}, "no argument 'shedule'. Did you mean 'schedule'"),
-        ({"deadline": True}, {}, "deadline=True, which minisched doesn't support"),
+        ({"deadline": True}, {}, "deadline is True. It takes a timedelta"),
         ({"max_active_runs": 0}, {}, "max_active_runs is 0"),
         ({"catchup": "False"}, {}, "True or False"),
         ({"schedule": "@daily", "catchup": True}, {}, "no start_date"),
