@@ -1,3 +1,4 @@
+import shutil
 import sys
 import tempfile
 import zlib
@@ -14,6 +15,7 @@ from scheduler.store.schema import ensure_schema
 from tests.support import warm
 from tests.support.inline_dags import Inline
 from tests.support.postgres import Cluster, find_binaries
+from tests.support.redis import Broker
 from tests.support.sim import Sim
 from tests.support.site import Site
 
@@ -76,6 +78,42 @@ def cluster(skip):
         skip("Postgres is not tested: its server binaries (initdb) are not installed")
     with closing(Cluster()) as cluster:
         yield cluster
+
+
+@pytest.fixture
+def broker(skip):
+    if not shutil.which("redis-server"):
+        skip("Celery is not tested: redis-server is not installed")
+    with closing(Broker()) as broker:
+        yield broker
+
+
+@pytest.fixture(scope="module")
+def browser(skip):
+    from playwright.sync_api import expect, sync_playwright
+
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        skip("The web page is not tested in a browser: chromium is not installed")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def page(browser, request):
+    """It may not fail, break its policy, or ask another host. Its timers run fast, unless the test is `real_time`."""
+    marker = request.node.get_closest_marker("screen")
+    with browser.new_context(**marker.kwargs if marker else {}) as context:
+        page, faults = context.new_page(), []
+        if not request.node.get_closest_marker("real_time"):
+            page.add_init_script(
+                "{ const real = setTimeout; setTimeout = (f, ms) => real(f, ms <= 2000 ? ms / 8 : ms); }"
+            )
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
+        page.on("request", lambda request: "//127.0.0.1:" in request.url or faults.append(request.url))
+        yield page
+    assert faults == []
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Deadlines, alerts, the audit log, named tokens and the page's sessions."""
+"""Deadlines, alerts, the audit log, named tokens, and what the page needs."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -68,4 +68,12 @@ def upgrade() -> None:
         sa.Column("token", sa.Text, sa.ForeignKey("token.name", name="fk_web_session_token")),
         sa.Column("expires_at", Instant, nullable=False),
         sa.PrimaryKeyConstraint("hash", name="pk_web_session"),
+    )
+    op.add_column("backfill", sa.Column("max_rate", sa.Text))
+    op.create_index(
+        "ix_run_window_stale",
+        "run_window",
+        ["dag_id", "logical_date"],
+        sqlite_where=sa.text("stale = 1"),
+        postgresql_where=sa.text("stale"),
     )

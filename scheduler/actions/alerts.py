@@ -10,14 +10,11 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from scheduler.actions import secrets
 from scheduler.actions.why import why
 from scheduler.actions.workspace import Workspace
 from scheduler.model import waits
 from scheduler.model.alerts import RunLate, Trouble
-from scheduler.model.connections import extra_of, secrets_in
-from scheduler.model.errors import NotFound, UserError
-from scheduler.model.project import SECRET_SETTINGS
+from scheduler.model.errors import NotFound
 from scheduler.store import alerts, locks, runs
 
 # Troubles come in heaps, so a message waits for a lull, but not for good.
@@ -78,16 +75,3 @@ def _names_of_late_runs(tx: Connection, troubles: Collection[Trouble]) -> dict[s
     latest = {one.dag_id: one.logical_date for one in troubles if isinstance(one, RunLate)}
     found = {dag_id: runs.at(tx, dag_id, date) for dag_id, date in list(latest.items())[:_MOST_EXPLAINED]}
     return {dag_id: run.run_id if run else None for dag_id, run in found.items()}
-
-
-def known_secrets(ws: Workspace) -> list[str]:
-    """Return what no alert may show, longest first. A task's reason is masked only for what that task had fetched."""
-    found = [ws.db.url.password or ""]
-    for name in SECRET_SETTINGS:
-        value = getattr(ws.project.settings, name)
-        found += [value] if isinstance(value, str) else value
-    with suppress(UserError):  # they were stored with another key, so no task has had them
-        found += secrets_in({name: body["value"] for name, body in secrets.everything(ws, "variable").items()})
-        for fields in secrets.everything(ws, "connection").values():
-            found += secrets_in(fields | {"extra": extra_of(fields)})
-    return sorted(filter(None, found), key=len, reverse=True)

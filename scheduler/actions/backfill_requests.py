@@ -147,6 +147,7 @@ def draft(ws: Workspace, request: Request) -> Draft:
         conf=request.conf,
         max_failures=request.max_failures,
         start_gap=start_gap,
+        max_rate=request.max_rate,
         created_at=now,
         cascade=request.cascade,
         fill_upstream=request.fill_upstream,

@@ -151,7 +151,7 @@ def update(
     if max_failures is not None:
         changes |= {"max_failures": max_failures or None, "failures": 0}
     if max_rate is not None:
-        changes["start_gap"] = parse_rate(max_rate)
+        changes |= {"start_gap": parse_rate(max_rate), "max_rate": max_rate}
     if not changes:
         fields = Field.MAX_ACTIVE_RUNS, ", ", Field.MAX_RATE, " or ", Field.MAX_FAILURES
         raise Invalid("There is nothing to change. Give ", *fields, ".")
@@ -174,7 +174,7 @@ def retry(ws: Workspace, backfill_id: int, windows_per_run: int | None = None) -
     # The files are read, so that one that was just mended is the one that runs.
     specs = {part.dag_id: ws.dag_to_run(part.dag_id)[1] for part in parts_of(ws, backfill_id)}
     check_windows_per_run(list(specs.values()), windows_per_run)
-    count = 0
+    failed = 0
     with _steer(ws, backfill_id, "retried", BackfillState.FAILED, BackfillState.CANCELLED) as (tx, parts):
         _record(ws, tx, "retry", parts)
         for part in (part for part in parts if part.state != BackfillState.SUCCESS):
@@ -183,9 +183,11 @@ def retry(ws: Workspace, backfill_id: int, windows_per_run: int | None = None) -
                 backfills.change(tx, part, windows_per_run=min(windows_per_run, specs[part.dag_id].max_windows_per_run))
             # A cancel hands queued runs over to the DAG's own cap, so the record of those is out of date.
             handed_over = [RunState.QUEUED] if part.state == BackfillState.CANCELLED else []
-            count += backfills.reopen_points(tx, part, [RunState.FAILED, *handed_over])
+            failed += backfills.reopen_points(tx, part, [RunState.FAILED, *handed_over])
             backfills.resume(tx, part)
-    ws.note(f"{count} failed point(s) will run again.")
+        left = sum(part.total - backfills.tally(tx, part.id).total() for part in parts)
+    others = f" It goes on with {left - failed:,} point(s) that it had not run." if left > failed else ""
+    ws.note(f"{failed} failed point(s) will run again.{others}" if failed or not others else others.strip())
     ws.mention_scheduler()
     return describe(ws, backfill_id)
 

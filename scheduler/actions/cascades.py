@@ -18,7 +18,7 @@ from scheduler.model.spec import DagSpec, Edge
 from scheduler.model.states import DagStatus, Reprocess
 from scheduler.rules.backfill_plan import windows_ahead
 from scheduler.rules.cascade import Points
-from scheduler.rules.gaps import SUCCEEDED
+from scheduler.rules.gaps import STALE, SUCCEEDED
 from scheduler.rules.lineage import Lineage, is_point, is_scheduled, window_at
 from scheduler.rules.timetables.points import timetable
 from scheduler.store import reads, runs, snapshots
@@ -39,6 +39,8 @@ def plan_parts(ws: Workspace, drafted: Draft, windows_per_run: int | None) -> No
             ws.note(f"{left_alone} window(s) of {asked.dag_id} in the range are left alone, by ", Field.REPROCESS, ".")
         if asked.fill_upstream:
             plan.fill_upstream(asked.dag_id, windows_ahead(asked))
+        if asked.cascade and asked.reprocess_behavior == Reprocess.STALE:
+            plan.add_stale_below(asked.dag_id, windows_ahead(asked))
         if asked.cascade:
             plan.cascade()
     for dag_id in plan.lineage.below(*plan.points):
@@ -70,6 +72,7 @@ def _other_part(asked: Backfill, spec: DagSpec, windows_per_run: int) -> Backfil
         selected=None,
         conf=None,
         start_gap=None,
+        max_rate=None,
         windows_per_run=windows_per_run,
     )
 
@@ -113,6 +116,19 @@ class Plan:
         for windows in batches(sorted(needed)):
             coverage = snapshots.history(self.tx, self.dags[edge.upstream], windows).coverage
             yield from (window.start for window in windows if coverage.state(window, spec.schedule) not in SUCCEEDED)
+
+    def add_stale_below(self, dag_id: str, wanted: Iterable[Window]) -> None:
+        """Add the stale windows that read the wanted ones, through any depth, though those may be fresh."""
+        below = Plan(replace(self.ws, notify=lambda _: None), self.tx, self.dags, self.lineage)
+        below.add(dag_id, (window.start for window in wanted))
+        below.cascade()
+        for name, points in below.points.items():
+            for windows in batches(points.windows()) if name != dag_id else ():
+                coverage, schedule = (
+                    snapshots.history(self.tx, self.dags[name], windows).coverage,
+                    self.lineage.specs[name].schedule,
+                )
+                self.add(name, (window.start for window in windows if coverage.state(window, schedule) == STALE))
 
     def cascade(self) -> None:
         """Add every closed window that reads a planned one, through any depth."""

@@ -1,13 +1,16 @@
 """Making tasks run again."""
 
+import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
 from scheduler.actions.dates import check_order, note_bare_date, one_date
+from scheduler.actions.tasks import check_task
+from scheduler.actions.views import TaskView, tasks_of_run
 from scheduler.actions.workspace import Workspace, select_tasks
 from scheduler.model.instants import ALL_TIME, TypedDate, Window
 from scheduler.model.messages import Field, SteerBackfill, some
@@ -24,6 +27,7 @@ class Clearing:
     first: TypedDate | None = None
     last: TypedDate | None = None
     task_regex: str | None = None
+    tasks: Collection[TaskKey] = ()  # by name, in place of a regex. With a map index, only that copy.
     upstream: bool = False
     downstream: bool = False
     only_failed: bool = False
@@ -48,7 +52,10 @@ def plan_clear(ws: Workspace, request: Clearing) -> list[RunToClear]:
     """Return the runs that the request concerns, oldest first, each with the tasks that it clears."""
     check_order(request.first, request.last)
     _, spec = ws.dag_to_run(request.dag_id, settled=True)
-    chosen = select_tasks(spec, request.task_regex, upstream=request.upstream, downstream=request.downstream)
+    for task_id, _ in request.tasks:
+        check_task(spec, task_id)
+    regex = "|".join(f"^{re.escape(task_id)}$" for task_id, _ in request.tasks) or request.task_regex
+    chosen = select_tasks(spec, regex, upstream=request.upstream, downstream=request.downstream)
     first, last = (typed.at if typed else None for typed in (request.first, request.last))
     if request.first and request.first == request.last:
         first = last = one_date(spec, request.first)  # the same date twice names one run
@@ -70,6 +77,7 @@ def plan_clear(ws: Workspace, request: Clearing) -> list[RunToClear]:
             keys = clearing.in_states(had, chosen, request.states)
         else:
             keys = clearing.whole_tasks(chosen if had or run.end_date else ())
+        keys = clearing.only_copies(spec, had, keys, request.tasks)
         # A running run keeps its graph, and one that has ended takes today's.
         if not (keys := clearing.widen(earlier if run.state == RunState.RUNNING else spec, had, keys)):
             continue
@@ -81,6 +89,16 @@ def plan_clear(ws: Workspace, request: Clearing) -> list[RunToClear]:
             for split in ranges(its_windows, lambda window: window, size):
                 planned.append(RunToClear(run, clearing.whole_tasks(chosen), len(chosen), split))
     return planned
+
+
+def instances(ws: Workspace, planned: Iterable[RunToClear]) -> list[TaskView]:
+    """Return the stored task instances that a plan clears, as they are now."""
+    return [
+        view
+        for each in {each.run.id: each for each in planned}.values()
+        for view in tasks_of_run(ws, each.run)
+        if clearing.is_chosen(view.task.key, each.keys)
+    ]
 
 
 def clear(ws: Workspace, request: Clearing, planned: Collection[RunToClear]) -> None:

@@ -14,7 +14,7 @@ from scheduler.model.batches import batches
 from scheduler.model.instants import Window
 from scheduler.model.records import Backfill, Dag
 from scheduler.model.spec import DagSpec
-from scheduler.model.states import PointOutcome
+from scheduler.model.states import PointOutcome, RunState
 from scheduler.rules.backfill_plan import Decision, decide_point, plan_runs, seconds_for, windows_ahead
 from scheduler.rules.cascade import Points, whole
 from scheduler.rules.clearing import whole_tasks
@@ -47,6 +47,7 @@ class DryRun(NamedTuple):
     tally: Counter[PointOutcome]  # of the points that were looked at
     total: int
     seconds: float | None  # that it should take, if the DAG has run before
+    failed_left_alone: int
 
 
 def decisions(tx: Connection, drafted: Draft) -> Iterator[Decision]:
@@ -79,9 +80,13 @@ def dry_run(ws: Workspace, drafted: Draft, most: int | None = None) -> DryRun:
     planned: list[PlannedRun] = []
     tally: Counter[PointOutcome] = Counter()
     seconds = []
+    failed_left_alone = 0
 
     def counted(part: Draft) -> Iterator[Decision]:
+        nonlocal failed_left_alone
         for decision in islice(preview(ws, part), most):
+            if not decision.runs and decision.run and decision.run.state == RunState.FAILED:
+                failed_left_alone += 1
             tally[decision.outcome] += 1
             yield decision
 
@@ -91,7 +96,8 @@ def dry_run(ws: Workspace, drafted: Draft, most: int | None = None) -> DryRun:
         if its_runs and not part.backfill.mark_success:
             seconds.append(estimate(ws, part, len(its_runs)))
     total = whole([part.backfill for part in drafted.parts]).total
-    return DryRun(planned, tally, total, max(filter(None, seconds), default=None))  # the parts run side by side
+    longest = max(filter(None, seconds), default=None)  # the parts run side by side
+    return DryRun(planned, tally, total, longest, failed_left_alone)
 
 
 def _planned_runs(part: Draft, found: Iterator[Decision]) -> Iterator[PlannedRun]:

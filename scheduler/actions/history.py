@@ -31,8 +31,7 @@ def window_states(
     note_bare_date(ws, spec, last, Field.TO_DATE)
     closed = last_closed(ws, spec)
     end = min(closed, last.at if last else spec.end_date or closed)
-    with ws.db.read() as tx:
-        start = first.at if first else spec.begins_at or runs.first_date(tx, dag_id) or closed
+    start = first.at if first else spec.begins_at or first_date(ws, dag_id) or closed
     if count_points(spec, start, end, POINTS_IN_BACKFILL) > POINTS_IN_BACKFILL:
         raise Invalid(
             f"There are over {POINTS_IN_BACKFILL:,} windows since {start:%Y-%m-%d}. Give a later ", Field.FROM_DATE, "."
@@ -56,6 +55,16 @@ def states_between(
     with ws.db.read() as tx:
         found = windows.outline(tx, dag, Window(first, timetable(spec.schedule).after(last)))
     return list(gaps.window_states(spec.schedule, first, last, found)), {run.logical_date for run in found}
+
+
+def in_range_runs(ws: Workspace, dag_id: str, dates: Window) -> dict[datetime, int]:
+    with ws.db.read() as tx:
+        return windows.in_range_runs(tx, dag_id, dates)
+
+
+def first_date(ws: Workspace, dag_id: str) -> datetime | None:
+    with ws.db.read() as tx:
+        return runs.first_date(tx, dag_id)
 
 
 def find_gaps(

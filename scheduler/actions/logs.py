@@ -1,5 +1,6 @@
 """Reading an attempt's log: first what a worker stored in the database, then what is in the file here."""
 
+import codecs
 import os
 import time
 from collections.abc import Iterator
@@ -17,6 +18,8 @@ from scheduler.model.states import BUSY_TASK, ENDED_TASK, OPEN_RUN
 from scheduler.store import logs, tasks
 
 PIECE_BYTES = 256 * 1024
+_LONG_LINE = 4096  # bytes; a longer line may be cut between two pieces
+_INSIDE_CHARACTER = bytes(range(0x80, 0xC0))
 
 
 class Piece(NamedTuple):
@@ -73,6 +76,24 @@ def read_piece(ws: Workspace, run: Run, task: TaskInstance, try_number: int | No
         with path.open("rb") as file:
             data += os.pread(file.fileno(), PIECE_BYTES - len(data), max(start - stored, 0))
     return Piece(data, start, first, size, running)
+
+
+def read_lines(
+    ws: Workspace, run: Run, task: TaskInstance, try_number: int | None, start: int | None, end: int | None = None
+) -> Piece:
+    """Read the piece from `start` on, or else the one before `end`, and trim it to whole lines and characters."""
+    piece = read_piece(ws, run, task, try_number, start if end is None else max(end - PIECE_BYTES, 0))
+    data = piece.data if end is None else piece.data[: max(end - piece.start, 0)]
+    if piece.start + len(data) < piece.size:
+        data = data[: data.rfind(b"\n", -_LONG_LINE) + 1 or None]
+    if piece.running or piece.start + len(data) < piece.size:
+        decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        decoder.decode(data[-3:])
+        data = data[: len(data) - len(decoder.getstate()[0])]
+    skip = len(data[:3]) - len(data[:3].lstrip(_INSIDE_CHARACTER)) if piece.start else 0
+    if start is None and piece.start > piece.first:
+        skip = data.find(b"\n", 0, _LONG_LINE) + 1 or skip
+    return piece._replace(data=data[skip:], start=piece.start + skip)
 
 
 def read_log(

@@ -6,9 +6,9 @@ from scheduler.actions.assets import emit_for_marked
 from scheduler.actions.runs import find_run
 from scheduler.actions.tasks import check_task
 from scheduler.actions.workspace import Workspace, check_note
-from scheduler.model.errors import Conflict
+from scheduler.model.errors import Conflict, NotFound
 from scheduler.model.messages import ClearRun
-from scheduler.model.records import Run, TaskInstance
+from scheduler.model.records import UNMAPPED, Run, TaskInstance
 from scheduler.model.spec import DagSpec
 from scheduler.model.states import BUSY_TASK, OPEN_RUN, RunState, RunType, Stop, TaskState
 from scheduler.rules import clearing
@@ -16,7 +16,16 @@ from scheduler.rules.active_run import ActiveRun
 from scheduler.store import backfills, dags, runs, tasks, windows
 
 
-def mark(ws: Workspace, dag_id: str, task_id: str, run_name: str, state: TaskState, note: str | None = None) -> None:
+def mark(
+    ws: Workspace,
+    dag_id: str,
+    task_id: str,
+    run_name: str,
+    state: TaskState,
+    note: str | None = None,
+    map_index: int = UNMAPPED,
+) -> None:
+    """Without a map index, all copies of a mapped task are marked."""
     _, spec = ws.dag(dag_id)
     with ws.change(dag_id) as tx:
         run = find_run(tx, spec, run_name)
@@ -30,7 +39,10 @@ def mark(ws: Workspace, dag_id: str, task_id: str, run_name: str, state: TaskSta
         rows = tasks.restored(tx, run)
         if not (chosen := [task for task in rows if task.task_id == task_id]):
             raise Conflict(f"Run {run.run_id} has not started, so it has no task {task_id!r} to mark yet.")
-        ws.record(tx, "tasks mark", dag_id, f"{task_id} as {state} in {run.run_id}", note)
+        if map_index != UNMAPPED and not (chosen := [task for task in chosen if task.map_index == map_index]):
+            raise NotFound(f"Task {task_id!r} has no map index {map_index} in run {run.run_id}.")
+        name = task_id if map_index == UNMAPPED else chosen[0].name
+        ws.record(tx, "tasks mark", dag_id, f"{name} as {state} in {run.run_id}", note)
         reason, changes = f"marked as {state} by hand" + (f": {why}" if (why := check_note(note)) else ""), []
         for task in chosen:
             changes.append((task, task.state, task.try_number))

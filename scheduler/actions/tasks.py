@@ -1,5 +1,6 @@
 """Looking at tasks and their logs, and trying one out."""
 
+import json
 import secrets
 from dataclasses import replace
 
@@ -16,7 +17,7 @@ from scheduler.model.workloads import Outcome, Workload
 from scheduler.rules.schedule import manual_run
 from scheduler.rules.timetables.points import timetable
 from scheduler.rules.workloads import make_workload
-from scheduler.store import dags, tasks
+from scheduler.store import dags, tasks, xcoms
 
 
 def task_states(ws: Workspace, dag_id: str, run_name: str) -> tuple[Run, list[TaskInstance]]:
@@ -38,7 +39,9 @@ def check_task(spec: DagSpec, task_id: str) -> None:
         raise NotFound(f"DAG {spec.dag_id!r} has no task {task_id!r}.", *hint)
 
 
-def render_task(ws: Workspace, dag_id: str, task_id: str, run_name: str, map_index: int) -> dict[str, str]:
+def render_task(
+    ws: Workspace, dag_id: str, task_id: str, run_name: str, map_index: int, seconds: float | None = None
+) -> dict[str, str]:
     """Render a task's templates for a stored run, or else for that date's scheduled run."""
     dag, spec = ws.dag(dag_id, retry=True)
     check_task(spec, task_id)
@@ -51,7 +54,12 @@ def render_task(ws: Workspace, dag_id: str, task_id: str, run_name: str, map_ind
         run = imagined_run(ws, spec, parse_date(run_name))
     from scheduler.process import terminal_jobs
 
-    return terminal_jobs.render_task(ws.project, _workload(dag.path, spec, run, (task_id, map_index)))
+    return terminal_jobs.render_task(ws.project, _workload(dag.path, spec, run, (task_id, map_index)), seconds)
+
+
+def xcoms_of(ws: Workspace, task: TaskInstance) -> Json:
+    with ws.db.read() as tx:
+        return {key: json.loads(value) for key, value in xcoms.of_task(tx, task).items()}
 
 
 def test_task(

@@ -135,5 +135,5 @@ def counts(ws: Workspace) -> Counts:
             tasks.count_in_flight(tx),
             runs.last_successes(tx),
             deadlines.count_missed(tx),
-            windows.count_stale(tx),
+            {dag_id: count for dag_id, _, count in windows.stale(tx)},
         )

@@ -69,12 +69,21 @@ def describe_dags(ws: Workspace, found: Sequence[tuple[Dag, DagSpec]], recent: i
     return views
 
 
-def grid(
-    ws: Workspace, dag_id: str, task_ids: Sequence[str], until: datetime | None, count: int
-) -> list[tuple[Run, dict[str, TaskState]]]:
-    """Return the latest runs up to a logical date, oldest first, each with the states of the given tasks."""
+def latest_dates(ws: Workspace) -> dict[str, datetime | None]:
+    """Return the logical date of each DAG's latest run."""
     with ws.db.read() as tx:
-        found = runs.search(tx, dag_id, last=until, limit=count)[::-1]
+        return runs.latest_dates(tx)
+
+
+def latest_runs(ws: Workspace, dag_id: str, until: datetime | None, count: int) -> list[Run]:
+    """Return the latest runs up to a logical date, oldest first."""
+    with ws.db.read() as tx:
+        return runs.search(tx, dag_id, last=until, limit=count)[::-1]
+
+
+def grid(ws: Workspace, found: Sequence[Run], task_ids: Sequence[str]) -> list[tuple[Run, dict[str, TaskState]]]:
+    """Return each run with the states of the given tasks."""
+    with ws.db.read() as tx:
         states = tasks.states(tx, [run.id for run in found], task_ids)
     return [(run, _one_state_a_task(states.get(run.id, {}))) for run in found]
 
@@ -96,6 +105,11 @@ def tasks_of_run(ws: Workspace, run: Run) -> list[TaskView]:
         position = dags.spec(tx, run.spec_id or dags.get(tx, run.dag_id).spec_id).position
         rows = sorted(tasks.of_run(tx, run.id), key=lambda task: (position.get(task.task_id, -1), task.map_index))
         return _task_views(tx, [(run, task) for task in rows])
+
+
+def attempts_of(ws: Workspace, task: TaskInstance) -> list[Attempt]:
+    with ws.db.read() as tx:
+        return tasks.attempts(tx, task.run, task.key)
 
 
 def changes(

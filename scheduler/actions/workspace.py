@@ -46,9 +46,7 @@ class Actor(NamedTuple):
 
 
 class Repeated(Conflict):
-    def __init__(self, change: Change) -> None:
-        super().__init__("That was done already, so it was not done again.")
-        self.change = change
+    """A form has come a second time."""
 
 
 @dataclass
@@ -117,8 +115,8 @@ class Workspace:
         wake_scheduler(self.project)
 
     def refuse_repeat(self, tx: Connection) -> None:
-        for change in audit.search(tx, form=self.actor.form, limit=1) if self.actor.form else ():
-            raise Repeated(change)
+        if self.actor.form and audit.search(tx, form=self.actor.form, limit=1):
+            raise Repeated("That was done already, so it was not done again.")
 
     def record(
         self, tx: Connection, action: str, dag_id: str | None = None, target: str | None = None, note: str | None = None

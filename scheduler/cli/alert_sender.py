@@ -10,12 +10,11 @@ from typing import Any
 
 import apprise
 
-from scheduler.actions.alerts import Batch, Outbox, known_secrets
+from scheduler.actions.alerts import Batch, Outbox
+from scheduler.actions.masking import masker
 from scheduler.actions.workspace import Workspace
 from scheduler.cli.words import say
-from scheduler.model.connections import MASK
 from scheduler.model.errors import Invalid, Unavailable
-from scheduler.model.limits import SHORTEST_SECRET
 from scheduler.model.log import Log
 from scheduler.wording import alerts as wording
 
@@ -46,13 +45,10 @@ def addresses(ws: Workspace) -> list[Address]:
 
 
 def body_of(ws: Workspace, batch: Batch) -> str:
-    secrets, site = known_secrets(ws), ws.project.settings.web_url
+    mask, site = masker(ws), ws.project.settings.web_url
     paragraphs = []
     for paragraph in wording.paragraphs(batch):
-        text = say(paragraph.text)
-        for secret in secrets:
-            text = text.replace(secret, MASK) if len(secret) >= SHORTEST_SECRET else text
-        text = _MARKUP.sub("\\g<0>\u200b", text)
+        text = _MARKUP.sub("\\g<0>\u200b", mask(say(paragraph.text)))
         paragraphs.append(f"{text}\n{site}{paragraph.page}" if site else text)
     return "\n\n".join(paragraphs)
 

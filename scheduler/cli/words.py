@@ -40,8 +40,8 @@ def worded(details: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _say_part(part: m.Part) -> str:
-    if isinstance(part, str):
-        return part
+    if isinstance(part, str | m.RunName):
+        return str(part)
     return flag(part) if isinstance(part, m.Field) else f"run `{command(part)}`"
 
 

@@ -114,7 +114,7 @@ class SeeLog:
     map_index: int
 
     def __str__(self) -> str:
-        return f"see the log of {self.task_id}"
+        return "see its log"
 
 
 @dataclass(frozen=True)
@@ -126,9 +126,20 @@ class See:
         return f"see the {self.what}" + (f" of {self.dag_id}" if self.dag_id else "")
 
 
+@dataclass(frozen=True)
+class RunName:
+    """A run's id, which the page links to the run."""
+
+    dag_id: str
+    run_id: str
+
+    def __str__(self) -> str:
+        return self.run_id
+
+
 # What a person can do next. Each is worded as an order that can follow "to go on, ".
 Remedy = Start | SteerDag | SteerBackfill | ChangeBackfill | NewBackfill | ClearRun | SetPool | SeeLog | See
-Part = str | Field | Remedy
+Part = str | Field | RunName | Remedy
 Message = tuple[Part, ...]
 
 

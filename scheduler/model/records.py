@@ -15,6 +15,10 @@ UNMAPPED = -1
 WORKER_PREFIX = "celery@"
 
 
+def task_name(task_id: str, map_index: int) -> str:
+    return task_id if map_index == UNMAPPED else f"{task_id}[{map_index}]"
+
+
 @dataclass(slots=True, kw_only=True)
 class DagFile:
     path: str  # relative to the DAG folder
@@ -133,6 +137,10 @@ class TaskInstance:
     def key(self) -> TaskKey:
         return self.task_id, self.map_index
 
+    @property
+    def name(self) -> str:
+        return task_name(*self.key)
+
 
 @dataclass(slots=True, kw_only=True)
 class Attempt:
@@ -170,6 +178,7 @@ class Backfill:
     max_failures: int | None = None
     failures: int = 0  # since it was last resumed
     start_gap: float | None = None  # the least seconds from one run's start to the next
+    max_rate: str | None = None  # that gap, as it was typed
     last_start: datetime | None = None
     cursor: datetime | None = None  # the last point reached
     retrying: bool = False  # some points before the cursor are to be reached again

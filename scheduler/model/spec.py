@@ -145,6 +145,7 @@ class DagSpec:
     edges: Sequence[Edge] = ()  # to and from other DAGs, as this one's file declares them
     callbacks: Sequence[str] = ()
     params: Json | None = None  # a JSON schema for conf
+    param_defaults: tuple[tuple[str, str | None], ...] = ()  # to show: each as JSON, masked and cut short
     warnings: Sequence[str] = ()
     tags: Sequence[str] = ()
     owners: Sequence[str] = ()

@@ -140,7 +140,7 @@ class Due(Cause, frozen=True):
 class RunsAtCap(Cause, frozen=True):
     kind = "cap"
     cap: int
-    running: tuple[str, ...]
+    running: tuple[RunRef, ...]
 
 
 class BlockedOnPast(Cause, frozen=True):
@@ -223,6 +223,7 @@ class PoolFull(Cause, frozen=True):
     name: str
     used: int
     size: int
+    holders: tuple[tuple[str, RunRef], ...] = ()  # the first few tasks, with their runs
 
 
 class PoolTooSmall(Cause, frozen=True):
@@ -287,6 +288,7 @@ class SharedRunSlot(Cause, frozen=True):
     """The DAG has `max_active_runs=1`, and another run has that slot."""
 
     kind = "cap"
+    dag_id: str
     run_id: str
 
 
@@ -353,4 +355,4 @@ class Wait(NamedTuple):
     cause: Cause
     backfill_id: int | None = None
     run_id: str | None = None
-    task_ids: tuple[str, ...] = ()
+    tasks: tuple[str, ...] = ()  # a mapped task's copy has its index after its id

@@ -1,8 +1,10 @@
 """Turns a DAG into the plain data that the scheduler works from, and checks it on the way."""
 
+import json
 from datetime import datetime
 from typing import Any
 
+from scheduler.model.connections import MASK, secrets_in
 from scheduler.model.errors import Invalid
 from scheduler.model.limits import WINDOWS_IN_RUN
 from scheduler.model.spec import DagSpec, Json, ScheduleSpec, TaskSpec
@@ -18,6 +20,7 @@ from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.params import Param, conf_schema, joint_schema
 from scheduler.sdk.definitions.schedules import asset_condition, schedule_spec
+from scheduler.sdk.execution.masking import masked
 from scheduler.sdk.operators.other_dags import TriggerDagRunOperator
 
 
@@ -25,6 +28,9 @@ class TaskInvalid(Invalid):
     def __init__(self, task: BaseOperator, error: Invalid) -> None:
         super().__init__(f"Task {task.task_id!r}: {error}")
         self.declared_at = task.declared_at
+
+
+_DEFAULT_LENGTH = 300
 
 
 def dag_spec(dag: DAG) -> DagSpec:
@@ -61,6 +67,7 @@ def dag_spec(dag: DAG) -> DagSpec:
         edges=tuple(edges(dag)),
         callbacks=tuple(event for event in Event if callbacks(dag, event)),
         params=params,
+        param_defaults=tuple((name, _shown_default(name, item)) for name, item in dag.params.items()),
         warnings=tuple(warning.message for warning in warnings_for(dag, schedule)),
         tags=tuple(sorted(map(str, dag.tags or ()))),
         owners=tuple(sorted({str(task.owner) for task in tasks})),
@@ -121,6 +128,16 @@ def _params_schema(dag: DAG, tasks: list[BaseOperator], schedule: ScheduleSpec) 
         own = {name: item for name, item in task.params.items() if name not in dag.params or _has_default(item)}
         schemas.append(conf_schema(own, owner, scheduled=scheduled))
     return joint_schema(schemas)
+
+
+def _shown_default(name: str, item: Any) -> str | None:
+    value = item.resolve() if isinstance(item, Param) else item
+    if value is None and not _has_default(item):
+        return None
+    text = json.dumps(value, default=str, skipkeys=True, ensure_ascii=False)
+    for secret in filter(None, secrets_in(value, name)):
+        text = text.replace(json.dumps(secret, ensure_ascii=False), f'"{MASK}"')
+    return masked(text)[:_DEFAULT_LENGTH]
 
 
 def _has_default(item: Any) -> bool:

@@ -26,7 +26,11 @@ class _Ending:
 
 def test_task(project: Project, workload: Workload) -> Outcome:
     deadline = time.monotonic() + workload.timeout + _START_SECONDS if workload.timeout else None
-    ending = _run(project, TestTask(workload, deadline), deadline)
+    old_handler = signal.signal(signal.SIGINT, lambda *_: None)  # The terminal sends Ctrl-C to the task too.
+    try:
+        ending = _run(project, TestTask(workload, deadline), deadline)
+    finally:
+        signal.signal(signal.SIGINT, old_handler)
     outcome = ending.answer.outcome if isinstance(ending.answer, TaskTested) else None
     if ending.was_terminated and not (outcome and outcome.timed_out):
         return timed_out(workload.timeout)
@@ -35,8 +39,10 @@ def test_task(project: Project, workload: Workload) -> Outcome:
     return outcome
 
 
-def render_task(project: Project, workload: Workload) -> dict[str, str]:
-    ending = _run(project, RenderTask(workload), deadline=None)
+def render_task(project: Project, workload: Workload, seconds: float | None) -> dict[str, str]:
+    ending = _run(project, RenderTask(workload), seconds and time.monotonic() + seconds)
+    if ending.was_terminated:
+        raise UserError(f"The templates were not rendered within {seconds:g} seconds.")
     if not isinstance(ending.answer, TaskRendered):
         _raise_failure(ending)
     return ending.answer.fields
@@ -47,22 +53,18 @@ def _run(project: Project, job: TestTask | RenderTask, deadline: float | None) -
     tree = Tree(job.workload.token)
     was_terminated = False
     answers: list[Message] = []
-    old_handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # The terminal sends Ctrl-C to the task too.
-    try:
-        with closing(channel):
-            launcher.send_job(channel, project, job)
-            while not answers and not channel.ended:
-                if deadline is not None and time.monotonic() > deadline:
-                    was_terminated = True
-                    tree.terminate(process.pid)
-                readable, _, _ = select.select([channel], [], [], 0.1)
-                if readable:
-                    answers = channel.receive()
-                elif process.poll() is not None:
-                    break  # It has died, and something that it forked keeps the channel open.
-        status = process.wait()
-    finally:
-        signal.signal(signal.SIGINT, old_handler)
+    with closing(channel):
+        launcher.send_job(channel, project, job)
+        while not answers and not channel.ended:
+            if deadline is not None and time.monotonic() > deadline:
+                was_terminated = True
+                tree.terminate(process.pid)
+            readable, _, _ = select.select([channel], [], [], 0.1)
+            if readable:
+                answers = channel.receive()
+            elif process.poll() is not None:
+                break  # It has died, and something that it forked keeps the channel open.
+    status = process.wait()
     if was_terminated:
         tree.sweep()
     return _Ending(answers[0] if answers else None, status, was_terminated)

@@ -291,8 +291,7 @@ class ActiveRun:
     def _why_it_failed(self, failed: list[TaskInstance]) -> str:
         failed_itself = [task for task in failed if task.state == TaskState.FAILED]
         first = min(failed_itself or failed, key=lambda task: self.spec.position[task.task_id])
-        index = "" if first.map_index == UNMAPPED else f"[{first.map_index}]"
-        return f"{first.task_id}{index}: {first.reason or first.state}"
+        return f"{first.name}: {first.reason or first.state}"
 
     def _why_nothing_ran(self) -> str | None:
         tasks = self.tasks.values()

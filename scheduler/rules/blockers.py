@@ -52,7 +52,7 @@ def reason_to_wait(
             return waits.BlockedOnPast(run.ref, run.ref)
     rivals = dag_state.rivals(backfill.id)
     if rivals and not dag_state.paced(backfill.id):
-        return waits.SharedRunSlot(rivals[0].run.run_id)
+        return waits.SharedRunSlot(dag.dag_id, rivals[0].run.run_id)
     return None
 
 

@@ -32,6 +32,18 @@ def count(states: TaskStates, keys: Collection[TaskKey]) -> int:
     return len(without_rows) + sum(is_chosen(key, keys) for key in states)
 
 
+def only_copies(spec: DagSpec, states: TaskStates, keys: set[TaskKey], named: Collection[TaskKey]) -> set[TaskKey]:
+    """Narrow a choice to the copies that were named, and those that pair up with them in a mapped group."""
+    found = set()
+    for task_id, index in keys:
+        wanted = {at for name, at in named if name == task_id or spec.mapped_together(name, task_id)}
+        if not wanted or UNMAPPED in wanted:
+            found.add((task_id, index))
+        else:
+            found |= {(task_id, at) for at in wanted if (task_id, at) in states and index in (at, UNMAPPED)}
+    return found
+
+
 def left_out(spec: DagSpec, states: TaskStates, selected: set[str]) -> set[TaskKey]:
     """Return the selected tasks that a run left out, and those that ran without them."""
     excluded = {task_id for (task_id, _), state in states.items() if state == TaskState.EXCLUDED}

@@ -1,7 +1,7 @@
 """Which windows of one DAG a window of another reads."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from datetime import datetime, timedelta
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -37,30 +37,11 @@ class Lineage:
 
     def below(self, *dag_ids: str) -> list[str]:
         """Return the DAGs and all that are downstream of them, each after those it reads unless they form a cycle."""
-        return self._walk(dag_ids, upstream=False)
+        return walk(dag_ids, lambda name: (edge.downstream for edge in self.out_of(name)))
 
     def above(self, dag_id: str) -> list[str]:
         """Return the DAG and all that are upstream of it, each after those that read it."""
-        return self._walk([dag_id], upstream=True)
-
-    def _walk(self, starts: Iterable[str], *, upstream: bool) -> list[str]:
-        def neighbours(dag_id: str) -> Iterator[str]:
-            if upstream:
-                return (edge.upstream for edge in self.into(dag_id))
-            return (edge.downstream for edge in self.out_of(dag_id))
-
-        seen = set()
-        finished = []
-        path = [("", iter(starts))]
-        while path:
-            dag_id, rest = path[-1]
-            if following := next((name for name in rest if name not in seen), None):
-                seen.add(following)
-                path.append((following, neighbours(following)))
-            else:
-                finished.append(dag_id)
-                path.pop()
-        return finished[::-1][1:]
+        return walk([dag_id], lambda name: (edge.upstream for edge in self.into(name)))
 
     @cached_property
     def circular(self) -> set[Edge]:
@@ -121,6 +102,22 @@ class Lineage:
         points = timetable(downstream)
         first_point, last_point = points.overlapping(Window(start, end))
         return Window(first_point, points.window(points.after(last_point)).end)
+
+
+def walk(starts: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> list[str]:
+    """Return all that can be reached, each after those that lead to it unless they form a cycle."""
+    seen = set()
+    finished = []
+    path = [("", iter(starts))]
+    while path:
+        name, rest = path[-1]
+        if following := next((other for other in rest if other not in seen), None):
+            seen.add(following)
+            path.append((following, iter(neighbours(following))))
+        else:
+            finished.append(name)
+            path.pop()
+    return finished[::-1][1:]
 
 
 def window_at(schedule: ScheduleSpec, date: datetime) -> Window:

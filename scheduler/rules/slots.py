@@ -78,6 +78,7 @@ class Slots:
         self._by_task_in_dag: Counter[tuple[str, str]] = Counter()
         self._by_task_in_run: Counter[tuple[int, str]] = Counter()
         self.by_pool: Counter[str] = Counter()
+        self._holders: list[tuple[ActiveRun, TaskInstance]] = []
         self._requests: list[_Request] = []
         for dag_state in dag_states:
             for attempt in dag_state.attempts.values():
@@ -98,6 +99,7 @@ class Slots:
 
     def _take(self, active: ActiveRun, task: TaskInstance, worker: str | None) -> None:
         run, spec = active.run, active.spec.tasks[task.task_id]
+        self._holders.append((active, task))
         self.by_pool[spec.pool] += spec.pool_slots
         self._by_lane[_lane_of(run)] += 1
         self._by_dag[run.dag_id] += 1
@@ -108,6 +110,13 @@ class Slots:
             self._free_for_backfills -= 1
         if worker and self._worker_slots:
             self._worker_slots.take(worker, backfill=bool(run.paced_by))
+
+    def holders(self, pool: str) -> list[tuple[str, waits.RunRef]]:
+        return [
+            (task.name, active.run.ref)
+            for active, task in self._holders
+            if active.spec.tasks[task.task_id].pool == pool
+        ]
 
     def limit(self, dag_state: DagState, active: ActiveRun, task: TaskInstance) -> waits.Cause | None:
         """Return what keeps a ready task from starting."""

@@ -4,6 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from operator import attrgetter
+
+from msgspec import structs
 
 from scheduler.model import waits
 from scheduler.model.records import Backfill, Run, TaskInstance, Worker
@@ -82,14 +85,16 @@ class Why:
         elif run.owed and dag_state.dag.is_paused:
             yield Wait(waits.DagPaused(run.dag_id), run_id=run.run_id)
         elif dag_state.free_run_slots(None) <= 0 and not dag_state.must_yield(None, run.logical_date):
-            rivals = tuple(rival.run.run_id for rival in dag_state.rivals(None)[:_MOST_RIVALS])
+            rivals = tuple(rival.run.ref for rival in dag_state.rivals(None)[:_MOST_RIVALS])
             yield Wait(waits.RunsAtCap(dag_state.cap(None), rivals), run_id=run.run_id)
         elif dag_state.can_start:
             yield Wait(waits.Due(), run_id=run.run_id)
 
     def running(self, active: ActiveRun) -> Iterator[Wait]:
         def of_tasks(cause: Cause, tasks: Iterable[TaskInstance]) -> Wait:
-            return Wait(cause, run_id=active.run.run_id, task_ids=tuple(sorted({task.task_id for task in tasks})))
+            return Wait(
+                cause, run_id=active.run.run_id, tasks=tuple(task.name for task in sorted(tasks, key=attrgetter("key")))
+            )
 
         if active.busy:
             yield of_tasks(waits.Running(), active.busy)
@@ -102,6 +107,8 @@ class Why:
         for waiting in active.ready.values():
             by_cause[self.slots.limit(self.dag_state, active, waiting[0]) or waits.Due()] += waiting
         for cause, tasks in by_cause.items():
+            if isinstance(cause, waits.PoolFull):
+                cause = structs.replace(cause, holders=tuple(self.slots.holders(cause.name)[:_MOST_TASKS]))
             yield of_tasks(cause, tasks)
         if active.blocked_on_past and active.past:
             root = self.dag_state.root_cause(active.past.run)

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from scheduler.model.batches import batches
 from scheduler.model.errors import NotFound
+from scheduler.model.instants import Window
 from scheduler.model.messages import See
 from scheduler.model.records import Backfill, Run
 from scheduler.model.states import OPEN_BACKFILL, BackfillState, PointOutcome, RunState, TaskState
@@ -20,6 +21,14 @@ _UPDATE = t.backfill.update().where(_c.id == sa.bindparam("at_id"), _c.state == 
 _INSERT_POINT = t.backfill_point.insert()
 _DELETE_POINT = t.backfill_point.delete().where(
     *(key == sa.bindparam(key.name) for key in t.backfill_point.primary_key)
+)
+_KINDS = (
+    sa.select(_point.outcome, _point.state)
+    .distinct()
+    .where(
+        _point.backfill_id == sa.bindparam("of_backfill"),
+        _point.logical_date.between(sa.bindparam("start"), sa.bindparam("end")),
+    )
 )
 RAN = PointOutcome.CREATED, PointOutcome.RERUN
 
@@ -163,6 +172,19 @@ def points(
         query = query.where(_point.outcome == only)
     order = _point.logical_date.desc() if backfill.run_backwards else _point.logical_date
     return map(Point._make, tx.execute(query.order_by(order).limit(limit).offset(offset)).all())
+
+
+def kinds_between(tx: sa.Connection, backfill: Backfill, dates: Window) -> list[tuple[PointOutcome, RunState | None]]:
+    return list(tx.execute(_KINDS, {"of_backfill": backfill.id, **dates._asdict()}))
+
+
+def mended_dates(tx: sa.Connection, backfill: Backfill) -> list[datetime]:
+    """Return the points that it left failed, and whose windows have succeeded since."""
+    window = t.run_window.c
+    its = window.dag_id == backfill.dag_id, window.logical_date == _point.logical_date
+    has_succeeded = sa.exists().where(*its, t.run.c.id == window.run, t.run.c.state == RunState.SUCCESS)
+    failed = _point.backfill_id == backfill.id, _point.outcome.in_(RAN), _point.state == RunState.FAILED
+    return list(tx.scalars(sa.select(_point.logical_date).where(*failed, has_succeeded)))
 
 
 def count_points(tx: sa.Connection, backfill_id: int) -> int:

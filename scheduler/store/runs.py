@@ -102,6 +102,11 @@ def count_by_state(tx: sa.Connection) -> dict[tuple[str, RunState], int]:
     return {(dag_id, state): total for state, dag_id, total in tx.execute(query)}
 
 
+def latest_dates(tx: sa.Connection) -> dict[str, datetime | None]:
+    latest = sa.select(sa.func.max(_c.logical_date)).where(_c.dag_id == t.dag.c.dag_id).scalar_subquery()
+    return dict(tx.execute(sa.select(t.dag.c.dag_id, latest)).all())
+
+
 def first_date(tx: sa.Connection, dag_id: str) -> datetime | None:
     run = _first(tx, _OF_DAG.where(_c.on_point).order_by(_c.logical_date).limit(1), dag_id=dag_id)
     return run.logical_date if run else None

@@ -123,6 +123,7 @@ backfill = sa.Table(
     sa.Column("windows_per_run", sa.Integer, nullable=False, server_default="1"),
     sa.Column("mark_success", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("note", Text),
+    sa.Column("max_rate", Text),
     sa.Index("ix_backfill_state", "state"),
 )
 
@@ -184,6 +185,13 @@ run_window = sa.Table(
     _needed("run", Id, sa.ForeignKey("run.id")),
     sa.Column("stale", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Index("ix_run_window_run", "run"),
+    sa.Index(
+        "ix_run_window_stale",
+        "dag_id",
+        "logical_date",
+        sqlite_where=sa.text("stale = 1"),
+        postgresql_where=sa.text("stale"),
+    ),
 )
 
 task = sa.Table(

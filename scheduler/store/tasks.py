@@ -138,8 +138,10 @@ def set_waits_for(tx: sa.Connection, run: int, key: TaskKey, began: datetime, wa
     tx.execute(t.task.update().where(*this_try, _c.state == TaskState.RUNNING).values(waits_for=waits_for))
 
 
-def attempts(tx: sa.Connection, run: int) -> list[Attempt]:
+def attempts(tx: sa.Connection, run: int, key: TaskKey | None = None) -> list[Attempt]:
     query = t.attempt.select().where(t.attempt.c.run == run).order_by(t.attempt.c.try_number)
+    if key:
+        query = query.where(t.attempt.c.task_id == key[0], t.attempt.c.map_index == key[1])
     return t.records(Attempt, tx.execute(query))
 
 

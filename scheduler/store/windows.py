@@ -26,6 +26,7 @@ _TOUCHING = _OF_DAG.where(
 )
 _LAST_BEFORE = _OF_DAG.where(_c.logical_date < sa.bindparam("before")).order_by(_c.logical_date.desc()).limit(1)
 _PREVIOUS = _LAST_BEFORE.where(_run.on_point)
+_HAS_SUCCEEDED = sa.exists().where(_run.id == _c.run, _run.state == RunState.SUCCESS)
 _INSERT = t.run_window.insert()
 # Both databases take this text. A window stays as stale as it was, until its new run has started.
 _TAKE_OVER = (
@@ -109,9 +110,29 @@ def count_filled(tx: sa.Connection, dag_id: str, first: datetime, last: datetime
     return int(tx.execute(query, {"dag_id": dag_id}).scalar_one())
 
 
-def count_stale(tx: sa.Connection) -> dict[str, int]:
-    query = WITH_RUNS.with_only_columns(_c.dag_id, sa.func.count()).where(_c.stale, _run.state == RunState.SUCCESS)
-    return dict(tx.execute(query.group_by(_c.dag_id)).all())
+def failed(tx: sa.Connection, dag_ids: Collection[str] | None = None) -> list[tuple[str, datetime, int]]:
+    """Return the DAGs with windows whose run has failed: the latest, and how many."""
+    query = WITH_RUNS.with_only_columns(_run.dag_id, sa.func.max(_c.logical_date), sa.func.count())
+    query = query.where(_run.state == RunState.FAILED).group_by(_run.dag_id)
+    return list(tx.execute(query if dag_ids is None else query.where(_run.dag_id.in_(dag_ids))))
+
+
+def stale(tx: sa.Connection, dag_ids: Collection[str] | None = None) -> list[tuple[str, datetime, int]]:
+    """Return the same for stale windows."""
+    query = sa.select(_c.dag_id, sa.func.max(_c.logical_date), sa.func.count()).where(_c.stale, _HAS_SUCCEEDED)
+    return list(tx.execute((query if dag_ids is None else query.where(_c.dag_id.in_(dag_ids))).group_by(_c.dag_id)))
+
+
+def stale_ones(tx: sa.Connection, dag_id: str, limit: int, *, latest: bool) -> list[RunWindow]:
+    query = _OF_DAG.where(_c.stale, _run.state == RunState.SUCCESS).limit(limit)
+    return select(tx, query.order_by(_c.logical_date.desc() if latest else _c.logical_date), dag_id=dag_id)
+
+
+def in_range_runs(tx: sa.Connection, dag_id: str, dates: Window) -> dict[datetime, int]:
+    """Return the windows that were run together with others, each with the number of windows in its run."""
+    is_range = _run.windows > 1, _run.run_type != RunType.MARKED
+    query = _OF_DAG.with_only_columns(_c.logical_date, _run.windows).where(_c.logical_date.between(*dates), *is_range)
+    return dict(tx.execute(query, {"dag_id": dag_id}).all())
 
 
 def _rows(run: Run, windows: Sequence[Window]) -> list[dict[str, object]]:

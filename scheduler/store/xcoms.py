@@ -37,6 +37,11 @@ def find(tx: sa.Connection, run: int, task_ids: Collection[str] | None, key: str
     return list(map(tuple, tx.execute(query.order_by(_c.pushed_at))))
 
 
+def of_task(tx: sa.Connection, task: TaskInstance) -> dict[str, str]:
+    its = _c.run == task.run, _c.task_id == task.task_id, _c.map_index == task.map_index
+    return dict(tx.execute(sa.select(_c.key, _c.value).where(*its).order_by(_c.key)).all())
+
+
 def latest_run(
     tx: sa.Connection, dag_id: str, until: datetime, task_ids: Collection[str] | None, key: str
 ) -> int | None:

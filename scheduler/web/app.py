@@ -14,26 +14,37 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
-from scheduler.actions.workspace import Workspace
+from scheduler.actions.workspace import Repeated, Workspace
 from scheduler.model.errors import Conflict, NotFound, Unavailable, UserError
 from scheduler.model.messages import plain
-from scheduler.web import api, dialog, forms, pages
+from scheduler.web import ui
+from scheduler.web.api import routes
 from scheduler.web.guard import HEADERS, Guard
-from scheduler.web.render import render
-from scheduler.web.words import as_text
+from scheduler.web.ui import (
+    backfill_dialog,
+    backfill_page,
+    dag_list,
+    dag_page,
+    lineage_page,
+    log_page,
+    run_dialogs,
+    run_page,
+)
+from scheduler.web.ui.render import render
+from scheduler.web.ui.words import as_html, as_text
 
 BODY_BYTES = 512 * 1024  # room for the largest conf, however it is escaped
-_STATUS: dict[type, int] = {NotFound: 404, Conflict: 409, Unavailable: 503}
+_STATUS: dict[type, int] = {NotFound: 404, Conflict: 409, Repeated: 409, Unavailable: 503}
 _SILENT: Any = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
 
 
 def make_app(ws: Workspace, token: str) -> FastAPI:
     app = FastAPI(title="minisched", version=version("minisched"), docs_url=None, redoc_url=None, telemetry=_SILENT)
     app.state.workspace, guard = ws, Guard(ws, token)
-    app.include_router(api.router)
-    for module in (pages, dialog, forms):
+    app.include_router(routes.router)
+    for module in (dag_list, dag_page, backfill_dialog, backfill_page, run_page, run_dialogs, log_page, lineage_page):
         app.include_router(module.router, include_in_schema=False)
-    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    app.mount("/static", StaticFiles(directory=Path(ui.__file__).with_name("static")))
     for kind in (UserError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _refused)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=BODY_BYTES)
@@ -47,12 +58,13 @@ def make_app(ws: Workspace, token: str) -> FastAPI:
             response = _refused(request, error)
         if response.status_code == 413:
             response = _refused(request, HTTPException(413, f"The request is over {BODY_BYTES // 1024} KiB."))
-        response.headers.update(HEADERS | {"Cache-Control": "no-cache, private"})
+        is_static = request.scope.get("root_path", "").endswith("/static")
+        response.headers.update(HEADERS | {"Cache-Control": "no-cache" if is_static else "no-store"})
         return response
 
     @app.get("/login", include_in_schema=False)
     def follow_link(request: Request, token: str = "") -> Response:
-        return guard.sign_in(request, token, RedirectResponse("/", 303)) if token else render("login.html")
+        return guard.sign_in(request, token, RedirectResponse("/", 303)) if token else render(request, "login.html")
 
     @app.post("/login", include_in_schema=False)
     def sign_in(request: Request, token: Annotated[str, Form()] = "") -> Response:
@@ -78,9 +90,12 @@ def _refused(request: Request, error: Exception) -> Response:
     for_program = request.scope["path"].startswith("/api/")
     if request.method == "GET" and "text/html" in request.headers.get("accept", "") and not for_program:
         tried = request.scope["path"] == "/login"
-        page = render("login.html" if status == 401 else "error.html", message=message, status=status, tried=tried)
+        template = "login.html" if status == 401 else "error.html"
+        page = render(request, template, message=message, status=status, tried=tried)
         page.status_code = status
         return page
-    for_programs = faults if status == 422 else plain(message)
-    body = json.dumps({"detail": for_programs if for_program else as_text(message)})
+    if for_program:
+        body = json.dumps({"detail": faults if status == 422 else plain(message)})
+    else:
+        body = json.dumps({"detail": as_text(message), "html": as_html(message), "done": isinstance(error, Repeated)})
     return Response(body, status, {"WWW-Authenticate": "Bearer"} if status == 401 else headers, "application/json")

@@ -53,6 +53,7 @@ class Guard:
     def sign_out(self, request: Request, response: Response) -> Response:
         self._keys.sign_out(request.cookies.get(self._cookie, ""))
         response.delete_cookie(self._cookie)
+        response.headers["Clear-Site-Data"] = '"cache"'
         return response
 
 

@@ -8,7 +8,7 @@ from scheduler.model.messages import Message, SteerBackfill
 from scheduler.model.states import BackfillState, PointOutcome
 from scheduler.model.waits import PointWaits
 from scheduler.wording import waits
-from scheduler.wording.figures import duration
+from scheduler.wording.figures import about
 
 
 def reason(status: BackfillStatus) -> Message:
@@ -62,4 +62,4 @@ def summary(dry_run: DryRun) -> str:
         return f"Of the first {tally.total():,} of {dry_run.total:,} points: {counts}"
     if dry_run.seconds is None:
         return counts
-    return f"{counts} Going by its past runs, this would take about {duration(dry_run.seconds)}."
+    return f"{counts} Going by its past runs, this would take {about(dry_run.seconds)}."

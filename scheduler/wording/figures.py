@@ -10,3 +10,7 @@ def duration(seconds: float | None) -> str | None:
     if minutes < 60:
         return f"{minutes}m"
     return f"{minutes // 60}h{minutes % 60:02}m" if hours < 48 else f"{hours // 24}d{hours % 24}h"
+
+
+def about(seconds: float) -> str:
+    return "under a second" if seconds < 1 else f"about {duration(seconds)}"

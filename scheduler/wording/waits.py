@@ -9,6 +9,7 @@ from scheduler.model.messages import (
     Field,
     Message,
     NewBackfill,
+    RunName,
     See,
     SeeLog,
     SetPool,
@@ -17,6 +18,7 @@ from scheduler.model.messages import (
     SteerDag,
     some,
 )
+from scheduler.model.records import task_name
 from scheduler.model.states import OPEN_RUN, InputState, Reprocess, TaskState
 from scheduler.wording.inputs import lacking
 
@@ -26,8 +28,8 @@ _DELAYS = {TaskState.UP_FOR_RETRY: "is retried", TaskState.UP_FOR_RESCHEDULE: "p
 
 def describe(wait: w.Wait) -> Message:
     """Return a whole sentence, as `dags why` gives it."""
-    if wait.task_ids:
-        return (f"In run {wait.run_id}, ", *_of_tasks(wait.cause, _named(wait.task_ids)))
+    if wait.tasks:
+        return (f"In run {wait.run_id}, ", *_of_tasks(wait.cause, _named(wait.tasks)))
     if wait.run_id:
         return (f"Run {wait.run_id} ", *_of_run(wait.cause))
     if wait.backfill_id:
@@ -76,10 +78,10 @@ def blocker(cause: w.Blocker, backfill_id: int) -> Message:
             fact = f"{count} window(s) were not run. The first, {_at(first)}, lacks "
             return fact, *lacking(lacks, with_remedy=is_missing)
         case w.PastFailed(run):
-            fact = f"depends_on_past: it waits for run {run.run_id}, where a task failed. "
+            waits = "depends_on_past: it waits for run ", _name(run), ", where a task failed. "
             if run.backfill_id == backfill_id:
-                return fact, "Mend the cause, then ", retry, "."
-            return fact, "To go on, ", *_mend_past(run), ", then ", unpause, "."
+                return *waits, "Mend the cause, then ", retry, "."
+            return *waits, "To go on, ", *_mend_past(run), ", then ", unpause, "."
         case w.DagGone():
             return "its DAG is gone from the DAG folder. Bring it back, then ", unpause, "."
         case w.TooManyFailures(limit):
@@ -102,9 +104,9 @@ def blocker(cause: w.Blocker, backfill_id: int) -> Message:
         case w.FileSettling(path):
             return (f"waiting: its DAG file {path} has just lost tasks or edges, and may be half written.",)
         case w.BlockedOnPast(_, root):
-            return (f"waiting: depends_on_past holds it behind run {root.run_id}, which is {root.state}.",)
-        case w.SharedRunSlot(run_id):
-            return (f"waiting: its DAG has max_active_runs=1, and run {run_id} has that slot.",)
+            return "waiting: depends_on_past holds it behind run ", _name(root), f", which is {root.state}."
+        case w.SharedRunSlot(dag_id, run_id):
+            return "waiting: its DAG has max_active_runs=1, and run ", RunName(dag_id, run_id), " has that slot."
     return "waiting: ", *warning(cause)
 
 
@@ -150,7 +152,11 @@ def _of_dag(cause: w.Cause) -> Message:
         case w.MoreRuns(count):
             return (f"{count} more run(s) are running. Name one to see why it waits.",)
         case w.TaskFailed(run, task_id, map_index):
-            return f"To see why task {task_id} failed, ", SeeLog(run.dag_id, run.run_id, task_id, map_index), "."
+            return (
+                f"To see why task {task_name(task_id, map_index)} failed, ",
+                SeeLog(run.dag_id, run.run_id, task_id, map_index),
+                ".",
+            )
     raise TypeError(cause)
 
 
@@ -191,8 +197,8 @@ def _of_run(cause: w.Cause) -> Message:
             restate = NewBackfill(dag_id, first, last, Reprocess.STALE)
             return "is stale: a window that it read has been run again, or is stale. To restate it, ", restate, "."
         case w.RunsAtCap(cap, running):
-            rivals = ", ".join(running)
-            return (f"waits under the DAG's max_active_runs={cap}. It starts when one of these ends: {rivals}.",)
+            rivals = [part for run in running for part in (", ", _name(run))][1:]
+            return f"waits under the DAG's max_active_runs={cap}. It starts when one of these ends: ", *rivals, "."
         case w.Due():
             return ("is free to start.",)
     raise TypeError(cause)
@@ -209,20 +215,24 @@ def _of_tasks(cause: w.Cause, names: str) -> Message:
                 f"{names} {_DELAYS.get(state, 'starts')} at {_at(until)}" + (f", after: {after}." if after else "."),
             )
         case w.BlockedOnPast(earlier, root):
-            through = "" if root == earlier else f"which waits for run {root.run_id}, "
-            fact = f"depends_on_past holds {names} behind run {earlier.run_id}, {through}which is {root.state}."
-            return (fact,) if root.state in OPEN_RUN else (fact, " To go on, ", *_mend_past(root), ".")
+            through: Message = () if root == earlier else ("which waits for run ", _name(root), ", ")
+            fact = (
+                f"depends_on_past holds {names} behind run ",
+                _name(earlier),
+                ", ",
+                *through,
+                f"which is {root.state}.",
+            )
+            return fact if root.state in OPEN_RUN else (*fact, " To go on, ", *_mend_past(root), ".")
         case w.TasksAtCap("max_active_tasks", cap, spans_runs):
             across = ", which counts across all its runs" if spans_runs else ""
             return (f"{names} waits under the DAG's max_active_tasks={cap}{across}.",)
         case w.TasksAtCap(argument, cap):
             return (f"{names} waits under its {argument}={cap}.",)
-        case w.PoolFull(pool, used, size):
-            return (
-                f"{names} waits because pool {pool!r} has {used} of {size} slot(s) in use. For more, ",
-                SetPool(pool),
-                ".",
-            )
+        case w.PoolFull(pool, used, size, holders):
+            full = f"{names} waits because pool {pool!r} has {used} of {size} slot(s) in use"
+            by = [part for task, run in holders for part in (f", by {task} of {run.dag_id} in run ", _name(run))]
+            return full, *by, ". For more, ", SetPool(pool), "."
         case w.SlotsFull(parallelism):
             return (f"{names} waits for a slot: all {parallelism} are in use. The setting is parallelism.",)
         case w.SlotsReserved(reserved):
@@ -234,6 +244,10 @@ def _of_tasks(cause: w.Cause, names: str) -> Message:
         case w.Due():
             return (f"{names} is ready to start.",)
     return f"{names} waits because ", *warning(cause)
+
+
+def _name(run: w.RunRef) -> RunName:
+    return RunName(run.dag_id, run.run_id)
 
 
 def _mend_past(run: w.RunRef) -> Message:

@@ -10,7 +10,7 @@ from itertools import accumulate
 import pytest
 
 from scheduler.executors.celery import broker as celery_side
-from tests.support.redis import PASSWORD, Broker
+from tests.support.redis import PASSWORD
 from tests.support.site import Site, alive, until
 
 # Each attempt notes its beginning and its end, and holds on for as long as the file `hold` exists.
@@ -21,14 +21,6 @@ def marked(wait="", **options):
     return BashOperator(task_id="t", bash_command=command, **{"retries": 1, "retry_delay": 0} | options)
 HOLD = "while [ -e $SITE/hold ]; do sleep 0.05; done;"
 """
-
-
-@pytest.fixture
-def broker(skip):
-    if not shutil.which("redis-server"):
-        skip("Celery is not tested: redis-server is not installed")
-    with closing(Broker()) as broker:
-        yield broker
 
 
 @pytest.fixture

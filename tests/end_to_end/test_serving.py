@@ -4,29 +4,14 @@ import re
 import shutil
 import socket
 import time
+from contextlib import closing
 
 import httpx
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.postgres import free_port
-from tests.support.site import until
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def page(skip):
-    if not (browser := shutil.which("chromium") or shutil.which("chromium-browser")):
-        skip("The web page is not tested in a browser: chromium is not installed")
-    with sync_playwright() as playwright:
-        page, faults = playwright.chromium.launch(executable_path=browser).new_page(), []
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
-        page.on("request", lambda request: "//127.0.0.1:" in request.url or faults.append(request.url))
-        yield page
-    assert faults == []
+from tests.support.site import Site, until
 
 
 def test_a_backfill_from_the_calendar_to_its_log(local, page):
@@ -114,3 +99,63 @@ def test_metrics(local):
     wanted |= {"tasks_ended_total d skipped": 0, "deadlines_missed_total d": 1, "stale_windows d": 0}
     assert time.time() - 60 < found["last_success_timestamp_seconds d"] <= time.time()
     assert ({name: found[name] for name in wanted}, found["pass_duration_seconds_count"] > 0) == (wanted, True)
+
+
+def signed_in(site, page, command="web"):
+    site.set(web_port=0)
+    server = site.start(command)
+    link = until(lambda: re.search(r"http://127.0.0.1:\S+", server.text))[0]
+    page.goto(link)
+    return link.partition("/login")[0]
+
+
+def test_a_tasks_templates_and_xcoms_show_with_secrets_masked(local, page):
+    local.write(
+        """
+        with DAG("d", schedule="@daily", start_date=START, params={"region": "eu", "api_key": "hunter22"}):
+            @task
+            def first(): return {"rows": 3, "token": "made-up-here", "copied": "stored-sesame"}
+            first() >> BashOperator(task_id="t", bash_command="echo {{ ds }} {{ var.value.db_password }}")
+        """
+    )
+    local.ok("variables set db_password stored-sesame")
+    local.ok("dags trigger d --logical-date 2026-01-01")
+    local.until_idle()
+    address = signed_in(local, page)
+    page.goto(f"{address}/dags/d/runs/2026-01-01")
+    page.locator("#details-t").click()
+    expect(page.locator("#rendered")).to_contain_text("echo 2026-01-01 ***")
+    page.keyboard.press("Escape")
+    page.locator("#details-first").click()
+    expect(page.locator("#xcoms")).to_contain_text('"rows": 3, "token": "***", "copied": "***"')
+    page.goto(f"{address}/dags/d")
+    page.get_by_role("button", name="Trigger").click()
+    expect(page.locator(".params")).to_contain_text('region"eu" api_key"***"')
+
+
+def test_a_workers_log_is_followed_capped_and_downloaded_and_an_outage_shows(tmp_path, cluster, broker, page):
+    with closing(Site(tmp_path / "project", cluster.empty_database())) as site:
+        site.set(executor="celery", broker_url=broker.url)
+        site.bash_dag("echo begun; until [ -e go ]; do sleep 0.05; done; yes $(seq -s, 300) | head -n 5000; echo ended")
+        site.ok("dags trigger d --logical-date 2026-01-01")
+        shutil.copytree(site.home / "dags", tmp_path / "worker/dags")
+        site.start("worker", env=site.env | {"MINISCHED_HOME": str(tmp_path / "worker")})
+        address = signed_in(site, page, "scheduler --web")
+        page.goto(f"{address}/dags/d/runs/2026-01-01/log?task=t")
+        expect(page.locator("#log")).to_have_text(re.compile(r"\nbegun\s*$"))
+        site.touch("go")
+        expect(page.locator("#log > span").last).to_have_text(re.compile(r"ended\s*$"))
+        expect(page.locator("#parts")).to_contain_text("the last 4 MiB are kept")
+        expect(page.locator("h1")).to_contain_text("success")
+        with page.expect_download() as download:
+            page.get_by_role("link", name="Download").click()
+        saved = download.value.path().read_bytes()
+        assert (saved[-10:], 4 * 2**20 <= len(saved) < 5_400_000) == (b"300\nended\n", True)
+
+        page.goto(f"{address}/dags/d")
+        cluster.stop()
+        try:
+            expect(page.locator("#offline")).to_contain_text("The database doesn't answer")
+        finally:
+            cluster.start()
+        expect(page.locator("#offline")).to_be_hidden()

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 import httpx
 import uvicorn
 
+from scheduler import DAG, BashOperator
+from scheduler.model.workloads import Result
 from scheduler.web.app import make_app
 
 TOKEN = "test-token"
@@ -17,7 +19,7 @@ def serving(ws):
     """Yield a client that has the token."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        server = uvicorn.Server(uvicorn.Config(make_app(ws, TOKEN), log_config=None, ws="none"))
+        server = uvicorn.Server(uvicorn.Config(make_app(ws, TOKEN), log_config=None, ws="none", lifespan="off"))
         (thread := threading.Thread(target=server.run, args=[[listener]])).start()
         address, headers = f"http://127.0.0.1:{listener.getsockname()[1]}", {"Authorization": f"Bearer {TOKEN}"}
         try:
@@ -26,3 +28,20 @@ def serving(ws):
         finally:
             server.should_exit = server.force_exit = True
             thread.join()
+
+
+def write_log(sim, text):
+    """Add to the log of the attempt that started last."""
+    sim.step()
+    (log := sim.project.log_file(*sim.executor.started[-1].log)).parent.mkdir(parents=True, exist_ok=True)
+    with log.open("a") as file:
+        file.write(text)
+
+
+def start_mapped(sim, copies):
+    """Start a run of DAG d for 1 January, whose one task, load, is mapped."""
+    with DAG("d", schedule="@daily", start_date="2026-01-01", max_active_tasks=copies, auto_register=False) as dag:
+        BashOperator.partial(task_id="load").expand(bash_command=["true"] * copies)
+    sim.deploy(dag)
+    sim.trigger("2026-01-01")
+    sim.finish("load 01-01", Result.EXPANDED, copies=copies)

@@ -1,8 +1,9 @@
 import airflow_client.client as airflow
 import pytest
 
+from tests.support import chains
 from tests.support.sim import at, make_dag
-from tests.support.web import TOKEN
+from tests.support.web import TOKEN, start_mapped, write_log
 
 RANGE = {"dag_id": "d", "from_date": "2026-01-01T00:00:00Z", "to_date": "2026-01-03T00:00:00Z"}
 
@@ -106,3 +107,57 @@ def test_a_bad_request_gets_a_4xx_that_names_the_cause(sim, web):
         assert (reply.status_code, says in str(reply.json()["detail"])) == (status, True), (request, reply.text)
     assert web.get("/api/v2/dags/d/dagRuns?run_id_pattern=%00%5C").json()["total_entries"] == 0
     assert (sim.runs(), web.get("/api/v2/backfills?dag_id=d").json()["total_entries"]) == ([], 0)
+
+
+def test_airflows_own_client_clears_marks_and_reads_a_log(sim, client):
+    sim.deploy(make_dag(chain="a b"))
+    api = airflow.TaskInstanceApi(client)
+    sim.trigger("2026-01-02")
+    sim.drain("a 01-02")
+    sim.trigger("2026-01-01", run_id="one/two")
+    write_log(sim, "first\n")
+    log = api.get_log("d", "one/two", "a", 1)
+    write_log(sim, "second\n")
+    sim.fail("a 01-01")
+    rest = api.get_log("d", "one/two", "a", 1, token=log.continuation_token)
+    assert [line.event for part in (log, rest) for line in part.content.actual_instance] == ["first", "second"]
+    assert (rest.continuation_token, refusal(api.get_log, "d", "one/two", "a", 2)) == (None, 404)
+
+    def clear(**given):
+        found = api.post_clear_task_instances("d", airflow.ClearTaskInstancesBody(dag_run_id="one/two", **given))
+        return [f"{task.task_id} {task.logical_date:%d}" for task in found.task_instances]
+
+    only_a = [airflow.ClearTaskInstancesBodyTaskIdsInner("a")]
+    assert (clear(task_ids=only_a, include_future=True), sim.running) == (["a 01", "a 02"], [])
+    assert (clear(dry_run=False), sim.running) == (["a 01", "b 01"], ["a 01-01"])
+    assert refusal(lambda: clear(dry_run=False, only_failed=False, prevent_running_task=True)) == 409
+    sim.fail("a 01-01")
+
+    body = airflow.PatchTaskInstanceBody(new_state="success", note="checked")
+    (marked,) = api.patch_task_instance("d", "one/two", "a", body).task_instances
+    assert (marked.state, marked.note, sim.running) == ("success", "marked as success by hand: checked", ["b 01-01"])
+    assert api.get_task_instance("d", "one/two", "b").state == "running"
+    assert refusal(api.patch_task_instance_by_map_index, "d", "one/two", "a", 3, body) == 404
+
+
+def test_one_copy_of_a_mapped_task_is_marked_or_cleared_alone(sim, web):
+    start_mapped(sim, 3)
+    sim.drain()
+    run = "/api/v2/dags/d/dagRuns/2026-01-01"
+    web.patch(f"{run}/taskInstances/load/2", json={"new_state": "failed"}).raise_for_status()
+    assert [row["state"] for row in sim.task_rows("2026-01-01")] == ["success", "success", "failed"]
+    body = {"task_ids": [["load", 1]], "only_failed": False, "dry_run": False}
+    assert web.post("/api/v2/dags/d/clearTaskInstances", json=body).json()["total_entries"] == 1
+    assert sim.running == ["load[1] 01-01"]
+
+
+def test_the_backfill_routes_take_minischeds_own_options(sim, web):
+    chains.deploy(sim, "d", max_windows_per_run=3)
+    chains.deploy(sim, "mart", "d")
+    body = RANGE | {"cascade": True, "windows_per_run": 2, "note": "why"}
+    planned = web.post("/api/v2/backfills/dry_run", json=body).json()["backfills"]
+    assert [row["dag_id"] for row in planned] == ["d"] * 3 + ["mart"] * 3
+    made = web.post("/api/v2/backfills", json=body).json()
+    assert (made["cascade"], made["note"], sim.running) == (True, "why", ["d 01-01", "d 01-03"])
+    later = {"dag_id": "d", "from_date": "2026-01-05", "to_date": "2026-01-06", "mark_success": True}
+    assert web.post("/api/v2/backfills", json=later).json()["state"] == "success"

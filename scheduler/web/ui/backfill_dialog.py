@@ -1,0 +1,116 @@
+"""The backfill dialog: its dry run, the command that does the same, and its button."""
+
+import shlex
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Query, Request, Response
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from scheduler.actions import backfill_requests, backfills, drafts
+from scheduler.actions.backfill_spans import Span
+from scheduler.actions.workspace import parse_conf
+from scheduler.model.errors import Conflict, UserError
+from scheduler.model.instants import parse_date
+from scheduler.model.links import backfill_url
+from scheduler.model.spec import Json
+from scheduler.model.states import Reprocess
+from scheduler.web.common import Ws
+from scheduler.web.ui.render import render, zone_of
+from scheduler.web.ui.timeline import timeline
+from scheduler.wording.backfills import summary
+
+router = APIRouter()
+
+_MOST_POINTS = 20_000  # so that the dry run keeps up with typing
+
+
+class Fields(BaseModel):
+    """Each is named as its flag of `backfill create`."""
+
+    model_config = ConfigDict(str_strip_whitespace=True)
+
+    from_date: str = ""
+    to_date: str = ""
+    reprocess_behavior: Reprocess = Reprocess.NONE
+    max_active_runs: int | None = None
+    run_backwards: bool = False
+    task_regex: str | None = None
+    upstream: bool = False
+    downstream: bool = False
+    max_failures: int | None = None
+    max_rate: str | None = None
+    dag_run_conf: str | None = None
+    cascade: bool = False
+    fill_upstream: bool = False
+    windows_per_run: int | None = None
+    mark_success: bool = False
+    note: str | None = None
+    seen: int | None = None  # no flag: the number of windows that the preview said it would run
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: dict[str, object]) -> dict[str, object]:
+        """The older FastAPI that an installed Airflow asks for passes blank fields on."""
+        return {name: value for name, value in given.items() if value != ""}
+
+    def request(self, dag_id: str) -> backfill_requests.Request:
+        return backfill_requests.Request(
+            dag_id=dag_id,
+            first=parse_date(self.from_date),
+            last=parse_date(self.to_date),
+            reprocess=self.reprocess_behavior,
+            conf=parse_conf(self.dag_run_conf or None),
+            task_regex=self.task_regex or None,
+            max_rate=self.max_rate or None,
+            **self.model_dump(include={"max_active_runs", "run_backwards", "upstream", "downstream", "max_failures"}),
+            **self.model_dump(include={"cascade", "fill_upstream", "windows_per_run", "mark_success", "note"}),
+        )
+
+    def command(self, dag_id: str) -> str:
+        words = ["minisched", "backfill", "create", "--dag-id", dag_id]
+        for name, value in self.model_dump(exclude_defaults=True, exclude={"seen"}).items():
+            flag = "--" + name.replace("_", "-")
+            if value:
+                words += [flag] if value is True else [flag, str(value)]
+        return shlex.join(words)
+
+
+@router.get("/dags/{dag_id}/backfills")
+def dialog(request: Request, ws: Ws, dag_id: str, fields: Annotated[Fields, Query()]) -> Response:
+    return render(request, "dialogs/backfill.html", ws.dag(dag_id)[1], fields=fields)
+
+
+@router.post("/dags/{dag_id}/backfills/preview")
+def preview(request: Request, ws: Ws, dag_id: str, fields: Annotated[Fields, Form()]) -> Response:
+    template = "dialogs/backfill_preview.html"
+    try:
+        drafted = backfill_requests.draft(ws, fields.request(dag_id))
+        plan = drafts.dry_run(ws, drafted, _MOST_POINTS)
+    except UserError as error:
+        return render(request, template, refusal=error.message, blank=not (fields.from_date and fields.to_date))
+    spans = (Span(run.dag_id, run.window, run.action) for run in plan.runs)
+    return render(
+        request,
+        template,
+        drafted.spec,
+        plan=plan,
+        has_work=_has_work(plan),
+        summary=summary(plan),
+        timeline=timeline(spans, zone_of(request, drafted.spec)),
+        fields=fields,
+        command=fields.command(dag_id),
+    )
+
+
+@router.post("/dags/{dag_id}/backfills")
+def create(ws: Ws, dag_id: str, fields: Annotated[Fields, Form()]) -> Json:
+    drafted = backfill_requests.draft(ws, fields.request(dag_id))
+    if fields.seen is not None:
+        plan = drafts.dry_run(ws, drafted, _MOST_POINTS)
+        if sum(run.windows for run in plan.runs) > fields.seen or not _has_work(plan):
+            raise Conflict("What it would run has changed since the preview, so it was not started. Look again.")
+    return {"go": backfill_url(backfills.create(ws, drafted).id)}
+
+
+def _has_work(plan: drafts.DryRun) -> bool:
+    return bool(plan.runs) or plan.tally.total() < plan.total

@@ -1,0 +1,79 @@
+"""A backfill's page, its dialogs, and what its buttons do."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, Request, Response
+
+from scheduler.actions import backfill_spans, backfill_status, backfills
+from scheduler.model.spec import Json
+from scheduler.model.states import RunState
+from scheduler.rules.timetables.points import timetable
+from scheduler.web.common import BackfillId, Ws
+from scheduler.web.ui.render import ROWS, Flag, PageNumber, Pages, Text, done, render, render_page, zone_of
+from scheduler.web.ui.timeline import timeline
+
+router = APIRouter()
+
+
+@router.get("/backfills/{backfill_id}")
+def backfill_page(
+    request: Request, ws: Ws, backfill_id: BackfillId, page: PageNumber = 1, only: RunState | None = None
+) -> Response:
+    progress = backfill_status.describe(ws, backfill_id)
+    backfill = progress.backfill
+    spec = ws.dag(backfill.dag_id)[1]
+    counts = {
+        RunState.FAILED: progress.failed,
+        RunState.RUNNING: progress.running,
+        RunState.SUCCESS: progress.succeeded,
+    }
+    pages = Pages.of(counts.get(only, 0) if only else backfill.total, page)
+    points = timetable(backfill.schedule)
+    last_closed = points.last_closed(backfill.created_at).start
+    return render_page(
+        request,
+        ws,
+        "backfill.html",
+        spec,
+        progress=progress,
+        cut_at=last_closed if points.floor(backfill.to_date) > last_closed else None,
+        timeline=timeline(backfill_spans.spans(ws, backfill_id), zone_of(request, spec)),
+        mended=backfill_spans.mended(ws, backfill_id) if progress.failed else set(),
+        points=backfill_status.points(ws, backfill_id, only=only, limit=ROWS, offset=pages.rows.start),
+        pages=pages,
+        only=only,
+    )
+
+
+@router.get("/backfills/{backfill_id}/{verb}")
+def dialog(request: Request, ws: Ws, backfill_id: BackfillId, verb: Literal["cap", "cancel", "retry"]) -> Response:
+    return render(request, f"dialogs/{verb}.html", progress=backfill_status.describe(ws, backfill_id))
+
+
+@router.post("/backfills/{backfill_id}/cap")
+def change_cap(
+    ws: Ws,
+    request: Request,
+    backfill_id: BackfillId,
+    max_active_runs: Annotated[int, Form()],
+    max_rate: Text = "",
+    max_rate_was: Text = "",
+) -> Json:
+    rate = None if max_rate == max_rate_was else max_rate.strip() or "none"
+    backfills.update(ws, backfill_id, max_active_runs=max_active_runs, max_rate=rate)
+    return done(request, f"Up to {max_active_runs} run(s) may now be in flight.")
+
+
+@router.post("/backfills/{backfill_id}/cancel")
+def cancel(request: Request, ws: Ws, backfill_id: BackfillId, kill: Flag = False) -> Json:
+    backfills.cancel(ws, backfill_id, kill=kill)
+    return done(request)
+
+
+@router.post("/backfills/{backfill_id}/{verb}")
+def steer(request: Request, ws: Ws, backfill_id: BackfillId, verb: Literal["pause", "unpause", "retry"]) -> Json:
+    if verb == "retry":
+        backfills.retry(ws, backfill_id)
+    else:
+        (backfills.pause if verb == "pause" else backfills.unpause)(ws, backfill_id)
+    return done(request)

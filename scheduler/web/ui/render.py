@@ -1,0 +1,115 @@
+"""Renders the templates. Every value is escaped, and every time is labelled with its zone."""
+
+import json
+import secrets
+from contextlib import suppress
+from datetime import UTC, datetime, tzinfo
+from functools import partial
+from typing import Annotated, Any, NamedTuple
+
+import jinja2
+import pendulum
+from fastapi import Form, Query, Request
+from fastapi.responses import HTMLResponse
+from markupsafe import Markup
+
+from scheduler.actions import upkeep
+from scheduler.actions.workspace import Workspace
+from scheduler.model import links
+from scheduler.model.limits import LARGEST_NUMBER
+from scheduler.model.messages import Message, RunName
+from scheduler.model.records import Run
+from scheduler.model.spec import DagSpec, Json
+from scheduler.web.ui import terminal
+from scheduler.web.ui.words import as_html, as_text, query, when
+from scheduler.wording import backfills, figures, waits
+from scheduler.wording.schedules import schedule_words
+
+ROWS = 100  # on a page of DAGs, points or tasks
+_ZONE_COOKIE = "minisched-zone"  # the page's script sets it: to "dag", or to a zone's name
+PageNumber = Annotated[int, Query(ge=1, le=LARGEST_NUMBER // ROWS)]
+Text = Annotated[str, Form()]
+Flag = Annotated[bool, Form()]
+
+
+class Pages(NamedTuple):
+    current: int
+    last: int
+
+    @classmethod
+    def of(cls, total: int, wanted: int) -> "Pages":
+        """A page past the end is the last one."""
+        last = max(1, -(-total // ROWS))
+        return cls(min(wanted, last), last)
+
+    @property
+    def rows(self) -> slice:
+        return slice((self.current - 1) * ROWS, self.current * ROWS)
+
+
+def zone_of(request: Request, spec: DagSpec | None = None) -> tzinfo:
+    """Return the zone that the person has chosen to see a DAG's times in."""
+    chosen = request.cookies.get(_ZONE_COOKIE, "UTC")
+    if chosen == "dag":
+        return pendulum.timezone(spec.schedule.zone) if spec else UTC
+    with suppress(ValueError, OSError):
+        return pendulum.timezone(chosen)
+    return UTC
+
+
+def url_of(run: Run) -> str:
+    return links.run_url(run.dag_id, run.run_id, run.logical_date)
+
+
+def took(start: datetime | None, end: datetime | None, now: datetime | None = None) -> str:
+    if not (start and (until := end or now)):
+        return ""
+    return length(max((until - start).total_seconds(), 0), exactly=bool(end))
+
+
+def length(seconds: float, *, exactly: bool = True) -> str:
+    return f"{seconds:.2g}s" if 0.01 <= seconds < 9.5 and exactly else figures.duration(seconds) or ""
+
+
+@jinja2.pass_context
+def _prose(context: jinja2.runtime.Context, message: Message) -> Markup:
+    return as_html(message, context["zone"], can_change=context["can_change"])
+
+
+_pages = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False
+)
+_pages.filters |= {"when": when, "prose": _prose, "literal": as_html, "text": as_text, "plain": terminal.plain}
+_pages.filters |= {"about": figures.about, "length_of": length, "in_words": schedule_words, "url": url_of}
+_pages.filters |= {"warning": waits.warning, "reason": backfills.reason, "rate": backfills.rate}
+_pages.filters |= {"number": "{:,}".format, "json": partial(json.dumps, ensure_ascii=False, indent=2)}
+_pages.globals |= {"took": took, "query": query, "form_key": secrets.token_hex, "RunName": RunName}
+_pages.globals |= {name: getattr(links, name) for name in ("dag_url", "backfill_url", "run_url", "task_query")}
+
+
+def render(request: Request, template: str, spec: DagSpec | None = None, **values: Any) -> HTMLResponse:
+    """`spec` is the DAG that the page is about, if it is about one."""
+    holder = getattr(request.state, "holder", None)
+    shared = {
+        "spec": spec,
+        "zone": zone_of(request, spec),
+        "zone_of": partial(zone_of, request),
+        "zone_choice": request.cookies.get(_ZONE_COOKIE, "UTC"),
+        "can_change": bool(holder and not holder.read_only),
+        "notes": list(dict.fromkeys(getattr(request.state, "notes", ()))),
+        "here_with": lambda **changes: query(**{**request.query_params, **changes}),
+    }
+    return HTMLResponse(_pages.get_template(template).render(shared | values).encode(errors="backslashreplace"))
+
+
+def render_page(
+    request: Request, ws: Workspace, template: str, spec: DagSpec | None = None, **values: Any
+) -> HTMLResponse:
+    """Render a whole page, which keeps itself up to date."""
+    return render(request, template, spec, health=upkeep.status(ws), now=ws.now(), **values)
+
+
+def done(request: Request, *first: str) -> Json:
+    """Answer a form with what the action had to say."""
+    notes = [*((text,) for text in first), *dict.fromkeys(request.state.notes)]
+    return {"notes": list(map(as_text, notes)), "html": Markup("<br>").join(map(as_html, notes))}

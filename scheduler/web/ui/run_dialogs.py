@@ -1,0 +1,133 @@
+"""The dialogs of a run's page: clearing, marking, and a task's templates and XComs.
+
+One that changes something sends back what it showed as `seen`, and is refused if that no longer holds.
+"""
+
+import hashlib
+import json
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, Form, Request, Response
+
+from scheduler.actions import clearing, logs, marks, tasks, views
+from scheduler.actions.masking import masker
+from scheduler.actions.workspace import Workspace
+from scheduler.model.connections import secrets_in
+from scheduler.model.errors import Conflict, UserError
+from scheduler.model.instants import TypedDate
+from scheduler.model.records import UNMAPPED, Run, TaskInstance
+from scheduler.model.spec import Json
+from scheduler.model.states import TaskState
+from scheduler.web.common import MapIndex, Ws
+from scheduler.web.ui.render import Flag, Text, done, render
+
+router = APIRouter(prefix="/dags/{dag_id}/runs/{date}")
+
+_RENDER_SECONDS = 30
+_MOST_SHOWN = 20_000  # characters of one value
+FormIndex = Annotated[int, Form()]
+
+
+class _Clear:
+    def __init__(
+        self, ws: Ws, dag_id: str, date: str, task: Text = "", index: FormIndex = UNMAPPED, only_failed: Flag = False
+    ) -> None:
+        run = views.one_run(ws, dag_id, date)
+        self.request = clearing.Clearing(
+            dag_id=dag_id,
+            first=TypedDate(run.logical_date),
+            last=TypedDate(run.last_date),
+            run_id=run.run_id,
+            tasks=[(task, index)] if task else [],
+            downstream=True,
+            only_failed=only_failed,
+        )
+        self.planned = clearing.plan_clear(ws, self.request)
+        self.count = sum(each.instances for each in self.planned)
+        self.tasks = [view.task for view in clearing.instances(ws, self.planned)]
+        # A mapped task counts once, or else a busy one could never be cleared.
+        succeeded = sorted({one.task_id for one in self.tasks if one.state == TaskState.SUCCESS})
+        self.seen = hashlib.sha256(repr((run.clear_number, succeeded)).encode()).hexdigest()
+
+
+@router.get("/clear")
+def clear_dialog(
+    request: Request, ws: Ws, dag_id: str, date: str, task: str = "", index: MapIndex = UNMAPPED
+) -> Response:
+    run = views.one_run(ws, dag_id, date)
+    chosen = [view.task for view in views.tasks_of_run(ws, run) if not task or view.task.key == (task, index)]
+    has_failed = any(one.state == TaskState.FAILED for one in chosen)
+    return render(
+        request, "dialogs/clear.html", ws.dag(dag_id)[1], run=run, task=task, index=index, has_failed=has_failed
+    )
+
+
+@router.post("/clear/preview")
+def clear_preview(request: Request, plan: Annotated[_Clear, Depends()]) -> Response:
+    return render(request, "dialogs/clear_preview.html", plan=plan)
+
+
+@router.post("/clear")
+def clear(request: Request, ws: Ws, plan: Annotated[_Clear, Depends()], seen: Text = "") -> Json:
+    if seen and seen != plan.seen:
+        raise Conflict("The run has moved on since this was shown, so nothing was cleared. Look again.")
+    clearing.clear(ws, plan.request, plan.planned)
+    return done(request, f"{plan.count} task(s) cleared.")
+
+
+def _find(ws: Workspace, dag_id: str, date: str, task: str, index: int) -> tuple[Run, TaskInstance]:
+    return logs.find_task(ws, ws.dag(dag_id)[1], date, task, index)
+
+
+def _seen(task: TaskInstance) -> str:
+    return f"{task.state} {task.try_number}"
+
+
+@router.get("/mark")
+def mark_dialog(request: Request, ws: Ws, dag_id: str, date: str, task: str, index: MapIndex = UNMAPPED) -> Response:
+    run, found = _find(ws, dag_id, date, task, index)
+    return render(request, "dialogs/mark.html", run=run, task=found, seen=_seen(found))
+
+
+@router.post("/mark")
+def mark(
+    request: Request,
+    ws: Ws,
+    dag_id: str,
+    date: str,
+    task: Text,
+    state: Annotated[Literal["success", "failed"], Form()],
+    seen: Text,
+    index: FormIndex = UNMAPPED,
+    note: Text = "",
+) -> Json:
+    run, found = _find(ws, dag_id, date, task, index)
+    if seen != _seen(found):
+        now = f"{found.name} has moved on, and is now {found.state.replace('_', ' ')}"
+        raise Conflict(f"{now}, so it was not marked. Close this, and look again.")
+    marks.mark(ws, dag_id, task, run.run_id, TaskState(state), note, index)
+    return done(request, f"{found.name} is marked as {state}.")
+
+
+@router.get("/details")
+def details(request: Request, ws: Ws, dag_id: str, date: str, task: str, index: MapIndex = UNMAPPED) -> Response:
+    run, found = _find(ws, dag_id, date, task, index)
+    xcoms, rendered, refusal = tasks.xcoms_of(ws, found), {}, None
+    try:
+        rendered = tasks.render_task(ws, dag_id, task, run.run_id, index, _RENDER_SECONDS)
+    except UserError as error:
+        refusal = str(error)
+    mask = masker(ws, *secrets_in(xcoms), *secrets_in(rendered), *secrets_in(run.conf))
+
+    def shown(text: str) -> str:
+        text = mask(text)
+        return text if len(text) <= _MOST_SHOWN else f"{text[:_MOST_SHOWN]}… ({len(text):,} characters in all)"
+
+    return render(
+        request,
+        "dialogs/details.html",
+        task=found,
+        xcoms={key: shown(json.dumps(value, ensure_ascii=False, indent=2)) for key, value in xcoms.items()},
+        rendered={name: shown(text) for name, text in rendered.items()},
+        refusal=refusal and shown(refusal),
+    )

@@ -1,0 +1,64 @@
+"""A run's page."""
+
+from collections import defaultdict
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import RedirectResponse
+
+from scheduler.actions import upstream, views
+from scheduler.actions.why import why
+from scheduler.model import waits
+from scheduler.model.links import task_query
+from scheduler.model.records import UNMAPPED, TaskInstance
+from scheduler.web.common import MapIndex, Ws
+from scheduler.web.ui.render import ROWS, PageNumber, Pages, render_page, url_of
+from scheduler.wording.waits import describe
+
+router = APIRouter()
+
+_SHOWN_ELSEWHERE = waits.NoScheduler, waits.Running, waits.RunEnded
+
+
+@router.get("/dags/{dag_id}/runs/{date}")
+def run_page(
+    request: Request,
+    ws: Ws,
+    dag_id: str,
+    date: str,
+    page: PageNumber = 1,
+    task: str | None = None,
+    index: MapIndex | None = None,
+) -> Response:
+    """With a task, it is the page that holds that task."""
+    run = views.one_run(ws, dag_id, date)
+    found = views.tasks_of_run(ws, run)
+    places = (at for at, view in enumerate(found) if view.task.task_id == task and index in (None, view.task.map_index))
+    place = next(places, None) if task else None
+    pages = Pages.of(len(found), page if place is None else place // ROWS + 1)
+    copies: dict[str, list[TaskInstance]] = defaultdict(list)
+    for view in found:
+        if view.task.map_index != UNMAPPED:
+            copies[view.task.task_id].append(view.task)
+    answers = [answer for answer in why(ws, dag_id, run.run_id) if not isinstance(answer.cause, _SHOWN_ELSEWHERE)]
+    inputs, events = upstream.of_run(ws, run)
+    return render_page(
+        request,
+        ws,
+        "run.html",
+        ws.dag(dag_id)[1],
+        run=run,
+        tasks=found[pages.rows],
+        sought=None if place is None else found[place].task,
+        copies=copies,
+        waits=list(map(describe, answers)),
+        inputs=inputs,
+        events=events,
+        pages=pages,
+    )
+
+
+@router.get("/dags/{dag_id}/find")
+def find(ws: Ws, dag_id: str, run: str, task: str | None = None, index: MapIndex = UNMAPPED) -> Response:
+    """Lead to a run, or a task's log, by a run id that may not fit in a path."""
+    address = url_of(views.one_run(ws, dag_id, run))
+    return RedirectResponse(f"{address}/log{task_query(task, index)}" if task else address, 303)

@@ -1,0 +1,28 @@
+// The server renders everything. These modules keep a page fresh, send its forms, and let a range be picked.
+import "./forms.js";
+import "./grids.js";
+import { all, on, one } from "./dom.js";
+import { refresh } from "./fresh.js";
+
+on("change", "#zone", (_, { value }) => {
+  const zone = value === "browser" ? Intl.DateTimeFormat().resolvedOptions().timeZone : value;
+  document.cookie = `minisched-zone=${zone}; path=/; max-age=31536000; samesite=lax`;
+  refresh();
+});
+
+function filter(event, form) {
+  event.preventDefault();
+  history.replaceState(null, "", `?${new URLSearchParams([...new FormData(form)].filter(([, value]) => value))}`);
+  refresh();
+}
+on("input", "#filters", filter);
+on("submit", "#filters", filter);
+
+on("click", "[data-copy]", async (_, button) => {
+  getSelection().selectAllChildren(button.previousElementSibling);
+  await navigator.clipboard?.writeText(button.previousElementSibling.textContent); // there is none over plain HTTP
+  button.textContent = navigator.clipboard ? "Copied" : "Selected";
+});
+
+for (const box of all("[data-from-end]")) box.scrollLeft = box.scrollWidth;
+one("[data-tail]")?.scrollTo(0, 1e9);

@@ -1,0 +1,112 @@
+"""How the page says a message: fields have the labels of its forms, and remedies are links or buttons."""
+
+import re
+from datetime import UTC, datetime, tzinfo
+from urllib.parse import urlencode
+
+from markupsafe import Markup, escape
+
+from scheduler.model import messages as m
+from scheduler.model.links import backfill_url, dag_url, run_url
+
+_LABELS = {
+    m.Field.FROM_DATE: "From",
+    m.Field.TO_DATE: "To",
+    m.Field.END_DATE: "To",
+    m.Field.REPROCESS: "Reprocess behaviour",
+    m.Field.MAX_ACTIVE_RUNS: "Max active runs",
+    m.Field.MAX_FAILURES: "Pause after failures",
+    m.Field.MAX_RATE: "Max rate",
+    m.Field.RUN_BACKWARDS: "Run backwards",
+    m.Field.TASK_REGEX: "Tasks",
+    m.Field.UPSTREAM: "And upstream tasks",
+    m.Field.DOWNSTREAM: "And downstream tasks",
+    m.Field.MAP_INDEX: "index",
+    m.Field.CASCADE: "And everything downstream",
+    m.Field.FILL_UPSTREAM: "And missing upstream windows",
+    m.Field.WINDOWS_PER_RUN: "Windows per run",
+    m.Field.MARK_SUCCESS: "Mark as done",
+    m.Field.NOTE: "Note",
+}
+_CODE = re.compile(r"`([^`]+)`")
+_INSTANT = re.compile(r"(?<!\S)2\d\d\d-\d\d-\d\dT\d\d:\d\d:\d\d\+00:00")  # not one in a run's id, or in quotes
+
+
+def when(at: datetime | None, zone: tzinfo, *, seconds: bool = False) -> str:
+    if at is None:
+        return ""
+    at = at.astimezone(zone)
+    return f"{at:%Y-%m-%d %H:%M}{f':{at:%S}' if seconds or at.second else ''} {at:%Z}"
+
+
+def query(**given: object) -> str:
+    """Leave out what is none, false or empty."""
+    kept = {name: value for name, value in given.items() if value or (value == 0 and value is not False)}
+    return "?" + urlencode({k: v.isoformat() if isinstance(v, datetime) else v for k, v in kept.items()})
+
+
+def as_text(message: m.Message) -> str:
+    return _CODE.sub(r"\1", "".join(map(_text_of, message)))
+
+
+def as_html(message: m.Message, zone: tzinfo | None = None, *, can_change: bool = True) -> Markup:
+    """With a zone, instants are shown in it. Without, they stay as a field would take them."""
+    pieces = []
+    for part in message:
+        text = _text_of(part)
+        if zone:
+            text = _INSTANT.sub(lambda found: _said(found[0], zone), text)
+        if can_change and (address := _dialog(part)):
+            pieces.append(
+                Markup('<button type="button" class="link" data-dialog="{}">{}</button>').format(address, text)
+            )
+        elif address := _page(part):
+            pieces.append(Markup('<a href="{}">{}</a>').format(address, text))
+        else:
+            pieces.append(Markup(_CODE.sub(r"<code>\1</code>", str(escape(text)))))
+    return Markup().join(pieces)
+
+
+def _said(instant: str, zone: tzinfo) -> str:
+    try:
+        return when(datetime.fromisoformat(instant).astimezone(UTC), zone)
+    except ValueError:  # a task's own words may look like one
+        return instant
+
+
+def _text_of(part: m.Part) -> str:
+    if isinstance(part, m.Field):
+        return f"“{_LABELS[part]}”"
+    if isinstance(part, m.ChangeBackfill):
+        return f"change {_text_of(part.field)} of backfill {part.backfill_id}"
+    return str(part)
+
+
+def _dialog(part: m.Part) -> str | None:
+    match part:
+        case m.NewBackfill(dag_id, first, last, reprocess):
+            return f"{dag_url(dag_id)}/backfills{query(from_date=first, to_date=last, reprocess_behavior=reprocess)}"
+        case m.SteerDag(verb, dag_id):
+            return f"{dag_url(dag_id)}/{'runs' if verb == 'trigger' else 'schedule'}"
+        case m.SteerBackfill("retry" | "cancel" as verb, backfill_id):
+            return f"{backfill_url(backfill_id)}/{verb}"
+        case m.ChangeBackfill(backfill_id):
+            return f"{backfill_url(backfill_id)}/cap"
+    return None
+
+
+def _page(part: m.Part) -> str | None:
+    match part:
+        case m.SteerBackfill(_, backfill_id) | m.ChangeBackfill(backfill_id):
+            return backfill_url(backfill_id)
+        case m.ClearRun(dag_id, logical_date):
+            return run_url(dag_id, None, logical_date)
+        case m.RunName(dag_id, run_id):
+            return f"{dag_url(dag_id)}/find{query(run=run_id)}"
+        case m.SeeLog(dag_id, run_id, task_id, map_index):
+            return f"{dag_url(dag_id)}/find{query(run=run_id, task=task_id, index=map_index)}"
+        case m.SteerDag(_, dag_id) | m.NewBackfill(dag_id) | m.See(_, str(dag_id)):
+            return dag_url(dag_id)
+        case m.See("DAGs" | "import errors"):
+            return "/"
+    return None
