@@ -92,7 +92,11 @@ def broker(skip):
 def browser(skip):
     from playwright.sync_api import expect, sync_playwright
 
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+    if not (
+        program := next(
+            filter(None, map(shutil.which, ["chromium-headless-shell", "chromium", "chromium-browser"])), None
+        )
+    ):
         skip("The web page is not tested in a browser: chromium is not installed")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:

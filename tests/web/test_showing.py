@@ -53,6 +53,8 @@ def test_a_slow_reply_gets_a_notice_and_updates_go_on(sim, page, visit):
     page.route("**/dags/d", lambda route: route.continue_())
     expect(page.get_by_role("switch")).to_be_checked()
     expect(page.locator("#offline")).to_be_hidden()
+    for route in held:
+        route.abort()
 
 
 def test_each_try_has_its_own_state_and_a_log_is_followed_through_paging_and_rescheduling(sim, page, visit):
