@@ -48,6 +48,17 @@ def test_each_reader_runs_once_as_the_dry_run_says(diamond):
     assert diamond.backfills("w")[0]["id"] == diamond.runs("w")[0]["backfill_id"] == number
 
 
+def test_a_cascade_of_stale_windows_goes_on_below_a_fresh_range(diamond):
+    diamond.clear("2026-01-05", "2026-01-05", "a")
+    diamond.clear("2026-01-08", "2026-01-08", "a")
+    diamond.drain()
+    diamond.executor.started.clear()
+    diamond.backfill("2026-01-04", "2026-01-06", "a", reprocess=Reprocess.STALE, cascade=True)
+    diamond.drain()
+    assert sorted(diamond.started)[:2] == ["b 01-05", "c 01-05"]
+    assert (ran(diamond, "a"), stale(diamond, "b c")) == ([], ["b 01-08", "c 01-08"])
+
+
 def test_a_reader_starts_as_soon_as_its_own_inputs_are_done(diamond):
     restate(diamond, "01-05", "01-06")
     diamond.finish("a 01-06")
