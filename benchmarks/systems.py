@@ -167,6 +167,12 @@ class System(ABC):
         self.wait(f"{count} stamps of {dag_id}", lambda: len(self.stamps(dag_id)) >= count)
         return self.stamps(dag_id)
 
+    def wait_succeeded(self, dag_id: str, runs: int) -> None:
+        def succeeded() -> bool:
+            return [run["state"] for run in self.rows("dags", "list-runs", dag_id)] == ["success"] * runs
+
+        self.wait(f"exactly {runs} successful runs", succeeded)
+
     def wait_listed(self) -> None:
         wanted = {path.stem for path in self.dags.glob("*.py")}
         self.wait(f"{len(wanted)} DAGs", lambda: wanted <= {row["dag_id"] for row in self.rows("dags", "list")})

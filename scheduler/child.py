@@ -7,9 +7,8 @@ import signal
 import socket
 import sys
 import traceback
-from functools import cache
 from io import TextIOWrapper
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 from scheduler.compat import airflow
 from scheduler.model.project import Project
@@ -19,6 +18,7 @@ from scheduler.process.channel import Channel
 from scheduler.process.messages import ReadFile, RenderTask, RunAttempt, Supervise, TestTask, UseProject
 from scheduler.sdk import host
 from scheduler.task_runner import fresh_attempt, on_terminal, supervisor
+from scheduler.task_runner.stored_data import StoredDataClient
 
 
 def serve(control: socket.socket) -> None:
@@ -38,7 +38,6 @@ def serve(control: socket.socket) -> None:
         os.close(descriptors[0])
 
 
-@cache
 def connect(project: Project) -> host.Stored:
     from scheduler.actions.stored import StoredData  # It brings SQLAlchemy, which most children never need.
 
@@ -61,7 +60,8 @@ def _dispatch(channel: Channel) -> None:
         return  # The parent has gone.
     project = opening.project()
     host.project = project
-    host.connect = connect
+    client = cast(host.Stored, StoredDataClient(project, connect))
+    host.connect = lambda _: client
     job = channel.wait()
     match job:
         case ReadFile():

@@ -1,4 +1,4 @@
-"""Deadlines, alerts, the audit log, named tokens, and what the page needs."""
+"""Deadlines, alerts, the audit log, named tokens, import times, and what the page needs."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -11,6 +11,7 @@ Instant = sa.DateTime(timezone=True)
 
 
 def upgrade() -> None:
+    op.add_column("attempt", sa.Column("imports", sa.JSON))
     op.add_column("dag", sa.Column("deadline_cursor", Instant))
     op.add_column("dag_file", sa.Column("error_since", Instant))
     op.execute("UPDATE dag_file SET error_since = CURRENT_TIMESTAMP WHERE error IS NOT NULL")

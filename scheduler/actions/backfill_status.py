@@ -1,7 +1,8 @@
 """Looking at backfills: how far each has come, and what became of its points."""
 
+import json
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -14,15 +15,17 @@ from sqlalchemy import Connection
 from scheduler.actions.drafts import runs_at_once
 from scheduler.actions.workspace import Workspace
 from scheduler.model.messages import SeeLog
+from scheduler.model.project import SETTINGS_FILE
 from scheduler.model.records import Backfill
 from scheduler.model.states import BackfillState, PointOutcome, RunState, TaskState
 from scheduler.rules.backfill_plan import seconds_for, windows_ahead
 from scheduler.rules.cascade import whole
 from scheduler.rules.timetables.points import timetable
-from scheduler.store import backfills, dags, runs
+from scheduler.store import backfills, dags, runs, tasks
 
 _NAMED_IN_FLIGHT = 10
 _NAMED_WAITS = 3
+_SAMPLED_ATTEMPTS = 100
 
 
 @dataclass(kw_only=True)
@@ -208,6 +211,24 @@ def _marked_points(tx: Connection, backfill: Backfill, only: RunState | None) ->
     for stretch in backfills.points(tx, backfill, only):
         for date in islice(timetable(backfill.schedule).forward(stretch.logical_date), stretch.windows):
             yield PointStatus(backfill.dag_id, date, stretch.outcome, stretch.run_id, stretch.state)
+
+
+def note_slow_imports(ws: Workspace, backfill_id: int) -> None:
+    """Say so if a DAG's latest tasks in this backfill spent most of their time on imports that aren't preloaded."""
+    for part in parts_of(ws, backfill_id):
+        with ws.db.read() as tx:
+            attempts = tasks.latest_attempts(tx, part.main_id, part.dag_id, _SAMPLED_ATTEMPTS)
+        in_all = sum((one.end_date - one.start_date).total_seconds() for one in attempts if one.end_date)
+        seconds: defaultdict[str, float] = defaultdict(float)
+        for name, took in (pair for one in attempts for pair in (one.imports or {}).items()):
+            if name not in ws.project.settings.preload and not name.startswith("scheduler."):
+                seconds[name] += took
+        if 0 < in_all < 2 * sum(seconds.values()):
+            names = json.dumps([*ws.project.settings.preload, *sorted(seconds)])
+            ws.note(
+                f"The tasks of {part.dag_id} spend {min(sum(seconds.values()) / in_all, 1):.0%} of their time on "
+                f"imports. To pay for those once, put `preload = {names}` in {SETTINGS_FILE} and restart."
+            )
 
 
 def task_progress(ws: Workspace, backfill: Backfill) -> TaskProgress:

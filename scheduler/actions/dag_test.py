@@ -56,7 +56,7 @@ def _run_until_idle(stack: ExitStack, scratch: Workspace, log: Log) -> None:
     events, signals = stack.enter_context(closing(Events())), stack.enter_context(closing(Signals()))
     events.watch(signals, signals.take)
     launcher = stack.enter_context(closing(Launcher(scratch.project)))
-    executor = stack.enter_context(closing(LocalExecutor(scratch.project, launcher, events, lambda _: None)))
+    executor = stack.enter_context(closing(LocalExecutor(scratch.project, launcher, events, log, lambda _: None)))
     session = stack.enter_context(Session(scratch.db))
     engine = Engine(session, scratch.project.settings, executor, log, scope=Scope(heeds_edges=False))
     heeded = 0

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing, suppress
 
+from scheduler.actions.lookups import answering
 from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import Unavailable, UserError, extra
 from scheduler.model.log import Log
@@ -57,7 +58,8 @@ def prepare_scheduler(ws: Workspace, log: Log, *, wait: bool) -> bool:
 def run_scheduler(ws: Workspace, log: Log, timed: Callable[[float], None], *, until_idle: bool) -> None:
     from scheduler.daemon.service import Service
 
-    Service(ws.project, Database(ws.project, patience=_WRITE_PATIENCE), log, until_idle=until_idle).run(timed)
+    with answering(ws.project, ws.db) as project:
+        Service(project, Database(project, patience=_WRITE_PATIENCE), log, until_idle=until_idle).run(timed)
 
 
 def run_worker(ws: Workspace, log: Log, concurrency: int, queues: list[str]) -> None:
@@ -73,7 +75,8 @@ def run_worker(ws: Workspace, log: Log, concurrency: int, queues: list[str]) -> 
         log.error("worker_waiting", cause=cause)
 
     if wait_for_database(ws, on_wait) and _wait_for(lambda: broker.check(settings.broker_url), on_wait):
-        WorkerService(ws.project, ws.db, log, concurrency, queues).run()
+        with answering(ws.project, ws.db) as project:
+            WorkerService(project, ws.db, log, concurrency, queues).run()
 
 
 def follow_backfill(
@@ -82,4 +85,5 @@ def follow_backfill(
     """See `Foreground.follow`."""
     from scheduler.daemon.foreground import Foreground
 
-    return Foreground(ws.project, ws.db, backfill, log, ws.notify).follow(show, work=work, wind_up=wind_up)
+    with answering(ws.project, ws.db) as project:
+        return Foreground(project, ws.db, backfill, log, ws.notify).follow(show, work=work, wind_up=wind_up)

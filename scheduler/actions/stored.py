@@ -1,53 +1,26 @@
-"""The stored data that a DAG file or a task asks for, from its own process."""
+"""All the stored data that a DAG file or a task may ask for, over a connection of its own."""
 
-import functools
 import os
-import sys
-import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, replace
 from datetime import datetime
-from typing import Concatenate, ParamSpec, TypeVar
 
 from scheduler.actions import clearing
 from scheduler.actions import runs as run_actions
+from scheduler.actions.lookups import Lookups
 from scheduler.actions.secrets import SETTING
 from scheduler.actions.workspace import Actor, Workspace, check_conf
 from scheduler.model.assets import AssetEvent, AssetSpec, StoredAsset
-from scheduler.model.errors import Conflict, NotFound, Unavailable
-from scheduler.model.instants import TypedDate, Window
+from scheduler.model.errors import Conflict
+from scheduler.model.instants import TypedDate
 from scheduler.model.project import Project
-from scheduler.model.records import Read, Run, TaskKey
+from scheduler.model.records import Read, TaskKey
 from scheduler.model.spec import Json
 from scheduler.rules.lineage import window_at
-from scheduler.store import assets, backfills, dags, inputs, reads, runs, snapshots, tasks, xcoms
+from scheduler.store import assets, backfills, dags, inputs, reads, runs, snapshots, tasks
 from scheduler.store import windows as run_windows
 from scheduler.store.database import Database
 from scheduler.store.secrets import Kind, Secrets
-
-P = ParamSpec("P")
-T = TypeVar("T")
-
-
-def _patient(method: Callable[Concatenate["StoredData", P], T]) -> Callable[Concatenate["StoredData", P], T]:
-    """Wait out the database's trouble, and keep no connection: a supervisor forks, and tasks may run for hours."""
-
-    @functools.wraps(method)
-    def call(self: "StoredData", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        told = False
-        while True:
-            try:
-                return method(self, *args, **kwargs)
-            except Unavailable as error:
-                if not told:
-                    print(f"[minisched] {error} Waiting for it.", file=sys.stderr)
-                told = True
-            finally:
-                self.own.db.engine.dispose()
-                self.real.db.engine.dispose()
-            time.sleep(0.5)
-
-    return call
 
 
 def _as_task(ws: Workspace) -> Workspace:
@@ -55,21 +28,16 @@ def _as_task(ws: Workspace) -> Workspace:
     return replace(ws, actor=Actor(f"task {dag_id}.{task_id}".rstrip(".") if dag_id else "DAG file"))
 
 
-class StoredData:
+class StoredData(Lookups):
     def __init__(self, project: Project) -> None:
-        # They differ under `dags test`, whose runs are in a scratch database.
-        self.own = self.real = Workspace(project, Database(project), lambda _: None, reads_files=False)
-        if project.scratch:
-            self.real = replace(self.own, project=(real := replace(project, scratch=None)), db=Database(real))
+        def workspace(project: Project) -> Workspace:
+            # No connection is kept: a supervisor forks, and tasks may run for hours.
+            return Workspace(project, Database(project, keeps_connections=False), lambda _: None, reads_files=False)
 
-    @_patient
-    def secret(self, kind: Kind, name: str) -> Json | None:
-        if self.real.db.file and not self.real.db.file.exists():
-            return None  # `dags check` makes no database
-        with self.real.db.read() as tx:
-            return Secrets(self.real.project, tx, kind).get(name)
+        self.own = workspace(project)
+        self.real = workspace(replace(project, scratch=None)) if project.scratch else self.own
+        super().__init__(self.real.project, self.own.db, self.real.db)
 
-    @_patient
     def set_secret(self, kind: Kind, name: str, body: Json | None) -> None:
         with self.real.db.write() as tx:
             secrets = Secrets(self.real.project, tx, kind)
@@ -82,26 +50,6 @@ class StoredData:
         if changed:
             self.real.project.secrets_mark.touch()
 
-    @_patient
-    def xcoms(
-        self, dag_id: str, run: datetime | str, task_ids: Collection[str] | None, key: str, *, earlier: bool
-    ) -> list[tuple[str, int, str]]:
-        with self.own.db.read() as tx:
-            stored = runs.named(tx, dag_id, run) if isinstance(run, str) else runs.at(tx, dag_id, run)
-            if earlier:
-                until = run if isinstance(run, datetime) else stored and stored.logical_date
-                latest = until and xcoms.latest_run(tx, dag_id, until, task_ids, key)
-                return xcoms.find(tx, latest, task_ids, key) if latest else []
-            if not stored:
-                return []
-            found = xcoms.find(tx, stored.id, task_ids, key)
-            absent = set(task_ids or ()) - {task_id for task_id, _, _ in found}
-            for task_id in tasks.without_xcoms(tx, stored.id, absent) if absent else ():
-                lost = "was removed by `db clean`, or belongs to an earlier or an imported run"
-                raise NotFound(f"what task {task_id!r} returned {lost}. Clear that task too.")
-            return found
-
-    @_patient
     def task_ids(self, dag_id: str, group_id: str | None) -> list[str] | None:
         with self.real.db.read() as tx:
             if not (dag := dags.find(tx, dag_id)):
@@ -109,18 +57,11 @@ class StoredData:
             declared = dags.spec(tx, dag.spec_id).tasks.values()
         return [task.task_id for task in declared if group_id is None or task.is_in_group(group_id)]
 
-    @_patient
-    def previous_success(self, dag_id: str, before: datetime) -> Run | None:
-        with self.real.db.read() as tx:
-            return run_windows.previous_success(tx, dag_id, before)
-
-    @_patient
     def note_wait(self, dag_id: str, run_id: str, key: TaskKey, began: datetime, waits_for: str) -> None:
         with self.own.db.write() as tx:
             if run := runs.named(tx, dag_id, run_id):
                 tasks.set_waits_for(tx, run.id, key, began, waits_for)
 
-    @_patient
     def asset(self, spec: AssetSpec) -> StoredAsset | None:
         for ws in (self.own, self.real):
             with ws.db.read() as tx:
@@ -128,7 +69,6 @@ class StoredData:
                     return found
         return None
 
-    @_patient
     def asset_events(self, spec: AssetSpec) -> list[AssetEvent]:
         found = []
         for ws in [self.own] if self.own is self.real else [self.real, self.own]:
@@ -136,13 +76,11 @@ class StoredData:
                 found += assets.events_of(tx, spec)
         return found
 
-    @_patient
     def consumed_events(self, dag_id: str, run_id: str) -> list[AssetEvent]:
         with self.real.db.read() as tx:
             run = runs.named(tx, dag_id, run_id)
             return assets.consumed_by(tx, run) if run else []
 
-    @_patient
     def backfills_to_come(self, dag_id: str, dates: Collection[datetime], own: datetime | None) -> dict[datetime, int]:
         with self.own.db.read() as tx:
             plans = backfills.search(tx, dag_id, only_open=True)
@@ -156,7 +94,6 @@ class StoredData:
             planned = inputs.planned(tx, spec, plans, windows, history)
         return {date: plan.backfill.main_id for date, plan in planned.items()}
 
-    @_patient
     def note_reads(
         self, dag_id: str, run_id: str, key: TaskKey, try_number: int, seen: Mapping[Read, tuple[int, int] | None]
     ) -> None:
@@ -173,22 +110,13 @@ class StoredData:
                 ):
                     run_windows.make_stale(tx, dag_id, [read.logical_date])
 
-    @_patient
-    def windows(self, dag_id: str, run_id: str) -> list[Window]:
-        with self.real.db.read() as tx:
-            run = runs.named(tx, dag_id, run_id)
-            return [found.window for found in run_windows.of_run(tx, run)] if run else []
-
-    @_patient
     def is_paused(self, dag_id: str) -> bool:
         with self.real.db.read() as tx:
             return dags.get(tx, dag_id).is_paused
 
-    @_patient
     def has_scheduler(self) -> bool:
         return self.own is not self.real or self.real.scheduler_is_active()
 
-    @_patient
     def run(self, dag_id: str, name: datetime | str) -> Json | None:
         for ws in [self.own] if self.own is self.real else [self.own, self.real]:
             with ws.db.read() as tx:
@@ -196,7 +124,6 @@ class StoredData:
                     return asdict(run) | {"tasks": list(map(asdict, tasks.of_run(tx, run.id)))}
         return None
 
-    @_patient
     def trigger(self, dag_id: str, date: datetime | None, conf: Json | None, run_id: str | None, *, reset: bool) -> str:
         conf = None if conf is None else check_conf(conf)
         try:

@@ -1,5 +1,6 @@
 """`minisched backfill`."""
 
+import sys
 from itertools import groupby
 from operator import itemgetter
 from typing import TYPE_CHECKING, Annotated
@@ -188,6 +189,8 @@ def show_(backfill_id: BackfillId, output: Output = Format.TABLE) -> None:
         for _, (point, *_) in groupby(failed, itemgetter("dag_id", "run_id")):  # a range run is named once
             log = point["log_command"] or "(it never started)"
             print(f"{point['logical_date'].isoformat()}  task {point['failed_task']}  {log}")
+    sys.stdout.flush()
+    backfill_status.note_slow_imports(ws, backfill_id)
 
 
 @app.command()

@@ -35,6 +35,8 @@ class TroubleLog:
     def warning(self, event: str, **details: Any) -> None:
         if "task_id" in details:
             note(cell(f"Task {details['task_id']} of run {details['run_id']}: {details.get('reason') or event}"))
+        elif event == "preload_failed":
+            note(cell(f"Tasks go on without preloading {details['module']}: {details['reason']}"))
 
     def error(self, event: str, **details: Any) -> None:
         note(cell(f"{event}: {details.get('error') or repr(details.get('exc_info'))}"))

@@ -28,7 +28,7 @@ class Leadership:
         self.events = stack.enter_context(closing(Events()))
         launcher = stack.enter_context(closing(Launcher(project)))
         self.catalog = stack.enter_context(closing(Catalog(project, launcher, self.events)))
-        local = stack.enter_context(closing(LocalExecutor(project, launcher, self.events, self.catalog.suspect)))
+        local = stack.enter_context(closing(LocalExecutor(project, launcher, self.events, log, self.catalog.suspect)))
         self.executor: Executor = local
         if project.settings.executor == "celery":
             with extra("celery"):

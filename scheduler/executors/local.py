@@ -11,13 +11,14 @@ from collections.abc import Callable, Container
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from scheduler.model.log import Log
 from scheduler.model.project import Project
 from scheduler.model.workloads import Outcome, Result, Workload, timed_out
 from scheduler.process import claim, logs
 from scheduler.process.channel import Channel
 from scheduler.process.events import Events
 from scheduler.process.launcher import Launcher
-from scheduler.process.messages import Declined, Ended, Failed, FileLoaded, Offer, Started, Supervise
+from scheduler.process.messages import Declined, Ended, Failed, FileLoaded, Offer, Preloading, Started, Supervise
 from scheduler.process.tree import GRACE_SECONDS, Tree, has_exited
 
 _IDLE_SECONDS = 5  # until a supervisor with nothing to do is retired
@@ -31,9 +32,10 @@ class _Supervisor:
     channel: Channel
     load_deadline: float | None  # until it has loaded its file
     pid: int | None = None
+    preloading: str | None = None  # the module that it is importing
     tokens: set[str] = field(default_factory=set)
     idle_since: float = 0
-    error: str = "the process that was to start the task died"
+    error: str | None = None
 
 
 @dataclass
@@ -57,7 +59,7 @@ class LocalExecutor:
     workers = None
 
     def __init__(
-        self, project: Project, launcher: Launcher, events: Events, on_load_failure: Callable[[str], None]
+        self, project: Project, launcher: Launcher, events: Events, log: Log, on_load_failure: Callable[[str], None]
     ) -> None:
         """`on_load_failure` is given the path of each DAG file that failed to load."""
         self.host = f"{socket.gethostname()}:{project.home}"
@@ -65,7 +67,9 @@ class LocalExecutor:
         self._project = project
         self._launcher = launcher
         self._events = events
+        self._log = log
         self._on_load_failure = on_load_failure
+        self._preload = list(project.settings.preload)  # less those that have failed
         self._database_id = hashlib.sha256(project.settings.database_url.encode()).hexdigest()[:4]
         self._running: dict[str, _Attempt] = {}
         self._on_other_hosts: dict[str, _OnOtherHost] = {}
@@ -99,13 +103,15 @@ class LocalExecutor:
         self._events.send(supervisor.channel, Offer(token))
 
     def _start_supervisor(self, path: str) -> _Supervisor:
-        channel = self._launcher.start(Supervise(path, may_fork=self._launcher.forks))
-        load_deadline = time.monotonic() + self._project.settings.parse_timeout + _LOAD_MARGIN_SECONDS
-        supervisor = _Supervisor(path, channel, load_deadline)
+        channel = self._launcher.start(Supervise(path, self._launcher.forks, tuple(self._preload)))
+        supervisor = _Supervisor(path, channel, self._load_deadline())
         self._events.watch(channel, lambda: self._read_channel(supervisor))
         self._supervisors.add(supervisor)
         self._taking_work[path] = supervisor
         return supervisor
+
+    def _load_deadline(self) -> float:
+        return time.monotonic() + self._project.settings.parse_timeout + _LOAD_MARGIN_SECONDS
 
     def _read_channel(self, supervisor: _Supervisor) -> None:
         for message in supervisor.channel.receive():
@@ -120,17 +126,31 @@ class LocalExecutor:
                     self._offer(token, supervisor.path)
                 case Started(pid):
                     supervisor.pid = pid
+                case Preloading(module):
+                    supervisor.preloading, supervisor.load_deadline = module, self._load_deadline()
                 case FileLoaded():
-                    supervisor.load_deadline = None
+                    supervisor.preloading = supervisor.load_deadline = None
                 case Failed(error):
                     supervisor.error = error
         if supervisor.channel.ended:
-            self._drop(supervisor)
-            if supervisor.load_deadline is not None:
-                self._on_load_failure(supervisor.path)
+            self._after_end_of(supervisor)
+
+    def _after_end_of(self, supervisor: _Supervisor) -> None:
+        self._drop(supervisor)
+        if module := supervisor.preloading:
+            if module in self._preload:
+                self._preload.remove(module)
+                reason = supervisor.error or "importing it ended or hung the process"
+                fix = "tasks go on without it; install it or take it out of preload, and restart"
+                self._log.warning("preload_failed", module=module, reason=reason, fix=fix)
             for token in supervisor.tokens:
-                self._running[token].orphaned = True
-                self._inspect(token, supervisor.error)
+                self._offer(token, supervisor.path)
+            return
+        if supervisor.load_deadline is not None:
+            self._on_load_failure(supervisor.path)
+        for token in supervisor.tokens:
+            self._running[token].orphaned = True
+            self._inspect(token, supervisor.error or "the process that was to start the task died")
 
     def _retire(self, supervisor: _Supervisor) -> None:
         """Give a supervisor no more work. It ends once its attempts have."""

@@ -34,6 +34,7 @@ class Settings:
     reserved_live_slots: int = 8
     dags_are_paused_at_creation: bool = True
     parse_timeout: float = 30
+    preload: tuple[str, ...] = ()
     shutdown_grace: float = 30
     lost_host_wait: float = 300
     log_retention: float = 0  # days; 0 keeps logs for good
@@ -66,6 +67,7 @@ class Project:
     settings: Settings
     scratch: Path | None = None  # for `dags test`: runs and logs go here, and are thrown away
     spool: Path | None = None  # for a worker: its claims and logs, until the database has them
+    lookups: int | None = None  # the descriptor on which children can ask for stored data
 
     @cached_property
     def dags_folder(self) -> Path:

@@ -155,6 +155,7 @@ class Attempt:
     state: TaskState = TaskState.RUNNING
     reason: str | None = None
     stop: Stop | None = None  # asks the scheduler to stop it
+    imports: dict[str, float] | None = None  # the seconds of its slow imports, by module
 
 
 @dataclass(slots=True, kw_only=True)

@@ -75,6 +75,7 @@ class Outcome:
     timed_out: bool = False
     called_back: bool = False
     asset_updates: list[AssetUpdate] | None = None  # with none, a success updates the task's declared outlets
+    imports: dict[str, float] | None = None  # the seconds of its slow imports, by module
 
     @property
     def ends_try(self) -> bool:

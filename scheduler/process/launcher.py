@@ -42,6 +42,8 @@ def child_environment(project: Project) -> dict[str, str]:
 def spawn(project: Project, role: str, *descriptors: int, **options: Any) -> tuple[subprocess.Popen[bytes], Channel]:
     """Start a fresh interpreter at the entry point in `child.py`."""
     ours, theirs = socket.socketpair()
+    if project.lookups is not None:
+        descriptors += (project.lookups,)
     with theirs:
         process = subprocess.Popen(
             [*_ENTRY, role, str(theirs.fileno())],

@@ -3,7 +3,7 @@
 The parent opens with `UseProject` and one job. The child answers as follows, or with `Failed` in place of its result.
 
     ReadFile     Started, FileRead
-    Supervise    Started, FileLoaded, and then Ended or Declined for each Offer
+    Supervise    Started, Preloading for each module, FileLoaded, and then Ended or Declined for each Offer
     RunAttempt   nothing: the outcome goes into the claim
     TestTask     TaskTested
     RenderTask   TaskRendered
@@ -30,17 +30,18 @@ class UseProject:
     home: str
     scratch: str | None = None
     spool: str | None = None
+    lookups: int | None = None
 
     @classmethod
     def of(cls, project: Project) -> Self:
         scratch = str(project.scratch) if project.scratch else None
         spool = str(project.spool) if project.spool else None
-        return cls(project.settings, str(project.home), scratch, spool)
+        return cls(project.settings, str(project.home), scratch, spool, project.lookups)
 
     def project(self) -> Project:
         scratch = Path(self.scratch) if self.scratch else None
         spool = Path(self.spool) if self.spool else None
-        return Project(Path(self.home), self.settings, scratch, spool)
+        return Project(Path(self.home), self.settings, scratch, spool, self.lookups)
 
 
 @dataclass
@@ -53,6 +54,7 @@ class ReadFile:
 class Supervise:
     path: str
     may_fork: bool
+    preload: tuple[str, ...] = ()
 
 
 @dataclass
@@ -111,6 +113,13 @@ class FileRead:
 
 
 @dataclass
+class Preloading:
+    """If the supervisor now fails or dies, it is this module's fault and not the file's."""
+
+    module: str
+
+
+@dataclass
 class FileLoaded:
     """The supervisor has loaded its file, so `parse_timeout` no longer applies to it."""
 
@@ -147,7 +156,7 @@ class Unreadable:
 
 
 Job = ReadFile | Supervise | RunAttempt | TestTask | RenderTask
-Answer = Started | Failed | FileRead | FileLoaded | Ended | Declined | TaskTested | TaskRendered
+Answer = Started | Failed | FileRead | Preloading | FileLoaded | Ended | Declined | TaskTested | TaskRendered
 Message = UseProject | Job | Offer | Answer | Unreadable
 
 _KINDS: dict[str, type[Message]] = {kind.__name__: kind for kind in get_args(Message)}

@@ -21,9 +21,24 @@ class Stored(Protocol):
     def set_secret(self, kind: Kind, name: str, body: Json | None) -> None: ...
 
     def xcoms(
-        self, dag_id: str, run: datetime | str, task_ids: Collection[str] | None, key: str, *, earlier: bool
+        self,
+        dag_id: str,
+        run: datetime | str,
+        task_ids: Collection[str] | None,
+        key: str,
+        *,
+        earlier: bool,
+        map_index: int | None = None,
     ) -> list[tuple[str, int, str]]:
         """Return task id, map index and JSON text, oldest first. The run is named by its logical date or its id."""
+
+    def xcom_item(
+        self, dag_id: str, run: datetime, task_id: str, key: str, position: int, *, mapped: bool
+    ) -> tuple[int, str] | None:
+        """Return the length of a task's list and one item as JSON text, or none unless it is a list with items.
+
+        The list of a `mapped` task has the values of its copies. `position` is taken modulo the length.
+        """
 
     def task_ids(self, dag_id: str, group_id: str | None) -> list[str] | None:
         """Return a DAG's tasks, or those of one of its groups; none if there is no such DAG."""

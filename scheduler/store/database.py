@@ -59,7 +59,7 @@ _LASTING = re.compile(
 
 
 class Database:
-    def __init__(self, project: Project, *, patience: float = 30) -> None:
+    def __init__(self, project: Project, *, patience: float = 30, keeps_connections: bool = True) -> None:
         """`patience` is how many seconds a writer waits for its turn."""
         self.url = parse_url(project)
         self.file = Path(self.url.database or "") if self.url.drivername == "sqlite" else None
@@ -76,6 +76,7 @@ class Database:
                 hide_parameters=True,
                 isolation_level=None if self.file else "READ COMMITTED",
                 pool_pre_ping=not self.file,
+                poolclass=sa.QueuePool if keeps_connections else sa.NullPool,
             )
         except sa.exc.ArgumentError:
             raise UserError("database_url must give each host one port, which is a number.") from None

@@ -37,6 +37,20 @@ def named(tx: sa.Connection, dag_id: str, run_id: str) -> Run | None:
     return _first(tx, _OF_DAG.where(_c.run_id == run_id), dag_id=dag_id)
 
 
+_window = t.run_window.c
+_NUMBER_BY_ID = sa.select(_c.id).where(_c.dag_id == sa.bindparam("dag_id"), _c.run_id == sa.bindparam("name"))
+_NUMBER_BY_DATE = sa.select(_window.run).where(
+    _window.dag_id == sa.bindparam("dag_id"), _window.logical_date == sa.bindparam("name")
+)
+
+
+def number_of(tx: sa.Connection, dag_id: str, name: datetime | str) -> int | None:
+    """Return the `id` of the run with this logical date or `run_id`."""
+    query = _NUMBER_BY_ID if isinstance(name, str) else _NUMBER_BY_DATE
+    found: int | None = tx.scalar(query, {"dag_id": dag_id, "name": name})
+    return found
+
+
 def _queue(dag_id: str, paced_by: int | None) -> sa.Select[Any]:
     return t.run.select().where(_c.state == RunState.QUEUED, _c.dag_id == dag_id, _c.paced_by == paced_by)
 

@@ -225,6 +225,7 @@ attempt = sa.Table(
     _needed("state", Word(TaskState)),
     sa.Column("reason", Text),
     sa.Column("stop", Word(Stop)),
+    sa.Column("imports", Json),
 )
 
 xcom = sa.Table(

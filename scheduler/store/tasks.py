@@ -83,13 +83,15 @@ def restored(tx: sa.Connection, run: Run) -> list[TaskInstance]:
     return rows
 
 
-def without_xcoms(tx: sa.Connection, run: int, task_ids: Collection[str]) -> list[str]:
+def without_xcoms(tx: sa.Connection, run: int, task_ids: Collection[str], map_index: int | None) -> list[str]:
     """Return those of the tasks that `restored` put back, that were kept from an earlier run, or were imported."""
     has_run_here = sa.exists().where(t.attempt.c.run == run, t.attempt.c.task_id == _c.task_id)
     done_elsewhere = _c.end_date.is_(None) | (
         (_c.tries_before > 0) & (_c.tries_before == _c.try_number) & ~has_run_here
     )
-    chosen = _c.run == run, _c.task_id.in_(task_ids), _c.state == TaskState.SUCCESS
+    chosen = [_c.run == run, _c.task_id.in_(task_ids), _c.state == TaskState.SUCCESS]
+    if map_index not in (None, UNMAPPED):
+        chosen.append(_c.map_index.in_([UNMAPPED, map_index]))
     return sorted(tx.scalars(sa.select(_c.task_id).where(*chosen, done_elsewhere)))
 
 
@@ -161,13 +163,23 @@ def close_attempts(tx: sa.Connection, ended: Collection[Attempt]) -> None:
     for attempt in ended:
         address = _address(attempt, [*_ATTEMPT_KEY, "token"])
         if attempt.end_date:
-            closed.append(address | {"state": attempt.state, "end_date": attempt.end_date, "reason": attempt.reason})
+            closed.append(
+                address | {name: getattr(attempt, name) for name in ("state", "end_date", "reason", "imports")}
+            )
         else:
             void.append(address)
     if closed:
         t.expect(tx.execute(_UPDATE_ATTEMPT, closed), len(closed))
     if void:
         t.expect(tx.execute(_DELETE_ATTEMPT, void), len(void))
+
+
+def latest_attempts(tx: sa.Connection, backfill_id: int, dag_id: str, limit: int) -> list[Attempt]:
+    """Return ended attempts of the runs that a backfill made last."""
+    run, attempt = t.run.c, t.attempt.c
+    runs = sa.select(run.id).where(run.dag_id == dag_id, run.backfill_id == backfill_id).order_by(run.id.desc())
+    query = t.attempt.select().where(attempt.run.in_(runs.limit(limit)), attempt.end_date.is_not(None))
+    return t.records(Attempt, tx.execute(query.order_by(attempt.end_date.desc()).limit(limit)))
 
 
 def count_running(tx: sa.Connection) -> Counter[str]:

@@ -5,14 +5,20 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from scheduler.model.records import Attempt, TaskInstance
+from scheduler.model.records import UNMAPPED, Attempt, TaskInstance
 from scheduler.model.workloads import Outcome
 from scheduler.store import tables as t
 
 _c = t.xcom.c
 _INSERT = t.xcom.insert()
 _FORGET = t.xcom.delete().where(*(_c[name] == sa.bindparam(name) for name in ("run", "task_id", "map_index")))
-_DELETE = t.xcom.delete().where(*(column == sa.bindparam(column.name) for column in t.xcom.primary_key))
+_ONE = [column == sa.bindparam(column.name) for column in t.xcom.primary_key]
+_DELETE = t.xcom.delete().where(*_ONE)
+_VALUE = sa.select(_c.value).where(*_ONE)
+_PUSHED_AT = sa.select(_c.pushed_at).where(*_ONE)
+_OF_COPIES = [_c[name] == sa.bindparam(name) for name in ("run", "task_id", "key")]
+_COPIES = sa.select(sa.func.count(), sa.func.min(_c.map_index), sa.func.max(_c.map_index)).where(*_OF_COPIES)
+_NTH_INDEX = sa.select(_c.map_index).where(*_OF_COPIES).order_by(_c.map_index).limit(1).offset(sa.bindparam("position"))
 
 
 def store(tx: sa.Connection, pushed: Iterable[tuple[Attempt, Outcome]], now: datetime) -> None:
@@ -31,10 +37,42 @@ def forget(tx: sa.Connection, tasks: Collection[TaskInstance]) -> None:
         tx.execute(_FORGET, [{"run": task.run, "task_id": task.task_id, "map_index": task.map_index} for task in tasks])
 
 
-def find(tx: sa.Connection, run: int, task_ids: Collection[str] | None, key: str) -> list[tuple[str, int, str]]:
-    """Return task id, map index and value, oldest first."""
-    query = sa.select(_c.task_id, _c.map_index, _c.value).where(_c.run == run, *_wanted(task_ids, key))
-    return list(map(tuple, tx.execute(query.order_by(_c.pushed_at))))
+def find(
+    tx: sa.Connection,
+    run: int,
+    task_ids: Collection[str] | None,
+    key: str,
+    map_index: int | None = None,
+    most_bytes: int | None = None,
+) -> list[tuple[str, int, str]]:
+    """Return task id, map index and value, oldest first. Raise `OverflowError` if that is over `most_bytes`."""
+    if task_ids and len(task_ids) == 1 and map_index is not None:  # the usual case, which is one row at most
+        (task_id,) = task_ids
+        value = tx.scalar(_VALUE, {"run": run, "task_id": task_id, "map_index": map_index, "key": key})
+        return [] if value is None else [(task_id, map_index, value)]
+    wanted = [_c.run == run, *_wanted(task_ids, key), *([] if map_index is None else [_c.map_index == map_index])]
+    if most_bytes and (tx.scalar(sa.select(sa.func.sum(sa.func.length(_c.value))).where(*wanted)) or 0) > most_bytes:
+        raise OverflowError
+    query = sa.select(_c.task_id, _c.map_index, _c.value).where(*wanted).order_by(_c.pushed_at)
+    return list(map(tuple, tx.execute(query)))
+
+
+def pushed_at(tx: sa.Connection, run: int, task_id: str, key: str) -> datetime | None:
+    found: datetime | None = tx.scalar(_PUSHED_AT, {"run": run, "task_id": task_id, "map_index": UNMAPPED, "key": key})
+    return found
+
+
+def of_nth_copy(tx: sa.Connection, run: int, task_id: str, key: str, position: int) -> tuple[int, str] | None:
+    """Return how many copies of a mapped task have this XCom, and one's value. `position` counts round and round."""
+    names = {"run": run, "task_id": task_id, "key": key}
+    count, first, last = tx.execute(_COPIES, names).one()
+    if not count or first == UNMAPPED:
+        return None
+    position %= count
+    has_gaps = last >= count
+    map_index = tx.scalar(_NTH_INDEX, names | {"position": position}) if has_gaps else position
+    value = tx.scalar(_VALUE, names | {"map_index": map_index})
+    return None if value is None else (count, value)
 
 
 def of_task(tx: sa.Connection, task: TaskInstance) -> dict[str, str]:

@@ -16,6 +16,7 @@ from scheduler.sdk.execution.context import environment, make_context
 from scheduler.task_runner import task_log
 from scheduler.task_runner.callbacks import event_after, run_callback_workload, run_callbacks
 from scheduler.task_runner.endings import execute_to_outcome
+from scheduler.task_runner.import_times import timing_imports
 
 _REASON_LENGTH = 300  # The rest is in the log.
 
@@ -52,7 +53,10 @@ def run_attempt(
     if workload.event:
         outcome = run_callback_workload(workload, context)
     else:
-        outcome = execute_to_outcome(workload, context, deadline)
+        with timing_imports() as imports:
+            outcome = execute_to_outcome(workload, context, deadline)
+        if imports:
+            outcome = replace(outcome, imports=imports)
     if os.getpid() != pid:
         os._exit(0)  # The task forked, and this is the copy.
     task_log.flush()

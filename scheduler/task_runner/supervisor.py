@@ -33,7 +33,7 @@ from scheduler.process.tree import Tree
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.execution.templates import precompile
 from scheduler.sdk.operators.bash import describe_exit
-from scheduler.task_runner import fork_safety, fresh_attempt, shell_runner
+from scheduler.task_runner import fork_safety, fresh_attempt, preloading, shell_runner
 from scheduler.task_runner.attempt import run_attempt
 from scheduler.task_runner.plain_shell import is_plain_shell
 from scheduler.task_runner.task_log import closing_line
@@ -76,10 +76,12 @@ def supervise(project: Project, channel: Channel, job: Supervise) -> None:
     descriptors_before = fork_safety.count_descriptors()
     loader = Loader.reporting_to(channel, project, job.path)
     dags = loader.load()
+    can_fork = job.may_fork and fork_safety.safe_to_fork(descriptors_before)
+    if can_fork and job.preload and preloading.runs_python(dags.values()):
+        preloading.preload(job.preload, loader, channel)
     with suppress(OSError, ValueError):
         sys.stdout.flush()  # Otherwise half a line from the file would open every task's log.
     channel.send(FileLoaded())
-    can_fork = job.may_fork and fork_safety.safe_to_fork(descriptors_before)
     Supervisor(project, channel, LoadedFile(dags, loader.files.fingerprints, began_at, can_fork)).run()
     background.exit_with_group()
 

@@ -67,6 +67,7 @@ def _record(tick: Tick, dag_state: DagState, attempt: Attempt, outcome: Outcome)
     else:
         attempt.state = outcome.state
         attempt.reason = outcome.reason
+        attempt.imports = outcome.imports
         attempt.end_date = outcome.ended_at or tick.now
         seconds = round((attempt.end_date - attempt.start_date).total_seconds(), 3)
         level: Level = "warning" if attempt.state == TaskState.FAILED else "info"

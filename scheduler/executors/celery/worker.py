@@ -76,7 +76,9 @@ class WorkerService:
             events.watch(self._signals, self._signals.take)
             events.watch(self._wakeup_reader, lambda: self._wakeup_reader.recv(4096))
             launcher = stack.enter_context(closing(Launcher(self._project)))
-            executor = stack.enter_context(closing(LocalExecutor(self._project, launcher, events, lambda _: None)))
+            executor = stack.enter_context(
+                closing(LocalExecutor(self._project, launcher, events, self._log, lambda _: None))
+            )
             self._attempts = Attempts(self._project, self._me, executor, self._log)
             self._loop(events, executor)
         self._log.info("worker_stopped")

@@ -46,7 +46,9 @@ class Expansion:
         return [value for value in self._inputs.values() if not isinstance(value, RuntimeValue)]
 
     def _lists(self, context: Context) -> dict[str, Sequence[Any]]:
-        found = {name: v.resolve(context) if isinstance(v, RuntimeValue) else v for name, v in self._inputs.items()}
+        found = {
+            name: v.resolve_list(context) if isinstance(v, RuntimeValue) else v for name, v in self._inputs.items()
+        }
         if any(value is None for value in found.values()):
             raise FailTask(
                 "what it is mapped over is None, or was never returned. For no copies, return an empty list."

@@ -1,14 +1,17 @@
 """Values that are known only when a task runs: other tasks' outputs, and what is made of them."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 from scheduler.model.errors import Invalid
 from scheduler.model.records import UNMAPPED
+from scheduler.sdk.arguments import in_utc
 from scheduler.sdk.definitions.edges import Node
 from scheduler.sdk.exceptions import FailTask
 from scheduler.sdk.execution.context import Context
+from scheduler.sdk.execution.instances import pulled
 from scheduler.sdk.execution.rendering import Resolvable
 from scheduler.sdk.execution.xcom import RETURN_VALUE
 
@@ -31,8 +34,12 @@ class RuntimeValue(Node, Resolvable, _FitsAnyType):  # type: ignore[misc]
     def __iter__(self) -> NoReturn:
         raise Invalid("A task's output has no items until the task has run. Loop over it in a task, or use .expand().")
 
+    def resolve_list(self, context: Context) -> Any:
+        """Return the value for a copy of a mapped task, which looks at only one item of it."""
+        return self.resolve(context)
+
     def map(self, function: Callable[[Any], Any]) -> "RuntimeValue":
-        return _Derived(lambda items: _Mapped(function, items_of(items)), self)
+        return _Derived(lambda items: _Mapped(function, items_of(items)), self, is_lazy=True)
 
     def zip(self, *others: "RuntimeValue", fillvalue: Any = _NONE) -> "RuntimeValue":
         if fillvalue is _NONE:
@@ -98,6 +105,13 @@ class XComArg(RuntimeValue):
             )
         return None if value is _NONE else value
 
+    def resolve_list(self, context: Context) -> Any:
+        ti, source = context["ti"], self.operator
+        place = ti.dag_id, in_utc(ti.logical_date), source.task_id, self.key
+        fetch = partial(ti.dag_run.stored().xcom_item, *place, mapped=bool(source.mapped_over))
+        found = fetch(ti.map_index)
+        return _StoredItems(fetch, ti.map_index, *found) if found else self.resolve(context)
+
     def as_setup(self) -> Self:
         self.operator.as_setup()
         return self
@@ -114,8 +128,9 @@ class XComArg(RuntimeValue):
 
 
 class _Derived(RuntimeValue):
-    def __init__(self, function: Callable[..., Any], *parts: RuntimeValue) -> None:
+    def __init__(self, function: Callable[..., Any], *parts: RuntimeValue, is_lazy: bool = False) -> None:
         self._function = function
+        self._is_lazy = is_lazy  # it takes an item of its parts only when one of its own is taken
         self.parts = parts
 
     @property
@@ -124,6 +139,11 @@ class _Derived(RuntimeValue):
 
     def resolve(self, context: Context) -> Any:
         return self._function(*(part.resolve(context) for part in self.parts))
+
+    def resolve_list(self, context: Context) -> Any:
+        if not self._is_lazy:
+            return self.resolve(context)
+        return self._function(*(part.resolve_list(context) for part in self.parts))
 
 
 def parts_of(value: RuntimeValue) -> Iterator[RuntimeValue]:
@@ -146,6 +166,26 @@ class _Mapped(Sequence[Any]):
 
     def __getitem__(self, index: Any) -> Any:
         return self._function(self._items[index])
+
+
+class _StoredItems(Sequence[Any]):
+    """A task's list, fetched an item at a time. The item that is most likely wanted came with its length."""
+
+    def __init__(self, fetch: Callable[[int], tuple[int, str] | None], position: int, length: int, text: str) -> None:
+        self._fetch = fetch
+        self._length = length
+        self._known = {position % length: text}
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __getitem__(self, index: Any) -> Any:
+        if not 0 <= index < self._length:
+            raise IndexError(index)
+        length, text = (self._length, self._known[index]) if index in self._known else self._fetch(index) or (0, "")
+        if length != self._length:
+            raise FailTask("what it is mapped over changed as it was read. Clear the whole task, to expand it anew.")
+        return pulled(text)
 
 
 def items_of(value: Any) -> Sequence[Any]:

@@ -187,7 +187,9 @@ class TaskInstance:
         """Return one task's value, or a list for several tasks or a mapped one. With no task, return the latest."""
         names = _as_list(task_ids)
         run = run_id or arguments.in_utc(self.logical_date)
-        rows = self.dag_run.stored().xcoms(dag_id or self.dag_id, run, names, key, earlier=include_prior_dates)
+        only = map_indexes if isinstance(map_indexes, int) else None
+        stored = self.dag_run.stored()
+        rows = stored.xcoms(dag_id or self.dag_id, run, names, key, earlier=include_prior_dates, map_index=only)
         in_this_run = dag_id in (None, self.dag_id) and run_id in (None, self.run_id)
         if key in self.pushed and in_this_run and self.task_id in (names or [self.task_id]):
             rows.append((self.task_id, self.map_index, self.pushed[key]))

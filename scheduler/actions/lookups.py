@@ -1,0 +1,106 @@
+"""The small reads that tasks make most. A scheduler or a worker makes them for its children."""
+
+import json
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from scheduler.model.errors import NotFound
+from scheduler.model.instants import Window
+from scheduler.model.limits import XCOM_BYTES
+from scheduler.model.project import Project
+from scheduler.model.records import UNMAPPED, Run
+from scheduler.model.spec import Json
+from scheduler.process import lookups
+from scheduler.store import runs, tasks, xcoms
+from scheduler.store import windows as run_windows
+from scheduler.store.database import Database
+
+if TYPE_CHECKING:
+    from scheduler.store.secrets import Kind
+
+_LISTS_KEPT = 8
+
+
+class Lookups:
+    """`sdk.host.Stored` says what each method does. None of them writes, so a child may safely ask twice."""
+
+    def __init__(self, project: Project, own: Database, real: Database, most_bytes: int | None = None) -> None:
+        """The databases differ under `dags test`, whose `own` runs are in a scratch one."""
+        self._project, self._own, self._real, self._most_bytes = project, own, real, most_bytes
+
+    def secret(self, kind: "Kind", name: str) -> Json | None:
+        from scheduler.store.secrets import Secrets  # it brings cryptography
+
+        if self._real.file and not self._real.file.exists():
+            return None  # `dags check` makes no database
+        with self._real.read() as tx:
+            return Secrets(self._project, tx, kind).get(name)
+
+    def xcoms(
+        self,
+        dag_id: str,
+        run: datetime | str,
+        task_ids: Collection[str] | None,
+        key: str,
+        *,
+        earlier: bool,
+        map_index: int | None = None,
+    ) -> list[tuple[str, int, str]]:
+        with self._own.read() as tx:
+            if earlier:
+                until = run if isinstance(run, datetime) else getattr(runs.named(tx, dag_id, run), "logical_date", None)
+                number = until and xcoms.latest_run(tx, dag_id, until, task_ids, key)
+            else:
+                number = runs.number_of(tx, dag_id, run)
+            if not number:
+                return []
+            found = xcoms.find(tx, number, task_ids, key, map_index, self._most_bytes)
+            absent = set(task_ids or ()) - {task_id for task_id, _, _ in found}
+            for task_id in tasks.without_xcoms(tx, number, absent, map_index) if absent and not earlier else ():
+                lost = "was removed by `db clean`, or belongs to an earlier or an imported run"
+                raise NotFound(f"what task {task_id!r} returned {lost}. Clear that task too.")
+            return found
+
+    def xcom_item(
+        self, dag_id: str, run: datetime, task_id: str, key: str, position: int, *, mapped: bool
+    ) -> tuple[int, str] | None:
+        with self._own.read() as tx:
+            if not (number := runs.number_of(tx, dag_id, run)):
+                return None
+            if mapped:
+                return xcoms.of_nth_copy(tx, number, task_id, key, position)
+            pushed_at = xcoms.pushed_at(tx, number, task_id, key)
+        items = self._items(number, task_id, key, pushed_at) if pushed_at else None
+        return (len(items), items[position % len(items)]) if items else None
+
+    @lru_cache(_LISTS_KEPT)  # noqa: B019
+    def _items(self, run: int, task_id: str, key: str, _pushed_at: datetime) -> list[str]:
+        """Split a list once for all the copies. A list that is pushed anew is another entry of the cache."""
+        with self._own.read() as tx:
+            lists = [text for _, _, text in xcoms.find(tx, run, [task_id], key, UNMAPPED) if text.startswith("[")]
+        return [json.dumps(item) for text in lists for item in json.loads(text)]
+
+    def previous_success(self, dag_id: str, before: datetime) -> Run | None:
+        with self._real.read() as tx:
+            return run_windows.previous_success(tx, dag_id, before)
+
+    def windows(self, dag_id: str, run_id: str) -> list[Window]:
+        with self._real.read() as tx:
+            run = runs.named(tx, dag_id, run_id)
+            return [found.window for found in run_windows.of_run(tx, run)] if run else []
+
+
+@contextmanager
+def answering(project: Project, db: Database) -> Iterator[Project]:
+    """Yield the project as children are to have it, so that they ask this process."""
+    reader = Lookups(project, db, db, XCOM_BYTES)  # a task that wants more pays for it with memory of its own
+
+    def answer(name: str, /, *args: Any, **kwargs: Any) -> object:
+        return getattr(reader, name)(*args, **kwargs)
+
+    with lookups.answering(answer) as descriptor:
+        yield replace(project, lookups=descriptor)
