@@ -24,7 +24,7 @@ from scheduler.task_runner.stored_data import StoredDataClient
 def serve(control: socket.socket) -> None:
     """Fork a child for each socket that the scheduler sends, until the scheduler is gone."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    messages.prepare_decoding()
+    messages.prepare_codec()
     gc.freeze()  # Otherwise each child's first collection would copy every page.
     while True:
         _, descriptors, _, _ = socket.recv_fds(control, 1, 1)

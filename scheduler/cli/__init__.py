@@ -15,11 +15,11 @@ def main() -> None:
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    from scheduler.cli.app import app
+    from scheduler.cli.app import make_app
 
     try:
         try:
-            app(prog_name="minisched")
+            make_app(*sys.argv[1:2])(prog_name="minisched")
         finally:
             sys.stdout.flush()
     except BrokenPipeError:  # as in `| head`

@@ -1,29 +1,48 @@
 """The top-level commands."""
 
 import os
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from scheduler.cli import access, alerts, assets, backfill, dags, db, diagnostics, pools, secrets, serve, tasks
 from scheduler.cli.common import Format, Output, group, note, workspace
 from scheduler.cli.output import show, show_record
 
-app = group("A small scheduler with Airflow's data intervals, catchup and backfills. Begin with `minisched init`.")
-app.add_typer(serve.app)
-app.add_typer(backfill.app, name="backfill")
-dags.app.add_typer(diagnostics.app)
-app.add_typer(dags.app, name="dags")
-app.add_typer(tasks.app, name="tasks")
-app.add_typer(secrets.variables, name="variables")
-app.add_typer(secrets.connections, name="connections")
-app.add_typer(pools.app, name="pools")
-app.add_typer(assets.app, name="assets")
-app.add_typer(db.app, name="db")
-app.add_typer(alerts.app, name="alerts")
-app.add_typer(access.audit, name="audit")
-app.add_typer(access.tokens, name="tokens")
+# For each group of commands: its module, and its name there.
+_GROUPS = {
+    "backfill": "backfill.app",
+    "dags": "dags.app",
+    "tasks": "tasks.app",
+    "variables": "secrets.variables",
+    "connections": "secrets.connections",
+    "pools": "pools.app",
+    "assets": "assets.app",
+    "db": "db.app",
+    "alerts": "alerts.app",
+    "audit": "access.audit",
+    "tokens": "access.tokens",
+}
+
+
+def make_app(first_word: str = "") -> typer.Typer:
+    """If the command line begins with a group's name, only that group is loaded."""
+    app = group("A small scheduler with Airflow's data intervals, catchup and backfills. Begin with `minisched init`.")
+    app.callback()(options)
+    if first_word not in _GROUPS:
+        app.command()(init)
+        app.command()(status)
+        app.add_typer(_load("serve.app"))
+    for name in [first_word] if first_word in _GROUPS else _GROUPS:
+        app.add_typer(_load(_GROUPS[name]), name=name)
+    return app
+
+
+def _load(path: str) -> typer.Typer:
+    module, name = path.split(".")
+    found: typer.Typer = getattr(import_module(f"scheduler.cli.{module}"), name)
+    return found
 
 
 def _version(asked: bool) -> None:
@@ -34,14 +53,12 @@ def _version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def options(
     _: Annotated[bool, typer.Option("--version", callback=_version, is_eager=True, help="Print the version.")] = False,
 ) -> None:
     pass
 
 
-@app.command()
 def init(
     folder: Annotated[Path | None, typer.Argument(help="Where. The default is MINISCHED_HOME, or else here.")] = None,
 ) -> None:
@@ -54,7 +71,6 @@ def init(
     note(f"The project in {home} is ready. Run `minisched scheduler` there.")
 
 
-@app.command()
 def status(
     worker: Annotated[bool, typer.Option("--worker", help="Exit by whether a worker on this host is alive.")] = False,
     output: Output = Format.TABLE,

@@ -11,7 +11,6 @@ import typer
 from scheduler.model.instants import TypedDate, parse_date
 from scheduler.model.limits import LARGEST_NUMBER
 from scheduler.model.messages import Message
-from scheduler.model.project import find_project
 
 if TYPE_CHECKING:
     from scheduler.actions.workspace import Workspace
@@ -53,6 +52,8 @@ def note(message: str) -> None:
 
 def workspace(*, upgrade: bool = False, connect: bool = True) -> "Workspace":
     """Without `connect`, the database is not looked at yet, since it may be away."""
+    from scheduler.model.project import find_project
+
     project = find_project()
     from scheduler.actions.workspace import Workspace
 

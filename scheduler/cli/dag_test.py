@@ -22,6 +22,8 @@ class OutputLog:
         self._printed: dict[Path, int] = {}
 
     def info(self, event: str, **details: Any) -> None:
+        if event == "preload_failed":
+            note(f"--- Tasks go on without preloading {details['module']}: {details['reason']}")
         if event not in _SHOWN:
             return
         details = worded(details)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from scheduler.cli import backfill as backfill_cli
+from scheduler.cli import diagnostics
 from scheduler.cli.common import (
     DagId,
     EndDate,
@@ -261,3 +262,6 @@ def backfill(
         verb = "Mark" if mark_success else "Run"
         confirm(f"{verb} all {drafted.backfill.total} point(s), also those that have succeeded?", yes)
     backfill_cli.carry_out(ws, drafted, output, dry_run=dry_run, wait=True)
+
+
+app.add_typer(diagnostics.app)

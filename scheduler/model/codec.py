@@ -6,6 +6,7 @@ the new field has a default. Encoding leaves defaults out, so such a field chang
 
 from dataclasses import fields, is_dataclass
 from datetime import datetime
+from functools import cache
 from typing import Any, TypeVar
 
 import msgspec
@@ -15,20 +16,26 @@ from scheduler.model.spec import DagSpec, Json
 from scheduler.model.waits import Blocker
 
 T = TypeVar("T")
+_SCALARS = str, int, float
 
 
 def encode(value: Any) -> Json:
     """Turn a dataclass into JSON."""
     body = {}
-    for field in fields(value):
-        item = getattr(value, field.name)
-        if item != field.default:
-            body[field.name] = _encode_field(item)
+    for name, default in _defaults(value.__class__):
+        item = getattr(value, name)
+        if item != default:
+            body[name] = item if isinstance(item, _SCALARS) else _encode_field(item)
     if isinstance(value, DagSpec):
         body["tasks"] = [encode(task) for task in value.tasks.values()]  # a list, to keep their order
         if value.edges:
             body["edges"] = [encode(edge) for edge in value.edges]
     return body
+
+
+@cache
+def _defaults(kind: Any) -> list[tuple[str, Any]]:
+    return [(field.name, field.default) for field in fields(kind)]
 
 
 def _encode_field(item: Any) -> Any:

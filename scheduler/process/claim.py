@@ -58,7 +58,7 @@ def _boot() -> int:
 
 def offer(project: Project, workload: Workload) -> None:
     body = b" " * _PID_BYTES + json.dumps(encode(workload)).encode() + b"\n"
-    with open(f"{project.claims}/{workload.token}.new", "xb") as file:
+    with open(f"{project.claims}/{workload.token}.new", "xb", buffering=_LEAST_BYTES) as file:
         file.write(body.ljust(_LEAST_BYTES))
 
 

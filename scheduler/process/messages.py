@@ -17,7 +17,7 @@ from scheduler.model.codec import decode, encode
 from scheduler.model.findings import DagReference, Finding
 from scheduler.model.project import Project, Settings
 from scheduler.model.spec import Json
-from scheduler.model.workloads import Outcome, Workload
+from scheduler.model.workloads import Outcome, Result, Workload
 
 # From the parent to the child.
 
@@ -179,7 +179,8 @@ def from_json(body: object) -> Message | None:
         return Unreadable(str(error))
 
 
-def prepare_decoding() -> None:
+def prepare_codec() -> None:
     """The codec studies each type when it first meets it. A fork server does that once, for all its children."""
     for name in _KINDS:
         from_json({"kind": name})
+    encode(Outcome(Result.SUCCESS))

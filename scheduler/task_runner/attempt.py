@@ -14,7 +14,7 @@ from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.execution import masking
 from scheduler.sdk.execution.context import environment, make_context
 from scheduler.task_runner import task_log
-from scheduler.task_runner.callbacks import event_after, run_callback_workload, run_callbacks
+from scheduler.task_runner.callbacks import event_after, has_callbacks, run_callback_workload, run_callbacks
 from scheduler.task_runner.endings import execute_to_outcome
 from scheduler.task_runner.import_times import timing_imports
 
@@ -60,7 +60,9 @@ def run_attempt(
     if os.getpid() != pid:
         os._exit(0)  # The task forked, and this is the copy.
     task_log.flush()
-    sys.stdout, sys.stderr = streams
+    if (sys.stdout, sys.stderr) != streams:
+        sys.stdout, sys.stderr = streams
+        task_log.flush()
     if outcome.result in (Result.FAILED, Result.FAILED_FOR_GOOD):
         kill_children()  # A fork that left our session can be found only while we are its parent.
 
@@ -69,11 +71,11 @@ def run_attempt(
         reason = masking.masked(reason)[:_REASON_LENGTH]
     outcome = replace(outcome, reason=reason, ended_at=utcnow(), xcoms=ti.pushed or None)
     task_log.write(task_log.closing_line(outcome))
-    if callbacks and outcome.called_back:
+    if callbacks and outcome.called_back and has_callbacks(ti.task, event := event_after(outcome, workload)):
         report(outcome)
         ti.reported = True
         _limit_time_of_callbacks()
-        run_callbacks(ti.task, event_after(outcome, workload), context)
+        run_callbacks(ti.task, event, context)
         task_log.flush()
         masking.finish_output()
     else:

@@ -30,6 +30,10 @@ def event_after(outcome: Outcome, workload: Workload) -> Event:
     return Event(outcome.state)
 
 
+def has_callbacks(task: BaseOperator, event: str) -> bool:
+    return bool(getattr(task, f"on_{event}_callback", None) or mails_on(task, event))
+
+
 def run_callbacks(owner: DAG | BaseOperator, event: str, context: Context) -> str | None:
     """Run each callback, whatever the others do, and return the last error."""
     calls: list[Callable[[], Any]] = [partial(callback, context) for callback in callbacks(owner, event)]

@@ -29,8 +29,8 @@ def flush() -> None:
 
 def write(text: str) -> None:
     """Add text after all that the task has printed."""
-    flush()
     if text:
+        flush()
         with suppress(OSError):
             os.write(2, text.encode(errors="backslashreplace"))
 

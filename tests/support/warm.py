@@ -6,6 +6,7 @@ with `--cold`, and in a test that is marked `cold`.
 """
 
 import atexit
+import fcntl
 import gc
 import importlib
 import json
@@ -22,6 +23,7 @@ from unittest import mock
 
 _MODULES = {
     "command": "alembic.command alembic.config psycopg scheduler.actions.services scheduler.cli.app scheduler.cli.log"
+    " scheduler.cli.dags scheduler.cli.serve scheduler.cli.tasks typer._adapters"
     " scheduler.cli.progress scheduler.cli.rows scheduler.daemon.service scheduler.daemon.foreground"
     " sqlalchemy.dialects.postgresql.psycopg sqlalchemy.dialects.sqlite",
     "server": "scheduler.child",
@@ -52,11 +54,11 @@ class Forked:
     """What the tests and the launcher use of `subprocess.Popen`."""
 
     def __init__(self, kind, arguments, env, cwd, descriptors):
-        """The first three descriptors are the standard streams."""
+        """The first three descriptors are the standard streams. A fifth keeps its number."""
         self.returncode = None
         self._socket = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         self._socket.connect(f"{folder}/{kind}")
-        socket.send_fds(self._socket, [json.dumps([arguments, env, str(cwd)]).encode()], descriptors)
+        socket.send_fds(self._socket, [json.dumps([arguments, env, str(cwd), descriptors[4:]]).encode()], descriptors)
         self.pid = int(self._socket.recv(32))
 
     def poll(self, timeout=0):
@@ -92,7 +94,7 @@ def _warm_launcher():
             return cold(project, role)
         ours, theirs = socket.socketpair()
         with theirs, open(os.devnull, "r+") as null:
-            descriptors = [null.fileno(), null.fileno(), 2, theirs.fileno()]
+            descriptors = [null.fileno(), null.fileno(), 2, theirs.fileno(), *filter(None, [project.lookups])]
             return Forked("server", ["server", "3"], env, project.home, descriptors), Channel(ours)
 
     return mock.patch.object(launcher, "_spawn_in_background", spawn)
@@ -131,7 +133,7 @@ def _serve(kind, listener):
 
 def _start_and_await(kind, client):
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    request, descriptors, _, _ = socket.recv_fds(client, 1 << 17, 4)
+    request, descriptors, _, _ = socket.recv_fds(client, 1 << 17, 5)
     if (pid := os.fork()) == 0:
         client.close()
         os._exit(_become(kind, *json.loads(request), descriptors))
@@ -143,11 +145,13 @@ def _start_and_await(kind, client):
     os._exit(0)
 
 
-def _become(kind, arguments, env, cwd, descriptors):
+def _become(kind, arguments, env, cwd, kept_numbers, descriptors):
     os.setsid()
-    for target, descriptor in enumerate(descriptors):
-        os.dup2(descriptor, target)
-    os.closerange(len(descriptors), 64)
+    spares = [fcntl.fcntl(descriptor, fcntl.F_DUPFD, 512) for descriptor in descriptors]
+    os.closerange(3, 64)
+    for target, spare in zip([0, 1, 2, 3, *kept_numbers], spares, strict=False):
+        os.dup2(spare, target)
+        os.close(spare)
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(env)

@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 Context = dict[str, Any]
 
 DATE_FORMATS: dict[str, Callable[[datetime], str]] = {
-    "ds": lambda at: at.strftime("%Y-%m-%d"),
-    "ds_nodash": lambda at: at.strftime("%Y%m%d"),
+    "ds": lambda at: f"{at.year}-{at.month:02}-{at.day:02}",
+    "ds_nodash": lambda at: f"{at.year}{at.month:02}{at.day:02}",
     "ts": lambda at: at.isoformat(),
     "ts_nodash": lambda at: at.strftime("%Y%m%dT%H%M%S"),
     "ts_nodash_with_tz": lambda at: at.isoformat().replace("-", "").replace(":", ""),

@@ -37,7 +37,7 @@ class DateTime(pendulum.DateTime):
 
 
 def moment(at: datetime) -> DateTime:
-    return DateTime(*at.timetuple()[:6], at.microsecond, tzinfo=pendulum.UTC)
+    return DateTime(at.year, at.month, at.day, at.hour, at.minute, at.second, at.microsecond, tzinfo=pendulum.UTC)
 
 
 # Airflow's names for the states that have another here.

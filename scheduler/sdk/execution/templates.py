@@ -106,13 +106,13 @@ def texts_of(task: "BaseOperator") -> Iterator[str]:
 def precompile(task: "BaseOperator") -> list[str]:
     """Compile a task's templates, so that the processes forked from here needn't. Return what is wrong with them."""
     problems = []
-    for text in texts_of(task):
+    for text in ["", *texts_of(task)]:  # An attempt needs the environment, even if the task has no text.
         try:
             if task.dag:
                 template_for(task, task.dag, environment(task, task.dag), text)
         except Exception as error:  # the attempt meets the same one
             problems.append(explained(error, f"task {task.task_id!r}"))
-    return problems
+    return list(dict.fromkeys(problems))
 
 
 def explained(error: Exception, where: str) -> str:

@@ -14,13 +14,15 @@ import fastapi
 import typer.main
 
 import scheduler
-from scheduler.cli.app import app
+from scheduler.cli import app as cli
 from scheduler.model.project import Settings
 
 try:
     from scheduler.compat import airflow
 except ImportError:
     from scheduler.authoring import airflow  # Release d58aa8e has it here.
+
+app = cli.make_app() if hasattr(cli, "make_app") else cli.app  # as in release d58aa8e
 
 
 def public_names():
