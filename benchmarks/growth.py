@@ -1,6 +1,6 @@
 """How minisched's costs grow: each workload at a usual size and at ten times that.
 
-    python -m benchmarks.growth --exe MINISCHED [--only history dags length leak shape heavy answers]
+    python -m benchmarks.growth --exe MINISCHED [--only history dags length leak shape heavy answers listing]
 
 It prints JSON lines, and uses SQLite. `heavy` needs pandas in minisched's environment.
 """
@@ -11,6 +11,7 @@ import sqlite3
 import statistics
 import time
 from contextlib import closing
+from functools import partial
 from itertools import pairwise
 
 import httpx
@@ -69,21 +70,39 @@ def answers(system, runs):
     """Milliseconds for each command and page, on a DAG with so many runs: the median of five."""
     system.write_dag("big", "0 * * * *", OPEN, 10)
     invent_runs(system, "big", runs, since="2010-01-01")
-    system.env |= {"MINISCHED_WEB_PORT": str(port := free_port()), "MINISCHED_WEB_TOKEN": "benchmark"}
     create = "backfill", "create", "--dag-id", "big", "--from-date", "2010-01-01", "--to-date"
     system.cli(*create, (FIRST_POINT + (runs - 1) * HOUR).isoformat(), "--wait")  # it passes over each run
     system.cli(*create, "2026-01-01")  # and this one stays open
-    system.spawn("web")
-    system.wait("the web page", lambda: "http://" in (system.root / "web.log").read_text())
     commands = ["dags gaps big", "dags calendar big", "dags why big", "backfill list", "backfill show 1"]
     commands += ["backfill retry 2", "backfill update 2 --max-active-runs 2"]
     commands += ["tasks mark big t0 old97 success", "dags unpause big --skip-missed"]
-    pages = ["/", "/dags/big", "/dags/big?at=2015-01-01", "/backfills/1", "/dags/big/runs/old97"]
+    pages = ["/", "/dags/big", "/dags/big?at=2015-01-01", "/backfills/1", "/dags/big/runs/old97", "/lineage"]
     pages += ["/api/v2/dags/big/dagRuns", "/api/v2/dags/big/dagRuns/~/taskInstances"]
+    return {command: median_ms(partial(system.cli, *command.split())) for command in commands} | page_times(
+        system, pages
+    )
+
+
+def median_ms(ask):
+    return 1000 * statistics.median(timed(ask) for _ in range(5))
+
+
+def page_times(system, pages):
+    system.env |= {"MINISCHED_WEB_PORT": str(port := free_port()), "MINISCHED_WEB_TOKEN": "benchmark"}
+    system.spawn("web")
+    system.wait("the web page", lambda: "http://" in (system.root / "web.log").read_text())
     with httpx.Client(base_url=f"http://127.0.0.1:{port}", headers={"Authorization": "Bearer benchmark"}) as web:
-        asks = {command: lambda command=command: system.cli(*command.split()) for command in commands}
-        asks |= {page: lambda page=page: web.get(page).raise_for_status() for page in pages}
-        return {name: 1000 * statistics.median(timed(ask) for _ in range(5)) for name, ask in asks.items()}
+        return {page: median_ms(lambda page=page: web.get(page).raise_for_status()) for page in pages}
+
+
+def listing(system, count):
+    """Milliseconds for the list of so many DAGs, each of which has had a run."""
+    for index in range(count):
+        system.write_dag(f"daily_{index}", "0 0 * * *", OPEN)
+    system.boot()
+    system.wait_stamps(f"daily_{count - 1}", 1)
+    time.sleep(5)
+    return page_times(system, ["/", "/?sort=attention", "/?sort=latest", "/?sort=next", "/?q=99", "/lineage"])
 
 
 def dags(system, count):
@@ -157,6 +176,7 @@ SIZES = {
     heavy: (100, 1000),
     leak: (100_000,),
     answers: (100_000,),
+    listing: (1000,),
 }
 
 

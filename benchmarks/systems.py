@@ -237,6 +237,7 @@ class Minisched(System):
             "PARALLELISM": self.args.parallelism,
             "DAGS_ARE_PAUSED_AT_CREATION": "false",
             "DATABASE_URL": self.database_url,
+            "FERNET_KEY": "k" * 43 + "=",
             "BROKER_URL": self.broker_url,
             "EXECUTOR": self.broker_url and "celery",
         }

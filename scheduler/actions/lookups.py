@@ -73,12 +73,12 @@ class Lookups:
                 return None
             if mapped:
                 return xcoms.of_nth_copy(tx, number, task_id, key, position)
-            pushed_at = xcoms.pushed_at(tx, number, task_id, key)
-        items = self._items(number, task_id, key, pushed_at) if pushed_at else None
+            version = xcoms.version(tx, number, task_id, key)
+        items = self._items(number, task_id, key, version) if version else None
         return (len(items), items[position % len(items)]) if items else None
 
     @lru_cache(_LISTS_KEPT)  # noqa: B019
-    def _items(self, run: int, task_id: str, key: str, _pushed_at: datetime) -> list[str]:
+    def _items(self, run: int, task_id: str, key: str, _version: tuple[object, ...]) -> list[str]:
         """Split a list once for all the copies. A list that is pushed anew is another entry of the cache."""
         with self._own.read() as tx:
             lists = [text for _, _, text in xcoms.find(tx, run, [task_id], key, UNMAPPED) if text.startswith("[")]

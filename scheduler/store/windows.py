@@ -123,6 +123,11 @@ def stale(tx: sa.Connection, dag_ids: Collection[str] | None = None) -> list[tup
     return list(tx.execute((query if dag_ids is None else query.where(_c.dag_id.in_(dag_ids))).group_by(_c.dag_id)))
 
 
+def with_stale(tx: sa.Connection, runs: Collection[int]) -> set[int]:
+    query = sa.select(_c.run).where(_c.stale).distinct()
+    return {run for batch in batches(runs) for run in tx.scalars(query.where(_c.run.in_(batch)))}
+
+
 def stale_ones(tx: sa.Connection, dag_id: str, limit: int, *, latest: bool) -> list[RunWindow]:
     query = _OF_DAG.where(_c.stale, _run.state == RunState.SUCCESS).limit(limit)
     return select(tx, query.order_by(_c.logical_date.desc() if latest else _c.logical_date), dag_id=dag_id)

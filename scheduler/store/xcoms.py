@@ -15,7 +15,8 @@ _FORGET = t.xcom.delete().where(*(_c[name] == sa.bindparam(name) for name in ("r
 _ONE = [column == sa.bindparam(column.name) for column in t.xcom.primary_key]
 _DELETE = t.xcom.delete().where(*_ONE)
 _VALUE = sa.select(_c.value).where(*_ONE)
-_PUSHED_AT = sa.select(_c.pushed_at).where(*_ONE)
+_ITS_TASK = [t.task.c[name] == _c[name] for name in ("run", "task_id", "map_index")]
+_VERSION = sa.select(_c.pushed_at, t.task.c.try_number).where(*_ONE, *_ITS_TASK)
 _OF_COPIES = [_c[name] == sa.bindparam(name) for name in ("run", "task_id", "key")]
 _COPIES = sa.select(sa.func.count(), sa.func.min(_c.map_index), sa.func.max(_c.map_index)).where(*_OF_COPIES)
 _NTH_INDEX = sa.select(_c.map_index).where(*_OF_COPIES).order_by(_c.map_index).limit(1).offset(sa.bindparam("position"))
@@ -57,9 +58,11 @@ def find(
     return list(map(tuple, tx.execute(query)))
 
 
-def pushed_at(tx: sa.Connection, run: int, task_id: str, key: str) -> datetime | None:
-    found: datetime | None = tx.scalar(_PUSHED_AT, {"run": run, "task_id": task_id, "map_index": UNMAPPED, "key": key})
-    return found
+def version(tx: sa.Connection, run: int, task_id: str, key: str) -> tuple[object, ...]:
+    """Return what changes whenever an unmapped task's XCom does. It is empty if there is no such XCom."""
+    return tuple(
+        tx.execute(_VERSION, {"run": run, "task_id": task_id, "map_index": UNMAPPED, "key": key}).first() or ()
+    )
 
 
 def of_nth_copy(tx: sa.Connection, run: int, task_id: str, key: str, position: int) -> tuple[int, str] | None:

@@ -1,16 +1,21 @@
 """What a supervisor imports before it forks, so that its attempts needn't."""
 
 import importlib
+import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 
 from scheduler.parsing.loader import Loader
 from scheduler.process.channel import Channel
 from scheduler.process.messages import Preloading
 from scheduler.sdk.definitions.dag import DAG
+from scheduler.sdk.execution import providers
 from scheduler.sdk.operators.bash import BashOperator
 from scheduler.sdk.operators.empty import EmptyOperator
 from scheduler.task_runner import fork_safety
+
+_STORE_MODULE = "scheduler.actions.stored"  # for an attempt that connects by itself
 
 
 def runs_python(dags: Iterable[DAG]) -> bool:
@@ -25,3 +30,35 @@ def preload(names: Iterable[str], loader: Loader, channel: Channel) -> None:
         loader.run_guarded(partial(importlib.import_module, name))
         if not fork_safety.safe_to_fork(descriptors_before):
             loader.fail("it leaves a thread running or a file open, which a fork would break or share")
+
+
+def look_up_providers() -> None:
+    """If the file uses a provider, find out once what the installed ones offer."""
+    if _has_providers():
+        with suppress(Exception):  # An attempt that needs them meets the same error.
+            providers.installed()
+
+
+def import_for_later(names: Iterable[str]) -> bool:
+    """Import what an attempt's lookups have imported, and say whether this process can still be forked."""
+    wanted = [name for name in names if name not in sys.modules and (name == _STORE_MODULE or _is_hook_module(name))]
+    if not wanted:
+        return True
+    descriptors_before = fork_safety.count_descriptors()
+    for name in wanted:
+        with suppress(Exception):
+            importlib.import_module(name)
+    return fork_safety.safe_to_fork(descriptors_before)
+
+
+def _has_providers() -> bool:
+    modules = [module for name, module in list(sys.modules.items()) if name.startswith("airflow.providers.")]
+    return any(vars(module).get("__file__") for module in modules)  # Our own stand-ins have no file.
+
+
+def _is_hook_module(name: str) -> bool:
+    """Say whether it is what `Connection.get_hook` imports, for a file whose operators are a provider's."""
+    with suppress(Exception):
+        hooks = providers.offered("connection-types") if _has_providers() else ()
+        return any(entry["hook-class-name"].rpartition(".")[0] == name for _, entry in hooks)
+    return False

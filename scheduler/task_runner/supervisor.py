@@ -5,7 +5,6 @@ ended. It takes no new workload once its copy of the file may be out of date.
 """
 
 import gc
-import importlib
 import os
 import signal
 import socket
@@ -37,11 +36,6 @@ from scheduler.task_runner import fork_safety, fresh_attempt, preloading, shell_
 from scheduler.task_runner.attempt import run_attempt
 from scheduler.task_runner.plain_shell import is_plain_shell
 from scheduler.task_runner.task_log import closing_line
-
-# This module is slow to import. An attempt that needed it says so by its exit status, and the supervisor then imports
-# it once for all the attempts to come.
-STORE_MODULE = "scheduler.actions.stored"
-_USED_STORE_STATUS = 86
 
 _LIFETIME_SECONDS = 300  # It takes work for as long as the catalog goes without reading a file anew.
 _LEASE_POLL_SECONDS = 0.25
@@ -76,6 +70,7 @@ def supervise(project: Project, channel: Channel, job: Supervise) -> None:
     descriptors_before = fork_safety.count_descriptors()
     loader = Loader.reporting_to(channel, project, job.path)
     dags = loader.load()
+    preloading.look_up_providers()
     can_fork = job.may_fork and fork_safety.safe_to_fork(descriptors_before)
     if can_fork and job.preload and preloading.runs_python(dags.values()):
         preloading.preload(job.preload, loader, channel)
@@ -234,7 +229,7 @@ class Supervisor:
             supervisor_has_died = os.getppid() != self._pid
             if supervisor_has_died and os.getpid() == os.getpgid(0):
                 os.killpg(0, signal.SIGKILL)  # No one else will kill what the task left running.
-            os._exit(_USED_STORE_STATUS if STORE_MODULE in sys.modules else 0)
+            os._exit(0)
 
     def _stop_being_the_supervisor(self) -> None:
         """In a fork, give up the supervisor's session, signal handlers and descriptors."""
@@ -323,8 +318,8 @@ class Supervisor:
         elif outcome.result in (Result.FAILED, Result.FAILED_FOR_GOOD):
             Tree(attempt.workload.token).sweep(pid)
         self._release(attempt)
-        if status == _USED_STORE_STATUS:
-            importlib.import_module(STORE_MODULE)
+        if outcome.imports and self._file.can_fork:
+            self._file.can_fork = preloading.import_for_later(outcome.imports)
 
     def _release(self, attempt: _Attempt) -> bool:
         """Leave an ended attempt to the scheduler, and say whether a signal may be on its way to its process."""

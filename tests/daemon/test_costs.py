@@ -57,17 +57,41 @@ def test_a_long_chain_costs_in_proportion_to_its_tasks(sim, monkeypatch):
     assert (len(sim.started), len(asked) <= 300) == (100, True)
 
 
+def modules_after(site, command, loaded):
+    script = f"import sys, atexit; atexit.register(lambda: print(*{loaded}, file=sys.stderr))"
+    argv = [sys.executable, "-c", f"{script}; from scheduler.cli import main; main()", *command.split()]
+    return subprocess.run(argv, env=site.env, capture_output=True, text=True, check=True).stderr.split()
+
+
 @pytest.mark.parametrize(("command", "needs"), [("--version", ""), ("dags list-runs -o json", "sqlalchemy croniter")])
 def test_a_command_imports_only_the_heavy_modules_that_it_needs(local, command, needs):
     heavy = "sqlalchemy alembic psycopg structlog jinja2 pendulum rich yaml cryptography jsonschema psutil croniter"
     heavy += " fastapi celery prometheus_client"
     local.ok("db migrate")
     loaded = f"(m for m in {heavy.split()} if m in sys.modules)"
-    script = f"import sys, atexit; atexit.register(lambda: print(*{loaded}, file=sys.stderr))"
-    argv = [sys.executable, "-c", f"{script}; from scheduler.cli import main; main()", *command.split()]
-    assert (
-        subprocess.run(argv, env=local.env, capture_output=True, text=True, check=True).stderr.split() == needs.split()
-    )
+    assert modules_after(local, command, loaded) == needs.split()
+
+
+@pytest.mark.parametrize(
+    ("command", "needs"), [("--help", "cli.db cli.serve"), ("db --help", "cli.db"), ("pools list", "model.project")]
+)
+def test_a_command_loads_only_its_own_group_and_help_no_project(local, command, needs):
+    loaded = "(m for m in ('cli.db', 'cli.serve', 'model.project') if f'scheduler.{m}' in sys.modules)"
+    assert modules_after(local, command, loaded) == needs.split()
+
+
+def test_a_task_with_no_template_imports_nothing(local):
+    local.write("""
+        @task
+        def step(n):
+            print(sorted(set(sys.modules) - supervisors))
+            return n
+        supervisors = set()
+        os.register_at_fork(after_in_child=lambda: supervisors.update(sys.modules))
+        with DAG("d", schedule="@daily"): step(step(1))
+    """)
+    local.ok("dags backfill d -s 2026-01-01 -e 2026-01-01")
+    assert (local.log("step"), local.log("step__1")) == ("[]\n", "[]\n")
 
 
 def test_a_file_and_what_it_imports_are_loaded_once_for_many_tasks(local):

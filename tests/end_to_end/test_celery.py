@@ -10,6 +10,7 @@ from itertools import accumulate
 import pytest
 
 from scheduler.executors.celery import broker as celery_side
+from tests.end_to_end.test_stored_reads import READ, READS, store_secrets
 from tests.support.redis import PASSWORD
 from tests.support.site import Site, alive, until
 
@@ -263,6 +264,14 @@ with DAG("c", **DATES): ExternalTaskSensor(task_id="wait", external_dag_id="b") 
     until(lambda: site.rows("backfill list")[0]["state"] == "success")
     assert [(mark[0], mark[2]) for mark in marks(site, "end")[6:]] == [("a", "2"), ("b", "2"), ("c", "2")]
     assert site.rows("dags gaps c --to-date 2026-01-02") == []
+
+
+def test_a_task_reads_through_its_worker(site):
+    site.write(READS)
+    store_secrets(site)
+    site.start(), start_workers(site, "-c 4")
+    until(lambda: len(site.lines("notes")) == 3)
+    assert sorted(site.lines("notes")) == READ
 
 
 def test_a_range_run_has_its_whole_window_on_a_worker(site):

@@ -30,6 +30,22 @@ def test_a_query_is_read_from_a_template_file_and_returns_its_rows(inline, run):
     assert inline.returned() == [(5,)]
 
 
+def test_the_providers_and_a_connections_hook_are_looked_up_once_for_a_file(local, postgres_url):
+    local.env["AIRFLOW_CONN_DB"] = postgres_url
+    local.write("""
+        from airflow.providers.common.sql.operators.sql import SQLExecuteQueryOperator
+        from scheduler.sdk.execution import providers
+        def look(context):
+            with open(os.environ["SITE"] + "/known", "a") as file:
+                hook = "airflow.providers.postgres.hooks.postgres"
+                print(providers.installed.cache_info().currsize, hook in sys.modules, file=file)
+        with DAG("d", schedule="@daily", default_args={"conn_id": "db", "sql": "SELECT 1", "pre_execute": look}):
+            SQLExecuteQueryOperator(task_id="a") >> SQLExecuteQueryOperator(task_id="b")
+    """)
+    local.ok("dags backfill d -s 2026-01-01 -e 2026-01-01")
+    assert local.lines("known") == ["1 False", "1 True"]
+
+
 def test_checks_pass_and_fail_by_the_data(inline, run):
     states = run("""
         filled >> SQLColumnCheckOperator(task_id="columns", table="sales", column_mapping={"cents": {"min": {"geq_to": 5}}})

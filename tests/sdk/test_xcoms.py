@@ -2,6 +2,7 @@
 
 import pytest
 
+from scheduler.sdk.execution import xcom
 from tests.support.inline_dags import DAY
 
 MAPPED = """
@@ -36,6 +37,27 @@ def test_a_whole_rerun_drops_xcoms_and_expands_anew(inline):
     backfill(inline, conf={"items": ["a", "b", "c"]})
     assert backfill(inline, reprocess="completed", conf={"items": ["z"]}) == [["had", None], ["z", 2]]
     assert inline.states() == {"items": "success", "use[0]": "success"}
+
+
+@pytest.mark.parametrize(
+    ("over", "given", "decoded"),
+    [
+        ("a=items()", [0, 1, 2], 3),
+        ("a=items().map(str)", ["0", "1", "2"], 3),
+        ("a=items(), b=items()", [0, 0, 0, 1, 1, 1, 2, 2, 2], 18),
+        ("a=task(lambda n: (n + 1,), task_id='up').expand(n=[0, 1, 2])", [[1], [2], [3]], 3),
+        ("a=task(lambda n: n or None, task_id='up').expand(n=[0, 1, 0, 2])", [1, 2], 2),
+    ],
+)
+def test_a_copy_decodes_only_its_own_item(inline, monkeypatch, over, given, decoded):
+    texts = []
+    monkeypatch.setattr(xcom, "decode", lambda text, real=xcom.decode: (texts.append(text), real(text))[1])
+    inline.run(f"""
+        items = task(lambda: [0, 1, 2], task_id="items")
+        with DAG("d"): task(lambda a, b=0: note(a), task_id="t").expand({over})
+    """)
+    assert (sorted(inline.notes), len(texts)) == (given, decoded)
+    assert not any(text.startswith("[") for text in texts)
 
 
 @pytest.mark.parametrize(

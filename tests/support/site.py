@@ -16,7 +16,7 @@ from unittest import mock
 import psutil
 import typer.main
 
-from scheduler.cli import main
+from scheduler.cli import app, main
 from scheduler.model.project import Project, Settings
 from scheduler.store.database import Database
 from tests.support import warm
@@ -30,7 +30,9 @@ START = datetime(2026, 1, 1)
 """
 HEADER_LINES = HEADER.count("\n")
 
-typer.main.get_command = cache(typer.main.get_command)  # building the parser costs more than most commands do
+# Building the parser costs more than most commands do.
+app.make_app = cache(app.make_app)
+typer.main.get_command = cache(typer.main.get_command)
 
 
 def until(condition, timeout=40):

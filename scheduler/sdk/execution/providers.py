@@ -1,6 +1,5 @@
 """What the installed provider packages offer, as their entry points describe it. Nothing is read until it is needed."""
 
-import importlib
 from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
@@ -42,6 +41,6 @@ def import_string(dotted_path: str) -> Any:
     if not module:
         raise ImportError(f"{dotted_path!r} is not a module's path and a name in it")
     try:
-        return getattr(importlib.import_module(module), name)
+        return getattr(__import__(module, fromlist=["__name__"]), name)  # An attempt times what is imported this way.
     except AttributeError as error:
         raise ImportError(f"cannot import name {name!r} from {module!r}", name=module) from error

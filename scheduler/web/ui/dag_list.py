@@ -57,7 +57,10 @@ def dag_list(
         request,
         ws,
         "dags.html",
-        dags=views.describe_dags(ws, found[pages.rows], _RECENT_RUNS),
+        dags=(shown := views.describe_dags(ws, found[pages.rows], _RECENT_RUNS)),
+        stale_runs=views.stale_runs(
+            ws, [run for view in shown if "stale" in needs[view.dag.dag_id] for run in view.recent]
+        ),
         needs=needs,
         counts=counts,
         tags=sorted({name for _, spec in everything for name in spec.tags} | {tag} - {""}),

@@ -59,6 +59,7 @@ def dag_page(
         staleness="stale" in needs and upstream.staleness(ws, dag_id),
         calendar=spec.schedule.repeats and calendar(ws, dag, spec, zoom, around, zone_of(request, spec)),
         grid=views.grid(ws, latest[-_GRID_RUNS:], task_ids),
+        stale_runs=views.stale_runs(ws, latest[-_GRID_RUNS:]),
         earlier=latest[-_GRID_RUNS - 1].logical_date if len(latest) > _GRID_RUNS else None,
         until=until,
         task_ids=task_ids,
