@@ -46,7 +46,7 @@ def _spans(tx: Connection, part: Backfill) -> Iterator[Span]:
     points = timetable(part.schedule)
     end = points.window(part.last_point).end
     if part.mark_success:  # a row stands for all the points up to the next row
-        rows = list(backfills.points(tx, part, limit=_MOST_POINTS + 1))
+        rows = backfills.points(tx, part, limit=_MOST_POINTS + 1)
         if len(rows) <= _MOST_POINTS:
             for row, until in zip(rows, [row.logical_date for row in rows[1:]] + [end], strict=False):
                 yield Span(part.dag_id, Window(row.logical_date, until), row.outcome)

@@ -184,14 +184,14 @@ def _points(
         if backfill.mark_success:
             stop = None if limit is None else offset + limit
             return list(islice(_marked_points(tx, backfill, only), offset, stop))
-        reached = list(backfills.points(tx, backfill, only, limit, offset))
+        reached = backfills.points(tx, backfill, only, limit, offset)
         failed_dates = [point.logical_date for point in reached if point.state == RunState.FAILED]
         failures = backfills.failed_tasks(tx, backfill, failed_dates) if failed_dates else {}
         skip = 0 if reached else max(offset - backfills.count_points(tx, backfill_id), 0)
     found = []
     for point in reached:
         status = PointStatus(backfill.dag_id, point.logical_date, point.outcome, point.run_id, point.state)
-        if point.state == RunState.FAILED and point.run_id in failures:
+        if point.run_id in failures and point.state == RunState.FAILED:
             task_id, map_index, tries = failures[point.run_id]
             log = SeeLog(backfill.dag_id, point.run_id, task_id, map_index) if tries else None
             status = status._replace(failed_task=task_id, log=log)

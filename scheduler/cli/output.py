@@ -24,6 +24,8 @@ def _data(value: Any) -> Any:
 
 
 def cell(value: Any) -> str:
+    if isinstance(value, datetime):
+        return value.isoformat()
     if isinstance(value, str):
         text = str(value)
     elif isinstance(value, list):

@@ -19,6 +19,7 @@ STALE = "stale"
 MARKED = "marked"
 SUCCEEDED = RunState.SUCCESS, STALE, MARKED
 GAP_KINDS = MISSING, RunState.FAILED, RunState.PARTIAL, STALE
+_SUCCESS, _MARKED_RUN = RunState.SUCCESS, RunType.MARKED  # an enum's members are slow to look up
 
 
 class Outline(NamedTuple):
@@ -50,9 +51,7 @@ class Filled:
     def __init__(self, runs: Iterable[Outline]) -> None:
         self._starts: list[datetime] = []
         self._ends: list[datetime] = []
-        good = (
-            (run.logical_date, run.data_interval_end) for run in runs if run.on_point and run.state == RunState.SUCCESS
-        )
+        good = [(run.logical_date, run.data_interval_end) for run in runs if run.on_point and run.state == _SUCCESS]
         for start, end in sorted(good):
             if self._ends and start <= self._ends[-1]:
                 self._ends[-1] = max(self._ends[-1], end)
@@ -86,19 +85,18 @@ class Coverage:
     def state(self, window: Window, schedule: ScheduleSpec) -> str:
         """It is that of the window's own run. Where that is absent or too short, an earlier schedule's runs count."""
         run = self._own.get(window.start)
-        tiles = schedule.tiles
-        is_short = run and run.on_point and tiles and run.data_interval_end < window.end
-        if run and not (is_short and run.state == RunState.SUCCESS):
+        is_short = run and run.data_interval_end < window.end and run.on_point and schedule.tiles
+        if run and not (is_short and run.state == _SUCCESS):
             return _state_of(run)
-        if tiles and self._filled.covers(window):
+        if schedule.tiles and self._filled.covers(window):
             return next((kind for kind, filled in self._filled_as.items() if filled.touches(window)), RunState.SUCCESS)
         return RunState.PARTIAL if run else MISSING
 
 
 def _state_of(run: Outline) -> str:
-    if run.state == RunState.SUCCESS and run.stale:
+    if run.stale and run.state == _SUCCESS:
         return STALE
-    return MARKED if run.run_type == RunType.MARKED else run.state
+    return MARKED if run.run_type == _MARKED_RUN else run.state
 
 
 def window_states(

@@ -1,7 +1,7 @@
 """Backfill requests, and their record of each point."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from scheduler.model.messages import See
 from scheduler.model.records import Backfill, Run
 from scheduler.model.states import OPEN_BACKFILL, BackfillState, PointOutcome, RunState, TaskState
 from scheduler.rules.backfill_plan import Decision
+from scheduler.store import bulk
 from scheduler.store import tables as t
 
 _c, _point = t.backfill.c, t.backfill_point.c
@@ -163,15 +164,15 @@ def points(
     only: PointOutcome | RunState | None = None,
     limit: int | None = None,
     offset: int = 0,
-) -> Iterator[Point]:
-    """Yield the points reached, in the order in which they were: all, or only those that `tally` counts so."""
+) -> list[Point]:
+    """Return the points reached, in the order in which they were: all, or only those that `tally` counts so."""
     query = _POINTS.where(_point.backfill_id == backfill.id)
     if isinstance(only, RunState):
         query = query.where(_point.outcome.in_(RAN), _point.state == only)
     elif only:
         query = query.where(_point.outcome == only)
     order = _point.logical_date.desc() if backfill.run_backwards else _point.logical_date
-    return map(Point._make, tx.execute(query.order_by(order).limit(limit).offset(offset)).all())
+    return bulk.read(Point._make, tx.execute(query.order_by(order).limit(limit).offset(offset)))
 
 
 def kinds_between(tx: sa.Connection, backfill: Backfill, dates: Window) -> list[tuple[PointOutcome, RunState | None]]:

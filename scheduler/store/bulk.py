@@ -1,12 +1,20 @@
-"""Inserts many rows at once. On Postgres, a statement for each would take several times as long."""
+"""Reads and inserts many rows at once."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
+T = TypeVar("T")
+
+
+def read(make: Callable[[Iterable[Any]], T], result: sa.Result[Any]) -> list[T]:
+    """Fetch some hundreds at a time: one at a time is slow, and all at once holds each row in three forms."""
+    return [make(row) for rows in result.partitions(500) for row in rows]
+
 
 def insert(tx: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    """On Postgres, a statement for each row would take several times as long."""
     if not rows:
         return
     dialect = tx.dialect

@@ -1,5 +1,6 @@
 """Column types that mean the same on SQLite and Postgres."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any
@@ -25,9 +26,11 @@ class Instant(sa.TypeDecorator[datetime]):
             raise TypeError(f"{value} has no time zone")
         return value and value.astimezone(UTC)
 
-    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
-        # `combine` takes a third of the time that `replace` does.
-        return value and (value.astimezone(UTC) if value.tzinfo else datetime.combine(value, value.time(), UTC))
+    def result_processor(self, dialect: sa.Dialect, coltype: Any) -> Callable[[Any], datetime | None]:
+        # One call for each value, where `process_result_value` would make three. A long history has many.
+        if dialect.name == "sqlite":
+            return lambda text: text and datetime.fromisoformat(text + "Z")
+        return lambda value: value and value.astimezone(UTC)
 
 
 class Text(sa.TypeDecorator[str]):
@@ -46,13 +49,14 @@ class Word(sa.TypeDecorator[StrEnum]):
 
     def __init__(self, words: type[StrEnum]) -> None:
         super().__init__()
-        self.words, self._by_text = words, {word.value: word for word in words}
+        self.words = words
 
     def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
         return value and str(value)
 
-    def process_result_value(self, value: str | None, dialect: sa.Dialect) -> StrEnum | None:
-        return None if value is None else self._by_text[value]
+    def result_processor(self, dialect: sa.Dialect, coltype: Any) -> Callable[[Any], StrEnum | None]:
+        by_text: dict[str | None, StrEnum | None] = {word.value: word for word in self.words}
+        return (by_text | {None: None}).__getitem__
 
 
 class BlockerJson(sa.TypeDecorator[Blocker]):

@@ -87,7 +87,7 @@ def outline(tx: sa.Connection, dag: Dag, span: Window) -> list[Outline]:
     earliest = span.start - timedelta(seconds=dag.longest_window)
     columns = _c.logical_date, _c.data_interval_end, _run.state, _run.on_point, _c.stale, _run.run_type
     query = _OF_DAG.with_only_columns(*columns).where(_c.logical_date.between(earliest, span.end))
-    return list(map(Outline._make, tx.execute(query, {"dag_id": dag.dag_id}).all()))
+    return bulk.read(Outline._make, tx.execute(query, {"dag_id": dag.dag_id}))
 
 
 def previous(tx: sa.Connection, dag_id: str, before: datetime) -> Run | None:

@@ -53,7 +53,7 @@ def _is_done(tick: Tick, dag_state: DagState, backfill: Backfill) -> bool:
 
 
 def _first_waiting(tick: Tick, backfill: Backfill) -> Point | None:
-    return next(backfills.points(tick.tx, backfill, PointOutcome.WAITING, 1), None)
+    return next(iter(backfills.points(tick.tx, backfill, PointOutcome.WAITING, 1)), None)
 
 
 def _inputs(tick: Tick, backfill: Backfill, point: Point) -> Inputs:
@@ -66,7 +66,7 @@ def _end(tick: Tick, backfill: Backfill) -> None:
     blocker: waits.Blocker | None = None
     if tally[RunState.FAILED]:
         blocker = waits.RunsFailed(backfills.count_runs(tick.tx, backfill.id, RunState.FAILED))
-    elif point := next(backfills.points(tick.tx, backfill, PointOutcome.BLOCKED, 1), None):
+    elif point := next(iter(backfills.points(tick.tx, backfill, PointOutcome.BLOCKED, 1)), None):
         lacks = tuple(_inputs(tick, backfill, point).not_coming)
         blocker = waits.PointsBlocked(tally[PointOutcome.BLOCKED], point.logical_date, lacks)
     state = BackfillState.FAILED if blocker else BackfillState.SUCCESS

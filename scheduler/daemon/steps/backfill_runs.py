@@ -65,7 +65,7 @@ def _reopened_points(tick: Tick, dag_state: DagState, backfill: Backfill, size: 
         return []
     slots = min(max(dag_state.free_run_slots(backfill.id), 1), RUNS_IN_A_PASS)
     count = min(slots * size, max(POINTS_IN_A_PASS, size))
-    found = list(backfills.points(tick.tx, backfill, PointOutcome.NOT_REACHED, count))
+    found = backfills.points(tick.tx, backfill, PointOutcome.NOT_REACHED, count)
     if not found:
         backfills.change(tick.tx, backfill, retrying=False)
         return []
