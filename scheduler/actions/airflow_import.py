@@ -112,10 +112,12 @@ class _DagImport:
         """The schedule's place comes first and the pause flag last, so that a kill in between repeats no window."""
         with self._transaction() as tx:
             self._move_cursor(tx, dags.get(tx, self.spec.dag_id), latest)
-        for batch in self.source.runs(self.spec.dag_id):
+        for number, batch in enumerate(self.source.runs(self.spec.dag_id)):
             tasks = self.source.tasks(self.spec.dag_id, [run.run_id for run in batch])
             with self._transaction() as tx:
                 self._store(tx, dags.get(tx, self.spec.dag_id), batch, tasks)
+                if number.bit_count() == 1 and not self.dry_run:  # each time that the DAG's runs have doubled
+                    imported.update_statistics(tx)
             time.sleep(0 if self.dry_run else 0.01)  # SQLite has no queue of writers, so leave a scheduler a gap
         with self._transaction() as tx:
             self._set_pause_flag(tx, dags.get(tx, self.spec.dag_id))

@@ -50,3 +50,9 @@ def insert(tx: sa.Connection, dag: Dag, new: Sequence[tuple[Run, Sequence[TaskIn
             task.run = run.id
     windows.insert_each(tx, dag, [run for run, _ in new])
     bulk.insert(tx, t.task, [t.values(task) for _, its_tasks in new for task in its_tasks])
+
+
+def update_statistics(tx: sa.Connection) -> None:
+    """Until Postgres knows that a DAG has many runs, it reads them all to find a few."""
+    if tx.dialect.name == "postgresql":
+        tx.execute(sa.text("ANALYZE (SKIP_LOCKED) run, run_window"))

@@ -175,3 +175,13 @@ def test_exports_are_private_and_come_back_the_same(local, tmp_path):
         local.ok(kind, "import", tmp_path / f"{kind}.json")
         assert local.ok(kind, "export", "-").out == (tmp_path / f"{kind}.json").read_text()
     assert json.loads((tmp_path / "connections.json").read_text())["db"]["password"] == "p@ss"
+
+
+def test_postgres_learns_of_a_long_history_as_it_comes_in(local, airflow, postgres_url, monkeypatch):
+    monkeypatch.setattr("scheduler.store.airflow._RUNS_AT_A_TIME", 1)
+    source = airflow("2.11.2-sqlite")
+    local.set(database_url=postgres_url)
+    local.ok("db import-airflow", source, "--dag-id", "orders")
+    with psycopg.connect(postgres_url) as db:
+        known = db.execute("select distinct tablename from pg_stats where attname = 'dag_id'").fetchall()
+    assert {("run",), ("run_window",)} <= set(known)
