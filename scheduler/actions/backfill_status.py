@@ -56,6 +56,10 @@ class BackfillStatus:
         return self.backfill.total - self.done - self.running
 
     @property
+    def runs_left(self) -> int:
+        return math.ceil((self.remaining + self.running) / self.backfill.windows_per_run)
+
+    @property
     def percent(self) -> int:
         return 100 * self.done // self.backfill.total if self.backfill.total else 100
 
@@ -109,14 +113,18 @@ def _whole_status(ws: Workspace, tx: Connection, backfill: Backfill) -> Backfill
     if len(parts) == 1:
         return parts[0]
     counted = "succeeded", "failed", "running", "already_exist", "in_flight", "blocked"
-    return BackfillStatus(
+    status = BackfillStatus(
         backfill=whole([part.backfill for part in parts]),
         **{name: sum(getattr(part, name) for part in parts) for name in counted},
         first_in_flight=[],
         parts=parts,
-        runs_per_hour=round(sum(part.runs_per_hour or 0 for part in parts), 1) or None,
         seconds_left=max(filter(None, (part.seconds_left for part in parts)), default=None),
     )
+    if status.seconds_left:  # the slowest DAG sets the pace, since the others wait for it
+        status.runs_per_hour = round(3600 * sum(part.runs_left for part in parts) / status.seconds_left, 1)
+    else:
+        status.runs_per_hour = _past_pace(tx, status)
+    return status
 
 
 def _status(ws: Workspace, tx: Connection, backfill: Backfill) -> BackfillStatus:
@@ -134,15 +142,26 @@ def _status(ws: Workspace, tx: Connection, backfill: Backfill) -> BackfillStatus
         in_flight=in_flight,
         first_in_flight=[point.logical_date for point in named],
     )
-    if not backfill.ended_at:
+    if backfill.ended_at:
+        status.runs_per_hour = _past_pace(tx, status)
+    else:
         _estimate_pace(ws, tx, status)
-    elif backfill.state != BackfillState.CANCELLED:
-        ran = status.succeeded + status.failed
-        if backfill.windows_per_run > 1:
-            ran = backfills.count_runs(tx, backfill.id, RunState.SUCCESS, RunState.PARTIAL, RunState.FAILED)
-        took = (backfill.ended_at - backfill.created_at).total_seconds()
-        status.runs_per_hour = round(3600 * ran / took, 1) if ran and took > 0 else None
     return status
+
+
+def _past_pace(tx: Connection, status: BackfillStatus) -> float | None:
+    backfill = status.backfill
+    if not backfill.ended_at or backfill.state == BackfillState.CANCELLED:
+        return None
+    ran = sum(_runs_ended(tx, part) for part in status.parts or [status])
+    took = (backfill.ended_at - backfill.created_at).total_seconds()
+    return round(3600 * ran / took, 1) if ran and took > 0 else None
+
+
+def _runs_ended(tx: Connection, status: BackfillStatus) -> int:
+    if status.backfill.windows_per_run == 1:
+        return status.succeeded + status.failed
+    return backfills.count_runs(tx, status.backfill.id, RunState.SUCCESS, RunState.PARTIAL, RunState.FAILED)
 
 
 def _estimate_pace(ws: Workspace, tx: Connection, status: BackfillStatus) -> None:
@@ -161,8 +180,7 @@ def _estimate_pace(ws: Workspace, tx: Connection, status: BackfillStatus) -> Non
     if ages := [(ws.now() - run.start_date).total_seconds() for run in running if run.start_date]:
         each = max(each, fmean(ages))  # the runs under way have taken longer than that already
     status.runs_per_hour = round(3600 / max(each / at_once, backfill.start_gap or 0), 1)
-    runs_left = math.ceil((status.remaining + status.running) / backfill.windows_per_run)
-    status.seconds_left = round(seconds_for(runs_left, each, at_once, backfill.start_gap))
+    status.seconds_left = round(seconds_for(status.runs_left, each, at_once, backfill.start_gap))
 
 
 def points(

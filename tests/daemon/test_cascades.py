@@ -317,3 +317,18 @@ def test_a_dag_that_senses_its_own_yesterday_is_backfilled_in_order(sim):
     assert sim.running == ["a 01-02"]
     sim.drain()
     assert Counter(sim.started) == Counter(f"a 01-0{day}" for day in "2345")
+
+
+def test_its_slowest_dag_sets_its_pace(sim):
+    deploy(sim, "a")
+    deploy(sim, "b", "a")
+    number = restate(sim, "01-01", "01-04", max_active_runs=1)
+    sim.step()
+    for day in range(1, 5):
+        sim.wait(minutes=60)
+        sim.finish(f"a 01-0{day}")
+        sim.wait(seconds=1)
+        sim.finish(f"b 01-0{day}")
+        if day == 1:
+            assert [sim.row(number)[key] for key in ("runs_per_hour", "seconds_left")] == [2, 10800]
+    assert [sim.row(number)[key] for key in ("state", "runs_per_hour")] == ["success", 2]
