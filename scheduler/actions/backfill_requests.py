@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from operator import attrgetter
 
+from scheduler.actions.backfill_neighbours import note_neighbours
 from scheduler.actions.cascades import plan_parts
 from scheduler.actions.dates import check_order, left_out_by_bare_date
 from scheduler.actions.drafts import Draft
@@ -163,6 +164,8 @@ def draft(ws: Workspace, request: Request) -> Draft:
     if request.cascade or request.fill_upstream:
         plan_parts(ws, drafted, request.windows_per_run)
     check_windows_per_run([part.spec for part in drafted.parts], request.windows_per_run)
+    if not request.mark_success:
+        note_neighbours(ws, drafted)
     return drafted
 
 

@@ -101,9 +101,11 @@ class Plan:
             for edge in self.lineage.into(reader) if points else ():
                 if points and edge.upstream in order[position + 1 :] and self._can_run(edge.upstream):
                     for windows in batches(points.windows()):
-                        self.add(edge.upstream, self._unfinished(edge, windows))
+                        found = self.other_inputs(edge, windows)
+                        self.add(edge.upstream, [date for date, state in found if state not in SUCCEEDED])
 
-    def _unfinished(self, edge: Edge, readers: list[Window]) -> Iterator[datetime]:
+    def other_inputs(self, edge: Edge, readers: list[Window]) -> Iterator[tuple[datetime, str]]:
+        """Yield the date and the state of each closed window that the readers need, and that isn't planned."""
         spec = self.lineage.specs[edge.upstream]
         recorded = reads.recorded(self.tx, edge, Window(readers[0].start, readers[-1].start))
         last_closed = timetable(spec.schedule).last_closed(self.ws.now()).start
@@ -113,9 +115,10 @@ class Plan:
             for window in self.lineage.reads(edge, reader.start, reader, recorded.get(reader.start, ()))
             if is_scheduled(spec, window) and window.start <= last_closed and is_point(spec.schedule, window.start)
         }
-        for windows in batches(sorted(needed)):
+        planned = self.points.get(edge.upstream, ())
+        for windows in batches(sorted(window for window in needed if window.start not in planned)):
             coverage = snapshots.history(self.tx, self.dags[edge.upstream], windows).coverage
-            yield from (window.start for window in windows if coverage.state(window, spec.schedule) not in SUCCEEDED)
+            yield from ((window.start, coverage.state(window, spec.schedule)) for window in windows)
 
     def add_stale_below(self, dag_id: str, wanted: Iterable[Window]) -> None:
         """Add the stale windows that read the wanted ones, through any depth, though those may be fresh."""
@@ -166,9 +169,12 @@ class Plan:
         """Outside a DAG's own dates, only a window that someone has run is kept up."""
         return is_scheduled(spec, Window(date, date)) or runs.at(self.tx, spec.dag_id, date) is not None
 
+    def has_windows(self, dag_id: str) -> bool:
+        return dag_id in self.dags and self.lineage.specs[dag_id].schedule.repeats
+
     def _can_run(self, dag_id: str) -> bool:
         if dag_id not in self.dags or self.dags[dag_id].status == DagStatus.GONE:
             return False
-        if not (repeats := self.lineage.specs[dag_id].schedule.repeats):
+        if not (repeats := self.has_windows(dag_id)):
             self.ws.note(f"{dag_id} has no repeating schedule, so it has no windows to run, and is left out.")
         return repeats

@@ -48,6 +48,7 @@ class DryRun(NamedTuple):
     total: int
     seconds: float | None  # that it should take, if the DAG has run before
     failed_left_alone: int
+    is_cascade: bool  # whose plan has only the points that run
 
 
 def decisions(tx: Connection, drafted: Draft) -> Iterator[Decision]:
@@ -97,7 +98,7 @@ def dry_run(ws: Workspace, drafted: Draft, most: int | None = None) -> DryRun:
             seconds.append(estimate(ws, part, len(its_runs)))
     total = whole([part.backfill for part in drafted.parts]).total
     longest = max(filter(None, seconds), default=None)  # the parts run side by side
-    return DryRun(planned, tally, total, longest, failed_left_alone)
+    return DryRun(planned, tally, total, longest, failed_left_alone, drafted.points is not None)
 
 
 def _planned_runs(part: Draft, found: Iterator[Decision]) -> Iterator[PlannedRun]:

@@ -53,7 +53,7 @@ def mark(
                     emit_for_marked(tx, spec, run, task, ws.now())
                 task.state = state
                 task.reason = reason
-                task.end_date = ws.now()
+                task.end_date = task.end_date or ws.now()
                 task.not_before = task.waits_for = None
         tasks.save(tx, changes)
         tasks.ask_to_stop(tx, chosen, Stop.MARKED_SUCCESS if state == TaskState.SUCCESS else Stop.MARKED_FAILED, reason)

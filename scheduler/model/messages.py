@@ -83,7 +83,9 @@ class NewBackfill:
 
     def __str__(self) -> str:
         reruns = "" if self.reprocess == Reprocess.NONE else f", rerunning what is {self.reprocess}"
-        return f"backfill {self.dag_id} from {self.first.isoformat()} to {self.last.isoformat()}{reruns}"
+        first, last = self.first.isoformat(), self.last.isoformat()
+        dates = f"for {first}" if first == last else f"from {first} to {last}"
+        return f"backfill {self.dag_id} {dates}{reruns}"
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,8 @@ def summary(dry_run: DryRun) -> str:
         work = f"{new + again} to mark as done"
     elif new + again > len(dry_run.runs):
         work = f"{new} window(s) to create and {again} to rerun, in {len(dry_run.runs)} run(s)"
-    counts = f"{work}, {tally.total() - new - again} left alone ({exist} already exist, {in_flight} in flight{others})."
+    left_alone = f"{tally.total() - new - again} left alone ({exist} already exist, {in_flight} in flight{others})"
+    counts = f"{work}." if dry_run.is_cascade else f"{work}, {left_alone}."
     if len(by_dag := Counter(run.dag_id for run in dry_run.runs)) > 1:
         counts += f" Runs by DAG: {', '.join(f'{dag_id} {count}' for dag_id, count in by_dag.items())}."
     if tally.total() < dry_run.total:

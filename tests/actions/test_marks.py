@@ -1,6 +1,6 @@
 """Settling a task by hand. It is 11 January 2026, 12:00 UTC."""
 
-from scheduler.actions import marks
+from scheduler.actions import marks, views
 from scheduler.model.states import TaskState
 from tests.support.sim import make_dag
 
@@ -21,6 +21,16 @@ def test_marking_a_task_as_failed_gives_its_run_that_reason(sim):
     sim.drain()
     marks.mark(sim.ws, "d", "b", "2026-01-10", TaskState.FAILED)
     assert sim.runs()[0]["reason"] == "b: marked as failed by hand"
+
+
+def test_a_marked_task_keeps_the_time_that_it_took(sim):
+    sim.deploy(make_dag(chain="a"), live=True)
+    sim.drain("a 01-10")
+    run = views.one_run(sim.ws, "d", "2026-01-10")
+    ended = sim.ws.now()
+    sim.wait(hours=1)
+    marks.mark(sim.ws, "d", "a", "2026-01-10", TaskState.SUCCESS)
+    assert [(view.task.state, view.task.end_date) for view in views.tasks_of_run(sim.ws, run)] == [("success", ended)]
 
 
 def test_marking_a_running_task_stops_it(sim):

@@ -193,7 +193,9 @@ def test_from_a_stale_mart_to_the_log_of_what_failed_in_restating_it(sim, page, 
         re.compile(r"raw\s+2026-01-02 00:00 UTC,\s+2026-01-03 00:00 UTC")
     )
     expect(page.locator(".runs .whole .stale")).to_have_count(2)
+    expect(page.locator("#stale").get_by_role("button")).to_have_count(1)
     go("button", "Restate all that read these", "Backfill raw")
+    expect(page.locator("#preview")).to_contain_text("0 to create, 4 to rerun. Runs by DAG")
     expect(page.locator("#preview .axis .name")).to_have_text(["clean", "mart"])
     go("button", "Start backfill", "Backfill 4")
     write_log(sim, "no such column")
@@ -201,6 +203,9 @@ def test_from_a_stale_mart_to_the_log_of_what_failed_in_restating_it(sim, page, 
     sim.finish("mart 01-02")
     sim.fail("clean 01-03")
     expect(page.locator("h1")).to_contain_text("failed")
+    expect(page.locator("#picture")).to_contain_text(
+        re.compile(r"1 remaining, of which 1 blocked.*2 of 2, 1 failed", re.S)
+    )
     expect(page.locator(".axis rect")).to_have_class(
         [f"{kind} apart" for kind in ("success", "failed", "success", "blocked")]
     )

@@ -51,6 +51,7 @@ def run_page(
         sought=None if place is None else found[place].task,
         copies=copies,
         waits=list(map(describe, answers)),
+        is_stale=any(isinstance(answer.cause, waits.Stale) for answer in answers),
         inputs=inputs,
         events=events,
         pages=pages,

@@ -9,6 +9,7 @@ from scheduler.model.states import PointOutcome
 
 _MOST_APART = 200  # bars in a row. If there are more, neighbours of one kind are joined.
 _TICKS = 5
+_LONG = timedelta(days=60)  # On a longer axis, the hour of a tick makes no difference to the eye.
 _LEFT_ALONE = PointOutcome.ALREADY_EXISTS, PointOutcome.IN_FLIGHT, PointOutcome.NOT_STALE
 _ON_TOP = ["not reached", "waiting", "queued", "running", "blocked", "failed"]
 
@@ -41,7 +42,7 @@ def timeline(spans: Iterable[Span], zone: tzinfo) -> Timeline | None:
         return Bar(span, round(100 * min(left, 0.997), 2), round(100 * max(width, 0.003), 2))
 
     rows = {dag_id: sorted(map(bar, _joined(row)), key=_layer) for dag_id, row in by_dag.items()}
-    ticks = [_tick((start + whole * index / (_TICKS - 1)).astimezone(zone), whole) for index in range(_TICKS)]
+    ticks = _labels([(start + whole * index / (_TICKS - 1)).astimezone(zone) for index in range(_TICKS)])
     return Timeline(rows, ticks, list(dict.fromkeys(one.span.kind for row in rows.values() for one in row)))
 
 
@@ -60,5 +61,6 @@ def _layer(bar: Bar) -> int:
     return _ON_TOP.index(bar.span.kind) if bar.span.kind in _ON_TOP else -1
 
 
-def _tick(at: datetime, whole: timedelta) -> str:
-    return f"{at:%d %b %Y}" if whole >= timedelta(days=_TICKS - 1) else f"{at:%d %b %H:%M}"
+def _labels(ticks: list[datetime]) -> list[str]:
+    days_will_do = ticks[-1] - ticks[0] > _LONG or not any(at.hour or at.minute for at in ticks)
+    return [f"{at:%d %b %Y}" if days_will_do else f"{at:%d %b %H:%M}" for at in ticks]

@@ -7,7 +7,7 @@ const KEPT = ["tabindex", "aria-busy", "aria-pressed", "data-picked"]; // what t
 let asked = 0, answered = 0, shown = "", shownAt = new Date();
 
 function warn(why) {
-  const text = why && `${why}, so this page is as it was at ${shownAt.toLocaleTimeString()}.`;
+  const text = why && `${why}, so this page is as it was at ${shownAt.toLocaleTimeString("en-GB", { timeZoneName: "short" })}.`;
   Object.assign(one("#offline"), { textContent: text, hidden: !why });
 }
 
