@@ -47,7 +47,7 @@ def create(ws: Workspace, drafted: Draft, *, attach: bool = False) -> Backfill:
 def _target(backfill: Backfill) -> str:
     span = f"{backfill.first_point.isoformat()} to {backfill.last_point.isoformat()}"
     how = f"{'marked as done, ' * backfill.mark_success}reprocessing {backfill.reprocess_behavior}"
-    return f"backfill {backfill.main_id}: {span}, {how}"
+    return f"backfill {backfill.main_id}: {span}, {how if backfill.id == backfill.main_id else 'as part of a cascade'}"
 
 
 def _record(ws: Workspace, tx: Connection, command: str, parts: list[Backfill], detail: str = "") -> None:

@@ -63,6 +63,12 @@ def mark(
         tasks.clear(tx, run, {key for key in clearing.widen(spec, states, freed) if key[0] != task_id})
         if run.state not in OPEN_RUN:
             _settle_anew(tx, run, spec, rows, reopen=bool(freed))
+    if run.windows > 1:
+        ws.note(
+            f"Run {run.run_id} covers {run.windows} windows, and the mark holds for all of them. To run them again, ",
+            ClearRun(dag_id, *run.dates),
+            ".",
+        )
     if freed:
         ws.note(f"The tasks that it blocked now run: {', '.join(sorted(clearing.task_ids_of(freed)))}.")
     if any(task.state in BUSY_TASK for task in chosen):

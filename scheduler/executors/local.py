@@ -141,7 +141,7 @@ class LocalExecutor:
             if module in self._preload:
                 self._preload.remove(module)
                 reason = supervisor.error or "importing it ended or hung the process"
-                fix = "tasks go on without it; install it or take it out of preload, and restart"
+                fix = "tasks go on without it; mend that or take it out of preload, and restart"
                 self._log.warning("preload_failed", module=module, reason=reason, fix=fix)
             for token in supervisor.tokens:
                 self._offer(token, supervisor.path)

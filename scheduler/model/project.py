@@ -184,11 +184,12 @@ def _texts(value: Any, where: str) -> tuple[str, ...]:
         with suppress(ValueError):
             value = tomllib.loads(f"list = {value}")["list"]
     if isinstance(value, str):
-        # An address may have commas of its own.
-        value = re.split(r"[\s,]+(?=[\w+.-]+://)" if "://" in value else r"[\s,]+", value)
+        value = [value]
     if not (isinstance(value, list) and all(isinstance(item, str) for item in value)):
         raise UserError(f'{where} must be a list of texts, as in ["one", "two"].')
-    return tuple(dict.fromkeys(filter(None, (item.strip(" \t\r\n,") for item in value))))
+    # An address may have commas of its own.
+    split = (re.split(r"[\s,]+(?=[\w+.-]+://)" if "://" in item else r"[\s,]+", item) for item in value)
+    return tuple(dict.fromkeys(filter(None, (text.strip(" \t\r\n,") for texts in split for text in texts))))
 
 
 def _value(key: str, value: Any, where: str) -> Any:

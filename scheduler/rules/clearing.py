@@ -5,9 +5,9 @@ A choice is a set of keys. A key with no map index stands for the whole task, wh
 
 from collections.abc import Collection, Iterable
 
-from scheduler.model.records import UNMAPPED, TaskKey, TaskStates
+from scheduler.model.records import UNMAPPED, TaskInstance, TaskKey, TaskStates
 from scheduler.model.spec import DagSpec
-from scheduler.model.states import ENDED_TASK, TaskState
+from scheduler.model.states import ENDED_TASK, FAILED_TASK, TaskState
 
 
 def whole_tasks(task_ids: Iterable[str]) -> set[TaskKey]:
@@ -50,10 +50,22 @@ def left_out(spec: DagSpec, states: TaskStates, selected: set[str]) -> set[TaskK
     return whole_tasks(spec.with_downstream(excluded & selected) - (excluded - selected))
 
 
-def widen(spec: DagSpec, states: TaskStates, keys: set[TaskKey]) -> set[TaskKey]:
-    """Add what has to run again with the chosen task instances."""
+def remade_lists(spec: DagSpec, rows: Iterable[TaskInstance]) -> set[str]:
+    """Return the tasks that have run again since a copy took an item of their list."""
+    starts = sorted((row.start_date, row.task_id) for row in rows if row.start_date)
+    latest = {task_id: at for at, task_id in starts}
+    return {
+        source
+        for at, task_id in starts
+        for source in (spec.tasks[task_id].maps_over if task_id in spec.tasks else ())
+        if latest.get(source, at) > at
+    }
+
+
+def widen(spec: DagSpec, states: TaskStates, keys: set[TaskKey], remade: Collection[str] = ()) -> set[TaskKey]:
+    """Add what has to run again with the chosen task instances. `remade` is from `remade_lists`."""
     while True:
-        wider = _with_setups(spec, keys) | _outdated_expansions(spec, states, keys)
+        wider = _with_setups(spec, keys) | _outdated_expansions(spec, states, keys, remade)
         if wider == keys:
             return keys
         keys = wider
@@ -70,14 +82,19 @@ def _with_setups(spec: DagSpec, keys: set[TaskKey]) -> set[TaskKey]:
     return found
 
 
-def _outdated_expansions(spec: DagSpec, states: TaskStates, keys: set[TaskKey]) -> set[TaskKey]:
-    """Return the mapped tasks that have copies left to run, while the list that they came from is made anew."""
-    cleared = task_ids_of(keys)
+def _outdated_expansions(
+    spec: DagSpec, states: TaskStates, keys: set[TaskKey], remade: Collection[str]
+) -> set[TaskKey]:
+    """Return the mapped tasks that have copies left to run, while the list that they came from is made anew.
+
+    If only those copies ran, some would have items of the old list, and some of the new.
+    """
+    cleared = task_ids_of(keys).union(remade)
     remapped = {task.task_id: task.mapped for task in spec.tasks.values() if not cleared.isdisjoint(task.maps_over)}
     unfinished = {
         remapped[key[0]]
         for key, state in states.items()
-        if key[0] in remapped and (state not in ENDED_TASK or is_chosen(key, keys))
+        if key[0] in remapped and (state not in ENDED_TASK or state in FAILED_TASK or is_chosen(key, keys))
     }
     return whole_tasks(
         task_id

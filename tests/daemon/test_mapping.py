@@ -67,6 +67,44 @@ def test_clearing_the_source_alone_leaves_finished_copies(two_copies):
     assert sim.started[4:] == ["files 01-10"]
 
 
+def test_clearing_the_source_alone_takes_all_copies_along_if_one_has_failed(two_copies):
+    sim = two_copies
+    sim.drain("load[1] 01-10")
+    sim.clear(task_regex="files")
+    sim.finish("files 01-10")
+    assert sim.running == ["load 01-10"]
+
+
+@pytest.mark.parametrize(("has_new_list", "running"), [(False, "load[1] 01-10"), (True, "load 01-10")])
+def test_one_copy_runs_again_alone_only_on_the_list_that_the_others_had(two_copies, has_new_list, running):
+    sim = two_copies
+    sim.drain()
+    sim.wait(minutes=1)
+    if has_new_list:
+        sim.clear(task_regex="files")
+        sim.drain()
+    sim.clear(tasks=[("load", 1)])
+    assert sim.running == [running]
+
+
+def test_a_mapped_group_is_expanded_anew_as_one_once_its_list_is_new(sim):
+    @task_group
+    def group(item):
+        step.override(task_id="b")(step.override(task_id="a")(item))
+
+    with DAG("d", schedule="@daily", start_date="2026-01-01") as dag:
+        group.expand(item=step.override(task_id="files")())
+    sim.deploy(dag, live=True)
+    sim.finish("files 01-10")
+    expand(sim, 2, "group.a")
+    sim.drain()
+    sim.wait(minutes=1)
+    sim.clear(task_regex="files")
+    sim.drain()
+    sim.clear(task_regex="group.b")
+    assert sim.running == ["group.a 01-10"]
+
+
 def test_only_failed_leaves_a_running_copy_alone(two_copies):
     sim = two_copies
     sim.fail("load[0] 01-10")

@@ -220,3 +220,9 @@ class TestMarking:
         sim.deploy(make_dag())
         with pytest.raises(Invalid, match="runs nothing"):
             sim.backfill("2026-01-01", "2026-01-10", mark_success=True, cascade=True)
+
+
+def test_marking_a_task_by_one_date_says_that_it_holds_for_the_whole_range(loaded):
+    marks.mark(loaded.ws, "d", "t", "2026-01-02", TaskState.FAILED)
+    assert days(loaded).startswith("ffffssss")
+    assert "covers 4 windows, and the mark holds for all of them" in loaded.notes[-1]

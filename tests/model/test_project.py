@@ -82,3 +82,9 @@ def test_no_id_reaches_outside_the_log_folder_or_shares_a_log(tmp_path):
 def test_what_kubernetes_sets_for_a_service_is_no_setting(tmp_path, monkeypatch, name, value):
     monkeypatch.setenv(f"MINISCHED_{name}", value)
     assert read_settings(tmp_path).web_port == 8080
+
+
+@pytest.mark.parametrize("typed", ['["a", "b.c"]', '"a b.c"', '"a, b.c,"', '["a, b.c"]'])
+def test_a_list_is_read_however_it_is_typed(tmp_path, typed):
+    (tmp_path / "minisched.toml").write_text(f"preload = {typed}")
+    assert read_settings(tmp_path).preload == ("a", "b.c")
