@@ -17,6 +17,7 @@ from scheduler.process import messages
 from scheduler.process.channel import Channel
 from scheduler.process.messages import ReadFile, RenderTask, RunAttempt, Supervise, TestTask, UseProject
 from scheduler.sdk import host
+from scheduler.sdk.execution import templates
 from scheduler.task_runner import fresh_attempt, on_terminal, supervisor
 from scheduler.task_runner.stored_data import StoredDataClient
 
@@ -25,6 +26,7 @@ def serve(control: socket.socket) -> None:
     """Fork a child for each socket that the scheduler sends, until the scheduler is gone."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     messages.prepare_codec()
+    templates.prepare_jinja()
     gc.freeze()  # Otherwise each child's first collection would copy every page.
     while True:
         _, descriptors, _, _ = socket.recv_fds(control, 1, 1)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
-from statistics import fmean
 
 from scheduler.model.records import Dag, Deadline, Run, RunWindow
 from scheduler.model.spec import DagSpec, DeadlineSpec
@@ -28,7 +27,7 @@ def _counts_from(
 ) -> datetime | None:
     if declared.reference == "average":
         took = runtimes(declared.max_runs) if queued else []
-        return queued + timedelta(seconds=fmean(took)) if queued and len(took) >= declared.min_runs else None
+        return queued + timedelta(seconds=sum(took) / len(took)) if queued and len(took) >= declared.min_runs else None
     return {"closed": closed, "logical_date": logical_date, "queued": queued, "fixed": declared.at}[declared.reference]
 
 

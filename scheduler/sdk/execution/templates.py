@@ -62,6 +62,11 @@ def _environment(dag: "DAG | None", native: bool) -> jinja2.Environment:
     return environment
 
 
+def prepare_jinja() -> None:
+    """Jinja builds its lexer for the first template. A fork server does that once, for all its children."""
+    _environment(None, native=False).from_string("{{ 0 }}")
+
+
 @lru_cache(maxsize=4096)
 def compiled(environment: jinja2.Environment, text: str) -> jinja2.Template:
     return environment.from_string(text)
