@@ -29,6 +29,19 @@ def test_signing_out_leaves_nothing_behind(sim, web, page, visit):
     assert visit("/dags/d").status == 401
 
 
+def test_an_update_that_is_refused_does_not_cut_signing_out_short(sim, page, visit):
+    def answer_late(route):
+        answer = route.fetch()
+        page.evaluate("import('/static/fresh.js').then(({ refresh }) => refresh()).then(() => null)")
+        route.fulfill(response=answer)
+
+    sim.deploy(make_dag())
+    visit("/dags/d")
+    page.route("**/logout", answer_late)
+    page.get_by_role("button", name="Sign out").click()
+    page.wait_for_url("**/login", timeout=10_000)
+
+
 def test_a_selection_or_a_picked_range_holds_no_update_back(sim, page, visit):
     sim.deploy(make_dag())
     visit("/dags/d")

@@ -39,7 +39,7 @@ export async function refresh() {
   clearTimeout(slow);
   if (mine < answered) return; // a later reply has overtaken it
   answered = mine;
-  if (status === 401) return location.reload();
+  if (status === 401) return one("form[aria-busy]") || location.reload(); // Sign out is on its way to another page
   if (status !== 200) return warn({ 404: "What it shows is gone", 503: "The database doesn't answer" }[status] ?? "The server doesn't answer");
   if (html !== shown) morph(html);
   [shown, shownAt] = [html, new Date()];
