@@ -12,7 +12,7 @@ from scheduler.model.states import Reprocess, RunState
 from scheduler.rules.gaps import GAP_KINDS, STALE
 from scheduler.store import snapshots
 
-_MOST_POINTS = 1000  # of each DAG are looked at, so that a preview stays quick
+_MOST_POINTS = 1000  # Only so many points of each DAG are looked at, so that a preview stays quick.
 _MOST_NAMED = 5
 
 

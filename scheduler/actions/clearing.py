@@ -69,8 +69,9 @@ def plan_clear(ws: Workspace, request: Clearing) -> list[RunToClear]:
         states = tasks.states(tx, list(by_run))
         specs = dags.specs(tx, {own[0].run.spec_id or "" for own in by_run.values()})
         size = snapshots.windows_per_run(tx, spec)
-        has_lists = any(task.maps_over for task in spec.tasks.values())
-        remade = {number: clearing.remade_lists(spec, tasks.of_run(tx, number)) for number in by_run if has_lists}
+        cleared_whole = set() if request.states or request.tasks else set(chosen)
+        keeps_a_list = any(not cleared_whole.issuperset(task.maps_over) for task in spec.tasks.values())
+        remade = {number: clearing.remade_lists(spec, tasks.of_run(tx, number)) for number in by_run if keeps_a_list}
     planned = []
     for own in by_run.values():
         run, its_windows = own[0].run, [found.window for found in own]
@@ -79,11 +80,11 @@ def plan_clear(ws: Workspace, request: Clearing) -> list[RunToClear]:
             keys = clearing.in_states(had, chosen, request.states)
         else:
             keys = clearing.whole_tasks(chosen if had or run.end_date else ())
-        keys = clearing.only_copies(spec, had, keys, request.tasks)
+        if not (keys := clearing.only_copies(spec, had, keys, request.tasks)):
+            continue
         # A running run keeps its graph, and one that has ended takes today's.
         graph = earlier if run.state == RunState.RUNNING else spec
-        if not (keys := keys and clearing.widen(graph, had, keys, remade.get(run.id, ()))):
-            continue
+        keys = clearing.widen(graph, had, keys, remade.get(run.id, ()))
         if run.state in OPEN_RUN or (fits(run, its_windows) and run.windows <= size):
             planned.append(RunToClear(run, keys, clearing.count(had, keys)))
             if len(own) < run.windows:

@@ -48,7 +48,7 @@ class DryRun(NamedTuple):
     total: int
     seconds: float | None  # that it should take, if the DAG has run before
     failed_left_alone: int
-    is_cascade: bool  # whose plan has only the points that run
+    is_cascade: bool  # A cascade plans only the points that run, so its tally has none that are left alone.
 
 
 def decisions(tx: Connection, drafted: Draft) -> Iterator[Decision]:
