@@ -111,8 +111,9 @@ def events_of(tx: sa.Connection, spec: AssetSpec) -> list[AssetEvent]:
     if not (asset := find(tx, spec)):
         return []
     # Each spelling of its URI may have been stored as an asset of its own.
-    twins = sa.select(_a.id).where(_a.uri == asset.uri)
-    return _events(tx, t.asset_event.select().where(_e.asset_id.in_(twins) | (_e.uri == asset.uri)))
+    uris = {asset.uri, *spec.uris}
+    twins = sa.select(_a.id).where(_a.uri.in_(uris))
+    return _events(tx, t.asset_event.select().where(_e.asset_id.in_(twins) | _e.uri.in_(uris)))
 
 
 def consumed_by(tx: sa.Connection, run: Run) -> list[AssetEvent]:

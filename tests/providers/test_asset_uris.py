@@ -92,3 +92,10 @@ def test_two_stored_assets_share_their_events_once_their_uris_agree(inline):
     written = next(view for view in assets.list_assets(inline.sim.ws) if view.asset.name == SHORT)
     assets.create_event(inline.sim.ws, written.asset.id, {})
     assert (read(inline), written.scheduled_dags) == ([[2, 1, 2]], ["reader"])
+
+
+def test_a_named_asset_has_the_events_that_were_stored_under_the_other_spelling(inline):
+    with without_providers():
+        inline.run(source("Asset(FULL)", "Asset('orders', SHORT)"))
+    inline.run(source("Asset(FULL)", "Asset('orders', SHORT)"), date="2026-01-02")
+    assert read(inline) == [[2, 1, 2]]
