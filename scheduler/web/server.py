@@ -15,11 +15,13 @@ from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import UserError, extra
 from scheduler.model.project import Project
 
+_TOKEN_FILE = "web.token"
+
 
 def token_of(project: Project) -> str:
     if project.settings.web_token:
         return project.settings.web_token
-    path = project.state / "web.token"
+    path = project.state / _TOKEN_FILE
     if not path.exists():
         with NamedTemporaryFile("w", dir=project.state) as draft, suppress(FileExistsError):
             print(secrets.token_urlsafe(32), file=draft, flush=True)
@@ -50,8 +52,12 @@ def listen(
     address = f"http://{shown}:{listener.getsockname()[1]}/"
     if project.settings.web_token:
         note(f"The web page is at {address} (sign in with the setting web_token)")
-    else:
-        note(f"The web page is at {address}login?token={quote(token_of(project), safe='')}")
+        return listener
+    token = token_of(project)
+    if sys.stderr.isatty():
+        note(f"The web page is at {address}login?token={quote(token, safe='')}")
+    else:  # A log is kept, shipped and read by others.
+        note(f"The web page is at {address} (sign in with the token in {project.state / _TOKEN_FILE})")
     return listener
 
 

@@ -5,6 +5,7 @@ import shutil
 import socket
 import time
 from contextlib import closing
+from pathlib import Path
 
 import httpx
 from playwright.sync_api import expect
@@ -18,11 +19,8 @@ def test_a_backfill_from_the_calendar_to_its_log(local, page):
     local.bash_dag(
         "echo for {{ ds }}; until [ -e go-{{ ds }} ]; do sleep 0.05; done; echo '<b>done</b>'", schedule="'0 6 * * *'"
     )
-    local.set(web_port=0)
-    scheduler = local.start("scheduler --web")
-    link = until(lambda: re.search(r"http://127.0.0.1:\S+", scheduler.text))[0]
+    address = signed_in(local, page, "scheduler --web")
     assert (local.home / ".minisched/web.token").stat().st_mode & 0o077 == 0
-    page.goto(link)
     page.get_by_role("link", name="d", exact=True).click()
 
     def day(number):
@@ -61,11 +59,11 @@ def test_a_backfill_from_the_calendar_to_its_log(local, page):
     expect(page.locator("h1")).to_contain_text("success")
     assert local.states() == ["success"]
 
-    page.goto(link.partition("login")[0] + "backfills/1")
+    page.goto(f"{address}/backfills/1")
     page.get_by_role("button", name="Unpause").click()
     expect(page.locator("h1")).to_contain_text("success")
     expect(page.locator("#progress")).to_contain_text("3 succeeded")
-    scheduler.kill()  # the server ends with it
+    local.processes[-1].kill()  # the server ends with it
     expect(page.locator("#offline")).to_be_visible()
 
 
@@ -104,9 +102,11 @@ def test_metrics(local):
 def signed_in(site, page, command="web"):
     site.set(web_port=0)
     server = site.start(command)
-    link = until(lambda: re.search(r"http://127.0.0.1:\S+", server.text))[0]
-    page.goto(link)
-    return link.partition("/login")[0]
+    address, token_file = until(lambda: re.search(r"(http://127.0.0.1:\d+)/ .* in (.+)\)", server.text)).groups()
+    token = Path(token_file).read_text().strip()
+    assert token not in server.text
+    page.goto(f"{address}/login?token={token}")
+    return address
 
 
 def test_a_tasks_templates_and_xcoms_show_with_secrets_masked(local, page):
