@@ -6,11 +6,13 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from scheduler.actions.masking import masker
 from scheduler.actions.runs import find_run
 from scheduler.actions.tasks import check_task
 from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import NotFound
 from scheduler.model.limits import REMOTE_LOG_BYTES
+from scheduler.model.masking import Masker, secrets_in
 from scheduler.model.messages import Field
 from scheduler.model.records import UNMAPPED, LogKey, Run, TaskInstance
 from scheduler.model.spec import DagSpec
@@ -25,13 +27,10 @@ _INSIDE_CHARACTER = bytes(range(0x80, 0xC0))
 class Piece(NamedTuple):
     data: bytes
     start: int
+    end: int  # Masking changes the data's length, so this doesn't follow from it.
     first: int  # where what is kept of the log begins
     size: int
     running: bool
-
-    @property
-    def end(self) -> int:
-        return self.start + len(self.data)
 
     @property
     def loss(self) -> str:
@@ -56,7 +55,7 @@ def find_task(ws: Workspace, spec: DagSpec, run_name: str, task_id: str, map_ind
     return run, TaskInstance(run=run.id, task_id=task_id, map_index=map_index, try_number=tries)
 
 
-def read_piece(ws: Workspace, run: Run, task: TaskInstance, try_number: int | None, start: int | None = None) -> Piece:
+def _read_piece(ws: Workspace, run: Run, task: TaskInstance, try_number: int | None, start: int | None = None) -> Piece:
     """Read a piece of a try's log. The defaults are the latest try, and the log's end."""
     wanted = try_number or task.try_number
     if not 0 < wanted <= task.try_number:
@@ -75,14 +74,14 @@ def read_piece(ws: Workspace, run: Run, task: TaskInstance, try_number: int | No
     if size > stored and len(data) < PIECE_BYTES:
         with path.open("rb") as file:
             data += os.pread(file.fileno(), PIECE_BYTES - len(data), max(start - stored, 0))
-    return Piece(data, start, first, size, running)
+    return Piece(data, start, start + len(data), first, size, running)
 
 
 def read_lines(
     ws: Workspace, run: Run, task: TaskInstance, try_number: int | None, start: int | None, end: int | None = None
 ) -> Piece:
     """Read the piece from `start` on, or else the one before `end`, and trim it to whole lines and characters."""
-    piece = read_piece(ws, run, task, try_number, start if end is None else max(end - PIECE_BYTES, 0))
+    piece = _read_piece(ws, run, task, try_number, start if end is None else max(end - PIECE_BYTES, 0))
     data = piece.data if end is None else piece.data[: max(end - piece.start, 0)]
     if piece.start + len(data) < piece.size:
         data = data[: data.rfind(b"\n", -_LONG_LINE) + 1 or None]
@@ -93,7 +92,13 @@ def read_lines(
     skip = len(data[:3]) - len(data[:3].lstrip(_INSIDE_CHARACTER)) if piece.start else 0
     if start is None and piece.start > piece.first:
         skip = data.find(b"\n", 0, _LONG_LINE) + 1 or skip
-    return piece._replace(data=data[skip:], start=piece.start + skip)
+    shown = _masker(ws, run).data(data[skip:])
+    return piece._replace(data=shown, start=piece.start + skip, end=piece.start + len(data))
+
+
+def _masker(ws: Workspace, run: Run) -> Masker:
+    """A task masks only what it was given. It may also print a secret that came to it in an XCom or a file."""
+    return masker(ws).knowing(secrets_in(run.conf))
 
 
 def read_log(
@@ -106,13 +111,16 @@ def read_log(
         time.sleep(0.2)
         run, task = find_task(ws, spec, run_name, task_id, map_index)
     wanted, position = try_number or task.try_number, 0
+    mask, held = _masker(ws, run), b""
     while True:
-        piece = read_piece(ws, run, task, wanted, position)
+        piece = _read_piece(ws, run, task, wanted, position)
         if piece.start > position:
             ws.note(piece.loss)
-        yield piece.data
+        shown, held = mask.part_of_stream(held + piece.data)
+        yield shown
         if (position := piece.end) >= piece.size:
             if not (follow and piece.running):
+                yield mask.data(held)
                 return
             time.sleep(0.2)
             run, task = find_task(ws, spec, run_name, task_id, map_index)

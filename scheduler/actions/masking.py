@@ -1,39 +1,38 @@
-"""Hiding secrets in what leaves a task: in alerts, and on the page.
+"""A masker that knows all of a project's secrets. A task's own knows only those that the task was given."""
 
-A task's own output is masked only for the secrets that it had fetched. Here all that are stored count.
-"""
-
-import json
-from collections.abc import Callable
+import os
 from contextlib import suppress
+from functools import lru_cache
 
-from scheduler.actions import secrets
 from scheduler.actions.workspace import Workspace
-from scheduler.model.connections import MASK, extra_of, secrets_in
 from scheduler.model.errors import UserError
-from scheduler.model.limits import SHORTEST_SECRET
-from scheduler.model.project import SECRET_SETTINGS
+from scheduler.model.masking import Masker, secrets_in, secrets_in_environment, secrets_of_connection, stray
+from scheduler.model.project import SECRET_SETTINGS, Project
+from scheduler.store.secrets import Cipher, Sealed, all_sealed
 
 
-def masker(ws: Workspace, *also: str) -> Callable[[str], str]:
-    """Return a function that masks the project's secrets in a text, and any others that are given."""
-    found = [ws.db.url.password or "", *also]
-    for name in SECRET_SETTINGS:
-        value = getattr(ws.project.settings, name)
-        found += [value] if isinstance(value, str) else value
-    with suppress(UserError):  # they were stored with another key, so no task has had them
-        found += secrets_in({name: body["value"] for name, body in secrets.everything(ws, "variable").items()})
-        for fields in secrets.everything(ws, "connection").values():
-            found += secrets_in(fields | {"extra": extra_of(fields)})
-    # A secret inside JSON, or inside a list that was printed, has its quotes and backslashes escaped.
-    forms = {
-        form for text in found if text for form in (text, repr(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1])
-    }
-    longest_first = sorted((form for form in forms if len(form) >= SHORTEST_SECRET), key=len, reverse=True)
+def masker(ws: Workspace) -> Masker:
+    sealed: tuple[Sealed, ...] = ()
+    with suppress(UserError), ws.db.read() as tx:  # Without the database, there is nothing of a task's to show.
+        sealed = all_sealed(tx)
+    return _with_stored(masker_without_database(ws), ws.project, sealed)
 
-    def mask(text: str) -> str:
-        for secret in longest_first:
-            text = text.replace(secret, MASK)
-        return text
 
-    return mask
+def masker_without_database(ws: Workspace) -> Masker:
+    """Return a masker for where waiting on the database would do harm. It lacks what is stored there."""
+    own = [ws.db.url.password, *(getattr(ws.project.settings, name) for name in SECRET_SETTINGS)]
+    return _knowing(frozenset([*stray(secrets_in(own, "secret")), *secrets_in_environment(os.environ)]))
+
+
+_knowing = lru_cache(maxsize=1)(Masker().knowing)
+
+
+@lru_cache(maxsize=1)  # A page asks every few seconds, and decrypting is the slow part.
+def _with_stored(base: Masker, project: Project, sealed: tuple[Sealed, ...]) -> Masker:
+    found: list[str] = []
+    cipher = Cipher(project)
+    for kind, name, token in sealed:
+        with suppress(UserError):  # It was stored with another key, so no task has had it.
+            body = cipher.open(token)
+            found += secrets_in(body["value"], name) if kind == "variable" else secrets_of_connection(body)
+    return base.knowing(stray(found))

@@ -4,16 +4,16 @@ import json
 import os
 import sys
 from collections.abc import Mapping
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any, Literal
 
 from scheduler.actions.workspace import Workspace
 from scheduler.model import connections
-from scheduler.model.connections import MASK
 from scheduler.model.errors import Conflict, Invalid, NotFound, suggest
 from scheduler.model.limits import ID_LENGTH
+from scheduler.model.masking import MASK, Masker, refuse_masks, secrets_of_connection, stray
 from scheduler.model.spec import Json
 from scheduler.store.secrets import Kind, Secrets
 
@@ -73,6 +73,8 @@ def save(ws: Workspace, kind: Kind, bodies: Mapping[str, Json], on_existing: OnE
     for name in bodies:
         if not (name.strip() and name.isprintable() and len(name) <= ID_LENGTH):
             raise Invalid(f"The {kind} name {name[:60]!r} must be 1 to {ID_LENGTH} printable characters.")
+        if kind == "connection":
+            refuse_masks(bodies[name], f"Connection {name!r}")
     with ws.db.write() as tx:
         secrets = Secrets(ws.project, tx, kind)
         existing = sorted(bodies.keys() & secrets.names()) if on_existing != "overwrite" else []
@@ -111,14 +113,10 @@ def everything(ws: Workspace, kind: Kind) -> dict[str, Json]:
 
 
 def connection_row(name: str, fields: Json) -> Json:
-    """Return a connection with its password and its sensitive extras masked."""
-    extra = fields["extra"] and MASK
-    with suppress(ValueError, TypeError):
-        extra = json.dumps(_masked(json.loads(fields["extra"])))
-    return {"conn_id": name} | fields | {"password": fields["password"] and MASK, "extra": extra}
-
-
-def _masked(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: MASK if connections.is_sensitive(key) else _masked(item) for key, item in value.items()}
-    return list(map(_masked, value)) if isinstance(value, list) else value
+    """Return a connection with its secrets masked."""
+    mask = Masker().knowing(stray(secrets_of_connection(fields)))
+    extra = connections.extra_of(fields)
+    shown = {key: fields[key] and mask.value(fields[key], key) for key in ("host", "password", "description")}
+    if fields["extra"] and fields["extra"].strip() != "{}":  # One that is no JSON object has no names to go by.
+        shown["extra"] = json.dumps(mask.value(extra)) if extra else MASK
+    return {"conn_id": name} | fields | shown

@@ -14,6 +14,7 @@ from scheduler.model.messages import Message
 
 if TYPE_CHECKING:
     from scheduler.actions.workspace import Workspace
+    from scheduler.model.masking import Masker
 
 
 class Format(StrEnum):
@@ -46,12 +47,24 @@ def group(about: str, **options: Any) -> typer.Typer:
     return typer.Typer(help=about, no_args_is_help=True, context_settings=settings, **plain, **options)  # type: ignore[arg-type]
 
 
+_opened: "Workspace | None" = None  # the command's
+
+
+def masker() -> "Masker":
+    """Return the masker for what the command prints."""
+    from scheduler.actions.masking import masker
+
+    assert _opened
+    return masker(_opened)
+
+
 def note(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
 def workspace(*, upgrade: bool = False, connect: bool = True) -> "Workspace":
     """Without `connect`, the database is not looked at yet, since it may be away."""
+    global _opened
     from scheduler.model.project import find_project
 
     project = find_project()
@@ -64,7 +77,8 @@ def workspace(*, upgrade: bool = False, connect: bool = True) -> "Workspace":
 
         note(cell(say(message)))
 
-    return Workspace.open(project, notify, upgrade=upgrade) if connect else Workspace.unopened(project, notify)
+    _opened = Workspace.open(project, notify, upgrade=upgrade) if connect else Workspace.unopened(project, notify)
+    return _opened
 
 
 def optional_date(text: str | None) -> TypedDate | None:

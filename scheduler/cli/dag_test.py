@@ -1,11 +1,10 @@
 """What `dags test` prints while it runs."""
 
-import shutil
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from scheduler.cli.common import note
+from scheduler.cli.common import masker, note
 from scheduler.cli.words import worded
 from scheduler.model.project import Project
 from scheduler.model.records import UNMAPPED
@@ -41,6 +40,10 @@ class OutputLog:
     def _print(self, path: Path) -> None:
         with suppress(FileNotFoundError), path.open("rb") as file:
             file.seek(self._printed.get(path, 0))
-            shutil.copyfileobj(file, self._out)
+            mask, held = masker(), b""
+            while chunk := file.read(1 << 20):
+                shown, held = mask.part_of_stream(held + chunk)
+                self._out.write(shown)
+            self._out.write(mask.data(held))
             self._out.flush()
             self._printed[path] = file.tell()

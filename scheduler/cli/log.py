@@ -9,13 +9,17 @@ import time
 from contextlib import suppress
 from datetime import datetime
 from enum import Enum
+from functools import partial
 from queue import Full, Queue
 from typing import Any
 
 import structlog
 from structlog.typing import EventDict, Processor
 
+from scheduler.actions.masking import masker, masker_without_database
+from scheduler.actions.workspace import Workspace
 from scheduler.cli.words import worded
+from scheduler.model.masking import masked_rows
 
 _MOST_WAITING = 10_000  # lines
 _PATIENCE_SECONDS = 5  # at exit, for a reader that takes nothing
@@ -90,11 +94,18 @@ def _plain(_: object, __: str, event: EventDict) -> EventDict:
     return event
 
 
-def make_log(*, as_json: bool, observe: Processor | None = None) -> Any:
+def _masked(ws: Workspace, _: object, __: str, event: EventDict) -> EventDict:
+    # An event about a DAG comes of a transaction, so the database is there. Any other may be telling that it is not.
+    knows_all = "dag_id" in event and "exception" not in event
+    return dict(masked_rows(event, lambda: masker(ws) if knows_all else masker_without_database(ws)))
+
+
+def make_log(ws: Workspace, *, as_json: bool, observe: Processor | None = None) -> Any:
     timestamp = structlog.processors.TimeStamper(fmt="iso" if as_json else "%Y-%m-%dT%H:%M:%SZ")
     steps: list[Any] = [structlog.processors.add_log_level, timestamp, _plain, *filter(None, [observe])]
+    steps += [structlog.processors.format_exc_info, partial(_masked, ws)]
     if as_json:
-        steps += [structlog.processors.format_exc_info, structlog.processors.JSONRenderer()]
+        steps.append(structlog.processors.JSONRenderer())
     else:
         # rich's tracebacks would print local variables, passwords among them.
         plain = structlog.dev.plain_traceback

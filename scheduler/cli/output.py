@@ -6,9 +6,11 @@ import sys
 from collections.abc import Sequence
 from datetime import datetime
 from enum import Enum
+from functools import cache
 from typing import Any
 
-from scheduler.cli.common import Format
+from scheduler.cli.common import Format, masker
+from scheduler.model.masking import masked_rows
 from scheduler.model.spec import Json
 
 _PROSE = {"reason", "error", "warnings", "description", "target", "note"}
@@ -38,6 +40,7 @@ def cell(value: Any) -> str:
 
 def show(rows: Sequence[Json], output: Format, columns: str) -> None:
     """`columns` are the table's. One that ends in `?` can be spared on a narrow terminal. JSON has every key."""
+    rows = masked_rows(list(rows), cache(masker))
     if output == Format.JSON:
         lines = ",\n".join(f"  {json.dumps(row, default=_data)}" for row in rows)
         print(f"[\n{lines}\n]" if rows else "[]")
@@ -51,7 +54,7 @@ def show(rows: Sequence[Json], output: Format, columns: str) -> None:
 
 def show_record(row: Json) -> None:
     width = max(map(len, row))
-    for name, value in row.items():
+    for name, value in masked_rows(row, masker).items():
         if value is not None:
             print(f"{name:{width}}  {cell(value)}")
 

@@ -14,7 +14,7 @@ from scheduler.actions.backfill_status import BackfillStatus, TaskProgress
 from scheduler.actions.services import follow_backfill
 from scheduler.actions.workspace import Workspace
 from scheduler.cli.alerts import sender
-from scheduler.cli.common import note
+from scheduler.cli.common import masker, note
 from scheduler.cli.output import cell
 from scheduler.cli.words import say
 from scheduler.model import waits
@@ -34,7 +34,8 @@ class TroubleLog:
 
     def warning(self, event: str, **details: Any) -> None:
         if "task_id" in details:
-            note(cell(f"Task {details['task_id']} of run {details['run_id']}: {details.get('reason') or event}"))
+            cause = masker().value(details.get("reason") or event)
+            note(cell(f"Task {details['task_id']} of run {details['run_id']}: {cause}"))
         elif event == "preload_failed":
             note(cell(f"Tasks go on without preloading {details['module']}: {details['reason']}"))
 

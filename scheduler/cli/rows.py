@@ -4,6 +4,7 @@ from scheduler.actions.backfill_status import BackfillStatus, PointStatus
 from scheduler.actions.drafts import DryRun
 from scheduler.actions.upkeep import Status
 from scheduler.actions.views import DagView
+from scheduler.cli.common import masker
 from scheduler.cli.words import command, say
 from scheduler.model.instants import whole_seconds
 from scheduler.model.project import Project
@@ -148,7 +149,7 @@ def gap_row(gap: Gap) -> Json:
 
 
 def wait_row(wait: Wait) -> Json:
-    return {"kind": wait.cause.kind, "message": say(waits.describe(wait))}
+    return {"kind": wait.cause.kind, "message": say(masker().value(waits.describe(wait)))}
 
 
 def status_row(status: Status) -> Json:

@@ -47,7 +47,7 @@ def scheduler(
         with extra("metrics"):
             from scheduler.cli.metrics import Metrics
         metrics = Metrics(replace(ws, notify=lambda _: None, reads_files=False))
-    log = make_log(as_json=log_format == LogFormat.JSON, observe=metrics.observe if metrics else None)
+    log = make_log(ws, as_json=log_format == LogFormat.JSON, observe=metrics.observe if metrics else None)
     sending_alerts = sender(ws, log)
     if not services.prepare_scheduler(ws, log, wait=not until_idle):  # with --until-idle, a script is waiting
         return
@@ -97,4 +97,4 @@ def worker(
     from scheduler.actions.services import run_worker
     from scheduler.cli.log import make_log
 
-    run_worker(ws, make_log(as_json=log_format == LogFormat.JSON), concurrency, names)
+    run_worker(ws, make_log(ws, as_json=log_format == LogFormat.JSON), concurrency, names)

@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any, NoReturn
 
-from scheduler.model.connections import MASK, is_sensitive
 from scheduler.sdk import arguments
 from scheduler.sdk.exceptions import TaskError, TaskTimeout
 from scheduler.sdk.execution.context import Context
@@ -103,14 +102,7 @@ def determine_kwargs(func: Callable[..., Any], args: Sequence[Any], kwargs: Cont
 
 
 def redact(value: Any, name: str | None = None) -> Any:
-    """Return a value with the known secrets masked, and all that stands under a sensitive name."""
-    if isinstance(value, dict):
-        return {key: redact(item, name if is_sensitive(name or "") else str(key)) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [redact(item, name) for item in value]
-    if isinstance(value, str):
-        return MASK if is_sensitive(name or "") else masked(value)
-    return value
+    return masked(value, name)
 
 
 @contextmanager

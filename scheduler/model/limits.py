@@ -14,6 +14,7 @@ REMOTE_LOG_BYTES = 4 * 1024**2  # the end of each attempt's log, where it ran on
 MAPPED_COPIES = 10_000
 ID_LENGTH = 250
 SHORTEST_SECRET = 3  # masking less would garble ordinary text
+SHORTEST_STRAY_SECRET = 5  # the same, for a secret that the task at hand never asked for
 ASSET_NAME_BYTES = 1500
 ASSET_EXTRA_BYTES = 64 * 1024
 READER_MEMORY_BYTES = 2 * 1024**3

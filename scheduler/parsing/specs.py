@@ -4,7 +4,6 @@ import json
 from datetime import datetime
 from typing import Any
 
-from scheduler.model.connections import MASK, secrets_in
 from scheduler.model.errors import Invalid
 from scheduler.model.limits import WINDOWS_IN_RUN
 from scheduler.model.spec import DagSpec, Json, ScheduleSpec, TaskSpec
@@ -134,10 +133,8 @@ def _shown_default(name: str, item: Any) -> str | None:
     value = item.resolve() if isinstance(item, Param) else item
     if value is None and not _has_default(item):
         return None
-    text = json.dumps(value, default=str, skipkeys=True, ensure_ascii=False)
-    for secret in filter(None, secrets_in(value, name)):
-        text = text.replace(json.dumps(secret, ensure_ascii=False), f'"{MASK}"')
-    return masked(text)[:_DEFAULT_LENGTH]
+    plain = json.loads(json.dumps(value, default=str, skipkeys=True))
+    return json.dumps(masked(plain, name), ensure_ascii=False)[:_DEFAULT_LENGTH]
 
 
 def _has_default(item: Any) -> bool:

@@ -3,6 +3,7 @@
 import jsonschema
 
 from scheduler.model.errors import Invalid
+from scheduler.model.masking import Masker, secrets_in
 from scheduler.model.spec import Json
 
 _VALIDATOR = jsonschema.Draft202012Validator
@@ -12,7 +13,8 @@ def check(schema: Json, values: Json, what: str) -> None:
     validator = _VALIDATOR(schema, format_checker=_VALIDATOR.FORMAT_CHECKER)
     if error := jsonschema.exceptions.best_match(validator.iter_errors(values)):
         name = f"param {error.absolute_path[0]!r}: " if error.absolute_path else ""
-        raise Invalid(f"{what} is not valid: {name}{error.message[:500]}.")
+        problem = Masker().knowing(secrets_in(values))(error.message)
+        raise Invalid(f"{what} is not valid: {name}{problem[:500]}.")
 
 
 def check_schema(schema: Json, what: str) -> None:

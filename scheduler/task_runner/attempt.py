@@ -45,7 +45,8 @@ def run_attempt(
         os.environ.update(environment(workload, task) | {TOKEN_VARIABLE: workload.token})
         context = make_context(dag, task, workload, utcnow())
     except Exception as error:
-        outcome = Outcome(Result.FAILED, task_log.report_error(error), utcnow())
+        outcome = Outcome(Result.FAILED, masking.masked(task_log.report_error(error)), utcnow())
+        masking.finish_output()
         report(outcome)
         return outcome
 

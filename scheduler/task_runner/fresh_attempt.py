@@ -10,6 +10,7 @@ from scheduler.parsing.loader import Loader
 from scheduler.process import background, launcher
 from scheduler.process.claim import Claim
 from scheduler.process.messages import Failed, RunAttempt
+from scheduler.sdk.execution import masking
 from scheduler.task_runner.attempt import run_attempt
 
 
@@ -32,6 +33,7 @@ def load_and_run(project: Project, job: RunAttempt) -> None:
         claim.write_outcome(Outcome(Result.NOT_STARTED, failure.error))
         os._exit(0)
 
+    masking.guard_output()  # What the file prints goes to the log.
     dags = Loader(project, workload.path, not_started).load()
     run_attempt(dags, workload, claim.write_outcome, job.deadline)
     background.exit_with_group()

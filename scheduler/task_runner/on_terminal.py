@@ -13,7 +13,7 @@ from scheduler.process.channel import Channel
 from scheduler.process.messages import Failed, RenderTask, TaskRendered, TaskTested, TestTask
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.execution.context import make_context
-from scheduler.sdk.execution.masking import masked
+from scheduler.sdk.execution.masking import guard_output, mask_secret, masked
 from scheduler.sdk.operators.sensors import BaseSensorOperator
 from scheduler.task_runner.attempt import run_attempt
 from scheduler.task_runner.prepare import prepare
@@ -35,7 +35,9 @@ def render_task(project: Project, channel: Channel, job: RenderTask) -> None:
     try:
         context = make_context(dag, dag.task_dict[workload.task_id], workload, utcnow())
         task = prepare(workload, context)
-        channel.send(TaskRendered({name: masked(str(getattr(task, name))) for name in task.template_fields}))
+        fields = {name: getattr(task, name) for name in task.template_fields}
+        mask_secret(fields)
+        channel.send(TaskRendered({name: masked(str(value)) for name, value in fields.items()}))
     except Exception as error:
         channel.send(Failed(masked(f"Task {workload.task_id!r}: {error}")))
 
@@ -43,6 +45,7 @@ def render_task(project: Project, channel: Channel, job: RenderTask) -> None:
 def _load(project: Project, channel: Channel, workload: Workload) -> dict[str, DAG]:
     """Return the file's DAGs, among which the workload's task is sure to be."""
     loader = Loader.reporting_to(channel, project, workload.path)
+    guard_output()
     with redirect_stdout(sys.stderr):
         dags = loader.load()
     if workload.dag_id not in dags:

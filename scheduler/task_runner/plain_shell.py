@@ -8,7 +8,7 @@ import jinja2.meta
 from scheduler.sdk.definitions import params
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.operator import BaseOperator
-from scheduler.sdk.execution import macros, masking
+from scheduler.sdk.execution import macros
 from scheduler.sdk.execution.instances import PAST_NAMES
 from scheduler.sdk.operators.bash import BashOperator
 
@@ -21,7 +21,7 @@ _PARSER = jinja2.Environment()
 def is_plain_shell(task: BaseOperator) -> bool:
     if type(task) is not BashOperator or not task.dag:
         return False
-    if task.mapped_over or task.feeds_a_mapping or masking.has_secrets():
+    if task.mapped_over or task.feeds_a_mapping:
         return False
     return not _runs_users_python(task, task.dag) and _has_plain_templates(task, task.dag)
 

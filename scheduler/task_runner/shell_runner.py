@@ -15,6 +15,7 @@ from scheduler.model.project import Project
 from scheduler.model.workloads import Result, Workload
 from scheduler.process.claim import Claim
 from scheduler.sdk.definitions.dag import DAG
+from scheduler.sdk.execution import masking
 from scheduler.task_runner.attempt import run_attempt
 
 
@@ -27,7 +28,8 @@ def serve(supervisor: socket.socket, project: Project, dags: dict[str, DAG], cla
     while True:
         task = dags[workload.dag_id].task_dict[workload.task_id]
         unrendered = dict(vars(task))
-        outcome = run_attempt(dags, workload, claim.write_outcome)
+        with masking.forgetting():
+            outcome = run_attempt(dags, workload, claim.write_outcome)
         if outcome.result != Result.SUCCESS:
             return
 

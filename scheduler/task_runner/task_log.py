@@ -33,6 +33,7 @@ def write(text: str) -> None:
         flush()
         with suppress(OSError):
             os.write(2, text.encode(errors="backslashreplace"))
+        flush()  # It takes the text through the masker's pipe.
 
 
 def closing_line(outcome: Outcome) -> str:

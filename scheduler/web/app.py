@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Awaitable, Callable
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,8 +15,10 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
+from scheduler.actions.masking import masker
 from scheduler.actions.workspace import Repeated, Workspace
 from scheduler.model.errors import Conflict, NotFound, Unavailable, UserError
+from scheduler.model.masking import masked_rows
 from scheduler.model.messages import plain
 from scheduler.web import ui
 from scheduler.web.api import routes
@@ -35,6 +38,7 @@ from scheduler.web.ui.words import as_html, as_text
 
 BODY_BYTES = 512 * 1024  # room for the largest conf, however it is escaped
 _STATUS: dict[type, int] = {NotFound: 404, Conflict: 409, Repeated: 409, Unavailable: 503}
+_JSON = "application/json"
 _SILENT: Any = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
 
 
@@ -54,6 +58,8 @@ def make_app(ws: Workspace, token: str) -> FastAPI:
         try:
             request.state.holder = await run_in_threadpool(guard.check, request)
             response = await proceed(request)
+            if request.scope["path"].startswith("/api/") and response.headers.get("content-type") == _JSON:
+                response = await _masked(ws, response)
         except (HTTPException, Unavailable) as error:
             response = _refused(request, error)
         if response.status_code == 413:
@@ -68,13 +74,21 @@ def make_app(ws: Workspace, token: str) -> FastAPI:
 
     @app.post("/login", include_in_schema=False)
     def sign_in(request: Request, token: Annotated[str, Form()] = "") -> Response:
-        return guard.sign_in(request, token, Response(json.dumps({"reload": True}), media_type="application/json"))
+        return guard.sign_in(request, token, Response(json.dumps({"reload": True}), media_type=_JSON))
 
     @app.post("/logout", include_in_schema=False)
     def sign_out(request: Request) -> Response:
-        return guard.sign_out(request, Response(json.dumps({"go": "/login"}), media_type="application/json"))
+        return guard.sign_out(request, Response(json.dumps({"go": "/login"}), media_type=_JSON))
 
     return app
+
+
+async def _masked(ws: Workspace, reply: Any) -> Response:
+    """Mask every reply of the API here, so that no route can forget to."""
+    body = b"".join([chunk async for chunk in reply.body_iterator])
+    shown = await run_in_threadpool(lambda: json.dumps(masked_rows(json.loads(body), cache(partial(masker, ws)))))
+    del reply.headers["content-length"]
+    return Response(shown, reply.status_code, reply.headers)
 
 
 def _refused(request: Request, error: Exception) -> Response:
@@ -98,4 +112,4 @@ def _refused(request: Request, error: Exception) -> Response:
         body = json.dumps({"detail": faults if status == 422 else plain(message)})
     else:
         body = json.dumps({"detail": as_text(message), "html": as_html(message), "done": isinstance(error, Repeated)})
-    return Response(body, status, {"WWW-Authenticate": "Bearer"} if status == 401 else headers, "application/json")
+    return Response(body, status, {"WWW-Authenticate": "Bearer"} if status == 401 else headers, _JSON)

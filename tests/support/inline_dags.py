@@ -33,7 +33,7 @@ class Inline:
             closing(Sim(home, db)) as sim,
             as_a_child_process(sim.project),
             mock.patch.object(host, "names_past_success", True),
-            mock.patch.object(masking, "_secrets", []),
+            masking.forgetting(),
         ):
             sys.modules[module.__name__] = module
             yield cls(sim, module)

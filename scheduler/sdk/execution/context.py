@@ -17,6 +17,7 @@ from scheduler.sdk.exceptions import TaskError
 from scheduler.sdk.execution import macros, outside_text
 from scheduler.sdk.execution.asset_events import asset_context
 from scheduler.sdk.execution.instances import PAST_NAMES, DagRun, TaskInstance, moment
+from scheduler.sdk.execution.masking import mask_secret
 from scheduler.sdk.execution.variables import Connection, Lookup, Variable
 
 if TYPE_CHECKING:
@@ -161,7 +162,9 @@ def set_task_instance(context: Context, ti: TaskInstance) -> None:
 
 
 def params_for(dag: "DAG", task: "BaseOperator | None", workload: Workload) -> Context:
-    return dag.param_values(task) | copy.deepcopy(workload.conf)
+    defaults = dag.param_values(task)
+    mask_secret([defaults, workload.conf], "params")
+    return defaults | copy.deepcopy(workload.conf)
 
 
 def environment(workload: Workload, task: "BaseOperator | None") -> dict[str, str]:

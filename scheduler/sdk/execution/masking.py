@@ -1,103 +1,148 @@
-"""Keeps the passwords that a process has fetched out of what it and its subprocesses print."""
+"""Keeps the secrets that this process has been given out of what it and its subprocesses print."""
 
-import json
+import _thread
 import os
-import shlex
+import select
+import signal
 import sys
 import threading
-from contextlib import suppress
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
-from urllib.parse import quote, quote_plus
 
-from scheduler.model.connections import MASK, secrets_in
-from scheduler.model.limits import SHORTEST_SECRET
+from scheduler.model.masking import Masker, secrets_in, secrets_in_environment
 
-_secrets: list[bytes] = []  # longest first
-_filter: "tuple[threading.Thread, int, int] | None" = None
+_CHUNK_BYTES = 1 << 16  # all that a pipe holds
+
+_masker = Masker()
+_learning = threading.RLock()
 _guarding = False
+_filters: "list[_Filter]" = []
 
 
 def mask_secret(secret: Any, name: str | None = None) -> None:
     """Print this text as *** from here on. Of a dict, or with a `name`, mask only what has a sensitive name."""
     if name is None:
-        name = "" if isinstance(secret, dict) else "secret"
-    for text in secrets_in(list(secret) if isinstance(secret, tuple | set) else secret, name):
-        _mask(text)
+        name = "" if isinstance(secret, Mapping) else "secret"
+    learn(secrets_in(secret, name))
 
 
-def _mask(secret: str) -> None:
-    global _secrets
-    # As it is, and as it stands in a URL, in SQLAlchemy's URL, in Python, in JSON and in a shell command.
-    forms = {secret, quote(secret, safe=""), quote_plus(secret), quote(secret, safe=" +")}
-    forms |= {repr(secret)[1:-1], json.dumps(secret)[1:-1], secret.replace("'", "'\"'\"'")}
-    fresh = {form.encode(errors="replace") for form in forms if len(form) >= SHORTEST_SECRET}
-    _secrets = sorted(fresh.union(_secrets), key=len, reverse=True)
-    if _guarding:
-        guard_output()
+def learn(secrets: Iterable[str]) -> None:
+    global _masker
+    with _learning:
+        _masker = _masker.knowing(secrets)
+        if _guarding and _masker and not _filters:
+            _start_filters()
 
 
-def has_secrets() -> bool:
-    return bool(_secrets)
+def masked(value: Any, name: str | None = None) -> Any:
+    """Return a copy of a value with the known secrets masked, and all that stands under a sensitive name."""
+    # The environment is read anew, as a DAG file may have loaded a .env file into it.
+    return _masker.knowing(secrets_in_environment(os.environ)).value(value, name or "")
 
 
-def masked_command(command: str, values: Any) -> str:
-    """Mask also what stands under a sensitive name in `values` or in the environment, which no one has fetched."""
-    for secret in sorted([*secrets_in(values), *_secrets_in_environment()], key=len, reverse=True):
-        if len(secret) >= SHORTEST_SECRET:
-            command = command.replace(shlex.quote(secret), MASK).replace(secret, MASK)
-    return masked(command)
-
-
-@cache
-def _secrets_in_environment() -> list[str]:
-    return secrets_in(dict(os.environ))
-
-
-def masked(text: str) -> str:
-    return _masked(text.encode(errors="backslashreplace")).decode(errors="replace")
-
-
-def _masked(data: bytes) -> bytes:
-    for secret in _secrets:
-        data = data.replace(secret, MASK.encode())
-    return data
+@contextmanager
+def forgetting() -> Iterator[None]:
+    """Forget afterwards what is learned meanwhile, so that one run's conf garbles no other run's log."""
+    global _masker
+    before = _masker
+    try:
+        yield
+    finally:
+        _masker = before
 
 
 def guard_output() -> None:
     """Pass stdout and stderr through a filter, as soon as there is a secret to look for."""
-    global _filter, _guarding
+    global _guarding
     _guarding = True
-    if _secrets and not _filter:
-        sys.stdout.flush()
-        source, sink = os.pipe()
-        out = os.dup(1)
-        err = os.dup(2)
-        _filter = threading.Thread(target=_copy, args=(source, out), daemon=True), out, err
-        _filter[0].start()
-        os.dup2(sink, 1)
-        os.dup2(sink, 2)
-        os.close(sink)
+    learn(secrets_in_environment(os.environ))
 
 
 def finish_output() -> None:
-    if _filter:
-        thread, out, err = _filter
-        os.dup2(out, 1)
-        os.dup2(err, 2)
-        thread.join(1)  # a process left in the background may hold the pipe open
+    global _guarding
+    _guarding = False
+    while _filters:
+        _filters.pop().finish()
 
 
-def _copy(source: int, out: int) -> None:
-    pending = b""
-    while True:
-        chunk = os.read(source, 1 << 16)
-        pending = _masked(pending + chunk)
-        # The end of a chunk may be the beginning of a secret.
-        starts = (size for secret in _secrets for size in range(1, len(secret)) if pending.endswith(secret[:size]))
-        cut = len(pending) - (max(starts, default=0) if chunk else 0)
-        with suppress(OSError), open(out, "wb", closefd=False) as file:
-            file.write(pending[:cut])
-        pending = pending[cut:]
-        if not chunk:
-            return
+def _start_filters() -> None:
+    for stream in (sys.__stdout__, sys.__stderr__):
+        with suppress(AttributeError, OSError, ValueError):  # The task may have closed it.
+            buffer: Any = stream and stream.buffer
+            buffer.flush()
+            buffer.flush = partial(_flush_through, partial(type(buffer).flush, buffer))
+    # A log keeps its lines in order only if both streams share a pipe.
+    _filters.extend([_Filter(1, 2)] if os.path.sameopenfile(1, 2) else [_Filter(1), _Filter(2)])
+
+
+def _flush_through(flush: Callable[[], None]) -> None:
+    """A line that Python has printed must be in the log, also if the process is killed the moment after."""
+    flush()
+    for each in _filters:
+        each.pass_on()
+
+
+class _Filter:
+    """Puts a pipe in the place of some descriptors, and a thread that passes on what comes through it."""
+
+    def __init__(self, *descriptors: int) -> None:
+        self._descriptors = descriptors
+        self._out = os.dup(descriptors[0])
+        self._source, sink = os.pipe()
+        self._held = b""
+        self._finished = threading.Event()
+        self._lock = threading.RLock()  # A signal's handler may print.
+        os.set_blocking(self._source, False)
+        for descriptor in descriptors:
+            os.dup2(sink, descriptor)
+        os.close(sink)
+        # `threading` must not list it: a task may join all the threads that it finds there.
+        _thread.start_new_thread(self._run, ())
+
+    def _run(self) -> None:
+        signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())  # They must interrupt the task.
+        waiting = select.poll()
+        waiting.register(self._source, select.POLLIN)
+        while waiting.poll() and self.pass_on():
+            pass
+        self._finished.wait()
+        os.close(self._source)
+        os.close(self._out)
+
+    def pass_on(self) -> bool:
+        """Write out what is in the pipe, and say whether more may come."""
+        with self._lock:
+            try:
+                chunk = os.read(self._source, _CHUNK_BYTES)
+            except OSError as error:
+                return isinstance(error, BlockingIOError)
+            shown, self._held = _masker.part_of_stream(self._held + chunk)
+            self._write(shown)
+            return bool(chunk)
+
+    def finish(self) -> None:
+        """Put the descriptors back. A process left in the background may hold the pipe open, and isn't waited for."""
+        with self._lock, suppress(OSError):
+            self.pass_on()
+            self._write(_masker.data(self._held))
+            self._held = b""
+            for descriptor in self._descriptors:
+                os.dup2(self._out, descriptor)
+        self._finished.set()
+
+    def _write(self, data: bytes) -> None:
+        with suppress(OSError):
+            while data:
+                data = data[os.write(self._out, data) :]
+
+
+def _forget_filters() -> None:
+    """A fork has none of our threads. It prints into our pipe, and starts a filter of its own for what it learns."""
+    global _learning
+    _learning = threading.RLock()
+    _filters.clear()
+
+
+os.register_at_fork(after_in_child=_forget_filters)

@@ -9,11 +9,12 @@ from typing import Any, Self
 from urllib.parse import quote, urlencode
 
 from scheduler.model import connections
+from scheduler.model.masking import secrets_of_connection
 from scheduler.model.spec import Json
 from scheduler.sdk import host
 from scheduler.sdk.exceptions import NotDefined, TaskError
 from scheduler.sdk.execution import outside_text, providers
-from scheduler.sdk.execution.masking import mask_secret
+from scheduler.sdk.execution.masking import learn, mask_secret
 
 _NONE: Any = object()
 _PROVIDER_OF_TYPE = {
@@ -63,6 +64,7 @@ class Variable:
     @staticmethod
     def set(key: str, value: Any, description: str | None = None, serialize_json: bool = False) -> None:
         text = json.dumps(value, indent=2) if serialize_json else str(value)
+        mask_secret(text, key)
         host.stored().set_secret("variable", key, {"value": text, "description": description})
 
     @classmethod
@@ -97,7 +99,7 @@ class Connection:
         self.conn_id = conn_id
         parsed = connections.parse(conn_id, {"conn_type": conn_type, **fields})
         vars(self).update(parsed)
-        mask_secret({"fields": parsed, "extra": self.extra_dejson})
+        learn(secrets_of_connection(parsed))
 
     @classmethod
     def get(cls, conn_id: str) -> Self:

@@ -14,12 +14,13 @@ from functools import cache
 from typing import Any, Unpack
 
 from scheduler.model.errors import Invalid
+from scheduler.model.masking import secrets_in_environment
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.options import OperatorArguments
 from scheduler.sdk.definitions.outputs import RuntimeValue
 from scheduler.sdk.exceptions import SkipTask, TaskError
 from scheduler.sdk.execution.context import Context
-from scheduler.sdk.execution.masking import masked_command
+from scheduler.sdk.execution.masking import learn, masked
 
 _LAST_LINE_BYTES = 256 * 1024
 
@@ -61,7 +62,7 @@ class BashOperator(BaseOperator):
 
     def execute(self, context: Context) -> Any:
         inherits = self.env is None and type(self).get_env is BashOperator.get_env
-        status, last_line = run_shell(self.bash_command, None if inherits else self.get_env(context), self.cwd, context)
+        status, last_line = run_shell(self.bash_command, None if inherits else self.get_env(context), self.cwd)
         if status in self.skip_on_exit_code:
             raise SkipTask(f"the command exited with status {status}")
         if status:
@@ -104,11 +105,12 @@ def _bash() -> str:
     return shutil.which("bash") or "bash"  # on our own PATH, whatever the task's `env` has
 
 
-def run_shell(command: str, env: dict[str, str] | None, cwd: str | None, context: Context) -> tuple[int, bytes]:
+def run_shell(command: str, env: dict[str, str] | None, cwd: str | None) -> tuple[int, bytes]:
     """Run a command, pass its output on, and return its exit status and its last line."""
     if not isinstance(command, str):
         raise TaskError(f"bash_command must be text, not {command!r:.60}")
-    print(f"[minisched] running: {masked_command(command, context.get('params'))}", file=sys.stderr, flush=True)
+    learn(secrets_in_environment(env or os.environ))
+    print(f"[minisched] running: {masked(command)}", file=sys.stderr, flush=True)
     if env is not None:
         marks = {name: value for name, value in os.environ.items() if name.startswith("_MINISCHED_")}
         env = {name: str(value) for name, value in env.items()} | marks

@@ -18,6 +18,7 @@ import jinja2
 import pendulum
 
 from scheduler.model.errors import Invalid
+from scheduler.model.masking import secrets_in_environment
 from scheduler.model.project import STATE_FOLDER
 from scheduler.sdk import arguments, host
 from scheduler.sdk.definitions.options import OtherPythonArguments, PythonArguments
@@ -25,6 +26,7 @@ from scheduler.sdk.definitions.outputs import RuntimeValue
 from scheduler.sdk.exceptions import FailTask, SkipTask, TaskError
 from scheduler.sdk.execution.asset_events import EVENT_NAMES
 from scheduler.sdk.execution.context import Context
+from scheduler.sdk.execution.masking import learn
 from scheduler.sdk.execution.rendering import Templater
 from scheduler.sdk.execution.variables import Connection
 from scheduler.sdk.execution.xcom import DAG_MODULE_PREFIX
@@ -120,6 +122,7 @@ class _OtherPythonOperator(PythonOperator):
                 raise FailTask(f"its arguments can't go to another interpreter: {error}") from None
 
     def _environment(self) -> dict[str, str]:
+        learn(secrets_in_environment(self.env_vars or {}))
         # By the marks, what the function leaves running is found and killed.
         kept = {name: value for name, value in os.environ.items() if self.inherit_env or name.startswith("_MINISCHED_")}
         return kept | {name: str(value) for name, value in (self.env_vars or {}).items()}

@@ -184,7 +184,7 @@ class BashSensor(BaseSensorOperator):
         self.retry_exit_code = retry_exit_code
 
     def poke(self, context: Context) -> bool:
-        status, _ = run_shell(self.bash_command, shell_environment(self.env, append=False), None, context)
+        status, _ = run_shell(self.bash_command, shell_environment(self.env, append=False), None)
         if status and self.retry_exit_code not in (None, status):
             raise FailTask(f"the command exited with status {status}")
         return not status

@@ -4,7 +4,7 @@ import json
 import secrets
 from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
-from functools import partial
+from functools import cache, partial
 from typing import Annotated, Any, NamedTuple
 
 import jinja2
@@ -14,6 +14,7 @@ from fastapi.responses import HTMLResponse
 from markupsafe import Markup
 
 from scheduler.actions import upkeep
+from scheduler.actions.masking import masker
 from scheduler.actions.workspace import Workspace
 from scheduler.model import links
 from scheduler.model.limits import LARGEST_NUMBER
@@ -73,7 +74,13 @@ def length(seconds: float, *, exactly: bool = True) -> str:
 
 @jinja2.pass_context
 def _prose(context: jinja2.runtime.Context, message: Message) -> Markup:
-    return as_html(message, context["zone"], can_change=context["can_change"])
+    return as_html(_masked(context, message), context["zone"], can_change=context["can_change"])
+
+
+@jinja2.pass_context
+def _masked(context: jinja2.runtime.Context, value: Any) -> Any:
+    """All that a person or a task wrote goes through this filter."""
+    return value and context["masker"]().value(value)
 
 
 _pages = jinja2.Environment(
@@ -81,7 +88,7 @@ _pages = jinja2.Environment(
 )
 _pages.filters |= {"when": when, "prose": _prose, "literal": as_html, "text": as_text, "plain": terminal.plain}
 _pages.filters |= {"about": figures.about, "length_of": length, "in_words": schedule_words, "url": url_of}
-_pages.filters |= {"warning": waits.warning, "reason": backfills.reason, "rate": backfills.rate}
+_pages.filters |= {"warning": waits.warning, "reason": backfills.reason, "rate": backfills.rate, "masked": _masked}
 _pages.filters |= {"number": "{:,}".format, "json": partial(json.dumps, ensure_ascii=False, indent=2)}
 _pages.globals |= {"took": took, "query": query, "form_key": secrets.token_hex, "RunName": RunName}
 _pages.globals |= {name: getattr(links, name) for name in ("dag_url", "backfill_url", "run_url", "task_query")}
@@ -96,6 +103,7 @@ def render(request: Request, template: str, spec: DagSpec | None = None, **value
         "zone_of": partial(zone_of, request),
         "zone_choice": request.cookies.get(_ZONE_COOKIE, "UTC"),
         "can_change": bool(holder and not holder.read_only),
+        "masker": cache(partial(masker, request.app.state.workspace)),
         "notes": list(dict.fromkeys(getattr(request.state, "notes", ()))),
         "here_with": lambda **changes: query(**{**request.query_params, **changes}),
     }

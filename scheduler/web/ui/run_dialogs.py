@@ -12,9 +12,9 @@ from fastapi import APIRouter, Depends, Form, Request, Response
 from scheduler.actions import clearing, logs, marks, tasks, views
 from scheduler.actions.masking import masker
 from scheduler.actions.workspace import Workspace
-from scheduler.model.connections import secrets_in
 from scheduler.model.errors import Conflict, UserError
 from scheduler.model.instants import TypedDate
+from scheduler.model.masking import secrets_in
 from scheduler.model.records import UNMAPPED, Run, TaskInstance
 from scheduler.model.spec import Json
 from scheduler.model.states import TaskState
@@ -117,7 +117,7 @@ def details(request: Request, ws: Ws, dag_id: str, date: str, task: str, index: 
         rendered = tasks.render_task(ws, dag_id, task, run.run_id, index, _RENDER_SECONDS)
     except UserError as error:
         refusal = str(error)
-    mask = masker(ws, *secrets_in(xcoms), *secrets_in(rendered), *secrets_in(run.conf))
+    mask = masker(ws).knowing(secrets_in([xcoms, run.conf]))
 
     def shown(text: str) -> str:
         text = mask(text)
@@ -127,7 +127,7 @@ def details(request: Request, ws: Ws, dag_id: str, date: str, task: str, index: 
         request,
         "dialogs/details.html",
         task=found,
-        xcoms={key: shown(json.dumps(value, ensure_ascii=False, indent=2)) for key, value in xcoms.items()},
+        xcoms={key: shown(json.dumps(value, ensure_ascii=False, indent=2)) for key, value in mask.value(xcoms).items()},
         rendered={name: shown(text) for name, text in rendered.items()},
         refusal=refusal and shown(refusal),
     )
