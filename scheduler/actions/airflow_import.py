@@ -10,9 +10,10 @@ from enum import Enum
 
 from sqlalchemy import Connection
 
+from scheduler.actions.airflow_windows import check_windows
 from scheduler.actions.views import all_dags
 from scheduler.actions.workspace import Workspace
-from scheduler.model.errors import Conflict, NotFound, suggest
+from scheduler.model.errors import NotFound, suggest
 from scheduler.model.instants import ALL_TIME, Window
 from scheduler.model.messages import some
 from scheduler.model.records import Dag, Run, TaskInstance, new_run
@@ -68,36 +69,16 @@ def import_airflow(ws: Workspace, url: str, dag_ids: Collection[str], *, dry_run
             names = some([f"{dag_id} ({counts.get(dag_id, 0):,} runs)" for dag_id in unknown], 50)
             ws.note(f"These DAGs are left out, since no file here declares them: {names}.")
         specs = [ours[dag_id] for dag_id in sorted(set(dag_ids) or flags.keys() & ours.keys())]
-        latest = {spec.dag_id: source.last_scheduled(spec.dag_id) for spec in specs}
-        _check_windows(specs, latest)
+        check_windows(source, specs)
         reports = []
         for spec in specs:
             reports.append(report := Report(spec.dag_id, flags[spec.dag_id]))
-            _DagImport(ws, source, spec, report, dry_run).run(latest[spec.dag_id])
+            _DagImport(ws, source, spec, report, dry_run).run(source.latest(spec.dag_id, "scheduled"))
             for why, run_ids in report.named.items():
                 more = f" and {rest:,} more" if (rest := report.omitted[why] - len(run_ids)) else ""
                 ws.note(f"{report.omitted[why]:,} run(s) of {spec.dag_id} {why.value}: {', '.join(run_ids)}{more}.")
     ws.note("Logs, XComs, earlier tries and asset events stay in Airflow.")
     return reports
-
-
-def _check_windows(specs: list[DagSpec], latest: dict[str, AirflowRun | None]) -> None:
-    """With the other kind of window, each date would mean another day's data, and one day would be lost or repeated."""
-    differing: dict[bool, list[str]] = defaultdict(list)
-    for spec in specs:
-        run = latest[spec.dag_id]
-        if run and run.window and spec.schedule.repeats and spec.schedule.listed is None:
-            has_length = run.window.start < run.window.end
-            if has_length == (spec.schedule.span == 0):
-                differing[has_length].append(spec.dag_id)
-    for has_length, names in differing.items():
-        theirs, ours = ("a data interval", "none") if has_length else ("no data interval", "one")
-        setting = f"create_cron_data_intervals = {str(has_length).lower()}"
-        raise Conflict(
-            f"In Airflow, the runs of {some(names, _MOST_NAMED)} have {theirs}, and here they would have {ours}. "
-            f"That shifts `ds` by one window, so nothing was imported. Set {setting} in minisched.toml, "
-            "or give those DAGs the timetable that Airflow used."
-        )
 
 
 @dataclass

@@ -3,6 +3,7 @@
 import io
 import json
 import pickle
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -77,6 +78,7 @@ class AirflowDatabase:
             raise UserError(
                 "That database is from an Airflow older than 2.10. Upgrade a copy with `airflow db migrate`."
             )
+        self._has_definitions = inspector.has_table("serialized_dag")
         is_3 = any(column["name"] == "logical_date" for column in inspector.get_columns("dag_run"))
         dates = "logical_date run_after" if is_3 else "execution_date"
         instants = f"{dates} data_interval_start data_interval_end start_date end_date"
@@ -98,10 +100,24 @@ class AirflowDatabase:
         query = sa.select(self._run.dag_id, sa.func.count()).group_by(self._run.dag_id)
         return dict(self._connection.execute(query).all())
 
-    def last_scheduled(self, dag_id: str) -> AirflowRun | None:
-        scheduled = self._run.dag_id == dag_id, self._run.run_type == "scheduled", self._date.is_not(None)
-        row = self._connection.execute(self._runs.where(*scheduled).order_by(self._date.desc()).limit(1)).first()
+    def latest(self, dag_id: str, run_type: str) -> AirflowRun | None:
+        wanted = self._run.dag_id == dag_id, self._run.run_type == run_type, self._date.is_not(None)
+        row = self._connection.execute(self._runs.where(*wanted).order_by(self._date.desc()).limit(1)).first()
         return _run(row) if row else None
+
+    def cron_zone(self, dag_id: str) -> str | int | None:
+        """Return the zone in which Airflow reads the DAG's cron, if it has kept the DAG's definition."""
+        if not self._has_definitions:
+            return None
+        stored = _table("serialized_dag", "dag_id data data_compressed last_updated").c
+        query = sa.select(stored.data, stored.data_compressed).where(stored.dag_id == dag_id)
+        if not (row := self._connection.execute(query.order_by(stored.last_updated.desc()).limit(1)).first()):
+            return None
+        data = zlib.decompress(row.data_compressed) if row.data_compressed else row.data
+        dag = (data if isinstance(data, dict) else json.loads(data))["dag"]
+        # Airflow 2 keeps no timetable for a plain schedule.
+        zone: str | int | None = dag.get("timetable", {}).get("__var", dag).get("timezone")
+        return zone
 
     def runs(self, dag_id: str) -> Iterator[list[AirflowRun]]:
         query = self._runs.where(self._run.dag_id == dag_id).order_by(self._run.run_id).limit(_RUNS_AT_A_TIME)
