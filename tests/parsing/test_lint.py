@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from scheduler.parsing.lint import hidden_failures
 from tests.support.site import HEADER_LINES
 
 # A line that ends in a rule's name must be found by that rule.
@@ -117,3 +118,72 @@ def test_the_examples_pass_the_strict_check(local):
     shutil.copytree(Path(__file__).parents[2] / "dags", local.home / "dags", dirs_exist_ok=True)
     count = len(list((local.home / "dags").glob("*.py")))
     assert local.ok("dags check --strict").err == f"{count} file(s) checked: 0 error(s), 0 warning(s).\n"
+
+
+def test_check_gives_the_warnings_and_errors_of_the_listing_and_the_scheduler(local):
+    local.write("""
+        import airflow.sdk
+        with DAG("d", schedule="@daily", start_date=datetime.fromtimestamp(int(time.time()) + 0.5)):
+            PythonOperator(task_id="t", python_callable=print, pool="db", email="ops@example.com")
+        with DAG("twice"): pass
+    """)
+    local.set(preload="absent_module")
+
+    def rules():
+        done = local.call("dags check --strict -o json", local.home / "dags/d.py")
+        assert done.status == 1
+        return {row["rule"] for row in json.loads(done.out)}
+
+    without_database = rules()
+    assert without_database == {"data-interval", "moving-start", "no-mail-server", "preload"}
+    local.ok("pools set other 1 unused")
+    local.bash_dag("true", "twice")
+    assert rules() - without_database == {"pool", "import-error"}
+
+
+FAILURES = """
+def shell(name, command="load", **options): return BashOperator(task_id=name, bash_command=command, **options)
+def python(function, rule): return PythonOperator(task_id="last", python_callable=function, trigger_rule=rule)
+def give_up():
+    raise ValueError
+def watcher():
+    give_up()
+def alert():
+    print("it failed")  # and we don't raise
+def final_status(dag_run):
+    if any(ti.state == "failed" for ti in dag_run.get_task_instances()):
+        raise ValueError
+with DAG("d") as dag:
+    load = shell("load")
+    """
+
+
+@pytest.mark.parametrize(
+    ("source", "is_hidden"),
+    [
+        ("load >> shell('last', trigger_rule='all_done')", True),
+        ("load >> shell('last', trigger_rule='all_done') >> shell('send')", True),
+        ("load >> shell('last', 'rm x || exit 1', trigger_rule='all_done')", True),
+        ("load >> shell('last', 'notify; exit 0', trigger_rule='one_failed')", True),
+        ("load >> python(alert, 'one_failed')", True),
+        ("load >> shell('last').as_teardown(on_failure_fail_dagrun=True)", True),
+        ("load >> shell('last').as_teardown()", False),
+        ("load >> shell('last', trigger_rule='none_failed')", False),
+        ("[load, shell('other')] >> shell('last', trigger_rule='one_success')", False),
+        ("load >> [shell('last', trigger_rule='all_done'), EmptyOperator(task_id='end')]", False),
+        ("load >> shell('cleanup', trigger_rule='all_done'); dag.tasks >> python(watcher, 'one_failed')", False),
+        ("load >> shell('last', 'exit 1', trigger_rule='one_failed')", False),
+        ("load >> shell('cleanup', trigger_rule='all_done') >> python(final_status, 'all_done')", False),
+        ("load.as_setup() >> shell('last', trigger_rule='all_done')", False),
+        ("EmptyOperator(task_id='start') >> shell('last', trigger_rule='all_done')", False),
+    ],
+)
+def test_a_failure_that_cannot_fail_the_run_is_found(inline, source, is_hidden):
+    found = [finding.message for finding in hidden_failures.check(inline.load(FAILURES + source))]
+    assert ["'load' fails" in message and "'last' has" in message for message in found] == [True] * is_hidden
+
+
+def test_a_hidden_failure_fails_the_strict_check(local):
+    local.write(FAILURES + "load >> shell('cleanup', trigger_rule='all_done')")
+    done = local.call("dags check --strict")
+    assert done.status == 1 and "warning[hidden-failure]" in done.out

@@ -5,7 +5,15 @@ from dataclasses import replace
 from functools import cached_property
 
 from scheduler.model.findings import Finding
-from scheduler.parsing.lint import broken_templates, coarse_date, long_catchup, range_runs, unquoted, wall_clock
+from scheduler.parsing.lint import (
+    broken_templates,
+    coarse_date,
+    hidden_failures,
+    long_catchup,
+    range_runs,
+    unquoted,
+    wall_clock,
+)
 from scheduler.parsing.lint.silencing import is_silenced
 from scheduler.parsing.lint.texts import string_literals, template_files
 from scheduler.parsing.lint.used_code import UsedCode, UsedNode
@@ -34,12 +42,13 @@ class Checks:
         texts = [*string_literals(code), *template_files(dag)]
         yield from wall_clock.check(code, texts)
         if self._all_checks:
-            yield from wall_clock.check_start_date(code)
+            yield from wall_clock.check_start_date(dag, code)
             yield from coarse_date.check(dag, code, texts)
             yield from range_runs.check(dag, code, texts)
             yield from unquoted.check(dag, code, texts)
             yield from long_catchup.check(dag)
             yield from broken_templates.check(dag, texts)
+            yield from hidden_failures.check(dag)
             yield from _dag_warnings(dag)
 
     def _code_of(self, dag: DAG) -> list[UsedNode]:
@@ -57,6 +66,5 @@ class Checks:
 
 def _dag_warnings(dag: DAG) -> Iterator[Finding]:
     for warning in warnings_for(dag, schedule_of(dag)):
-        if warning.rule:
-            file, line = warning.task.declared_at if warning.task else (dag.fileloc, dag.line)
-            yield Finding(file, line, warning.rule, warning.message)
+        file, line = warning.task.declared_at if warning.task else (dag.fileloc, dag.line)
+        yield Finding(file, line, warning.rule, warning.message)

@@ -8,6 +8,7 @@ from functools import cache
 from scheduler.model.findings import Finding
 from scheduler.parsing.lint.texts import Text
 from scheduler.parsing.lint.used_code import UsedNode
+from scheduler.sdk.definitions.dag import DAG
 
 _CLOCK_FUNCTIONS = {"now", "utcnow", "today", "yesterday", "tomorrow", "days_ago"}
 _CLOCK_IN_TEXT = re.compile(
@@ -44,11 +45,15 @@ def check(code: list[UsedNode], texts: list[Text]) -> Iterator[Finding]:
                 yield _finding(text.file, line, match[0].strip("`"))
 
 
-def check_start_date(code: list[UsedNode]) -> Iterator[Finding]:
+def check_start_date(dag: DAG, code: list[UsedNode]) -> Iterator[Finding]:
+    is_shown = False
     for used in code:
         if used.goes_into == "start_date" and isinstance(used.node, ast.Call) and _reads_clock(used.node):
+            is_shown = True
             message = f"`{ast.unparse(used.node)}` makes start_date move with the clock. Write a fixed date."
             yield Finding(used.file, used.node.lineno, "moving-start", message)
+    if not is_shown and dag.first_date and dag.first_date.microsecond:  # which is how the scheduler tells
+        yield Finding(dag.fileloc, dag.line, "moving-start", "its start_date moves with the clock. Write a fixed date.")
 
 
 def _finding(file: str, line: int, expression: str) -> Finding:

@@ -31,7 +31,7 @@ _AIRFLOW2_MODULES = (
 
 
 class DagWarning(NamedTuple):
-    rule: str | None  # its name in `dags check`; none for one that is about the project's settings
+    rule: str  # its name in `dags check`
     message: str
     task: BaseOperator | None = None
 
@@ -57,7 +57,7 @@ def _about_settings(dag: DAG, schedule: ScheduleSpec) -> Iterator[DagWarning]:
     is_plain = schedule.repeats and not isinstance(timing(dag), Timetable)
     if is_plain and host.settings().create_cron_data_intervals is None and _imports(dag, "airflow.sdk"):
         yield DagWarning(
-            None,
+            "data-interval",
             "it imports airflow.sdk, and Airflow 3 runs a plain schedule at the start of each window, where minisched "
             "waits for its end. That shifts `ds` by one window. "
             "Set create_cron_data_intervals to true or false to choose.",
@@ -68,7 +68,7 @@ def _about_settings(dag: DAG, schedule: ScheduleSpec) -> Iterator[DagWarning]:
     fixed_conn_ids = [conn_id for conn_id in conn_ids if "{" not in str(conn_id)]
     if not all(map(has_server, fixed_conn_ids)):
         yield DagWarning(
-            None, "it sends email, but no smtp_host is set and there is no SMTP connection, so that fails."
+            "no-mail-server", "it sends email, but no smtp_host is set and there is no SMTP connection, so that fails."
         )
 
 
@@ -82,7 +82,7 @@ def _airflow2_defaults(dag: DAG, schedule: ScheduleSpec) -> Iterator[DagWarning]
             "it is written for Airflow 2 and has no schedule. There it ran daily; here it runs only when triggered."
         )
         yield DagWarning("airflow2-default", f"{message} Give it a schedule, {choose}")
-    elif dag.unstated["catchup"] and schedule.repeats and not dag.catchup:
+    elif dag.unstated["catchup"] and schedule.repeats and not dag.catchup and host.settings().defaults.catchup is None:
         message = "it is written for Airflow 2 and has no catchup. There it ran missed windows; here they are skipped."
         yield DagWarning("airflow2-default", f"{message} State catchup, {choose}")
 
