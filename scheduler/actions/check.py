@@ -3,18 +3,21 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from scheduler.actions.airflow_setup import refuse_unsupported
 from scheduler.catalog.folder import Folder
 from scheduler.catalog.readers import Readers, Reading, id_taken
 from scheduler.model.errors import NotFound, UserError, suggest
-from scheduler.model.project import Project, find_project, read_settings
-from scheduler.model.spec import DagSpec, Json
+from scheduler.model.project import SETTINGS_FILE, Project, find_project, read_settings
+from scheduler.model.spec import DEFAULT_POOL, DagSpec, Json
 from scheduler.process.events import Events
 from scheduler.process.launcher import Launcher
+from scheduler.process.messages import Failed, FileLoaded, Preloading, Supervise
+from scheduler.rules.blockers import pool_shortage
 from scheduler.rules.lineage import Lineage
 
 _IMPORT_ERROR = "import-error"
@@ -33,14 +36,20 @@ class Problem(NamedTuple):
 
 def check(path: Path | None) -> tuple[list[Problem], int]:
     """Return the findings, and how many files were read."""
-    project, paths = _files(path and Path(os.path.abspath(path)))
+    project, paths, is_in_project = _files(path and Path(os.path.abspath(path)))
+    refuse_unsupported(project)
     readings = _read(project, paths)
-    rows = set(_between_dags(project, readings))
-    owners: dict[str, str] = {}
+    names_others = any(reading.references or any(dag.spec.edges for dag in reading.dags) for reading in readings)
+    # A folder outside the project may hold any script, so that is not read without cause.
+    other_paths = Folder(project).scan(()) - set(paths) if is_in_project or names_others else set()
+    others = _read(project, sorted(other_paths))
+    dag_files = other_paths.union(paths)
+    rows = {*_between_dags(readings, others), *_lacking_pools(project, readings), *_preloads(project, readings)}
+    owners = {dag.spec.dag_id: other.path for other in others for dag in other.own_dags(project.dags_folder, dag_files)}
     for reading in readings:
         if reading.error and (place := re.match(r"(.*?)(?::(\d+))?: (.*)", reading.error, re.DOTALL)):
             rows.add((place[1], int(place[2] or 1), _IMPORT_ERROR, place[3]))
-        for spec, _, line in reading.own_dags(project.dags_folder, paths):
+        for spec, _, line in reading.own_dags(project.dags_folder, dag_files):
             if (owner := owners.setdefault(spec.dag_id, reading.path)) != reading.path:
                 rows.add((reading.path, line, _IMPORT_ERROR, id_taken(spec.dag_id, owner)))
         rows |= {(found["file"], found["line"], found["rule"], found["message"]) for found in reading.findings}
@@ -66,14 +75,11 @@ def _read(project: Project, paths: list[str]) -> list[Reading]:
         return readers.read_all(paths)
 
 
-def _between_dags(project: Project, readings: list[Reading]) -> Iterator[_Row]:
+def _between_dags(readings: list[Reading], others: list[Reading]) -> Iterator[_Row]:
     """Yield what only all files together show."""
     references = [reference for reading in readings for reference in reading.references]
     declared = [dag for reading in readings for dag in reading.dags if dag.spec.edges]
-    if not (references or declared):
-        return
-    others = Folder(project).scan(()) - {reading.path for reading in readings}
-    everything = readings + _read(project, sorted(others))
+    everything = readings + others
     specs = {dag.spec.dag_id: dag.spec for reading in everything for dag in reading.dags}
     unread = " that can be read" if any(reading.error for reading in everything) else ""
     yield from _unknown_dags(references, specs, unread)
@@ -102,7 +108,56 @@ def _unknown_dags(references: list[Json], specs: dict[str, DagSpec], unread: str
                 yield *place, message + suggest(task_id, specs[dag_id].tasks)
 
 
-def _files(path: Path | None) -> tuple[Project, list[str]]:
+def _lacking_pools(project: Project, readings: list[Reading]) -> Iterator[_Row]:
+    needs = [
+        (path, line, spec.dag_id, name, slots)
+        for reading in readings
+        for spec, path, line in reading.dags
+        for name, slots in spec.pool_needs.items()
+        if (name, slots) != (DEFAULT_POOL, 1)
+    ]
+    if not needs or (sizes := _pool_sizes(project)) is None:
+        return
+    for path, line, dag_id, name, slots in needs:
+        if lack := pool_shortage(name, slots, sizes):
+            has = "doesn't exist" if lack.size is None else f"has only {lack.size}"
+            yield path, line, "pool", f"DAG {dag_id!r} needs {slots} slot(s) of the pool {name!r}, which {has}."
+
+
+def _pool_sizes(project: Project) -> dict[str, int] | None:
+    """Return none unless the project's database is at hand. It is never made here."""
+    from scheduler.store import pools
+    from scheduler.store.database import Database
+    from scheduler.store.schema import is_set_up
+
+    with suppress(UserError):
+        db = Database(project, keeps_connections=False)
+        if (not db.file or db.file.exists()) and is_set_up(db):
+            with db.read() as tx:
+                return pools.sizes(tx)
+    return None
+
+
+def _preloads(project: Project, readings: list[Reading]) -> Iterator[_Row]:
+    """Have a supervisor import the modules of `preload`, which it does for a file with tasks in Python."""
+    shells = "BashOperator", "EmptyOperator"
+    kinds = ((file.path, task.operator) for file in readings for dag in file.dags for task in dag.spec.tasks.values())
+    if not project.settings.preload or not (path := next((path for path, kind in kinds if kind not in shells), None)):
+        return
+    with (
+        closing(Launcher(project)) as launcher,
+        closing(launcher.start(Supervise(path, launcher.forks, project.settings.preload))) as channel,
+    ):
+        module = None
+        while not isinstance(message := channel.wait(), FileLoaded | Failed | None):
+            module = message.module if isinstance(message, Preloading) else module
+    if module and not isinstance(message, FileLoaded):
+        cause = message.error if message else "importing it ended the process"
+        yield str(project.home / SETTINGS_FILE), 1, "preload", f"{module!r} can't be preloaded: {cause}"
+
+
+def _files(path: Path | None) -> tuple[Project, list[str], bool]:
+    """The last value says whether the files are those of a project's DAG folder."""
     try:
         project = find_project()
     except NotFound:
@@ -111,11 +166,11 @@ def _files(path: Path | None) -> tuple[Project, list[str]]:
         project = Project(Path.cwd(), read_settings(Path.cwd()))
     if not (path := path or project.dags_folder).exists():
         raise UserError(f"There is no {path}. Name a DAG file or a folder of them.")
-    if not path.is_relative_to(project.dags_folder):
+    if not (is_in_project := path.is_relative_to(project.dags_folder)):
         folder = path if path.is_dir() else path.parent
         project = Project(project.home, replace(project.settings, dags_folder=str(folder)))
     if path.is_file() and path.suffix in (".py", ".zip"):
-        return project, [str(path.relative_to(project.dags_folder))]
+        return project, [str(path.relative_to(project.dags_folder))], is_in_project
     if names := [name for name in Folder(project).scan(()) if (project.dags_folder / name).is_relative_to(path)]:
-        return project, sorted(names)
+        return project, sorted(names), is_in_project
     raise UserError(f"There is no DAG file to check at {path}.")

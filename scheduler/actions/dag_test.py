@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 
+from scheduler.actions.airflow_setup import refuse_unsupported
 from scheduler.actions.tasks import imagined_run, task_states
 from scheduler.actions.workspace import Workspace, check_params
 from scheduler.daemon.engine import Engine
@@ -30,6 +31,7 @@ def test_dag(
     ws: Workspace, dag_id: str, date: TypedDate | None, conf: Json | None, make_log: Callable[[Project], Log]
 ) -> tuple[Run, list[TaskInstance]]:
     """`make_log` is given the scratch project, which has the attempts' logs while the test lasts."""
+    refuse_unsupported(ws.project)
     dag, spec = ws.dag(dag_id, retry=True)
     ws.refresh()  # it may trigger other DAGs
     if dag.status != DagStatus.OK:

@@ -4,6 +4,7 @@ import json
 import secrets
 from dataclasses import replace
 
+from scheduler.actions.airflow_setup import refuse_unsupported
 from scheduler.actions.dates import one_date
 from scheduler.actions.runs import find_run
 from scheduler.actions.workspace import Workspace, check_params
@@ -66,6 +67,7 @@ def test_task(
     ws: Workspace, dag_id: str, task_id: str, date: TypedDate | None, params: Json | None, map_index: int
 ) -> Outcome:
     """Run one task here and now, on our terminal, and record nothing."""
+    refuse_unsupported(ws.project)
     dag, spec = ws.dag(dag_id, retry=True)
     check_task(spec, task_id)
     run = imagined_run(ws, spec, date)

@@ -145,6 +145,10 @@ def carry_out(ws: "Workspace", drafted: "Draft", output: Format, *, dry_run: boo
         show(dry_run_rows(plan), output, f"{by_dag}logical_date data_interval_start? data_interval_end {sizes}action")
         note(f"Dry run: {summary(plan)} Nothing was stored.")
         return
+    if wait:  # This command may have to run the tasks itself.
+        from scheduler.actions.airflow_setup import refuse_unsupported
+
+        refuse_unsupported(ws.project)
     backfill = backfills.create(ws, drafted, attach=wait)
     if backfill.mark_success:
         show_backfills([backfill_status.describe(ws, backfill.id)], output)

@@ -4,11 +4,14 @@ import json
 import os
 from typing import Any
 
+from scheduler.model.airflow_config import INDIRECT_FORMS, read_config
+from scheduler.model.errors import Invalid
 from scheduler.sdk import host
 from scheduler.sdk.exceptions import NotDefined
 from scheduler.sdk.execution import providers
 
 _NONE: Any = object()
+_OUR_FOLDERS = ("core", "plugins_folder"), ("logging", "base_log_folder")
 
 
 def _ours() -> dict[tuple[str, str], object]:
@@ -35,7 +38,7 @@ def _default(section: str, key: str) -> object:
 
 
 class Configuration:
-    """Answers from `AIRFLOW__SECTION__KEY` in the environment, then from a default, then from the `fallback`."""
+    """Answers from the environment, then from `airflow.cfg`, then from a default, then from the `fallback`."""
 
     def get(self, section: str, key: str, fallback: Any = _NONE, **_: Any) -> Any:
         name = f"AIRFLOW__{section}__{key}".upper().replace(".", "_")
@@ -43,6 +46,13 @@ class Configuration:
             return str(host.project.dags_folder)
         if name in os.environ:
             return os.environ[name]
+        config, entry = read_config(host.home()), f"{section.replace('.', '_')}.{key}".lower()
+        # A file that was brought along names the folders of another machine.
+        if entry in config and (section.lower(), key.lower()) not in _OUR_FOLDERS:
+            return config[entry].value
+        for form in INDIRECT_FORMS:
+            if given := config.get(entry + form):
+                raise Invalid(f"{given.where} is not supported. Give the value itself, as {name}.")
         if (default := _default(section.lower(), key.lower())) is not None:
             return str(default)
         if fallback is _NONE:

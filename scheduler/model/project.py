@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from scheduler.model.airflow_config import AS_DEFAULTS, AS_SETTINGS, Defaults, read_config, taken_over
 from scheduler.model.errors import NotFound, UserError, suggest
 from scheduler.model.limits import LARGEST_NUMBER
 from scheduler.model.records import UNMAPPED
@@ -20,9 +21,9 @@ SETTINGS_FILE = "minisched.toml"
 STATE_FOLDER = ".minisched"
 SECRET_SETTINGS = "fernet_key", "smtp_password", "broker_url", "web_token", "alert_urls"
 
-_TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+_TRUTH = dict.fromkeys(["true", "t", "yes", "on", "1"], True) | dict.fromkeys(["false", "f", "no", "off", "0"], False)
 _CHOICES = {"dag_ignore_file_syntax": ("glob", "regexp"), "executor": ("local", "celery")}
-_LEAST = {"parallelism": 1, "parse_timeout": 0.1, "worker_timeout": 8}
+_LEAST = {"parallelism": 1, "parse_timeout": 0.1, "worker_timeout": 8, "max_active_runs": 1, "max_active_tasks": 1}
 _MOST = {"smtp_port": 65535, "web_port": 65535, "metrics_port": 65535}
 
 
@@ -59,6 +60,7 @@ class Settings:
     executor: str = "local"
     broker_url: str = ""
     worker_timeout: float = 25
+    defaults: Defaults = Defaults()  # no key of ours sets these  # noqa: RUF009
 
 
 @dataclass(frozen=True)
@@ -135,7 +137,8 @@ def find_project() -> Project:
 
 
 def read_settings(home: Path) -> Settings:
-    given: list[tuple[str, Any, str]] = []
+    airflows = read_config(home)
+    given: list[tuple[str, Any, str]] = list(taken_over(airflows, AS_SETTINGS))  # Our own come later, and so win.
     if (path := home / SETTINGS_FILE).exists():
         try:
             table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
@@ -147,7 +150,8 @@ def read_settings(home: Path) -> Settings:
             given.append((name.removeprefix(PREFIX).lower(), value, name))
 
     values = {key: _value(key, value, where) for key, value, where in given}
-    settings = Settings(**values)
+    defaults = {key: _value(key, value, where, Defaults) for key, value, where in taken_over(airflows, AS_DEFAULTS)}
+    settings = Settings(**values, defaults=Defaults(**defaults))
     if settings.executor == "celery":
         _check_celery(settings)
     if "reserved_live_slots" not in values:
@@ -192,8 +196,8 @@ def _texts(value: Any, where: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, (text.strip(" \t\r\n,") for texts in split for text in texts))))
 
 
-def _value(key: str, value: Any, where: str) -> Any:
-    kinds = {field.name: field.type for field in fields(Settings)}
+def _value(key: str, value: Any, where: str, owner: type = Settings) -> Any:
+    kinds = {field.name: field.type for field in fields(owner) if field.type is not Defaults}
     if key not in kinds:
         raise UserError(
             f"{where} is not a setting.{suggest(key, kinds) or ' The settings are ' + ', '.join(kinds) + '.'}"

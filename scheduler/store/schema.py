@@ -34,6 +34,10 @@ def ensure_schema(db: Database, *, upgrade: bool = False) -> None:
         pass
 
 
+def is_set_up(db: Database) -> bool:
+    return _look_at(db) is not None
+
+
 @contextmanager
 def setting_up(db: Database) -> Iterator[sa.Connection]:
     """Yield the transaction that sets a database up. What is added in it comes with the tables, or not at all."""

@@ -26,10 +26,12 @@ if TYPE_CHECKING:
     from scheduler.sdk.definitions.operator import BaseOperator
 
 _NOT_GIVEN: Any = object()
+_ONLY_AS_ARGUMENTS = "timetable", "concurrency", "fail_stop"
 
 
 def _cap(name: str, value: int | None) -> int:
-    return 16 if value is None else arguments.whole(name, value, 1)
+    default: int = getattr(host.settings().defaults, name)
+    return default if value is None else arguments.whole(name, value, 1)
 
 
 class DAG:
@@ -64,7 +66,7 @@ class DAG:
         deadline: timedelta | DeadlineAlert | Sequence[timedelta | DeadlineAlert] | None = None,
         fail_fast: bool = False,
         fail_stop: bool = False,
-        max_consecutive_failed_dag_runs: int = 0,
+        max_consecutive_failed_dag_runs: int | None = None,
         on_success_callback: Callbacks = None,
         on_failure_callback: Callbacks = None,
         template_searchpath: str | os.PathLike[str] | Iterable[str] | None = None,
@@ -95,7 +97,8 @@ class DAG:
         self.unstated = {"schedule": not given, "catchup": catchup is None and catchup_window is None}
         self.has_old_arguments = schedule_interval is not _NOT_GIVEN or timetable is not _NOT_GIVEN or bool(concurrency)
         as_airflow2 = bool(host.settings().airflow2_defaults)
-        by_default = catchup_window is not None or as_airflow2
+        defaults = host.settings().defaults
+        by_default = catchup_window is not None or (as_airflow2 if defaults.catchup is None else defaults.catchup)
         self.catchup = arguments.flag("catchup", by_default if catchup is None else catchup)
         self.catchup_window = None if catchup_window is None else arguments.duration("catchup_window", catchup_window)
         if self.catchup_window is not None and self.catchup_window < timedelta(minutes=1):
@@ -114,6 +117,8 @@ class DAG:
         self.dagrun_timeout = dagrun_timeout
         self.deadline = deadline
         self.fail_fast = fail_fast or fail_stop
+        if max_consecutive_failed_dag_runs is None:
+            max_consecutive_failed_dag_runs = defaults.max_consecutive_failed_dag_runs
         self.max_consecutive_failed_dag_runs = max_consecutive_failed_dag_runs
         self.on_success_callback = on_success_callback
         self.on_failure_callback = on_failure_callback
@@ -238,6 +243,14 @@ class DAG:
 
     def has_task_group(self, task_group_id: str) -> bool:
         return task_group_id in self.task_group_dict
+
+    def refuse_unsupported(self) -> None:
+        """Refuse what the file has set on the DAG or its tasks after making them, and that would be ignored."""
+        names = *keys(UnsupportedDagOptions), *_ONLY_AS_ARGUMENTS
+        given = {name: vars(self).get(name) for name in names}
+        arguments.refuse_others(f"Once it is made, DAG {self.dag_id!r}", given, off=names)
+        for task in self.tasks:
+            task.refuse_unsupported()
 
     def check_cycle(self) -> None:
         self.topological_sort()

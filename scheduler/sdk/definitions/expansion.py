@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from scheduler.model.errors import Invalid
 from scheduler.model.limits import MAPPED_COPIES
+from scheduler.sdk import host
 from scheduler.sdk.definitions.outputs import RuntimeValue, XComArg, items_of, parts_of, sources
 from scheduler.sdk.exceptions import FailTask, TaskError
 from scheduler.sdk.execution.context import Context
@@ -56,8 +57,13 @@ class Expansion:
         return {name: items_of(value) for name, value in found.items()}
 
     def count(self, context: Context) -> int:
-        if (copies := math.prod(map(len, self._lists(context).values()))) > MAPPED_COPIES:
+        lists = self._lists(context)
+        if (copies := math.prod(map(len, lists.values()))) > MAPPED_COPIES:
             raise FailTask(f"it would have {copies:,} copies, and the limit is {MAPPED_COPIES:,}. Map over batches.")
+        most = host.settings().defaults.max_map_length
+        for name, items in lists.items():
+            if isinstance(self._inputs[name], RuntimeValue) and len(items) > most:
+                raise FailTask(f"it is mapped over {len(items):,} items, and Airflow's max_map_length is {most:,}.")
         return copies
 
     def check_count(self, context: Context) -> dict[str, Sequence[Any]]:

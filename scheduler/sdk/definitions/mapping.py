@@ -9,7 +9,7 @@ from scheduler.model.errors import Invalid, suggest
 from scheduler.sdk import arguments
 from scheduler.sdk.definitions.expansion import Expansion
 from scheduler.sdk.definitions.operator import BaseOperator
-from scheduler.sdk.definitions.options import OperatorArguments, TaskDescription, keys
+from scheduler.sdk.definitions.options import OperatorArguments, TaskDescription, UnsupportedTaskOptions, keys
 from scheduler.sdk.execution.context import Context
 
 # The arguments that the scheduler goes by, which are therefore the same for all copies.
@@ -30,6 +30,10 @@ class Partial:
 
     def expand_kwargs(self, sets: Any, *, strict: bool = True) -> "MappedOperator":
         self.check_names({})
+        for given in sets if isinstance(sets, list | tuple) else ():
+            if isinstance(given, dict) and (names := given.keys() & keys(UnsupportedTaskOptions)):
+                names -= self.kind.own_argument_names()
+                arguments.refuse_others("expand_kwargs", {name: given[name] for name in names}, off=names)
         return MappedOperator(self, lambda task_id: Expansion(task_id, sets=sets), **self.shared)
 
     @property
@@ -91,6 +95,7 @@ class MappedOperator(BaseOperator):
         for name in _SHARED.intersection(self._as_made).difference(mapped, ["params"]):
             if getattr(self, name) is not self._as_made[name]:
                 setattr(copy, name, getattr(self, name))
+        copy.refuse_unsupported()
         copy.values_from_tasks = from_tasks
         return copy
 

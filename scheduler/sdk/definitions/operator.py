@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NoReturn, Self, Unpack
 import pendulum
 
 from scheduler.model.errors import Invalid
-from scheduler.model.spec import DEFAULT_POOL, DEFAULT_QUEUE
+from scheduler.model.spec import DEFAULT_POOL
 from scheduler.model.states import TriggerRule
-from scheduler.sdk import arguments
+from scheduler.sdk import arguments, host
 from scheduler.sdk.assets import as_list
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.default_args import apply_defaults, named_parameters
@@ -54,9 +54,10 @@ class BaseOperator(Node, Templater, LoggingMixin):
         # The values are checked when the DAG is turned into its spec, since a file may still change them.
         self.task_group, dag = enclosing(options.get("task_group"), options.get("dag"))
         self.task_id = arguments.identifier("task_id", task_id)
-        self._refuse_unsupported(options)
+        self._check_names(options)
         super().__init__()
-        self.owner = options.get("owner", "airflow")
+        defaults = host.settings().defaults
+        self.owner = options.get("owner", defaults.owner)
         self.params: dict[str, Any] = Params(self._defaults.get("params") or {})
         self.params.update(arguments.mapping("params", options.get("params")))
         self.render_template_as_native_obj = options.get("render_template_as_native_obj")
@@ -78,23 +79,23 @@ class BaseOperator(Node, Templater, LoggingMixin):
         self.own_start_date = arguments.instant("start_date", options.get("start_date"))
         self.own_end_date = arguments.instant("end_date", options.get("end_date"))
 
-        self.retries = options.get("retries", 0)
-        self.retry_delay = options.get("retry_delay", timedelta(minutes=5))
+        self.retries = options.get("retries", defaults.retries)
+        self.retry_delay = options.get("retry_delay", timedelta(seconds=defaults.retry_delay))
         self.retry_exponential_backoff = options.get("retry_exponential_backoff", False)
         self.max_retry_delay = options.get("max_retry_delay")
-        self.execution_timeout = options.get("execution_timeout")
+        self.execution_timeout = options.get("execution_timeout", timedelta(seconds=defaults.execution_timeout) or None)
 
         self.pool = options.get("pool") or DEFAULT_POOL
         self.pool_slots = options.get("pool_slots", 1)
-        self.queue = options.get("queue", DEFAULT_QUEUE)
+        self.queue = options.get("queue", defaults.queue)
         self.priority_weight = options.get("priority_weight", 1)
-        self.weight_rule = options.get("weight_rule", "downstream")
+        self.weight_rule = options.get("weight_rule", defaults.weight_rule)
         self.max_active_tis_per_dag = options.get("max_active_tis_per_dag") or options.get("task_concurrency")
         self.max_active_tis_per_dagrun = options.get("max_active_tis_per_dagrun")
 
         self.email = options.get("email")
-        self.email_on_failure = options.get("email_on_failure", True)
-        self.email_on_retry = options.get("email_on_retry", True)
+        self.email_on_failure = options.get("email_on_failure", defaults.email_on_failure)
+        self.email_on_retry = options.get("email_on_retry", defaults.email_on_retry)
         self.on_execute_callback = options.get("on_execute_callback")
         self.on_success_callback = options.get("on_success_callback")
         self.on_failure_callback = options.get("on_failure_callback")
@@ -111,7 +112,7 @@ class BaseOperator(Node, Templater, LoggingMixin):
         self.declared_at = arguments.called_at()
         self._join(dag)
 
-    def _refuse_unsupported(self, options: TaskOptions) -> None:
+    def _check_names(self, options: TaskOptions) -> None:
         doubtful = {
             name: value
             for name, value in options.items()
@@ -119,6 +120,16 @@ class BaseOperator(Node, Templater, LoggingMixin):
         }
         known = self.argument_names() if doubtful else ()
         arguments.refuse_others(f"Task {self.task_id!r}", doubtful, known=known, off=keys(UnsupportedTaskOptions))
+
+    def refuse_unsupported(self) -> None:
+        """Refuse the same where it is an attribute."""
+        given = {name: getattr(self, name, None) for name in ("run_as_user", "executor_config")}
+        # An operator may use these names for things of its own.
+        for name, as_in_airflow in {"executor": str, "resources": dict, "retry_policy": object}.items():
+            value = vars(self).get(name)
+            if value is not None and isinstance(value, as_in_airflow) and name not in self.own_argument_names():
+                given[name] = value
+        arguments.refuse_others(f"Task {self.task_id!r}", given, off=given)
 
     def _join(self, dag: DAG | None) -> None:
         if original := self.stands_in_for:
@@ -134,8 +145,12 @@ class BaseOperator(Node, Templater, LoggingMixin):
 
     @classmethod
     def argument_names(cls) -> set[str]:
+        return cls.own_argument_names().union(keys(TaskOptions))
+
+    @classmethod
+    def own_argument_names(cls) -> set[str]:
         inits = (vars(base)["__init__"] for base in cls.__mro__[:-1] if "__init__" in vars(base))
-        return {name for init in inits for name in named_parameters(init)}.union(keys(TaskOptions))
+        return {name for init in inits for name in named_parameters(init)}
 
     @classmethod
     def partial(cls, **kwargs: Any) -> "Partial":

@@ -24,8 +24,7 @@ def restored(reference: Any) -> Any:
         import pendulum
     except ImportError:
         return datetime.fromisoformat(value)
-    at = pendulum.instance(datetime.fromisoformat(value))
-    return at.in_timezone(zone) if zone and zone[0] not in "+-" else at  # a bare offset is no zone's name
+    return pendulum.instance(datetime.fromisoformat(value)).in_timezone(zone or "UTC")
 
 
 def defined(call: Any) -> Any:

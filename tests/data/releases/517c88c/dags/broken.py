@@ -1,3 +1,0 @@
-from scheduler import DAG
-
-DAG("broken", schedule="every now and then")
