@@ -11,7 +11,6 @@ import typer
 from scheduler.cli.alerts import sender
 from scheduler.cli.common import note, workspace
 from scheduler.model.errors import Invalid, extra
-from scheduler.model.spec import DEFAULT_QUEUE
 
 app = typer.Typer()
 
@@ -82,18 +81,22 @@ def worker(
         int, typer.Option("-c", "--concurrency", min=1, max=10_000, metavar="N", help="Tasks at once.")
     ] = 16,
     queues: Annotated[
-        str, typer.Option("-q", "--queues", metavar="A,B", help="It runs the tasks whose `queue` is one of these.")
-    ] = DEFAULT_QUEUE,
+        str | None,
+        typer.Option(
+            "-q", "--queues", metavar="A,B", help="It runs the tasks of these queues, or else the default one."
+        ),
+    ] = None,
     log_format: Log = LogFormat.TEXT,
 ) -> None:
     """Run tasks for a scheduler whose executor is celery.
 
     On Ctrl-C or SIGTERM it takes no new task, and exits when its tasks have ended. A second signal stops them.
     """
+    ws = workspace(connect=False)
+    queues = ws.project.settings.defaults.queue if queues is None else queues
     names = sorted(set(queues.replace(",", " ").split()))
     if not names or not all(re.fullmatch(r"[\w.-]+", name) for name in names):
         raise Invalid(f"--queues is {queues!r}. Give names with commas between them, as in default,gpu.")
-    ws = workspace(connect=False)
     from scheduler.actions.services import run_worker
     from scheduler.cli.log import make_log
 

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from types import FrameType, ModuleType
 from typing import NoReturn, Self, TypeVar
 
+from scheduler.model.errors import Invalid
 from scheduler.model.project import Project
 from scheduler.parsing import import_errors
 from scheduler.parsing.used_files import RecordingLoader, UsedFiles
@@ -44,7 +45,14 @@ class Loader:
     def load(self) -> dict[str, DAG]:
         sys.path += self.files.roots  # They go last, so that a DAG file named `random.py` hides nothing.
         self.files.install_hooks()
-        return self._by_id(self.run_guarded(self._import_dags))
+        dags = self._by_id(self.run_guarded(self._import_dags))
+        # A process that runs tasks makes no spec, and may see a newer file than the reader did.
+        for dag in dags.values():
+            try:
+                dag.refuse_unsupported()
+            except Invalid as error:
+                self.refuse(dag.fileloc, dag.line, str(error))
+        return dags
 
     def run_guarded(self, users_code: Callable[[], T]) -> T:
         """Whatever goes wrong in it is the file's import error."""

@@ -34,6 +34,7 @@ _DEFAULT_LENGTH = 300
 
 def dag_spec(dag: DAG) -> DagSpec:
     """A file can change any attribute after it has made the object, so each is checked here."""
+    dag.refuse_unsupported()
     start = dag.first_date
     end = dag.last_date
     schedule = schedule_spec(dag)

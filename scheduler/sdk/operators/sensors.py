@@ -67,7 +67,8 @@ class BaseSensorOperator(BaseOperator):
     ) -> None:
         super().__init__(**kwargs)
         self.poke_interval = arguments.duration("poke_interval", poke_interval).total_seconds()
-        self.timeout = arguments.duration("timeout", timedelta(days=7) if timeout is None else timeout).total_seconds()
+        timeout = host.settings().defaults.sensor_timeout if timeout is None else timeout
+        self.timeout = arguments.duration("timeout", timeout).total_seconds()
         self.mode = arguments.choice("mode", mode, ("poke", "reschedule"))
         self.deferrable = deferrable or vars(self).get("deferrable", False)  # a subclass may have set its own
         self.soft_fail = soft_fail
