@@ -1,5 +1,6 @@
 """Listing assets and their events, and recording an update that no attempt reports."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
@@ -45,10 +46,15 @@ def list_assets(ws: Workspace) -> list[AssetView]:
         latest = assets.latest_events(tx)
         views = [AssetView(asset, [], [], [], latest.get(asset.id)) for asset in assets.listed(tx)]
     by_name = {view.asset.name: view for view in views}
-    by_uri = {view.asset.uri: view for view in views}
+    by_uri = defaultdict(list)  # each spelling of a URI may have been stored as an asset of its own
+    for view in views:
+        by_uri[view.asset.uri].append(view)
 
     def views_of(named: Iterable[AssetSpec]) -> Iterable[AssetView]:
-        found = (by_name.get(one.name) or by_uri.get(one.uri) for one in named if one.kind != "alias")
+        found: list[AssetView | None] = []
+        for one in named:
+            if one.kind != "alias":
+                found += [by_name.get(one.name), *(view for uri in one.uris for view in by_uri[uri])]
         return {view.asset.id: view for view in found if view}.values()
 
     for spec in specs:

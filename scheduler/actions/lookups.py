@@ -50,10 +50,10 @@ class Lookups:
         earlier: bool,
         map_index: int | None = None,
     ) -> list[tuple[str, int, str]]:
-        with self._own.read() as tx:
+        with self._holder(dag_id, run).read() as tx:
             if earlier:
                 until = run if isinstance(run, datetime) else getattr(runs.named(tx, dag_id, run), "logical_date", None)
-                number = until and xcoms.latest_run(tx, dag_id, until, task_ids, key)
+                number = until and xcoms.latest_run(tx, dag_id, until, task_ids, key, map_index)
             else:
                 number = runs.number_of(tx, dag_id, run)
             if not number:
@@ -64,6 +64,13 @@ class Lookups:
                 lost = "was removed by `db clean`, or belongs to an earlier or an imported run"
                 raise NotFound(f"what task {task_id!r} returned {lost}. Clear that task too.")
             return found
+
+    def _holder(self, dag_id: str, run: datetime | str) -> Database:
+        """A test may come by the id of a real run, such as the source of an asset event."""
+        if self._own is self._real or not isinstance(run, str):
+            return self._own
+        with self._own.read() as tx:
+            return self._own if runs.number_of(tx, dag_id, run) else self._real
 
     def xcom_item(
         self, dag_id: str, run: datetime, task_id: str, key: str, position: int, *, mapped: bool

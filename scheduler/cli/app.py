@@ -9,6 +9,7 @@ import typer
 
 from scheduler.cli.common import Format, Output, group, note, workspace
 from scheduler.cli.output import show, show_record
+from scheduler.cli.repeats import OneValueGroup
 
 # For each group of commands: its module, and its name there.
 _GROUPS = {
@@ -28,14 +29,15 @@ _GROUPS = {
 
 def make_app(first_word: str = "") -> typer.Typer:
     """If the command line begins with a group's name, only that group is loaded."""
-    app = group("A small scheduler with Airflow's data intervals, catchup and backfills. Begin with `minisched init`.")
+    about = "A small scheduler with Airflow's data intervals, catchup and backfills. Begin with `minisched init`."
+    app = group(about, cls=OneValueGroup)
     app.callback()(options)
     if first_word not in _GROUPS:
         app.command()(init)
         app.command()(status)
         app.add_typer(_load("serve.app"))
     for name in [first_word] if first_word in _GROUPS else _GROUPS:
-        app.add_typer(_load(_GROUPS[name]), name=name)
+        app.add_typer(_load(_GROUPS[name]), name=name, cls=OneValueGroup)
     return app
 
 

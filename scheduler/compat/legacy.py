@@ -85,9 +85,9 @@ class XCom:
         map_index: int | None = None,
         include_prior_dates: bool = False,
     ) -> Any:
-        rows = host.stored().xcoms(dag_id, run_id, [task_id], key, earlier=include_prior_dates)
-        texts = [text for _, index, text in rows if map_index in (None, index)]
-        return instances.pulled(texts[-1]) if texts else None
+        index = UNMAPPED if map_index is None else map_index
+        rows = host.stored().xcoms(dag_id, run_id, [task_id], key, earlier=include_prior_dates, map_index=index)
+        return instances.pulled(rows[0][2]) if rows else None
 
     @classmethod
     def get_value(cls, *, ti_key: TaskInstanceKey, key: str) -> Any:

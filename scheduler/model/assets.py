@@ -20,11 +20,17 @@ class AssetSpec:
     kind: Literal["asset", "alias", "reference"] = "asset"
     group: str = DEFAULT_GROUP
     extra: dict[str, Any] | None = None
+    # The URI before a provider respelled it, if one did. What was stored without that provider's say has this one.
+    written_uri: str | None = None
+
+    @property
+    def uris(self) -> tuple[str, ...]:
+        return (self.written_uri, self.uri) if self.written_uri else (self.uri,)
 
     def matches(self, event: "AssetEvent | EventKey") -> bool:
         if self.kind == "alias":
             return self.name == event.alias
-        return self.name == event.name or self.uri == event.uri
+        return self.name == event.name or event.uri in self.uris
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,12 @@ def utcnow() -> datetime:
 
 def parse_date(text: str) -> TypedDate:
     """Read a date typed year first. Without an offset it is UTC."""
+    at, bare = as_typed(text)
+    return TypedDate(at.astimezone(UTC) if at.tzinfo else at.replace(tzinfo=UTC), bare)
+
+
+def as_typed(text: str) -> tuple[datetime, bool]:
+    """Return the datetime with the offset that was typed, if any, and whether it lacks a time of day."""
     typed = _TYPED.fullmatch(" ".join(text.upper().split()))
     if not typed:
         raise Invalid(
@@ -51,14 +57,14 @@ def parse_date(text: str) -> TypedDate:
         )
     day = typed["packed"] or f"{typed['year']}{typed['month']:0>2}{typed['day']:0>2}"
     time = re.sub(r"^\d:", r"0\g<0>", typed["time"] or "00:00")
-    zone = typed["zone"] if typed["zone"] and typed["zone"][0] in "+-" else "Z"
+    zone = re.sub("UTC|GMT", "Z", typed["zone"] or "")
     try:
         at = datetime.fromisoformat(f"{day}T{time}{zone}")
     except ValueError as error:
         raise Invalid(f"{text!r} is not a date: {error}. The order is year, month, day.") from None
     if at.year not in YEARS:
         raise Invalid(f"{text!r} is not a date: it must begin with a year from {YEARS[0]} to {YEARS[-1]}.")
-    return TypedDate(at.astimezone(UTC), bare=typed["time"] is None)
+    return at, typed["time"] is None
 
 
 def whole_seconds(at: datetime | None) -> datetime | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 
 from scheduler.model import waits
-from scheduler.model.assets import AssetCondition, AssetEvent, AssetUpdate, EventKey
+from scheduler.model.assets import AssetCondition, AssetUpdate, EventKey
 from scheduler.model.instants import TICK, Window
 from scheduler.model.records import Dag, Run, new_run
 from scheduler.model.spec import DagSpec, TaskSpec
@@ -28,9 +28,11 @@ def consumers(dags: Iterable[tuple[Dag, DagSpec]]) -> Consumers:
     }
 
 
-def recipients(event: AssetEvent, among: Consumers) -> list[str]:
+def recipients(keys: Collection[EventKey], among: Consumers) -> list[str]:
     return [
-        dag_id for dag_id, condition in among.items() if any(asset.matches(event) for asset in condition.all_assets)
+        dag_id
+        for dag_id, condition in among.items()
+        if any(asset.matches(key) for asset in condition.all_assets for key in keys)
     ]
 
 

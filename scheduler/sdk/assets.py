@@ -1,5 +1,6 @@
 """Assets, their aliases, and the conditions on them that a DAG is scheduled by."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 from urllib.parse import parse_qsl, urlencode, urlsplit, urlunsplit
@@ -7,7 +8,9 @@ from urllib.parse import parse_qsl, urlencode, urlsplit, urlunsplit
 from scheduler.model.assets import DEFAULT_GROUP, AssetCondition, AssetSpec, check_extra
 from scheduler.model.errors import Invalid
 from scheduler.model.limits import ASSET_NAME_BYTES
+from scheduler.sdk import host
 from scheduler.sdk.arguments import SEE_DOCS
+from scheduler.sdk.execution import providers
 
 
 def _checked(what: str, text: object) -> str:
@@ -24,9 +27,23 @@ def normal_uri(uri: str) -> str:
         raise Invalid(f"An asset's URI is not valid: {error}.") from None
     if not parts.scheme or parts.scheme.startswith("x-"):
         return uri
-    host = parts.netloc.rpartition("@")[2] if parts.password else parts.netloc
+    place = parts.netloc.rpartition("@")[2] if parts.password else parts.netloc
     query = urlencode(sorted(parse_qsl(parts.query)))
-    return urlunsplit((parts.scheme, host, parts.path.rstrip("/") or "/", query, ""))
+    return urlunsplit((parts.scheme, place, parts.path.rstrip("/") or "/", query, ""))
+
+
+def _providers_uri(uri: str) -> str:
+    """Return a normal URI as the provider for its scheme spells it, such as with the default port.
+
+    It stays as it is if that provider can't be loaded, or doesn't take it.
+    """
+    parts = urlsplit(uri)
+    if parts.scheme and host.project:  # without a project, `airflow` is not there for a provider to import
+        with suppress(ImportError, ValueError):
+            for _, entry in providers.offered("asset-uris"):
+                if parts.scheme in entry.get("schemes", ()) and entry.get("handler"):
+                    return str(urlunsplit(providers.import_string(entry["handler"])(parts)))
+    return uri
 
 
 class BaseAsset:
@@ -43,6 +60,10 @@ class NamedAsset(BaseAsset):
     """An asset, an alias or a reference: what can be an inlet or an outlet."""
 
     name: str
+
+    def _take_uri(self, written: str) -> None:
+        self.uri = _providers_uri(written)
+        self._written_uri = None if written == self.uri else written
 
     @property
     def spec(self) -> AssetSpec:
@@ -76,8 +97,9 @@ class Asset(NamedAsset):
     ) -> None:
         if name is None and uri is None:
             raise Invalid("An asset needs a name or a uri.")
-        self.uri = normal_uri(_checked("An asset's URI", name if uri is None else uri))
-        self.name = _checked("An asset's name", self.uri if name is None or (uri is None and "://" in name) else name)
+        written = normal_uri(_checked("An asset's URI", name if uri is None else uri))
+        self._take_uri(written)
+        self.name = _checked("An asset's name", written if name is None or (uri is None and "://" in name) else name)
         self.group = _checked("An asset's group", group or self.asset_type)
         self.extra = check_extra(f"The extra of asset {self.name!r}", extra or {})
         if watchers:
@@ -93,7 +115,7 @@ class Asset(NamedAsset):
     @property
     def spec(self) -> AssetSpec:
         extra = check_extra(f"The extra of asset {self.name!r}", self.extra)
-        return AssetSpec(self.name, self.uri, group=self.group, extra=extra or None)
+        return AssetSpec(self.name, self.uri, group=self.group, extra=extra or None, written_uri=self._written_uri)
 
     def __fspath__(self) -> str:
         return self.uri
@@ -120,11 +142,11 @@ class Model(Asset):
 class AssetRef(NamedAsset):
     def __init__(self, name_or_uri: str) -> None:
         self.name = _checked("An asset's name or URI", name_or_uri)
-        self.uri = normal_uri(name_or_uri)
+        self._take_uri(normal_uri(name_or_uri))
 
     @property
     def spec(self) -> AssetSpec:
-        return AssetSpec(self.name, self.uri, "reference")
+        return AssetSpec(self.name, self.uri, "reference", written_uri=self._written_uri)
 
 
 class AssetAlias(NamedAsset):

@@ -37,7 +37,8 @@ def _first(tx: sa.Connection, condition: sa.ColumnElement[bool]) -> StoredAsset 
 
 
 def find(tx: sa.Connection, spec: AssetSpec) -> StoredAsset | None:
-    return _first(tx, _a.name == spec.name) or _first(tx, _a.uri == spec.uri)
+    conditions = _a.name == spec.name, *(_a.uri == uri for uri in spec.uris)
+    return next(filter(None, (_first(tx, condition) for condition in conditions)), None)
 
 
 def register(tx: sa.Connection, spec: AssetSpec, now: datetime) -> StoredAsset:
@@ -47,8 +48,11 @@ def register(tx: sa.Connection, spec: AssetSpec, now: datetime) -> StoredAsset:
         asset = StoredAsset(name=spec.name, uri=spec.uri, created_at=now, updated_at=now)
         asset.id = tx.execute(t.asset.insert().returning(_a.id), t.values(asset)).scalar_one()
     said: dict[str, Any] = {}
-    if spec.uri != spec.name:
-        said |= {"name": spec.name, "uri": spec.uri}
+    if spec.name not in spec.uris:
+        # One that is stored as it was written stays so: a DAG that has not been read since knows it by that URI.
+        said |= {"name": spec.name, "uri": asset.uri if asset.uri in spec.uris else spec.uri}
+    elif asset.name == asset.uri == spec.written_uri:
+        said["uri"] = spec.uri  # its name keeps the other spelling
     if spec.group != DEFAULT_GROUP:
         said["group"] = spec.group
     if spec.extra:
@@ -75,7 +79,7 @@ def emit(
     event = AssetEvent(
         asset_id=asset.id,
         name=asset.name,
-        uri=asset.uri,
+        uri=update.asset.uri if asset.uri == update.asset.written_uri else asset.uri,
         group=asset.group,
         alias=update.alias,
         extra=update.extra or {},
@@ -89,7 +93,7 @@ def emit(
         event.source_dag_id, event.source_run_id = run.dag_id, run.run_id
         event.source_task_id, event.source_map_index = task.key
     event.id = tx.execute(t.asset_event.insert().returning(_e.id), t.values(event)).scalar_one()
-    dag_ids = recipients(event, consumers)
+    dag_ids = recipients([EventKey(asset.name, uri, update.alias) for uri in (event.uri, asset.uri)], consumers)
     for dag_id in dag_ids:
         tx.execute(t.asset_delivery.insert(), {"event_id": event.id, "dag_id": dag_id})
         touch(tx, dag_id)
@@ -104,8 +108,12 @@ def events_of(tx: sa.Connection, spec: AssetSpec) -> list[AssetEvent]:
     """Return the events of an asset, or those sent through an alias, oldest first."""
     if spec.kind == "alias":
         return _events(tx, t.asset_event.select().where(_e.alias == spec.name))
-    asset = find(tx, spec)
-    return _events(tx, t.asset_event.select().where(_e.asset_id == asset.id)) if asset else []
+    if not (asset := find(tx, spec)):
+        return []
+    # Each spelling of its URI may have been stored as an asset of its own.
+    uris = {asset.uri, *spec.uris}
+    twins = sa.select(_a.id).where(_a.uri.in_(uris))
+    return _events(tx, t.asset_event.select().where(_e.asset_id.in_(twins) | _e.uri.in_(uris)))
 
 
 def consumed_by(tx: sa.Connection, run: Run) -> list[AssetEvent]:
@@ -140,8 +148,9 @@ def _pending(dag_id: str) -> Iterable[sa.ColumnElement[bool]]:
 
 
 def pending(tx: sa.Connection, dag_id: str) -> list[EventKey]:
-    query = sa.select(_e.name, _e.uri, _e.alias).select_from(_DELIVERED).where(*_pending(dag_id))
-    return list(map(EventKey._make, tx.execute(query.distinct())))
+    """An event counts under its own URI and under its asset's, which may be spelled in another way."""
+    query = sa.select(_e.name, _e.alias, _e.uri, _a.uri).select_from(_DELIVERED.join(t.asset)).where(*_pending(dag_id))
+    return [EventKey(name, uri, alias) for name, alias, *uris in tx.execute(query.distinct()) for uri in set(uris)]
 
 
 def pending_window(tx: sa.Connection, dag_id: str) -> Window:

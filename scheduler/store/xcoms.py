@@ -51,7 +51,7 @@ def find(
         (task_id,) = task_ids
         value = tx.scalar(_VALUE, {"run": run, "task_id": task_id, "map_index": map_index, "key": key})
         return [] if value is None else [(task_id, map_index, value)]
-    wanted = [_c.run == run, *_wanted(task_ids, key), *([] if map_index is None else [_c.map_index == map_index])]
+    wanted = [_c.run == run, *_wanted(task_ids, key, map_index)]
     if most_bytes and (tx.scalar(sa.select(sa.func.sum(sa.func.length(_c.value))).where(*wanted)) or 0) > most_bytes:
         raise OverflowError
     query = sa.select(_c.task_id, _c.map_index, _c.value).where(*wanted).order_by(_c.pushed_at)
@@ -84,15 +84,20 @@ def of_task(tx: sa.Connection, task: TaskInstance) -> dict[str, str]:
 
 
 def latest_run(
-    tx: sa.Connection, dag_id: str, until: datetime, task_ids: Collection[str] | None, key: str
+    tx: sa.Connection, dag_id: str, until: datetime, task_ids: Collection[str] | None, key: str, map_index: int | None
 ) -> int | None:
     """Return the latest run up to a logical date that has such an XCom."""
     window = t.run_window.c
-    has_any = sa.exists().where(_c.run == window.run, *_wanted(task_ids, key))
+    has_any = sa.exists().where(_c.run == window.run, *_wanted(task_ids, key, map_index))
     query = sa.select(window.run).where(window.dag_id == dag_id, window.logical_date <= until, has_any)
     found: int | None = tx.scalar(query.order_by(window.logical_date.desc()).limit(1))
     return found
 
 
-def _wanted(task_ids: Collection[str] | None, key: str) -> list[sa.ColumnElement[bool]]:
-    return [_c.key == key, *([] if task_ids is None else [_c.task_id.in_(task_ids)])]
+def _wanted(task_ids: Collection[str] | None, key: str, map_index: int | None) -> list[sa.ColumnElement[bool]]:
+    wanted = [_c.key == key]
+    if task_ids is not None:
+        wanted.append(_c.task_id.in_(task_ids))
+    if map_index is not None:
+        wanted.append(_c.map_index == map_index)
+    return wanted

@@ -1,16 +1,32 @@
 """What the routes share: a workspace for each request, and the types of their parameters."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, get_args, get_origin
 
 from fastapi import Depends, Path, Query, Request
+from fastapi.dependencies.utils import get_flat_params
 
 from scheduler.actions.workspace import Actor, Workspace
 from scheduler.model.errors import Invalid
 from scheduler.model.limits import ID_LENGTH, LARGEST_NUMBER
 
 
+def _refuse_repeats(request: Request) -> None:
+    """Of a query parameter that takes one value, all but the last would be ignored."""
+    for name in request.query_params:
+        if (times := len(request.query_params.getlist(name))) > 1 and name not in _lists(request):
+            raise Invalid(f"The query parameter {name!r} is given {times} times, and takes one value.")
+
+
+def _lists(request: Request) -> set[str]:
+    """Return the route's parameters that take several values."""
+    fields = get_flat_params(request.scope["route"].dependant)
+    kinds = {field.alias: field.field_info.annotation for field in fields}
+    return {name for name, kind in kinds.items() if list in map(get_origin, (kind, *get_args(kind)))}
+
+
 def _workspace(request: Request) -> Workspace:
+    _refuse_repeats(request)
     request.state.notes = []
     for_program = request.scope["path"].startswith("/api/")
     form = None if for_program else request.query_params.get("form")

@@ -39,6 +39,40 @@ def test_a_subdivision_has_days_of_its_own(sim):
     assert len(windows(sim, "2026-01-05", "2026-01-06", holidays="DE")) == 2
 
 
+def days_off(given, zone="UTC"):
+    return dag_spec(make_dag(holidays=given, start_date=pendulum.datetime(2026, 1, 1, tz=zone))).schedule.holidays
+
+
+@pytest.mark.parametrize(
+    ("given", "zone"),
+    [
+        ("2026-10-05T00:00:00+02:00", "Europe/Berlin"),
+        ("2026-10-04T22:00:00Z", "Europe/Berlin"),
+        (at("2026-10-04T22:00"), "Europe/Berlin"),
+        ("2026-10-05 23:30", "Europe/Berlin"),
+        ("2026-10-05T23:30-04:00", "America/New_York"),
+        ("2026-10-05", "America/New_York"),
+        (pendulum.datetime(2026, 10, 5), "America/New_York"),
+    ],
+    ids=str,
+)
+def test_a_holiday_with_a_time_of_day(given, zone):
+    assert days_off([given], zone) == "2026-10-05"
+
+
+def test_a_calendar_with_few_years_takes_none_from_another():
+    short = holidays.DE()
+    short.end_year = 2026
+    assert "2028-07-04" in days_off([short, "US"])
+
+
+@pytest.mark.parametrize(
+    ("code", "day"), [("DE-Augsburg", "2026-08-08"), ("de-bayern", "2026-01-06"), ("NZ_south_canterbury", "2026-09-28")]
+)
+def test_a_subdivision_may_have_a_name(code, day):
+    assert day in days_off(code)
+
+
 @pytest.mark.parametrize(("code", "hint"), [("NYSEE", "'NYSE'"), ("DE-BAY", "DE-BY"), (7, "takes a code")])
 def test_an_unknown_code_suggests_the_nearest(code, hint):
     with pytest.raises(Invalid, match=hint):

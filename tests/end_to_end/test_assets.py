@@ -16,3 +16,15 @@ def test_a_backfill_with_no_scheduler_starts_one_run_downstream_once_there_is_on
     assert site.lines("read") == ["2026-01-01 2026-01-04 3"]
     (row,) = site.rows("assets list")
     assert (row["name"], row["producing_tasks"], row["scheduled_dags"]) == ("orders", ["d.t"], ["report"])
+
+
+def test_a_test_run_reads_what_the_real_source_of_an_event_returned(local):
+    local.write("""
+        with DAG("d", schedule="@daily", start_date=START): task(lambda: "exported", task_id="t", outlets=[Asset("a")])()
+        with DAG("e"):
+            @task(inlets=[Asset("a")])
+            def t(inlet_events): print("got", inlet_events[0][-1].source_task_instance.xcom_pull())
+            t()
+    """)
+    local.ok("dags backfill d -s 2026-01-01")
+    assert "got exported" in local.ok("dags test e").out

@@ -23,6 +23,25 @@ ROOT = Path(__file__).parents[2]
 CREATE = "backfill create --dag-id d --from-date 2026-01-01 --to-date"
 
 
+@pytest.mark.parametrize(
+    ("command", "option"),
+    [
+        (f"{CREATE} 2026-01-02 --dag-id e", "--dag-id"),
+        ("tasks clear d -t a --task-regex=b", "--task-regex"),
+        ("variables set k -1 --description a --description b", "--description"),
+        ("status -ojson -o yaml", "--output"),
+        ("web --port 1 -p 99999", "--port"),
+    ],
+)
+def test_an_option_that_takes_one_value_is_not_given_twice(local, command, option):
+    done = local.call(command)
+    assert (done.status, f"{option} is given 2 times" in done.err) == (2, True)
+
+
+def test_a_switch_and_a_list_may_be_given_twice(local):
+    assert "is given" not in local.call("db import-airflow sqlite:///none.db -d a -d b -n -n").err
+
+
 def test_the_example_backfill_gives_three_runs_each_with_its_own_data(site):
     shutil.copytree(ROOT / "dags", site.home / "dags", dirs_exist_ok=True)
     scheduler = site.scheduler()

@@ -81,6 +81,23 @@ def test_extra_reaches_the_run_that_it_triggers(inline):
     assert inline.notes == [{"s3://lake/a": [{"rows": 1}], "b": [{"rows": 2}]}, "returned", "2026-01-01"]
 
 
+def test_an_events_source_gives_its_own_value(inline):
+    inline.run("""
+        a = Asset('a')
+        with DAG('d'):
+            export = task(lambda n: n, task_id='export', outlets=[a])
+            export.expand(n=[1, None, 3]) >> task(lambda: 'sent', task_id='notify')()
+        with DAG('e', schedule=[a]):
+            @task(inlets=[a])
+            def read(inlet_events):
+                note([event.source_task_instance.xcom_pull(default='none') for event in inlet_events[a]])
+            read()
+    """)
+    inline.sim.trigger(dag_id="e")
+    inline.drain()
+    assert inline.notes == [[1, "none", 3]]
+
+
 def test_airflow_2s_names_work(inline):
     inline.run(f"""
         from airflow import Dataset

@@ -57,9 +57,13 @@ def test_a_soft_sensors_timeout_is_a_skip(inline):
     assert run(inline, NEVER, "BaseSensorOperator", 0.01, "soft_fail=True") == "skipped"
 
 
-@pytest.mark.parametrize(("event", "state"), [("Success", "success"), ("Skipped", "skipped"), ("Failed", "failed")])
-def test_a_trigger_can_end_the_task(inline, event, state):
-    assert run(inline, f"yield Task{event}Event()") == state
+@pytest.mark.parametrize("base", ["BaseOperator", "BaseSensorOperator"])
+@pytest.mark.parametrize(
+    ("event", "state", "tries"), [("Success", "success", 1), ("Skipped", "skipped", 1), ("Failed", "failed", 2)]
+)
+def test_a_trigger_can_end_the_try(inline, base, event, state, tries):
+    assert run(inline, f"yield Task{event}Event(xcoms={{'return_value': 5}})", base, options="retries=1") == state
+    assert (inline.tasks()["t"]["try_number"], inline.returned()) == (tries, 5)
 
 
 def test_a_task_that_is_stopped_tells_its_trigger(local):

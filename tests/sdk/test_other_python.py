@@ -49,8 +49,10 @@ def test_the_other_interpreter_gets_arguments_and_context_without_minisched(inli
 
 
 def test_dates_have_pendulums_methods_where_it_is_installed(inline):
-    external(inline, sys.executable, "return logical_date.add(days=1).to_date_string()", parameters="logical_date")
-    assert inline.returned() == "2026-01-02"
+    body = "return [logical_date.add(days=1).to_date_string(), at.add(days=1).isoformat()]"
+    call = "t(__import__('pendulum').parse('2026-01-01T00:00+02:00'))"
+    external(inline, sys.executable, body, call=call, parameters="at, logical_date")
+    assert inline.returned() == ["2026-01-02", "2026-01-02T00:00:00+02:00"]
 
 
 def test_env_vars_can_replace_the_environment(inline, bare):

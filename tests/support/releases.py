@@ -6,13 +6,14 @@ import shutil
 import socket
 import sqlite3
 import subprocess
-from contextlib import chdir, closing
+from contextlib import chdir, closing, contextmanager
 from pathlib import Path
 
 import httpx
 import psutil
 
 from tests.support.postgres import find_binaries
+from tests.support.servers import http_api
 from tests.support.site import until
 
 RELEASES = Path(__file__).parents[1] / "data/releases"
@@ -70,7 +71,8 @@ class Snapshot:
     def save(self, site):
         state = site.home / ".minisched"
         files = {}
-        for path in sorted([site.home / "minisched.toml", state / "fernet.key", *state.glob("logs/*/*/*")]):
+        kept = site.home / "minisched.toml", site.home / "tokens.json", state / "fernet.key"
+        for path in sorted([*kept, *state.glob("logs/*/*/*")]):
             files[str(path.relative_to(site.home))] = _portable(path.read_text(), site)
         for path in sorted(state.glob("attempts/*")):
             content = str(path.readlink()) if path.is_symlink() else path.read_text().rstrip(" ")
@@ -125,10 +127,19 @@ def _answers(site, commands):
     return answers
 
 
+def _has_restated(site):
+    """The first release knew no edges between DAGs, range runs, marks, assets, alerts or named tokens."""
+    return (site.home / "dags/restated.py").exists()
+
+
 def _questions_about_work(site):
     yield "backfill list -o json"
-    for number in (1, 2, 3):
-        yield f"backfill show {number} -o json"
+    for backfill in site.rows("backfill list")[::-1]:
+        yield f"backfill show {backfill['id']} -o json"
+    if _has_restated(site):
+        yield "assets list -o json"
+        for dag_id in ("source", "mart", "report", "ranged", "loaded", "left_stale", "partly"):
+            yield f"dags gaps {dag_id} -o json"
     yield "dags list-runs -o json"
     for run in site.rows("dags list-runs"):
         yield f"tasks states-for-dag-run {run['dag_id']} {run['run_id']} -o json"
@@ -170,21 +181,39 @@ def read_with_commands(site):
         f"backfill create --dag-id history --from-date {DAY} --to-date 2026-01-03 --dry-run -o json",
         "db clean --clean-before-timestamp 2999-01-01 --dry-run -o json",
     ]
+    if _has_restated(site):
+        commands += ["tokens list -o json", "audit list -o json", "dags lineage -o json"]
     if site.rows("dags list-runs remote"):
         commands.append(f"tasks logs remote t {DAY}")
     return _answers(site, [*commands, *_questions_about_work(site)])
 
 
-def read_with_api(site):
+@contextmanager
+def web_address(site):
     web = site.start("web", env=site.env | {"MINISCHED_WEB_PORT": "0", "MINISCHED_WEB_TOKEN": "token-for-this-test"})
-    address = until(lambda: re.search(r"http://127.0.0.1:\d+", web.text))[0]
+    yield until(lambda: re.search(r"http://127.0.0.1:\d+", web.text))[0]
+    web.terminate()
+    web.wait()
+
+
+def read_with_api(site):
     run = "dags/history/dagRuns/scheduled__2026-01-01T00:00:00+00:00"
     paths = ["dags", "backfills?dag_id=brittle", "backfills/2", "dags/half_done/dagRuns", run, f"{run}/taskInstances"]
     headers = {"Authorization": "Bearer token-for-this-test"}
-    with httpx.Client(base_url=f"{address}/api/v2", headers=headers, trust_env=False, timeout=40) as client:
+    tokens = {}
+    if _has_restated(site):
+        paths += ["assets", "assets/events", "backfills/7", "dags/ranged/dagRuns"]
+        tokens = json.loads((site.home / "tokens.json").read_text())
+    options = {"headers": headers, "trust_env": False, "timeout": 40}
+    with web_address(site) as address, httpx.Client(base_url=f"{address}/api/v2", **options) as client:
         answers = {path: json.loads(_portable(client.get(path).raise_for_status().text, site)) for path in paths}
-    web.terminate()
-    web.wait()
+        for name, secret in tokens.items():
+            own = {"Authorization": f"Bearer {secret}"}
+            read, write = (
+                client.get("dags", headers=own),
+                client.patch("dags/killed", json={"is_paused": True}, headers=own),
+            )
+            answers[f"what the token {name} may do"] = {"read": read.status_code, "write": write.status_code}
     return answers
 
 
@@ -197,12 +226,19 @@ def finish(site, broker=None):
     site.ok("backfill update 1 --max-failures 2")
     site.ok("backfill unpause 1")
     site.ok(f"tasks clear history -t ^show -s {DAY} -e {DAY} -y")  # It reads the stored XComs and secrets again.
-    log = [json.loads(line) for line in site.until_idle().splitlines()]
+    with http_api() as hook:
+        if _has_restated(site):
+            site.set(alert_urls=f"json://127.0.0.1:{hook.server_port}/")
+        log = [json.loads(line) for line in site.until_idle().splitlines()]
+        site.env.pop("MINISCHED_ALERT_URLS", None)
 
     answers = _without(_answers(site, _questions_about_work(site)), _WHEN_IT_RAN)
     answers |= _answers(site, [f"tasks logs history show {DAY} --try 2"])
     for day in (3, 4, 6):
         answers[f"loaded on day {day}"] = site.log("load", f"2026-01-0{day}", dag_id="half_done")
+    if _has_restated(site):
+        told = " ".join(message["message"] for message in hook.posted)
+        answers["the alerts name"] = {dag_id: dag_id in told for dag_id in ("late", "mart", "ranged")}
     answers["told by the callback"] = site.lines("told")
     for entry in log:
         if entry["event"] in ("scheduler_started", "task_started", "task_ended", "run_ended", "backfill_ended"):
@@ -212,20 +248,29 @@ def finish(site, broker=None):
 
 def steer(site):
     """Return what the commands that change something print."""
+    new = site.rows("backfill list")[0]["id"] + 1
     commands = [
         "dags pause history -o json",
         "dags unpause history -o json",
         "dags trigger steered -l 2026-01-02 -o json",
         "backfill create --dag-id killed --from-date 2026-01-04 --to-date 2026-01-05 -o json",
-        "backfill pause 4 -o json",
-        "backfill update 4 --max-active-runs 1 -o json",
-        "backfill unpause 4 -o json",
-        "backfill cancel 4 -o json",
+        f"backfill pause {new} -o json",
+        f"backfill update {new} --max-active-runs 1 -o json",
+        f"backfill unpause {new} -o json",
+        f"backfill cancel {new} -o json",
         "backfill retry 1 -o json",
         f"tasks mark steered marked_failed {DAY} success -o json",
         "tasks clear history -t ^flaky --only-failed -y -o json",
     ]
-    return _without(_answers(site, commands), _WHEN_IT_RAN)
+    answers = _answers(site, commands)
+    if _has_restated(site):  # The cascade's failed day is mended, and what it blocked must follow.
+        site.ok("backfill retry 7")
+        site.ok(f"dags trigger rates -l {DAY}")  # The update of the other asset is pending.
+        site.until_idle()
+        (run,) = site.rows("dags list-runs on_both")
+        answers["the pending asset event"] = site.log("show", run["run_id"], dag_id="on_both")
+        answers |= _answers(site, ["backfill show 7 -o json", "dags gaps report -o json"])
+    return _without(answers, _WHEN_IT_RAN)
 
 
 def differences(promised, given, where="", key=None):

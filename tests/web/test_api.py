@@ -161,3 +161,19 @@ def test_the_backfill_routes_take_minischeds_own_options(sim, web):
     assert (made["cascade"], made["note"], sim.running) == (True, "why", ["d 01-01", "d 01-03"])
     later = {"dag_id": "d", "from_date": "2026-01-05", "to_date": "2026-01-06", "mark_success": True}
     assert web.post("/api/v2/backfills", json=later).json()["state"] == "success"
+
+
+@pytest.mark.parametrize(
+    ("query", "status"),
+    [
+        ("backfills?dag_id=d&dag_id=e", 422),
+        ("dags?paused=true&paused=false", 422),
+        ("dags/d/dagRuns/~/taskInstances?task_id=t&task_id=u", 422),
+        ("dags/d/dagRuns/r/taskInstances/t/logs/1?map_index=0&map_index=1", 422),
+        ("dags/d/dagRuns?state=failed&state=success&order_by=id&order_by=state", 200),
+    ],
+)
+def test_only_a_list_may_be_repeated_in_a_query(sim, web, query, status):
+    sim.deploy(make_dag())
+    reply = web.get(f"/api/v2/{query}")
+    assert (reply.status_code, "takes one value" in reply.text) == (status, status == 422)

@@ -2,12 +2,13 @@
 
 from collections.abc import Container, Iterable
 from dataclasses import replace
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time, tzinfo
 from typing import Any
 
 from scheduler.model.errors import Invalid, suggest
-from scheduler.model.instants import TICK, parse_date, utcnow
+from scheduler.model.instants import TICK, as_typed, utcnow
 from scheduler.model.spec import ScheduleSpec
+from scheduler.rules.timetables.points import zone_of
 
 _FIRST_YEAR, _YEARS_AHEAD = 1990, 10
 
@@ -16,18 +17,21 @@ def without_holidays(schedule: ScheduleSpec, given: Any, start_date: datetime | 
     if schedule.kind not in ("cron", "delta", "calendar"):
         raise Invalid("holidays needs a schedule that follows a rule: cron text, a timedelta or a relativedelta.")
     is_list = isinstance(given, Iterable) and not isinstance(given, str) and not _is_calendar(given)
+    if isinstance(given, set | frozenset):
+        given = sorted(given, key=str)  # so that every reading of the file gives the same label
     days: set[date] = set()
     names = []
-    years = range(min(_FIRST_YEAR, start_date.year if start_date else _FIRST_YEAR), utcnow().year + _YEARS_AHEAD + 1)
+    wanted = range(min(_FIRST_YEAR, start_date.year if start_date else _FIRST_YEAR), utcnow().year + _YEARS_AHEAD + 1)
+    known = wanted  # the years that all the calendars have
     for item in given if is_list else [given]:
-        if isinstance(item, date):
-            days.add(date(item.year, item.month, item.day))
-        elif isinstance(item, str) and item.strip()[:1].isdigit():
-            days.add(parse_date(item).at.date())
+        if isinstance(item, str) and item.strip()[:1].isdigit():
+            days.add(_day_of(as_typed(item)[0], zone_of(schedule)))
+        elif isinstance(item, date) and item == item:  # pandas' NaT is not equal to itself
+            days.add(_day_of(item, zone_of(schedule)))
         elif isinstance(item, str) or _is_calendar(item):
             calendar = _calendar(item) if isinstance(item, str) else item
-            years = range(max(years.start, calendar.start_year), min(years.stop, calendar.end_year + 1))
-            days.update(_days_in(calendar, years))
+            days.update(_days_in(calendar, _years_in(calendar, wanted)))
+            known = _years_in(calendar, known)
             names.append(item.strip().upper() if isinstance(item, str) else type(item).__name__)
         else:
             raise Invalid(f'holidays has {item!r}. It takes a code such as "US", "DE-BY" or "NYSE", or dates.')
@@ -35,8 +39,19 @@ def without_holidays(schedule: ScheduleSpec, given: Any, start_date: datetime | 
     schedule = replace(schedule, label=label, holidays=" ".join(map(date.isoformat, sorted(days))))
     if not names:
         return schedule
-    first, after_last = (datetime(year, 1, 1, tzinfo=UTC) for year in (years.start, years.stop))
+    first, after_last = (datetime(year, 1, 1, tzinfo=UTC) for year in (known.start, known.stop))
     return replace(schedule, known_from=first, known_until=after_last - TICK)
+
+
+def _day_of(given: date, zone: tzinfo) -> date:
+    """A midnight names its own day, in whatever zone. Any other instant falls on a day of the DAG's."""
+    if isinstance(given, datetime) and given.tzinfo and given.time() != time():
+        given = given.astimezone(zone)
+    return date(given.year, given.month, given.day)
+
+
+def _years_in(calendar: Any, among: range) -> range:
+    return range(max(among.start, calendar.start_year), min(among.stop, calendar.end_year + 1))
 
 
 def _is_calendar(item: object) -> bool:
@@ -55,12 +70,23 @@ def _calendar(text: str) -> Any:
     except ImportError:
         raise Invalid(f"holidays={text!r} needs a library. Install minisched with its `holidays` extra.") from None
     code = text.strip().upper().replace("_", "-")
-    name, _, part = code.partition("-")
+    name, _, part = map(str.strip, code.partition("-"))
     is_market = len(name) > 2 and name in holidays.list_supported_financial()
+    make = holidays.financial_holidays if is_market else holidays.country_holidays
     try:
-        return (holidays.financial_holidays if is_market else holidays.country_holidays)(name, subdiv=part or None)
+        whole = make(name)
     except (NotImplementedError, TypeError):
-        places = holidays.list_supported_countries() | holidays.list_supported_financial()
-        codes = [f"{name}-{each}" for each in places[name]] if name in places else list(places)
-        hint = suggest(code, codes) or ' It takes a code such as "US", "DE-BY" or "NYSE".'
-        raise Invalid(f"holidays={text!r} is no country, subdivision or market that is known.{hint}") from None
+        codes = [*holidays.list_supported_countries(), *holidays.list_supported_financial()]
+    else:
+        if not part:
+            return whole
+        for subdivision in (*whole.subdivisions, *whole.subdivisions_aliases):
+            if _words(subdivision) == _words(part):
+                return make(name, subdiv=subdivision)
+        codes = [f"{name}-{each}" for each in whole.subdivisions]
+    hint = suggest(code, codes) or ' It takes a code such as "US", "DE-BY" or "NYSE".'
+    raise Invalid(f"holidays={text!r} is no country, subdivision or market that is known.{hint}")
+
+
+def _words(name: str) -> list[str]:
+    return name.upper().replace("-", " ").split()

@@ -130,10 +130,10 @@ def take_metadata(result: Any, context: Mapping[str, Any]) -> Any:
 
 class PastEvent:
     def __init__(self, stored: AssetEvent) -> None:
-        outside_text.received.append([stored.name, stored.uri, stored.extra, stored.source_run_id])
         self.stored = stored
-        self.uri = stored.uri
         self.asset = self.dataset = Asset(stored.name, stored.uri, group=stored.group)
+        self.uri = self.asset.uri
+        outside_text.received.append([stored.name, self.uri, stored.extra, stored.source_run_id])
         self.extra = stored.extra
         self.timestamp = moment(stored.timestamp)
         self.source_aliases = [AssetAlias(stored.alias)] if stored.alias else []
@@ -237,7 +237,7 @@ class TriggeringEvents(_ByAsset[list[PastEvent]]):
 
     def __getitem__(self, key: Key) -> list[PastEvent]:
         spec = Asset(key).spec if isinstance(key, str) else key.spec
-        return [event for event in self._events if spec.matches(event.stored)]
+        return [event for event in self._events if spec.matches(event.stored) or spec.uri == event.uri]
 
     def __contains__(self, key: object) -> bool:
         return isinstance(key, NamedAsset | str) and bool(self[key])
@@ -246,10 +246,11 @@ class TriggeringEvents(_ByAsset[list[PastEvent]]):
         return self[key] or default
 
     def __iter__(self) -> Iterator[Key]:
-        return iter(dict.fromkeys(map(self._key_of, self._events)))
+        by_uri = {event.uri: self._key_of(event) for event in self._events}  # its names may differ in spelling
+        return iter(dict.fromkeys(by_uri.values()))
 
     def __len__(self) -> int:
-        return len(set(map(self._key_of, self._events)))
+        return sum(1 for _ in self)
 
     def __repr__(self) -> str:
         return repr(dict(self))

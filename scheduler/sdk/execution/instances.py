@@ -82,11 +82,12 @@ class DagRun:
         return self.state
 
     def get_task_instances(self, state: str | Collection[str] | None = None) -> list["TaskInstance"]:
-        run = self.stored().run(self.dag_id, arguments.in_utc(self.logical_date))
+        stored = self.stored()
+        run = stored.run(self.dag_id, self.run_id) or stored.run(self.dag_id, arguments.in_utc(self.logical_date))
         wanted = [state] if isinstance(state, str) else state
         names = "task_id", "map_index", "try_number", "state", "start_date", "end_date"
         rows = (row for row in (run["tasks"] if run else ()) if not wanted or is_among(row["state"], wanted))
-        return [TaskInstance(dag_run=self, **{name: row[name] for name in names}) for row in rows]
+        return [StoredTaskInstance(dag_run=self, **{name: row[name] for name in names}) for row in rows]
 
     def get_task_instance(self, task_id: str, *, map_index: int = UNMAPPED) -> "TaskInstance | None":
         return next(
@@ -184,21 +185,31 @@ class TaskInstance:
         default: Any = None,
         run_id: str | None = None,
     ) -> Any:
-        """Return one task's value, or a list for several tasks or a mapped one. With no task, return the latest."""
-        names = _as_list(task_ids)
+        """Return one task's value, or a list for several tasks or a mapped one.
+
+        With no task, return this task's value, or if it has none the latest of any task.
+        """
+        if not isinstance(key, str):
+            raise FailTask(f"an XCom's key is text, not {key!r:.60}. Leave it out for what the task returned.")
+        names, indexes = _as_list(task_ids), _as_list(map_indexes)
         run = run_id or arguments.in_utc(self.logical_date)
         only = map_indexes if isinstance(map_indexes, int) else None
-        stored = self.dag_run.stored()
-        rows = stored.xcoms(dag_id or self.dag_id, run, names, key, earlier=include_prior_dates, map_index=only)
         in_this_run = dag_id in (None, self.dag_id) and run_id in (None, self.run_id)
-        if key in self.pushed and in_this_run and self.task_id in (names or [self.task_id]):
-            rows.append((self.task_id, self.map_index, self.pushed[key]))
-        indexes = _as_list(map_indexes)
-        if indexes is not None:
-            rows = [row for row in rows if row[1] in indexes]
-        if names is None:
-            return pulled(rows[-1][2]) if rows else default
 
+        def rows_of(tasks: list[str] | None) -> list[tuple[str, int, str]]:
+            stored = self.dag_run.stored()
+            rows = stored.xcoms(dag_id or self.dag_id, run, tasks, key, earlier=include_prior_dates, map_index=only)
+            if key in self.pushed and in_this_run and self.task_id in (tasks or ()):
+                rows.append((self.task_id, self.map_index, self.pushed[key]))
+            return [row for row in rows if indexes is None or row[1] in indexes]
+
+        if names is None:
+            rows = rows_of([self.task_id]) or rows_of(None)
+            own = [row for row in rows if row[:2] == (self.task_id, self.map_index)]
+            return pulled((own or rows)[-1][2]) if rows else default
+
+        # Each task has its own latest run with such a value.
+        rows = [row for name in names for row in rows_of([name])] if include_prior_dates else rows_of(names)
         found: dict[str, dict[int, Any]] = {name: {} for name in names}
         for name, index, text in sorted(rows, key=lambda row: row[1]):
             found[name][index] = pulled(text)
@@ -209,6 +220,20 @@ class TaskInstance:
             return [value for name in names for value in found[name].values() or [default]]
         by_index = found[task_ids]
         return by_index.get(UNMAPPED, list(by_index.values()) or default)
+
+
+class StoredTaskInstance(TaskInstance):
+    """One that was looked up, such as the source of an asset event. It is not the one that is running."""
+
+    def xcom_pull(
+        self, task_ids: str | Iterable[str] | None = None, dag_id: str | None = None, *args: Any, **options: Any
+    ) -> Any:
+        """With no task, return the value of this very instance."""
+        if task_ids is not None or dag_id not in (None, self.dag_id):
+            return super().xcom_pull(task_ids, dag_id, *args, **options)
+        own = {"map_indexes": self.map_index, "run_id": self.run_id}
+        value = super().xcom_pull(self.task_id, dag_id, *args, **own | options)
+        return options.get("default") if value is None else value
 
 
 def _as_list(one_or_many: str | int | Iterable[Any] | None) -> list[Any] | None:

@@ -140,7 +140,9 @@ class Templater:
                 return value  # so that a subclass with nothing to render stays what it is
             return next(kind for kind in (list, tuple, set) if isinstance(value, kind))(items)
         if isinstance(value, dict):
-            return {key: render(item) for key, item in value.items()}
+            rendered = {key: render(item) for key, item in value.items()}
+            is_same = all(map(operator.is_, rendered.values(), value.values()))
+            return value if is_same and type(value) is not dict else rendered
         self._render_nested_template_fields(value, context, environment, progress)
         return value
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from scheduler.model.instants import utcnow
 from scheduler.sdk import arguments
-from scheduler.sdk.exceptions import DeferralError, DeferralTimeout, FailTask, SkipTask
+from scheduler.sdk.exceptions import DeferralError, DeferralTimeout, SkipTask, TaskError
 from scheduler.sdk.execution.context import Context
 from scheduler.sdk.execution.instances import TaskInstance, moment
 from scheduler.sdk.execution.variables import LoggingMixin
@@ -159,4 +159,4 @@ def _end_as_told(event: _TaskEndEvent, context: Context) -> None:
     if isinstance(event, TaskSkippedEvent):
         raise SkipTask("its trigger skipped it")
     if isinstance(event, TaskFailedEvent):
-        raise FailTask("its trigger failed it")
+        raise TaskError("its trigger failed it")

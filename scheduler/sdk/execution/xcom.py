@@ -1,11 +1,14 @@
-"""An XCom's value as JSON text. Values that JSON lacks are tagged, and come back as they went in."""
+"""An XCom's value as JSON text. Values that JSON lacks are tagged, and come back as they went in.
+
+A subclass is written as its base only where the base holds all of its value.
+"""
 
 import dataclasses
 import importlib
 import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from datetime import date, datetime, timedelta
+from datetime import MAXYEAR, MINYEAR, date, datetime, timedelta
 from decimal import Decimal
 from enum import Enum
 from typing import Any
@@ -14,15 +17,14 @@ from zoneinfo import ZoneInfo
 
 import pendulum
 
+from scheduler.model.errors import Invalid
+from scheduler.sdk.arguments import zone_name
 from scheduler.sdk.exceptions import FailTask
 
 RETURN_VALUE = "return_value"  # the key of what a task returns
 DAG_MODULE_PREFIX = "dag_file_"
 _TAG = "__minisched__"
-
-
-def _zoned(parts: list[str]) -> datetime:
-    return pendulum.instance(datetime.fromisoformat(parts[0])).in_timezone(parts[1])
+_PANDAS_MISSING = "NaTType", "NAType"
 
 
 def _field_names(kind: type) -> list[str] | None:
@@ -36,7 +38,9 @@ def _field_names(kind: type) -> list[str] | None:
 
 def _fields_of(value: Any) -> dict[str, Any] | None:
     names = _field_names(type(value))
-    return None if names is None else {name: getattr(value, name) for name in names}
+    if names is None:
+        return None
+    return {name: getattr(value, name) for name in names} | (getattr(value, "__pydantic_extra__", None) or {})
 
 
 def _find_class(module: str, name: str) -> type:
@@ -63,28 +67,56 @@ def _rebuilt(parts: list[Any]) -> Any:
     module, name, fields = parts
     kind: Any = _find_class(module, name)
     if hasattr(kind, "model_validate"):
-        return kind.model_validate(fields, by_name=True)
+        return kind.model_validate(fields["root"] if kind.__pydantic_root_model__ else fields, by_name=True)
     made = object.__new__(kind)  # its constructor has run once, and may not take all the fields
     for field, value in fields.items():
         object.__setattr__(made, field, value)
     return made
 
 
+def _pendulum(parts: list[Any]) -> datetime:
+    text, zone = parts
+    at = pendulum.instance(datetime.fromisoformat(text), tz=None)
+    return at.in_timezone(zone) if zone else at
+
+
+def _with_nanoseconds(parts: list[Any]) -> Any:
+    coarse, nanoseconds = parts
+    return importlib.import_module("pandas").Timedelta(nanoseconds, "ns") + coarse
+
+
+def _numpy_time(parts: list[Any]) -> Any:
+    count, dtype = parts
+    return importlib.import_module("numpy").int64(count).astype(dtype)
+
+
 # By tag: the type, how it is written, and how it is read. The first type that fits is taken.
 _KINDS: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]] = {
-    "datetime": (datetime, datetime.isoformat, datetime.fromisoformat),
     "pendulum_date": (pendulum.Date, date.isoformat, lambda text: pendulum.Date.fromisoformat(text)),
     "date": (date, date.isoformat, date.fromisoformat),
-    "timedelta": (timedelta, lambda value: value.total_seconds(), lambda seconds: timedelta(seconds=seconds)),
     "decimal": (Decimal, str, Decimal),
     "uuid": (UUID, str, UUID),
     "tuple": (tuple, list, tuple),
     "set": (set, list, set),
     "frozenset": (frozenset, list, frozenset),
 }
-_READERS: dict[str, Callable[[Any], Any]] = {"pendulum": _zoned, "dict": dict, "object": _rebuilt}
-_READERS["zoned"] = lambda parts: datetime.fromisoformat(parts[0]).astimezone(ZoneInfo(parts[1]))
-_READERS |= {tag: read for tag, (_, _, read) in _KINDS.items()}
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "dict": dict,
+    "object": _rebuilt,
+    "datetime": datetime.fromisoformat,
+    "zoned": lambda parts: datetime.fromisoformat(parts[0]).astimezone(ZoneInfo(parts[1])),
+    "pendulum": _pendulum,
+    "timedelta": lambda seconds: timedelta(seconds=seconds),
+    "long_timedelta": lambda parts: timedelta(*parts),
+    "duration": lambda parts: pendulum.Duration(**parts),
+    "nanoseconds": _with_nanoseconds,
+    "numpy_time": _numpy_time,
+    **{tag: read for tag, (_, _, read) in _KINDS.items()},
+}
+
+
+def _tagged(tag: str, value: Any) -> dict[str, Any]:
+    return {_TAG: tag, "value": value}
 
 
 def _plain(value: Any) -> Any:
@@ -95,26 +127,80 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(_plain, value))
     if isinstance(value, Mapping):
-        if _TAG in value:
-            return {_TAG: "dict", "value": [[key, _plain(item)] for key, item in value.items()]}
-        return {
-            key if isinstance(key, str | int | float | None) else str(key): _plain(item) for key, item in value.items()
-        }
-    if isinstance(value, pendulum.DateTime) and isinstance(value.tzinfo, pendulum.Timezone):
-        return {_TAG: "pendulum", "value": [value.isoformat(), value.timezone_name]}
-    if isinstance(value, datetime) and isinstance(value.tzinfo, ZoneInfo) and value.tzinfo.key:
-        return {_TAG: "zoned", "value": [value.isoformat(), value.tzinfo.key]}
+        return _plain_mapping(value)
+    kind = type(value)
+    if kind.__name__ in _PANDAS_MISSING and kind.__module__.startswith("pandas"):
+        return None  # NaT is a datetime to Python, in the year 1
     if (fields := _fields_of(value)) is not None:
-        return {_TAG: "object", "value": [type(value).__module__, type(value).__qualname__, _plain(fields)]}
-    for tag, (kind, write, _) in _KINDS.items():
-        if isinstance(value, kind):
-            return {_TAG: tag, "value": _plain(write(value))}
-    if type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0:
-        return _plain(value.item())
+        return _tagged("object", [kind.__module__, kind.__qualname__, _plain(fields)])
+    if isinstance(value, datetime):
+        return _finer(_plain_datetime(value), getattr(value, "nanosecond", 0))
+    if isinstance(value, timedelta):
+        return _finer(_plain_timedelta(value), getattr(value, "nanoseconds", 0))
+    for tag, (base, write, _) in _KINDS.items():
+        if isinstance(value, base):
+            return _tagged(tag, _plain(write(value)))
+    if kind.__module__ == "numpy" and getattr(value, "ndim", None) == 0:
+        item = value.item()
+        if value.dtype.kind in "mM" and isinstance(item, int):  # a time that Python's types can't hold
+            return _tagged("numpy_time", [item, value.dtype.name])
+        if value.dtype.names:  # a record, whose `item()` would make such a time a bare number
+            return _plain(tuple(value[name] for name in value.dtype.names))
+        if type(item) is not kind:
+            return _plain(item)
     raise FailTask(
-        f"an XCom can't hold a {type(value).__name__}. Return JSON values or dates, write the data somewhere and "
+        f"an XCom can't hold a {kind.__name__}. Return JSON values or dates, write the data somewhere and "
         "return its path, or set do_xcom_push=False."
     )
+
+
+def _plain_key(key: Any) -> str:
+    if isinstance(key, Enum):
+        return _plain_key(key.value)
+    if isinstance(key, str):
+        return key
+    return json.dumps(key) if isinstance(key, int | float | None) else str(key)
+
+
+def _plain_mapping(value: Mapping[Any, Any]) -> dict[str, Any]:
+    plain = {}
+    for key, item in value.items():
+        if (text := _plain_key(key)) in plain:
+            raise FailTask(f"an XCom's keys are text, and two keys of one dict are both {text!r:.60}. Rename one.")
+        plain[text] = _plain(item)
+    return _tagged("dict", list(plain.items())) if _TAG in plain else plain
+
+
+def _plain_datetime(value: datetime) -> dict[str, Any]:
+    if not MINYEAR <= value.year <= MAXYEAR:
+        raise FailTask(f"an XCom can't hold a date in the year {value.year}. Return it as text.")
+    text, zone = datetime.isoformat(value), None
+    with suppress(Invalid):  # a zone with no name is kept as its offset
+        if value.tzinfo and isinstance(name := zone_name(value), str):
+            zone = name
+    if isinstance(value, pendulum.DateTime):
+        return _tagged("pendulum", [text, zone])
+    if zone and (zone != "UTC" or isinstance(value.tzinfo, ZoneInfo)):
+        return _tagged("zoned", [text, zone])
+    return _tagged("datetime", text)
+
+
+def _plain_timedelta(value: timedelta) -> dict[str, Any]:
+    if type(value) is pendulum.Duration:  # its months and days count on the calendar
+        parts = {unit: getattr(value, unit) for unit in ("years", "months", "weeks", "seconds", "microseconds")}
+        return _tagged("duration", parts | {"days": value.remaining_days})
+    if isinstance(value, pendulum.Duration):  # one instant less another, whose parts are signed in pendulum's own way
+        exact = timedelta(seconds=value.total_seconds())
+    else:
+        exact = timedelta(value.days, value.seconds, value.microseconds)
+    if abs(exact.days) < 10_000:  # a float has room for its microseconds
+        return _tagged("timedelta", exact.total_seconds())
+    return _tagged("long_timedelta", [exact.days, exact.seconds, exact.microseconds])
+
+
+def _finer(coarse: dict[str, Any], nanoseconds: int) -> dict[str, Any]:
+    """Add what is less than a microsecond, which only pandas' types can give back."""
+    return _tagged("nanoseconds", [coarse, rest]) if (rest := nanoseconds % 1000) else coarse
 
 
 def encode(value: Any) -> str:

@@ -24,7 +24,8 @@ def restored(reference: Any) -> Any:
         import pendulum
     except ImportError:
         return datetime.fromisoformat(value)
-    return pendulum.instance(datetime.fromisoformat(value)).in_timezone(zone or "UTC")
+    at = pendulum.instance(datetime.fromisoformat(value))
+    return at.in_timezone(zone) if zone and zone[0] not in "+-" else at  # a bare offset is no zone's name
 
 
 def defined(call: Any) -> Any:

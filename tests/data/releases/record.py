@@ -2,9 +2,10 @@
 
     .venv/bin/python -m tests.data.releases.record VENV/bin/minisched NAME
 
-The release needs its extras `postgres`, `web` and `celery`, and this machine needs Postgres and Redis.
+The release needs its extras `postgres`, `web`, `celery` and `alerts`, and this machine needs Postgres and Redis.
 """
 
+import json
 import os
 import shutil
 import signal
@@ -13,10 +14,11 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
+import httpx
 import psutil
 
 from tests.support import releases
-from tests.support.postgres import Cluster
+from tests.support.postgres import Cluster, free_port
 from tests.support.redis import Broker
 from tests.support.releases import DAY, RELEASES, Snapshot
 from tests.support.site import Site, until
@@ -61,9 +63,59 @@ def start_work(site):
     return scheduler
 
 
+def sign_in(site):
+    """Make named tokens and a session, and keep their secrets for those who open the project."""
+    secrets = {"deploy": site.ok("tokens add deploy").out.strip()}
+    secrets["viewer"] = site.ok("tokens add viewer --read-only").out.strip()
+    with releases.web_address(site) as address:
+        assert httpx.get(f"{address}/login", params={"token": secrets["viewer"]}, trust_env=False).status_code == 303
+    (site.home / "tokens.json").write_text(json.dumps(secrets))
+
+
+def wait_for_backfill(site, number):
+    until(lambda: not site.sql(f"SELECT id FROM backfill WHERE id = {number} AND ended_at IS NULL"))
+
+
+def make_windows(site):
+    """Leave range runs, one of them split, and windows that are marked, stale and partial."""
+    backfill(site, "ranged", 8, "")
+    backfill(site, "loaded", 5, "--mark-success --note from-the-dump")
+    backfill(site, "partly", 2, "--task-regex first")
+    for dag_id in ("source", "mart", "report", "left_stale", "on_orders", "on_both", "late", "awaiting"):
+        site.ok(f"dags unpause {dag_id}")
+    site.ok(f"dags trigger producer -l {DAY}")
+    until(lambda: site.states("report") == site.states("left_stale") == ["success"] * 5)
+    wait_for_backfill(site, 4)
+    site.ok("tasks clear ranged -t check -s 2026-01-05 -e 2026-01-05 -y")
+    site.ok("tasks clear loaded -s 2026-01-02 -e 2026-01-03 -y")
+    until(lambda: all(set(site.states(name)) == {"success"} for name in ("ranged", "loaded", "on_orders")))
+
+
+def start_restating(site):
+    """Leave a cascade with points of every outcome, a half-done backfill of ranges, and two sensors that wait."""
+    site.touch(f"bad-{DAY}")
+    hold = '--max-active-runs 1 --dag-run-conf {"hold":true}'
+    backfill(site, "source", 5, f"--reprocess-behavior completed --cascade {hold}")
+    backfill(site, "ranges_in_flight", 7, hold)
+    site.ok(f"dags trigger sensing -l {DAY}")
+    until(lambda: count_waiting(site) == 9)
+    until(lambda: site.sql("SELECT 1 FROM run WHERE dag_id = 'report' AND clear_number > 0 AND state = 'success'"))
+    until(lambda: site.sql("SELECT count(*) FROM task WHERE waits_for IS NOT NULL") == [(2,)])
+
+
+def freeze_between_pokes(site, scheduler):
+    def is_frozen():
+        scheduler.send_signal(signal.SIGCONT)
+        until(lambda: site.sql("SELECT 1 FROM task WHERE state = 'up_for_reschedule'"))
+        scheduler.send_signal(signal.SIGSTOP)
+        return site.sql("SELECT 1 FROM task WHERE state = 'up_for_reschedule'")
+
+    until(is_frozen)
+
+
 def ask_for_stops(site, scheduler):
     """The scheduler is frozen first, so that the requests are stored and never carried out."""
-    scheduler.send_signal(signal.SIGSTOP)
+    freeze_between_pokes(site, scheduler)
     site.ok("tasks clear steered -t ^cleared -y")
     site.ok(f"tasks mark steered marked_success {DAY} success")
     site.ok(f"tasks mark steered marked_failed {DAY} failed")
@@ -88,7 +140,7 @@ def let_attempts_end(site):
             claim.write_text(" " * 16 + content[16:])
             claim.rename(claim.with_suffix(".new"))
     site.touch("go")
-    until(lambda: sum('"result"' in claim.read_text() for claim in claim_files(site)) == 5)
+    until(lambda: sum('"result"' in claim.read_text() for claim in claim_files(site)) == 7)
 
 
 def make_project(site, broker):
@@ -96,7 +148,11 @@ def make_project(site, broker):
     (site.home / "minisched.toml").write_text(SETTINGS)
     (site.home / "waiting").mkdir()
     make_history(site)
+    sign_in(site)
+    site.set(alert_urls=f"json://127.0.0.1:{free_port()}/")  # Nothing listens there, so the alerts stay unsent.
     scheduler = start_work(site)
+    make_windows(site)
+    start_restating(site)
     if broker:  # Only Celery fills the tables of workers, hand-overs and remote logs.
         scheduler.kill()
         scheduler.wait()
@@ -104,7 +160,7 @@ def make_project(site, broker):
         scheduler = site.scheduler()
         site.start("worker")
         site.ok(f"dags trigger remote -l {DAY}")
-        until(lambda: count_waiting(site) == 8)
+        until(lambda: count_waiting(site) == 10)
     ask_for_stops(site, scheduler)
     let_attempts_end(site)
     if broker:

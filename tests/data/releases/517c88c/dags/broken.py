@@ -1,0 +1,3 @@
+from scheduler import DAG
+
+DAG("broken", schedule="every now and then")
