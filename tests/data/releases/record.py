@@ -169,6 +169,11 @@ def make_project(site, broker):
         process.kill()
 
 
+def workers(site):
+    status = json.loads(site.call("status -o json").out)
+    return status[0]["workers"]
+
+
 def record(executable, snapshot, make_database, broker=None):
     def new_site(folder):
         site = SiteOfRelease(Path(folder).resolve() / "project", make_database())
@@ -181,6 +186,7 @@ def record(executable, snapshot, make_database, broker=None):
     # The release itself says what is right: it opens the saved project just as the tests will.
     with tempfile.TemporaryDirectory() as folder, new_site(folder) as site:
         snapshot.restore(site)
+        until(lambda: all(worker["state"] == "silent" for worker in workers(site)))  # as they are ever after
         snapshot.write("commands.json", releases.read_with_commands(site))
         snapshot.write("api.json", releases.read_with_api(site))
         snapshot.write("finished.json", releases.finish(site, broker))
