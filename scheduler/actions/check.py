@@ -36,7 +36,7 @@ class Problem(NamedTuple):
 
 def check(path: Path | None) -> tuple[list[Problem], int]:
     """Return the findings, and how many files were read."""
-    project, paths, is_in_project = _files(path and Path(os.path.abspath(path)))
+    project, paths, faults, is_in_project = _files(path and Path(os.path.abspath(path)))
     refuse_unsupported(project)
     readings = _read(project, paths)
     names_others = any(reading.references or any(dag.spec.edges for dag in reading.dags) for reading in readings)
@@ -46,9 +46,10 @@ def check(path: Path | None) -> tuple[list[Problem], int]:
     dag_files = other_paths.union(paths)
     rows = {*_between_dags(readings, others), *_lacking_pools(project, readings), *_preloads(project, readings)}
     owners = {dag.spec.dag_id: other.path for other in others for dag in other.own_dags(project.dags_folder, dag_files)}
-    for reading in readings:
-        if reading.error and (place := re.match(r"(.*?)(?::(\d+))?: (.*)", reading.error, re.DOTALL)):
+    for error in [*faults, *(reading.error for reading in readings if reading.error)]:
+        if place := re.match(r"(.*?)(?::(\d+))?: (.*)", error, re.DOTALL):
             rows.add((place[1], int(place[2] or 1), _IMPORT_ERROR, place[3]))
+    for reading in readings:
         for spec, _, line in reading.own_dags(project.dags_folder, dag_files):
             if (owner := owners.setdefault(spec.dag_id, reading.path)) != reading.path:
                 rows.add((reading.path, line, _IMPORT_ERROR, id_taken(spec.dag_id, owner)))
@@ -156,8 +157,8 @@ def _preloads(project: Project, readings: list[Reading]) -> Iterator[_Row]:
         yield str(project.home / SETTINGS_FILE), 1, "preload", f"{module!r} can't be preloaded: {cause}"
 
 
-def _files(path: Path | None) -> tuple[Project, list[str], bool]:
-    """The last value says whether the files are those of a project's DAG folder."""
+def _files(path: Path | None) -> tuple[Project, list[str], list[str], bool]:
+    """Return the project, the DAG files at a path, what else is wrong there, and whether it is in the DAG folder."""
     try:
         project = find_project()
     except NotFound:
@@ -170,7 +171,10 @@ def _files(path: Path | None) -> tuple[Project, list[str], bool]:
         folder = path if path.is_dir() else path.parent
         project = Project(project.home, replace(project.settings, dags_folder=str(folder)))
     if path.is_file() and path.suffix in (".py", ".zip"):
-        return project, [str(path.relative_to(project.dags_folder))], is_in_project
-    if names := [name for name in Folder(project).scan(()) if (project.dags_folder / name).is_relative_to(path)]:
-        return project, sorted(names), is_in_project
+        return project, [str(path.relative_to(project.dags_folder))], [], is_in_project
+    whole = Folder(project)
+    names = [name for name in whole.scan(()) if (project.dags_folder / name).is_relative_to(path)]
+    faults = [error for name, error in whole.faults.items() if (project.dags_folder / name).is_relative_to(path)]
+    if names or faults:
+        return project, sorted(names), "\n".join(faults).splitlines(), is_in_project
     raise UserError(f"There is no DAG file to check at {path}.")

@@ -9,10 +9,11 @@ from sqlalchemy import Connection
 
 from scheduler.catalog.folder import Folder
 from scheduler.catalog.publish import Publisher
-from scheduler.catalog.readers import Readers
+from scheduler.catalog.readers import Readers, Reading
 from scheduler.model.project import Project
 from scheduler.model.records import DagFile
 from scheduler.process.events import Events
+from scheduler.process.fingerprints import SETTINGS
 from scheduler.process.launcher import Launcher
 from scheduler.store import dags
 
@@ -29,6 +30,7 @@ class Catalog:
         self._files: dict[str, DagFile] = {}
         self._present: set[str] = set()
         self._vanished: list[str] = []
+        self._new_faults: dict[str, str] = {}
         self._gone_at: datetime | None = None
         self._next_scan, self._next_batch = math.inf, 0.0  # no scan before we know what is stored
         self._next_reread = time.monotonic() + REREAD_SECONDS
@@ -71,16 +73,17 @@ class Catalog:
 
     def _scan(self) -> None:
         self._present = self._folder.scan(self._files)
-        changed = {p for p in self._present if p not in self._files or not self._folder.is_current(self._files[p])}
+        changed = self._folder.changed(self._files, self._present)
         if fresh := [path for path in changed if path not in self.unread or path not in self._readers]:
             self._readers.ask(sorted(fresh), first=True)
         self.unread = changed | {path for path in self.unread if path in self._readers}
-        self._vanished = [path for path, file in self._files.items() if file.fingerprints and path not in self._present]
+        self._new_faults = self._folder.new_faults(self._files)
+        self._vanished = self._folder.vanished(self._files, self._present)
 
     def has_news(self, now: datetime) -> bool:
         if self._readers.done and (not self._readers.busy or time.monotonic() >= self._next_batch):
             return True
-        return bool(self._vanished or (self._gone_at and self._gone_at <= now and not self.unread))
+        return bool(self._vanished or self._new_faults or (self._gone_at and self._gone_at <= now and not self.unread))
 
     def publish(self, tx: Connection, now: datetime, log: Callable[..., None]) -> None:
         publisher = Publisher(tx, self._project, self._files, now, log)
@@ -88,6 +91,9 @@ class Catalog:
         vanished, self._vanished = self._vanished, []
         for path in vanished:
             publisher.vanish(path)
+        while self._new_faults:
+            path, error = self._new_faults.popitem()
+            publisher.publish(Reading(path, {SETTINGS: ""}, error=error), self._present)  # with none, it has vanished
         while self._readers.done:
             reading = self._readers.done.pop(min(self._readers.done))
             self.unread.discard(reading.path)

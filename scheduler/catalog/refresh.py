@@ -35,8 +35,8 @@ def refresh(project: Project, db: Database, dag_id: str | None = None, *, retry:
         retry = False
         if dag and not dag.gone_at and dag.path in files and folder.is_current(files[dag.path]):
             return
-        known = {path: file for path, file in files.items() if file.fingerprints}
-        stale = folder.scan(files) != known.keys() or not all(map(folder.is_current, known.values()))
+        present = folder.scan(files)
+        stale = folder.changed(files, present) or folder.vanished(files, present) or folder.new_faults(files)
         if not (stale or (gone_at and gone_at <= utcnow())) or (active and time.monotonic() > deadline):
             return
         if active:

@@ -16,6 +16,7 @@ from typing import Any
 
 import scheduler
 from scheduler.model.project import Project
+from scheduler.process.dag_files import check_encoding
 from scheduler.process.fingerprints import SETTINGS, fingerprint, settings_fingerprint
 from scheduler.sdk import host
 
@@ -96,6 +97,7 @@ class RecordingLoader(SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
         self._files.watch(self.path)
         source = self._zipped_source or self.get_data(self.path)
+        check_encoding(source, self.path)
         if b"_success" in source and re.search(rb"prev_\w*_success", source):
             host.names_past_success = True
         self._files.source_hash.update(source)

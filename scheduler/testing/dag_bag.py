@@ -14,7 +14,7 @@ from scheduler.catalog.folder import Folder
 from scheduler.compat import airflow
 from scheduler.model.errors import Invalid
 from scheduler.parsing.specs import dag_spec
-from scheduler.process.dag_files import dag_files_in_zip
+from scheduler.process.dag_files import check_encoding, dag_files_in_zip
 from scheduler.sdk import host
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.execution.xcom import DAG_MODULE_PREFIX
@@ -33,7 +33,9 @@ class DagBag:
         self._files = {self.dag_folder}
         if os.path.isdir(self.dag_folder):
             project = replace(host.project, settings=replace(host.project.settings, dags_folder=self.dag_folder))
-            self._files = {os.path.join(self.dag_folder, path) for path in Folder(project).scan(())}
+            folder = Folder(project)
+            self._files = {os.path.join(self.dag_folder, path) for path in folder.scan(())}
+            self.import_errors = {os.path.join(self.dag_folder, path): error for path, error in folder.faults.items()}
             if self.dag_folder not in sys.path:
                 sys.path.append(self.dag_folder)
         elif not os.path.exists(self.dag_folder):
@@ -83,6 +85,7 @@ def _declared_by(path: str) -> list[DAG]:
     before = len(DAG.declared)
     in_globals: list[DAG] = []
     for file, source in sources.items():
+        check_encoding(source, file)
         module = ModuleType(DAG_MODULE_PREFIX + hashlib.sha256(os.fsencode(file)).hexdigest()[:16])
         module.__file__ = file
         sys.modules[module.__name__] = module
