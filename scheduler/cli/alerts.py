@@ -2,6 +2,7 @@
 
 import socket
 from contextlib import AbstractContextManager, nullcontext
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import typer
@@ -21,8 +22,9 @@ def sender(ws: "Workspace", log: Log) -> AbstractContextManager[None]:
     if not ws.project.settings.alert_urls:
         return nullcontext()
     with extra("alerts"):
-        from scheduler.cli.alert_sender import addresses, sending
-    return sending(ws, addresses(ws), log)
+        from scheduler.cli.alert_addresses import addresses
+        from scheduler.cli.alert_sender import sending
+    return sending(ws, addresses(ws.project.settings), log)
 
 
 @app.command()
@@ -32,15 +34,13 @@ def test() -> None:
     if not ws.project.settings.alert_urls:
         raise UserError('There is no address to tell. Set one, as in alert_urls = ["json://localhost:9000/hook"].')
     with extra("alerts"):
-        from scheduler.cli.alert_sender import addresses
+        from scheduler.cli.alert_addresses import addresses
     body = f"This is a test from {socket.gethostname()}. Alerts will arrive here.\n{ws.project.settings.web_url}"
     failed = False
-    for address in addresses(ws):
-        if address.send("minisched: a test", body.strip()):
-            print(f"Sent to {address.name}.")
+    for to in chain.from_iterable(addresses(ws.project.settings).values()):
+        if to.send("minisched: a test", body.strip()):
+            print(f"Sent to {to.name}.")
         else:
             failed = True
-            note(
-                f"Error: {address.name} didn't take the message. For the cause, try it with `apprise -vv -b test URL`."
-            )
+            note(f"Error: {to.name} didn't take the message. For the cause, try it with `apprise -vv -b test URL`.")
     raise typer.Exit(failed)

@@ -19,11 +19,15 @@ def add(tx: sa.Connection, trouble: Trouble, now: datetime, once: str | None = N
         tx.execute(t.alert.insert(), {"at": now, "body": encode_struct(trouble), "once": once})
 
 
-def enrol(tx: sa.Connection, hashes: Collection[str]) -> None:
-    """A new address gets what no address has got yet, so that mending a wrong one loses nothing."""
+def enrol(tx: sa.Connection, addresses: Collection[str], recipients: Collection[str], of_address: str) -> None:
+    """A new address gets what no address has got yet, so that mending a wrong one loses nothing.
+
+    Its recipients begin where it stands.
+    """
     known = dict(tx.execute(sa.select(_address.hash, _address.last_sent)).all())
-    for new in set(hashes) - known.keys():
-        tx.execute(t.alert_address.insert(), {"hash": new, "last_sent": max(known.values(), default=0)})
+    places = dict.fromkeys(addresses, max(known.values(), default=0)) | known
+    for new in {*addresses, *recipients} - known.keys():
+        tx.execute(t.alert_address.insert(), {"hash": new, "last_sent": places.get(new, places[of_address])})
 
 
 def _is_unsent(address: str) -> sa.ColumnElement[bool]:
@@ -43,5 +47,7 @@ def unsent(tx: sa.Connection, address: str, last_id: int) -> list[Trouble]:
 
 
 def note_sent(tx: sa.Connection, address: str, last_id: int, now: datetime) -> None:
-    tx.execute(t.alert_address.update().where(_address.hash == address).values(last_sent=last_id))
+    tx.execute(
+        t.alert_address.update().where(_address.hash == address, _address.last_sent < last_id).values(last_sent=last_id)
+    )
     tx.execute(t.alert.delete().where(_c.at < now - _KEPT, _c.id < last_id))  # SQLite would reuse the last id

@@ -1,5 +1,6 @@
 """One message for any number of alerts. Those that are alike share a paragraph."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -12,6 +13,9 @@ from scheduler.wording import waits
 
 _MOST_PARAGRAPHS = 12
 _MOST_ANSWERS = 4
+_MOST_PARTED = 32
+_LEAST_WITH_LINK, _LEAST = 120, 30  # characters of a paragraph that has been cut
+REFUSED = "This address refused the details. For any that don't follow, see the scheduler's log."
 _NOUNS: dict[type, str] = {
     FileBroken: "broken DAG file(s)",
     RunLate: "missed deadline(s)",
@@ -25,21 +29,59 @@ class Paragraph(NamedTuple):
     page: str | None  # that shows more
 
 
-def title(batch: Batch) -> str:
+def title(batch: Batch, *, names: bool = True) -> str:
     counts: Counter[type] = Counter(type(trouble) for trouble in batch.troubles)
     dag_ids = sorted({_dag_id(trouble) for trouble in batch.troubles} - {""})
     facts = ", ".join(f"{counts[kind]} {noun}" for kind, noun in _NOUNS.items() if counts[kind])
-    return f"minisched: {facts}" + (f" in {some(dag_ids, 3)}" if dag_ids else "")
+    return f"minisched: {facts}" + (f" in {some(dag_ids, 3)}" if dag_ids and names else "")
 
 
 def paragraphs(batch: Batch) -> list[Paragraph]:
-    alike: dict[object, list[Trouble]] = defaultdict(list)
-    for trouble in sorted(batch.troubles, key=lambda trouble: list(_NOUNS).index(type(trouble))):
-        alike[type(trouble), _topic(trouble)].append(trouble)
-    found = [_paragraph(group, batch) for group in list(alike.values())[:_MOST_PARAGRAPHS]]
+    alike = _alike(batch)
+    found = [_paragraph(group, batch) for group in alike[:_MOST_PARAGRAPHS]]
     if (rest := len(alike) - len(found)) > 0:
         found.append(Paragraph((f"There are {rest} more like these. The scheduler's log has them all.",), "/"))
     return found
+
+
+def halves(batch: Batch) -> list[Batch]:
+    """Part a batch in two, between its paragraphs if it has several. One alert, or a pile of like ones, stays whole."""
+    alike = _alike(batch)
+    if len(alike) == 1 and len(batch.troubles) <= _MOST_PARTED:
+        alike = [[trouble] for trouble in batch.troubles]
+    parts = (alike[:middle], alike[middle:]) if (middle := len(alike) // 2) else ()
+    return [batch._replace(troubles=[trouble for group in part for trouble in group]) for part in parts]
+
+
+def fitted(title: str, texts_and_links: Sequence[tuple[str, str]], limit: int | None) -> tuple[str, str]:
+    """Return a title and a body that keep to a limit together. Long paragraphs are cut first, so that all are seen."""
+
+    def body(width: int | None, with_links: bool = True) -> str:
+        return "\n\n".join(_cut(text, width) + link * with_links for text, link in texts_and_links)
+
+    if limit is None:
+        return title, body(None)
+    limit -= limit // 10  # for what a service adds, such as escapes
+    title = _cut(title, limit // 2)
+    room = limit - len(title.encode())
+    for least, with_links in (_LEAST_WITH_LINK, True), (_LEAST, False):
+        widths = range(least, room + 1)
+        if fitting := bisect_right(widths, room, key=lambda width: len(body(width, with_links).encode())):
+            return title, body(widths[fitting - 1], with_links)
+    return title, _cut(body(_LEAST, with_links=False), room)
+
+
+def _cut(text: str, width: int | None) -> str:
+    """It counts bytes, as some services do, and spells out what none would take."""
+    data = text.replace("\0", "\\0").encode(errors="backslashreplace")
+    return data.decode() if width is None or len(data) <= width else data[: width - 3].decode(errors="ignore") + "..."
+
+
+def _alike(batch: Batch) -> list[list[Trouble]]:
+    alike: dict[object, list[Trouble]] = defaultdict(list)
+    for trouble in sorted(batch.troubles, key=lambda trouble: list(_NOUNS).index(type(trouble))):
+        alike[type(trouble), _topic(trouble)].append(trouble)
+    return list(alike.values())
 
 
 def _dag_id(trouble: Trouble) -> str:
@@ -72,5 +114,5 @@ def _paragraph(group: Sequence[Any], batch: Batch) -> Paragraph:
                 text += fact, *waits.blocker(part.blocker, number), "\n"
             return Paragraph((*text, "For more, ", SteerBackfill("show", number), "."), links.backfill_url(number))
     errors = list(dict.fromkeys(file.error for file in group))
-    fact = f"These DAG files can't be read, so their DAGs start nothing: {some([file.path for file in group], 10)}"
+    fact = f"These files have errors, and any DAGs in them start nothing: {some([file.path for file in group], 10)}"
     return Paragraph(("\n".join([fact, *errors[:_MOST_ANSWERS]]), "\nFor all errors, ", See("import errors"), "."), "/")

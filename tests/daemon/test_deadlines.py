@@ -8,12 +8,12 @@ import pytest
 from scheduler import DeadlineAlert, DeadlineReference, SyncCallback
 from scheduler.actions import dags, secrets
 from scheduler.actions.alerts import Outbox
-from scheduler.cli.alert_sender import body_of
+from scheduler.cli.alert_sender import paragraphs_of
 from scheduler.model.alerts import RunLate
 from scheduler.model.errors import Invalid
 from scheduler.model.workloads import Result
 from scheduler.parsing.specs import dag_spec
-from scheduler.wording.alerts import title
+from scheduler.wording.alerts import fitted, title
 from tests.support.chains import deploy
 from tests.support.sim import Sim, at, make_dag
 
@@ -35,11 +35,11 @@ def misses(sim):
 def message(sim):
     """Take what the address has yet to get."""
     sim.step()
-    with closing(Outbox(sim.ws, ADDRESS)) as outbox:
-        if not (batch := outbox.next_batch(at_once=True)):
+    with closing(Outbox(sim.ws, ADDRESS, [ADDRESS])) as outbox:
+        if not (batch := outbox.next_batch(ADDRESS, at_once=True)):
             return None
-        outbox.note_sent(batch)
-    return f"{title(batch)}\n{body_of(sim.ws, batch)}"
+        outbox.note_sent(ADDRESS, batch)
+    return "\n".join(fitted(title(batch), paragraphs_of(sim.ws, batch), None))
 
 
 def tonight(sim, **options):
@@ -241,10 +241,10 @@ def test_a_message_waits_for_a_lull_and_only_one_process_sends_it(sim):
     sim.deploy(make_dag())
     sim.trigger("2026-01-01")
     sim.fail("t 01-01")
-    with closing(Outbox(sim.ws, ADDRESS)) as first, closing(Outbox(sim.ws, ADDRESS)) as second:
-        assert first.next_batch() is None
+    with closing(Outbox(sim.ws, ADDRESS, [])) as first, closing(Outbox(sim.ws, ADDRESS, [])) as second:
+        assert first.next_batch(ADDRESS) is None
         sim.wait(seconds=3)
-        assert (len(first.next_batch().troubles), second.next_batch()) == (1, None)
+        assert (len(first.next_batch(ADDRESS).troubles), second.next_batch(ADDRESS)) == (1, None)
 
 
 def test_no_alert_is_stored_without_an_address(sim):
