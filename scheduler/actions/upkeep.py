@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from scheduler.actions.workspace import Workspace
+from scheduler.catalog.folder import ROOT
 from scheduler.model.messages import Start
 from scheduler.model.records import Worker
 from scheduler.model.states import RunState, TaskState, WorkerState
@@ -35,7 +36,7 @@ _RUNS_AT_A_TIME = 500
 
 @dataclass(frozen=True, kw_only=True)
 class Status:
-    alive: bool
+    alive: bool  # and able to make runs
     host: str | None
     pid: int | None
     started_at: datetime | None
@@ -64,8 +65,10 @@ def status(ws: Workspace) -> Status:
         holds_lock = locks.scheduler_is_active(ws.db, tx)
         scheduler = control.get(tx)
         all_workers = workers.listed(tx)
+        broken = {file.path: file.error for file in dags.broken_files(tx)}
+        makes_passes = bool(scheduler.last_pass and ws.now() - scheduler.last_pass < SILENCE)
         found = Status(
-            alive=holds_lock and bool(scheduler.last_pass and ws.now() - scheduler.last_pass < SILENCE),
+            alive=holds_lock and makes_passes and ROOT not in broken and not locks.is_held(ws.db, tx, locks.STALLED),
             host=scheduler.host,
             pid=scheduler.pid if holds_lock else None,
             started_at=scheduler.started_at,
@@ -74,13 +77,15 @@ def status(ws: Workspace) -> Status:
             parallelism=scheduler.parallelism or ws.project.settings.parallelism,
             worker_slots=ready_slots(all_workers) if scheduler.executor == "celery" else None,
             open_backfills=len(backfills.search(tx, only_open=True)),
-            import_errors=len(dags.broken_files(tx)),
+            import_errors=len(broken),
             workers=all_workers,
         )
     if not holds_lock:
         ws.note("No scheduler is running. To go on, ", Start("scheduler"), ".")
+    elif ROOT in broken:
+        ws.note(f"The scheduler can make no run. {broken[ROOT]}")
     elif not found.alive:
-        ws.note("A scheduler holds the lock but makes no pass. See its log.")
+        ws.note("A scheduler holds the lock, but it is stopping or makes no pass. See its log.")
     elif found.worker_slots == 0:
         ws.note("No worker is ready, so no task starts. Check Redis, or ", Start("worker"), ".")
     return found

@@ -77,7 +77,7 @@ def status(
     worker: Annotated[bool, typer.Option("--worker", help="Exit by whether a worker on this host is alive.")] = False,
     output: Output = Format.TABLE,
 ) -> None:
-    """Say whether a scheduler is alive, and what it is doing. Exit 1 if none is, for use as a health check."""
+    """Say whether a scheduler is alive, and what it is doing. Exit 1 unless one can make runs: a health check."""
     from scheduler.actions.upkeep import status
     from scheduler.cli.rows import status_row
 

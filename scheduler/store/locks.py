@@ -21,6 +21,7 @@ from scheduler.model.errors import Unavailable, UserError
 from scheduler.store.database import Database, is_pooled
 
 SETUP, SCHEDULER, WORK = -1, -2, -3  # a backfill's own lock is its id
+STALLED = 0  # the active scheduler holds it while it can make no run. Unlike a row, that needs no write.
 FIRST_ADDRESS = -4  # from here down, the locks of those who send alerts
 
 _NAMESPACE = 0x6D696E69  # keeps our advisory locks apart from other programs'
@@ -33,7 +34,7 @@ _MARK = sa.text("SELECT current_setting('minisched.holder', true)")
 
 
 def _flock(db: Database, key: int, *, shared: bool) -> int | None:
-    name = {SETUP: "setup", SCHEDULER: "scheduler", WORK: "work"}.get(key, f"backfill-{key}")
+    name = {SETUP: "setup", SCHEDULER: "scheduler", WORK: "work", STALLED: "stalled"}.get(key, f"backfill-{key}")
     name = f"alerts{key}" if key <= FIRST_ADDRESS else name
     try:
         descriptor = os.open(f"{db.file}.{name}.lock", os.O_RDWR | os.O_CREAT, 0o600)
@@ -48,9 +49,13 @@ def _flock(db: Database, key: int, *, shared: bool) -> int | None:
 
 
 def scheduler_is_active(db: Database, tx: sa.Connection) -> bool:
+    return is_held(db, tx, SCHEDULER)
+
+
+def is_held(db: Database, tx: sa.Connection, key: int) -> bool:
     if not db.file:
-        return bool(tx.scalar(_HELD, {"space": _NAMESPACE, "key": SCHEDULER % 2**32}))
-    if (descriptor := _flock(db, SCHEDULER, shared=True)) is not None:
+        return bool(tx.scalar(_HELD, {"space": _NAMESPACE, "key": key % 2**32}))
+    if (descriptor := _flock(db, key, shared=True)) is not None:
         os.close(descriptor)
     return descriptor is None
 
@@ -60,7 +65,8 @@ class Session:
 
     def __init__(self, db: Database) -> None:
         self.db = db
-        self._files: list[int] = []
+        self._files: dict[int, int] = {}  # by key
+        self._is_stalled = False
         self._mark = secrets.token_hex(8)
         with db.explained():
             self.connection = db.engine.connect()
@@ -90,7 +96,7 @@ class Session:
     def try_lock(self, key: int, *, shared: bool = False) -> bool:
         if self.db.file:
             if (descriptor := _flock(self.db, key, shared=shared)) is not None:
-                self._files.append(descriptor)
+                self._files[key] = descriptor
             return descriptor is not None
         function = sa.func.pg_try_advisory_lock_shared if shared else sa.func.pg_try_advisory_lock
         with self.transaction(writes=False) as tx:
@@ -104,6 +110,22 @@ class Session:
             time.sleep(0.05)
         return False
 
+    def show_stalled(self, stalled: bool) -> None:
+        """Take or drop `STALLED`. Without a database there is no lock to show, and no one to see it."""
+        with suppress(Unavailable):
+            if stalled:
+                self._is_stalled = self._is_stalled or self.wait_for_lock(STALLED)
+            elif self._is_stalled:
+                self._unlock(STALLED)
+                self._is_stalled = False
+
+    def _unlock(self, key: int) -> None:
+        if self.db.file:
+            os.close(self._files.pop(key))
+            return
+        with self.transaction(writes=False) as tx:
+            tx.execute(sa.select(sa.func.pg_advisory_unlock(_NAMESPACE, key)))
+
     def listen(self, channel: str, heard: Callable[[], None]) -> Any:
         """Have Postgres's notifications call `heard` during a query. Return what turns readable between queries."""
         with self.transaction(writes=True) as tx:
@@ -114,7 +136,7 @@ class Session:
 
     @property
     def lost(self) -> bool:
-        return self.connection.invalidated or any(os.fstat(file).st_nlink == 0 for file in self._files)
+        return self.connection.invalidated or any(os.fstat(file).st_nlink == 0 for file in self._files.values())
 
     @contextmanager
     def transaction(self, *, writes: bool) -> Iterator[sa.Connection]:
@@ -135,4 +157,4 @@ class Session:
             self.connection.invalidate()  # back in the pool, it would keep its locks
         self.connection.close()
         while self._files:
-            os.close(self._files.pop())
+            os.close(self._files.popitem()[1])
