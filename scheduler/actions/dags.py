@@ -17,8 +17,9 @@ from scheduler.store import assets, backfills, dags, deadlines, runs, windows
 
 
 def list_dags(ws: Workspace) -> list[DagView]:
-    views = describe_dags(ws, all_dags(ws))
-    if broken := _broken_files(ws):
+    with ws.snapshot() as still:
+        views, broken = describe_dags(still, all_dags(still)), _broken_files(still)
+    if broken:
         ws.note(f"{len(broken)} file(s) could not be read. For why, ", See("import errors"), ".")
     elif not views:
         ws.note(f"There are no DAGs in {ws.project.dags_folder}.")

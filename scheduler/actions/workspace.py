@@ -8,7 +8,7 @@ import socket
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple, Self
 
@@ -75,6 +75,17 @@ class Workspace:
     def refresh(self, dag_id: str | None = None, *, retry: bool = False) -> None:
         if self.reads_files:
             refresh(self.project, self.db, dag_id, retry=retry)
+
+    @contextmanager
+    def snapshot(self, dag_id: str | None = None, *, refresh: bool = True) -> Iterator[Self]:
+        """Read the files that have changed, and yield a workspace whose reads all see the same instant.
+
+        It keeps a transaction open, so don't wait in it, as for a person or a pipe.
+        """
+        if refresh:
+            self.refresh(dag_id)
+        with self.db.snapshot() as db:
+            yield replace(self, db=db, reads_files=False)
 
     def dag(self, dag_id: str, *, retry: bool = False) -> tuple[Dag, DagSpec]:
         """Return a DAG as its file now declares it, or as it last did. With `retry`, a broken file is read again."""

@@ -55,9 +55,12 @@ def list_changes(
     output: Output = Format.TABLE,
 ) -> None:
     """List the changes that people and programs have asked for, the latest first."""
+    from scheduler.actions.filters import check_dag
     from scheduler.actions.views import changes
     from scheduler.cli.rows import change_row
 
-    first = optional_date(since)
-    found = changes(workspace(), dag_id, since=first.at if first else None, limit=limit)
+    first, ws = optional_date(since), workspace()
+    if dag_id is not None:
+        check_dag(ws, dag_id)
+    found = changes(ws, dag_id, since=first.at if first else None, limit=limit)
     show(list(map(change_row, found)), output, "at actor via? action dag_id target note")

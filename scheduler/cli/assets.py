@@ -11,6 +11,8 @@ def list_(output: Output = Format.TABLE) -> None:
     """List the assets, with the tasks that update each and the DAGs that it starts."""
     from scheduler.actions.assets import list_assets
 
+    with workspace().snapshot() as ws:
+        found = list_assets(ws)
     rows = [
         {
             "id": view.asset.id,
@@ -22,7 +24,7 @@ def list_(output: Output = Format.TABLE) -> None:
             "scheduled_dags": view.scheduled_dags,
             "last_event": view.last_event.timestamp if view.last_event else None,
         }
-        for view in sorted(list_assets(workspace()), key=lambda view: view.asset.name)
+        for view in sorted(found, key=lambda view: view.asset.name)
         if view.is_active
     ]
     show(rows, output, "name uri? group? producing_tasks scheduled_dags last_event")

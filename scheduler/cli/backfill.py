@@ -139,7 +139,8 @@ def carry_out(ws: "Workspace", drafted: "Draft", output: Format, *, dry_run: boo
         from scheduler.cli.rows import dry_run_rows
         from scheduler.wording.backfills import summary
 
-        plan = drafts.dry_run(ws, drafted)
+        with ws.snapshot(refresh=False) as still:
+            plan = drafts.dry_run(still, drafted)
         by_dag = "dag_id " if drafted.others else ""
         sizes = "windows " if any(run.windows > 1 for run in plan.runs) else ""
         show(dry_run_rows(plan), output, f"{by_dag}logical_date data_interval_start? data_interval_end {sizes}action")
@@ -169,7 +170,9 @@ def list_(
     """List backfills, newest first."""
     from scheduler.actions.backfill_status import list_backfills
 
-    show_backfills(list_backfills(workspace(), dag_id), output)
+    with workspace().snapshot(dag_id, refresh=dag_id is not None) as ws:
+        found = list_backfills(ws, dag_id)
+    show_backfills(found, output)
 
 
 @app.command("show")
@@ -179,14 +182,16 @@ def show_(backfill_id: BackfillId, output: Output = Format.TABLE) -> None:
     from scheduler.cli.rows import backfill_row, point_row
 
     ws = workspace()
-    status = backfill_status.describe(ws, backfill_id)
+    with ws.snapshot(refresh=False) as still:
+        status = backfill_status.describe(still, backfill_id)
+        found = backfill_status.points(still, backfill_id)
     if output == Format.TABLE:
         show_record(in_words(backfill_row(status)))
         print()
         if status.parts:
             show(list(map(backfill_row, status.parts)), output, "dag_id state total succeeded failed blocked running")
             print()
-    points = list(map(point_row, backfill_status.points(ws, backfill_id)))
+    points = list(map(point_row, found))
     show(points, output, f"{'dag_id ' if status.parts else ''}logical_date outcome run_id? state")
     if output == Format.TABLE and (failed := [point for point in points if point["failed_task"]]):
         print("\nFailed points:")

@@ -37,7 +37,8 @@ def gaps(dag_id: DagId, from_date: FromDate = None, to_date: ToDate = None, outp
     from scheduler.cli.words import command
 
     first, last = optional_date(from_date), optional_date(to_date)
-    found = find_gaps(workspace(), dag_id, first, last)
+    with workspace().snapshot(dag_id) as ws:
+        found = find_gaps(ws, dag_id, first, last)
     show(list(map(gap_row, found)), output, "kind from_date to_date count")
     if found:
         tell = print if output == Format.TABLE else note
@@ -71,7 +72,9 @@ def calendar(dag_id: DagId, from_date: FromDate = None, to_date: ToDate = None) 
     from scheduler.actions.history import window_states
 
     first, last = optional_date(from_date), optional_date(to_date)
-    if states := window_states(workspace(), dag_id, first, last):
+    with workspace().snapshot(dag_id) as ws:
+        states = window_states(ws, dag_id, first, last)
+    if states:
         _draw(states)
     else:
         note("No window has closed in that range.")
@@ -119,7 +122,9 @@ def why(
     from scheduler.actions.why import why
     from scheduler.cli.rows import wait_row
 
-    answers = list(map(wait_row, why(workspace(), dag_id, run)))
+    with workspace().snapshot(dag_id) as ws:
+        found = why(ws, dag_id, run)
+    answers = list(map(wait_row, found))
     if output == Format.TABLE:
         print(*(cell(answer["message"]) for answer in answers), sep="\n")
     else:

@@ -50,11 +50,11 @@ class Metrics(Collector):
 
     def collect(self) -> Iterator[Metric]:
         alive = False
-        with suppress(Unavailable):
-            now = status(self._ws)
+        with suppress(Unavailable), self._ws.snapshot() as ws:
+            now = status(ws)
             points = {
                 (each.backfill.dag_id, each.backfill.id, outcome): getattr(each, outcome)
-                for each in list_backfills(self._ws, only_open=True)
+                for each in list_backfills(ws, only_open=True)
                 for outcome in _POINTS
             }
             workers = {(state,): sum(worker.state == state for worker in now.workers) for state in WorkerState}
@@ -62,11 +62,11 @@ class Metrics(Collector):
             yield _gauge("worker_slots", "The slots of ready Celery workers.", "", {(): now.worker_slots or 0})
             yield _gauge("slots_in_use", "Running attempts.", "", {(): now.attempts_by_host.total()})
             yield _gauge("import_errors", "DAG files that can't be read.", "", {(): now.import_errors})
-            yield from self._by_dag(counts(self._ws))
+            yield from self._by_dag(counts(ws))
             yield _gauge("backfill_points", "The points of open backfills.", "dag_id backfill_id outcome", points)
             yield _gauge("workers", "Celery workers.", "state", workers)
             alive = now.alive
-        yield _gauge("alive", "1 if the database answers and its scheduler is making passes.", "", {(): alive})
+        yield _gauge("alive", "1 if the database answers and its scheduler can make runs.", "", {(): alive})
 
     def _by_dag(self, found: Counts) -> Iterator[Metric]:
         """Each DAG has every series from the start, since `increase()` doesn't see a series appear."""

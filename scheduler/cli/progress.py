@@ -61,8 +61,9 @@ class _Display:
         self._bar_task = self.bar.add_task("", total=backfill.total)
 
     def draw(self) -> None:
-        status = backfill_status.describe(self._ws, self._backfill.id)
-        tasks = backfill_status.task_progress(self._ws, status.backfill)
+        with self._ws.snapshot(refresh=False) as ws:
+            status = backfill_status.describe(ws, self._backfill.id)
+            tasks = backfill_status.task_progress(ws, status.backfill)
         if sys.stderr.isatty():
             self._draw_bar(status)
         elif (line := _line(status, tasks)) != self._last_line:

@@ -55,7 +55,8 @@ def states_for_dag_run(dag_id: DagId, run: RunName, output: Output = Format.TABL
     from scheduler.actions.tasks import task_states
     from scheduler.cli.rows import task_rows
 
-    rows = task_rows(*task_states(workspace(), dag_id, run))
+    with workspace().snapshot(dag_id) as ws:
+        rows = task_rows(*task_states(ws, dag_id, run))
     show(rows, output, "task_id map_index state try_number start_date? end_date? reason")
 
 

@@ -1,11 +1,12 @@
 """Connections and transactions, the same on SQLite and Postgres."""
 
+import copy
 import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from urllib.parse import unquote
 
 import sqlalchemy as sa
@@ -64,6 +65,7 @@ class Database:
         self.url = parse_url(project)
         self.file = Path(self.url.database or "") if self.url.drivername == "sqlite" else None
         self._session = json.dumps(_POSTGRES_SESSION | {"lock_timeout": f"{patience}s"})
+        self._snapshot: sa.Connection | None = None
         if self.file:
             _check_sqlite()
         if self.file and not (self.file.parent.is_dir() or self.file.parent == project.state):
@@ -133,18 +135,38 @@ class Database:
 
     @contextmanager
     def transaction(self, connection: sa.Connection, *, writes: bool) -> Iterator[sa.Connection]:
+        """A reader sees one state throughout. A writer that has waited its turn sees the last one's work."""
         with self.explained(), connection.begin():
             if self.file:
                 # The driver's own BEGIN comes at the first write, when what was read may be out of date.
                 connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
-            elif is_pooled(connection):
-                connection.exec_driver_sql(_APPLY_SESSION, (self._session,))
+            else:
+                # The driver says it in its BEGIN, so it costs no round trip and holds behind a pooler.
+                driver: Any = connection.connection.dbapi_connection
+                connection.dialect.set_isolation_level(driver, "READ COMMITTED" if writes else "REPEATABLE READ")
+                if is_pooled(connection):
+                    connection.exec_driver_sql(_APPLY_SESSION, (self._session,))
             yield connection
 
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:
-        with self.explained(), self.engine.connect() as connection, self.transaction(connection, writes=False):
-            yield connection
+        with self.explained():
+            if self._snapshot:
+                yield self._snapshot
+                return
+            with self.engine.connect() as connection, self.transaction(connection, writes=False):
+                yield connection
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Self]:
+        """Yield a copy whose reads share one transaction, until the block ends."""
+        with self.read() as tx:
+            still = copy.copy(self)
+            still._snapshot = tx
+            try:
+                yield still
+            finally:
+                still._snapshot = None
 
     @contextmanager
     def without_transaction(self) -> Iterator[sa.Connection]:

@@ -31,3 +31,12 @@ def test_what_a_task_changes_is_recorded_as_that_tasks(local):
     local.until_idle()
     found = [(row["via"], row["action"]) for row in local.rows("audit list")]
     assert found == [("task d.go", "dags trigger"), ("task d.set", "variables set"), ("cli", "dags trigger")]
+
+
+def test_a_mistyped_dag_is_refused_and_a_deleted_one_is_not(local):
+    local.write("dag = DAG('orders')\nold = DAG('old')")
+    assert local.rows("audit list --dag-id orders") == []
+    assert (done := local.call("audit list --dag-id ordrs")).status == 1 and "Did you mean 'orders'?" in done.err
+    local.write("dag = DAG('orders')")
+    local.ok("dags delete old --yes")
+    assert [row["action"] for row in local.rows("audit list --dag-id old")] == ["dags delete"]

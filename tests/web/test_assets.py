@@ -17,7 +17,8 @@ def api(sim, web):
         yield airflow.AssetApi(client)
 
 
-def test_an_asset_is_listed_with_its_dags(api):
+def test_an_asset_is_listed_with_its_dags(sim, api):
+    sim.deploy(make_dag("other"))
     (asset,) = api.get_assets(name_pattern="ord%").assets
     assert [task.dag_id for task in asset.producing_tasks] == ["d"]
     assert [dag.dag_id for dag in asset.scheduled_dags] == ["e"]

@@ -3,17 +3,18 @@
 from datetime import datetime
 from typing import Annotated, Any, Self
 
-from fastapi import APIRouter, Path, Query
+from fastapi import Path, Query
 
-from scheduler.actions import assets
+from scheduler.actions import assets, filters
 from scheduler.actions.views import Selection
 from scheduler.model.assets import check_extra
 from scheduler.model.limits import LARGEST_NUMBER
 from scheduler.web.api.replies import Reply
 from scheduler.web.api.shapes import AS_AIRFLOW, PAGE_LIMIT, Count, Instant, Paged, Strict, is_like
 from scheduler.web.common import Ws
+from scheduler.web.router import Router
 
-router = APIRouter(prefix="/assets")
+router = Router(prefix="/assets")
 _SOURCE = "source_dag_id", "source_task_id", "source_run_id", "source_map_index"
 
 
@@ -57,6 +58,14 @@ class EventQuery(Paged):
         if self.name_pattern:
             tests.append(("name", "like", f"%{self.name_pattern}%"))
         return Selection(tests, self.order(), min(self.limit, PAGE_LIMIT), self.offset)
+
+    def check_names(self, ws: Ws) -> None:
+        if self.asset_id is not None:
+            assets.get_asset(ws, self.asset_id)
+        if self.source_dag_id is not None:
+            filters.check_dag(ws, self.source_dag_id)
+        if self.source_task_id is not None:
+            filters.check_task(ws, self.source_dag_id, self.source_task_id)
 
 
 class CreateAssetEventsBody(Strict):
@@ -165,6 +174,8 @@ class AssetEventCollectionResponse(Reply):
 
 @router.get("")
 def get_assets(ws: Ws, query: Annotated[AssetQuery, Query()]) -> AssetCollectionResponse:
+    for dag_id in query.dag_ids:
+        filters.check_dag(ws, dag_id)
     found = list(filter(query.matches, assets.list_assets(ws)))
     page = query.page_of(found, lambda view, name: getattr(view.asset, name))
     return AssetCollectionResponse(assets=list(map(AssetResponse.of, page)), total_entries=len(found))
@@ -173,6 +184,8 @@ def get_assets(ws: Ws, query: Annotated[AssetQuery, Query()]) -> AssetCollection
 @router.get("/events")
 def get_asset_events(ws: Ws, query: Annotated[EventQuery, Query()]) -> AssetEventCollectionResponse:
     found, total = assets.select_events(ws, query.selection())
+    if not total:
+        query.check_names(ws)
     return AssetEventCollectionResponse(asset_events=list(map(AssetEventResponse.of, found)), total_entries=total)
 
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import fields, replace
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, Query, Request
+from fastapi import Depends, Query, Request
 from fastapi.security import HTTPBearer
 
 from scheduler.actions import (
@@ -13,6 +13,7 @@ from scheduler.actions import (
     backfills,
     dags,
     drafts,
+    filters,
     runs,
     upkeep,
     views,
@@ -25,9 +26,10 @@ from scheduler.model.spec import DagSpec
 from scheduler.model.states import DagStatus
 from scheduler.web.api import assets, replies, shapes, tasks
 from scheduler.web.common import BackfillId, Ws
+from scheduler.web.router import Router
 
-router = APIRouter(prefix="/api/v2")
-_guarded = APIRouter(dependencies=[Depends(HTTPBearer(auto_error=False))])  # for the document; `guard.py` checks
+router = Router(prefix="/api/v2")
+_guarded = Router(dependencies=[Depends(HTTPBearer(auto_error=False))])  # for the document; `guard.py` checks
 _guarded.include_router(tasks.router)  # first, since a run's id may be any path
 ALL = "~"  # in place of a DAG's or a run's id
 
@@ -50,6 +52,7 @@ def get_health(request: Request) -> dict[str, dict[str, str | None]]:
 
 @_guarded.get("/backfills")
 def list_backfills(ws: Ws, query: Annotated[shapes.BackfillQuery, Query()]) -> replies.BackfillCollectionResponse:
+    ws.dag(query.dag_id)
     found = [backfill for backfill in reversed(backfill_status.stored(ws)) if backfill.dag_id == query.dag_id]
     page = list(map(replies.BackfillResponse.of, query.page_of(found)))
     return replies.BackfillCollectionResponse(backfills=page, total_entries=len(found))
@@ -74,12 +77,14 @@ def create_backfill(ws: Ws, body: shapes.BackfillPostBody) -> replies.BackfillRe
 
 @_guarded.post("/backfills/dry_run")
 def create_backfill_dry_run(ws: Ws, body: shapes.BackfillPostBody) -> replies.DryRunBackfillCollectionResponse:
-    found = [
-        replies.DryRunBackfillResponse(logical_date=step.window.start, dag_id=part.dag.dag_id)
-        for part in _draft(ws, body).parts
-        for step in drafts.preview(ws, part)
-        if step.runs
-    ]
+    drafted = _draft(ws, body)
+    with ws.snapshot(refresh=False) as still:
+        found = [
+            replies.DryRunBackfillResponse(logical_date=step.window.start, dag_id=part.dag.dag_id)
+            for part in drafted.parts
+            for step in drafts.preview(still, part)
+            if step.runs
+        ]
     return replies.DryRunBackfillCollectionResponse(backfills=found, total_entries=len(found))
 
 
@@ -162,6 +167,8 @@ def get_task_instances(
     elif dag_id != ALL:
         ws.dag(dag_id)
     found, total = views.select_tasks(ws, query.selection(dag_id, dag_run_id))
+    if not total and query.task_id and query.task_id != ALL:
+        filters.check_task(ws, None if dag_id == ALL else dag_id, query.task_id)
     page = list(map(replies.TaskInstanceResponse.of, found))
     return replies.TaskInstanceCollectionResponse(task_instances=page, total_entries=total)
 

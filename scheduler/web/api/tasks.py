@@ -2,10 +2,10 @@
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Header, Path, Query, Response
+from fastapi import Header, Path, Query, Response
 from pydantic import Field
 
-from scheduler.actions import clearing, logs, marks, views
+from scheduler.actions import clearing, filters, logs, marks, views
 from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import Conflict, Invalid, NotFound
 from scheduler.model.instants import TypedDate
@@ -15,8 +15,9 @@ from scheduler.model.states import BUSY_TASK, TaskState
 from scheduler.web.api.replies import Reply, TaskInstanceCollectionResponse, TaskInstanceResponse
 from scheduler.web.api.shapes import Instant, Strict
 from scheduler.web.common import MapIndex, Ws
+from scheduler.web.router import Router
 
-router = APIRouter(prefix="/dags/{dag_id}")
+router = Router(prefix="/dags/{dag_id}")
 _TASK = "/dagRuns/{dag_run_id:path}/taskInstances/{task_id}"
 _NDJSON = "application/x-ndjson"
 
@@ -130,6 +131,7 @@ def _instances(ws: Workspace, dag_id: str, run_id: str, task_id: str, map_index:
     run = views.one_run(ws, dag_id, run_id)
     found = [view for view in views.tasks_of_run(ws, run) if view.task.task_id == task_id]
     if not (found := [view for view in found if map_index in (None, view.task.map_index)]):
+        filters.check_task(ws, dag_id, task_id)
         name = task_name(task_id, UNMAPPED if map_index is None else map_index)
         raise NotFound(f"Run {run.run_id} has no task instance {name}.")
     return found

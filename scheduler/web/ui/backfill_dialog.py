@@ -3,7 +3,7 @@
 import shlex
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Query, Request, Response
+from fastapi import Form, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from scheduler.actions import backfill_requests, backfills, drafts
@@ -15,11 +15,12 @@ from scheduler.model.links import backfill_url
 from scheduler.model.spec import Json
 from scheduler.model.states import Reprocess
 from scheduler.web.common import Ws
+from scheduler.web.router import Router
 from scheduler.web.ui.render import render, zone_of
 from scheduler.web.ui.timeline import timeline
 from scheduler.wording.backfills import summary
 
-router = APIRouter()
+router = Router()
 
 _MOST_POINTS = 20_000  # so that the dry run keeps up with typing
 
@@ -85,7 +86,8 @@ def preview(request: Request, ws: Ws, dag_id: str, fields: Annotated[Fields, For
     template = "dialogs/backfill_preview.html"
     try:
         drafted = backfill_requests.draft(ws, fields.request(dag_id))
-        plan = drafts.dry_run(ws, drafted, _MOST_POINTS)
+        with ws.snapshot(refresh=False) as still:
+            plan = drafts.dry_run(still, drafted, _MOST_POINTS)
     except UserError as error:
         return render(request, template, refusal=error.message, blank=not (fields.from_date and fields.to_date))
     spans = (Span(run.dag_id, run.window, run.action) for run in plan.runs)

@@ -2,17 +2,18 @@
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import Form, Request, Response
 
 from scheduler.actions import backfill_spans, backfill_status, backfills
 from scheduler.model.spec import Json
 from scheduler.model.states import RunState
 from scheduler.rules.timetables.points import timetable
 from scheduler.web.common import BackfillId, Ws
+from scheduler.web.router import Router
 from scheduler.web.ui.render import ROWS, Flag, PageNumber, Pages, Text, done, render, render_page, zone_of
 from scheduler.web.ui.timeline import timeline
 
-router = APIRouter()
+router = Router()
 
 
 @router.get("/backfills/{backfill_id}")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 
 from scheduler.actions import attention, dags, views
 from scheduler.actions.workspace import Workspace
@@ -14,9 +14,10 @@ from scheduler.model.spec import DagSpec
 from scheduler.model.states import DagStatus
 from scheduler.rules.schedule import next_window
 from scheduler.web.common import Ws
+from scheduler.web.router import Router
 from scheduler.web.ui.render import PageNumber, Pages, render_page
 
-router = APIRouter()
+router = Router()
 
 _RECENT_RUNS = 14
 Sort = Literal["name", "attention", "latest", "next"]

@@ -5,7 +5,7 @@ from itertools import islice
 from statistics import median
 from typing import Annotated, NamedTuple
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import Query, Request, Response
 
 from scheduler.actions import attention, backfill_status, dags, runs, upstream, views
 from scheduler.actions.workspace import parse_conf
@@ -15,11 +15,12 @@ from scheduler.model.records import Run
 from scheduler.model.spec import DagSpec, Json
 from scheduler.model.states import OPEN_BACKFILL, RunType, TriggerRule
 from scheduler.web.common import Ws
+from scheduler.web.router import Router
 from scheduler.web.ui.calendar import calendar
 from scheduler.web.ui.graph_layout import MOST_NODES, Node, layout
 from scheduler.web.ui.render import ROWS, Flag, Text, done, render, render_page, url_of, zone_of
 
-router = APIRouter()
+router = Router()
 
 _GRID_RUNS, _TIMED_RUNS = 30, 90
 Count = Annotated[int, Query(ge=1, le=2000)]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from datetime import tzinfo
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 
 from scheduler.actions import assets, attention, lineage, views
 from scheduler.actions.workspace import Workspace
@@ -12,12 +12,13 @@ from scheduler.model.links import dag_url
 from scheduler.model.spec import Edge
 from scheduler.rules.lineage import walk
 from scheduler.web.common import Ws
+from scheduler.web.router import Router
 from scheduler.web.ui.graph_layout import MOST_NODES, Node, layout
 from scheduler.web.ui.render import render_page, zone_of
 from scheduler.web.ui.words import when
 from scheduler.wording.figures import duration
 
-router = APIRouter()
+router = Router()
 
 _ASSET = "asset "  # begins an asset's key. No DAG's id has a space.
 Parents = dict[str, dict[str, str | None]]

@@ -3,7 +3,7 @@
 from itertools import chain
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import Query, Request, Response
 from fastapi.responses import StreamingResponse
 
 from scheduler.actions import logs, views
@@ -11,10 +11,11 @@ from scheduler.model.errors import NotFound
 from scheduler.model.records import UNMAPPED
 from scheduler.model.spec import Json
 from scheduler.web.common import MapIndex, Ws
+from scheduler.web.router import Router
 from scheduler.web.ui import terminal
 from scheduler.web.ui.render import render_page
 
-router = APIRouter(prefix="/dags/{dag_id}/runs/{date}")
+router = Router(prefix="/dags/{dag_id}/runs/{date}")
 
 Number = Annotated[int | None, Query(ge=0, le=2**62)]
 

@@ -97,13 +97,15 @@ _pages.globals |= {name: getattr(links, name) for name in ("dag_url", "backfill_
 def render(request: Request, template: str, spec: DagSpec | None = None, **values: Any) -> HTMLResponse:
     """`spec` is the DAG that the page is about, if it is about one."""
     holder = getattr(request.state, "holder", None)
+    # Pages that each asked for a second connection could use up the pool, and wait for each other.
+    ws = getattr(request.state, "snapshot", request.app.state.workspace)
     shared = {
         "spec": spec,
         "zone": zone_of(request, spec),
         "zone_of": partial(zone_of, request),
         "zone_choice": request.cookies.get(_ZONE_COOKIE, "UTC"),
         "can_change": bool(holder and not holder.read_only),
-        "masker": cache(partial(masker, request.app.state.workspace)),
+        "masker": cache(partial(masker, ws)),
         "notes": list(dict.fromkeys(getattr(request.state, "notes", ()))),
         "here_with": lambda **changes: query(**{**request.query_params, **changes}),
     }

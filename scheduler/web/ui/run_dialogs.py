@@ -7,7 +7,7 @@ import hashlib
 import json
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi import Depends, Form, Request, Response
 
 from scheduler.actions import clearing, logs, marks, tasks, views
 from scheduler.actions.masking import masker
@@ -19,9 +19,10 @@ from scheduler.model.records import UNMAPPED, Run, TaskInstance
 from scheduler.model.spec import Json
 from scheduler.model.states import TaskState
 from scheduler.web.common import MapIndex, Ws
+from scheduler.web.router import Router
 from scheduler.web.ui.render import Flag, Text, done, render
 
-router = APIRouter(prefix="/dags/{dag_id}/runs/{date}")
+router = Router(prefix="/dags/{dag_id}/runs/{date}")
 
 _RENDER_SECONDS = 30
 _MOST_SHOWN = 20_000  # characters of one value

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 
 from scheduler.actions import upstream, views
@@ -11,10 +11,11 @@ from scheduler.model import waits
 from scheduler.model.links import task_query
 from scheduler.model.records import UNMAPPED, TaskInstance
 from scheduler.web.common import MapIndex, Ws
+from scheduler.web.router import Router
 from scheduler.web.ui.render import ROWS, PageNumber, Pages, render_page, url_of
 from scheduler.wording.waits import describe
 
-router = APIRouter()
+router = Router()
 
 _SHOWN_ELSEWHERE = waits.NoScheduler, waits.Running, waits.RunEnded
 
