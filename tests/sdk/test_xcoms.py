@@ -217,3 +217,29 @@ def test_each_task_has_its_own_latest_earlier_value(inline):
     inline.run()
     inline.run(date="2026-01-02")
     assert inline.notes[1] == ["mine", [["a", -1, "1"], ["b", -1, "2"]], ["c", 0, "1"]]
+
+
+def test_a_variable_holds_an_enums_value(inline):
+    inline.run("""
+        from enum import Enum
+        Stage = Enum("Stage", {"LIVE": "live"}, type=str)
+        with DAG("d"): task(lambda: Variable.set("stage", Stage.LIVE) or Variable.get("stage"), task_id="t")()
+    """)
+    assert inline.returned() == "live"
+
+
+@pytest.mark.parametrize(
+    "making",
+    [
+        "TriggerDagRunOperator(task_id='t', trigger_dag_id='e', conf=ROW)",
+        "task(lambda: Variable.set('row', ROW, serialize_json=True), task_id='t')()",
+        "task(lambda outlet_events: outlet_events['a'].extra.update(ROW), task_id='t', outlets=[Asset('a')])()",
+    ],
+    ids=["conf", "variable", "extra"],
+)
+def test_what_takes_only_json_refuses_a_missing_timestamp(inline, making):
+    source = (
+        f"import pandas\nROW = {{'at': pandas.NaT}}\nwith DAG('e'): EmptyOperator(task_id='t')\nwith DAG('d'): {making}"
+    )
+    assert inline.run(source) == {"t": "failed"}
+    assert "NaTType is not JSON" in inline.reason()

@@ -5,6 +5,7 @@ import logging
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from enum import Enum
 from typing import Any, Self
 from urllib.parse import quote, urlencode
 
@@ -63,6 +64,8 @@ class Variable:
 
     @staticmethod
     def set(key: str, value: Any, description: str | None = None, serialize_json: bool = False) -> None:
+        if isinstance(value, Enum):
+            value = value.value  # its `str` is its name
         text = json.dumps(value, indent=2) if serialize_json else str(value)
         mask_secret(text, key)
         host.stored().set_secret("variable", key, {"value": text, "description": description})
