@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Mapping
 
+from scheduler.model.airflow_config import Defaults
 from scheduler.model.project import Project
 
 SETTINGS = "settings"  # among a file's fingerprints, the key for the settings that shape its DAGs
@@ -14,7 +15,8 @@ def settings_fingerprint(project: Project) -> str:
     shaping = [settings.create_cron_data_intervals, bool(settings.smtp_host)]
     if settings.airflow2_defaults is not None:
         shaping.append(settings.airflow2_defaults)
-    return ":".join(map(str, shaping))
+    defaults = [] if settings.defaults == Defaults() else [settings.defaults]
+    return ":".join(map(str, [*shaping, *defaults]))
 
 
 def fingerprint(path: str) -> str:
