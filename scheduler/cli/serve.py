@@ -39,8 +39,10 @@ def scheduler(
     """
     ws = workspace(connect=False)
     from scheduler.actions import services
+    from scheduler.actions.airflow_setup import refuse_unsupported
     from scheduler.cli.log import make_log
 
+    refuse_unsupported(ws.project)
     metrics = None
     if ws.project.settings.metrics_port:
         with extra("metrics"):
@@ -97,7 +99,9 @@ def worker(
     names = sorted(set(queues.replace(",", " ").split()))
     if not names or not all(re.fullmatch(r"[\w.-]+", name) for name in names):
         raise Invalid(f"--queues is {queues!r}. Give names with commas between them, as in default,gpu.")
+    from scheduler.actions.airflow_setup import refuse_unsupported
     from scheduler.actions.services import run_worker
     from scheduler.cli.log import make_log
 
+    refuse_unsupported(ws.project)
     run_worker(ws, make_log(ws, as_json=log_format == LogFormat.JSON), concurrency, names)
