@@ -11,11 +11,12 @@ from io import TextIOWrapper
 from typing import Any, NoReturn, cast
 
 from scheduler.compat import airflow
+from scheduler.executors import keeper
 from scheduler.model.project import Project
 from scheduler.parsing import reader
 from scheduler.process import messages
 from scheduler.process.channel import Channel
-from scheduler.process.messages import ReadFile, RenderTask, RunAttempt, Supervise, TestTask, UseProject
+from scheduler.process.messages import Keep, ReadFile, RenderTask, RunAttempt, Supervise, TestTask, UseProject
 from scheduler.sdk import host
 from scheduler.sdk.execution import templates
 from scheduler.task_runner import fresh_attempt, on_terminal, supervisor
@@ -70,6 +71,8 @@ def _dispatch(channel: Channel) -> None:
             reader.read_file(project, channel, job)
         case Supervise():
             supervisor.supervise(project, channel, job)
+        case Keep():
+            keeper.keep(project, channel, job.lease)
         case RunAttempt():
             fresh_attempt.load_and_run(project, job)
         case TestTask():

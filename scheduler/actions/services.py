@@ -9,7 +9,7 @@ from scheduler.model.errors import Unavailable, UserError, extra
 from scheduler.model.log import Log
 from scheduler.model.records import Backfill
 from scheduler.process.signals import Signals
-from scheduler.store.database import Database, is_lasting
+from scheduler.store.database import Database
 from scheduler.store.schema import ensure_schema
 
 _RETRY_SECONDS = 0.5
@@ -29,8 +29,7 @@ def _wait_for(check: Callable[[], None], on_wait: Callable[[str], None]) -> bool
                 check()
                 break
             except Unavailable as error:
-                if is_lasting(error):
-                    raise
+                error.raise_if_lasting()
                 if str(error) != told:
                     told = str(error)
                     on_wait(told)

@@ -57,6 +57,7 @@ class Foreground:
                     sleep = self._leadership.events.wait if self._leadership else signals.sleep
                     sleep(min(wait, _LOOK_SECONDS))
                 except Unavailable as error:
+                    error.raise_if_lasting()
                     self._let_go()
                     self._tell_once(f"{error} Waiting for it.")
                     signals.sleep(0.5)

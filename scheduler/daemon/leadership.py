@@ -2,19 +2,21 @@
 
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 
 from scheduler.catalog.catalog import Catalog
 from scheduler.daemon.engine import Engine
 from scheduler.daemon.retention import Retention
 from scheduler.executors import Executor
 from scheduler.executors.local import LocalExecutor
+from scheduler.executors.other_hosts import OtherHosts
 from scheduler.model.errors import extra
 from scheduler.model.instants import utcnow
 from scheduler.model.log import Log
 from scheduler.model.project import Project
 from scheduler.process.events import Events
 from scheduler.process.launcher import Launcher
+from scheduler.process.lease import Lease, schedulers_seconds
 from scheduler.process.wakeup import WakeupPipe
 from scheduler.rules.scope import Scope
 from scheduler.store.locks import Session
@@ -28,7 +30,12 @@ class Leadership:
         self.events = stack.enter_context(closing(Events()))
         launcher = stack.enter_context(closing(Launcher(project)))
         self.catalog = stack.enter_context(closing(Catalog(project, launcher, self.events)))
-        local = stack.enter_context(closing(LocalExecutor(project, launcher, self.events, log, self.catalog.suspect)))
+        self._lease = None if session.db.file else Lease.of_scheduler(project)
+        self._lease_seconds = schedulers_seconds(project)
+        self._extend_lease(time.monotonic())  # The locks have just been taken.
+        other_hosts = OtherHosts(project, session)
+        local = LocalExecutor(project, launcher, self.events, log, self.catalog.suspect, self._lease, other_hosts)
+        stack.callback(local.close)
         self.executor: Executor = local
         if project.settings.executor == "celery":
             with extra("celery"):
@@ -54,6 +61,7 @@ class Leadership:
         if self._needs_pass():
             began = time.monotonic()
             self.engine.run_pass(utcnow())
+            self._extend_lease(began)
             timed(time.monotonic() - began)
             wait = self._poll_children()
         if self._retention and self.engine.in_flight.is_loaded:
@@ -71,5 +79,14 @@ class Leadership:
         due = self.engine.is_due(utcnow())
         if not due and time.monotonic() < self._next_poll:
             return False
-        self._next_poll = time.monotonic() + POLL_SECONDS
-        return due or self.engine.others_wrote()
+        began = time.monotonic()
+        self._next_poll = began + POLL_SECONDS
+        if due or self.engine.others_wrote():
+            return True
+        self._extend_lease(began)
+        return False
+
+    def _extend_lease(self, had_locks_at: float) -> None:
+        if self._lease:
+            with suppress(OSError):  # Its folder may have been removed. The next attempt makes that anew.
+                self._lease.extend(had_locks_at + self._lease_seconds)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from scheduler.model.log import Log
 from scheduler.rules.dag_state import DagState
-from scheduler.store.database import OUTAGE_ERRORS
+from scheduler.store.database import is_databases_trouble
 
 _LENGTH = timedelta(seconds=10)
 
@@ -21,9 +21,9 @@ class DagFault(Exception):
 def blame(dag_state: DagState) -> Iterator[None]:
     try:
         yield
-    except OUTAGE_ERRORS:
-        raise  # the database's trouble, not this DAG's
     except Exception as error:
+        if is_databases_trouble(error):
+            raise
         raise DagFault(dag_state.dag.dag_id) from error
 
 

@@ -53,6 +53,8 @@ class Service:
         return not self._left or self._signals.count > 1 or time.monotonic() >= self._stop_by
 
     def _wait_out(self, error: Exception) -> None:
+        if isinstance(error, Unavailable):
+            error.raise_if_lasting()
         if self._trouble is None:
             self._trouble = str(error)
             expected = isinstance(error, Unavailable | OSError)

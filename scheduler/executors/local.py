@@ -1,6 +1,5 @@
 """Runs attempts as processes on this machine, under one supervisor for each DAG file in use."""
 
-import hashlib
 import math
 import os
 import secrets
@@ -11,15 +10,18 @@ from collections.abc import Callable, Container
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from scheduler.executors.other_hosts import OtherHosts
 from scheduler.model.log import Log
 from scheduler.model.project import Project
+from scheduler.model.spec import GRACE_SECONDS
 from scheduler.model.workloads import Outcome, Result, Workload, timed_out
 from scheduler.process import claim, logs
 from scheduler.process.channel import Channel
 from scheduler.process.events import Events
 from scheduler.process.launcher import Launcher
-from scheduler.process.messages import Declined, Ended, Failed, FileLoaded, Offer, Preloading, Started, Supervise
-from scheduler.process.tree import GRACE_SECONDS, Tree, has_exited
+from scheduler.process.lease import Lease
+from scheduler.process.messages import Declined, Ended, Failed, FileLoaded, Keep, Offer, Preloading, Started, Supervise
+from scheduler.process.tree import Tree, has_exited
 
 _IDLE_SECONDS = 5  # until a supervisor with nothing to do is retired
 _POLL_SECONDS = 0.1
@@ -41,6 +43,7 @@ class _Supervisor:
 @dataclass
 class _Attempt:
     timeout: float | None
+    grace: float = GRACE_SECONDS
     deadline: float = math.inf  # when we end it ourselves, since its supervisor may be gone
     polled: bool = False  # No supervisor of ours will report it, so its claim is polled.
     tree: Tree | None = None  # once it is being terminated
@@ -49,19 +52,23 @@ class _Attempt:
     orphaned: bool = False  # Its supervisor has died, so no one will write how its process ended.
 
 
-@dataclass
-class _OnOtherHost:
-    host: str
-    give_up_at: float
-
-
 class LocalExecutor:
     workers = None
 
     def __init__(
-        self, project: Project, launcher: Launcher, events: Events, log: Log, on_load_failure: Callable[[str], None]
+        self,
+        project: Project,
+        launcher: Launcher,
+        events: Events,
+        log: Log,
+        on_load_failure: Callable[[str], None],
+        lease: Lease | None = None,
+        other_hosts: OtherHosts | None = None,
     ) -> None:
-        """`on_load_failure` is given the path of each DAG file that failed to load."""
+        """`on_load_failure` is given the path of each DAG file that failed to load.
+
+        The caller extends the lease. There is none if no other host could retry our attempts.
+        """
         self.host = f"{socket.gethostname()}:{project.home}"
         self.outcomes: dict[str, Outcome] = {}
         self._project = project
@@ -70,9 +77,12 @@ class LocalExecutor:
         self._log = log
         self._on_load_failure = on_load_failure
         self._preload = list(project.settings.preload)  # less those that have failed
-        self._database_id = hashlib.sha256(project.settings.database_url.encode()).hexdigest()[:4]
+        self._database_id = claim.database_id(project)
         self._running: dict[str, _Attempt] = {}
-        self._on_other_hosts: dict[str, _OnOtherHost] = {}
+        self._other_hosts = other_hosts
+        self._lease = lease
+        self._lease_lock = lease.hold() if lease else None
+        self._keeper: Channel | None = None
         self._supervisors: set[_Supervisor] = set()
         self._taking_work: dict[str, _Supervisor] = {}  # by the path of the DAG file
         self._next_poll = 0.0
@@ -81,7 +91,7 @@ class LocalExecutor:
         return f"{claim.epoch(self._project)}-{self._database_id}-{secrets.token_hex(8)}"
 
     def start(self, workload: Workload) -> None:
-        self._running[workload.token] = _Attempt(workload.timeout)
+        self._running[workload.token] = _Attempt(workload.timeout, workload.grace)
         try:
             claim.offer(self._project, workload)
         except OSError as error:
@@ -103,7 +113,7 @@ class LocalExecutor:
         self._events.send(supervisor.channel, Offer(token))
 
     def _start_supervisor(self, path: str) -> _Supervisor:
-        channel = self._launcher.start(Supervise(path, self._launcher.forks, tuple(self._preload)))
+        channel = self._launcher.start(Supervise(path, self._launcher.forks, tuple(self._preload), self._lease))
         supervisor = _Supervisor(path, channel, self._load_deadline())
         self._events.watch(channel, lambda: self._read_channel(supervisor))
         self._supervisors.add(supervisor)
@@ -190,7 +200,7 @@ class LocalExecutor:
         if attempt.timeout and not attempt.polled:
             seconds_left = attempt.timeout - claim.age(self._project, token)
             # A supervisor that is still there gets the time to end the attempt first.
-            attempt.deadline = time.monotonic() + seconds_left + GRACE_SECONDS + 1
+            attempt.deadline = time.monotonic() + seconds_left + attempt.grace + 1
         attempt.polled = True
 
     def _outlived_by_forks(self, token: str, attempt: _Attempt) -> Outcome | None:
@@ -207,19 +217,19 @@ class LocalExecutor:
         return claim.LOST if attempt.orphaned else None
 
     def adopt(self, token: str, host: str, timeout: float | None) -> None:
-        if token in self._running or token in self.outcomes or token in self._on_other_hosts:
+        if token in self._running or token in self.outcomes:
             return
-        if host == self.host or claim.exists(self._project, token):
-            self._running[token] = _Attempt(timeout)
-            self._inspect(token)
-        else:
-            give_up_at = time.monotonic() + self._project.settings.lost_host_wait
-            self._on_other_hosts[token] = _OnOtherHost(host, give_up_at)
+        if self._other_hosts and host != self.host and not claim.exists(self._project, token):
+            self._other_hosts.adopt(token, host)
+            return
+        body = claim.body_of(self._project, token)
+        self._running[token] = _Attempt(timeout, body.grace if isinstance(body, Workload) else GRACE_SECONDS)
+        self._inspect(token)
 
     def stop(self, token: str, reason: str | None) -> None:
         attempt = self._running.get(token)
         if attempt and not attempt.tree:
-            attempt.tree = Tree(token)
+            attempt.tree = Tree(token, attempt.grace)
             attempt.stop_reason = reason
             self._next_poll = 0
 
@@ -231,8 +241,11 @@ class LocalExecutor:
         if now >= self._next_poll:
             self._next_poll = now + _POLL_SECONDS
             self._poll_attempts(now)
-            self._give_up_other_hosts(now)
             self._poll_supervisors(now)
+            if self._lease and not self._keeper:
+                self._start_keeper(self._lease)
+            if self._other_hosts:
+                self.outcomes |= self._other_hosts.poll()
         if any(attempt.polled or attempt.tree for attempt in self._running.values()):
             return _POLL_SECONDS
         return 1
@@ -243,7 +256,7 @@ class LocalExecutor:
                 self._inspect(token)
                 if now > attempt.deadline:
                     attempt.overdue = True
-                    attempt.tree = attempt.tree or Tree(token)
+                    attempt.tree = attempt.tree or Tree(token, attempt.grace)
             if not attempt.tree:
                 continue
             if pid := claim.living_pid(self._project, token, to_kill=True):
@@ -257,11 +270,17 @@ class LocalExecutor:
                 logs.add_line(self._project, body, f"stopping the task: {attempt.stop_reason}")
         attempt.stop_reason = None
 
-    def _give_up_other_hosts(self, now: float) -> None:
-        for token, other in list(self._on_other_hosts.items()):
-            if now >= other.give_up_at:
-                del self._on_other_hosts[token]
-                self.outcomes[token] = Outcome(Result.FAILED, f"lost: it ran on {other.host}, which has not come back")
+    def _start_keeper(self, lease: Lease) -> None:
+        with suppress(OSError):  # The next poll tries again.
+            self._keeper = keeper = self._launcher.start(Keep(lease))
+            self._events.watch(keeper, lambda: self._read_keeper(keeper))
+
+    def _read_keeper(self, keeper: Channel) -> None:
+        keeper.receive()
+        if keeper.ended:
+            self._events.forget(keeper)
+            keeper.close()
+            self._keeper = None
 
     def _poll_supervisors(self, now: float) -> None:
         for supervisor in self._supervisors:
@@ -286,8 +305,14 @@ class LocalExecutor:
         for path in self._project.claims.glob(f"*-{self._database_id}-*"):
             if path.stem not in running and claim.inspect(self._project, path.stem):
                 claim.remove(self._project, path.stem)
+        if self._other_hosts:
+            self._other_hosts.sweep()
 
     def close(self) -> None:
         """Let go of the running attempts. They go on, for the next scheduler to adopt."""
         for supervisor in list(self._supervisors):
             self._drop(supervisor)
+        if self._lease_lock is not None:
+            os.close(self._lease_lock)  # This comes first, or the keeper would take us for the next scheduler.
+        if self._keeper:
+            self._keeper.close()

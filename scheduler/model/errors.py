@@ -31,7 +31,16 @@ class Conflict(UserError):
 
 
 class Unavailable(UserError):
-    """The database can't be used just now. Trying again later may work."""
+    """The database can't be used just now."""
+
+    def __init__(self, *message: Part, lasting: bool = False) -> None:
+        super().__init__(*message)
+        self.lasting = lasting
+
+    def raise_if_lasting(self) -> None:
+        """Call this before waiting. An outage may pass, but it takes a person to mend a refused login."""
+        if self.lasting:
+            raise self
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

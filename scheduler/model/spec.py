@@ -12,6 +12,8 @@ from scheduler.model.states import TriggerRule
 Json = dict[str, Any]
 DEFAULT_POOL = "default_pool"  # has no limit of its own unless one is set
 DEFAULT_QUEUE = "default"
+GRACE_SECONDS = 3  # from SIGTERM to SIGKILL
+ON_KILL_SECONDS = 60  # the same, for a task that has an `on_kill` to run
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,7 @@ class TaskSpec:
     retries: int = 0
     retry_delay: float = 300
     timeout: float | None = None
+    grace: float = GRACE_SECONDS
     depends_on_past: bool = False
     wait_for_downstream: bool = False
     empty: bool = False  # has nothing to run, so it needs no process

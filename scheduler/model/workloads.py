@@ -8,7 +8,7 @@ from enum import StrEnum
 from scheduler.model.assets import AssetUpdate
 from scheduler.model.instants import utcnow
 from scheduler.model.records import UNMAPPED, LogKey
-from scheduler.model.spec import Json
+from scheduler.model.spec import GRACE_SECONDS, Json
 from scheduler.model.states import TaskState
 
 
@@ -23,6 +23,7 @@ class Workload:
     map_index: int = UNMAPPED
     try_number: int = 1
     timeout: float | None = None
+    grace: float = GRACE_SECONDS
     run_id: str
     run_type: str
     conf: Json

@@ -1,11 +1,12 @@
 """Turns one task into a `TaskSpec`, and checks it on the way."""
 
+import inspect
 from collections.abc import Iterator
 from datetime import datetime
 
 from scheduler.model.errors import Invalid
 from scheduler.model.limits import LARGEST_NUMBER, TEARDOWN_SECONDS
-from scheduler.model.spec import DEFAULT_QUEUE, TaskSpec
+from scheduler.model.spec import DEFAULT_QUEUE, GRACE_SECONDS, ON_KILL_SECONDS, TaskSpec
 from scheduler.model.states import Event, TriggerRule
 from scheduler.parsing.attributes import callbacks, seconds
 from scheduler.sdk import arguments
@@ -33,6 +34,7 @@ def task_spec(dag: DAG, task: BaseOperator, dag_start: datetime | None, dag_end:
         backoff=_backoff(task),
         max_retry_delay=seconds(task, "max_retry_delay") or TaskSpec.max_retry_delay,
         timeout=_timeout(dag, task),
+        grace=ON_KILL_SECONDS if "on_kill" in vars(task) or _has_on_kill(task.operator_class) else GRACE_SECONDS,
         depends_on_past=arguments.flag("depends_on_past", task.depends_on_past or task.wait_for_downstream),
         wait_for_downstream=arguments.flag("wait_for_downstream", task.wait_for_downstream),
         empty=_is_empty(task),
@@ -83,6 +85,16 @@ def _timeout(dag: DAG, task: BaseOperator) -> float | None:
     if run_timeout and task.is_teardown:  # A teardown goes on past the run's timeout, so it needs one of its own.
         return max(run_timeout, TEARDOWN_SECONDS)
     return None
+
+
+def _has_on_kill(kind: type[BaseOperator]) -> bool:
+    """Say whether the class has one, or may defer to a trigger, which may have one."""
+    if kind.on_kill is not BaseOperator.on_kill:
+        return True
+    foreign = [base for base in kind.__mro__ if not base.__module__.startswith("scheduler.")]
+    methods = [inspect.unwrap(value) for base in foreign for value in vars(base).values() if inspect.isfunction(value)]
+    names = {name for method in methods if inspect.isfunction(method) for name in method.__code__.co_names}
+    return not names.isdisjoint(["defer", "TaskDeferred"])
 
 
 def _limit(task: BaseOperator, name: str) -> int | None:

@@ -14,6 +14,7 @@ stops an attempt before it begins and not when it has a result to keep.
 
 import errno
 import fcntl
+import hashlib
 import json
 import os
 import secrets
@@ -54,6 +55,15 @@ def epoch(project: Project) -> str:
 @cache
 def _boot() -> int:
     return int(psutil.boot_time())
+
+
+def database_id(project: Project) -> str:
+    """Tell apart the claims of two databases that have used one folder."""
+    return hashlib.sha256(project.settings.database_url.encode()).hexdigest()[:4]
+
+
+def tokens(project: Project, stage: str) -> list[str]:
+    return [path.stem for path in project.claims.glob(f"*.{stage}")]
 
 
 def offer(project: Project, workload: Workload) -> None:

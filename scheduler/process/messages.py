@@ -4,6 +4,7 @@ The parent opens with `UseProject` and one job. The child answers as follows, or
 
     ReadFile     Started, FileRead
     Supervise    Started, Preloading for each module, FileLoaded, and then Ended or Declined for each Offer
+    Keep         Started
     RunAttempt   nothing: the outcome goes into the claim
     TestTask     TaskTested
     RenderTask   TaskRendered
@@ -18,6 +19,8 @@ from scheduler.model.findings import DagReference, Finding
 from scheduler.model.project import Project, Settings
 from scheduler.model.spec import Json
 from scheduler.model.workloads import Outcome, Result, Workload
+from scheduler.process import libpq
+from scheduler.process.lease import Lease
 
 # From the parent to the child.
 
@@ -31,17 +34,19 @@ class UseProject:
     scratch: str | None = None
     spool: str | None = None
     lookups: int | None = None
+    libpq: dict[str, str] | None = None
 
     @classmethod
     def of(cls, project: Project) -> Self:
         scratch = str(project.scratch) if project.scratch else None
         spool = str(project.spool) if project.spool else None
-        return cls(project.settings, str(project.home), scratch, spool, project.lookups)
+        surroundings = libpq.surroundings() if project.libpq is None else project.libpq
+        return cls(project.settings, str(project.home), scratch, spool, project.lookups, surroundings)
 
     def project(self) -> Project:
         scratch = Path(self.scratch) if self.scratch else None
         spool = Path(self.spool) if self.spool else None
-        return Project(Path(self.home), self.settings, scratch, spool, self.lookups)
+        return Project(Path(self.home), self.settings, scratch, spool, self.lookups, self.libpq)
 
 
 @dataclass
@@ -55,6 +60,12 @@ class Supervise:
     path: str
     may_fork: bool
     preload: tuple[str, ...] = ()
+    lease: Lease | None = None
+
+
+@dataclass
+class Keep:
+    lease: Lease
 
 
 @dataclass
@@ -155,7 +166,7 @@ class Unreadable:
     error: str
 
 
-Job = ReadFile | Supervise | RunAttempt | TestTask | RenderTask
+Job = ReadFile | Supervise | Keep | RunAttempt | TestTask | RenderTask
 Answer = Started | Failed | FileRead | Preloading | FileLoaded | Ended | Declined | TaskTested | TaskRendered
 Message = UseProject | Job | Offer | Answer | Unreadable
 

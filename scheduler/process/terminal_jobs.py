@@ -50,7 +50,7 @@ def render_task(project: Project, workload: Workload, seconds: float | None) -> 
 
 def _run(project: Project, job: TestTask | RenderTask, deadline: float | None) -> _Ending:
     process, channel = launcher.spawn(project, "job")
-    tree = Tree(job.workload.token)
+    tree = Tree(job.workload.token, job.workload.grace)
     was_terminated = False
     answers: list[Message] = []
     with closing(channel):

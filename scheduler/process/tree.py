@@ -7,13 +7,15 @@ from contextlib import suppress
 
 import psutil
 
+from scheduler.model.spec import GRACE_SECONDS
+
 TOKEN_VARIABLE = "_MINISCHED_ATTEMPT"  # in the environment of all that an attempt starts
-GRACE_SECONDS = 3  # from SIGTERM to SIGKILL
 
 
 class Tree:
-    def __init__(self, token: str) -> None:
+    def __init__(self, token: str, grace: float = GRACE_SECONDS) -> None:
         self._token = token
+        self._grace = grace
         self._members: set[psutil.Process] = set()  # They are remembered, since an orphan is no one's descendant.
         self._sigterm_sent_at: float | None = None
 
@@ -22,7 +24,7 @@ class Tree:
         if self._sigterm_sent_at is None:
             self._sigterm_sent_at = time.monotonic()
             self._signal(signal.SIGTERM, pid)
-        elif time.monotonic() - self._sigterm_sent_at > GRACE_SECONDS:
+        elif time.monotonic() - self._sigterm_sent_at > self._grace:
             self._signal(signal.SIGKILL, pid)
 
     def sweep(self, session: int | None = None) -> None:

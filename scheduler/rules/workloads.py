@@ -28,6 +28,7 @@ def make_workload(
             "map_index": task.map_index,
             "try_number": task.try_number,
             "timeout": declared.timeout,
+            "grace": declared.grace,
             "task_start_date": task.start_date,
             "max_tries": task.tries_before + declared.retries,
             "expand": bool(declared.mapped) and task.map_index == UNMAPPED,

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from urllib.parse import unquote
 
 import sqlalchemy as sa
@@ -23,7 +24,7 @@ def parse_url(project: Project) -> sa.URL:
     backend = re.split("[+:]", text)[0].lower()
     try:
         if backend in ("postgres", "postgresql"):
-            return _postgres_url(text)
+            return _postgres_url(text, project.libpq or os.environ)
         url = sa.make_url(text)
     except (sa.exc.ArgumentError, ValueError):
         raise UserError(f"database_url is not a database address. {_FORMS}") from None
@@ -34,7 +35,7 @@ def parse_url(project: Project) -> sa.URL:
     return sa.URL.create("sqlite", database=str((project.home / os.path.expanduser(url.database or "")).resolve()))
 
 
-def _postgres_url(text: str) -> sa.URL:
+def _postgres_url(text: str, env: Mapping[str, str]) -> sa.URL:
     parts = _PARTS.fullmatch(text)
     if not parts:
         raise ValueError
@@ -49,7 +50,8 @@ def _postgres_url(text: str) -> sa.URL:
     else:
         url = sa.make_url(text)
     options = {**url.query, "client_encoding": "utf8"}
-    if "," in ",".join(url.normalized_query.get("host", ())):
+    hosts = url.host or ",".join(url.normalized_query.get("host", ())) or env.get("PGHOST", "")
+    if "," in hosts and "PGTARGETSESSIONATTRS" not in env:
         options.setdefault("target_session_attrs", "read-write")
     return url.set(drivername="postgresql+psycopg", query=options)
 

@@ -2,9 +2,11 @@
 
 import copy
 import json
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import unquote
@@ -13,6 +15,7 @@ import sqlalchemy as sa
 
 from scheduler.model.errors import Unavailable, UserError
 from scheduler.model.project import Project
+from scheduler.process import libpq
 from scheduler.store import tables as t
 from scheduler.store.address import parse_url
 
@@ -48,11 +51,14 @@ _ADVICE = {  # by SQLSTATE
     "3F000": "Check that the role's search_path names a schema that it may use.",
     "42501": "Grant that to the role that database_url names.",
 }
+_LASTING_STATES = _ADVICE.keys() - {_READ_ONLY}  # a replica may be promoted
 # A failure to connect has no SQLSTATE, so only the words tell. What isn't known here is waited for.
 _LASTING = re.compile(
     "authentication failed|no password supplied|pg_hba.conf|not permitted to log in|permission denied|does not exist"
     "|certificate verify failed|does not match host name|does not support SSL|invalid .*(option|value)"
-    "|service .* not found|bad value for|no schema has been selected"
+    "|service .* not found|error in service file|bad value for|no schema has been selected|configuration parameter"
+    "|client certificate|private key|could not read (root )?certificate|channel binding|authentication method"
+    "|sslmode|encryption required|could not match|must be owner"
     "|no such (database|user)|unsupported startup parameter|statement pooling"  # PgBouncer's
     "|not a database|malformed|unable to open|readonly database",  # SQLite's
     re.IGNORECASE,
@@ -71,6 +77,8 @@ class Database:
         if self.file and not (self.file.parent.is_dir() or self.file.parent == project.state):
             raise UserError(f"database_url is in {self.file.parent}, which is not a folder. Make it first.")
         client = {key: value for key, value in _POSTGRES_CLIENT.items() if key not in self.url.query}
+        if "PGCONNECT_TIMEOUT" in (project.libpq or os.environ):
+            client.pop("connect_timeout", None)
         try:
             self.engine = sa.create_engine(
                 self.url,
@@ -88,6 +96,11 @@ class Database:
                 "Install minisched with its `postgres` extra, or run: pip install 'psycopg[binary]'"
             ) from None
         sa.event.listen(self.engine, "connect", self._prepare)
+        if not self.file and (parents := project.libpq):
+
+            @sa.event.listens_for(self.engine, "do_connect")
+            def connect(dialect: sa.Dialect, _entry: object, _arguments: object, options: dict[str, Any]) -> Any:
+                return libpq.connect_as_parent(parents, partial(dialect.connect, ""), options)
 
     def _prepare(self, connection: Any, entry: sa.pool.ConnectionPoolEntry) -> None:
         if self.file:
@@ -116,22 +129,19 @@ class Database:
         try:
             yield
         except sa.exc.DBAPIError as error:
-            state = getattr(error.orig, "sqlstate", "")
-            bad_address = isinstance(error, sa.exc.ProgrammingError) and error.statement is None
-            if not (
-                isinstance(error, OUTAGE_ERRORS)
-                or type(error) is sa.exc.DatabaseError
-                or state in _ADVICE
-                or bad_address
-            ):
+            if not is_databases_trouble(error):
                 raise
+            state = getattr(error.orig, "sqlstate", "")
             if state == _READ_ONLY:
                 self.engine.dispose()  # after a failover, a new connection may reach the new primary
             check = (
                 "its disk has room and no other program holds it" if self.file else "the server is up and lets us in"
             )
             advice = _ADVICE.get(state, f"Check database_url, and that {check}.")
-            raise Unavailable(f"Can't use the database {self.name}: {_cause(error)}. {advice}") from None
+            lasting = state in _LASTING_STATES or bool(_LASTING.search(_cause(error)))
+            raise Unavailable(
+                f"Can't use the database {self.name}: {_cause(error)}. {advice}", lasting=lasting
+            ) from None
 
     @contextmanager
     def transaction(self, connection: sa.Connection, *, writes: bool) -> Iterator[sa.Connection]:
@@ -201,9 +211,13 @@ def _cause(error: sa.exc.DBAPIError) -> str:
     return "; ".join(of_hosts or lines[:1]).rstrip(".")
 
 
-def is_lasting(error: Unavailable) -> bool:
-    """Say whether it takes a person to mend the trouble, as with a wrong password, so that waiting is of no use."""
-    return bool(_LASTING.search(str(error)))
+def is_databases_trouble(error: Exception) -> bool:
+    """Say whether the database is away or turns us away, as opposed to a fault in what we asked of it."""
+    if not isinstance(error, sa.exc.DBAPIError):
+        return False
+    bad_address = isinstance(error, sa.exc.ProgrammingError) and error.statement is None
+    is_known = getattr(error.orig, "sqlstate", "") in _ADVICE
+    return isinstance(error, OUTAGE_ERRORS) or type(error) is sa.exc.DatabaseError or is_known or bad_address
 
 
 def is_pooled(connection: sa.Connection) -> bool:

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from scheduler.model.batches import batches
 from scheduler.model.records import UNMAPPED, Attempt, Run, TaskInstance, TaskKey, TaskStates
+from scheduler.model.spec import GRACE_SECONDS
 from scheduler.model.states import BUSY_TASK, RunState, Stop, TaskState
 from scheduler.rules.clearing import is_chosen
 from scheduler.store import dags, xcoms
@@ -33,6 +34,9 @@ _UPDATE_TASK = t.task.update().where(*_at(t.task, *_TASK_KEY, "state", "try_numb
 _RUNNING_ATTEMPT = [*_at(t.attempt, *_ATTEMPT_KEY, "token"), t.attempt.c.end_date.is_(None)]
 _UPDATE_ATTEMPT = t.attempt.update().where(*_RUNNING_ATTEMPT)
 _DELETE_ATTEMPT = t.attempt.delete().where(*_RUNNING_ATTEMPT)
+RUNNING_ATTEMPTS = (
+    t.attempt.select().join(t.run).where(t.run.c.state == RunState.RUNNING, t.attempt.c.end_date.is_(None))
+)
 _STATES = sa.select(_c.run, _c.task_id, _c.map_index, _c.state).where(_c.run.in_(sa.bindparam("runs", expanding=True)))
 
 
@@ -184,8 +188,14 @@ def latest_attempts(tx: sa.Connection, backfill_id: int, dag_id: str, limit: int
 
 def count_running(tx: sa.Connection) -> Counter[str]:
     """Count the running attempts, by host."""
-    running = t.run.c.state == RunState.RUNNING, t.attempt.c.end_date.is_(None)
-    return Counter(tx.scalars(sa.select(t.attempt.c.host).join(t.run).where(*running)))
+    return Counter(tx.scalars(RUNNING_ATTEMPTS.with_only_columns(t.attempt.c.host)))
+
+
+def grace(tx: sa.Connection, token: str) -> float:
+    """Return the seconds that a running attempt has to end, once it is told to."""
+    query = RUNNING_ATTEMPTS.with_only_columns(t.run.c.spec_id, t.attempt.c.task_id).where(t.attempt.c.token == token)
+    found = tx.execute(query).first()
+    return dags.spec(tx, found.spec_id).tasks[found.task_id].grace if found else GRACE_SECONDS
 
 
 def count_in_flight(tx: sa.Connection) -> dict[tuple[str, TaskState], int]:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from scheduler.model.codec import encode
-from scheduler.model.records import Worker
+from scheduler.model.records import WORKER_PREFIX, Worker
 from scheduler.model.spec import Json
 from scheduler.model.states import WorkerState
 from scheduler.model.workloads import Outcome, Workload
@@ -26,7 +26,7 @@ CHANNEL = "minisched"  # on which workers tell the scheduler that there is news
 _SILENCE = timedelta(seconds=5)  # a worker beats every second
 _w, _h = t.worker.c, t.handover.c
 _OPEN = t.handover.update().where(_h.outcome.is_(None))
-_STANDING = sa.select(_h.token, _h.worker, _h.claimed, _h.outcome)
+_STANDING = sa.select(_h.token, _h.worker, _h.claimed, _h.outcome).where(_h.worker.startswith(WORKER_PREFIX))
 _REPORT = _OPEN.where(_h.token == sa.bindparam("at_token"))
 _CLAIM = _OPEN.where(_h.worker == sa.bindparam("name"), ~_h.claimed).values(claimed=True)
 _CLAIMED = sa.select(_h.token, _h.stop, _h.body).where(

@@ -14,6 +14,7 @@ from typing import NoReturn
 from scheduler.model.workloads import Outcome, Result, Workload, timed_out
 from scheduler.process.tree import await_children
 from scheduler.sdk.arguments import in_utc
+from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.exceptions import FailTask, Reschedule, SkipTask, TaskTimeout
 from scheduler.sdk.execution.context import Context
 from scheduler.task_runner import task_log
@@ -34,6 +35,8 @@ def execute_to_outcome(workload: Workload, context: Context, deadline: float | N
         finally:
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
     except BaseException as error:
+        if isinstance(error, KeyboardInterrupt):  # under `tasks test`
+            _call_on_kill(context["ti"].task)
         context["exception"] = error
         outcome = outcome_of(error)
     if not on_sigterm.timed_out:
@@ -54,16 +57,20 @@ class _SigtermHandler:
     def __call__(self, _: int, frame: FrameType | None) -> NoReturn:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         self.timed_out = self._deadline is not None and time.monotonic() >= self._deadline
-        try:
-            self._ti.task.on_kill()
-        except Exception as error:
-            task_log.write(f"[minisched] on_kill failed: {task_log.report_error(error)}\n")
+        _call_on_kill(self._ti.task)
         # They got the signal too, and would lose their folder and their output if this process left now.
         await_children()
         if not self.timed_out:
             raise Stopped
         self.task_expects_timeout = _names_timeout(frame)
         raise TaskTimeout(timed_out(self._workload.timeout).reason)
+
+
+def _call_on_kill(task: BaseOperator) -> None:
+    try:
+        task.on_kill()
+    except (Exception, SystemExit) as error:
+        task_log.write(f"[minisched] on_kill failed: {task_log.report_error(error)}\n")
 
 
 def _hold_sigterm(how: int) -> None:

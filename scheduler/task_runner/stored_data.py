@@ -36,6 +36,7 @@ class StoredDataClient:
             try:
                 return getattr(self._connect(), name)(*args, **kwargs)
             except Unavailable as error:
+                error.raise_if_lasting()
                 if not told:
                     print(f"[minisched] {error} Waiting for it.", file=sys.stderr)
                 told = True

@@ -2,6 +2,9 @@
 
 It enforces timeouts, records how a process died, and outlives the scheduler until its attempts have
 ended. It takes no new workload once its copy of the file may be out of date.
+
+Where another host could retry its attempts, it also enforces the lease. They must not run without that, so there they
+are tethered to it, and die when it does.
 """
 
 import gc
@@ -12,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -21,16 +25,18 @@ from scheduler.model.instants import utcnow
 from scheduler.model.project import Project
 from scheduler.model.workloads import Outcome, Result, Workload, timed_out
 from scheduler.parsing.loader import Loader
-from scheduler.process import background, lease
+from scheduler.process import background
 from scheduler.process.channel import Channel
 from scheduler.process.claim import Claim
 from scheduler.process.events import Events
 from scheduler.process.fingerprints import unchanged
+from scheduler.process.lease import Lease
 from scheduler.process.logs import open_log
 from scheduler.process.messages import Declined, Ended, FileLoaded, Message, Offer, Supervise
 from scheduler.process.tree import Tree
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.execution.templates import precompile
+from scheduler.sdk.execution.tether import Tether
 from scheduler.sdk.operators.bash import describe_exit
 from scheduler.task_runner import fork_safety, fresh_attempt, preloading, shell_runner
 from scheduler.task_runner.attempt import run_attempt
@@ -42,6 +48,7 @@ _LEASE_POLL_SECONDS = 0.25
 _TERMINATE_POLL_SECONDS = 0.1
 _FLUSH_POLL_SECONDS = 0.05
 _LONGEST_SLEEP_SECONDS = 3600
+_STARTING = 0  # in place of a process id
 
 
 @dataclass
@@ -77,15 +84,17 @@ def supervise(project: Project, channel: Channel, job: Supervise) -> None:
     with suppress(OSError, ValueError):
         sys.stdout.flush()  # Otherwise half a line from the file would open every task's log.
     channel.send(FileLoaded())
-    Supervisor(project, channel, LoadedFile(dags, loader.files.fingerprints, began_at, can_fork)).run()
+    Supervisor(project, channel, LoadedFile(dags, loader.files.fingerprints, began_at, can_fork), job.lease).run()
     background.exit_with_group()
 
 
 class Supervisor:
-    def __init__(self, project: Project, channel: Channel, file: LoadedFile) -> None:
+    def __init__(self, project: Project, channel: Channel, file: LoadedFile, lease: Lease | None) -> None:
         self._project = project
         self._channel = channel
         self._file = file
+        self._lease = lease
+        self._tethers: dict[int, Tether] = {}  # by process id
         self._attempts: dict[int, _Attempt] = {}  # by process id
         self._idle_runners: dict[int, socket.socket] = {}
         self._dismissed_runners: set[int] = set()  # They have yet to be reaped.
@@ -150,7 +159,7 @@ class Supervisor:
             return
         self._has_taken_work = True
         try:
-            if not lease.has_ended(self._project.spool) and claim.take():
+            if not (self._lease and self._lease.has_ended()) and claim.take():
                 self._start(claim, workload)
                 return
         except OSError as error:
@@ -180,15 +189,14 @@ class Supervisor:
     def _start_process(self, attempt: _Attempt) -> int:
         """Start the attempt in a fresh interpreter, a shell runner or a fork, and return its process id."""
         if not self._file.can_fork:
-            attempt.interpreter = fresh_attempt.spawn(self._project, attempt.claim, attempt.log, attempt.deadline)
-            return attempt.interpreter.pid
+            return self._tethered(lambda: self._spawn(attempt))
         dag = self._file.dags.get(attempt.workload.dag_id)
         task = dag.task_dict.get(attempt.workload.task_id) if dag else None
         if task:
             precompile(task)  # It is done here, so that later forks inherit the result.
         if task and not attempt.workload.event and is_plain_shell(task):
             return self._start_in_runner(attempt)
-        return self._fork(attempt)
+        return self._tethered(lambda: self._fork(attempt))
 
     def _start_in_runner(self, attempt: _Attempt) -> int:
         while self._idle_runners:
@@ -202,7 +210,27 @@ class Supervisor:
                 return pid
         attempt.runner, runners_end = socket.socketpair()
         with runners_end:
-            return self._fork(attempt, runners_end)
+            return self._tethered(lambda: self._fork(attempt, runners_end))
+
+    def _tethered(self, start: Callable[[], int]) -> int:
+        if not self._lease:
+            return start()
+        # It is made first, so that a lack of descriptors starts nothing, and listed, so that a fork closes its copy.
+        self._tethers[_STARTING] = tether = Tether()
+        try:
+            pid = start()
+        except OSError:
+            tether.close()
+            raise
+        finally:
+            del self._tethers[_STARTING]
+        tether.tie(pid)
+        self._tethers[pid] = tether
+        return pid
+
+    def _spawn(self, attempt: _Attempt) -> int:
+        attempt.interpreter = fresh_attempt.spawn(self._project, attempt.claim, attempt.log, attempt.deadline)
+        return attempt.interpreter.pid
 
     def _fork(self, attempt: _Attempt, runners_end: socket.socket | None = None) -> int:
         pid = os.fork()
@@ -244,6 +272,8 @@ class Supervisor:
                 other.runner.close()
         for runner in self._idle_runners.values():
             runner.close()
+        for tether in self._tethers.values():
+            tether.close()
         self._channel.close()
         self._wakeup_reader.close()
         self._wakeup_writer.close()
@@ -251,20 +281,20 @@ class Supervisor:
     # Seeing that it ends
 
     def _enforce_limits(self) -> float | None:
-        """Terminate the attempts that are overdue or whose worker's lease has ended. Return when to look again."""
+        """Terminate the attempts that are overdue or whose lease has ended. Return when to look again."""
         if not self._attempts:
             return None
         now = time.monotonic()
-        lease_has_ended = lease.has_ended(self._project.spool)
-        waits = [_LEASE_POLL_SECONDS] if self._project.spool else []
+        lease_ending = self._lease.why_ended if self._lease and self._lease.has_ended() else None
+        waits = [_LEASE_POLL_SECONDS] if self._lease else []
         for pid, attempt in self._attempts.items():
             overdue = attempt.deadline is not None and attempt.deadline <= now
-            if (overdue or lease_has_ended) and not attempt.tree and not attempt.claim.outcome():
-                attempt.tree = Tree(attempt.workload.token)
+            if (overdue or lease_ending) and not attempt.tree and not attempt.claim.outcome():
+                attempt.tree = Tree(attempt.workload.token, attempt.workload.grace)
                 if overdue:
                     attempt.terminated_for = timed_out(attempt.workload.timeout)
                 else:
-                    attempt.terminated_for = Outcome(Result.FAILED, lease.ENDED)
+                    attempt.terminated_for = Outcome(Result.FAILED, lease_ending)
             if attempt.tree:
                 attempt.tree.terminate(pid)
                 waits.append(_TERMINATE_POLL_SECONDS)
@@ -300,11 +330,17 @@ class Supervisor:
         for pid in list(self._dismissed_runners):
             if _exit_status(pid) is not None:
                 self._dismissed_runners.remove(pid)
+                self._untether(pid)
         for pid, attempt in list(self._attempts.items()):
             status = attempt.interpreter.poll() if attempt.interpreter else _exit_status(pid)
             if status is not None:
                 del self._attempts[pid]
+                self._untether(pid)
                 self._clean_up_after(pid, attempt, status)
+
+    def _untether(self, pid: int) -> None:
+        if pid in self._tethers:
+            self._tethers.pop(pid).close()
 
     def _clean_up_after(self, pid: int, attempt: _Attempt, status: int) -> None:
         with suppress(OSError):

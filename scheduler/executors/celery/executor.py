@@ -12,10 +12,11 @@ from scheduler.executors.celery.broker import Sender
 from scheduler.executors.local import LocalExecutor
 from scheduler.model.codec import decode
 from scheduler.model.records import WORKER_PREFIX, Worker
+from scheduler.model.spec import GRACE_SECONDS
 from scheduler.model.states import WorkerState
 from scheduler.model.workloads import Outcome, Result, Workload
 from scheduler.process.events import Events
-from scheduler.store import workers
+from scheduler.store import tasks, workers
 from scheduler.store.locks import Session
 
 _SYNC_SECONDS = 1  # A notification is only a hint on top of this.
@@ -44,6 +45,7 @@ class CeleryExecutor:
         self._to_forget: set[str] = set()
         self._over: set[str] = set()  # every token with an outcome in the database, ours or not
         self._heartbeats: dict[str, _SeenHeartbeat] = {}
+        self._worker_lost_at: dict[str, float] = {}  # by token
         self._next_sync = 0.0
         events.watch(session.listen(workers.CHANNEL, self._sync_soon), self._sync_soon)
         self._sender = Sender(url, log)
@@ -111,7 +113,7 @@ class CeleryExecutor:
             for standing in standings.values():
                 if standing.outcome:
                     continue
-                if outcome := self._outcome_if_abandoned(standing, present.get(standing.worker)):
+                if outcome := self._outcome_if_abandoned(tx, standing, present.get(standing.worker)):
                     workers.close(tx, standing, outcome)
                     self._sync_soon()
         self._to_forget = set()
@@ -119,6 +121,11 @@ class CeleryExecutor:
         self._to_stop.intersection_update(self._running)
         self.workers = list(present.values())
         self._heartbeats = {name: seen for name, seen in self._heartbeats.items() if name in present}
+        self._worker_lost_at = {
+            token: at
+            for token, at in self._worker_lost_at.items()
+            if token in standings and standings[token].worker not in present
+        }
         self._over = {token for token, standing in standings.items() if standing.outcome}
         self._collect_outcomes(standings)
         self._send_unclaimed(standings)
@@ -156,15 +163,22 @@ class CeleryExecutor:
             self._log.warning("worker_lost", worker=worker.name)
         return removed
 
-    def _outcome_if_abandoned(self, standing: workers.Standing, worker: Worker | None) -> Outcome | None:
+    def _outcome_if_abandoned(
+        self, tx: Connection, standing: workers.Standing, worker: Worker | None
+    ) -> Outcome | None:
         """Return an outcome for an attempt that its worker will never report."""
         if standing.claimed:
-            if worker is None:
+            if worker is None and self._grace_is_over(tx, standing.token):
                 return Outcome(Result.FAILED, f"lost: its worker {standing.worker} stopped sending heartbeats")
             return None
         if worker is None or worker.state != WorkerState.READY or standing.token in self._to_stop:
             return _WITHDRAWN
         return None
+
+    def _grace_is_over(self, tx: Connection, token: str) -> bool:
+        """A worker's timeout leaves room for the usual grace. A task that has an `on_kill` may need the rest."""
+        lost_at = self._worker_lost_at.setdefault(token, time.monotonic())
+        return time.monotonic() >= lost_at + tasks.grace(tx, token) - GRACE_SECONDS
 
     def close(self) -> None:
         self._sender.close()

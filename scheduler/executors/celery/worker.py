@@ -18,17 +18,17 @@ from scheduler.executors.local import LocalExecutor
 from scheduler.model.errors import Unavailable
 from scheduler.model.project import Project
 from scheduler.model.records import WORKER_PREFIX, Worker
+from scheduler.model.spec import GRACE_SECONDS
 from scheduler.model.states import WorkerState
-from scheduler.process import lease
 from scheduler.process.events import Events
 from scheduler.process.launcher import Launcher
+from scheduler.process.lease import SLACK_SECONDS, Lease
 from scheduler.process.signals import Signals
-from scheduler.process.tree import GRACE_SECONDS
 from scheduler.store import workers
 from scheduler.store.database import Database
 
 _BEAT_SECONDS = 1
-_MARGIN_SECONDS = GRACE_SECONDS + 2  # from the lease's end to when the scheduler may give this worker up
+_MARGIN_SECONDS = GRACE_SECONDS + SLACK_SECONDS  # from the lease's end to when the scheduler may give this worker up
 
 
 class WorkerService:
@@ -44,6 +44,7 @@ class WorkerService:
         )
         self._spool = project.state / "workers" / self._me.name
         self._project = replace(project, spool=self._spool)
+        self._lease = Lease.of_worker(self._spool)
         self._db = db
         self._log = log
         self._database_is_away = False
@@ -77,7 +78,7 @@ class WorkerService:
             events.watch(self._wakeup_reader, lambda: self._wakeup_reader.recv(4096))
             launcher = stack.enter_context(closing(Launcher(self._project)))
             executor = stack.enter_context(
-                closing(LocalExecutor(self._project, launcher, events, self._log, lambda _: None))
+                closing(LocalExecutor(self._project, launcher, events, self._log, lambda _: None, self._lease))
             )
             self._attempts = Attempts(self._project, self._me, executor, self._log)
             self._loop(events, executor)
@@ -87,17 +88,20 @@ class WorkerService:
         with self._db.read() as tx:
             known = {worker.name for worker in workers.listed(tx)}
         for spool in self._spool.parent.glob("*"):  # Remove those that killed workers have left.
-            if spool.name not in known and time.time() - spool.stat().st_mtime > 60 and not lease.is_held(spool):
+            if (
+                spool.name not in known
+                and time.time() - spool.stat().st_mtime > 60
+                and not Lease.of_worker(spool).is_held()
+            ):
                 shutil.rmtree(spool, ignore_errors=True)
         self._spool.mkdir(parents=True)
         stack.callback(shutil.rmtree, self._spool, ignore_errors=True)
-        self._lease = stack.enter_context(closing(lease.Lease(self._spool)))
 
     def _loop(self, events: Events, executor: LocalExecutor) -> None:
         while True:
             wait = executor.poll()
-            if time.monotonic() > self._lease.until:
-                self._attempts.stop_all(lease.ENDED)
+            if self._lease.seconds_left() <= 0:
+                self._attempts.stop_all(self._lease.why_ended)
             if self._signals.count > 1:
                 self._attempts.stop_all("stopped: its worker was told twice to stop")
             state_changed = self._update_state()
@@ -142,6 +146,7 @@ class WorkerService:
                     workers.leave(tx, self._me)
                     return True
         except Unavailable as error:
+            error.raise_if_lasting()
             if not self._database_is_away:
                 self._log.error("worker_waiting", cause=str(error))
             self._database_is_away = True
@@ -168,7 +173,7 @@ class WorkerService:
             workers.notify(tx)
 
         tokens = [self._tokens.popleft() for _ in range(len(self._tokens))]
-        will_claim = bool(tokens) and not self._signals.count and time.monotonic() < self._lease.until
+        will_claim = bool(tokens) and not self._signals.count and self._lease.seconds_left() > 0
         if will_claim:
             workers.claim(tx, self._me, tokens)
         if will_claim or beat_is_due:

@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Container, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from functools import cache
 from typing import Any, Unpack
 
@@ -21,6 +21,7 @@ from scheduler.sdk.definitions.outputs import RuntimeValue
 from scheduler.sdk.exceptions import SkipTask, TaskError
 from scheduler.sdk.execution.context import Context
 from scheduler.sdk.execution.masking import learn, masked
+from scheduler.sdk.execution.tether import Tether
 
 _LAST_LINE_BYTES = 256 * 1024
 
@@ -128,7 +129,9 @@ def run_shell(command: str, env: dict[str, str] | None, cwd: str | None) -> tupl
         sys.stdout.flush()
         group = 0 if os.getsid(0) == os.getpid() else None  # under `tasks test` it stays in the terminal's, for Ctrl-C
         streams: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        tether = stack.enter_context(closing(Tether()))
         shell = subprocess.Popen(words, executable=_bash(), env=env, cwd=cwd, process_group=group, **streams)
+        tether.tie(shell.pid)
         stack.callback(_end_group, shell.pid)
         assert shell.stdout
         output = stack.enter_context(shell.stdout).fileno()

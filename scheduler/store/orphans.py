@@ -1,0 +1,48 @@
+"""What a host says of its attempts while it has no scheduler, for a scheduler on another host to read.
+
+Each such attempt has a row of `handover`, with the host in a worker's place. Its body changes at each report, as a
+sign of life, and its outcome is set once the attempt has ended.
+"""
+
+import secrets
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import insert
+
+from scheduler.model.codec import encode
+from scheduler.model.records import WORKER_PREFIX, Attempt
+from scheduler.model.spec import Json
+from scheduler.model.workloads import Outcome
+from scheduler.store import tables as t
+from scheduler.store.tasks import RUNNING_ATTEMPTS
+
+_h = t.handover.c
+
+
+class Report(NamedTuple):
+    sign_of_life: Json
+    outcome: Json | None
+
+
+def report(tx: sa.Connection, outcomes: Mapping[str, Outcome | None]) -> dict[str, Attempt]:
+    """Report these attempts, by token. Return those of them that still count as running."""
+    running = t.records(Attempt, tx.execute(RUNNING_ATTEMPTS.where(t.attempt.c.token.in_(outcomes))))
+    for attempt in running:
+        news: Json = {"body": {"beat": secrets.token_hex(4)}}
+        if outcome := outcomes[attempt.token]:
+            news["outcome"] = encode(outcome)
+        row = insert(t.handover).values(token=attempt.token, worker=attempt.host, claimed=True, stop=False, **news)
+        tx.execute(row.on_conflict_do_update(index_elements=[_h.token], set_=news))
+    return {attempt.token: attempt for attempt in running}
+
+
+def reports(tx: sa.Connection, tokens: Collection[str]) -> dict[str, Report]:
+    rows = tx.execute(sa.select(_h.token, _h.body, _h.outcome).where(_h.token.in_(tokens)))
+    return {token: Report(body, outcome) for token, body, outcome in rows}
+
+
+def forget_ended(tx: sa.Connection) -> None:
+    running = RUNNING_ATTEMPTS.with_only_columns(t.attempt.c.token)
+    tx.execute(t.handover.delete().where(~_h.worker.startswith(WORKER_PREFIX), _h.token.not_in(running)))
