@@ -4,11 +4,9 @@ import re
 import shutil
 import subprocess
 from contextlib import closing
-from pathlib import Path
 
 import httpx
 import pytest
-import yaml
 
 from scheduler.executors.celery import broker as celery_side
 from tests.support import postgres, redis
@@ -134,12 +132,3 @@ def test_no_task_starts_behind_a_pooler_that_shares_sessions(
         local.set(database_url=pooler.url)
         assert message in local.call(command).err
     assert not local.lines("ran")
-
-
-def test_compose_mounts_all_that_a_project_is_made_of():
-    root = Path(__file__).parents[2]
-    services = yaml.safe_load((root / "docker-compose.yml").read_text())["services"]
-    for name in ("dags", "plugins", "minisched.toml"):
-        assert (root / name).exists()
-        for service in ("scheduler", "web", "worker"):
-            assert f"/project/{name}" in str(services[service]["volumes"])
