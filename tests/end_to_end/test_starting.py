@@ -50,7 +50,7 @@ def test_a_scheduler_waits_for_postgres_and_then_serves_its_page(local, postgres
     finally:
         cluster.start()
     until(lambda: scheduler.events("scheduler_started"))
-    assert get(re.search(r"http://\S+", scheduler.text)[0]).status_code == 303
+    assert get(re.search(r"http://\S+", scheduler.text)[0] + "api/v2/monitor/health").status_code == 200
 
 
 def test_a_worker_waits_for_redis(site, broker):
