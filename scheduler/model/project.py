@@ -70,7 +70,7 @@ class Project:
     scratch: Path | None = None  # for `dags test`: runs and logs go here, and are thrown away
     spool: Path | None = None  # for a worker: its claims and logs, until the database has them
     lookups: int | None = None  # the descriptor on which children can ask for stored data
-    libpq: dict[str, str] | None = field(default=None, repr=False)  # for a child: see `process/libpq.py`
+    libpq: dict[str, str] | None = field(default=None, repr=False, compare=False)  # for a child: see `process/libpq.py`
 
     @cached_property
     def dags_folder(self) -> Path:
