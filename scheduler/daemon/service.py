@@ -100,10 +100,12 @@ class Service:
             while True:
                 if self._signals.count and not leadership.engine.draining:
                     leadership.engine.draining = True
+                    session.show_stalled(True)
                     self._log.info("scheduler_stopping", grace_seconds=self._project.settings.shutdown_grace)
                 try:
                     wait = leadership.work(timed)
                 except Exception as error:
+                    session.show_stalled(True)
                     self._wait_out(error)
                     if session.lost or self._out_of_time():
                         return not session.lost
@@ -113,6 +115,7 @@ class Service:
                 if not in_flight.is_loaded:
                     continue
                 if self._trouble:
+                    session.show_stalled(leadership.engine.draining)
                     self._trouble = None
                     self._log.info("scheduler_resumed")
                 if not swept:

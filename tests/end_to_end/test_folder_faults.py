@@ -34,3 +34,14 @@ def test_a_running_scheduler_names_each_fault_and_goes_on(site):
     assert (done := site.call("status")).status == 1 and "can make no run" in done.err
     away.rename(folder)
     assert (errors(site), site.call("status").status, scheduler.events("scheduler_waiting")) == ("", 0, [])
+
+
+def test_status_fails_at_once_while_no_pass_can_be_made(site):
+    scheduler = site.scheduler()
+    site.sql("alter table pool rename to hidden")
+    site.sql("update control set revision = revision + 1")
+    until(lambda: scheduler.events("scheduler_waiting"))
+    assert (done := site.call("status")).status == 1 and "makes no pass" in done.err
+    site.sql("alter table hidden rename to pool")
+    until(lambda: scheduler.events("scheduler_resumed"))
+    site.ok("status")
