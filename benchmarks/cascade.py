@@ -49,7 +49,7 @@ def restate(site, scheduler, dag_id, days, *flags):
     planning = time.monotonic() - began
     (asked,) = site.rows(command, *flags)
     began = time.monotonic()
-    until(lambda: not site.sql("select id from backfill where ended_at is null"), timeout=3600)
+    until(lambda: not site.sql("select 1 from backfill_plan where ended_at is null"), timeout=3600)
     rate = asked["total"] / (time.monotonic() - began)
     assert site.rows("backfill list")[0]["succeeded"] == asked["total"]
     mib = psutil.Process(scheduler.pid).memory_info().rss / 2**20

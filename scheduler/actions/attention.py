@@ -4,9 +4,16 @@ from collections import defaultdict
 from datetime import datetime
 from typing import Literal, NamedTuple, get_args
 
+from scheduler.actions.staleness import stale_windows
 from scheduler.actions.workspace import Workspace
+from scheduler.core.windows.grid import Grid
+from scheduler.core.windows.lineage import Lineage
+from scheduler.core.windows.staleness import Staleness
+from scheduler.core.windows.state import UNFILLED
+from scheduler.model.instants import Window
+from scheduler.model.spans import Spans
 from scheduler.model.states import DagStatus
-from scheduler.store import dags, deadlines, windows
+from scheduler.store import dags, deadlines, listing
 
 Kind = Literal["failed", "late", "stale", "broken"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -22,10 +29,35 @@ def needs(ws: Workspace, dag_id: str | None = None) -> dict[str, dict[Kind, Need
     found: dict[str, dict[Kind, Need]] = defaultdict(dict)
     only = [dag_id] if dag_id else None
     with ws.db.read() as tx:
-        for kind, count_in in zip(KINDS, (windows.failed, deadlines.late, windows.stale), strict=False):
-            for name, latest, count in count_in(tx, only):
-                found[name][kind] = Need(count, latest)
+        lineage = Lineage.load(tx)
+        late = {name: Need(count, latest) for name, latest, count in deadlines.late(tx, only)}
+        for kind, by_dag in zip(KINDS, (_failed(lineage, dag_id), late, stale(lineage, dag_id)), strict=False):
+            for name, need in by_dag.items():
+                found[name][kind] = need
         for dag in [dags.get(tx, dag_id)] if dag_id else dags.listed(tx):
             if dag.status in (DagStatus.BROKEN, DagStatus.MISSING):
                 found[dag.dag_id]["broken"] = Need()
+    return found
+
+
+def _need(grid: Grid, spans: Spans) -> Need:
+    return Need(grid.count(spans), grid.bounds(spans).last)
+
+
+def stale(lineage: Lineage, dag_id: str | None = None) -> dict[str, Need]:
+    dag_ids = [dag_id] if dag_id else list(lineage.dags)
+    staleness = Staleness(lineage, *dag_ids)
+    found = {name: stale_windows(staleness, name) for name in dag_ids}
+    return {name: _need(lineage.graph.grid(name), spans) for name, spans in found.items() if spans}
+
+
+def _failed(lineage: Lineage, dag_id: str | None) -> dict[str, Need]:
+    """An earlier schedule's failed window counts for as long as today's windows haven't made up for it."""
+    found = {}
+    for name, failed in listing.failed_windows(lineage.tx, dag_id).items():
+        grid = lineage.graph.grid(name)
+        slots = {date: Window(date, grid.end_of_slot(date, end)) for date, end, on_point in failed if on_point}
+        unfilled = lineage.states(name, grid.snap(Spans(slots.values()))).of(*UNFILLED)
+        if dates := [date for date, _, _ in failed if date not in slots or unfilled.touching(*slots[date])]:
+            found[name] = Need(len(dates), max(dates))
     return found

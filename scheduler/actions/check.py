@@ -11,14 +11,14 @@ from typing import Literal, NamedTuple
 from scheduler.actions.airflow_setup import refuse_unsupported
 from scheduler.catalog.folder import Folder
 from scheduler.catalog.readers import Readers, Reading, id_taken
+from scheduler.core.windows.graph import Graph
 from scheduler.model.errors import NotFound, UserError, suggest
 from scheduler.model.project import SETTINGS_FILE, Project, find_project, read_settings
-from scheduler.model.spec import DEFAULT_POOL, DagSpec, Json
+from scheduler.model.spec import DEFAULT_POOL, DagSpec, Json, Waiter
 from scheduler.process.events import Events
 from scheduler.process.launcher import Launcher
 from scheduler.process.messages import Failed, FileLoaded, Preloading, Supervise
 from scheduler.rules.blockers import pool_shortage
-from scheduler.rules.lineage import Lineage
 
 _IMPORT_ERROR = "import-error"
 _DEPENDS_ON = "depends-on"
@@ -84,11 +84,11 @@ def _between_dags(readings: list[Reading], others: list[Reading]) -> Iterator[_R
     specs = {dag.spec.dag_id: dag.spec for reading in everything for dag in reading.dags}
     unread = " that can be read" if any(reading.error for reading in everything) else ""
     yield from _unknown_dags(references, specs, unread)
-    cycle = Lineage(specs.values()).deadlock()
+    cycle = Graph(specs.values()).deadlock()
     for spec, path, line in declared:
         if spec.dag_id in cycle:
             yield path, line, _CYCLE, f"these DAGs wait for each other, so none can run: {' -> '.join(cycle)}."
-        for name in (edge.upstream for edge in spec.edges if edge.kind == "depends_on"):
+        for name in (edge.upstream for edge in spec.edges if edge.waiter == Waiter.RUN):
             depends = f"DAG {spec.dag_id!r} depends on {name!r}, which"
             if name not in specs:
                 yield path, line, _DEPENDS_ON, f"{depends} no file{unread} declares.{suggest(name, specs)}"

@@ -6,6 +6,7 @@ from itertools import islice
 
 from scheduler.actions.views import DagView, all_dags, describe_dags
 from scheduler.actions.workspace import Workspace
+from scheduler.core.backfills import store as backfills
 from scheduler.model.messages import See, SteerBackfill, SteerDag
 from scheduler.model.records import Dag, DagFile
 from scheduler.model.spec import DagSpec
@@ -13,7 +14,7 @@ from scheduler.model.states import BackfillState
 from scheduler.rules import schedule
 from scheduler.rules.assets import lacking
 from scheduler.rules.timetables.points import timetable
-from scheduler.store import assets, backfills, dags, deadlines, runs, windows
+from scheduler.store import assets, dags, deadlines, listing, runs
 
 
 def list_dags(ws: Workspace) -> list[DagView]:
@@ -42,7 +43,7 @@ def pause(ws: Workspace, dag_id: str) -> None:
         dags.change(tx, dag := dags.get(tx, dag_id), is_paused=True)
         ws.record(tx, "dags pause", dag_id)
         runs.withdraw_scheduled(tx, dag)
-        going = [b.id for b in backfills.search(tx, dag_id, only_open=True) if b.state != BackfillState.PAUSED]
+        going = [plan.backfill_id for plan in backfills.open_plans(tx, dag_id) if plan.state != BackfillState.PAUSED]
     for backfill_id in going:
         ws.note(f"Backfill {backfill_id} goes on. To stop it too, ", SteerBackfill("pause", backfill_id), ".")
 
@@ -75,7 +76,7 @@ def runs_due(ws: Workspace, dag: Dag, spec: DagSpec) -> int:
         due = int(bool(spec.asset_condition and not lacking(spec.asset_condition, assets.pending(tx, dag.dag_id))))
         if span := schedule.due_span(dag, spec, ws.now()):
             first, last, points = span
-            unfilled = max(0, points - windows.count_filled(tx, dag.dag_id, first, last))
+            unfilled = max(0, points - listing.count_filled(tx, dag.dag_id, first, last))
             due += math.ceil(unfilled / spec.max_windows_per_run)
     return due
 

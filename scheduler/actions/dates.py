@@ -1,14 +1,14 @@
 """What a typed date means for one DAG."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import islice, takewhile
 
 from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import Invalid
-from scheduler.model.instants import DAY, TICK, TypedDate
+from scheduler.model.instants import ALL_TIME, DAY, TICK, DateRange, TypedDate
 from scheduler.model.messages import Field, Message
 from scheduler.model.spec import DagSpec
-from scheduler.rules.timetables.points import timetable
+from scheduler.rules.timetables.points import timetable, zone_of
 
 
 def one_date(spec: DagSpec, typed: TypedDate) -> datetime:
@@ -28,17 +28,37 @@ def check_order(first: TypedDate | None, last: TypedDate | None) -> None:
         )
 
 
-def left_out_by_bare_date(spec: DagSpec, last: TypedDate | None, field: Field) -> Message:
-    """Return a note if a bare end date leaves out later points of that same day."""
-    if not (last and last.bare and spec.schedule.repeats):
-        return ()
-    latest = timetable(spec.schedule).floor(last.at + DAY - TICK)
-    if latest <= last.at:
-        return ()
-    fact = f"{last.at:%Y-%m-%d} means 00:00 UTC, which leaves out that day's later points, up to {latest:%H:%M}."
-    return f"{fact} To take them in, use ", field, f" {latest.isoformat()}"
+def local_range(spec: DagSpec, first: TypedDate, last: TypedDate) -> DateRange:
+    """Take bare dates as whole days in the DAG's zone."""
+
+    def midnight(day: datetime) -> datetime:
+        return day.replace(tzinfo=zone_of(spec.schedule)).astimezone(UTC)
+
+    return DateRange(
+        midnight(first.at) if first.bare else first.at, midnight(last.at + DAY) - TICK if last.bare else last.at
+    )
 
 
-def note_bare_date(ws: Workspace, spec: DagSpec, last: TypedDate | None, field: Field) -> None:
-    if message := left_out_by_bare_date(spec, last, field):
+def left_out_by_bare_dates(
+    spec: DagSpec, first: TypedDate | None, last: TypedDate | None, field: Field, until: datetime = ALL_TIME.end
+) -> Message:
+    """Return a note if bare dates leave out points of those same days in the DAG's zone, up to `until`."""
+    if not (spec.schedule.repeats and (one := first or last)):
+        return ()
+    points, zone = timetable(spec.schedule), zone_of(spec.schedule)
+    local = local_range(spec, first or one, last or one)
+    note: Message = ()
+    if first and (earliest := points.ceiling(local.first)) < first.at:
+        fact = f"{first.at:%Y-%m-%d} means 00:00 UTC, which leaves out that day's points in {zone}"
+        note = (f"{fact} from {earliest.isoformat()} on. To take them in, begin there.",)
+    if last and (latest := points.floor(min(local.last, until))) > last.at:
+        fact = f"{last.at:%Y-%m-%d} means 00:00 UTC, which leaves out that day's later points, up to {latest:%H:%M}."
+        note += (f"{' ' if note else ''}{fact} To take them in, use ", field, f" {latest.isoformat()}")
+    return note
+
+
+def note_bare_dates(
+    ws: Workspace, spec: DagSpec, first: TypedDate | None, last: TypedDate | None, field: Field
+) -> None:
+    if message := left_out_by_bare_dates(spec, first, last, field):
         ws.notify(message)

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from scheduler.actions.workspace import Workspace
+from scheduler.core.windows.graph import Graph
+from scheduler.core.windows.lineage import Lineage
 from scheduler.model.assets import AssetSpec, EventKey
 from scheduler.model.spec import DagSpec, Edge
-from scheduler.rules.lineage import Lineage
-from scheduler.store import snapshots
 
 
 def edges(ws: Workspace, dag_id: str | None = None) -> list[Edge]:
@@ -15,14 +15,13 @@ def edges(ws: Workspace, dag_id: str | None = None) -> list[Edge]:
     if dag_id is not None:
         ws.dag(dag_id)
     with ws.db.read() as tx:
-        _, lineage = snapshots.lineage(tx)
-    writers = [(spec.dag_id, asset) for spec in lineage.specs.values() for asset in spec.output_assets]
-    lineage = Lineage(
-        replace(spec, edges=(*spec.edges, *_asset_edges(spec, writers))) for spec in lineage.specs.values()
-    )
-    found = lineage.edges
+        known = Lineage.load(tx).graph
+    writers = [(spec.dag_id, asset) for spec in known.specs.values() for asset in spec.output_assets]
+    specs = (replace(spec, edges=(*spec.edges, *_asset_edges(spec, writers))) for spec in known.specs.values())
+    graph = Graph(specs, known.learned)
+    found = [edge for edge in graph.edges if not edge.reads_past]
     if dag_id is not None:
-        above, below = set(lineage.above(dag_id)), set(lineage.below(dag_id))
+        above, below = set(graph.above(dag_id)), set(graph.below(dag_id))
         found = [edge for edge in found if edge.downstream in above or edge.upstream in below]
     return sorted(found, key=lambda edge: (edge.upstream, edge.downstream, edge.task_id, edge.asset))
 

@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from scheduler.core.windows import store as run_windows
 from scheduler.model.errors import NotFound
 from scheduler.model.instants import Window
 from scheduler.model.limits import XCOM_BYTES
@@ -16,7 +17,6 @@ from scheduler.model.records import UNMAPPED, Run
 from scheduler.model.spec import Json
 from scheduler.process import lookups
 from scheduler.store import runs, tasks, xcoms
-from scheduler.store import windows as run_windows
 from scheduler.store.database import Database
 
 if TYPE_CHECKING:

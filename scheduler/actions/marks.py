@@ -1,19 +1,26 @@
 """Settling a task by hand."""
 
+from datetime import datetime
+
 from sqlalchemy import Connection
 
 from scheduler.actions.assets import emit_for_marked
 from scheduler.actions.runs import find_run
 from scheduler.actions.tasks import check_task
 from scheduler.actions.workspace import Workspace, check_note
+from scheduler.core.backfills import store as backfills
+from scheduler.core.runs.rerun import rerun
+from scheduler.core.windows import changes
+from scheduler.core.windows import store as windows
+from scheduler.core.windows.lineage import Lineage
 from scheduler.model.errors import Conflict, NotFound
 from scheduler.model.messages import ClearRun
-from scheduler.model.records import UNMAPPED, Run, TaskInstance
+from scheduler.model.records import UNMAPPED, Run, TaskInstance, TaskKey
 from scheduler.model.spec import DagSpec
 from scheduler.model.states import BUSY_TASK, OPEN_RUN, RunState, RunType, Stop, TaskState
 from scheduler.rules import clearing
 from scheduler.rules.active_run import ActiveRun
-from scheduler.store import backfills, dags, runs, tasks, windows
+from scheduler.store import dags, runs, tasks
 
 
 def mark(
@@ -28,45 +35,88 @@ def mark(
     """Without a map index, all copies of a mapped task are marked."""
     _, spec = ws.dag(dag_id)
     with ws.change(dag_id) as tx:
-        run = find_run(tx, spec, run_name)
-        if run.run_type == RunType.MARKED:
-            again = ClearRun(dag_id, *run.dates)
-            raise Conflict(f"Run {run.run_id} was marked as done, and has no tasks. To run them, ", again, ".")
-        if windows.count_of_run(tx, run) < run.windows:
-            raise Conflict(f"Later runs have covered windows of run {run.run_id}, so it can no longer be changed.")
+        run = _markable_run(tx, spec, run_name)
         spec = dags.spec(tx, run.spec_id) if run.spec_id else spec
         check_task(spec, task_id)
         rows = tasks.restored(tx, run)
-        if not (chosen := [task for task in rows if task.task_id == task_id]):
-            raise Conflict(f"Run {run.run_id} has not started, so it has no task {task_id!r} to mark yet.")
-        if map_index != UNMAPPED and not (chosen := [task for task in chosen if task.map_index == map_index]):
-            raise NotFound(f"Task {task_id!r} has no map index {map_index} in run {run.run_id}.")
+        chosen = _chosen(run, rows, task_id, map_index)
         name = task_id if map_index == UNMAPPED else chosen[0].name
         ws.record(tx, "tasks mark", dag_id, f"{name} as {state} in {run.run_id}", note)
-        reason, changes = f"marked as {state} by hand" + (f": {why}" if (why := check_note(note)) else ""), []
-        for task in chosen:
-            changes.append((task, task.state, task.try_number))
-            if task.state in BUSY_TASK:
-                task.state = TaskState.RUNNING  # and no longer restarting
-            else:
-                if state == TaskState.SUCCESS and task.state != state:
-                    emit_for_marked(tx, spec, run, task, ws.now())
-                task.state = state
-                task.reason = reason
-                task.end_date = task.end_date or ws.now()
-                task.not_before = task.waits_for = None
-        tasks.save(tx, changes)
-        tasks.ask_to_stop(tx, chosen, Stop.MARKED_SUCCESS if state == TaskState.SUCCESS else Stop.MARKED_FAILED, reason)
-        states = {task.key: task.state for task in rows}
-        after = spec.with_downstream([task_id]) if state == TaskState.SUCCESS else set()
-        freed = clearing.in_states(states, after, [TaskState.UPSTREAM_FAILED])
-        tasks.clear(tx, run, {key for key in clearing.widen(spec, states, freed) if key[0] != task_id})
-        if run.state not in OPEN_RUN:
-            _settle_anew(tx, run, spec, rows, reopen=bool(freed))
+        changed = [task for task in chosen if task.state != state]
+        _store_state(
+            ws,
+            tx,
+            spec,
+            run,
+            chosen,
+            state,
+            f"marked as {state} by hand" + (f": {why}" if (why := check_note(note)) else ""),
+        )
+        goes_on = state == TaskState.SUCCESS and not run.stopping
+        freed = clearing.freed(spec, {task.key: task.state for task in rows}, [task_id]) if goes_on else set()
+        lineage = Lineage.load(tx)
+        _settle_run(lineage, run, spec, rows, freed, task_id, ws.now())
+        if changed:
+            changes.note_marked_tasks(lineage, run, spec, tasks.of_run(tx, run.id), {task.key for task in changed})
+    _tell(ws, run, state, chosen, freed)
+
+
+def _markable_run(tx: Connection, spec: DagSpec, run_name: str) -> Run:
+    run = find_run(tx, spec, run_name)
+    if run.run_type == RunType.MARKED:
+        again = ClearRun(run.dag_id, *run.dates)
+        raise Conflict(f"Run {run.run_id} was marked as done, and has no tasks. To run them, ", again, ".")
+    if windows.count_of_run(tx, run) < run.windows:
+        raise Conflict(f"Later runs have covered windows of run {run.run_id}, so it can no longer be changed.")
+    return run
+
+
+def _chosen(run: Run, rows: list[TaskInstance], task_id: str, map_index: int) -> list[TaskInstance]:
+    if not (chosen := [task for task in rows if task.task_id == task_id]):
+        raise Conflict(f"Run {run.run_id} has not started, so it has no task {task_id!r} to mark yet.")
+    if map_index != UNMAPPED and not (chosen := [task for task in chosen if task.map_index == map_index]):
+        raise NotFound(f"Task {task_id!r} has no map index {map_index} in run {run.run_id}.")
+    return chosen
+
+
+def _store_state(
+    ws: Workspace, tx: Connection, spec: DagSpec, run: Run, chosen: list[TaskInstance], state: TaskState, reason: str
+) -> None:
+    """A task that is running gets the state once it has been stopped."""
+    stored = [(task, task.state, task.try_number) for task in chosen]
+    for task in chosen:
+        if task.state in BUSY_TASK:
+            task.state = TaskState.RUNNING  # and no longer restarting
+            continue
+        if state == TaskState.SUCCESS and task.state != state:
+            emit_for_marked(tx, spec, run, task, ws.now())
+        task.state, task.reason = state, reason
+        task.end_date = task.end_date or ws.now()
+        task.not_before = task.waits_for = None
+    tasks.save(tx, stored)
+    tasks.ask_to_stop(tx, chosen, Stop.MARKED_SUCCESS if state == TaskState.SUCCESS else Stop.MARKED_FAILED, reason)
+
+
+def _settle_run(
+    lineage: Lineage, run: Run, spec: DagSpec, rows: list[TaskInstance], freed: set[TaskKey], marked: str, now: datetime
+) -> None:
+    """The run goes on with the tasks that the mark has freed. With none, an ended run may count otherwise."""
+    if run.state in OPEN_RUN and not freed:
+        return
+    # An ended backfill's record stays as it is.
+    is_open = any(plan.backfill_id == run.backfill_id for plan in backfills.open_plans(lineage.tx, run.dag_id))
+    backfill_id = run.backfill_id if is_open else None
+    if not freed and (ending := ActiveRun(run, spec, rows).ending()):
+        runs.end_otherwise(lineage.tx, run, *ending, backfill_id)
+    else:
+        rerun(lineage, run.dag_id, run, freed, run.terms._replace(paced_by=backfill_id), now, keep=marked)
+
+
+def _tell(ws: Workspace, run: Run, state: TaskState, chosen: list[TaskInstance], freed: set[TaskKey]) -> None:
     if run.windows > 1:
         ws.note(
             f"Run {run.run_id} covers {run.windows} windows, and the mark holds for all of them. To run them again, ",
-            ClearRun(dag_id, *run.dates),
+            ClearRun(run.dag_id, *run.dates),
             ".",
         )
     if freed:
@@ -74,16 +124,6 @@ def mark(
     if any(task.state in BUSY_TASK for task in chosen):
         ws.note(f"The task is being stopped, and then counts as {state}.")
     if run.state == RunState.SUCCESS and state == TaskState.FAILED:
-        ws.note("The run still counts as a success, since only its last tasks decide that.")
+        ws.note("The run still counts as a success, since only its last tasks decide that. Its window is stale.")
     if run.state in OPEN_RUN:
         ws.mention_scheduler("the run waits")
-
-
-def _settle_anew(tx: Connection, run: Run, spec: DagSpec, rows: list[TaskInstance], *, reopen: bool) -> None:
-    # An ended backfill's record stays as it is.
-    still_open = any(other.id == run.paced_by for other in backfills.search(tx, run.dag_id, only_open=True))
-    paced_by = run.paced_by if still_open else None
-    if not reopen and (ending := ActiveRun(run, spec, rows).ending()):
-        runs.change(tx, run, state=ending.state, reason=ending.reason, paced_by=paced_by)
-    else:
-        runs.requeue(tx, run, paced_by=paced_by)

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection
 
-from scheduler.actions.dates import check_order, note_bare_date, one_date
+from scheduler.actions.dates import check_order, note_bare_dates, one_date
 from scheduler.actions.workspace import Workspace, check_params
 from scheduler.model.errors import Conflict, Invalid, NotFound
 from scheduler.model.instants import DAY, TICK, TypedDate, parse_date
@@ -27,7 +27,7 @@ def list_runs(
 ) -> list[Run]:
     check_order(first, last)
     if dag_id is not None:
-        note_bare_date(ws, ws.dag(dag_id)[1], last, Field.END_DATE)
+        note_bare_dates(ws, ws.dag(dag_id)[1], first, last, Field.END_DATE)
     with ws.db.read() as tx:
         span = {"first": first.at if first else None, "last": last.at if last else None}
         found = runs.search(

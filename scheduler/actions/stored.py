@@ -10,16 +10,21 @@ from scheduler.actions import runs as run_actions
 from scheduler.actions.lookups import Lookups
 from scheduler.actions.secrets import SETTING
 from scheduler.actions.workspace import Actor, Workspace, check_conf
+from scheduler.core.backfills import store as backfills
+from scheduler.core.backfills.history import windows_to_run
+from scheduler.core.windows import changes, reads
+from scheduler.core.windows import store as windows
+from scheduler.core.windows.grid import grid_of
+from scheduler.core.windows.lineage import Lineage
+from scheduler.core.windows.state import states
 from scheduler.model.assets import AssetEvent, AssetSpec, StoredAsset
 from scheduler.model.errors import Conflict
 from scheduler.model.instants import TypedDate
 from scheduler.model.project import Project
 from scheduler.model.records import Read, TaskKey
-from scheduler.model.spec import Json
-from scheduler.rules.lineage import window_at
-from scheduler.store import assets, backfills, dags, inputs, reads, runs, snapshots, tasks
-from scheduler.store import windows as run_windows
-from scheduler.store.database import Database
+from scheduler.model.spec import Edge, Json
+from scheduler.store import assets, dags, runs, tasks
+from scheduler.store.database import Database, touch
 from scheduler.store.secrets import Kind, Secrets
 
 
@@ -83,16 +88,15 @@ class StoredData(Lookups):
 
     def backfills_to_come(self, dag_id: str, dates: Collection[datetime], own: datetime | None) -> dict[datetime, int]:
         with self.own.db.read() as tx:
-            plans = backfills.search(tx, dag_id, only_open=True)
-            plans = [plan for plan in plans if not (own and plan.overlaps(own, own))]
-            if not (dates and plans):
-                return {}
-            dag = dags.get(tx, dag_id)
-            spec = dags.spec(tx, dag.spec_id)
-            windows = [window_at(spec.schedule, date) for date in sorted(dates)]
-            history = snapshots.history(tx, dag, windows)
-            planned = inputs.planned(tx, spec, plans, windows, history)
-        return {date: plan.backfill.main_id for date, plan in planned.items()}
+            plans = [plan for plan in backfills.open_plans(tx, dag_id) if not (own and plan.overlaps(own, own))]
+            lineage = Lineage.load(tx) if plans else None
+            found: dict[datetime, int] = {}
+            for plan in plans:
+                spans = plan.unreached & grid_of(plan.schedule).at(dates)
+                if lineage and spans and plan.spares_successes:
+                    spans = windows_to_run(lineage, plan, spans)
+                found |= {date: plan.backfill_id for date in dates if date in spans}
+        return found
 
     def note_reads(
         self, dag_id: str, run_id: str, key: TaskKey, try_number: int, seen: Mapping[Read, tuple[int, int] | None]
@@ -101,14 +105,19 @@ class StoredData(Lookups):
             if not (run := runs.named(tx, dag_id, run_id)):
                 return
             reads.record(tx, run, key, try_number, seen)
+            edges = {
+                read: Edge(
+                    read.upstream_id, read.dag_id, "sensor" if read.dag_id == dag_id else "marker", task_id=key[0]
+                )
+                for read in seen
+            }
+            for edge in set(edges.values()):
+                if reads.learn_edge(tx, edge):
+                    touch(tx, dag_id)
             for read, version in seen.items():
-                found = version and run_windows.at(tx, read.upstream_id, read.upstream_date)
-                if (
-                    found
-                    and found.run.id != run.id
-                    and (found.stale or (found.run.id, found.run.clear_number) != version)
-                ):
-                    run_windows.make_stale(tx, dag_id, [read.logical_date])
+                found = runs.at(tx, read.upstream_id, read.upstream_date) if version else None
+                if found and found.id != run.id and (found.id, found.clear_number) != version:
+                    changes.note_overtaken(Lineage.load(tx), edges[read], read.logical_date, read.upstream_date)
 
     def is_paused(self, dag_id: str) -> bool:
         with self.real.db.read() as tx:
@@ -123,6 +132,14 @@ class StoredData(Lookups):
                 if run := runs.named(tx, dag_id, name) if isinstance(name, str) else runs.at(tx, dag_id, name):
                     return asdict(run) | {"tasks": list(map(asdict, tasks.of_run(tx, run.id)))}
         return None
+
+    def window_state(self, dag_id: str, date: datetime) -> str | None:
+        with self.real.db.read() as tx:
+            if not (dag := dags.find(tx, dag_id)):
+                return None
+            grid = grid_of(dags.spec(tx, dag.spec_id).schedule)
+            spans = grid.at([date])
+            return next((state for _, state in states(grid, spans, windows.outlines(tx, dag, spans)).stretches()), None)
 
     def trigger(self, dag_id: str, date: datetime | None, conf: Json | None, run_id: str | None, *, reset: bool) -> str:
         conf = None if conf is None else check_conf(conf)

@@ -7,8 +7,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from scheduler.actions import attention
 from scheduler.actions.workspace import Workspace
 from scheduler.catalog.folder import ROOT
+from scheduler.core.backfills import store as backfills
+from scheduler.core.windows.lineage import Lineage
 from scheduler.model.messages import Start
 from scheduler.model.records import Worker
 from scheduler.model.states import RunState, TaskState, WorkerState
@@ -16,16 +19,14 @@ from scheduler.process.logs import prune
 from scheduler.rules.workers import ready_slots
 from scheduler.store import (
     assets,
-    backfills,
     cleaning,
     control,
     dags,
     deadlines,
+    listing,
     locks,
     logs,
     runs,
-    tasks,
-    windows,
     workers,
 )
 
@@ -73,7 +74,7 @@ def status(ws: Workspace) -> Status:
             pid=scheduler.pid if holds_lock else None,
             started_at=scheduler.started_at,
             last_pass=scheduler.last_pass,
-            attempts_by_host=tasks.count_running(tx),
+            attempts_by_host=listing.count_running(tx),
             parallelism=scheduler.parallelism or ws.project.settings.parallelism,
             worker_slots=ready_slots(all_workers) if scheduler.executor == "celery" else None,
             open_backfills=len(backfills.search(tx, only_open=True)),
@@ -136,9 +137,9 @@ def counts(ws: Workspace) -> Counts:
     with ws.db.read() as tx:
         return Counts(
             [dag.dag_id for dag in dags.listed(tx)],
-            runs.count_by_state(tx),
-            tasks.count_in_flight(tx),
-            runs.last_successes(tx),
+            listing.count_by_state(tx),
+            listing.count_in_flight(tx),
+            listing.last_successes(tx),
             deadlines.count_missed(tx),
-            {dag_id: count for dag_id, _, count in windows.stale(tx)},
+            {dag_id: need.windows for dag_id, need in attention.stale(Lineage.load(tx)).items()},
         )

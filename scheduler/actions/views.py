@@ -12,10 +12,10 @@ from scheduler.actions.workspace import Workspace
 from scheduler.model import waits
 from scheduler.model.records import Attempt, Change, Dag, Run, TaskInstance, TaskStates
 from scheduler.model.spec import DagSpec, TaskSpec
-from scheduler.model.states import DagStatus, RunState, TaskState
+from scheduler.model.states import DagStatus, TaskState
 from scheduler.rules.blockers import shortage
 from scheduler.rules.schedule import Next, next_window
-from scheduler.store import audit, dags, listing, pools, runs, tasks, windows, workers
+from scheduler.store import audit, dags, listing, pools, runs, tasks, workers
 from scheduler.store.listing import Selection
 
 __all__ = ["Selection"]
@@ -72,19 +72,13 @@ def describe_dags(ws: Workspace, found: Sequence[tuple[Dag, DagSpec]], recent: i
 def latest_dates(ws: Workspace) -> dict[str, datetime | None]:
     """Return the logical date of each DAG's latest run."""
     with ws.db.read() as tx:
-        return runs.latest_dates(tx)
+        return listing.latest_dates(tx)
 
 
 def latest_runs(ws: Workspace, dag_id: str, until: datetime | None, count: int) -> list[Run]:
     """Return the latest runs up to a logical date, oldest first."""
     with ws.db.read() as tx:
         return runs.search(tx, dag_id, last=until, limit=count)[::-1]
-
-
-def stale_runs(ws: Workspace, found: Sequence[Run]) -> set[int]:
-    """Return the ids of those that have succeeded, and have a stale window."""
-    with ws.db.read() as tx:
-        return windows.with_stale(tx, [run.id for run in found if run.state == RunState.SUCCESS])
 
 
 def grid(ws: Workspace, found: Sequence[Run], task_ids: Sequence[str]) -> list[tuple[Run, dict[str, TaskState]]]:

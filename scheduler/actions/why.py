@@ -6,7 +6,11 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from scheduler.actions.runs import find_run
+from scheduler.actions.staleness import why_stale
 from scheduler.actions.workspace import Workspace
+from scheduler.core.windows import store as windows
+from scheduler.core.windows.gate import Gate
+from scheduler.core.windows.lineage import Lineage
 from scheduler.model import waits
 from scheduler.model.errors import NotFound
 from scheduler.model.messages import See
@@ -14,7 +18,6 @@ from scheduler.model.records import Run
 from scheduler.model.states import OPEN_BACKFILL, OPEN_RUN, RunState, TaskState
 from scheduler.model.waits import Wait
 from scheduler.rules import assets as asset_rules
-from scheduler.rules.lineage import Lineage
 from scheduler.rules.slots import Slots
 from scheduler.rules.why import Why
 from scheduler.store import (
@@ -22,13 +25,12 @@ from scheduler.store import (
     control,
     dags,
     deadlines,
-    inputs,
+    listing,
     locks,
     pools,
     runs,
     snapshots,
     tasks,
-    windows,
     workers,
 )
 
@@ -44,7 +46,7 @@ def why(ws: Workspace, dag_id: str, run_name: str | None = None) -> list[Wait]:
         except NotFound as error:
             hint = " A run is made only when it can start. For what holds that up, ", See("waits", dag_id), "."
             raise NotFound(*error.message, *hint) from None
-        answers = _ended(tx, run) if run and run.state not in OPEN_RUN else _waiting(ws, tx, dag_id, run)
+        answers = _ended(ws, tx, run) if run and run.state not in OPEN_RUN else _waiting(ws, tx, dag_id, run)
         return list(dict.fromkeys([*_lateness(tx, dag_id, run), *answers]))
 
 
@@ -55,13 +57,12 @@ def _lateness(tx: Connection, dag_id: str, run: Run | None) -> list[Wait]:
     return [Wait(waits.RunWasLate(due), run_id=run.run_id)] if due else []
 
 
-def _ended(tx: Connection, run: Run) -> Iterator[Wait]:
+def _ended(ws: Workspace, tx: Connection, run: Run) -> Iterator[Wait]:
     yield Wait(waits.RunEnded(run.state, run.reason), run_id=run.run_id)
-    own = windows.of_run(tx, run)
-    if len(own) < run.windows:
-        yield Wait(waits.Replaced(run.windows - len(own), run.windows), run_id=run.run_id)
-    if run.state == RunState.SUCCESS and (stale := [found.logical_date for found in own if found.stale]):
-        yield Wait(waits.Stale(run.dag_id, stale[0], stale[-1]), run_id=run.run_id)
+    if replaced := run.windows - windows.count_of_run(tx, run):
+        yield Wait(waits.Replaced(replaced, run.windows), run_id=run.run_id)
+    if run.state == RunState.SUCCESS and (stale := why_stale(ws, Lineage.load(tx), run.dag_id, run)):
+        yield Wait(stale, run_id=run.run_id)
     failed = [task for task in tasks.of_run(tx, run.id) if task.state == TaskState.FAILED and task.try_number]
     for task in failed[:_MOST_FAILURES]:
         yield Wait(waits.TaskFailed(run.ref, task.task_id, task.map_index))
@@ -71,7 +72,8 @@ def _waiting(ws: Workspace, tx: Connection, dag_id: str, run: Run | None) -> Ite
     has_scheduler = locks.scheduler_is_active(ws.db, tx)
     if not has_scheduler:
         yield Wait(waits.NoScheduler())
-    rules = _rules(ws, tx, dag_id, has_scheduler)
+    lineage = Lineage.load(tx)
+    rules = _rules(ws, lineage, dag_id, has_scheduler)
     dag_state = rules.dag_state
     file = dags.files(tx, dag_state.dag.path).get(dag_state.dag.path)
     yield from rules.file(file.error if file else None)
@@ -89,18 +91,20 @@ def _waiting(ws: Workspace, tx: Connection, dag_id: str, run: Run | None) -> Ite
     next_live = runs.first_queued(tx, dag_state.dag, None, rules.now)
     for queued in [next_live] if next_live else runs.search(tx, dag_id, states=[RunState.QUEUED], limit=1):
         yield from rules.queued(queued)
-    set_aside, count = runs.set_aside(tx, dag_id, _MOST_RUNS)
+    set_aside, count = listing.set_aside(tx, dag_id, _MOST_RUNS)
     for queued in set_aside:
         yield from rules.queued(queued)
     if count > _MOST_RUNS:
         yield Wait(waits.MoreWaiting(count - _MOST_RUNS))
-    for backfill in dag_state.backfills.values():
-        if backfill.state in OPEN_BACKFILL:
-            yield from rules.backfill(backfill)
+    for plan in dag_state.plans.values():
+        if plan.state in OPEN_BACKFILL:
+            yield from rules.backfill(plan)
+    if stale := why_stale(ws, lineage, dag_id):
+        yield Wait(stale)
 
 
-def _rules(ws: Workspace, tx: Connection, dag_id: str, has_scheduler: bool) -> Why:
-    now = ws.now()
+def _rules(ws: Workspace, lineage: Lineage, dag_id: str, has_scheduler: bool) -> Why:
+    tx, now = lineage.tx, ws.now()
     settings = ws.project.settings
     scheduler = control.get(tx)
     if has_scheduler and scheduler.parallelism and scheduler.reserved_live_slots is not None:
@@ -114,10 +118,8 @@ def _rules(ws: Workspace, tx: Connection, dag_id: str, has_scheduler: bool) -> W
     pool_sizes = pools.sizes(tx)
     workers_in_use = workers.in_use(tx)
     slots = Slots(dag_states.values(), settings, pool_sizes, workers_in_use)
-    lineage = Lineage(other.spec for other in dag_states.values())
 
     def lacks_of(run: Run) -> list[waits.Lack]:
-        backfill = dag_state.backfills.get(run.paced_by or 0)
-        return inputs.Lookup(tx, lineage, dag_states).inputs(run, backfill).lacks
+        return Gate(lineage, dag_states).lacks_of_run(run, dag_state.plans.get(run.paced_by or 0))
 
     return Why(dag_state, slots, pool_sizes, workers_in_use, now, lacks_of)

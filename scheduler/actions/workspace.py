@@ -18,6 +18,7 @@ from scheduler.catalog.refresh import refresh
 from scheduler.model.errors import Conflict, Invalid
 from scheduler.model.instants import utcnow
 from scheduler.model.limits import CONF_BYTES, CONF_DEPTH, NOTE_LENGTH, SETTLE_SECONDS
+from scheduler.model.masking import refuse_masks
 from scheduler.model.messages import Field, Message, Part, Start
 from scheduler.model.project import Project
 from scheduler.model.records import Change, Dag
@@ -171,6 +172,7 @@ def check_conf(conf: object) -> Json:
         raise Invalid(f"conf is not valid JSON: {error}.") from None
     if size > CONF_BYTES:
         raise Invalid(f"conf is {size:,} bytes, and the limit is {CONF_BYTES:,}. Pass a path to the data instead.")
+    refuse_masks(conf, "conf")
     return conf
 
 

@@ -15,9 +15,9 @@ from scheduler.model.states import Reprocess
 from scheduler.wording.figures import duration
 
 if TYPE_CHECKING:
-    from scheduler.actions.backfill_status import BackfillStatus
-    from scheduler.actions.drafts import Draft
+    from scheduler.actions.backfill.status import BackfillStatus
     from scheduler.actions.workspace import Workspace
+    from scheduler.model.records import Backfill
 
 app = group("Run a DAG for past dates, beside its live schedule.")
 
@@ -42,6 +42,7 @@ Downstream = Annotated[bool, typer.Option("--downstream", help="Also the tasks d
 WindowsPerRun = Annotated[
     int | None, typer.Option(metavar="N", help="Windows in one run. Default: the DAG's max_windows_per_run.")
 ]
+LocalDays = Annotated[bool, typer.Option("--local-days", help="Take bare dates as whole days in the DAG's zone.")]
 MarkSuccess = Annotated[bool, typer.Option("-m", "--mark-success", help="Record the windows as done, and run nothing.")]
 
 
@@ -73,10 +74,13 @@ def create(
     to_date: Annotated[str, typer.Option(metavar="DATE", help="The latest. A bare date is 00:00 UTC.")],
     reprocess_behavior: Annotated[
         Reprocess,
-        typer.Option(case_sensitive=False, help="Which existing runs to rerun: none, failed, all ended, or stale."),
+        typer.Option(
+            case_sensitive=False, help="Which existing runs to rerun: none, failed, all ended, stale, or gaps."
+        ),
     ] = Reprocess.NONE,
+    local_days: LocalDays = False,
     cascade: Annotated[
-        bool, typer.Option("--cascade", help="Also run the other DAGs' windows that read these.")
+        bool, typer.Option("--cascade", help="Also run the windows, and the tasks, that read these.")
     ] = False,
     fill_upstream: Annotated[
         bool, typer.Option("--fill-upstream", help="First run the other DAGs' windows that these need and lack.")
@@ -105,13 +109,15 @@ def create(
     minisched backfill create --dag-id orders_daily --from-date 2026-10-01 --to-date 2026-10-04
     """
     first, last = parse_date(from_date), parse_date(to_date)
-    from scheduler.actions.backfill_requests import Request, draft
+    from scheduler.actions.backfill.draft import draft
+    from scheduler.actions.backfill.request import Request
     from scheduler.actions.workspace import parse_conf
 
     request = Request(
         dag_id=dag_id,
         first=first,
         last=last,
+        local_days=local_days,
         reprocess=reprocess_behavior,
         only_failed_tasks=rerun_failed_tasks,
         max_active_runs=max_active_runs,
@@ -132,16 +138,18 @@ def create(
     carry_out(ws, draft(ws, request), output, dry_run=dry_run, wait=wait)
 
 
-def carry_out(ws: "Workspace", drafted: "Draft", output: Format, *, dry_run: bool, wait: bool) -> None:
-    from scheduler.actions import backfill_status, backfills, drafts
+def carry_out(ws: "Workspace", drafted: "Backfill", output: Format, *, dry_run: bool, wait: bool) -> None:
+    from scheduler.actions.backfill import steer
+    from scheduler.actions.backfill.status import describe
 
     if dry_run:
+        from scheduler.actions.backfill.dry_run import dry_run as evaluate
         from scheduler.cli.rows import dry_run_rows
         from scheduler.wording.backfills import summary
 
         with ws.snapshot(refresh=False) as still:
-            plan = drafts.dry_run(still, drafted)
-        by_dag = "dag_id " if drafted.others else ""
+            plan = evaluate(still, drafted)
+        by_dag = "dag_id " if drafted.plans[1:] else ""
         sizes = "windows " if any(run.windows > 1 for run in plan.runs) else ""
         show(dry_run_rows(plan), output, f"{by_dag}logical_date data_interval_start? data_interval_end {sizes}action")
         note(f"Dry run: {summary(plan)} Nothing was stored.")
@@ -150,15 +158,15 @@ def carry_out(ws: "Workspace", drafted: "Draft", output: Format, *, dry_run: boo
         from scheduler.actions.airflow_setup import refuse_unsupported
 
         refuse_unsupported(ws.project)
-    backfill = backfills.create(ws, drafted, attach=wait)
+    backfill = steer.create(ws, drafted, attach=wait)
     if backfill.mark_success:
-        show_backfills([backfill_status.describe(ws, backfill.id)], output)
+        show_backfills([describe(ws, backfill.id)], output)
     elif wait:
         from scheduler.cli.progress import follow
 
         follow(ws, backfill, lambda status: show_backfills([status], output))
     else:
-        show_backfills([backfill_status.describe(ws, backfill.id)], output)
+        show_backfills([describe(ws, backfill.id)], output)
         ws.mention_scheduler()
 
 
@@ -168,7 +176,7 @@ def list_(
     output: Output = Format.TABLE,
 ) -> None:
     """List backfills, newest first."""
-    from scheduler.actions.backfill_status import list_backfills
+    from scheduler.actions.backfill.status import list_backfills
 
     with workspace().snapshot(dag_id, refresh=dag_id is not None) as ws:
         found = list_backfills(ws, dag_id)
@@ -178,13 +186,14 @@ def list_(
 @app.command("show")
 def show_(backfill_id: BackfillId, output: Output = Format.TABLE) -> None:
     """Show a backfill's request, its counts and each point's outcome."""
-    from scheduler.actions import backfill_status
+    from scheduler.actions.backfill.points import points as points_of
+    from scheduler.actions.backfill.status import describe, note_slow_imports
     from scheduler.cli.rows import backfill_row, point_row
 
     ws = workspace()
     with ws.snapshot(refresh=False) as still:
-        status = backfill_status.describe(still, backfill_id)
-        found = backfill_status.points(still, backfill_id)
+        status = describe(still, backfill_id)
+        found = points_of(still, backfill_id)
     if output == Format.TABLE:
         show_record(in_words(backfill_row(status)))
         print()
@@ -199,13 +208,13 @@ def show_(backfill_id: BackfillId, output: Output = Format.TABLE) -> None:
             log = point["log_command"] or "(it never started)"
             print(f"{point['logical_date'].isoformat()}  task {point['failed_task']}  {log}")
     sys.stdout.flush()
-    backfill_status.note_slow_imports(ws, backfill_id)
+    note_slow_imports(ws, backfill_id)
 
 
 @app.command()
 def watch(backfill_id: BackfillId, output: Output = Format.TABLE) -> None:
     """Show a backfill's progress until it ends or pauses. Ctrl-C only stops watching."""
-    from scheduler.actions.backfill_status import get
+    from scheduler.actions.backfill.status import get
     from scheduler.cli.progress import follow
 
     ws = workspace()
@@ -221,7 +230,7 @@ def update(
     output: Output = Format.TABLE,
 ) -> None:
     """Change an open backfill's pace. `--max-rate none` and `--max-failures 0` lift those limits."""
-    from scheduler.actions.backfills import update
+    from scheduler.actions.backfill.steer import update
 
     row = update(
         workspace(), backfill_id, max_active_runs=max_active_runs, max_rate=max_rate, max_failures=max_failures
@@ -232,25 +241,25 @@ def update(
 @app.command()
 def retry(backfill_id: BackfillId, windows_per_run: WindowsPerRun = None, output: Output = Format.TABLE) -> None:
     """Rerun a backfill's failed points and go on with those not reached, also if it is paused or has ended."""
-    from scheduler.actions import backfills
+    from scheduler.actions.backfill import steer
 
-    show_backfills([backfills.retry(workspace(), backfill_id, windows_per_run)], output)
+    show_backfills([steer.retry(workspace(), backfill_id, windows_per_run)], output)
 
 
 @app.command()
 def pause(backfill_id: BackfillId, output: Output = Format.TABLE) -> None:
     """Start no further run of a backfill. Running ones finish."""
-    from scheduler.actions import backfills
+    from scheduler.actions.backfill import steer
 
-    show_backfills([backfills.pause(workspace(), backfill_id)], output)
+    show_backfills([steer.pause(workspace(), backfill_id)], output)
 
 
 @app.command()
 def unpause(backfill_id: BackfillId, output: Output = Format.TABLE) -> None:
     """Let a paused backfill go on."""
-    from scheduler.actions import backfills
+    from scheduler.actions.backfill import steer
 
-    show_backfills([backfills.unpause(workspace(), backfill_id)], output)
+    show_backfills([steer.unpause(workspace(), backfill_id)], output)
 
 
 @app.command()
@@ -260,12 +269,12 @@ def cancel(
     output: Output = Format.TABLE,
 ) -> None:
     """End a backfill. Running runs finish, and points not reached stay as they were."""
-    from scheduler.actions import backfills
+    from scheduler.actions.backfill import steer
 
     ws = workspace()
-    status = backfills.cancel(ws, backfill_id, kill=kill)
+    status = steer.cancel(ws, backfill_id, kill=kill)
     if kill and status.running:
-        from scheduler.actions.backfill_status import describe
+        from scheduler.actions.backfill.status import describe
         from scheduler.actions.services import follow_backfill
         from scheduler.cli.progress import TroubleLog
 

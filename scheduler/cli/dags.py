@@ -209,6 +209,7 @@ def backfill(
     dag_id: DagId,
     start_date: StartDate = None,
     end_date: EndDate = None,
+    local_days: backfill_cli.LocalDays = False,
     reset_dagruns: Annotated[bool, typer.Option("--reset-dagruns", help="Rerun every run that has ended.")] = False,
     rerun_failed_tasks: backfill_cli.FailedTasks = False,
     task_regex: TaskRegex = None,
@@ -231,7 +232,8 @@ def backfill(
     This is `backfill create --wait`. One date alone stands for both. Ctrl-C pauses the backfill, and the same
     command again resumes it.
     """
-    from scheduler.actions.backfill_requests import Request, draft
+    from scheduler.actions.backfill.draft import draft
+    from scheduler.actions.backfill.request import Request
     from scheduler.actions.workspace import parse_conf
 
     first, last = optional_date(start_date or end_date), optional_date(end_date or start_date)
@@ -241,6 +243,7 @@ def backfill(
         dag_id=dag_id,
         first=first,
         last=last,
+        local_days=local_days,
         reprocess=Reprocess.COMPLETED if reset_dagruns else Reprocess.NONE,
         only_failed_tasks=rerun_failed_tasks,
         max_active_runs=max_active_runs,
@@ -260,7 +263,7 @@ def backfill(
     drafted = draft(ws, request)
     if reset_dagruns and not dry_run:
         verb = "Mark" if mark_success else "Run"
-        confirm(f"{verb} all {drafted.backfill.total} point(s), also those that have succeeded?", yes)
+        confirm(f"{verb} all {drafted.total} point(s), also those that have succeeded?", yes)
     backfill_cli.carry_out(ws, drafted, output, dry_run=dry_run, wait=True)
 
 

@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import date, datetime
 from itertools import pairwise
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from scheduler.cli.common import DagId, Format, Output, note, optional_date, workspace
+from scheduler.cli.common import DagId, Format, Output, masker, note, optional_date, workspace
 from scheduler.cli.output import cell, show
 
 app = typer.Typer()
@@ -32,17 +33,21 @@ _MARKS = {
 @app.command()
 def gaps(dag_id: DagId, from_date: FromDate = None, to_date: ToDate = None, output: Output = Format.TABLE) -> None:
     """List the closed windows that have no successful run or a stale one, and print the backfill that fills them."""
-    from scheduler.actions.history import filling_backfills, find_gaps
+    from scheduler.actions.history import find_gaps
     from scheduler.cli.rows import gap_row
     from scheduler.cli.words import command
 
     first, last = optional_date(from_date), optional_date(to_date)
     with workspace().snapshot(dag_id) as ws:
-        found = find_gaps(ws, dag_id, first, last)
-    show(list(map(gap_row, found)), output, "kind from_date to_date count")
-    if found:
+        found, remedy = find_gaps(ws, dag_id, first, last)
+    show(
+        [gap_row(dag_id, gap) for gap in found],
+        output,
+        "kind from_date to_date count" + (" cause" if any(gap.roots for gap in found) else ""),
+    )
+    if remedy:
         tell = print if output == Format.TABLE else note
-        tell("\n".join(["\nTo fill them:", *map(command, filling_backfills(dag_id, found))]))
+        tell(f"\nTo fill them:\n{command(remedy)}")
     else:
         note("There are no gaps.")
 
@@ -80,7 +85,7 @@ def calendar(dag_id: DagId, from_date: FromDate = None, to_date: ToDate = None) 
         note("No window has closed in that range.")
 
 
-def _draw(states: list[tuple[datetime, str]]) -> None:
+def _draw(states: Sequence[tuple[datetime, str]]) -> None:
     days: dict[date, set[str]] = defaultdict(set)
     for point, state in states:
         days[point.date()].add(state)
@@ -124,7 +129,7 @@ def why(
 
     with workspace().snapshot(dag_id) as ws:
         found = why(ws, dag_id, run)
-    answers = list(map(wait_row, found))
+    answers = [wait_row(wait, masker()) for wait in found]
     if output == Format.TABLE:
         print(*(cell(answer["message"]) for answer in answers), sep="\n")
     else:

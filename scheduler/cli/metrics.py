@@ -11,7 +11,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 from structlog.typing import EventDict
 
-from scheduler.actions.backfill_status import list_backfills
+from scheduler.actions.backfill.status import list_backfills
 from scheduler.actions.upkeep import Counts, counts, status
 from scheduler.actions.workspace import Workspace
 from scheduler.model.errors import Unavailable, UserError

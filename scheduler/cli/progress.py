@@ -9,20 +9,19 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from scheduler.actions import backfill_status, backfills
-from scheduler.actions.backfill_status import BackfillStatus, TaskProgress
+from scheduler.actions.backfill import steer
+from scheduler.actions.backfill.status import BackfillStatus, TaskProgress, describe, task_progress
 from scheduler.actions.services import follow_backfill
 from scheduler.actions.workspace import Workspace
 from scheduler.cli.alerts import sender
 from scheduler.cli.common import masker, note
 from scheduler.cli.output import cell
 from scheduler.cli.words import say
-from scheduler.model import waits
 from scheduler.model.errors import Conflict
 from scheduler.model.messages import Message, SteerBackfill
 from scheduler.model.records import Backfill
 from scheduler.model.states import BUSY_TASK, FAILED_TASK, BackfillState, TaskState
-from scheduler.wording.backfills import reason
+from scheduler.wording.backfills import reason, waits_for_others
 from scheduler.wording.figures import duration
 
 
@@ -62,8 +61,8 @@ class _Display:
 
     def draw(self) -> None:
         with self._ws.snapshot(refresh=False) as ws:
-            status = backfill_status.describe(ws, self._backfill.id)
-            tasks = backfill_status.task_progress(ws, status.backfill)
+            status = describe(ws, self._backfill.id)
+            tasks = task_progress(ws, status.backfill)
         if sys.stderr.isatty():
             self._draw_bar(status)
         elif (line := _line(status, tasks)) != self._last_line:
@@ -85,14 +84,14 @@ class _Display:
         message = reason(status) if backfill.state == BackfillState.RUNNING else ()
         if message and message != self._last_reason:
             note(f"Backfill {backfill.id}: {say(message)}")
-            if isinstance(backfill.blocker, waits.BlockedOnPast | waits.SharedRunSlot | waits.PointWaits):
+            if any(map(waits_for_others, backfill.plans)):
                 self._ws.mention_scheduler("that run waits")
         self._last_reason = message
 
 
 def _unit(status: BackfillStatus) -> str:
     """Return the word for what a backfill's figures count."""
-    return "window" if any(part.backfill.windows_per_run > 1 for part in status.parts or [status]) else "run"
+    return "window" if any(plan.windows_per_run > 1 for plan in status.backfill.plans) else "run"
 
 
 def _line(status: BackfillStatus, tasks: TaskProgress) -> str:
@@ -122,8 +121,8 @@ def follow(
         raise typer.Exit(1)
     if not ended:
         with suppress(Conflict):  # it ended just now
-            backfills.pause(ws, backfill.id)
-    status = backfill_status.describe(ws, backfill.id)
+            steer.pause(ws, backfill.id)
+    status = describe(ws, backfill.id)
     show(status)
     sys.stdout.flush()
     _tell_ending(ws, status, only_watch=only_watch)
@@ -154,4 +153,4 @@ def _tell_ending(ws: Workspace, status: BackfillStatus, *, only_watch: bool) -> 
         if status.in_flight:
             note("Some points were passed over because their runs were in flight. Those runs are not this backfill's.")
             ws.mention_scheduler("they wait")
-        note("Backfill done.")
+        note(f"Backfill {backfill.id} failed." if backfill.state == BackfillState.FAILED else "Backfill done.")

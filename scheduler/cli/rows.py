@@ -1,18 +1,19 @@
 """Results as the rows that commands print. Their keys are the JSON keys, which programs rely on."""
 
-from scheduler.actions.backfill_status import BackfillStatus, PointStatus
-from scheduler.actions.drafts import DryRun
+from scheduler.actions.backfill.dry_run import DryRun
+from scheduler.actions.backfill.points import PointStatus
+from scheduler.actions.backfill.status import BackfillStatus
+from scheduler.actions.history import Gap
 from scheduler.actions.upkeep import Status
 from scheduler.actions.views import DagView
-from scheduler.cli.common import masker
 from scheduler.cli.words import command, say
 from scheduler.model.instants import whole_seconds
+from scheduler.model.masking import Masker
 from scheduler.model.project import Project
 from scheduler.model.records import Change, Run, TaskInstance
 from scheduler.model.spec import Edge, Json
 from scheduler.model.waits import Wait
-from scheduler.rules.gaps import Gap
-from scheduler.wording import backfills, waits
+from scheduler.wording import backfills, staleness, waits
 
 
 def dag_row(view: DagView, project: Project) -> Json:
@@ -67,7 +68,7 @@ def task_rows(run: Run, tasks: list[TaskInstance]) -> list[Json]:
 
 
 def backfill_row(status: BackfillStatus) -> Json:
-    backfill = status.backfill
+    backfill, plan = status.backfill, status.backfill.plan
     return {
         "id": backfill.id,
         "dag_id": backfill.dag_id,
@@ -75,13 +76,13 @@ def backfill_row(status: BackfillStatus) -> Json:
         "from_date": backfill.from_date,
         "to_date": backfill.to_date,
         "reprocess_behavior": backfill.reprocess_behavior,
-        "max_active_runs": backfill.max_active_runs,
-        "max_failures": backfill.max_failures,
-        "max_rate": backfills.rate(backfill.start_gap),
-        "run_backwards": backfill.run_backwards,
-        "tasks": backfill.selected,
-        "dag_run_conf": backfill.conf,
-        "windows_per_run": backfill.windows_per_run,
+        "max_active_runs": plan.max_active_runs,
+        "max_failures": plan.max_failures,
+        "max_rate": backfills.rate(plan.start_gap),
+        "run_backwards": plan.run_backwards,
+        "tasks": plan.selected,
+        "dag_run_conf": plan.conf,
+        "windows_per_run": plan.windows_per_run,
         "note": backfill.note,
         "total": backfill.total,
         "succeeded": status.succeeded,
@@ -90,7 +91,7 @@ def backfill_row(status: BackfillStatus) -> Json:
         "running": status.running,
         "left_alone": status.left_alone,
         "blocked": status.blocked,
-        "dag_ids": [part.backfill.dag_id for part in status.parts or [status]],
+        "dag_ids": backfill.dag_ids,
         "remaining": status.remaining,
         "percent": status.percent,
         "runs_per_hour": status.runs_per_hour,
@@ -144,12 +145,18 @@ def change_row(change: Change) -> Json:
     return {"at": whole_seconds(change.at)} | {name: getattr(change, name) for name in names}
 
 
-def gap_row(gap: Gap) -> Json:
-    return {"kind": gap.kind, "from_date": gap.from_date, "to_date": gap.to_date, "count": gap.windows}
+def gap_row(dag_id: str, gap: Gap) -> Json:
+    return {
+        "kind": gap.kind,
+        "from_date": gap.from_date,
+        "to_date": gap.to_date,
+        "count": gap.windows,
+        "cause": staleness.cause(dag_id, gap.roots) or None,
+    }
 
 
-def wait_row(wait: Wait) -> Json:
-    return {"kind": wait.cause.kind, "message": say(masker().value(waits.describe(wait)))}
+def wait_row(wait: Wait, mask: Masker) -> Json:
+    return {"kind": wait.cause.kind, "message": say(mask.value(waits.describe(wait)))}
 
 
 def status_row(status: Status) -> Json:

@@ -63,10 +63,11 @@ def _arguments(remedy: m.Remedy) -> list[str]:
             return ["backfill", verb, str(backfill_id)]
         case m.ChangeBackfill(backfill_id, field):
             return ["backfill", "update", str(backfill_id), flag(field), "RATE" if field == m.Field.MAX_RATE else "N"]
-        case m.NewBackfill(dag_id, first, last, reprocess):
+        case m.NewBackfill(dag_id, first, last, reprocess, fill_upstream, cascade):
             span = ["--from-date", first.isoformat(), "--to-date", last.isoformat()]
             reruns = [] if reprocess == Reprocess.NONE else ["--reprocess-behavior", reprocess]
-            return ["backfill", "create", "--dag-id", dag_id, *span, *reruns]
+            reach = [name for name, is_on in (("--fill-upstream", fill_upstream), ("--cascade", cascade)) if is_on]
+            return ["backfill", "create", "--dag-id", dag_id, *span, *reruns, *reach]
         case m.ClearRun(dag_id, logical_date, last_date, only_failed):
             span = ["-s", logical_date.isoformat(), "-e", last_date.isoformat()]
             return ["tasks", "clear", dag_id, *span, *(["--only-failed"] if only_failed else [])]

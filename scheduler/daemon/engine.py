@@ -3,9 +3,10 @@
 from datetime import datetime, timedelta
 
 from scheduler.catalog.catalog import Catalog
+from scheduler.core.backfills.advance import advance_plans
+from scheduler.core.backfills.wake import wake_readers
 from scheduler.daemon.in_flight import InFlight
 from scheduler.daemon.quarantine import DagFault, Quarantine, blame
-from scheduler.daemon.steps.advance_backfills import advance_backfills
 from scheduler.daemon.steps.advance_runs import advance_runs
 from scheduler.daemon.steps.alerts import alert_on_broken_files, store_alerts
 from scheduler.daemon.steps.asset_runs import queue_asset_run
@@ -16,7 +17,6 @@ from scheduler.daemon.steps.load_changes import load_changes
 from scheduler.daemon.steps.record_outcomes import record_outcomes
 from scheduler.daemon.steps.save import save
 from scheduler.daemon.steps.start_tasks import start_tasks
-from scheduler.daemon.steps.wake_readers import wake_readers
 from scheduler.daemon.tick import Tick
 from scheduler.executors import Executor
 from scheduler.model.log import Log
@@ -85,8 +85,9 @@ class Engine:
                 if not self.draining:
                     queue_asset_run(tick, dag_state)
                     start_live_runs(tick, dag_state)
-                    advance_backfills(tick, dag_state)
                     check_deadlines(tick, dag_state)
+        if not self.draining:
+            advance_plans(tick)
         wake_readers(tick)
         if not self.draining:
             start_tasks(tick, self._settings)
@@ -111,7 +112,7 @@ class Engine:
 
     def is_due(self, now: datetime) -> bool:
         """Say, from memory alone, whether a pass has work to do."""
-        if not self.in_flight.is_loaded or self._has_outcomes():
+        if not self.in_flight.is_loaded or self._has_outcomes() or (self.in_flight.backlog and not self.draining):
             return True
         if self.in_flight.workers != self._executor.workers:
             return True

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 
+from scheduler.core.backfills import store as backfills
 from scheduler.daemon.leadership import Leadership
 from scheduler.model.errors import Unavailable
 from scheduler.model.instants import utcnow
@@ -14,9 +15,8 @@ from scheduler.model.project import Project
 from scheduler.model.records import Backfill
 from scheduler.model.states import BackfillState
 from scheduler.process.signals import Signals
-from scheduler.rules.cascade import whole
 from scheduler.rules.scope import Scope
-from scheduler.store import backfills, control, locks
+from scheduler.store import control, locks
 from scheduler.store.database import Database
 
 _LOOK_SECONDS = 0.1
@@ -67,8 +67,8 @@ class Foreground:
         """Take up or hand over the work, and say whether the backfill is still going."""
         with self._db.read() as tx:
             active, host = locks.scheduler_is_active(self._db, tx), control.get(tx).host
-            parts = backfills.parts(tx, backfills.get(tx, self._backfill.id))
-        going = whole(parts).state in (BackfillState.QUEUED, BackfillState.RUNNING)
+            state = backfills.get(tx, self._backfill.id).state
+        going = state in (BackfillState.QUEUED, BackfillState.RUNNING)
         if active and self._leadership:
             self._let_go()
             self._tell_once("A scheduler has started, and takes over from here.")
@@ -80,13 +80,13 @@ class Foreground:
                     f"No scheduler is running. This database's DAGs run on {host}, so waiting for one there."
                 )
             else:
-                self._take_up(parts)
+                self._take_up()
         return going
 
-    def _take_up(self, parts: list[Backfill]) -> None:
+    def _take_up(self) -> None:
         session = self._work.enter_context(locks.Session(self._db))
         if session.try_lock(locks.WORK, shared=True) and session.try_lock(self._backfill.id):
-            self._leadership = Leadership(self._work, self._project, session, self._log, Scope.of(parts))
+            self._leadership = Leadership(self._work, self._project, session, self._log, Scope(self._backfill))
             self._tell_once("No scheduler is running, so this command does the backfill's work.")
         else:
             self._let_go()

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from scheduler.model.records import Attempt, Worker
+from scheduler.core.windows.graph import Graph
+from scheduler.model.records import Attempt, Dag, Worker
 from scheduler.rules.dag_state import DagState
-from scheduler.rules.lineage import Lineage
 from scheduler.rules.scope import Scope
 
 
@@ -15,8 +15,10 @@ class InFlight:
     scope: Scope
     revision: int = -1  # of the database, when this was last in step with it
     dags: dict[str, DagState] = field(default_factory=dict)
+    records: dict[str, Dag] = field(default_factory=dict)  # the `dag` of each of those
     active_dags: dict[str, DagState] = field(default_factory=dict)  # those with running runs
-    lineage: Lineage = field(default_factory=Lineage)
+    graph: Graph = field(default_factory=Graph)
+    backlog: dict[str, None] = field(default_factory=dict)  # the DAGs whose plans are to be looked at, in turn
     unread_files: set[str] = field(default_factory=set)
     pools: dict[str, int] = field(default_factory=dict)
     workers: Sequence[Worker] | None = None
@@ -29,9 +31,17 @@ class InFlight:
 
     def forget(self, dag_id: str) -> None:
         """The DAG has been deleted or renamed."""
-        del self.dags[dag_id]
+        del self.dags[dag_id], self.records[dag_id]
         self.active_dags.pop(dag_id, None)
         self.timers.pop(dag_id, None)
+        self.backlog.pop(dag_id, None)
+
+    def note_runs(self, dag_state: DagState) -> None:
+        """Runs of the DAG may have started or ended."""
+        if dag_state.runs:
+            self.active_dags[dag_state.dag.dag_id] = dag_state
+        else:
+            self.active_dags.pop(dag_state.dag.dag_id, None)
 
     def attempts(self, *, ours: bool = True) -> Iterator[tuple[DagState, Attempt]]:
         """Yield the running attempts that are in our scope, or else those that aren't."""

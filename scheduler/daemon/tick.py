@@ -1,30 +1,33 @@
 """One pass: the transaction in which the steps decide, and what is to be done once it has committed."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from typing import Literal
 
 from sqlalchemy import Connection
 
+from scheduler.core.windows.gate import Gate
+from scheduler.core.windows.lineage import Lineage
 from scheduler.daemon.in_flight import InFlight
 from scheduler.executors import Executor
 from scheduler.model.alerts import Trouble
-from scheduler.model.instants import ALL_TIME, TICK, Window
 from scheduler.model.log import Log
-from scheduler.model.records import UNMAPPED, Attempt, Backfill, Callback, Run, TaskInstance
+from scheduler.model.records import UNMAPPED, Attempt, Callback, Plan, Run, StaleCause, TaskInstance
+from scheduler.model.spans import NOTHING, Spans
 from scheduler.model.states import BUSY_TASK, ENDED_TASK, TaskState
 from scheduler.model.workloads import Outcome, Workload
 from scheduler.rules.active_run import ActiveRun
 from scheduler.rules.dag_state import DagState
 from scheduler.rules.scope import Scope
 from scheduler.rules.slots import Turns
-from scheduler.store import staleness, tasks
-from scheduler.store.inputs import Lookup
+from scheduler.store import tasks
 
-# One DAG gets this much of a pass, and the rest in the next, so that the others stay on time.
-RUNS_IN_A_PASS = 32
-POINTS_IN_A_PASS = 500
+# What doesn't fit in one pass is left for the next, so that live runs stay on time.
+RUNS_IN_A_PASS = 32  # of one DAG's schedule
+_WORK_IN_A_PASS = 1000  # of all backfills together. Deciding on one window counts 1.
+_ALL = Spans.of()
 
 Level = Literal["info", "warning", "error"]
 
@@ -44,8 +47,9 @@ class Tick:
     due: set[str] = field(default_factory=set)  # the DAGs in which something has happened
     outcomes: dict[str, Outcome] = field(default_factory=dict)  # those that this pass takes in, by token
 
-    moved: dict[str, Window] = field(default_factory=dict)  # by DAG, the dates whose readers are to look again
-    stalled: dict[str, Window] = field(default_factory=dict)  # the same, but only for readers in a cascade
+    work_left: int = _WORK_IN_A_PASS
+    moved: dict[str, Spans] = field(default_factory=dict)  # by DAG, the windows whose readers are to look again
+    stalled: set[str] = field(default_factory=set)  # the DAGs in which a run can't go on just now
 
     # To be stored at the end of the pass
     opened: list[Attempt] = field(default_factory=list)
@@ -66,10 +70,9 @@ class Tick:
             dag_state = self.in_flight.dags[dag_id]
             self.in_flight.timers.pop(dag_id, None)  # its steps set it anew
             yield dag_state
-            if dag_state.runs:
-                self.in_flight.active_dags[dag_id] = dag_state
-            else:
-                self.in_flight.active_dags.pop(dag_id, None)
+            self.in_flight.note_runs(dag_state)
+            if dag_state.plans:
+                self.in_flight.backlog.setdefault(dag_id)
 
     def wake_at(self, dag_state: DagState, at: datetime | None) -> None:
         """Have the DAG looked at again by then."""
@@ -77,23 +80,18 @@ class Tick:
             timers, dag_id = self.in_flight.timers, dag_state.dag.dag_id
             timers[dag_id] = min(at, timers.get(dag_id, at))
 
-    @property
-    def lookup(self) -> Lookup:
-        return Lookup(self.tx, self.in_flight.lineage, self.in_flight.dags)
+    @cached_property
+    def lineage(self) -> Lineage:
+        return Lineage(self.tx, self.in_flight.graph, self.in_flight.records)
 
-    def mark_readers_stale(self, run: Run) -> None:
-        in_flight = self.in_flight
-        for reader in staleness.mark_readers(self.tx, in_flight.lineage, lambda name: in_flight.dags[name].dag, run):
-            self.log_run("run_stale", reader, upstream_dag_id=run.dag_id, upstream_run_id=run.run_id)
+    @cached_property
+    def gate(self) -> Gate:
+        return Gate(self.lineage, self.in_flight.dags)
 
-    def note_moved(self, dag_id: str, dates: Window = ALL_TIME) -> None:
-        """The runs on these dates have ended, or a backfill has settled that it won't run them."""
-        self.moved[dag_id] = dates.joined(self.moved.get(dag_id, dates))
-
-    def note_stalled(self, run: Run) -> None:
-        """The run can't go on just now, so a cascade that waits for it may have to give up."""
-        dates = Window(run.logical_date, max(run.last_date, run.data_interval_end - TICK))
-        self.stalled[run.dag_id] = dates.joined(self.stalled.get(run.dag_id, dates))
+    def note_moved(self, dag_id: str, spans: Spans = _ALL) -> None:
+        """The runs of these windows have ended, or a backfill has settled that it won't run them."""
+        if spans:
+            self.moved[dag_id] = self.moved.get(dag_id, NOTHING) | spans
 
     def carry_out(self, log: Log) -> None:
         for workload in self.workloads:
@@ -117,8 +115,13 @@ class Tick:
         index = None if task.map_index == UNMAPPED else task.map_index
         self.log_run(event, run, level, task_id=task.task_id, map_index=index, **details)
 
-    def log_backfill(self, event: str, backfill: Backfill, level: Level = "info", **details: object) -> None:
-        self.log(event, level, backfill_id=backfill.main_id, dag_id=backfill.dag_id, **details)
+    def log_plan(self, event: str, plan: Plan, level: Level = "info", **details: object) -> None:
+        self.log(event, level, backfill_id=plan.backfill_id, dag_id=plan.dag_id, **details)
+
+    def log_stale(self, run: Run, causes: Iterable[StaleCause]) -> None:
+        for cause in causes:
+            upstream = {"upstream_dag_id": run.dag_id, "upstream_run_id": run.run_id}
+            self.log("run_stale", "info", dag_id=cause.dag_id, since=cause.start, until=cause.end, **upstream)
 
     def is_news(self, *trouble: object) -> bool:
         """Say whether a lasting trouble has yet to be logged."""

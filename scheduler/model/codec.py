@@ -71,7 +71,4 @@ def decode_blocker(body: Any) -> Blocker:
 
 
 def _spec_fields(body: Json) -> Json:
-    # Specs in format 1 hold these three as the DAG file set them, of whatever type.
-    tasks = {task["task_id"]: task | {"fails_run": bool(task.get("fails_run", True))} for task in body["tasks"]}
-    lenient = {"is_paused_upon_creation": bool, "description": str}
-    return body | {name: kind(body[name]) for name, kind in lenient.items() if name in body} | {"tasks": tasks}
+    return body | {"tasks": {task["task_id"]: task for task in body["tasks"]}}

@@ -20,13 +20,20 @@ _TYPED = re.compile(
 
 
 class Window(NamedTuple):
-    """The time that a run covers. Its start is the logical date, and the run is due at its end."""
+    """Time from a start up to, but not including, an end. A window's start is its logical date."""
 
     start: datetime
     end: datetime
 
     def joined(self, other: "Window") -> "Window":
         return Window(min(self.start, other.start), max(self.end, other.end))
+
+
+class DateRange(NamedTuple):
+    """Logical dates, with both ends in."""
+
+    first: datetime
+    last: datetime
 
 
 ALL_TIME = Window(datetime(1000, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC))

@@ -18,6 +18,7 @@ class Field(Enum):
 
     FROM_DATE = "from_date"
     TO_DATE = "to_date"
+    LOCAL_DAYS = "local_days"
     END_DATE = "end_date"
     REPROCESS = "reprocess_behavior"
     MAX_ACTIVE_RUNS = "max_active_runs"
@@ -80,12 +81,16 @@ class NewBackfill:
     first: datetime
     last: datetime
     reprocess: Reprocess = Reprocess.NONE
+    fill_upstream: bool = False
+    cascade: bool = False
 
     def __str__(self) -> str:
-        reruns = "" if self.reprocess == Reprocess.NONE else f", rerunning what is {self.reprocess}"
+        reruns = {Reprocess.NONE: "", Reprocess.GAPS: ", rerunning all gaps"}.get(
+            self.reprocess, f", rerunning what is {self.reprocess}"
+        )
         first, last = self.first.isoformat(), self.last.isoformat()
         dates = f"for {first}" if first == last else f"from {first} to {last}"
-        return f"backfill {self.dag_id} {dates}{reruns}"
+        return f"backfill {self.dag_id} {dates}{reruns}" + (", with its inputs" if self.fill_upstream else "")
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,22 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from scheduler.model.instants import Window
-from scheduler.model.spec import Json, ScheduleSpec
-from scheduler.model.states import BackfillState, DagStatus, Reprocess, RunState, RunType, Stop, TaskState, WorkerState
+from scheduler.model.instants import DateRange, Window
+from scheduler.model.spans import NOTHING, Spans
+from scheduler.model.spec import DagSpec, Json, ScheduleSpec
+from scheduler.model.states import (
+    BackfillState,
+    CauseKind,
+    DagStatus,
+    Reprocess,
+    RunState,
+    RunType,
+    Stop,
+    TaskState,
+    WorkerState,
+)
 from scheduler.model.waits import Blocker, RunRef
 
 TaskKey = tuple[str, int]  # task id and map index
@@ -47,6 +58,17 @@ class Dag:
     deadline_cursor: datetime | None = None  # the windows before this have been given their deadlines
 
 
+class Terms(NamedTuple):
+    """On whose account a run is, or is opened again. Each is a field of `Run`."""
+
+    run_type: RunType
+    conf: Json
+    selected: list[str] | None = None
+    backfill_id: int | None = None
+    paced_by: int | None = None
+    owed: bool = False
+
+
 @dataclass(slots=True, kw_only=True)
 class Run:
     id: int = 0
@@ -62,9 +84,10 @@ class Run:
     conf: Json = field(default_factory=dict)
     spec_id: str | None = None  # its task graph; none until it starts, and again once it is cleared
     selected: list[str] | None = None  # the only tasks asked for, if not all
-    backfill_id: int | None = None
-    paced_by: int | None = None  # the backfill whose cap it counts under; none for the DAG's own cap
-    owed: bool = False  # to the schedule, which has gone past it as it left tasks out or lacked an input
+    backfill_id: int | None = None  # the backfill that last ran it
+    paced_by: int | None = None  # that backfill, while the run is open under its cap; none for the DAG's own cap
+    # The schedule has gone past it and must yet see it through, as when it lacked an input. Pausing the DAG holds it.
+    owed: bool = False
     clear_number: int = 0
     start_date: datetime | None = None
     end_date: datetime | None = None
@@ -79,9 +102,22 @@ class Run:
         return Window(self.data_interval_start, self.data_interval_end)
 
     @property
-    def dates(self) -> Window:
-        """Return the logical dates of its first and its last window."""
-        return Window(self.logical_date, self.last_date)
+    def dates(self) -> DateRange:
+        return DateRange(self.logical_date, self.last_date)
+
+    @property
+    def terms(self) -> Terms:
+        return Terms(*(getattr(self, name) for name in Terms._fields))
+
+    def on(self, terms: Terms) -> Self:
+        for name, value in terms._asdict().items():
+            setattr(self, name, value)
+        return self
+
+    @property
+    def is_untouched(self) -> bool:
+        """Say whether it has never begun, and no one has asked anything special of it."""
+        return self.state == RunState.QUEUED and not (self.paced_by or self.spec_id or self.clear_number or self.conf)
 
     @property
     def ref(self) -> RunRef:
@@ -110,12 +146,30 @@ class RunWindow(NamedTuple):
 
     logical_date: datetime
     data_interval_end: datetime
-    stale: bool  # a window that it read has been run again
     run: Run
 
     @property
     def window(self) -> Window:
         return self.run.window if self.run.windows == 1 else Window(self.logical_date, self.data_interval_end)
+
+
+@dataclass(slots=True)
+class StaleCause:
+    """Why some neighbouring windows are stale. Its times are slots, as `windows/grid.py` has them."""
+
+    dag_id: str
+    start: datetime
+    end: datetime
+    kind: CauseKind
+    source: str  # the DAG whose windows changed, or the task that changed or failed
+    tasks: list[str] | None  # that must run again; none for all
+    changed_start: datetime | None = None
+    changed_end: datetime | None = None
+    id: int = field(default=0, compare=False)
+
+    @property
+    def changed(self) -> Window | None:
+        return Window(self.changed_start, self.changed_end) if self.changed_start and self.changed_end else None
 
 
 @dataclass(slots=True, kw_only=True, eq=False)
@@ -159,58 +213,62 @@ class Attempt:
 
 
 @dataclass(slots=True, kw_only=True)
-class Backfill:
-    id: int = 0
+class Plan:
+    """The windows that a backfill wants of one DAG, what it does with each, and at what pace."""
+
+    backfill_id: int = 0
     dag_id: str
+    position: int = 0  # among the backfill's plans
     state: BackfillState = BackfillState.QUEUED
-    from_date: datetime
-    to_date: datetime
+    blocker: Blocker | None = None  # why it waits, has paused itself or has failed
+    ended_at: datetime | None = None
+
     schedule: ScheduleSpec
     first_point: datetime
     last_point: datetime
     total: int
-    reprocess_behavior: Reprocess = Reprocess.NONE
+    # Each wanted window is in one of these three sets until it has been reached. Then it is in the plan's record.
+    todo: Spans
+    waiting: Spans = NOTHING  # for an input, or for another run of its own DAG
+    blocked: Spans = NOTHING  # A cascade has given up on these.
+    retried: Spans = NOTHING  # Their runs failed, and they were put back in `todo`.
+
+    policy: Reprocess
+    in_cascade: bool = False  # It waits for runs in flight, and gives up on what can't come.
     only_failed_tasks: bool = False
-    max_active_runs: int
-    cap_is_default: bool = False
-    run_backwards: bool = False
     selected: list[str] | None = None
     conf: Json | None = None
+    run_backwards: bool = False
+    windows_per_run: int = 1
+
+    max_active_runs: int
+    cap_is_default: bool = False
     max_failures: int | None = None
     failures: int = 0  # since it was last resumed
     start_gap: float | None = None  # the least seconds from one run's start to the next
     max_rate: str | None = None  # that gap, as it was typed
     last_start: datetime | None = None
-    cursor: datetime | None = None  # the last point reached
-    retrying: bool = False  # some points before the cursor are to be reached again
-    blocker: Blocker | None = None  # why it waits, has paused itself or has failed
-    created_at: datetime
-    ended_at: datetime | None = None
-    # A cascade is one backfill, or part, for each DAG. Their points are all stored from the start.
-    group_id: int | None = None  # the id of its first part, by which the whole is known
-    cascade: bool = False
-    fill_upstream: bool = False
-    windows_per_run: int = 1
-    mark_success: bool = False  # it runs nothing, and has ended by the time that it is stored
-    note: str | None = None
 
     @property
-    def main_id(self) -> int:
-        return self.group_id or self.id
+    def unreached(self) -> Spans:
+        return self.todo | self.waiting | self.blocked
+
+    def policy_at(self, date: datetime) -> Reprocess:
+        if self.retried and date in self.retried:
+            return Reprocess.GAPS if self.in_cascade else Reprocess.FAILED
+        return self.policy
 
     @property
-    def goes_back(self) -> bool:
-        """Say whether it may be about to run a point earlier than those that it has started."""
-        return self.retrying and not self.group_id
+    def spares_successes(self) -> bool:
+        """Say whether it leaves alone whatever has succeeded, however its inputs change."""
+        return self.policy in (Reprocess.NONE, Reprocess.FAILED) and self.selected is None
 
-    def has_yet_to_reach(self, date: datetime) -> bool:
-        """Say whether the date is in its range, and beyond its cursor."""
-        is_passed = self.cursor and (date >= self.cursor if self.run_backwards else date <= self.cursor)
-        return self.overlaps(date, date) and not is_passed
+    def builds_on_past(self, spec: DagSpec) -> bool:
+        return not spec.past_readers.isdisjoint(spec.tasks if self.selected is None else self.selected)
 
     @property
-    def reached_all(self) -> bool:
-        return not self.retrying and self.cursor == (self.first_point if self.run_backwards else self.last_point)
+    def has_paused_itself(self) -> bool:
+        return self.state == BackfillState.PAUSED and self.blocker is not None
 
     def overlaps(self, first: datetime, last: datetime) -> bool:
         return self.first_point <= last and first <= self.last_point
@@ -218,6 +276,59 @@ class Backfill:
     @property
     def next_start(self) -> datetime | None:
         return self.last_start + timedelta(seconds=self.start_gap) if self.last_start and self.start_gap else None
+
+
+# A backfill is in the first of these states that any of its plans is in.
+_TELLING = [BackfillState(name) for name in ("running", "queued", "paused", "cancelled", "failed", "success")]
+
+
+@dataclass(slots=True, kw_only=True)
+class Backfill:
+    """What was asked for, with a plan for each DAG that it runs. The first is that of the DAG that was named."""
+
+    id: int = 0
+    dag_id: str
+    from_date: datetime
+    to_date: datetime
+    reprocess_behavior: Reprocess = Reprocess.NONE
+    cascade: bool = False
+    fill_upstream: bool = False
+    mark_success: bool = False  # it runs nothing, and has ended by the time that it is stored
+    note: str | None = None
+    created_at: datetime
+    plans: list[Plan] = field(default_factory=list)
+
+    @property
+    def plan(self) -> Plan:
+        return self.plans[0]
+
+    @property
+    def dag_ids(self) -> list[str]:
+        return [plan.dag_id for plan in self.plans]
+
+    @property
+    def is_cascade(self) -> bool:
+        """Say whether its windows are chosen when it is created, and not each as it is reached."""
+        return (
+            self.cascade or self.fill_upstream or (self.reprocess_behavior == Reprocess.GAPS and not self.mark_success)
+        )
+
+    @property
+    def state(self) -> BackfillState:
+        return min((plan.state for plan in self.plans), key=_TELLING.index)
+
+    @property
+    def total(self) -> int:
+        return sum(plan.total for plan in self.plans)
+
+    @property
+    def blocker(self) -> Blocker | None:
+        return next((plan.blocker for plan in self.plans if plan.blocker), None)
+
+    @property
+    def ended_at(self) -> datetime | None:
+        ends = [plan.ended_at for plan in self.plans if plan.ended_at]
+        return max(ends) if len(ends) == len(self.plans) else None
 
 
 @dataclass(slots=True, kw_only=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from enum import Enum, auto
 from functools import cached_property
 from typing import Any, Literal
 
@@ -95,24 +96,43 @@ class TaskSpec:
         return self.task_id.startswith(f"{group_id}.") or group_id in self.unprefixed_groups
 
 
+class Waiter(Enum):
+    """Who waits for the upstream end of an edge."""
+
+    RUN = auto()
+    TASK = auto()
+    NOBODY = auto()
+
+
 @dataclass(frozen=True)
 class Edge:
-    """One DAG reads another's windows."""
+    """One DAG reads another's windows, or its own earlier ones. The rules go by its properties, not its kind."""
 
     upstream: str
     downstream: str
-    kind: Literal["depends_on", "sensor", "marker", "asset"] = "depends_on"  # an asset's edge is only ever shown
+    kind: Literal["depends_on", "sensor", "marker", "past", "asset"] = (
+        "depends_on"  # an asset's edge is only ever shown
+    )
     lookback: float = 0  # seconds before its own window that a run also reads
     task_id: str = ""  # the sensor or the marker
     delta: float | None = None  # the seconds from the upstream's logical date to the downstream's, if they are fixed
     tasks: tuple[str, ...] = ()  # the upstream tasks that a sensor waits for, if not the whole run
     asset: str = ""
     needs_success: bool = False  # nothing else ends the sensor's wait well
+    is_learned: bool = False  # No file declares it. A task showed it as it ran.
+
+    @property
+    def waiter(self) -> Waiter:
+        return {"depends_on": Waiter.RUN, "sensor": Waiter.TASK, "past": Waiter.TASK}.get(self.kind, Waiter.NOBODY)
+
+    @property
+    def reads_past(self) -> bool:
+        return self.kind == "past"
 
     @property
     def is_computed(self) -> bool:
         """Say whether only running the task shows which dates it means."""
-        return self.kind != "depends_on" and self.delta is None
+        return bool(self.task_id) and self.delta is None
 
 
 @dataclass(frozen=True)
@@ -178,8 +198,29 @@ class DagSpec:
         return self.start_date and self.start_date - timedelta(seconds=self.schedule.span or 0)
 
     @cached_property
-    def depends_on_past(self) -> bool:
-        return any(task.depends_on_past for task in self.tasks.values())
+    def past_readers(self) -> set[str]:
+        return {task_id for task_id, task in self.tasks.items() if task.depends_on_past}
+
+    @property
+    def past_edge(self) -> Sequence[Edge]:
+        """`depends_on_past` is a read of the window before."""
+        return [Edge(self.dag_id, self.dag_id, "past")] if self.past_readers and self.schedule.repeats else []
+
+    @cached_property
+    def data_tasks(self) -> set[str]:
+        """Return the tasks that make data from what those before them made. Others only tidy up, tell or join."""
+        markers = {edge.task_id for edge in self.edges if edge.waiter == Waiter.NOBODY}
+        heedless = TriggerRule.ONE_FAILED, TriggerRule.ALL_FAILED, TriggerRule.ALWAYS
+        return {
+            task_id
+            for task_id, task in self.tasks.items()
+            if not (
+                task.empty
+                or task.is_teardown
+                or task_id in markers
+                or (task.upstream and task.trigger_rule in heedless)
+            )
+        }
 
     @property
     def senses_itself(self) -> bool:

@@ -55,6 +55,7 @@ class Reprocess(StrEnum):
     FAILED = "failed"
     COMPLETED = "completed"
     STALE = "stale"
+    GAPS = "gaps"  # all that is missing, failed, partial or stale
 
 
 class PointOutcome(StrEnum):
@@ -80,6 +81,15 @@ class InputState(StrEnum):
     TO_BE_RUN = "to be run"  # by an open backfill
     BLOCKED = "blocked"  # the same cascade can't run it
     NO_WINDOWS = "no windows"  # there is no such DAG, or it has no repeating schedule
+
+
+class CauseKind(StrEnum):
+    """Why a window is stale."""
+
+    UPSTREAM = "upstream"  # windows that it read have changed
+    PAST = "past"  # the window that it builds on has changed
+    TASK = "task"  # a task has changed, and those after it have not
+    FAILED_TASK = "failed_task"  # a task failed, and the run went on without it
 
 
 class DagStatus(StrEnum):
@@ -124,6 +134,7 @@ class Event(StrEnum):
 
 OPEN_RUN = frozenset({RunState.QUEUED, RunState.RUNNING})
 OPEN_BACKFILL = frozenset({BackfillState.QUEUED, BackfillState.RUNNING, BackfillState.PAUSED})
+RAN = frozenset({PointOutcome.CREATED, PointOutcome.RERUN})
 BUSY_TASK = frozenset({TaskState.RUNNING, TaskState.RESTARTING})
 FAILED_TASK = frozenset({TaskState.FAILED, TaskState.UPSTREAM_FAILED})
 ENDED_TASK = FAILED_TASK | {TaskState.SUCCESS, TaskState.SKIPPED, TaskState.EXCLUDED}

@@ -8,7 +8,9 @@ from typing import ClassVar, Literal, NamedTuple
 
 from msgspec import Struct
 
-from scheduler.model.states import InputState, RunState, TaskState
+from scheduler.model.instants import DateRange
+from scheduler.model.messages import ClearRun, NewBackfill
+from scheduler.model.states import CauseKind, InputState, RunState, TaskState
 
 
 class Cause(Struct, frozen=True, tag=True):
@@ -33,6 +35,17 @@ class Lack(Struct, frozen=True):
     last: datetime
     count: int
     backfill_id: int | None = None  # that is running them, or has yet to
+
+
+class Root(NamedTuple):
+    """Where staleness arose: the stored causes of one kind and source, for some windows of a DAG."""
+
+    dag_id: str
+    dates: tuple[DateRange, ...]
+    kind: CauseKind
+    source: str
+    changed: tuple[DateRange, ...]  # of the source, if that is a DAG
+    tasks: tuple[str, ...]
 
 
 # The scheduler and the DAG's file
@@ -162,8 +175,9 @@ class MoreWaiting(Cause, frozen=True):
 class Stale(Cause, frozen=True):
     kind = "stale"
     dag_id: str
-    first: datetime
-    last: datetime
+    count: int
+    roots: tuple[Root, ...]
+    remedy: NewBackfill | ClearRun
 
 
 class Replaced(Cause, frozen=True):

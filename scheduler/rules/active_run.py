@@ -69,6 +69,10 @@ class ActiveRun:
         self._old_copies = {
             task for task in self.busy if task.map_index != UNMAPPED and (task.task_id, UNMAPPED) in self.tasks
         }
+        # Teardowns that were cleared as they ran. Their setups don't run again until they have ended.
+        self._ending_teardowns = {
+            task for task in self.busy if task.state == TaskState.RESTARTING and task.task_id in spec.teardowns
+        }
         self._dependencies = Dependencies(
             spec, run.selected, (task for task in self.tasks.values() if task not in self._old_copies)
         )
@@ -107,6 +111,8 @@ class ActiveRun:
 
     def _review(self, task: TaskInstance, now: datetime, today: DagSpec | None) -> None:
         if any(copy.task_id == task.task_id for copy in self._old_copies):
+            return
+        if any(other.task_id in self.spec.teardowns_of.get(task.task_id, ()) for other in self._ending_teardowns):
             return
         if copies := self._dependencies.known_copies(task):
             self._undecided.remove(task)
@@ -170,6 +176,9 @@ class ActiveRun:
         """Take in the outcome of the task's running attempt, which was handed out at `began`."""
         self.busy.remove(task)
         ended_at = outcome.ended_at or now
+        if task in self._ending_teardowns:
+            self._ending_teardowns.remove(task)
+            self._to_review |= {other for other in self._undecided if other.task_id in self.spec.teardowns_of}
         if task in self._old_copies:
             self._drop_old_copy(task)
         elif task.state == TaskState.RESTARTING:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 
+from scheduler.core.windows.grid import grid_of
 from scheduler.model import waits
 from scheduler.model.assets import AssetCondition, AssetUpdate, EventKey
 from scheduler.model.instants import TICK, Window
@@ -11,7 +12,6 @@ from scheduler.model.spec import DagSpec, TaskSpec
 from scheduler.model.states import DagStatus, RunType
 from scheduler.model.waits import Wait
 from scheduler.rules.dag_state import DagState
-from scheduler.rules.lineage import is_point
 
 Consumers = Mapping[str, AssetCondition]  # by DAG id
 
@@ -53,7 +53,7 @@ def triggered_run(spec: DagSpec, window: Window, now: datetime, is_taken: Callab
     That is never a whole second, so neither a later schedule nor a date that a person types will want it.
     """
     at = now
-    while not at.microsecond or is_point(spec.schedule, at) or is_taken(at):
+    while not at.microsecond or grid_of(spec.schedule).is_point(at) or is_taken(at):
         at += TICK
     run = new_run(spec.dag_id, RunType.ASSET_TRIGGERED, window, logical_date=at)
     run.on_point = False

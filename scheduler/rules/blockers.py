@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from scheduler.model import waits
-from scheduler.model.records import Backfill, Dag, Worker
+from scheduler.model.records import Dag, Plan, Worker
 from scheduler.model.spec import DEFAULT_POOL, DagSpec
 from scheduler.model.states import OPEN_RUN, DagStatus
 from scheduler.rules.dag_state import DagState
@@ -11,33 +11,33 @@ from scheduler.rules.timetables.points import same_between
 from scheduler.rules.workers import worker_shortage
 
 
-def reason_to_pause(dag_state: DagState, backfill: Backfill) -> waits.Blocker | None:
+def reason_to_pause(dag_state: DagState, plan: Plan) -> waits.Blocker | None:
     """Return why the backfill can't go on until a person steps in."""
-    for run in dag_state.awaited(backfill.id):
+    for run in dag_state.awaited(plan.backfill_id):
         if run.state not in OPEN_RUN:
             return waits.PastFailed(run.ref)
-    if backfill.reached_all and backfill.id not in dag_state.queues:
+    if not plan.todo and plan.backfill_id not in dag_state.queues:
         return None
     if dag_state.dag.status == DagStatus.GONE:
         return waits.DagGone(dag_state.dag.path)
-    return reason_to_stop(dag_state, backfill)
+    return reason_to_stop(dag_state, plan)
 
 
-def reason_to_stop(dag_state: DagState, backfill: Backfill) -> waits.Blocker | None:
+def reason_to_stop(dag_state: DagState, plan: Plan) -> waits.Blocker | None:
     """Return why no further point is to be run."""
-    if backfill.reached_all or not dag_state.can_start:
+    if not plan.todo or not dag_state.can_start:
         return None
-    if backfill.max_failures and backfill.failures >= backfill.max_failures:
-        return waits.TooManyFailures(backfill.max_failures)
-    if not same_between(dag_state.spec.schedule, backfill.schedule, backfill.first_point, backfill.last_point):
+    if plan.max_failures and plan.failures >= plan.max_failures:
+        return waits.TooManyFailures(plan.max_failures)
+    if not same_between(dag_state.spec.schedule, plan.schedule, plan.first_point, plan.last_point):
         return waits.ScheduleChanged()
-    if backfill.selected is not None and dag_state.spec.tasks.keys().isdisjoint(backfill.selected):
+    if plan.selected is not None and dag_state.spec.tasks.keys().isdisjoint(plan.selected):
         return waits.SelectedTasksGone()
     return None
 
 
 def reason_to_wait(
-    dag_state: DagState, backfill: Backfill, pools: Mapping[str, int], workers: Sequence[Worker] | None
+    dag_state: DagState, plan: Plan, pools: Mapping[str, int], workers: Sequence[Worker] | None
 ) -> waits.Blocker | None:
     """Return what the backfill waits for, other than its own runs. It goes on by itself afterwards."""
     dag = dag_state.dag
@@ -47,11 +47,11 @@ def reason_to_wait(
         return waits.FileSettling(dag.path, dag.settles_at)
     if lack := shortage(dag, dag_state.spec, pools, workers):
         return lack
-    for run in dag_state.awaited(backfill.id):
-        if run.paced_by != backfill.id:
+    for run in dag_state.awaited(plan.backfill_id):
+        if run.paced_by != plan.backfill_id:
             return waits.BlockedOnPast(run.ref, run.ref)
-    rivals = dag_state.rivals(backfill.id)
-    if rivals and not dag_state.paced(backfill.id):
+    rivals = dag_state.rivals(plan.backfill_id)
+    if rivals and not dag_state.paced(plan.backfill_id):
         return waits.SharedRunSlot(dag.dag_id, rivals[0].run.run_id)
     return None
 

@@ -50,6 +50,18 @@ def left_out(spec: DagSpec, states: TaskStates, selected: set[str]) -> set[TaskK
     return whole_tasks(spec.with_downstream(excluded & selected) - (excluded - selected))
 
 
+def freed(spec: DagSpec, states: TaskStates, task_ids: Iterable[str]) -> set[TaskKey]:
+    """Return the tasks after these that never ran, because a task before them failed."""
+    return in_states(states, spec.with_downstream(task_ids), [TaskState.UPSTREAM_FAILED]) if states else set()
+
+
+def with_readers_of_failures(spec: DagSpec, states: TaskStates, failed: set[TaskKey], among: set[str]) -> set[TaskKey]:
+    """Add the tasks that went on without the failed ones, as under the trigger rule `all_done`."""
+    after = spec.with_downstream(task_ids_of(failed)) & spec.data_tasks & among - task_ids_of(failed)
+    went_on = in_states(states, after, [TaskState.SUCCESS, TaskState.SKIPPED])
+    return failed | only_copies(spec, states, went_on, failed)
+
+
 def remade_lists(spec: DagSpec, rows: Iterable[TaskInstance]) -> set[str]:
     """Return the tasks that have run again since a copy took an item of their list."""
     starts = sorted((row.start_date, row.task_id) for row in rows if row.start_date)

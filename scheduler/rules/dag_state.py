@@ -6,9 +6,9 @@ Each run counts under one cap, named by its `paced_by`: a backfill's id, or none
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from scheduler.model.records import Attempt, Backfill, Dag, Run
+from scheduler.model.records import Attempt, Dag, Plan, Run
 from scheduler.model.spec import DagSpec
-from scheduler.model.states import OPEN_RUN, DagStatus
+from scheduler.model.states import OPEN_BACKFILL, OPEN_RUN, DagStatus
 from scheduler.rules.active_run import ActiveRun
 
 # Whatever a cap allows, more runs than this would only sit in memory and wait for slots.
@@ -20,7 +20,7 @@ class DagState:
     dag: Dag
     spec: DagSpec
     runs: dict[int, ActiveRun] = field(default_factory=dict)  # the running ones
-    backfills: dict[int, Backfill] = field(default_factory=dict)  # open, or with runs still running
+    plans: dict[int, Plan] = field(default_factory=dict)  # by backfill id, while that is open or has runs running
     attempts: dict[str, Attempt] = field(default_factory=dict)  # the running ones, by token
     queues: set[int | None] = field(default_factory=set)  # the values of `paced_by` that queued runs may have
     unread: bool = False  # its file has changed, and the new definition isn't in yet
@@ -31,20 +31,24 @@ class DagState:
         return self.dag.status == DagStatus.OK and not self.unread and not self.dag.settles_at
 
     @property
+    def has_open_plan(self) -> bool:
+        return any(plan.state in OPEN_BACKFILL for plan in self.plans.values())
+
+    @property
     def has_work(self) -> bool:
         """Say whether anything is under way or asked for, or the schedule is on."""
-        return bool(self.runs or self.queues or self.backfills or not self.dag.is_paused)
+        return bool(self.runs or self.queues or self.has_open_plan or not self.dag.is_paused)
 
     def shares_run_slots(self, paced_by: int | None) -> bool:
         """Say whether runs under this cap use the DAG's own run slots."""
         if paced_by is None:
             return True
-        return self.spec.max_active_runs == 1 and self.backfills[paced_by].cap_is_default
+        return self.spec.max_active_runs == 1 and self.plans[paced_by].cap_is_default
 
     def cap(self, paced_by: int | None) -> int:
         if paced_by is None or self.shares_run_slots(paced_by):
             return self.spec.max_active_runs
-        return self.backfills[paced_by].max_active_runs
+        return self.plans[paced_by].max_active_runs
 
     def paced(self, backfill_id: int | None) -> list[ActiveRun]:
         return [active for active in self.runs.values() if active.run.paced_by == backfill_id]
@@ -84,10 +88,10 @@ class DagState:
 
     def awaited(self, backfill_id: int) -> list[Run]:
         """Return the earlier runs that hold up a backfill through `depends_on_past`."""
-        blocked = []
-        if not self.backfills[backfill_id].goes_back:  # or else what they wait for may be about to run again
-            in_its_slots = self.paced(backfill_id) or self.rivals(backfill_id)
-            blocked = [active.run for active in in_its_slots if active.stuck]
+        plan = self.plans[backfill_id]
+        blocked = [active.run for active in self.paced(backfill_id) or self.rivals(backfill_id) if active.stuck]
+        if again := plan.retried & (plan.todo | plan.waiting):  # what they wait for may be about to run again
+            blocked = [run for run in blocked if run.logical_date < again.start]
         if backfill_id in self.blocked_by:
             blocked.append(self.blocked_by[backfill_id])
         return [self.root_cause(run) for run in blocked]

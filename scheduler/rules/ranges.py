@@ -41,15 +41,18 @@ def fits(run: Run, windows: Sequence[Window]) -> bool:
     return run.windows == 1 or run.window == Window(min(windows).start, max(windows).end)
 
 
-def kept_states(spec: DagSpec, run: Run, states: TaskStates, rerun: Collection[str]) -> dict[str, TaskState]:
-    """Return the tasks that need not run again in a run that takes over some of this one's windows."""
+def kept_states(
+    spec: DagSpec, had: DagSpec, run: Run, states: TaskStates, rerun: Collection[str]
+) -> dict[str, TaskState]:
+    """Return the tasks that a run keeps when it takes over some windows of this one, which `had` that graph."""
     by_task: dict[str, set[TaskState]] = defaultdict(set)
     for (task_id, _), state in states.items():
         by_task[task_id].add(state)
     kept = {}
+    is_bare = run.state == RunState.SUCCESS and not states  # it was marked, or cleaned
     for task_id in spec.tasks.keys() - rerun:
         if by_task[task_id] == {TaskState.SKIPPED}:
             kept[task_id] = TaskState.SKIPPED
-        elif run.state == RunState.SUCCESS or by_task[task_id] - {TaskState.SKIPPED} == {TaskState.SUCCESS}:
+        elif (is_bare and task_id in had.tasks) or by_task[task_id] - {TaskState.SKIPPED} == {TaskState.SUCCESS}:
             kept[task_id] = TaskState.SUCCESS
     return kept

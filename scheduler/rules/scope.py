@@ -1,32 +1,35 @@
 """Which work a process does."""
 
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
 
 from scheduler.model.records import Backfill, Run
 
 
 @dataclass(frozen=True)
 class Scope:
-    """A scheduler does all work. A command in the foreground does that of its backfills, and no other."""
+    """A scheduler does all work. A command in the foreground does that of its backfill, and no other."""
 
-    backfills: Mapping[int, str] | None = None  # each one's DAG, by its id; none for all work
+    backfill: Backfill | None = None  # none for all work
     heeds_edges: bool = True  # a test run waits for no other DAG's windows
-
-    @classmethod
-    def of(cls, backfills: Iterable[Backfill]) -> Self:
-        return cls({backfill.id: backfill.dag_id for backfill in backfills})
 
     @property
     def is_everything(self) -> bool:
-        return self.backfills is None
+        return self.backfill is None
+
+    @cached_property
+    def dag_ids(self) -> frozenset[str]:
+        return frozenset(self.backfill.dag_ids if self.backfill else ())
+
+    @property
+    def backfill_id(self) -> int | None:
+        return self.backfill.id if self.backfill else None
 
     def has_dag(self, dag_id: str) -> bool:
-        return self.backfills is None or dag_id in self.backfills.values()
+        return self.backfill is None or dag_id in self.dag_ids
 
     def has_backfill(self, backfill_id: int | None) -> bool:
-        return self.backfills is None or backfill_id in self.backfills
+        return self.backfill is None or backfill_id == self.backfill.id
 
     def has_run(self, run: Run) -> bool:
         return self.has_backfill(run.paced_by)

@@ -93,7 +93,7 @@ class Slots:
     def _add_requests(self, dag_state: DagState, active: ActiveRun) -> None:
         run = active.run
         age = run.logical_date.timestamp()
-        if run.paced_by and dag_state.backfills[run.paced_by].run_backwards:
+        if run.paced_by and dag_state.plans[run.paced_by].run_backwards:
             age = -age
         self._requests += (_Request(dag_state, active, age, waiting) for waiting in active.ready.values())
 

@@ -9,7 +9,7 @@ from operator import attrgetter
 from msgspec import structs
 
 from scheduler.model import waits
-from scheduler.model.records import Backfill, Run, TaskInstance, Worker
+from scheduler.model.records import Plan, Run, TaskInstance, Worker
 from scheduler.model.states import BackfillState, DagStatus
 from scheduler.model.waits import Cause, Lack, Wait
 from scheduler.rules import blockers
@@ -57,21 +57,21 @@ class Why:
         if spec.schedule.known_from:
             yield Wait(waits.ScheduleKnown(spec.schedule.known_from, spec.schedule.known_until))
 
-    def backfill(self, backfill: Backfill) -> Iterator[Wait]:
-        if cause := self._backfill_cause(backfill):
-            yield Wait(cause, backfill_id=backfill.main_id)
+    def backfill(self, plan: Plan) -> Iterator[Wait]:
+        if cause := self._backfill_cause(plan):
+            yield Wait(cause, backfill_id=plan.backfill_id)
 
-    def _backfill_cause(self, backfill: Backfill) -> Cause | None:
-        if backfill.state == BackfillState.PAUSED:
-            return waits.BackfillPaused(backfill.blocker)
-        if blocker := blockers.reason_to_wait(self.dag_state, backfill, self.pools, self.workers):
+    def _backfill_cause(self, plan: Plan) -> Cause | None:
+        if plan.state == BackfillState.PAUSED:
+            return waits.BackfillPaused(plan.blocker)
+        if blocker := blockers.reason_to_wait(self.dag_state, plan, self.pools, self.workers):
             return waits.BackfillBlocked(blocker)
-        if backfill.reached_all and backfill.id not in self.dag_state.queues:
-            return waits.BackfillBlocked(backfill.blocker) if isinstance(backfill.blocker, waits.PointWaits) else None
-        if self.dag_state.free_run_slots(backfill.id) <= 0:
-            return waits.BackfillAtCap(self.dag_state.cap(backfill.id))
-        if backfill.next_start and backfill.next_start > self.now:
-            return waits.BackfillAtRate(backfill.next_start)
+        if not plan.todo and plan.backfill_id not in self.dag_state.queues:
+            return waits.BackfillBlocked(plan.blocker) if isinstance(plan.blocker, waits.PointWaits) else None
+        if self.dag_state.free_run_slots(plan.backfill_id) <= 0:
+            return waits.BackfillAtCap(self.dag_state.cap(plan.backfill_id))
+        if plan.next_start and plan.next_start > self.now:
+            return waits.BackfillAtRate(plan.next_start)
         return waits.Due()
 
     def queued(self, run: Run) -> Iterator[Wait]:
@@ -81,7 +81,7 @@ class Why:
         elif not run.spec_id and (lacks := self.lacks_of(run)):
             yield Wait(waits.InputsLacking(tuple(lacks)), run_id=run.run_id)
         elif run.paced_by:
-            yield from self.backfill(dag_state.backfills[run.paced_by])
+            yield from self.backfill(dag_state.plans[run.paced_by])
         elif run.owed and dag_state.dag.is_paused:
             yield Wait(waits.DagPaused(run.dag_id), run_id=run.run_id)
         elif dag_state.free_run_slots(None) <= 0 and not dag_state.must_yield(None, run.logical_date):

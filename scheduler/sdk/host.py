@@ -77,6 +77,9 @@ class Stored(Protocol):
     def run(self, dag_id: str, name: datetime | str) -> Json | None:
         """Return a run by its logical date or its id, with its task rows under `tasks`."""
 
+    def window_state(self, dag_id: str, date: datetime) -> str | None:
+        """Return the state of the window at a point, which an earlier schedule's runs may have filled."""
+
     def trigger(self, dag_id: str, date: datetime | None, conf: Json | None, run_id: str | None, *, reset: bool) -> str:
         """Ask for a run and return its id. Raise `Conflict` if it exists, unless it is to be `reset`."""
 

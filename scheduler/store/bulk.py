@@ -1,16 +1,16 @@
 """Reads and inserts many rows at once."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+from typing import Any
 
 import sqlalchemy as sa
 
-T = TypeVar("T")
 
-
-def read(make: Callable[[Iterable[Any]], T], result: sa.Result[Any]) -> list[T]:
+def rows(result: sa.Result[Any]) -> Iterator[Any]:
     """Fetch some hundreds at a time: one at a time is slow, and all at once holds each row in three forms."""
-    return [make(row) for rows in result.partitions(500) for row in rows]
+    with result:
+        yield from chain.from_iterable(result.partitions(500))
 
 
 def insert(tx: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:

@@ -11,19 +11,19 @@ from scheduler.store import tables as t
 _c = t.callback.c
 
 
-def _of(backfill_ids: Collection[int] | None) -> sa.Select[Any]:
+def _of(backfill_id: int | None) -> sa.Select[Any]:
     query = t.callback.select()
-    return query if backfill_ids is None else query.where(_c.backfill_id.in_(list(backfill_ids)))
+    return query if backfill_id is None else query.where(_c.backfill_id == backfill_id)
 
 
-def running(tx: sa.Connection, backfill_ids: Collection[int] | None) -> dict[str, Callback]:
+def running(tx: sa.Connection, backfill_id: int | None) -> dict[str, Callback]:
     """Return the callbacks that have been started, by token: all, or those of some backfills."""
-    started = t.records(Callback, tx.execute(_of(backfill_ids).where(_c.token.is_not(None))))
+    started = t.records(Callback, tx.execute(_of(backfill_id).where(_c.token.is_not(None))))
     return {callback.token: callback for callback in started if callback.token}
 
 
-def waiting(tx: sa.Connection, backfill_ids: Collection[int] | None, limit: int) -> list[Callback]:
-    query = _of(backfill_ids).where(_c.token.is_(None)).order_by(_c.not_before, _c.id).limit(limit)
+def waiting(tx: sa.Connection, backfill_id: int | None, limit: int) -> list[Callback]:
+    query = _of(backfill_id).where(_c.token.is_(None)).order_by(_c.not_before, _c.id).limit(limit)
     return t.records(Callback, tx.execute(query))
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from scheduler.model.states import OPEN_RUN, RunState
+from scheduler.model.states import FAILED_TASK, OPEN_RUN, RunState
 from scheduler.store import tables as t
 
 
@@ -16,8 +16,10 @@ def ended_before(tx: sa.Connection, before: datetime) -> list[int]:
 def clean(tx: sa.Connection, runs: list[int], before: datetime, *, dry_run: bool) -> Counter[str]:
     """Clean those of the runs that are still old, and count the rows by table."""
     old = sa.select(t.run.c.id).where(t.run.c.id.in_(runs), t.run.c.end_date < before, t.run.c.state.not_in(OPEN_RUN))
-    # A failed or partial run's tasks say what a later backfill must run, and what holds up depends_on_past.
-    succeeded = old.where(t.run.c.state == RunState.SUCCESS)
+    # Where a task failed or was left out, the tasks say what must run, and what holds up depends_on_past.
+    other = t.task.alias()
+    has_failed_task = sa.exists().where(other.c.run == t.run.c.id, other.c.state.in_(FAILED_TASK))
+    succeeded = old.where(t.run.c.state == RunState.SUCCESS, ~has_failed_task)
     counts: Counter[str] = Counter()
     for table, chosen in ((t.task, succeeded), (t.xcom, succeeded), (t.attempt, old)):
         if dry_run:

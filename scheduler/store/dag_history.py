@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
+from scheduler.core.backfills import store as backfills
 from scheduler.model.records import Dag
-from scheduler.model.states import OPEN_BACKFILL, RunState
+from scheduler.model.states import CauseKind, RunState
 from scheduler.store import dags
 from scheduler.store import tables as t
 
@@ -16,7 +17,7 @@ _OF_A_RUN = t.task, t.attempt, t.xcom, t.run_read
 
 def sizes(tx: sa.Connection, dag_id: str) -> tuple[int, int]:
     """Count its runs and its backfills."""
-    runs, backfills = (sa.select(sa.func.count()).where(table.c.dag_id == dag_id) for table in (t.run, t.backfill))
+    runs, backfills = (sa.select(sa.func.count()).where(table.c.dag_id == dag_id) for table in (t.run, t.backfill_plan))
     return tx.execute(runs).scalar_one(), tx.execute(backfills).scalar_one()
 
 
@@ -29,9 +30,9 @@ def is_working(tx: sa.Connection, dag_id: str) -> bool:
 
 
 def open_cascade(tx: sa.Connection, dag_id: str) -> int | None:
-    groups = sa.select(t.backfill.c.group_id).where(t.backfill.c.dag_id == dag_id)
-    is_open = t.backfill.c.group_id.in_(groups), t.backfill.c.state.in_(OPEN_BACKFILL)
-    found: int | None = tx.scalar(sa.select(t.backfill.c.group_id).where(*is_open).limit(1))
+    plan = t.backfill_plan.c
+    cascades = sa.select(plan.backfill_id).where(plan.dag_id == dag_id, plan.in_cascade)
+    found: int | None = tx.scalar(backfills.OPEN_IDS.where(plan.backfill_id.in_(cascades)).limit(1))
     return found
 
 
@@ -44,31 +45,30 @@ def hand_over(tx: sa.Connection, old: Dag, new_id: str) -> None:
     has_already = delivery.event_id.in_(sa.select(delivery.event_id).where(delivery.dag_id == old.dag_id))
     tx.execute(t.asset_delivery.delete().where(delivery.dag_id == new_id, has_already))
     tx.execute(t.deadline.delete().where(t.deadline.c.dag_id == new_id))
-    for column in (*(table.c.dag_id for table in _OF_A_DAG), t.run_read.c.upstream_id, t.asset_event.c.source_dag_id):
+    cause, edge = t.stale_cause.c, t.learned_edge.c
+    tx.execute(t.learned_edge.delete().where((edge.upstream == new_id) | (edge.downstream == new_id)))
+    others = t.run_read.c.upstream_id, t.asset_event.c.source_dag_id, edge.upstream, edge.downstream
+    for column in (*(table.c.dag_id for table in _OF_A_DAG), *others):
         tx.execute(sa.update(column.table).where(column == old.dag_id).values({column: new_id}))
+    names_it = cause.source == old.dag_id, cause.kind.in_([CauseKind.UPSTREAM, CauseKind.PAST])
+    tx.execute(t.stale_cause.update().where(*names_it).values(source=new_id))
     _delete_row(tx, old)
 
 
 def delete(tx: sa.Connection, dag: Dag) -> None:
     its_runs = sa.select(t.run.c.id).where(t.run.c.dag_id == dag.dag_id)
-    its_backfills = sa.select(t.backfill.c.id).where(t.backfill.c.dag_id == dag.dag_id)
-    for backfill_id in tx.scalars(its_backfills.where(t.backfill.c.group_id == t.backfill.c.id)).all():
-        _pass_cascade_on(tx, backfill_id)
+    # A cascade that was asked of this DAG passes to its next one.
+    plan, edge = t.backfill_plan.c, t.learned_edge.c
+    heir = sa.select(plan.dag_id).where(plan.backfill_id == t.backfill.c.id, plan.dag_id != dag.dag_id)
+    named = t.backfill.update().where(t.backfill.c.dag_id == dag.dag_id, heir.exists())
+    tx.execute(named.values(dag_id=heir.order_by(plan.position).limit(1).scalar_subquery()))
+    tx.execute(t.learned_edge.delete().where((edge.upstream == dag.dag_id) | (edge.downstream == dag.dag_id)))
     for table in _OF_A_RUN:
         tx.execute(table.delete().where(table.c.run.in_(its_runs)))
     tx.execute(t.run_read.delete().where(t.run_read.c.upstream_id == dag.dag_id))
-    tx.execute(t.backfill_point.delete().where(t.backfill_point.c.backfill_id.in_(its_backfills)))
     for table in reversed(_OF_A_DAG):
         tx.execute(table.delete().where(table.c.dag_id == dag.dag_id))
     _delete_row(tx, dag)
-
-
-def _pass_cascade_on(tx: sa.Connection, main_id: int) -> None:
-    """A cascade is known by its first part. When that goes, the next takes its place."""
-    others = t.backfill.c.group_id == main_id, t.backfill.c.id != main_id
-    if heir := tx.scalar(sa.select(sa.func.min(t.backfill.c.id)).where(*others)):
-        tx.execute(t.backfill.update().where(*others).values(group_id=heir))
-        tx.execute(t.run.update().where(t.run.c.backfill_id == main_id).values(backfill_id=heir))
 
 
 def _delete_row(tx: sa.Connection, dag: Dag) -> None:

@@ -91,7 +91,7 @@ def of_file(tx: sa.Connection, path: str) -> list[Dag]:
 def has_work(tx: sa.Connection, dag_id: str) -> bool:
     """Say whether the DAG has a run or a backfill that has not ended."""
     run = sa.exists().where(t.run.c.state.in_(OPEN_RUN), t.run.c.dag_id == dag_id)
-    backfill = sa.exists().where(t.backfill.c.state.in_(OPEN_BACKFILL), t.backfill.c.dag_id == dag_id)
+    backfill = sa.exists().where(t.backfill_plan.c.state.in_(OPEN_BACKFILL), t.backfill_plan.c.dag_id == dag_id)
     return bool(tx.scalar(sa.select(run | backfill)))
 
 

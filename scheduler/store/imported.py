@@ -5,8 +5,9 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from scheduler.core.windows import store as windows
 from scheduler.model.records import Dag, Run, TaskInstance
-from scheduler.store import bulk, tasks, windows
+from scheduler.store import bulk, tasks
 from scheduler.store import tables as t
 
 _c = t.run.c

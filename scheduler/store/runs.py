@@ -1,4 +1,4 @@
-"""Runs, and the changes of state that they go through."""
+"""Runs, and each change that one can go through."""
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
@@ -7,24 +7,67 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from scheduler.core.windows import store as windows
+from scheduler.model.batches import batches
 from scheduler.model.instants import Window
-from scheduler.model.records import Backfill, Dag, Run, TaskInstance
-from scheduler.model.states import ENDED_TASK, RunState, RunType, Stop, TaskState
-from scheduler.store import dags, tasks, windows
+from scheduler.model.records import Dag, Run, TaskInstance, Terms
+from scheduler.model.spec import DagSpec
+from scheduler.model.states import ENDED_TASK, OPEN_RUN, RAN, RunState, RunType, Stop, TaskState
+from scheduler.store import dags, tasks
 from scheduler.store import tables as t
 
 _c = t.run.c
 _INSERT = t.run.insert().returning(_c.id)
 _UPDATE = t.run.update().where(_c.id == sa.bindparam("at_id"), _c.state == sa.bindparam("at_state"))
 _OF_DAG = t.run.select().where(_c.dag_id == sa.bindparam("dag_id"))
-_POINTS = t.backfill_point.update().where(
-    t.backfill_point.c.backfill_id == sa.bindparam("at_backfill"),
-    t.backfill_point.c.logical_date.between(sa.bindparam("start"), sa.bindparam("end")),
+_BY_NUMBER = t.run.select().where(_c.id == sa.bindparam("number"))
+_stretch = t.backfill_stretch.c
+_RECORD = t.backfill_stretch.update().where(
+    *(_stretch[name] == sa.bindparam(f"at_{name}") for name in ("backfill_id", "dag_id", "run_id")),
+    _stretch.logical_date.between(sa.bindparam("first"), sa.bindparam("last")),
+    sa.or_(*(_stretch.outcome == outcome for outcome in sorted(RAN))),
+)
+_WAKE = (
+    t.run.update()
+    .where(_c.state == RunState.QUEUED, _c.dag_id == sa.bindparam("of_dag"))
+    .where(_c.awaits >= sa.bindparam("start"), _c.awaits < sa.bindparam("end"))
+    .values(awaits=None)
 )
 
 
 def _first(tx: sa.Connection, query: sa.Select[Any], **parameters: object) -> Run | None:
     return next(iter(t.records(Run, tx.execute(query, parameters))), None)
+
+
+def get(tx: sa.Connection, number: int) -> Run:
+    (run,) = t.records(Run, tx.execute(_BY_NUMBER, {"number": number}))
+    return run
+
+
+def _column(tx: sa.Connection, column: sa.Column[Any], numbers: Collection[int]) -> dict[int, Any]:
+    return {
+        number: value
+        for batch in batches(numbers)
+        for number, value in tx.execute(sa.select(_c.id, column).where(_c.id.in_(batch)))
+    }
+
+
+def names(tx: sa.Connection, numbers: Collection[int]) -> dict[int, str]:
+    return _column(tx, _c.run_id, numbers)
+
+
+def graphs(tx: sa.Connection, numbers: Collection[int]) -> dict[int, DagSpec]:
+    """Return the spec of each of the runs that has one."""
+    ids = {number: key for number, key in _column(tx, _c.spec_id, numbers).items() if key}
+    specs = dags.specs(tx, set(ids.values()))
+    return {number: specs[key] for number, key in ids.items()}
+
+
+def paced(tx: sa.Connection, dag_id: str, paced_by: int | None) -> list[Run]:
+    """Return the open runs under one cap."""
+    return t.records(
+        Run, tx.execute(t.run.select().where(_c.state.in_(OPEN_RUN), _c.dag_id == dag_id, _c.paced_by == paced_by))
+    )
 
 
 def at(tx: sa.Connection, dag_id: str, logical_date: datetime) -> Run | None:
@@ -61,13 +104,6 @@ def first_queued(tx: sa.Connection, dag: Dag, paced_by: int | None, now: datetim
     if dag.is_paused and paced_by is None:
         query = query.where(~_c.owed)
     return _first(tx, query.order_by(_c.logical_date).limit(1))
-
-
-def set_aside(tx: sa.Connection, dag_id: str, limit: int) -> tuple[list[Run], int]:
-    """Return the oldest queued runs that lack an input, and how many there are in all."""
-    query = t.run.select().where(_c.state == RunState.QUEUED, _c.dag_id == dag_id, _c.awaits.is_not(None))
-    total = tx.execute(query.with_only_columns(sa.func.count(), maintain_column_froms=True)).scalar_one()
-    return t.records(Run, tx.execute(query.order_by(_c.logical_date).limit(limit))), total
 
 
 def queue_opens_at(
@@ -111,42 +147,15 @@ def search(
     return t.records(Run, tx.execute(query.order_by(_c.logical_date.desc(), _c.dag_id, _c.id.desc()).limit(limit)))
 
 
-def count_by_state(tx: sa.Connection) -> dict[tuple[str, RunState], int]:
-    query = sa.select(_c.state, _c.dag_id, sa.func.count()).group_by(_c.state, _c.dag_id)
-    return {(dag_id, state): total for state, dag_id, total in tx.execute(query)}
-
-
-def latest_dates(tx: sa.Connection) -> dict[str, datetime | None]:
-    latest = sa.select(sa.func.max(_c.logical_date)).where(_c.dag_id == t.dag.c.dag_id).scalar_subquery()
-    return dict(tx.execute(sa.select(t.dag.c.dag_id, latest)).all())
-
-
-def first_date(tx: sa.Connection, dag_id: str) -> datetime | None:
-    run = _first(tx, _OF_DAG.where(_c.on_point).order_by(_c.logical_date).limit(1), dag_id=dag_id)
-    return run.logical_date if run else None
-
-
-def runtimes(tx: sa.Connection, dag_id: str, limit: int, near: Backfill | None = None) -> list[float]:
-    """Return the seconds that the DAG's latest successful runs took: those of a backfill, or any."""
+def runtimes(tx: sa.Connection, dag_id: str, limit: int) -> list[float]:
+    """Return the seconds that the DAG's latest successful runs took."""
     ran_well = _c.state == RunState.SUCCESS, _c.run_type != RunType.MARKED
     query = _OF_DAG.where(*ran_well).order_by(_c.logical_date.desc()).limit(limit)
-    if near and near.cursor:
-        first, last = sorted([near.cursor, near.last_point if near.run_backwards else near.first_point])
-        query = query.where(_c.logical_date.between(first, last), _c.backfill_id == near.main_id)
     found = t.records(Run, tx.execute(query, {"dag_id": dag_id}))
     return [(run.end_date - run.start_date).total_seconds() for run in found if run.start_date and run.end_date]
 
 
-def usual_seconds(tx: sa.Connection, dag_id: str, near: Backfill | None = None) -> float | None:
-    took = runtimes(tx, dag_id, 50, near)
-    return sum(took) / len(took) if took else None
-
-
-def last_successes(tx: sa.Connection) -> dict[str, datetime]:
-    """Return when each DAG last had a live run succeed."""
-    live = _c.state == RunState.SUCCESS, _c.run_type.not_in([RunType.BACKFILL, RunType.MARKED])
-    query = sa.select(_c.dag_id, sa.func.max(_c.end_date)).where(*live).group_by(_c.dag_id)
-    return dict(tx.execute(query).all())
+# Making runs
 
 
 def insert(tx: sa.Connection, dag: Dag, run: Run, its_windows: Sequence[Window] = ()) -> None:
@@ -171,27 +180,113 @@ def take_over(
     )
 
 
-def change(tx: sa.Connection, run: Run, **values: object) -> None:
-    """Change a run that is still in the state we know, and with it the record of the backfill that paces it."""
+# Transitions. Each finds the run in the state that we know, or else raises.
+
+
+def _change(tx: sa.Connection, run: Run, recorded_by: int | None = None, **values: Any) -> None:
+    """A new state goes into the record of a backfill too: that which paces the run, unless another is named."""
     t.expect(tx.execute(_UPDATE, {"at_id": run.id, "at_state": run.state, **values}))
-    stays_in_backfill = run.paced_by and values.get("paced_by", run.paced_by) == run.paced_by
-    if stays_in_backfill and "state" in values:
-        tx.execute(_POINTS, {"at_backfill": run.paced_by, **run.dates._asdict(), "state": values["state"]})
+    if "state" in values and (backfill_id := recorded_by or run.paced_by):
+        at = {"at_backfill_id": backfill_id, "at_dag_id": run.dag_id, "at_run_id": run.run_id}
+        tx.execute(_RECORD, at | run.dates._asdict() | {"state": values["state"]})
     t.assign(run, values)
 
 
+def start(tx: sa.Connection, dag: Dag, run: Run, now: datetime, its_windows: Sequence[Window] = ()) -> None:
+    """Give a queued run today's tasks, or store a new one as started."""
+    values = {"state": RunState.RUNNING, "spec_id": dag.spec_id, "start_date": now}
+    if run.id:
+        _change(tx, run, None, **values)
+    else:
+        t.assign(run, values)
+        insert(tx, dag, run, its_windows)
+
+
+def await_input(tx: sa.Connection, run: Run, upstream_date: datetime) -> None:
+    is_unasked = run.run_type in (RunType.SCHEDULED, RunType.ASSET_TRIGGERED) and not run.clear_number
+    _change(tx, run, awaits=upstream_date, owed=run.owed or is_unasked)
+
+
+def wake(tx: sa.Connection, dag_id: str, start: datetime, end: datetime) -> bool:
+    """Let the runs that await an upstream window in this time look again, and say whether there were any."""
+    return bool(tx.execute(_WAKE, {"of_dag": dag_id, "start": start, "end": end}).rowcount)
+
+
+def owe(tx: sa.Connection, run: Run) -> None:
+    _change(tx, run, owed=True)
+
+
+def give_up_slot(tx: sa.Connection, run: Run) -> None:
+    _change(tx, run, state=RunState.QUEUED)
+
+
+def take_slot_again(tx: sa.Connection, run: Run) -> None:
+    _change(tx, run, state=RunState.RUNNING)
+
+
+def release(tx: sa.Connection, run: Run) -> None:
+    """Hand a backfill's queued run over to the DAG's own cap."""
+    _change(tx, run, paced_by=None, awaits=None)
+
+
 def stop(tx: sa.Connection, run: Run, reason: str) -> None:
-    """Have the scheduler stop a running run's tasks, run its teardowns, and then fail it with this reason."""
-    change(tx, run, stopping=True, reason=reason)
+    """Have the scheduler stop a run's tasks, run its teardowns, and then fail it with this reason."""
+    _change(tx, run, stopping=True, reason=reason)
     teardowns = dags.spec(tx, run.spec_id).teardowns if run.spec_id else set()
     work = [task for task in tasks.of_run(tx, run.id) if task.task_id not in teardowns]
     tasks.ask_to_stop(tx, work, Stop.RUN_STOPPED, reason)
 
 
-def requeue(tx: sa.Connection, run: Run, **values: object) -> None:
-    """Queue a run again, to start with today's task graph."""
-    fresh = {"spec_id": None, "start_date": None, "end_date": None, "reason": None, "stopping": False, "awaits": None}
-    change(tx, run, state=RunState.QUEUED, clear_number=run.clear_number + 1, **fresh, **values)
+def go_on(tx: sa.Connection, run: Run, selected: list[str] | None, now: datetime) -> None:
+    """Tasks of a running run have been cleared. If it was being stopped, its time begins anew."""
+    anew = {"stopping": False, "reason": None, "start_date": now} if run.stopping else {}
+    _change(tx, run, None, selected=selected, clear_number=run.clear_number + 1, **anew)
+
+
+def end(tx: sa.Connection, run: Run, state: RunState, reason: str | None, now: datetime) -> None:
+    _change(tx, run, state=state, reason=reason, end_date=now, paced_by=None, owed=False, stopping=False, awaits=None)
+
+
+def end_otherwise(tx: sa.Connection, run: Run, state: RunState, reason: str | None, recorded_by: int | None) -> None:
+    """A mark has changed how an ended run counts."""
+    _change(tx, run, recorded_by, state=state, reason=reason)
+
+
+def requeue(tx: sa.Connection, run: Run, terms: Terms, its_windows: Sequence[Window]) -> None:
+    """Queue a run again, to start with today's tasks. One from an earlier schedule takes the windows that are given."""
+    values: dict[str, Any] = {
+        "spec_id": None,
+        "start_date": None,
+        "end_date": None,
+        "reason": None,
+        "stopping": False,
+        "awaits": None,
+    }
+    if its_windows:
+        values |= {
+            "data_interval_start": its_windows[0].start,
+            "data_interval_end": its_windows[-1].end,
+            "on_point": True,
+        }
+    _change(
+        tx, run, terms.paced_by, state=RunState.QUEUED, clear_number=run.clear_number + 1, **values, **terms._asdict()
+    )
+
+
+def fail_queued(tx: sa.Connection, run: Run, reason: str, now: datetime) -> None:
+    waiting = t.task.c.run == run.id, t.task.c.state.not_in(ENDED_TASK)
+    tx.execute(t.task.update().where(*waiting).values(state=TaskState.FAILED, end_date=now, reason=reason))
+    end(tx, run, RunState.FAILED, reason, now)
+
+
+def let_go(tx: sa.Connection, run: Run, reason: str, now: datetime) -> None:
+    """A queued run's backfill is cancelled. If it gave up its slot part way, it fails once its teardowns have run."""
+    if run.spec_id and not dags.spec(tx, run.spec_id).teardowns:
+        fail_queued(tx, run, reason, now)
+        return
+    if run.spec_id:
+        stop(tx, run, reason)
+    release(tx, run)
 
 
 def withdraw_scheduled(tx: sa.Connection, dag: Dag) -> None:
@@ -207,28 +302,3 @@ def withdraw_scheduled(tx: sa.Connection, dag: Dag) -> None:
         t.expect(tx.execute(t.run.delete().where(_c.id == run.id, _c.state == RunState.QUEUED)))
         once = not dags.spec(tx, dag.spec_id).schedule.repeats
         dags.change(tx, dag, cursor=None if once else run.data_interval_start)
-
-
-def fail_queued(
-    tx: sa.Connection, dag_id: str, paced_by: int | None, reason: str, now: datetime, *, begun: bool
-) -> list[Run]:
-    """Fail the queued runs under one cap. With `begun`, only those that gave up their slot part way.
-
-    One of those that has teardowns stays queued, and fails once it has run them.
-    """
-    query = _queue(dag_id, paced_by)
-    found = t.records(Run, tx.execute(query.where(_c.spec_id.is_not(None)) if begun else query))
-    for run in found:
-        if begun and run.spec_id and dags.spec(tx, run.spec_id).teardowns:
-            change(tx, run, stopping=True, reason=reason)
-            continue
-        waiting = t.task.c.run == run.id, t.task.c.state.not_in(ENDED_TASK)
-        tx.execute(t.task.update().where(*waiting).values(state=TaskState.FAILED, end_date=now, reason=reason))
-        change(tx, run, state=RunState.FAILED, end_date=now, reason=reason, owed=False, stopping=False)
-    return found
-
-
-def release_queued(tx: sa.Connection, dag_id: str, backfill_id: int) -> None:
-    """Hand the runs that a person cleared in this backfill over to the DAG's own cap."""
-    queued = _c.state == RunState.QUEUED, _c.dag_id == dag_id, _c.paced_by == backfill_id
-    tx.execute(t.run.update().where(*queued).values(paced_by=None, awaits=None))

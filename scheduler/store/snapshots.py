@@ -1,22 +1,20 @@
 """Reads the stored state into the shapes that the rules decide on."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from datetime import datetime
 
 import sqlalchemy as sa
 
-from scheduler.model.instants import Window
-from scheduler.model.records import Attempt, Backfill, Dag, Run, TaskInstance
+from scheduler.core.backfills import store as backfills
+from scheduler.core.windows import store as run_windows
+from scheduler.model.records import Attempt, Dag, Run, TaskInstance
 from scheduler.model.spec import DagSpec
-from scheduler.model.states import OPEN_BACKFILL, RunState
+from scheduler.model.states import RunState
 from scheduler.rules.active_run import ActiveRun, Past
-from scheduler.rules.backfill_plan import History
 from scheduler.rules.dag_state import DagState
-from scheduler.rules.lineage import Lineage
 from scheduler.store import dags, tasks
 from scheduler.store import tables as t
-from scheduler.store import windows as run_windows
 
 
 def dag_states(tx: sa.Connection, *, changed_after: int = -1, dag_id: str | None = None) -> dict[str, DagState]:
@@ -43,9 +41,12 @@ def dag_states(tx: sa.Connection, *, changed_after: int = -1, dag_id: str | None
     for attempt in t.records(Attempt, tx.execute(unended)):
         found[dag_of[attempt.run]].attempts[attempt.token] = attempt
 
-    needed = t.backfill.c.state.in_(OPEN_BACKFILL) | t.backfill.c.id.in_({run.paced_by or 0 for run in in_flight})
-    for backfill in t.records(Backfill, tx.execute(t.backfill.select().where(needed, t.backfill.c.dag_id.in_(ids)))):
-        found[backfill.dag_id].backfills[backfill.id] = backfill
+    plan = t.backfill_plan.c
+    is_needed = plan.backfill_id.in_(backfills.OPEN_IDS) | plan.backfill_id.in_(
+        {run.paced_by or 0 for run in in_flight}
+    )
+    for one in backfills.plans(tx, is_needed, plan.dag_id.in_(ids)):
+        found[one.dag_id].plans[one.backfill_id] = one
 
     queued = sa.select(t.run.c.dag_id, t.run.c.paced_by).where(
         t.run.c.state == RunState.QUEUED, t.run.c.dag_id.in_(ids)
@@ -53,24 +54,6 @@ def dag_states(tx: sa.Connection, *, changed_after: int = -1, dag_id: str | None
     for name, paced_by in tx.execute(queued.distinct()):
         found[name].queues.add(paced_by)
     return found
-
-
-def lineage(tx: sa.Connection) -> tuple[dict[str, Dag], Lineage]:
-    """Return every DAG, and the edges between them."""
-    rows = t.records(Dag, tx.execute(t.dag.select()))
-    specs = dags.specs(tx, {dag.spec_id for dag in rows})
-    return {dag.dag_id: dag for dag in rows}, Lineage(specs[dag.spec_id] for dag in rows)
-
-
-def windows_per_run(tx: sa.Connection, spec: DagSpec) -> int:
-    return lineage(tx)[1].windows_per_run(spec) if spec.max_windows_per_run > 1 else 1
-
-
-def history(tx: sa.Connection, dag: Dag, windows: Sequence[Window]) -> History:
-    """Load what the planner needs for a stretch of windows, given in either order."""
-    found = run_windows.touching(tx, dag, Window(min(windows).start, max(windows).end))
-    unfinished = {one.run.id for one in found if one.run.state in (RunState.FAILED, RunState.PARTIAL)}
-    return History({one.logical_date: one for one in found}, tasks.states(tx, list(unfinished)))
 
 
 def past(tx: sa.Connection, spec: DagSpec, logical_date: datetime, task_ids: Iterable[str]) -> Past | None:

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from scheduler.model.states import (
     BackfillState,
+    CauseKind,
     DagStatus,
     PointOutcome,
     Reprocess,
@@ -25,6 +26,7 @@ metadata = sa.MetaData(
         "pk": "pk_%(table_name)s",
         "fk": "fk_%(table_name)s_%(column_0_name)s",
         "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ck": "ck_%(table_name)s_%(constraint_name)s",
     }
 )
 
@@ -94,53 +96,60 @@ backfill = sa.Table(
     metadata,
     _key("id", Id),
     _needed("dag_id", Text, sa.ForeignKey("dag.dag_id")),
-    _needed("state", Word(BackfillState)),
     _needed("from_date", Instant),
     _needed("to_date", Instant),
+    _needed("reprocess_behavior", Word(Reprocess)),
+    _needed("created_at", Instant),
+    sa.Column("cascade", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("fill_upstream", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("mark_success", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("note", Text),
+)
+
+backfill_plan = sa.Table(
+    "backfill_plan",
+    metadata,
+    _key("backfill_id", Id, sa.ForeignKey("backfill.id")),
+    _key("dag_id", Text, sa.ForeignKey("dag.dag_id")),
+    _needed("position", sa.Integer),
+    _needed("state", Word(BackfillState)),
+    sa.Column("blocker", BlockerJson),
+    sa.Column("ended_at", Instant),
     _needed("schedule", Schedule),
     _needed("first_point", Instant),
     _needed("last_point", Instant),
     _needed("total", sa.Integer),
-    _needed("reprocess_behavior", Word(Reprocess)),
+    *(_needed(name, Json) for name in ("todo", "waiting", "blocked", "retried")),
+    _needed("policy", Word(Reprocess)),
+    _needed("in_cascade", sa.Boolean),
     _needed("only_failed_tasks", sa.Boolean),
-    _needed("max_active_runs", sa.Integer),
-    _needed("cap_is_default", sa.Boolean),
-    _needed("run_backwards", sa.Boolean),
     sa.Column("selected", Json),
     sa.Column("conf", Json),
+    _needed("run_backwards", sa.Boolean),
+    _needed("windows_per_run", sa.Integer),
+    _needed("max_active_runs", sa.Integer),
+    _needed("cap_is_default", sa.Boolean),
     sa.Column("max_failures", sa.Integer),
     _needed("failures", sa.Integer),
     sa.Column("start_gap", sa.Double),
-    sa.Column("last_start", Instant),
-    sa.Column("cursor", Instant),
-    _needed("retrying", sa.Boolean),
-    sa.Column("blocker", BlockerJson),
-    _needed("created_at", Instant),
-    sa.Column("ended_at", Instant),
-    sa.Column("group_id", Id),
-    sa.Column("cascade", sa.Boolean, nullable=False, server_default=sa.false()),
-    sa.Column("fill_upstream", sa.Boolean, nullable=False, server_default=sa.false()),
-    sa.Column("windows_per_run", sa.Integer, nullable=False, server_default="1"),
-    sa.Column("mark_success", sa.Boolean, nullable=False, server_default=sa.false()),
-    sa.Column("note", Text),
     sa.Column("max_rate", Text),
-    sa.Index("ix_backfill_state", "state"),
+    sa.Column("last_start", Instant),
+    sa.CheckConstraint("(state IN ('queued', 'running', 'paused')) = (ended_at IS NULL)", "ended"),
+    sa.Index("ix_backfill_plan_state", "state", "dag_id"),
 )
 
-# A backfill's own record of each point that it reached. What happens to the run later doesn't change it.
-backfill_point = sa.Table(
-    "backfill_point",
+# A plan's own record of each stretch of windows that it has reached.
+backfill_stretch = sa.Table(
+    "backfill_stretch",
     metadata,
     _key("backfill_id", Id, sa.ForeignKey("backfill.id")),
+    _key("dag_id", Text),
     _key("logical_date", Instant),
+    _needed("windows", sa.Integer),
     _needed("outcome", Word(PointOutcome)),
     sa.Column("run_id", Text),
     sa.Column("state", Word(RunState)),
-    sa.Column("awaits", Instant),
-    sa.Column("windows", sa.Integer, nullable=False, server_default="1"),
-    sa.Index("ix_backfill_point_outcome", "backfill_id", "outcome", "state"),
-    sa.Index("ix_backfill_point_order", "backfill_id", "outcome", "logical_date"),
-    sa.Index("ix_backfill_point_awaits", "backfill_id", "awaits"),
+    sa.Index("ix_backfill_stretch_outcome", "backfill_id", "dag_id", "outcome", "state", "windows"),
 )
 
 run = sa.Table(
@@ -170,6 +179,14 @@ run = sa.Table(
     sa.Column("awaits", Instant),
     sa.Column("windows", sa.Integer, nullable=False, server_default="1"),
     _needed("last_date", Instant),
+    sa.CheckConstraint("state IN ('queued', 'running', 'success', 'failed', 'partial')", "state"),
+    sa.CheckConstraint("state != 'running' OR (spec_id IS NOT NULL AND start_date IS NOT NULL)", "running"),
+    sa.CheckConstraint("state NOT IN ('queued', 'running') OR end_date IS NULL", "open"),
+    sa.CheckConstraint("state IN ('queued', 'running') OR NOT (paced_by IS NOT NULL OR owed OR stopping)", "ended"),
+    sa.CheckConstraint("paced_by IS NULL OR (backfill_id IS NOT NULL AND paced_by = backfill_id)", "paced"),
+    sa.CheckConstraint("awaits IS NULL OR state = 'queued'", "awaits"),
+    sa.CheckConstraint("run_type != 'marked' OR state = 'success'", "marked"),
+    sa.CheckConstraint("windows >= 1 AND (windows = 1) = (last_date = logical_date)", "windows"),
     sa.UniqueConstraint("dag_id", "run_id"),
     sa.Index("ix_run_date", "dag_id", "logical_date"),
     sa.Index("ix_run_state", "state", "dag_id", "paced_by", "logical_date"),
@@ -183,15 +200,23 @@ run_window = sa.Table(
     _key("logical_date", Instant),
     _needed("data_interval_end", Instant),
     _needed("run", Id, sa.ForeignKey("run.id")),
-    sa.Column("stale", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Index("ix_run_window_run", "run"),
-    sa.Index(
-        "ix_run_window_stale",
-        "dag_id",
-        "logical_date",
-        sqlite_where=sa.text("stale = 1"),
-        postgresql_where=sa.text("stale"),
-    ),
+)
+
+stale_cause = sa.Table(
+    "stale_cause",
+    metadata,
+    _key("id", Id),
+    _needed("dag_id", Text, sa.ForeignKey("dag.dag_id")),
+    _needed("start", Instant),
+    _needed("end", Instant),
+    _needed("kind", Word(CauseKind)),
+    _needed("source", Text),
+    sa.Column("tasks", Json),
+    sa.Column("changed_start", Instant),
+    sa.Column("changed_end", Instant),
+    sa.CheckConstraint('start < "end"', "span"),
+    sa.Index("ix_stale_cause_span", "dag_id", "end"),
 )
 
 task = sa.Table(
@@ -254,6 +279,11 @@ run_read = sa.Table(
     sa.Index("ix_run_read_run", "run"),
     sa.Index("ix_run_read_reader", "dag_id", "logical_date"),
     sa.Index("ix_run_read_upstream", "upstream_id", "upstream_date"),
+)
+
+# An edge that a sensor or a marker has shown as it ran.
+learned_edge = sa.Table(
+    "learned_edge", metadata, *(_key(name, Text) for name in ("upstream", "downstream", "kind", "task_id"))
 )
 
 callback = sa.Table(
@@ -431,13 +461,13 @@ web_session = sa.Table(
 )
 
 
-class Stale(Exception):
+class Outdated(Exception):
     """A guarded change found no row in the state that it expected."""
 
 
 def expect(result: sa.CursorResult[Any], rows: int = 1) -> None:
     if result.rowcount != rows:
-        raise Stale(f"expected to change {rows} row(s), but changed {result.rowcount}")
+        raise Outdated(f"expected to change {rows} row(s), but changed {result.rowcount}")
 
 
 def values(record: Any) -> dict[str, Any]:

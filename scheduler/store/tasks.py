@@ -1,6 +1,6 @@
 """The tasks of runs, and their attempts."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -99,14 +99,17 @@ def without_xcoms(tx: sa.Connection, run: int, task_ids: Collection[str], map_in
     return sorted(tx.scalars(sa.select(_c.task_id).where(*chosen, done_elsewhere)))
 
 
-def clear(tx: sa.Connection, run: Run, keys: Collection[TaskKey]) -> None:
-    """Make tasks wait again, with all their retries and none of their XComs. A running one is stopped first.
+def clear(
+    tx: sa.Connection, run: Run, rows: Iterable[TaskInstance], keys: Collection[TaskKey], spared: Collection[str]
+) -> None:
+    """Make tasks wait again, with all their retries and none of their XComs.
 
+    A running one is stopped first, unless it is `spared`.
     A mapped task that is chosen as a whole goes back to one row. Its running copies stay until they have stopped.
     """
-    chosen = [task for task in restored(tx, run) if is_chosen(task.key, keys)]
+    chosen = [task for task in rows if is_chosen(task.key, keys)]
     xcoms.forget(tx, chosen)
-    ask_to_stop(tx, chosen, Stop.CLEARED, "the task was cleared")
+    ask_to_stop(tx, (task for task in chosen if task.task_id not in spared), Stop.CLEARED, "the task was cleared")
     changes, old_copies, remapped = [], [], set()
     for task in chosen:
         is_old_copy = task.map_index != UNMAPPED and (task.task_id, UNMAPPED) in keys
@@ -176,19 +179,6 @@ def close_attempts(tx: sa.Connection, ended: Collection[Attempt]) -> None:
         t.expect(tx.execute(_UPDATE_ATTEMPT, closed), len(closed))
     if void:
         t.expect(tx.execute(_DELETE_ATTEMPT, void), len(void))
-
-
-def latest_attempts(tx: sa.Connection, backfill_id: int, dag_id: str, limit: int) -> list[Attempt]:
-    """Return ended attempts of the runs that a backfill made last."""
-    run, attempt = t.run.c, t.attempt.c
-    runs = sa.select(run.id).where(run.dag_id == dag_id, run.backfill_id == backfill_id).order_by(run.id.desc())
-    query = t.attempt.select().where(attempt.run.in_(runs.limit(limit)), attempt.end_date.is_not(None))
-    return t.records(Attempt, tx.execute(query.order_by(attempt.end_date.desc()).limit(limit)))
-
-
-def count_running(tx: sa.Connection) -> Counter[str]:
-    """Count the running attempts, by host."""
-    return Counter(tx.scalars(RUNNING_ATTEMPTS.with_only_columns(t.attempt.c.host)))
 
 
 def grace(tx: sa.Connection, token: str) -> float:

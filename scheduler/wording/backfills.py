@@ -2,11 +2,12 @@
 
 from collections import Counter
 
-from scheduler.actions.backfill_status import BackfillStatus
-from scheduler.actions.drafts import DryRun
+from scheduler.actions.backfill.dry_run import DryRun
+from scheduler.actions.backfill.status import BackfillStatus
 from scheduler.model.messages import Message, SteerBackfill
+from scheduler.model.records import Plan
 from scheduler.model.states import BackfillState, PointOutcome
-from scheduler.model.waits import PointWaits
+from scheduler.model.waits import BlockedOnPast, PointWaits, SharedRunSlot
 from scheduler.wording import waits
 from scheduler.wording.figures import about
 
@@ -16,7 +17,7 @@ def reason(status: BackfillStatus) -> Message:
     backfill = status.backfill
     if status.parts:
         return _reasons_of_parts(status)
-    message = waits.blocker(backfill.blocker, backfill.main_id) if backfill.blocker else ()
+    message = waits.blocker(backfill.blocker, backfill.id) if backfill.blocker else ()
     if not status.in_flight:
         return message
     named = ", ".join(point.isoformat() for point in status.first_in_flight)
@@ -29,15 +30,22 @@ def _reasons_of_parts(status: BackfillStatus) -> Message:
     """That one part waits for another goes without saying."""
     message: Message = ()
     for part in status.parts:
-        blocker = part.backfill.blocker
-        lacks = blocker.lacks if isinstance(blocker, PointWaits) else ()
-        is_own_wait = lacks and all(lack.backfill_id == status.backfill.id for lack in lacks)
-        if (own := reason(part)) and not is_own_wait:
+        if (own := reason(part)) and not _waits_for_its_own(part.backfill.plan):
             ending = "" if str(own[-1]).endswith(".") else "."
             message += " " if message else "", f"{part.backfill.dag_id}: ", *own, ending
     if status.backfill.state == BackfillState.FAILED:
         message += " When that is mended, ", SteerBackfill("retry", status.backfill.id), "."
     return message
+
+
+def _waits_for_its_own(plan: Plan) -> bool:
+    lacks = plan.blocker.lacks if isinstance(plan.blocker, PointWaits) else ()
+    return bool(lacks) and all(lack.backfill_id == plan.backfill_id for lack in lacks)
+
+
+def waits_for_others(plan: Plan) -> bool:
+    """Say whether it waits for a run that is not its backfill's."""
+    return isinstance(plan.blocker, BlockedOnPast | SharedRunSlot | PointWaits) and not _waits_for_its_own(plan)
 
 
 def rate(start_gap: float | None) -> str | None:
@@ -59,6 +67,8 @@ def summary(dry_run: DryRun) -> str:
     counts = f"{work}." if dry_run.is_cascade else f"{work}, {left_alone}."
     if len(by_dag := Counter(run.dag_id for run in dry_run.runs)) > 1:
         counts += f" Runs by DAG: {', '.join(f'{dag_id} {count}' for dag_id, count in by_dag.items())}."
+    if dry_run.conf_changes:
+        counts += f" The conf of {dry_run.conf_changes:,} run(s) will change, to this backfill's or to none."
     if tally.total() < dry_run.total:
         return f"Of the first {tally.total():,} of {dry_run.total:,} points: {counts}"
     if dry_run.seconds is None:

@@ -8,7 +8,6 @@ from scheduler.model.messages import (
     ClearRun,
     Field,
     Message,
-    NewBackfill,
     RunName,
     See,
     SeeLog,
@@ -19,7 +18,8 @@ from scheduler.model.messages import (
     some,
 )
 from scheduler.model.records import task_name
-from scheduler.model.states import OPEN_RUN, InputState, Reprocess, TaskState
+from scheduler.model.states import OPEN_RUN, InputState, TaskState
+from scheduler.wording import staleness
 from scheduler.wording.inputs import lacking
 
 _NAMED_TASKS = 5
@@ -124,6 +124,8 @@ def _of_dag(cause: w.Cause) -> Message:
             return (f"{cut} If it stays as it is, work goes on at {_at(until)}.",)
         case w.Late(latest, count):
             return (f"{count} window(s) missed a deadline and have yet to succeed. The latest is {_at(latest)}.",)
+        case w.Stale(dag_id, count, roots, remedy):
+            return f"{count:,} window(s) are stale: {staleness.cause(dag_id, roots)}. To restate them, ", remedy, "."
         case w.NoSchedule(dag_id):
             return "It has no schedule. For one run, ", SteerDag("trigger", dag_id), "."
         case w.ScheduleKnown(since, until):
@@ -193,9 +195,8 @@ def _of_run(cause: w.Cause) -> Message:
             return "waits for ", *lacking(lacks)
         case w.Replaced(count, of):
             return (f"no longer counts for {count} of its {of} window(s), which later runs have covered.",)
-        case w.Stale(dag_id, first, last):
-            restate = NewBackfill(dag_id, first, last, Reprocess.STALE)
-            return "is stale: a window that it read has been run again, or is stale. To restate it, ", restate, "."
+        case w.Stale(dag_id, _, roots, remedy):
+            return f"is stale: {staleness.cause(dag_id, roots)}. To restate it, ", remedy, "."
         case w.RunsAtCap(cap, running):
             rivals = [part for run in running for part in (", ", _name(run))][1:]
             return f"waits under the DAG's max_active_runs={cap}. It starts when one of these ends: ", *rivals, "."

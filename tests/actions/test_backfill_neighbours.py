@@ -40,6 +40,6 @@ def test_it_names_inputs_that_are_lacking_unless_it_fills_them(chain):
 
 
 def test_it_names_the_readers_of_what_it_reruns(chain):
-    assert "The runs of b that read these windows will be stale" in notes_on(chain, "a", Reprocess.COMPLETED)
+    assert "The runs of b, c that read these windows will be stale" in notes_on(chain, "a", Reprocess.COMPLETED)
     assert notes_on(chain, "a", Reprocess.COMPLETED, cascade=True) == ""
     assert notes_on(chain, "a", Reprocess.STALE) == ""

@@ -2,22 +2,23 @@
 
 import pytest
 
-from scheduler.actions import backfill_requests, drafts
+from scheduler.actions.backfill import request as backfill_requests
+from scheduler.actions.backfill.dry_run import dry_run
 from scheduler.model.errors import Invalid
 from tests.support.sim import make_dag
 
 
 def test_estimates_come_from_how_long_runs_take(sim):
     sim.deploy(make_dag())
-    assert drafts.estimate(sim.ws, sim.draft("2026-01-01", "2026-01-08"), 8) is None
+    assert dry_run(sim.ws, sim.draft("2026-01-01", "2026-01-08")).seconds is None
     backfill = sim.backfill("2026-01-01", "2026-01-08", max_active_runs=2)
     assert sim.row(backfill)["seconds_left"] is None
     sim.wait(minutes=10)
     sim.finish("t 01-01")
     sim.finish("t 01-02")
     assert [sim.row(backfill)[key] for key in ("percent", "runs_per_hour", "seconds_left")] == [25, 12, 1800]
-    assert drafts.estimate(sim.ws, sim.draft("2025-01-01", "2025-01-20"), 20) == 1200
-    assert drafts.estimate(sim.ws, sim.draft("2025-01-01", "2025-01-20", max_rate="1/h"), 20) == 19 * 3600 + 600
+    assert dry_run(sim.ws, sim.draft("2025-01-01", "2025-01-20")).seconds == 1200
+    assert dry_run(sim.ws, sim.draft("2025-01-01", "2025-01-20", max_rate="1/h")).seconds == 19 * 3600 + 600
 
 
 @pytest.mark.parametrize("text", ["30/hour", "30 per hour", " 30/H ", "0.5/min", "1/2 minutes", "720/day", "1/120s"])

@@ -4,14 +4,15 @@ from datetime import timedelta
 
 import pytest
 
-from scheduler.actions import backfills, dags, history
+from scheduler.actions import dags, history
+from scheduler.actions.backfill import steer
 from scheduler.cli.words import command
 from tests.support.sim import make_dag
 
 
 def gaps(sim):
     sim.step()
-    return [f"{g.kind} {g.from_date:%d}-{g.to_date:%d} {g.windows}" for g in history.find_gaps(sim.ws, "d")]
+    return [f"{g.kind} {g.from_date:%d}-{g.to_date:%d} {g.windows}" for g in history.find_gaps(sim.ws, "d").found]
 
 
 def test_gaps_are_merged_by_kind_and_leave_out_runs_in_flight(sim):
@@ -21,7 +22,7 @@ def test_gaps_are_merged_by_kind_and_leave_out_runs_in_flight(sim):
     sim.drain("a 01-04", "b 01-05")
     sim.trigger("2026-01-10")
     assert gaps(sim) == ["missing 01-02 2", "failed 04-05 2", "partial 07-07 1", "missing 08-09 2"]
-    (fill,) = map(command, history.filling_backfills("d", history.find_gaps(sim.ws, "d")))
+    fill = command(history.find_gaps(sim.ws, "d").remedy)
     assert fill.endswith("2026-01-01T00:00:00+00:00 --to-date 2026-01-09T00:00:00+00:00 --reprocess-behavior failed")
 
 
@@ -57,6 +58,6 @@ def test_a_late_window_is_not_run_past_its_catchup_window(sim):
 
 def test_gaps_inside_a_paused_backfill_point_to_it(sim):
     sim.deploy(make_dag())
-    backfills.pause(sim.ws, backfill := sim.backfill("2026-01-02", "2026-01-03"))
-    assert history.find_gaps(sim.ws, "d")
+    steer.pause(sim.ws, backfill := sim.backfill("2026-01-02", "2026-01-03"))
+    assert history.find_gaps(sim.ws, "d").found
     assert f"`minisched backfill retry {backfill}`" in sim.notes[-1]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from scheduler.actions import backfills
+from scheduler.actions.backfill import steer
 from scheduler.model.errors import Conflict
 from tests.support.sim import make_dag
 
@@ -10,9 +10,9 @@ from tests.support.sim import make_dag
 def test_update_changes_the_pace_at_once(sim):
     sim.deploy(make_dag())
     backfill = sim.backfill("2026-01-01", "2026-01-09", max_active_runs=1)
-    backfills.update(sim.ws, backfill, max_active_runs=3)
+    steer.update(sim.ws, backfill, max_active_runs=3)
     assert len(sim.running) == 3
-    backfills.update(sim.ws, backfill, max_active_runs=1)
+    steer.update(sim.ws, backfill, max_active_runs=1)
     sim.finish("t 01-01")
     assert sim.running == ["t 01-02", "t 01-03"]
 
@@ -24,7 +24,7 @@ def test_max_failures_pauses_and_counts_anew_after_an_unpause(sim):
         sim.drain(*(f"t 01-0{day}" for day in range(1, 10)))
         row = sim.row(backfill)
         assert (row["state"], row["failed"], "--max-failures is 2" in row["reason"]) == ("paused", failed, True)
-        backfills.unpause(sim.ws, backfill)
+        steer.unpause(sim.ws, backfill)
 
 
 def test_max_rate_spaces_out_starts_across_a_restart(sim):
@@ -38,7 +38,7 @@ def test_max_rate_spaces_out_starts_across_a_restart(sim):
     assert sim.running == ["t 01-01", "t 01-02"]
 
 
-@pytest.mark.parametrize("stop", [backfills.pause, backfills.cancel, None])
+@pytest.mark.parametrize("stop", [steer.pause, steer.cancel, None])
 def test_retry_reruns_the_failed_points_and_goes_on(sim, stop):
     sim.deploy(make_dag())
     backfill = sim.backfill("2026-01-01", "2026-01-05", max_active_runs=1)
@@ -49,12 +49,12 @@ def test_retry_reruns_the_failed_points_and_goes_on(sim, stop):
     sim.drain()
     sim.clear("2026-01-02", "2026-01-02")  # mended by hand meanwhile
     sim.drain()
-    backfills.retry(sim.ws, backfill)
+    steer.retry(sim.ws, backfill)
     sim.drain()
     assert (sim.row(backfill)["state"], set(sim.states().values())) == ("success", {"success"})
     assert [sim.started.count(f"t 01-0{day}") for day in range(1, 6)] == [2, 2, 1, 1, 1]
     with pytest.raises(Conflict, match="ended as success"):
-        backfills.retry(sim.ws, backfill)
+        steer.retry(sim.ws, backfill)
 
 
 def test_retry_gets_past_its_own_failed_day(sim):
@@ -64,7 +64,7 @@ def test_retry_gets_past_its_own_failed_day(sim):
     backfill = sim.backfill("2026-01-01", "2026-01-04", max_active_runs=2)
     sim.drain("b 01-01")
     assert "backfill retry" in sim.row(backfill)["reason"]
-    backfills.retry(sim.ws, backfill)
+    steer.retry(sim.ws, backfill)
     sim.drain()
     assert sim.row(backfill)["succeeded"] == 4
 
@@ -73,9 +73,9 @@ def test_a_cancel_stops_a_retry(sim):
     sim.deploy(make_dag(chain="a b"))
     backfill = sim.backfill("2025-01-01", "2025-01-03", max_active_runs=1, task_regex="a")
     sim.drain("a 01-01", "a 01-02", "a 01-03")
-    backfills.retry(sim.ws, backfill)
+    steer.retry(sim.ws, backfill)
     sim.step()
-    backfills.cancel(sim.ws, backfill)
+    steer.cancel(sim.ws, backfill)
     sim.drain()
     assert [run["state"] for run in sim.runs()] == ["partial", "failed", "failed"]
 
@@ -83,17 +83,17 @@ def test_a_cancel_stops_a_retry(sim):
 def test_retry_is_refused_if_an_open_backfill_overlaps(sim):
     sim.deploy(make_dag())
     backfill = sim.backfill("2025-01-01", "2025-01-03")
-    backfills.cancel(sim.ws, backfill)
+    steer.cancel(sim.ws, backfill)
     sim.backfill("2025-01-03", "2025-01-04")
     with pytest.raises(Conflict, match="overlap"):
-        backfills.retry(sim.ws, backfill)
+        steer.retry(sim.ws, backfill)
 
 
 def test_cancel_with_kill_fails_the_running_runs_with_that_reason(sim):
     sim.deploy(make_dag(chain="a b", task={"retries": 3}), live=True)
     backfill = sim.backfill("2026-01-01", "2026-01-05", max_active_runs=2)
     sim.step()
-    backfills.cancel(sim.ws, backfill, kill=True)
+    steer.cancel(sim.ws, backfill, kill=True)
     assert sim.running == ["a 01-10"]
     reason = f"killed: backfill {backfill} was cancelled, and its tasks stopped"
     assert [(run["state"], run["reason"]) for run in sim.runs()[:2]] == [("failed", reason)] * 2
@@ -103,7 +103,7 @@ def test_a_killed_run_names_the_task_that_was_running(sim):
     sim.deploy(make_dag(chain="m a z"))
     backfill = sim.backfill("2026-01-01", "2026-01-03")
     sim.step()
-    backfills.cancel(sim.ws, backfill, kill=True)
+    steer.cancel(sim.ws, backfill, kill=True)
     sim.drain()
     assert [point["failed_task"] for point in sim.points(backfill)] == ["m"] * 3
     assert sim.row(backfill)["runs_per_hour"] is None

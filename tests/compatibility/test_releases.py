@@ -50,7 +50,11 @@ def assert_same(recorded, given):
 
 
 def test_the_commands_show_the_stored_project_as_the_release_did(upgraded, snapshot):
-    assert_same(snapshot.read("commands.json"), releases.read_with_commands(upgraded))
+    recorded = snapshot.read("commands.json")
+    # Release 517c88c counted a cascade once for each of its DAGs, though it listed it once.
+    is_open = [row["state"] in ("queued", "running", "paused") for row in recorded["backfill list -o json"]["out"]]
+    recorded["status -o json"]["out"][0]["open_backfills"] = sum(is_open)
+    assert_same(recorded, releases.read_with_commands(upgraded))
 
 
 def test_the_api_shows_the_stored_project_as_the_release_did(upgraded, snapshot):
@@ -77,3 +81,13 @@ def test_the_record_has_rows_in_every_table(release):
     tables = set(re.findall(r"^CREATE TABLE (\S+)", dump, re.MULTILINE))
     assert tables
     assert set(re.findall(r"^INSERT INTO (\S+)", dump, re.MULTILINE)) == tables
+
+
+def test_a_run_that_was_left_under_a_cancelled_backfill_is_released(request, snapshot, local):
+    if snapshot.database == "postgres":
+        local.set(database_url=request.getfixturevalue("postgres_url"))
+    snapshot.restore(local)
+    local.sql("UPDATE run SET state = 'queued' WHERE paced_by = 3 AND state = 'running'")
+    local.ok("db migrate")
+    assert local.sql("SELECT paced_by FROM run WHERE dag_id = 'killed' AND state = 'queued'") == [(None,)]
+    assert local.rows(f"dags why killed {releases.DAY}")[-1]["kind"] == "due"

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from scheduler import Asset, AssetOrTimeSchedule, CronDataIntervalTimetable
 from scheduler.actions import assets, dags, lineage, marks, upkeep
+from scheduler.actions.backfill import steer
 from scheduler.daemon.engine import Engine
 from scheduler.model.states import TaskState
 from scheduler.model.workloads import Result
@@ -157,7 +158,7 @@ def test_events_wait_for_a_broken_file(sim):
 
 def test_a_backfill_in_the_foreground_leaves_its_events_for_a_scheduler(sim):
     deploy(sim, [A])
-    scope = Scope({sim.backfill("2026-01-01", "2026-01-02", "make_a"): "make_a"})
+    scope = Scope(steer.create(sim.ws, sim.draft("2026-01-01", "2026-01-02", "make_a")))
     sim.engine = Engine(sim.session, sim.settings, sim.executor, sim.log, scope=scope)
     sim.drain()
     assert consumed(sim) == []

@@ -6,7 +6,8 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from scheduler.actions import backfills, dags
+from scheduler.actions import dags
+from scheduler.actions.backfill import steer
 from scheduler.model.errors import Conflict, Invalid, NotFound
 from scheduler.model.states import Reprocess
 from scheduler.model.workloads import Result
@@ -168,15 +169,15 @@ def test_pause_lets_running_runs_finish_and_starts_no_more(sim):
     backfill = sim.backfill("2026-01-01", "2026-01-05", max_active_runs=2)
     sim.step()
     for _ in range(2):
-        backfills.pause(sim.ws, backfill)
+        steer.pause(sim.ws, backfill)
     sim.drain()
     assert counts(sim.row(backfill)) == ["paused", 2, 0, 0, 0, 3]
     for _ in range(2):
-        backfills.unpause(sim.ws, backfill)
+        steer.unpause(sim.ws, backfill)
     sim.drain()
-    for steer in (backfills.pause, backfills.unpause, backfills.cancel):
+    for act in (steer.pause, steer.unpause, steer.cancel):
         with pytest.raises(Conflict, match="ended as success"):
-            steer(sim.ws, backfill)
+            act(sim.ws, backfill)
 
 
 def test_cancel_leaves_old_successes_untouched(sim):
@@ -187,7 +188,7 @@ def test_cancel_leaves_old_successes_untouched(sim):
     backfill = sim.backfill("2025-12-01", "2025-12-30", reprocess=Reprocess.COMPLETED, max_active_runs=2)
     sim.step()
     for _ in range(2):
-        backfills.cancel(sim.ws, backfill)
+        steer.cancel(sim.ws, backfill)
     sim.drain()
     assert sim.runs()[2:] == before[2:]
     assert counts(sim.row(backfill)) == ["cancelled", 2, 0, 0, 0, 28]
@@ -197,7 +198,7 @@ def test_after_a_cancel_the_same_range_runs_and_so_does_a_cleared_run(sim):
     sim.deploy(make_dag())
     backfill = sim.backfill("2026-01-01", "2026-01-03", max_active_runs=1)
     sim.step()
-    backfills.cancel(sim.ws, backfill)
+    steer.cancel(sim.ws, backfill)
     sim.drain()
     sim.clear()
     sim.drain()
@@ -213,7 +214,7 @@ def test_a_run_cleared_in_an_open_backfill_counts_under_its_cap_until_that_is_ca
     sim.fail("t 01-01")
     sim.clear(only_failed=True)
     assert sim.running == ["t 01-02"]
-    backfills.cancel(sim.ws, backfill)
+    steer.cancel(sim.ws, backfill)
     assert sim.running == ["t 01-01", "t 01-02"]
 
 
@@ -225,12 +226,12 @@ def test_two_backfills_share_one_timedelta_grid(sim):
     assert [run["logical_date"] for run in sim.runs()] == [at(f"2026-01-0{day} 03:28") for day in (1, 2, 3, 4)]
 
 
-def test_conf_is_replaced_only_if_given(sim):
+def test_a_run_gets_its_backfills_conf_or_none(sim):
     sim.deploy(make_dag())
     for conf in ({"v": "A"}, None, {"v": "B"}, {}):
         sim.backfill("2026-01-01", "2026-01-01", reprocess=Reprocess.COMPLETED, conf=conf)
         sim.drain()
-    assert [workload.conf for workload in sim.executor.started] == [{"v": "A"}, {"v": "A"}, {"v": "B"}, {}]
+    assert [workload.conf for workload in sim.executor.started] == [{"v": "A"}, {}, {"v": "B"}, {}]
 
 
 def test_a_window_that_an_earlier_schedule_filled_counts_as_succeeded(sim):
@@ -302,7 +303,7 @@ def test_a_request_names_the_later_runs_that_it_leaves_stale(sim):
     sim.trigger("2026-01-09")
     sim.drain()
     sim.backfill("2026-01-02", "2026-01-05")
-    assert any("1 later run(s) stale" in note and "manual__2026-01-09" in note for note in sim.notes)
+    assert any("1 other window(s) will be stale, from 2026-01-09" in note and "--cascade" in note for note in sim.notes)
 
 
 def test_behind_a_failed_past_it_pauses_itself_and_goes_on_once_that_is_mended(sim):
@@ -318,7 +319,7 @@ def test_behind_a_failed_past_it_pauses_itself_and_goes_on_once_that_is_mended(s
     dags.unpause(sim.ws, "d")
     assert sim.running == ["t 01-10"]  # the stalled backfill doesn't keep the one run slot
     sim.clear("2026-01-02", "2026-01-02")
-    backfills.unpause(sim.ws, backfill)
+    steer.unpause(sim.ws, backfill)
     sim.drain()
     assert counts(sim.row(backfill)) == ["success", 4, 0, 0, 0, 0]
 
@@ -329,7 +330,7 @@ def test_the_past_binds_a_backfills_first_point_too(sim):
     sim.drain("t 01-01")
     backfill = sim.backfill("2026-01-02", "2026-01-09")
     assert (sim.running, sim.row(backfill)["state"]) == ([], "paused")
-    backfills.cancel(sim.ws, backfill)
+    steer.cancel(sim.ws, backfill)
     assert sim.states() == {"01-01": "failed"}
 
 
@@ -338,7 +339,7 @@ def test_cancel_behind_a_failed_past_costs_no_old_success(sim):
     for failing in ("", "t 01-01"):
         backfill = sim.backfill("2026-01-01", "2026-01-03", reprocess=Reprocess.COMPLETED)
         sim.drain(failing)
-    backfills.cancel(sim.ws, backfill)
+    steer.cancel(sim.ws, backfill)
     assert list(sim.states().values()) == ["failed", "success", "success"]
 
 
@@ -349,7 +350,7 @@ def test_a_run_that_had_begun_and_waits_on_a_failed_past_fails_with_the_cancel(s
     backfill = sim.backfill("2026-01-01", "2026-01-02")
     sim.drain("b 01-01")
     assert (sim.row(backfill)["state"], sim.states()["01-02"]) == ("paused", "queued")
-    backfills.cancel(sim.ws, backfill)
+    steer.cancel(sim.ws, backfill)
     assert (sim.states()["01-02"], sim.tasks("2026-01-02")) == ("failed", {"a": "success", "b": "failed"})
 
 
@@ -419,3 +420,19 @@ def test_refusals_name_their_cause_and_store_nothing(sim):
         with pytest.raises(error, match=message):
             sim.backfill(*span or ("2026-01-01", "2026-01-02"), **options)
     assert len(sim.backfills()) == 1
+
+
+def test_a_run_that_gives_up_its_slot_after_a_cancel_goes_on_under_the_dags_cap(sim):
+    dag = make_dag(chain="a b", max_active_runs=1)
+    dag.get_task("b").depends_on_past = True
+    sim.deploy(dag)
+    sim.trigger("2026-01-08")
+    sim.drain()
+    number = sim.backfill("2026-01-09", "2026-01-09")
+    sim.step()
+    steer.cancel(sim.ws, number)
+    sim.clear("2026-01-08", "2026-01-08")
+    sim.finish("a 01-09")
+    assert sim.why("2026-01-09")[-1]["kind"] == "cap"
+    sim.drain()
+    assert sim.states() == {"01-08": "success", "01-09": "success"}

@@ -8,7 +8,8 @@ import pendulum
 import pytest
 
 from scheduler import DagRunInfo, EventsTimetable, MultipleCronTriggerTimetable, Timetable
-from scheduler.actions import backfills, history
+from scheduler.actions import history
+from scheduler.actions.backfill import steer
 from scheduler.model.errors import Invalid
 from scheduler.parsing.specs import dag_spec
 from scheduler.sdk.definitions import own_timetables
@@ -101,7 +102,7 @@ def test_events_run_once_each_and_then_the_schedule_has_ended(sim):
     sim.drain()
     sim.wait(days=30)
     sim.drain()
-    assert (sim.started, history.find_gaps(sim.ws, "d")) == (["t 01-03", "t 01-12"], [])
+    assert (sim.started, history.find_gaps(sim.ws, "d").found) == (["t 01-03", "t 01-12"], [])
     assert "has run out" in " ".join(sim.answers().values())
 
 
@@ -111,7 +112,7 @@ def test_next_years_holidays_pause_no_backfill_and_make_no_gap(sim):
     sim.finish("t 01-01")
     sim.deploy(make_dag(holidays=["2026-01-06", "2027-01-06"]))
     sim.drain()
-    assert (sim.row(number)["state"], len(sim.started), history.find_gaps(sim.ws, "d")) == ("success", 9, [])
+    assert (sim.row(number)["state"], len(sim.started), history.find_gaps(sim.ws, "d").found) == ("success", 9, [])
 
 
 def test_a_holiday_that_is_added_inside_a_backfill_pauses_it(sim):
@@ -120,7 +121,7 @@ def test_a_holiday_that_is_added_inside_a_backfill_pauses_it(sim):
     sim.deploy(make_dag(holidays=["2026-01-06", "2026-01-08"]))
     sim.drain()
     assert sim.row(number)["state"] == "paused"
-    backfills.cancel(sim.ws, number)
+    steer.cancel(sim.ws, number)
 
 
 class Workdays(Timetable):
@@ -143,7 +144,7 @@ def test_a_users_timetable_is_stored_as_its_windows(sim):
     sim.deploy(make_dag(schedule=Workdays(), catchup=True), live=True)
     sim.drain()
     assert sim.started == [f"t 01-0{day}" for day in (1, 2, 5, 6, 7, 8, 9)]
-    assert (sim.windows()[1], history.find_gaps(sim.ws, "d")) == ((at("2026-01-02"), at("2026-01-03")), [])
+    assert (sim.windows()[1], history.find_gaps(sim.ws, "d").found) == ((at("2026-01-02"), at("2026-01-03")), [])
 
 
 def test_a_longer_list_of_windows_is_no_edit_of_the_past(sim):

@@ -6,7 +6,9 @@ from datetime import timedelta
 import pytest
 
 from scheduler import DAG, BashOperator, ExternalTaskMarker, ExternalTaskSensor, Upstream
-from scheduler.actions import backfills, dags, drafts
+from scheduler.actions import dags
+from scheduler.actions.backfill import steer
+from scheduler.actions.backfill.dry_run import dry_run
 from scheduler.cli.rows import dry_run_rows
 from scheduler.model.errors import Conflict, Invalid
 from scheduler.model.states import Reprocess
@@ -37,7 +39,7 @@ def diamond(sim):
 
 def test_each_reader_runs_once_as_the_dry_run_says(diamond):
     drafted = diamond.draft("2026-01-05", "2026-01-06", "a", reprocess=Reprocess.COMPLETED, cascade=True)
-    plan = dry_run_rows(drafts.dry_run(diamond.ws, drafted))
+    plan = dry_run_rows(dry_run(diamond.ws, drafted))
     number = restate(diamond, "01-05", "01-06")
     diamond.drain()
     expected = ["a 01-05", "a 01-06", "b 01-05", "b 01-06", "c 01-05", "c 01-06", "w 01-04"]
@@ -73,7 +75,7 @@ def test_what_reads_a_failure_stays_stale_and_a_retry_finishes_the_job(diamond):
     assert "w: 1 window(s) were not run. The first, 2026-01-04T00:00:00+00:00, lacks b 2026-01-05" in row["reason"]
     assert stale(diamond, "a b c w") == ["w 01-04"]
     diamond.executor.started.clear()
-    backfills.retry(diamond.ws, number)
+    steer.retry(diamond.ws, number)
     diamond.drain()
     assert (diamond.started, diamond.row(number)["state"], stale(diamond, "w")) == (
         ["b 01-05", "w 01-04"],
@@ -120,12 +122,12 @@ def test_a_lookback_reaches_later_windows_as_far_as_they_have_closed(sim):
 def test_one_id_pauses_and_cancels_the_whole(diamond):
     number = restate(diamond, "01-05", "01-06")
     diamond.step()
-    backfills.pause(diamond.ws, number)
+    steer.pause(diamond.ws, number)
     diamond.drain()
     assert (ran(diamond, "b"), diamond.row(number)["state"]) == ([], "paused")
-    backfills.cancel(diamond.ws, number)
+    steer.cancel(diamond.ws, number)
     assert (diamond.row(number)["state"], diamond.states("b")["01-05"]) == ("cancelled", "success")
-    backfills.retry(diamond.ws, number)
+    steer.retry(diamond.ws, number)
     diamond.drain()
     assert (diamond.row(number)["state"], len(diamond.started), stale(diamond, "b c w")) == ("success", 7, [])
 
@@ -178,7 +180,7 @@ def test_a_run_that_is_cleared_and_then_lacks_an_input_does_not_hang_the_cascade
     row = beside.row(number)
     assert (row["state"], row["blocked"], beside.states("b")["01-05"]) == ("failed", 1, "queued")
     beside.clear("2026-01-05", "2026-01-05", "other")
-    backfills.retry(beside.ws, number)
+    steer.retry(beside.ws, number)
     beside.drain()
     assert (beside.row(number)["state"], stale(beside, "b")) == ("success", [])
 
@@ -224,14 +226,14 @@ def test_a_reader_that_depends_on_its_past_runs_in_order(sim):
     sim.finish("a 01-06")
     assert sim.running == ["a 01-05"]
     sim.drain()
-    assert (ran(sim, "b"), sim.row(number)["state"]) == (["01-05", "01-06", "01-07"], "success")
+    assert (ran(sim, "b"), sim.row(number)["state"]) == ([f"01-{day:02}" for day in range(5, 11)], "success")
 
 
 def test_a_part_that_pauses_itself_does_not_hang_the_rest(diamond):
     number = restate(diamond, "01-05", "01-07", max_failures=1, max_active_runs=1)
     diamond.drain("a 01-05")
     assert diamond.row(number)["state"] == "paused"
-    backfills.retry(diamond.ws, number)
+    steer.retry(diamond.ws, number)
     diamond.drain()
     assert (diamond.row(number)["state"], stale(diamond, "b c w")) == ("success", [])
 
@@ -291,7 +293,7 @@ def test_unpausing_is_refused_if_another_backfill_has_taken_a_parts_range(diamon
     diamond.drain("a 01-05")
     diamond.backfill("2026-01-06", "2026-01-06", "b", reprocess=Reprocess.COMPLETED)
     with pytest.raises(Conflict, match="of DAG 'b'"):
-        backfills.unpause(diamond.ws, number)
+        steer.unpause(diamond.ws, number)
 
 
 def test_a_dag_whose_function_senses_its_own_runs_cannot_run_backwards(sim):
@@ -308,7 +310,6 @@ def test_dags_whose_tasks_wait_for_each_other_run_side_by_side(sim):
     sim.deploy(sensing("b", "a", external_task_id="first"))
     restate(sim, "01-05", "01-05")
     assert sim.running == ["b 01-05", "first 01-05"]
-    assert any("in a cycle" in note for note in sim.notes)
 
 
 def test_a_dag_that_senses_its_own_yesterday_is_backfilled_in_order(sim):

@@ -7,8 +7,11 @@ from contextlib import contextmanager
 import pytest
 import sqlalchemy as sa
 
+from scheduler.actions import dags
+from scheduler.model.states import Reprocess
 from scheduler.model.workloads import Result
 from scheduler.rules import dependencies
+from tests.support.chains import deploy
 from tests.support.sim import make_dag
 
 
@@ -99,3 +102,19 @@ def test_a_file_and_what_it_imports_are_loaded_once_for_many_tasks(local):
     local.write("import heavy\nwith DAG('d', schedule='@daily'): BashOperator(task_id='t', bash_command='true')")
     local.ok("dags backfill d -s 2026-01-01 -e 2026-01-30")
     assert len(local.lines("loads")) == 2  # to read it, and to run it
+
+
+def test_the_statements_of_a_pass_do_not_grow_with_the_windows_that_it_handles(sim):
+    deploy(sim, "hours", schedule="@hourly", start_date="2025-01-01", max_windows_per_run=10_000)
+    deploy(sim, "reader", "hours", schedule="@hourly", start_date="2025-01-01")
+    deploy(sim, "waiting", "reader", schedule="@hourly", start_date="2025-01-01")
+    for dag_id in ("hours", "reader"):
+        sim.backfill("2025-01-01", "2025-03-31", dag_id, mark_success=True)
+    sim.backfill("2025-01-01", "2025-03-31", "hours", reprocess=Reprocess.COMPLETED, cascade=True)
+    with statements(sim) as seen:
+        sim.step()
+    assert (len(sim.running), len(seen) < 120) == (1, True), len(seen)
+    dags.pause(sim.ws, "reader")
+    with statements(sim) as seen:
+        sim.step()
+    assert len(seen) < 30

@@ -6,10 +6,11 @@ import pendulum
 import pytest
 
 from scheduler import CronTriggerTimetable, Upstream
-from scheduler.actions import backfills, dags, marks
+from scheduler.actions import dags, marks
+from scheduler.actions.backfill import steer
+from scheduler.core.windows.graph import Graph
 from scheduler.model.states import Reprocess, TaskState
 from scheduler.parsing.specs import dag_spec
-from scheduler.rules.lineage import Lineage, window_at
 from tests.support.chains import deploy, ran, stale
 from tests.support.sim import at, make_dag
 
@@ -25,6 +26,8 @@ NEW_YORK = pendulum.datetime(2026, 1, 1, tz="America/New_York")
         ("@daily", "@weekly", 0, "2026-02-01 05:00", "2026-02-01 05:00", 7),
         ("@weekly", "@daily", 0, "2026-02-03 05:00", "2026-02-01 05:00", 1),
         ("@daily", "@daily", 6, "2026-02-10 05:00", "2026-02-04 05:00", 7),
+        ("@daily", "@daily", 1, "2026-03-09 04:00", "2026-03-08 05:00", 2),  # whole days count on the DAG's clock
+        ("@hourly", "@daily", 1, "2026-11-02 05:00", "2026-11-01 04:00", 49),
         ("@daily", "0 2 * * *", 0, "2026-02-03 07:00", "2026-02-03 05:00", 2),
         ("@hourly", CronTriggerTimetable("0 0 * * *", timezone="UTC"), 0, "2026-02-03", "2026-02-02", 24),
         (CronTriggerTimetable("0 * * * *", timezone="UTC"), "@daily", 0, "2026-02-03 05:00", "2026-02-03 06:00", 24),
@@ -36,12 +39,12 @@ def test_a_window_reads_those_that_overlap_it(upstream, downstream, lookback, da
         dag_spec(make_dag("up", upstream, start_date=NEW_YORK)),
         dag_spec(make_dag("down", downstream, start_date=NEW_YORK, depends_on=depends_on)),
     )
-    lineage = Lineage([up, down])
-    read = lineage.reads(down.edges[0], at(date), window_at(down.schedule, at(date)), ())
-    assert (read[0].start, len(read)) == (at(first), count)
-    for window in read:
-        bounds = lineage.reader_dates(down.edges[0], window, window)
-        assert bounds.start <= at(date) <= bounds.end
+    graph = Graph([up, down])
+    own = graph.grid("down").at([at(date)])
+    read = graph.needs(down.edges[0], graph.reader("down", own))
+    assert (read.start, graph.grid("up").count(read)) == (at(first), count)
+    for window in graph.grid("up").windows(read):
+        assert at(date) in graph.readers(down.edges[0], graph.grid("up").at([window.start]))
 
 
 def test_a_waiting_run_holds_no_slot_and_later_windows_go_ahead(sim):
@@ -159,23 +162,23 @@ def test_a_run_stays_stale_while_it_keeps_a_task_that_read_the_old_data(sim):
 
 def test_a_backfill_waits_for_a_rerun_that_is_still_to_come_and_a_live_run_does_not(chain):
     first = chain.backfill("2026-01-02", "2026-01-04", "a", reprocess=Reprocess.COMPLETED)
-    backfills.pause(chain.ws, first)
+    steer.pause(chain.ws, first)
     second = chain.backfill("2026-01-02", "2026-01-02", "b", reprocess=Reprocess.COMPLETED)
     chain.clear("2026-01-04", "2026-01-04", "b")
     assert chain.running == ["b 01-04"]
     assert f"backfill {first} has yet to run" in chain.row(second)["reason"]
     assert chain.states("b")["01-02"] == "success"
-    backfills.unpause(chain.ws, first)
+    steer.unpause(chain.ws, first)
     chain.drain()
     assert (chain.row(second)["state"], stale(chain, "b")) == ("success", ["b 01-03", "b 01-04"])
 
 
 def test_cancelling_the_upstreams_backfill_frees_the_one_that_waited(chain):
     first = chain.backfill("2026-01-02", "2026-01-04", "a", reprocess=Reprocess.COMPLETED)
-    backfills.pause(chain.ws, first)
+    steer.pause(chain.ws, first)
     chain.backfill("2026-01-02", "2026-01-02", "b", reprocess=Reprocess.COMPLETED)
     assert chain.running == []
-    backfills.cancel(chain.ws, first)
+    steer.cancel(chain.ws, first)
     assert chain.running == ["b 01-02"]
 
 

@@ -3,7 +3,8 @@
 import pytest
 
 from scheduler import DAG, task, task_group
-from scheduler.actions import clearing
+from scheduler.actions import clearing, marks
+from scheduler.model.states import TaskState
 from scheduler.model.workloads import Result
 from tests.support.pipelines import shell
 
@@ -156,3 +157,18 @@ def test_an_eager_rule_does_not_expand_a_task_before_its_list_is_there(sim):
     sim.deploy(dag, live=True)
     sim.finish("quick 01-10")
     assert sim.running == ["files 01-10"]
+
+
+@pytest.mark.parametrize("how", ["backfill", "clear"])
+def test_whoever_reruns_a_copy_expands_a_remade_list_anew(two_copies, how):
+    sim = two_copies
+    sim.drain()
+    sim.wait(minutes=1)
+    sim.clear(task_regex="files")
+    sim.drain()
+    marks.mark(sim.ws, "d", "load", "2026-01-10", TaskState.FAILED, map_index=1)
+    if how == "backfill":
+        sim.backfill("2026-01-10", "2026-01-10", only_failed_tasks=True)
+    else:
+        sim.clear(only_failed=True)
+    assert sim.running == ["load 01-10"]

@@ -2,7 +2,9 @@
 
 import pytest
 
-from scheduler.actions import backfills, dags, drafts, history, marks
+from scheduler.actions import dags, history, marks
+from scheduler.actions.backfill import steer
+from scheduler.actions.backfill.dry_run import dry_run
 from scheduler.model.errors import Invalid
 from scheduler.model.states import Reprocess, TaskState
 from tests.support.chains import deploy, ran, stale
@@ -34,7 +36,7 @@ def loaded(sim):
 
 def test_a_backfill_joins_windows_and_counts_them(sim):
     sim.deploy(make_dag(max_windows_per_run=4))
-    assert [run.windows for run in drafts.dry_run(sim.ws, sim.draft("2026-01-01", "2026-01-10")).runs] == [4, 4, 2]
+    assert [run.windows for run in dry_run(sim.ws, sim.draft("2026-01-01", "2026-01-10")).runs] == [4, 4, 2]
     number = sim.backfill("2026-01-01", "2026-01-10")
     sim.finish("t 01-01")
     assert spans(sim) == ["1-4", "5-8", "9-10"]
@@ -115,7 +117,7 @@ def test_a_retry_by_single_windows_finds_the_bad_day(sim):
     number = sim.backfill("2026-01-01", "2026-01-08")
     sim.drain("t 01-01")
     assert (sim.row(number)["failed"], days(sim)) == (4, "ffffssssmm")
-    backfills.retry(sim.ws, number, 1)
+    steer.retry(sim.ws, number, 1)
     sim.drain("t 01-03")
     assert (sim.row(number)["failed"], sim.row(number)["succeeded"], days(sim)) == (1, 7, "ssfsssssmm")
 

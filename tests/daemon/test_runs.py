@@ -6,7 +6,8 @@ from datetime import timedelta
 import pytest
 
 from scheduler import DAG, BashOperator, EmptyOperator
-from scheduler.actions import backfills, dags
+from scheduler.actions import dags
+from scheduler.actions.backfill import steer
 from scheduler.daemon import engine
 from scheduler.model.workloads import Result
 from tests.support.sim import make_dag
@@ -236,7 +237,7 @@ def test_an_error_in_one_dags_step_is_that_dags_alone(sim, monkeypatch):
 
 def test_an_idle_scheduler_logs_nothing(sim):
     sim.deploy(make_dag(task={"retry_delay": timedelta(0)}), live=True)
-    backfills.pause(sim.ws, sim.backfill("2026-01-01", "2026-01-02"))
+    steer.pause(sim.ws, sim.backfill("2026-01-01", "2026-01-02"))
     sim.drain()
     sim.log.events.clear()
     for _ in range(20):

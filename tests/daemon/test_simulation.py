@@ -14,7 +14,8 @@ from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
-from scheduler.actions import backfills, dags, marks, runs
+from scheduler.actions import dags, marks, runs
+from scheduler.actions.backfill import steer
 from scheduler.cli.rows import backfill_row, run_row
 from scheduler.model.alerts import RunLate
 from scheduler.model.errors import UserError
@@ -28,8 +29,8 @@ SCHEDULES = ["@daily", "0 6 * * *", "0 0,12 * * *", timedelta(hours=31)]
 DAY = st.integers(1, 12).map("2026-01-{:02}".format)
 PICK = st.integers(0, 50)
 REGEX = st.sampled_from([None, None, "a", "b"])
-STEERS = [backfills.pause, backfills.unpause, backfills.cancel, backfills.retry, partial(backfills.cancel, kill=True)]
-STEERS.append(partial(backfills.update, max_active_runs=6))
+STEERS = [steer.pause, steer.unpause, steer.cancel, steer.retry, partial(steer.cancel, kill=True)]
+STEERS.append(partial(steer.update, max_active_runs=6))
 
 
 class Story(RuleBasedStateMachine):
@@ -74,11 +75,11 @@ class Story(RuleBasedStateMachine):
         with suppress(UserError):
             self.sim.backfill(*days, **options)
 
-    @rule(pick=PICK, steer=st.sampled_from(STEERS))
-    def steer(self, pick, steer):
+    @rule(pick=PICK, act=st.sampled_from(STEERS))
+    def steer_one(self, pick, act):
         if rows := self.sim.backfills():
             with suppress(UserError):
-                row = backfill_row(steer(self.sim.ws, rows[pick % len(rows)]["id"]))
+                row = backfill_row(act(self.sim.ws, rows[pick % len(rows)]["id"]))
                 self.held.pop(row["id"], None)
                 if row["state"] in ("paused", "cancelled"):
                     self.held[row["id"]] = self.reached(row["id"])
@@ -139,9 +140,9 @@ class Story(RuleBasedStateMachine):
     def no_cap_is_passed(self):
         dag_state, cap = self.dag_state(), self.options["max_active_runs"]
         lanes = Counter(active.run.paced_by for active in dag_state.runs.values())
-        sharing = [b.id for b in dag_state.backfills.values() if b.cap_is_default and cap == 1]
+        sharing = [b.backfill_id for b in dag_state.plans.values() if b.cap_is_default and cap == 1]
         assert sum(lanes[lane] for lane in [None, *sharing]) <= cap
-        assert all(lanes[backfill.id] <= backfill.max_active_runs for backfill in dag_state.backfills.values())
+        assert all(lanes[backfill.backfill_id] <= backfill.max_active_runs for backfill in dag_state.plans.values())
         assert len(self.sim.executor.running) <= SLOTS
         assert sum(bool(dag_state.runs[a.run].run.paced_by) for a in dag_state.attempts.values()) <= SLOTS - RESERVED
         assert all(self.reached(backfill_id) == count for backfill_id, count in self.held.items())
@@ -170,11 +171,11 @@ class Story(RuleBasedStateMachine):
         sim.deploy(self.dag, live=True)
         for row in sim.backfills():
             if row["state"] == "paused":
-                backfills.unpause(sim.ws, row["id"])
+                steer.unpause(sim.ws, row["id"])
         sim.now = max(sim.now, at("2026-01-30"))
         for row in sim.backfills():
             with suppress(UserError):
-                backfills.update(sim.ws, row["id"], max_rate="none", max_failures=0)
+                steer.update(sim.ws, row["id"], max_rate="none", max_failures=0)
         for _ in range(3):
             sim.wait(hours=21)
             sim.drain()

@@ -8,7 +8,8 @@ from datetime import timedelta
 import pytest
 
 from scheduler import DAG, ExternalTaskSensor, Upstream
-from scheduler.actions import backfills, history
+from scheduler.actions import history
+from scheduler.actions.backfill import steer
 from scheduler.model.errors import Conflict
 from scheduler.model.states import Reprocess
 from scheduler.model.workloads import Result
@@ -98,7 +99,7 @@ class Warehouse:
         self.work()
         while (state := self.sim.row(number)["state"]) != "success":
             assert state in ("failed", "cancelled"), self.sim.row(number)
-            backfills.retry(self.sim.ws, number)
+            steer.retry(self.sim.ws, number)
             before = self.seen
             self.work()
             assert self.seen > before or self.sim.row(number)["state"] == "success", self.sim.row(number)
@@ -121,7 +122,7 @@ def test_a_cascade_that_succeeds_leaves_nothing_that_read_older_data(warehouse):
     warehouse.work(warehouse.dice.randrange(6), failures=0.2)
     if warehouse.dice.random() < 0.3:
         with suppress(Conflict):  # it has ended
-            backfills.cancel(warehouse.sim.ws, number)
+            steer.cancel(warehouse.sim.ws, number)
     warehouse.finish(number)
     assert not any(map(warehouse.is_outdated, warehouse.saw))
     assert set(warehouse.states().values()) == {"success"}

@@ -7,7 +7,8 @@ from datetime import timedelta
 from itertools import pairwise
 
 from scheduler import DagRunInfo, Timetable
-from scheduler.actions import backfills, history
+from scheduler.actions import history
+from scheduler.actions.backfill import steer
 from scheduler.model.errors import UserError
 from scheduler.model.states import Reprocess
 from scheduler.model.workloads import Result
@@ -99,9 +100,9 @@ class Story:
             case 4 if rows := sim.backfills():
                 row = dice.choice(rows)
                 if dice.random() < 0.3:
-                    backfills.cancel(sim.ws, row["id"])
+                    steer.cancel(sim.ws, row["id"])
                 else:
-                    backfills.retry(sim.ws, row["id"], dice.choice([None, 1]))
+                    steer.retry(sim.ws, row["id"], dice.choice([None, 1]))
                     self.ask_again(row["from_date"], row["to_date"])
             case 5:
                 sim.deploy(self.dag, live=dice.random() < 0.5)
@@ -130,4 +131,4 @@ def test_successful_windows_tile_time(sim, seed):
     sim.backfill(START.isoformat(), last.isoformat(), reprocess=Reprocess.FAILED)
     story.asked.update(set(hours(START, sim.now)) - story.done)
     story.work(1000, failures=0)
-    assert story.done.issuperset(hours(START, last)) and history.find_gaps(sim.ws, "d") == []
+    assert story.done.issuperset(hours(START, last)) and history.find_gaps(sim.ws, "d").found == []

@@ -8,7 +8,8 @@ from datetime import timedelta
 
 import pytest
 
-from scheduler.actions import backfills, dags
+from scheduler.actions import dags
+from scheduler.actions.backfill import steer
 from scheduler.model.errors import UserError
 from scheduler.model.states import Reprocess
 from scheduler.model.workloads import Outcome, Result
@@ -160,7 +161,7 @@ class Story:
 
     def kill(self):
         for row in self.sim.backfills("d", only_open=True):
-            backfills.cancel(self.sim.ws, row["id"], kill=True)
+            steer.cancel(self.sim.ws, row["id"], kill=True)
 
     def crash(self):
         self.tasks_end()

@@ -3,7 +3,8 @@
 import pytest
 
 from scheduler import DAG
-from scheduler.actions import backfills, marks
+from scheduler.actions import marks
+from scheduler.actions.backfill import steer
 from scheduler.model.states import TaskState
 from scheduler.model.workloads import Result
 from scheduler.parsing.specs import dag_spec
@@ -40,7 +41,7 @@ def test_a_stopped_run_runs_its_teardown_and_then_fails(sim, how):
     sim.deploy(scope(dagrun_timeout=60))
     backfill = sim.backfill("2026-01-10", "2026-01-10")
     sim.finish("up 01-10")
-    backfills.cancel(sim.ws, backfill, kill=True) if how == "kill" else sim.wait(seconds=60)
+    steer.cancel(sim.ws, backfill, kill=True) if how == "kill" else sim.wait(seconds=60)
     assert sim.running == ["down 01-10"]
     sim.finish("down 01-10")
     assert sim.tasks("2026-01-10") == {"up": "success", "work": "failed", "last": "failed", "down": "success"}
@@ -52,7 +53,7 @@ def test_a_running_teardown_is_not_stopped_with_its_run(sim):
     backfill = sim.backfill("2026-01-10", "2026-01-10")
     for name in ("up", "work", "last"):
         sim.finish(f"{name} 01-10")
-    backfills.cancel(sim.ws, backfill, kill=True)
+    steer.cancel(sim.ws, backfill, kill=True)
     assert sim.running == ["down 01-10"]
 
 
@@ -61,7 +62,7 @@ def test_a_setup_that_got_through_just_before_the_kill_is_torn_down(sim):
     backfill = sim.backfill("2026-01-10", "2026-01-10")
     sim.step()
     sim.executor.end(*sim.executor.running, Result.SUCCESS)
-    backfills.cancel(sim.ws, backfill, kill=True)
+    steer.cancel(sim.ws, backfill, kill=True)
     assert sim.running == ["down 01-10"]
 
 
@@ -71,7 +72,7 @@ def test_a_run_that_is_cancelled_while_it_waits_on_its_past_is_torn_down(sim):
     sim.deploy(dag)
     backfill = sim.backfill("2026-01-09", "2026-01-10")
     sim.drain("work 01-09")
-    backfills.cancel(sim.ws, backfill)
+    steer.cancel(sim.ws, backfill)
     sim.drain()
     assert (sim.tasks("2026-01-10")["down"], sim.states()["01-10"]) == ("success", "failed")
 
@@ -102,4 +103,16 @@ def test_rerunning_some_failed_tasks_takes_their_setup_along(sim):
     sim.drain("work 01-10")
     sim.backfill("2026-01-10", "2026-01-10", task_regex="work", only_failed_tasks=True)
     sim.drain()
-    assert names(sim, 4) == ["up", "work", "down"]
+    assert names(sim, 4) == ["up", "work", "last", "down"]
+
+
+@pytest.mark.parametrize("fail_fast", [True, False])
+def test_a_clear_lets_a_running_teardown_end_and_then_the_work_runs_again(sim, fail_fast):
+    sim.deploy(scope(fail_fast=fail_fast), live=True)
+    sim.finish("up 01-10")
+    sim.fail("work 01-10")
+    sim.clear(only_failed=True)
+    sim.restart()
+    assert sim.running == ["down 01-10"]
+    sim.drain()
+    assert (names(sim, 2), sim.states()) == (["down", "up", "work", "last", "down"], {"01-10": "success"})

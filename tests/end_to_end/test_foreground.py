@@ -21,7 +21,7 @@ def test_with_no_scheduler_it_does_that_backfills_work_and_nothing_else(site):
         "[backfill progress] finished run 3 of 3 | tasks waiting: 0 | succeeded: 2 | running: 0 | failed: 1\n"
         in done.err
     )
-    assert done.err.endswith("Backfill done.\n")
+    assert done.err.endswith("Backfill 1 failed.\n")
     assert site.states() == ["success", "failed", "success", "queued"]
     site.touch("mended")
     for flags, started in (("", 3), ("--rerun-failed-tasks", 4), ("--reset-dagruns -B -y", 7)):

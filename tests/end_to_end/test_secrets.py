@@ -85,6 +85,7 @@ def test_what_a_listing_shows_is_not_taken_for_the_secret(local):
     local.ok("connections add a --conn-uri postgres://etl:sesame@db")
     copied = json.dumps(local.rows("connections get a")[0])
     assert "Give the real value" in local.call("connections add b --conn-json", copied).err
+    assert "Give the real value" in local.call("dags trigger d -c", '{"db": {"password": "***"}}').err
 
 
 def test_the_token_is_printed_only_to_a_terminal(tmp_path):

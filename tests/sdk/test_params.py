@@ -2,7 +2,7 @@
 
 import pytest
 
-from scheduler.actions import backfill_status
+from scheduler.actions.backfill import status as backfill_status
 from scheduler.model.errors import UserError
 from tests.support.inline_dags import DAY
 

@@ -8,7 +8,6 @@ from alembic.script import ScriptDirectory
 
 from scheduler.model.errors import UserError
 from scheduler.model.project import Project, Settings
-from scheduler.model.states import RunState
 from scheduler.store import control, runs, schema, tables
 from scheduler.store.database import Database
 from tests.support.sim import at, make_dag
@@ -64,6 +63,25 @@ def test_a_change_from_a_state_that_has_passed_is_refused(sim):
     with sim.ws.db.read() as tx:
         seen_queued = runs.at(tx, "d", at("2026-01-01"))
     sim.step()
-    with pytest.raises(tables.Stale), sim.ws.db.write() as tx:
-        runs.change(tx, seen_queued, state=RunState.FAILED)
+    with pytest.raises(tables.Outdated), sim.ws.db.write() as tx:
+        runs.fail_queued(tx, seen_queued, "too late", sim.now)
     assert sim.states() == {"01-01": "running"}
+
+
+@pytest.mark.parametrize(
+    "nonsense",
+    [
+        {"state": "running", "spec_id": None},
+        {"state": "success", "owed": True},
+        {"state": "running", "awaits": at("2026-01-01")},
+        {"state": "queued", "end_date": at("2026-01-01")},
+        {"run_type": "marked"},
+        {"windows": 2},
+    ],
+    ids=lambda values: ",".join(values),
+)
+def test_the_schema_forbids_a_run_that_makes_no_sense(sim, nonsense):
+    sim.deploy(make_dag(), live=True)
+    sim.step()
+    with pytest.raises(sa.exc.IntegrityError), sim.ws.db.engine.begin() as tx:
+        tx.execute(tables.run.update().values(nonsense))

@@ -277,6 +277,9 @@ def differences(promised, given, where="", key=None):
     """Yield each place where the answer departs from the recorded one. It may have more keys."""
     if key in _DEPEND_ON_THE_CLOCK:
         return
+    if where == "[dags check -o json][out]" and isinstance(given, list):  # It may have new kinds of warning.
+        rules = {row["rule"] for row in promised}
+        given = [row for row in given if row["level"] == "error" or row["rule"] in rules]
     if isinstance(promised, dict) and isinstance(given, dict):
         for name, value in promised.items():
             if name in given:

@@ -9,7 +9,13 @@ from unittest import mock
 import sqlalchemy as sa
 
 from scheduler import DAG, BashOperator
-from scheduler.actions import backfill_requests, backfill_status, backfills, clearing, dags, drafts, runs, tasks, why
+from scheduler.actions import clearing, dags, runs, tasks, why
+from scheduler.actions.backfill import request as backfill_requests
+from scheduler.actions.backfill import status as backfill_status
+from scheduler.actions.backfill import steer
+from scheduler.actions.backfill.draft import draft
+from scheduler.actions.backfill.dry_run import preview
+from scheduler.actions.backfill.points import points
 from scheduler.actions.workspace import Workspace
 from scheduler.catalog.publish import Publisher
 from scheduler.catalog.readers import Declared, Reading
@@ -18,6 +24,7 @@ from scheduler.cli.words import say, worded
 from scheduler.daemon.engine import Engine
 from scheduler.model.codec import decode, decode_trouble, encode
 from scheduler.model.instants import parse_date
+from scheduler.model.masking import Masker
 from scheduler.model.project import Project, Settings
 from scheduler.model.spec import DagSpec
 from scheduler.model.workloads import Outcome, Result
@@ -223,13 +230,13 @@ class Sim:
 
     def draft(self, first, last, dag_id="d", **options):
         request = backfill_requests.Request(dag_id=dag_id, first=typed(first), last=typed(last), **options)
-        return backfill_requests.draft(self.ws, request)
+        return draft(self.ws, request)
 
     def backfill(self, first, last, dag_id="d", **options):
-        return backfills.create(self.ws, self.draft(first, last, dag_id, **options)).id
+        return steer.create(self.ws, self.draft(first, last, dag_id, **options)).id
 
     def preview(self, first, last, dag_id="d", **options):
-        return list(drafts.preview(self.ws, self.draft(first, last, dag_id, **options)))
+        return [decision for _, decision in preview(self.ws, self.draft(first, last, dag_id, **options))]
 
     def row(self, backfill_id):
         self.step()
@@ -239,10 +246,10 @@ class Sim:
         return list(map(rows.backfill_row, backfill_status.list_backfills(self.ws, dag_id, **options)))
 
     def points(self, backfill_id):
-        return list(map(rows.point_row, backfill_status.points(self.ws, backfill_id)))
+        return list(map(rows.point_row, points(self.ws, backfill_id)))
 
     def why(self, run=None, dag_id="d"):
-        return list(map(rows.wait_row, why.why(self.ws, dag_id, run)))
+        return [rows.wait_row(wait, Masker()) for wait in why.why(self.ws, dag_id, run)]
 
     def answers(self, run=None):
         """Return what `dags why` says once the loop has come to rest, by kind."""

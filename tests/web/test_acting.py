@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from scheduler.actions import backfills
+from scheduler.actions.backfill import steer
 from tests.support.sim import make_dag
 
 RUN = "/dags/d/runs/2026-01-01"
@@ -130,7 +130,7 @@ def test_retry_and_unpause_ask_first_with_todays_figures(sim, page, visit):
     sim.backfill("2026-01-01", "2026-01-06", max_active_runs=1)
     sim.finish("t 01-01")
     visit("/backfills/1")
-    backfills.update(sim.ws, 1, max_active_runs=3)
+    steer.update(sim.ws, 1, max_active_runs=3)
     press(page, "Change cap")
     expect(page.get_by_label("Max active runs")).to_have_value("3")
     press(page, "Close")

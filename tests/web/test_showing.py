@@ -203,14 +203,14 @@ def test_from_a_stale_mart_to_the_log_of_what_failed_in_restating_it(sim, page, 
     expect(page.locator(".dags .marks .stale")).to_have_count(4)
     go("link", "mart", "2 stale")
     expect(page.locator("#stale tr").last).to_contain_text(
-        re.compile(r"raw\s+2026-01-02 00:00 UTC,\s+2026-01-03 00:00 UTC")
+        re.compile(r"where raw 2026-01-02 00:00 UTC to 2026-01-03 00:00 UTC has changed")
     )
     expect(page.locator(".runs .whole .stale")).to_have_count(2)
     expect(page.locator("#stale").get_by_role("button")).to_have_count(1)
-    go("button", "Restate all that read these", "Backfill raw")
+    go("button", "Restate them", "Backfill mart")
     expect(page.locator("#preview")).to_contain_text("0 to create, 4 to rerun. Runs by DAG")
-    expect(page.locator("#preview .axis .name")).to_have_text(["clean", "mart"])
-    go("button", "Start backfill", "Backfill 4")
+    expect(page.locator("#preview .axis .name")).to_have_text(["mart", "clean"])
+    go("button", "Start backfill", "Backfill 2")
     write_log(sim, "no such column")
     sim.finish("clean 01-02")
     sim.finish("mart 01-02")
@@ -220,7 +220,7 @@ def test_from_a_stale_mart_to_the_log_of_what_failed_in_restating_it(sim, page, 
         re.compile(r"1 remaining, of which 1 blocked.*2 of 2, 1 failed", re.S)
     )
     expect(page.locator(".axis rect")).to_have_class(
-        [f"{kind} apart" for kind in ("success", "failed", "success", "blocked")]
+        [f"{kind} apart" for kind in ("success", "blocked", "success", "failed")]
     )
     go("link", "Log of clean", "try 2")
     expect(page.locator("#log")).to_have_text("no such column")

@@ -1,20 +1,25 @@
 """Step: carry each running run forward, and end those whose tasks have all ended."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
+from scheduler.core.backfills import store as backfills
+from scheduler.core.runs.rerun import rerun
+from scheduler.core.windows import changes
+from scheduler.core.windows.grid import grid_of
 from scheduler.daemon.steps.callbacks import queue_callback
 from scheduler.daemon.tick import Tick
 from scheduler.model.alerts import RunFailed
-from scheduler.model.instants import TICK, Window
+from scheduler.model.instants import Window
 from scheduler.model.limits import SETTLE_SECONDS
 from scheduler.model.messages import ClearRun, SteerDag
-from scheduler.model.records import Run
+from scheduler.model.records import Run, Terms
+from scheduler.model.spans import Spans
 from scheduler.model.states import BackfillState, DagStatus, Event, RunState, RunType, Stop
 from scheduler.rules import clearing
 from scheduler.rules.active_run import CANCELLED_WHILE_STUCK, ActiveRun, Ending
 from scheduler.rules.dag_state import DagState
-from scheduler.rules.timetables.points import timetable
-from scheduler.store import backfills, dags, deadlines, runs, snapshots, tasks
+from scheduler.store import dags, deadlines, runs, snapshots, tasks
 
 _GONE = "its DAG is no longer in the DAG folder"
 _NO_RANGES = "it spans several windows, and its DAG no longer has max_windows_per_run"
@@ -70,7 +75,10 @@ def _fail_queued_runs(tick: Tick, dag_state: DagState) -> None:
     runs.withdraw_scheduled(tick.tx, dag_state.dag)
     while dag_state.queues:
         paced_by = dag_state.queues.pop()
-        for run in runs.fail_queued(tick.tx, dag_state.dag.dag_id, paced_by, _GONE, tick.now, begun=False):
+        for run in runs.paced(tick.tx, dag_state.dag.dag_id, paced_by):
+            if run.state != RunState.QUEUED:
+                continue
+            runs.fail_queued(tick.tx, run, _GONE, tick.now)
             tick.log_run("run_ended", run, "warning", state=run.state, reason=_GONE)
             tick.note_moved(run.dag_id)
             if not paced_by:
@@ -107,11 +115,11 @@ def _advance_tasks(tick: Tick, dag_state: DagState, active: ActiveRun) -> None:
 def _handle_dead_end(tick: Tick, dag_state: DagState, active: ActiveRun, failed_past: Run) -> None:
     """The run waits for an earlier one that has failed. A backfill that is still open pauses itself for that."""
     run = active.run
-    if run.paced_by and dag_state.backfills[run.paced_by].state == BackfillState.CANCELLED:
+    if run.paced_by and dag_state.plans[run.paced_by].state == BackfillState.CANCELLED:
         stop_run(tick, dag_state, active, CANCELLED_WHILE_STUCK)
         _advance_tasks(tick, dag_state, active)
     elif not run.paced_by and tick.is_news(run.id, failed_past.id, failed_past.clear_number):
-        tick.note_stalled(run)
+        tick.stalled.add(run.dag_id)
         remedy = ClearRun(run.dag_id, *failed_past.dates, only_failed=True)
         tick.log_run("run_stuck", run, "warning", waits_for=failed_past.run_id, to_mend_it=remedy)
 
@@ -123,32 +131,24 @@ def _end_run(tick: Tick, dag_state: DagState, active: ActiveRun, ending: Ending)
     rest_is_owed = run.owed and state == RunState.PARTIAL
     tick.save_tasks(active)
     del dag_state.runs[run.id]
-    runs.change(tick.tx, run, state=state, end_date=tick.now, reason=reason, owed=False, stopping=False)
-    _tell_readers(tick, dag_state, run)
-    tick.log_run("run_ended", run, "warning" if failed else "info", state=state, reason=reason)
-    if failed and run.paced_by:
-        backfill = dag_state.backfills[run.paced_by]
-        backfills.change(tick.tx, backfill, failures=backfill.failures + 1)
-    if state == RunState.SUCCESS and dag_state.spec.deadlines:
-        deadlines.meet(tick.tx, run, tick.now)
-    if failed and not run.paced_by:
-        tick.troubles.append(RunFailed(run.ref, reason))
-        _pause_after_failures(tick, dag_state)
     if state != RunState.PARTIAL:
         queue_callback(tick, dag_state, active, None, Event.FAILURE if failed else Event.SUCCESS, reason)
+    plan = dag_state.plans[run.paced_by] if run.paced_by else None
+    runs.end(tick.tx, run, state, reason, tick.now)
+    tick.log_run("run_ended", run, "warning" if failed else "info", state=state, reason=reason)
+    tick.log_stale(run, changes.note_end(tick.lineage, run, active.spec, active.tasks.values()))
+    # A run of an earlier schedule may complete a window of today's that begins before it.
+    grid = grid_of(dag_state.spec.schedule)
+    tick.note_moved(run.dag_id, grid.snap(grid.slots_of(run)) or Spans([grid.slot(run.logical_date)]))
+    if state == RunState.SUCCESS and dag_state.spec.deadlines:
+        deadlines.meet(tick.tx, run, tick.now)
+    if failed and plan:
+        backfills.change(tick.tx, plan, failures=plan.failures + 1)
+    elif failed:
+        tick.troubles.append(RunFailed(run.ref, reason))
+        _pause_after_failures(tick, dag_state)
     if rest_is_owed:
         queue_the_rest(tick, dag_state, run)
-
-
-def _tell_readers(tick: Tick, dag_state: DagState, run: Run) -> None:
-    schedule = dag_state.spec.schedule
-    edges = tick.in_flight.lineage.out_of(run.dag_id)
-    # A run of an earlier schedule may complete a window of today's that begins before it.
-    first = timetable(schedule).floor(run.logical_date) if edges and schedule.repeats else run.logical_date
-    tick.note_moved(run.dag_id, Window(first, max(run.last_date, run.data_interval_end - TICK)))
-    if not run.on_point and any(edge.kind == "depends_on" for edge in edges):
-        # It gives its window no state, so readers have not waited while it wrote.
-        tick.mark_readers_stale(run)
 
 
 def _pause_after_failures(tick: Tick, dag_state: DagState) -> None:
@@ -166,11 +166,10 @@ def _pause_after_failures(tick: Tick, dag_state: DagState) -> None:
         tick.log("dag_paused", "warning", dag_id=dag.dag_id, reason=reason, to_go_on=SteerDag("unpause", dag.dag_id))
 
 
-def queue_the_rest(tick: Tick, dag_state: DagState, run: Run) -> None:
-    """Have the schedule run the tasks that a partial run left out."""
+def queue_the_rest(tick: Tick, dag_state: DagState, run: Run, its_windows: Sequence[Window] = ()) -> None:
+    """Have the schedule run the tasks that a partial run left out, for all its windows or for these."""
     spec = dag_state.spec
-    states = tasks.states(tick.tx, [run.id]).get(run.id, {})
-    rest = clearing.left_out(spec, states, set(spec.tasks))
-    tasks.clear(tick.tx, run, clearing.widen(spec, states, rest))
-    runs.requeue(tick.tx, run, run_type=RunType.SCHEDULED, backfill_id=None, paced_by=None, selected=None, owed=True)
+    rest = clearing.left_out(spec, tasks.states(tick.tx, [run.id]).get(run.id, {}), set(spec.tasks))
+    conf = {} if run.run_type == RunType.BACKFILL else run.conf
+    rerun(tick.lineage, run.dag_id, run, rest, Terms(RunType.SCHEDULED, conf, owed=True), tick.now, its_windows)
     dag_state.queues.add(None)

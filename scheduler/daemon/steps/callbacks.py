@@ -50,7 +50,7 @@ class Callbacks:
         self.wake_at: datetime | None = None
 
     def load(self, tick: Tick) -> None:
-        self.running = callbacks.running(tick.tx, tick.scope.backfills)
+        self.running = callbacks.running(tick.tx, tick.scope.backfill_id)
         for token, callback in self.running.items():
             self._executor.adopt(token, callback.host or "", CALLBACK_SECONDS)
 
@@ -82,7 +82,7 @@ class Callbacks:
         )
 
     def _start_waiting(self, tick: Tick) -> None:
-        waiting = callbacks.waiting(tick.tx, tick.scope.backfills, _AT_ONCE + 1)
+        waiting = callbacks.waiting(tick.tx, tick.scope.backfill_id, _AT_ONCE + 1)
         self._some_may_wait = bool(waiting)
         for callback in waiting[: _AT_ONCE - len(self.running)]:
             if callback.not_before > tick.now:

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from scheduler.core.windows import store as windows
+from scheduler.core.windows.grid import grid_of
 from scheduler.daemon.steps.callbacks import queue_workload
 from scheduler.daemon.tick import RUNS_IN_A_PASS, Tick
 from scheduler.model.alerts import RunLate
@@ -10,10 +12,9 @@ from scheduler.model.records import Deadline, Run, new_run
 from scheduler.model.states import DagStatus, Event, RunType
 from scheduler.rules.dag_state import DagState
 from scheduler.rules.deadlines import is_missed, next_unwatched
-from scheduler.rules.lineage import window_at
 from scheduler.rules.schedule import cursor_after
 from scheduler.rules.workloads import make_workload
-from scheduler.store import dags, deadlines, windows
+from scheduler.store import dags, deadlines
 
 
 def check_deadlines(tick: Tick, dag_state: DagState) -> None:
@@ -58,7 +59,7 @@ def _report(tick: Tick, dag_state: DagState, deadline: Deadline, run: Run | None
     tick.log("deadline_missed", "warning", dag_id=dag.dag_id, **details, to_see_why=See("waits", dag.dag_id))
     tick.troubles.append(RunLate(dag.dag_id, date, deadline.due, declared.name))
     if declared.has_callback:
-        run = run or new_run(dag.dag_id, RunType.SCHEDULED, window_at(spec.schedule, date))
+        run = run or new_run(dag.dag_id, RunType.SCHEDULED, grid_of(spec.schedule).window_at(date))
         workload = make_workload(dag.path, spec, run, None, token="")
         missed_one = replace(workload, deadline=(deadline.position, deadline.due), reason=run.state)
         queue_workload(tick, missed_one, Event.DEADLINE, None)

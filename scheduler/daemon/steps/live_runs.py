@@ -2,19 +2,23 @@
 
 from datetime import datetime
 
+from scheduler.core.windows import store as windows
+from scheduler.core.windows.grid import grid_of
 from scheduler.daemon.steps.advance_runs import queue_the_rest
 from scheduler.daemon.steps.run_slots import next_queued, start_run, take_run_slot
-from scheduler.daemon.tick import POINTS_IN_A_PASS, RUNS_IN_A_PASS, Tick
-from scheduler.model.instants import TICK, Window
+from scheduler.daemon.tick import RUNS_IN_A_PASS, Tick
+from scheduler.model.instants import TICK, DateRange, Window
 from scheduler.model.messages import NewBackfill
 from scheduler.model.records import RunWindow, new_run
+from scheduler.model.spans import Spans
 from scheduler.model.states import OPEN_RUN, RunState, RunType
 from scheduler.rules.dag_state import DagState
 from scheduler.rules.ranges import alike, ranges
 from scheduler.rules.schedule import cursor_after, due_windows, next_window
 from scheduler.rules.timetables.points import timetable
-from scheduler.store import dags, deadlines, runs, windows
+from scheduler.store import dags, deadlines, runs
 
+_POINTS_IN_A_PASS = 100  # that the schedule passes over. Each costs a few statements.
 _MOST_COUNTED = 10**7  # skipped windows, for the log
 
 
@@ -25,16 +29,16 @@ def start_live_runs(tick: Tick, dag_state: DagState) -> None:
         if not dag_state.dag.is_paused and not _queue_due_run(tick, dag_state):
             break
         queued = next_queued(tick, dag_state, None)
-        if not queued or not take_run_slot(tick, dag_state, None, queued.run.logical_date):
+        if not queued or not take_run_slot(tick, dag_state, None, queued.logical_date):
             return
-        start_run(tick, dag_state, queued.run, queued.inputs)
+        start_run(tick, dag_state, queued)
     tick.wake_at(dag_state, tick.now)  # there is more to do in the next pass
 
 
 def _queue_due_run(tick: Tick, dag_state: DagState) -> bool:
     """Move the schedule on until one run of its own is queued. Return false if that takes another pass."""
     dag, spec = dag_state.dag, dag_state.spec
-    for _ in range(POINTS_IN_A_PASS // 5):  # each point costs a few statements
+    for _ in range(_POINTS_IN_A_PASS):
         found = next_window(dag, spec, tick.now)
         if not found:
             return True
@@ -62,15 +66,18 @@ def _queue_due_run(tick: Tick, dag_state: DagState) -> bool:
 def _next_range(tick: Tick, dag_state: DagState) -> list[Window]:
     """Return the closed windows that catchup puts into its next run."""
     dag, spec = dag_state.dag, dag_state.spec
-    size = tick.in_flight.lineage.windows_per_run(spec)
+    size = tick.in_flight.graph.windows_per_run(spec)
     due = next(ranges(due_windows(dag, spec, tick.now), lambda window: window, size))
-    taken = {found.logical_date for found in windows.between(tick.tx, dag.dag_id, Window(due[0].start, due[-1].start))}
-    sources = tick.lookup.sources(dag.dag_id, {window.start: window for window in due}, None)
+    taken = {
+        found.logical_date for found in windows.between(tick.tx, dag.dag_id, DateRange(due[0].start, due[-1].start))
+    }
+    grid = grid_of(spec.schedule)
+    lacking = tick.gate.held(dag.dag_id, grid.snap(Spans.of(due[0].start, due[-1].start + TICK)), None).for_good
 
     def standing(window: Window) -> object:
         """A window that lacks an input doesn't hold up those that have theirs."""
         its_tasks = [task.is_within_dates(window.start) for task in spec.tasks.values()]
-        return window.start in taken, its_tasks, bool(sources.inputs(window.start).not_coming)
+        return window.start in taken, its_tasks, window.start in lacking
 
     return alike(due, standing)
 
@@ -81,16 +88,12 @@ def _pass_over(tick: Tick, dag_state: DagState, window: Window, existing: RunWin
     if not run.on_point and schedule.repeats:
         reason = "the point has a manual run from before it was one, which had another window"
         tick.log_run("window_passed_over", run, "warning", reason=reason)
-    if run.state == RunState.PARTIAL and windows.count_of_run(tick.tx, run) == run.windows:
-        queue_the_rest(tick, dag_state, run)
-    elif run.state == RunState.PARTIAL:  # later runs have covered some of its windows, so it can't run again
-        anew = new_run(run.dag_id, RunType.SCHEDULED, existing.window)
-        anew.owed, anew.conf = True, run.conf
-        runs.take_over(tick.tx, dag_state.dag, anew, [existing.window], {})
-        dag_state.queues.add(None)
+    if run.state == RunState.PARTIAL:
+        is_whole = windows.count_of_run(tick.tx, run) == run.windows  # or else later runs have covered some of it
+        queue_the_rest(tick, dag_state, run, [] if is_whole else [existing.window])
     elif run.state in OPEN_RUN and run.selected is not None:
         in_memory = dag_state.runs[run.id].run if run.id in dag_state.runs else run
-        runs.change(tick.tx, in_memory, owed=True)
+        runs.owe(tick.tx, in_memory)
     if run.on_point and existing.data_interval_end > window.start and schedule.tiles:
         return existing.data_interval_end  # an earlier schedule's window may end elsewhere than today's
     return cursor_after(dag_state.spec, window)

@@ -1,9 +1,12 @@
 """Step: publish what the catalog has read, load what others have changed, and find the DAGs that are due."""
 
+from dataclasses import replace
+
 from scheduler.catalog.catalog import Catalog
+from scheduler.core.windows import reads
+from scheduler.core.windows.graph import Graph
 from scheduler.daemon.steps.callbacks import Callbacks
 from scheduler.daemon.tick import Tick
-from scheduler.rules.lineage import Lineage
 from scheduler.store import dags, pools, snapshots
 
 
@@ -42,11 +45,16 @@ def _load_changed_dags(tick: Tick) -> None:
         name not in known or known[name].dag.spec_id != new.dag.spec_id for name, new in changed.items()
     )
     in_flight.dags |= changed
+    in_flight.records |= {name: new.dag for name, new in changed.items()}
     removed = in_flight.dags.keys() - dags.ids(tick.tx) if len(in_flight.dags) > dags.count(tick.tx) else set()
     for dag_id in removed:
         in_flight.forget(dag_id)
-    if (has_new_specs or removed) and tick.scope.heeds_edges:
-        in_flight.lineage = Lineage(dag_state.spec for dag_state in in_flight.dags.values())
+    learned = reads.learned_edges(tick.tx) if changed else in_flight.graph.learned
+    if has_new_specs or removed or learned != in_flight.graph.learned:
+        specs = (dag_state.spec for dag_state in in_flight.dags.values())
+        in_flight.graph = (
+            Graph(specs, learned) if tick.scope.heeds_edges else Graph(replace(spec, edges=()) for spec in specs)
+        )
     for dag_id in changed:
         tick.note_moved(dag_id)  # whoever changed it may have marked a run, or cancelled a backfill
     in_flight.active_dags |= changed

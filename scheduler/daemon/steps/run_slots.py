@@ -2,45 +2,40 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import NamedTuple
 
+from scheduler.core.backfills import store as backfills
+from scheduler.core.windows import changes
+from scheduler.core.windows.gate import awaited, not_coming
 from scheduler.daemon.steps.advance_runs import advance_run
 from scheduler.daemon.tick import RUNS_IN_A_PASS, Tick
 from scheduler.model.instants import Window
 from scheduler.model.records import UNMAPPED, Run, TaskInstance
 from scheduler.model.spec import DagSpec
-from scheduler.model.states import RunState, RunType, TaskState
+from scheduler.model.states import OPEN_BACKFILL, RunType, TaskState
 from scheduler.rules.active_run import ActiveRun
 from scheduler.rules.dag_state import DagState
-from scheduler.rules.inputs import Inputs
-from scheduler.store import backfills, dags, runs, tasks, windows
+from scheduler.store import dags, runs, tasks
 
 
-class Queued(NamedTuple):
-    run: Run
-    inputs: Inputs
-
-
-def next_queued(tick: Tick, dag_state: DagState, paced_by: int | None) -> Queued | None:
-    """Return the oldest run under this cap that wants only a slot. Those that lack an input are set aside."""
+def next_queued(tick: Tick, dag_state: DagState, paced_by: int | None) -> Run | None:
+    """Return the oldest run under this cap that wants only a slot. Those that lack an input are left to await it."""
     if paced_by not in dag_state.queues:
         return None
     dag_id = dag_state.dag.dag_id
-    backfill = dag_state.backfills[paced_by] if paced_by else None
+    plan = dag_state.plans[paced_by] if paced_by else None
     for _ in range(RUNS_IN_A_PASS):
         if not (run := runs.first_queued(tick.tx, dag_state.dag, paced_by, tick.now)):
             break
         has_begun = run.spec_id is not None
-        inputs = Inputs([]) if has_begun else tick.lookup.inputs(run, backfill)
-        if not inputs.lacks:
-            return Queued(run, inputs)
-        is_unasked = run.run_type in (RunType.SCHEDULED, RunType.ASSET_TRIGGERED) and not run.clear_number
-        runs.change(tick.tx, run, awaits=inputs.awaited(), owed=run.owed or is_unasked)
-        if backfill and backfill.group_id and inputs.not_coming:  # a person cleared it, and the cascade mustn't hang
-            backfills.block_points(tick.tx, backfill, run)
-            runs.change(tick.tx, run, paced_by=None, awaits=None)
+        if has_begun or not (lacks := tick.gate.lacks_of_run(run, plan)):
+            return run
+        if plan and plan.in_cascade and not_coming(lacks):  # a person cleared it, and the cascade mustn't hang
+            tick.note_moved(dag_id, backfills.block(tick.tx, plan, run))
+            runs.release(tick.tx, run)
             dag_state.queues.add(None)
-        tick.note_stalled(run)
+        else:
+            runs.await_input(tick.tx, run, awaited(lacks))
+        tick.stalled.add(dag_id)
         tick.wake_at(dag_state, tick.now)  # the schedule may go on past it
     else:
         return None
@@ -64,50 +59,30 @@ def give_up_slot(tick: Tick, dag_state: DagState, active: ActiveRun) -> None:
     """Queue a run that only waits on its past. Its tasks keep their states."""
     tick.save_tasks(active)
     del dag_state.runs[active.run.id]
-    runs.change(tick.tx, active.run, state=RunState.QUEUED)
+    runs.give_up_slot(tick.tx, active.run)
+    if active.run.paced_by and dag_state.plans[active.run.paced_by].state not in OPEN_BACKFILL:
+        runs.release(tick.tx, active.run)  # its backfill would never start it again
     dag_state.queues.add(active.run.paced_by)
     tick.log_run("run_queued", active.run, reason="it waits on its past, so it gave up its slot")
 
 
-def start_run(tick: Tick, dag_state: DagState, run: Run, inputs: Inputs, its_windows: Sequence[Window] = ()) -> None:
+def start_run(tick: Tick, dag_state: DagState, run: Run, its_windows: Sequence[Window] = ()) -> None:
     """Start a queued run, or store a new one as started, with its windows."""
     late_seconds = None
     if run.spec_id:  # it had begun, and gave up its slot
         spec = dags.spec(tick.tx, run.spec_id)
-        runs.change(tick.tx, run, state=RunState.RUNNING)
+        runs.take_slot_again(tick.tx, run)
         rows = tasks.of_run(tick.tx, run.id)
     else:
         spec = dag_state.spec
-        _store_as_started(tick, dag_state, run, its_windows)
+        runs.start(tick.tx, dag_state.dag, run, tick.now, its_windows)
         rows = _lay_out_tasks(tick, spec, run)
-        _update_staleness(tick, spec, run, rows, inputs)
+        tick.log_stale(run, changes.note_start(tick.lineage, run, spec, rows, gated=True))
         if run.run_type == RunType.SCHEDULED and not run.clear_number:
             late_seconds = round((tick.now - run.run_after).total_seconds(), 3)
     tick.log_run("run_started", run, backfill_id=run.paced_by, late_seconds=late_seconds)
     active = dag_state.runs[run.id] = ActiveRun(run, spec, rows)
     advance_run(tick, dag_state, active)
-
-
-def _update_staleness(tick: Tick, spec: DagSpec, run: Run, rows: list[TaskInstance], inputs: Inputs) -> None:
-    """The run's readers turn stale. Its own windows stay so if it keeps a task that read the old data."""
-    if run.clear_number:
-        edges = tick.in_flight.lineage.into(run.dag_id)
-        sensors = [edge.task_id for edge in edges if edge.kind == "sensor"]
-        reading = spec.with_downstream(sensors) if sensors and len(sensors) == len(edges) else spec.tasks
-        if not any(task.state == TaskState.SUCCESS and task.task_id in reading for task in rows):
-            windows.make_fresh(tick.tx, run)
-    windows.make_stale(tick.tx, run.dag_id, inputs.stale)
-    tick.mark_readers_stale(run)
-
-
-def _store_as_started(tick: Tick, dag_state: DagState, run: Run, its_windows: Sequence[Window]) -> None:
-    if run.id:
-        runs.change(tick.tx, run, state=RunState.RUNNING, spec_id=dag_state.dag.spec_id, start_date=tick.now)
-    else:
-        run.state = RunState.RUNNING
-        run.spec_id = dag_state.dag.spec_id
-        run.start_date = tick.now
-        runs.insert(tick.tx, dag_state.dag, run, its_windows)
 
 
 def _lay_out_tasks(tick: Tick, spec: DagSpec, run: Run) -> list[TaskInstance]:

@@ -175,7 +175,7 @@ class ExternalTaskSensor(BaseSensorOperator):
         to_come = host.stored().backfills_to_come(self.external_dag_id, dates, own) if is_backfill else {}
         for date, backfill_id in to_come.items():
             self._hold(f"{self._name(date)}, which backfill {backfill_id} has yet to run")
-        runs = {date: host.stored().run(self.external_dag_id, date) for date in dates}
+        runs = {date: self._run_at(date) for date in dates}
         found = [item for date, run in runs.items() for item in self._states(self._name(date), run, task_ids)]
         failure = FailTask if self.soft_fail else TaskError
         for states, error in ((self.failed_states, failure), (self.skipped_states, SkipTask)):
@@ -186,10 +186,12 @@ class ExternalTaskSensor(BaseSensorOperator):
         if lacking:
             name, state = lacking[0]
             self._awaited = f"{name}, {_standing(state)}" + (f", and {len(lacking) - 1} more" if lacking[1:] else "")
-            if is_backfill and any(run and run["state"] in OPEN_RUN and run["paced_by"] for run in runs.values()):
+            if is_backfill and any(run and run.get("paced_by") for run in runs.values()):
                 self._hold(self._awaited)
         elif isinstance(ti, TaskInstance):
-            versions = {date: (run["id"], run["clear_number"]) if run else None for date, run in runs.items()}
+            versions = {
+                date: (run["id"], run["clear_number"]) if run and "id" in run else None for date, run in runs.items()
+            }
             seen = {
                 Read(ti.dag_id, own_date, self.external_dag_id, date): versions[date]
                 for own_date, some in dates_by_own.items()
@@ -197,6 +199,16 @@ class ExternalTaskSensor(BaseSensorOperator):
             }
             _note_reads(ti, seen)
         return not lacking
+
+    def _run_at(self, date: datetime) -> Json | None:
+        """After a change of schedule, a window may be done with no run of its own, or undone despite one."""
+        run = host.stored().run(self.external_dag_id, date)
+        if run and run["state"] != RunState.SUCCESS:
+            return run
+        state = host.stored().window_state(self.external_dag_id, date)
+        if state == RunState.PARTIAL or (not run and state in (RunState.SUCCESS, RunType.MARKED)):
+            return {"state": state if run else RunState.SUCCESS, "tasks": []}
+        return run
 
     def _hold(self, awaited: str) -> NoReturn:
         """Give up the slot, which that backfill may need, whatever the mode."""
@@ -234,7 +246,9 @@ class ExternalTaskSensor(BaseSensorOperator):
         """Return a name and a state for each thing that it waits for in this run."""
         if not run:
             return [(name, None)]
-        if not task_ids or (run["state"] == RunState.SUCCESS and not run["tasks"]):  # cleaned away
+        if not task_ids or (
+            run["state"] in (RunState.SUCCESS, RunState.PARTIAL) and not run["tasks"]
+        ):  # as when they were cleaned away
             return [(name, run["state"])]
         found: list[tuple[str, str | None]] = []
         for task_id in task_ids:

@@ -56,7 +56,9 @@ class BackfillResponse(Reply):
         return cls.taking(
             backfill,
             dag_display_name=backfill.dag_id,
-            dag_run_conf=backfill.conf,
+            dag_run_conf=backfill.plan.conf,
+            max_active_runs=backfill.plan.max_active_runs,
+            windows_per_run=backfill.plan.windows_per_run,
             is_paused=backfill.state == BackfillState.PAUSED,
             completed_at=backfill.ended_at,
             reason=backfill.blocker and plain(blocker(backfill.blocker, backfill.id)),

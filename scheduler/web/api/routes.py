@@ -8,20 +8,21 @@ from fastapi import Depends, Query, Request
 from fastapi.security import HTTPBearer
 
 from scheduler.actions import (
-    backfill_requests,
-    backfill_status,
-    backfills,
     dags,
-    drafts,
     filters,
     runs,
     upkeep,
     views,
 )
+from scheduler.actions.backfill import status as backfill_status
+from scheduler.actions.backfill import steer
+from scheduler.actions.backfill.draft import draft
+from scheduler.actions.backfill.dry_run import preview
+from scheduler.actions.backfill.request import Request as BackfillRequest
 from scheduler.actions.workspace import Workspace, check_conf
 from scheduler.model.errors import Unavailable
 from scheduler.model.instants import TypedDate
-from scheduler.model.records import Dag
+from scheduler.model.records import Backfill, Dag
 from scheduler.model.spec import DagSpec
 from scheduler.model.states import DagStatus
 from scheduler.web.api import assets, replies, shapes, tasks
@@ -58,21 +59,21 @@ def list_backfills(ws: Ws, query: Annotated[shapes.BackfillQuery, Query()]) -> r
     return replies.BackfillCollectionResponse(backfills=page, total_entries=len(found))
 
 
-def _draft(ws: Workspace, body: shapes.BackfillPostBody) -> drafts.Draft:
-    request = backfill_requests.Request(
+def _draft(ws: Workspace, body: shapes.BackfillPostBody) -> Backfill:
+    request = BackfillRequest(
         dag_id=body.dag_id,
         first=TypedDate(body.from_date),
         last=TypedDate(body.to_date),
         reprocess=body.reprocess_behavior,
-        **body.model_dump(include={field.name for field in fields(backfill_requests.Request)} - {"dag_id"}),
+        **body.model_dump(include={field.name for field in fields(BackfillRequest)} - {"dag_id"}),
         conf=None if body.dag_run_conf is None else check_conf(body.dag_run_conf),
     )
-    return backfill_requests.draft(ws, request)
+    return draft(ws, request)
 
 
 @_guarded.post("/backfills")
 def create_backfill(ws: Ws, body: shapes.BackfillPostBody) -> replies.BackfillResponse:
-    return get_backfill(ws, backfills.create(ws, _draft(ws, body)).id)
+    return get_backfill(ws, steer.create(ws, _draft(ws, body)).id)
 
 
 @_guarded.post("/backfills/dry_run")
@@ -80,9 +81,8 @@ def create_backfill_dry_run(ws: Ws, body: shapes.BackfillPostBody) -> replies.Dr
     drafted = _draft(ws, body)
     with ws.snapshot(refresh=False) as still:
         found = [
-            replies.DryRunBackfillResponse(logical_date=step.window.start, dag_id=part.dag.dag_id)
-            for part in drafted.parts
-            for step in drafts.preview(still, part)
+            replies.DryRunBackfillResponse(logical_date=step.window.start, dag_id=plan.dag_id)
+            for plan, step in preview(still, drafted)
             if step.runs
         ]
     return replies.DryRunBackfillCollectionResponse(backfills=found, total_entries=len(found))
@@ -95,17 +95,17 @@ def get_backfill(ws: Ws, backfill_id: BackfillId) -> replies.BackfillResponse:
 
 @_guarded.put("/backfills/{backfill_id}/pause")
 def pause_backfill(ws: Ws, backfill_id: BackfillId) -> replies.BackfillResponse:
-    return replies.BackfillResponse.of(backfills.pause(ws, backfill_id).backfill)
+    return replies.BackfillResponse.of(steer.pause(ws, backfill_id).backfill)
 
 
 @_guarded.put("/backfills/{backfill_id}/unpause")
 def unpause_backfill(ws: Ws, backfill_id: BackfillId) -> replies.BackfillResponse:
-    return replies.BackfillResponse.of(backfills.unpause(ws, backfill_id).backfill)
+    return replies.BackfillResponse.of(steer.unpause(ws, backfill_id).backfill)
 
 
 @_guarded.put("/backfills/{backfill_id}/cancel")
 def cancel_backfill(ws: Ws, backfill_id: BackfillId) -> replies.BackfillResponse:
-    return replies.BackfillResponse.of(backfills.cancel(ws, backfill_id).backfill)
+    return replies.BackfillResponse.of(steer.cancel(ws, backfill_id).backfill)
 
 
 def _matches(query: shapes.DagQuery, dag: Dag, spec: DagSpec) -> bool:

@@ -6,8 +6,11 @@ from typing import Annotated
 from fastapi import Form, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from scheduler.actions import backfill_requests, backfills, drafts
-from scheduler.actions.backfill_spans import Span
+from scheduler.actions.backfill import request as requests
+from scheduler.actions.backfill import steer
+from scheduler.actions.backfill.draft import draft
+from scheduler.actions.backfill.dry_run import DryRun, dry_run
+from scheduler.actions.backfill.points import Bar
 from scheduler.actions.workspace import parse_conf
 from scheduler.model.errors import Conflict, UserError
 from scheduler.model.instants import parse_date
@@ -32,6 +35,7 @@ class Fields(BaseModel):
 
     from_date: str = ""
     to_date: str = ""
+    local_days: bool = False
     reprocess_behavior: Reprocess = Reprocess.NONE
     max_active_runs: int | None = None
     run_backwards: bool = False
@@ -54,8 +58,8 @@ class Fields(BaseModel):
         """The older FastAPI that an installed Airflow asks for passes blank fields on."""
         return {name: value for name, value in given.items() if value != ""}
 
-    def request(self, dag_id: str) -> backfill_requests.Request:
-        return backfill_requests.Request(
+    def request(self, dag_id: str) -> requests.Request:
+        return requests.Request(
             dag_id=dag_id,
             first=parse_date(self.from_date),
             last=parse_date(self.to_date),
@@ -64,7 +68,9 @@ class Fields(BaseModel):
             task_regex=self.task_regex or None,
             max_rate=self.max_rate or None,
             **self.model_dump(include={"max_active_runs", "run_backwards", "upstream", "downstream", "max_failures"}),
-            **self.model_dump(include={"cascade", "fill_upstream", "windows_per_run", "mark_success", "note"}),
+            **self.model_dump(
+                include={"local_days", "cascade", "fill_upstream", "windows_per_run", "mark_success", "note"}
+            ),
         )
 
     def command(self, dag_id: str) -> str:
@@ -85,20 +91,21 @@ def dialog(request: Request, ws: Ws, dag_id: str, fields: Annotated[Fields, Quer
 def preview(request: Request, ws: Ws, dag_id: str, fields: Annotated[Fields, Form()]) -> Response:
     template = "dialogs/backfill_preview.html"
     try:
-        drafted = backfill_requests.draft(ws, fields.request(dag_id))
+        drafted = draft(ws, fields.request(dag_id))
         with ws.snapshot(refresh=False) as still:
-            plan = drafts.dry_run(still, drafted, _MOST_POINTS)
+            plan = dry_run(still, drafted, _MOST_POINTS)
     except UserError as error:
         return render(request, template, refusal=error.message, blank=not (fields.from_date and fields.to_date))
-    spans = (Span(run.dag_id, run.window, run.action) for run in plan.runs)
+    spec = ws.dag(dag_id)[1]
+    spans = (Bar(run.dag_id, run.window, run.action) for run in plan.runs)
     return render(
         request,
         template,
-        drafted.spec,
+        spec,
         plan=plan,
         has_work=_has_work(plan),
         summary=summary(plan),
-        timeline=timeline(spans, zone_of(request, drafted.spec)),
+        timeline=timeline(spans, zone_of(request, spec)),
         fields=fields,
         command=fields.command(dag_id),
     )
@@ -106,13 +113,13 @@ def preview(request: Request, ws: Ws, dag_id: str, fields: Annotated[Fields, For
 
 @router.post("/dags/{dag_id}/backfills")
 def create(ws: Ws, dag_id: str, fields: Annotated[Fields, Form()]) -> Json:
-    drafted = backfill_requests.draft(ws, fields.request(dag_id))
+    drafted = draft(ws, fields.request(dag_id))
     if fields.seen is not None:
-        plan = drafts.dry_run(ws, drafted, _MOST_POINTS)
+        plan = dry_run(ws, drafted, _MOST_POINTS)
         if sum(run.windows for run in plan.runs) > fields.seen or not _has_work(plan):
             raise Conflict("What it would run has changed since the preview, so it was not started. Look again.")
-    return {"go": backfill_url(backfills.create(ws, drafted).id)}
+    return {"go": backfill_url(steer.create(ws, drafted).id)}
 
 
-def _has_work(plan: drafts.DryRun) -> bool:
+def _has_work(plan: DryRun) -> bool:
     return bool(plan.runs) or plan.tally.total() < plan.total

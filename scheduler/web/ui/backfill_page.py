@@ -4,7 +4,9 @@ from typing import Annotated, Literal
 
 from fastapi import Form, Request, Response
 
-from scheduler.actions import backfill_spans, backfill_status, backfills
+from scheduler.actions.backfill import steer as backfills
+from scheduler.actions.backfill.points import bars, mended, points
+from scheduler.actions.backfill.status import describe
 from scheduler.model.spec import Json
 from scheduler.model.states import RunState
 from scheduler.rules.timetables.points import timetable
@@ -20,7 +22,7 @@ router = Router()
 def backfill_page(
     request: Request, ws: Ws, backfill_id: BackfillId, page: PageNumber = 1, only: RunState | None = None
 ) -> Response:
-    progress = backfill_status.describe(ws, backfill_id)
+    progress = describe(ws, backfill_id)
     backfill = progress.backfill
     spec = ws.dag(backfill.dag_id)[1]
     counts = {
@@ -29,18 +31,18 @@ def backfill_page(
         RunState.SUCCESS: progress.succeeded,
     }
     pages = Pages.of(counts.get(only, 0) if only else backfill.total, page)
-    points = timetable(backfill.schedule)
-    last_closed = points.last_closed(backfill.created_at).start
+    grid = timetable(backfill.plan.schedule)
+    last_closed = grid.last_closed(backfill.created_at).start
     return render_page(
         request,
         ws,
         "backfill.html",
         spec,
         progress=progress,
-        cut_at=last_closed if points.floor(backfill.to_date) > last_closed else None,
-        timeline=timeline(backfill_spans.spans(ws, backfill_id), zone_of(request, spec)),
-        mended=backfill_spans.mended(ws, backfill_id) if progress.failed else set(),
-        points=backfill_status.points(ws, backfill_id, only=only, limit=ROWS, offset=pages.rows.start),
+        cut_at=last_closed if grid.floor(backfill.to_date) > last_closed else None,
+        timeline=timeline(bars(ws, backfill_id), zone_of(request, spec)),
+        mended=mended(ws, backfill_id) if progress.failed else set(),
+        points=points(ws, backfill_id, only=only, limit=ROWS, offset=pages.rows.start),
         pages=pages,
         only=only,
     )
@@ -48,7 +50,7 @@ def backfill_page(
 
 @router.get("/backfills/{backfill_id}/{verb}")
 def dialog(request: Request, ws: Ws, backfill_id: BackfillId, verb: Literal["cap", "cancel", "retry"]) -> Response:
-    return render(request, f"dialogs/{verb}.html", progress=backfill_status.describe(ws, backfill_id))
+    return render(request, f"dialogs/{verb}.html", progress=describe(ws, backfill_id))
 
 
 @router.post("/backfills/{backfill_id}/cap")

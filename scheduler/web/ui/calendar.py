@@ -11,15 +11,16 @@ from dateutil.relativedelta import relativedelta
 
 from scheduler.actions import history
 from scheduler.actions.workspace import Workspace
-from scheduler.model.instants import ALL_TIME, TICK, Window
+from scheduler.core.windows.grid import grid_of
+from scheduler.core.windows.state import SUCCEEDED, WindowState
+from scheduler.model.instants import ALL_TIME, TICK, DateRange, Window
 from scheduler.model.records import Dag
 from scheduler.model.spec import DagSpec
-from scheduler.rules.gaps import MISSING, SUCCEEDED
 
 MOST_WINDOWS = 9000  # a year of hours, or a month of five minutes
 _OUTSIDE = "unscheduled"  # before the DAG's start_date or after its end_date, where no run is no gap
 _MIXED = "mixed"  # a cell that is partly missing
-_TELLING = "failed", "running", "queued", MISSING, "partial", "stale", "marked", "success", _OUTSIDE
+_TELLING = "failed", "running", "queued", WindowState.MISSING, "partial", "stale", "marked", "success", _OUTSIDE
 _UNITS = "year", "month", "day", "hour", "minute", "second", "microsecond"
 
 
@@ -116,17 +117,17 @@ def calendar(
     zoom = zoom if zoom in names else names[0]
     (start, end), dates, how = _span(zoom, shown), _dates(zoom, shown, zone), ZOOMS[zoom]
 
-    states, with_run = history.states_between(ws, dag, spec, dates.start, min(dates.end, closed))
-    ranged = history.in_range_runs(ws, dag.dag_id, dates)
+    states = history.states_of(ws, spec, grid_of(spec.schedule).between(dates.start, min(dates.end, closed)))
+    in_runs = history.windows_in_runs(ws, dag.dag_id, DateRange(*dates))
     inside: dict[int, list[tuple[datetime, str]]] = defaultdict(list)
     for point, state in states:
-        unplanned = state == MISSING and not (begins or point) <= point <= (spec.end_date or point)
+        unplanned = state == WindowState.MISSING and not (begins or point) <= point <= (spec.end_date or point)
         inside[(_on_clock(point, zone) - start) // how.cell].append((point, _OUTSIDE if unplanned else state))
     holidays = set((spec.schedule.holidays or "").split())
     rows, row = [], start
     while row < end and row <= _on_clock(ws.now(), zone):
         places = range(*((edge - start) // how.cell for edge in (row, row + _steps(how.row))))
-        cells = [_cell(inside.get(index, []), with_run, ranged) for index in places]
+        cells = [_cell(inside.get(index, []), in_runs) for index in places]
         off = {n for n in range(len(cells)) if holidays and f"{row + how.cell * n:%Y-%m-%d}" in holidays}
         if off or any(cells):
             rows.append(Row(_instant(row, zone), f"{row:{how.label}}", cells, off))
@@ -147,13 +148,13 @@ def calendar(
     return Calendar(zoom, offered, finer, at, title, how.columns, rows, totals, earlier, later)
 
 
-def _cell(windows: list[tuple[datetime, str]], with_run: set[datetime], ranged: Mapping[datetime, int]) -> Cell | None:
+def _cell(windows: list[tuple[datetime, str]], in_runs: Mapping[datetime, int]) -> Cell | None:
     if not windows:
         return None
     counts, first, last = Counter(state for _, state in windows), windows[0][0], windows[-1][0]
     state = min(counts, key=_TELLING.index)
     summary = ", ".join(f"{count} {name}" for name, count in counts.items()) if len(windows) > 1 else state
-    if first in ranged:
-        summary += f", in a run of {ranged[first]:,} windows"
-    is_mixed = state == MISSING and not counts.keys().isdisjoint(SUCCEEDED)
-    return Cell(_MIXED if is_mixed else state, first, last, summary, first in with_run, first in ranged)
+    if is_in_range := in_runs.get(first, 1) > 1:
+        summary += f", in a run of {in_runs[first]:,} windows"
+    is_mixed = state == WindowState.MISSING and not counts.keys().isdisjoint(SUCCEEDED)
+    return Cell(_MIXED if is_mixed else state, first, last, summary, first in in_runs, is_in_range)

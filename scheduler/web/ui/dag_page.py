@@ -7,7 +7,8 @@ from typing import Annotated, NamedTuple
 
 from fastapi import Query, Request, Response
 
-from scheduler.actions import attention, backfill_status, dags, runs, upstream, views
+from scheduler.actions import attention, dags, runs, staleness, views
+from scheduler.actions.backfill import status as backfill_status
 from scheduler.actions.workspace import parse_conf
 from scheduler.model.instants import parse_date
 from scheduler.model.links import dag_url
@@ -57,10 +58,10 @@ def dag_page(
         view=views.describe_dags(ws, [(dag, spec)])[0],
         errors=[error for error in dags.import_errors(ws) if error.path == dag.path],
         needs=needs,
-        staleness="stale" in needs and upstream.staleness(ws, dag_id),
+        staleness="stale" in needs and staleness.stale_stretches(ws, dag_id),
         calendar=spec.schedule.repeats and calendar(ws, dag, spec, zoom, around, zone_of(request, spec)),
         grid=views.grid(ws, latest[-_GRID_RUNS:], task_ids),
-        stale_runs=views.stale_runs(ws, latest[-_GRID_RUNS:]),
+        stale_runs=staleness.stale_runs(ws, latest[-_GRID_RUNS:]),
         earlier=latest[-_GRID_RUNS - 1].logical_date if len(latest) > _GRID_RUNS else None,
         until=until,
         task_ids=task_ids,

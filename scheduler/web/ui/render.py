@@ -22,9 +22,10 @@ from scheduler.model.messages import Message, RunName
 from scheduler.model.records import Run
 from scheduler.model.spec import DagSpec, Json
 from scheduler.web.ui import terminal
-from scheduler.web.ui.words import as_html, as_text, query, when
+from scheduler.web.ui.words import as_html, as_text, dialog_of, query, when
 from scheduler.wording import backfills, figures, waits
 from scheduler.wording.schedules import schedule_words
+from scheduler.wording.staleness import cause
 
 ROWS = 100  # on a page of DAGs, points or tasks
 _ZONE_COOKIE = "minisched-zone"  # the page's script sets it: to "dag", or to a zone's name
@@ -88,9 +89,10 @@ _pages = jinja2.Environment(
 )
 _pages.filters |= {"when": when, "prose": _prose, "literal": as_html, "text": as_text, "plain": terminal.plain}
 _pages.filters |= {"about": figures.about, "length_of": length, "in_words": schedule_words, "url": url_of}
+_pages.filters |= {"dialog": dialog_of}
 _pages.filters |= {"warning": waits.warning, "reason": backfills.reason, "rate": backfills.rate, "masked": _masked}
 _pages.filters |= {"number": "{:,}".format, "json": partial(json.dumps, ensure_ascii=False, indent=2)}
-_pages.globals |= {"took": took, "query": query, "form_key": secrets.token_hex, "RunName": RunName}
+_pages.globals |= {"took": took, "query": query, "form_key": secrets.token_hex, "RunName": RunName, "cause": cause}
 _pages.globals |= {name: getattr(links, name) for name in ("dag_url", "backfill_url", "run_url", "task_query")}
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 
-from scheduler.actions import upstream, views
+from scheduler.actions import staleness, views
 from scheduler.actions.why import why
 from scheduler.model import waits
 from scheduler.model.links import task_query
@@ -41,7 +41,7 @@ def run_page(
         if view.task.map_index != UNMAPPED:
             copies[view.task.task_id].append(view.task)
     answers = [answer for answer in why(ws, dag_id, run.run_id) if not isinstance(answer.cause, _SHOWN_ELSEWHERE)]
-    inputs, events = upstream.of_run(ws, run)
+    inputs, events = staleness.inputs_of(ws, run)
     return render_page(
         request,
         ws,

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta, tzinfo
 from typing import NamedTuple
 
-from scheduler.actions.backfill_spans import Span
+from scheduler.actions.backfill.points import Bar
 from scheduler.model.states import PointOutcome
 
 _MOST_APART = 200  # bars in a row. If there are more, neighbours of one kind are joined.
@@ -14,20 +14,20 @@ _LEFT_ALONE = PointOutcome.ALREADY_EXISTS, PointOutcome.IN_FLIGHT, PointOutcome.
 _ON_TOP = ["not reached", "waiting", "queued", "running", "blocked", "failed"]
 
 
-class Bar(NamedTuple):
-    span: Span
+class Placed(NamedTuple):
+    span: Bar
     left: float  # in percent
     width: float
 
 
 class Timeline(NamedTuple):
-    rows: dict[str, list[Bar]]
+    rows: dict[str, list[Placed]]
     ticks: list[str]
     kinds: list[str]
 
 
-def timeline(spans: Iterable[Span], zone: tzinfo) -> Timeline | None:
-    by_dag: dict[str, list[Span]] = {}
+def timeline(spans: Iterable[Bar], zone: tzinfo) -> Timeline | None:
+    by_dag: dict[str, list[Bar]] = {}
     for span in spans:
         by_dag.setdefault(span.dag_id, []).append(
             span._replace(kind="left alone") if span.kind in _LEFT_ALONE else span
@@ -37,27 +37,27 @@ def timeline(spans: Iterable[Span], zone: tzinfo) -> Timeline | None:
     start, end = min(window.start for window in windows), max(window.end for window in windows)
     whole = max(end - start, timedelta(seconds=1))
 
-    def bar(span: Span) -> Bar:
+    def bar(span: Bar) -> Placed:
         left, width = (span.window.start - start) / whole, (span.window.end - span.window.start) / whole
-        return Bar(span, round(100 * min(left, 0.997), 2), round(100 * max(width, 0.003), 2))
+        return Placed(span, round(100 * min(left, 0.997), 2), round(100 * max(width, 0.003), 2))
 
     rows = {dag_id: sorted(map(bar, _joined(row)), key=_layer) for dag_id, row in by_dag.items()}
     ticks = _labels([(start + whole * index / (_TICKS - 1)).astimezone(zone) for index in range(_TICKS)])
     return Timeline(rows, ticks, list(dict.fromkeys(one.span.kind for row in rows.values() for one in row)))
 
 
-def _joined(spans: list[Span]) -> list[Span]:
+def _joined(spans: list[Bar]) -> list[Bar]:
     if len(spans) <= _MOST_APART:
         return spans
-    joined: list[Span] = []
+    joined: list[Bar] = []
     for span in sorted(spans, key=lambda span: (span.kind, span.window)):
         if joined and joined[-1].kind == span.kind and joined[-1].window.end >= span.window.start:
-            span = Span(span.dag_id, joined.pop().window.joined(span.window), span.kind)
+            span = Bar(span.dag_id, joined.pop().window.joined(span.window), span.kind)
         joined.append(span)
     return joined
 
 
-def _layer(bar: Bar) -> int:
+def _layer(bar: Placed) -> int:
     return _ON_TOP.index(bar.span.kind) if bar.span.kind in _ON_TOP else -1
 
 

@@ -13,6 +13,7 @@ _LABELS = {
     m.Field.FROM_DATE: "From",
     m.Field.TO_DATE: "To",
     m.Field.END_DATE: "To",
+    m.Field.LOCAL_DAYS: "Whole days in the DAG's zone",
     m.Field.REPROCESS: "Reprocess behaviour",
     m.Field.MAX_ACTIVE_RUNS: "Max active runs",
     m.Field.MAX_FAILURES: "Pause after failures",
@@ -56,7 +57,7 @@ def as_html(message: m.Message, zone: tzinfo | None = None, *, can_change: bool 
         text = _text_of(part)
         if zone:
             text = _INSTANT.sub(lambda found: _said(found[0], zone), text)
-        if can_change and (address := _dialog(part)):
+        if can_change and (address := dialog_of(part)):
             pieces.append(
                 Markup('<button type="button" class="link" data-dialog="{}">{}</button>').format(address, text)
             )
@@ -82,10 +83,12 @@ def _text_of(part: m.Part) -> str:
     return str(part)
 
 
-def _dialog(part: m.Part) -> str | None:
+def dialog_of(part: m.Part) -> str | None:
     match part:
-        case m.NewBackfill(dag_id, first, last, reprocess):
-            return f"{dag_url(dag_id)}/backfills{query(from_date=first, to_date=last, reprocess_behavior=reprocess)}"
+        case m.NewBackfill(dag_id, first, last, reprocess, fill_upstream, cascade):
+            reach = {name: "on" for name, is_on in (("fill_upstream", fill_upstream), ("cascade", cascade)) if is_on}
+            fields = query(from_date=first, to_date=last, reprocess_behavior=reprocess, **reach)
+            return f"{dag_url(dag_id)}/backfills{fields}"
         case m.SteerDag(verb, dag_id):
             return f"{dag_url(dag_id)}/{'runs' if verb == 'trigger' else 'schedule'}"
         case m.SteerBackfill("retry" | "cancel" as verb, backfill_id):

@@ -1,0 +1,1 @@
+"""Asking for a backfill, steering it, and watching it."""

@@ -1,0 +1,152 @@
+"""Turns a request into a backfill with its plans. Nothing is stored, so a dry run starts from the same draft."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from scheduler.actions.backfill.notes import note_neighbours, note_surprises
+from scheduler.actions.backfill.request import Request, check_request, check_windows_per_run, parse_rate, points_of
+from scheduler.actions.workspace import Workspace, check_note, check_params, select_tasks
+from scheduler.core.backfills.choose import Chooser, join
+from scheduler.core.backfills.history import windows_to_run
+from scheduler.core.windows.graph import Graph
+from scheduler.core.windows.grid import grid_of
+from scheduler.core.windows.lineage import Lineage, WindowSets
+from scheduler.model.errors import Invalid
+from scheduler.model.limits import BACKFILL_CAP, POINTS_IN_BACKFILL, WINDOWS_IN_RUN
+from scheduler.model.messages import Field
+from scheduler.model.records import Backfill, Plan
+from scheduler.model.spans import Spans
+from scheduler.model.spec import DagSpec
+from scheduler.model.states import Reprocess
+
+
+def draft(ws: Workspace, request: Request) -> Backfill:
+    """Check a request and tell the notes on it."""
+    check_request(request)
+    _, spec = ws.dag_to_run(request.dag_id, settled=request.task_regex is not None)
+    now = ws.now()
+    first, last, asked = points_of(ws, request, spec, now)
+    check_params(spec, request.conf or {})
+    failed_only = request.only_failed_tasks and request.reprocess in (Reprocess.NONE, Reprocess.FAILED)
+    backfill = Backfill(
+        dag_id=spec.dag_id,
+        from_date=first,
+        to_date=last,
+        reprocess_behavior=Reprocess.FAILED if failed_only else request.reprocess,
+        cascade=request.cascade,
+        fill_upstream=request.fill_upstream,
+        mark_success=request.mark_success,
+        note=check_note(request.note),
+        created_at=now,
+    )
+    if backfill.is_cascade:
+        ws.refresh()
+    with ws.db.read() as tx:
+        lineage = Lineage.load(tx)
+        backfill.plans = [_named_plan(request, backfill, lineage.graph, spec, asked, failed_only=failed_only)]
+        if not request.mark_success:
+            note_surprises(ws, lineage, backfill.plan)
+        if backfill.is_cascade:
+            _plan_cascade(ws, lineage, backfill, request.windows_per_run, now)
+        check_windows_per_run([lineage.graph.specs[plan.dag_id] for plan in backfill.plans], request.windows_per_run)
+        note_neighbours(ws, lineage, backfill)
+    return backfill
+
+
+def _named_plan(
+    request: Request, backfill: Backfill, graph: Graph, spec: DagSpec, asked: Spans, *, failed_only: bool
+) -> Plan:
+    # What reads a cascade's windows must not be made from tasks that are older than their input.
+    downstream = request.downstream or request.cascade
+    chosen = select_tasks(spec, request.task_regex, upstream=request.upstream, downstream=downstream)
+    if request.run_backwards and (spec.past_readers & chosen or spec.senses_itself):
+        why = "uses depends_on_past" if spec.past_readers & chosen else "has a sensor on its own runs"
+        raise Invalid(f"DAG {spec.dag_id!r} {why}, so it must run oldest first. Drop ", Field.RUN_BACKWARDS, ".")
+    grid, most_windows = grid_of(spec.schedule), 1 if request.mark_success else graph.windows_per_run(spec)
+    first, last = grid.bounds(asked)
+    return Plan(
+        dag_id=spec.dag_id,
+        schedule=spec.schedule,
+        first_point=first,
+        last_point=last,
+        total=grid.count(asked),
+        todo=asked,
+        policy=backfill.reprocess_behavior,
+        only_failed_tasks=failed_only,
+        selected=None if request.task_regex is None else sorted(chosen),
+        conf=request.conf,
+        run_backwards=request.run_backwards and not request.mark_success,
+        windows_per_run=min(request.windows_per_run or most_windows, most_windows),
+        max_active_runs=request.max_active_runs or min(BACKFILL_CAP, spec.max_active_runs),
+        cap_is_default=request.max_active_runs is None,
+        max_failures=request.max_failures,
+        start_gap=parse_rate(request.max_rate),
+        max_rate=request.max_rate,
+    )
+
+
+def _plan_cascade(
+    ws: Workspace, lineage: Lineage, backfill: Backfill, windows_per_run: int | None, now: datetime
+) -> None:
+    """A cascade's windows are chosen now. Each then runs, unless it is current by the time that it is reached."""
+    named, graph = backfill.plan, lineage.graph
+    left_out: set[str] = set()
+    chosen = _choose(Chooser(lineage, now, left_out.add), backfill)
+    for dag_id in sorted(left_out):
+        ws.note(f"{dag_id} has no repeating schedule, so it has no windows to run, and is left out.")
+    if left_alone := grid_of(named.schedule).count(named.todo - chosen[named.dag_id]):
+        ws.note(f"{left_alone} window(s) of {named.dag_id} in the range are left alone, by ", Field.REPROCESS, ".")
+    for dag_id in graph.below(*chosen):
+        if dag_id != named.dag_id and chosen.get(dag_id):
+            size = min(graph.windows_per_run(graph.specs[dag_id]), windows_per_run or WINDOWS_IN_RUN)
+            backfill.plans.append(_other_plan(named, graph.specs[dag_id], size))
+    for plan in backfill.plans:
+        grid = grid_of(plan.schedule)
+        plan.todo, plan.in_cascade = chosen[plan.dag_id], True
+        plan.total = grid.count(plan.todo)
+        if plan.todo:
+            plan.first_point, plan.last_point = grid.bounds(plan.todo)
+        if not graph.side_by_side.isdisjoint(graph.into(plan.dag_id)):
+            plan.policy = Reprocess.COMPLETED  # It may be reached before what it reads has been opened.
+        elif plan.policy != Reprocess.COMPLETED:
+            plan.policy = Reprocess.GAPS
+
+
+def _choose(chooser: Chooser, backfill: Backfill) -> WindowSets:
+    named, graph = backfill.plan, chooser.lineage.graph
+    dag_id, mends_stale = named.dag_id, named.policy in (Reprocess.STALE, Reprocess.GAPS)
+    own = windows_to_run(chooser.lineage, named, named.todo)
+    chosen = {dag_id: own | chooser.whole(dag_id, own) if mends_stale else own}
+    if backfill.fill_upstream:
+        chosen = _checked(graph, join(chosen, chooser.inputs(dag_id, named.todo, with_stale=mends_stale)))
+    if backfill.cascade and mends_stale:
+        chosen = join(chosen, chooser.stale_below(dag_id, named.todo))
+    if backfill.cascade:
+        chosen = chooser.readers(chosen, None if named.builds_on_past(graph.specs[dag_id]) else dag_id)
+    return _checked(graph, chosen)
+
+
+def _checked(graph: Graph, chosen: WindowSets) -> WindowSets:
+    for dag_id, spans in chosen.items():
+        if graph.grid(dag_id).count(spans, POINTS_IN_BACKFILL) > POINTS_IN_BACKFILL:
+            raise Invalid(f"That would run more than {POINTS_IN_BACKFILL:,} windows of {dag_id!r}. Split the range.")
+    return chosen
+
+
+def _other_plan(named: Plan, spec: DagSpec, windows_per_run: int) -> Plan:
+    """The tasks, conf and rate that were asked for are for the DAG that was named."""
+    return replace(
+        named,
+        dag_id=spec.dag_id,
+        schedule=spec.schedule,
+        policy=Reprocess.GAPS,
+        only_failed_tasks=False,
+        selected=None,
+        conf=None,
+        run_backwards=named.run_backwards and not (spec.past_readers or spec.senses_itself),
+        windows_per_run=windows_per_run,
+        max_active_runs=min(BACKFILL_CAP if named.cap_is_default else named.max_active_runs, spec.max_active_runs),
+        cap_is_default=True,
+        start_gap=None,
+        max_rate=None,
+    )

@@ -1,0 +1,111 @@
+"""What a backfill would run, by the scheduler's own planner."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby, islice
+from typing import Literal, NamedTuple
+
+from scheduler.actions.backfill.estimate import estimate
+from scheduler.actions.workspace import Workspace
+from scheduler.core.backfills import store as backfills
+from scheduler.core.backfills.history import decisions
+from scheduler.core.backfills.plan import Decision, in_runs
+from scheduler.core.windows.lineage import Lineage
+from scheduler.model.instants import Window
+from scheduler.model.records import Backfill, Plan
+from scheduler.model.spans import NOTHING, Spans
+from scheduler.model.states import PointOutcome, Reprocess, RunState
+from scheduler.rules.clearing import whole_tasks
+from scheduler.store import listing
+
+
+class PlannedRun(NamedTuple):
+    dag_id: str
+    window: Window  # of all its points together
+    windows: int
+    action: Literal["create", "rerun", "mark"]
+
+
+@dataclass
+class DryRun:
+    total: int
+    is_cascade: bool  # A cascade plans only the points that run, so its tally has none that are left alone.
+    runs: list[PlannedRun] = field(default_factory=list)
+    tally: Counter[PointOutcome] = field(default_factory=Counter)  # of the points that were looked at
+    seconds: float | None = None  # that it should take, if the DAG has run before
+    failed_left_alone: int = 0
+    conf_changes: int = 0  # the runs that have another conf than they will get
+
+
+def preview(ws: Workspace, backfill: Backfill) -> Iterator[tuple[Plan, Decision]]:
+    with ws.db.read() as tx:
+        lineage = Lineage.load(tx)
+        for plan in backfill.plans:
+            yield from ((plan, decision) for decision in _decisions(lineage, backfill, plan))
+
+
+def _decisions(lineage: Lineage, backfill: Backfill, plan: Plan) -> Iterator[Decision]:
+    """In a cascade, a window is reached after those that it reads, and after a run in flight on it has ended."""
+    if not plan.in_cascade:
+        yield from decisions(lineage, plan, plan.todo)
+        return
+    planned = {other.dag_id: other.todo for other in backfill.plans}
+    edges = lineage.graph.into(plan.dag_id)
+    will_be_stale = Spans.union(lineage.readers(edge, planned.get(edge.upstream, NOTHING)) for edge in edges)
+    if will_be_stale and plan.todo - will_be_stale:
+        will_be_stale |= lineage.filled(plan.dag_id, will_be_stale)
+    selected = frozenset(whole_tasks(plan.selected or lineage.graph.specs[plan.dag_id].tasks))
+    for decision in decisions(lineage, plan, plan.todo, will_be_stale):
+        is_waited_for = decision.outcome == PointOutcome.IN_FLIGHT
+        if is_waited_for and (plan.policy == Reprocess.COMPLETED or decision.window.start in will_be_stale):
+            decision = decision._replace(outcome=PointOutcome.RERUN, clear=selected)
+        yield decision
+
+
+def dry_run(ws: Workspace, backfill: Backfill, most: int | None = None) -> DryRun:
+    """With `most`, only so many points of each DAG are looked at."""
+    found = DryRun(backfill.total, backfill.is_cascade)
+    with ws.db.read() as tx:
+        if other := backfills.overlapping(tx, backfill.plans):
+            ws.note(
+                f"Backfill {other.backfill_id} is open and overlaps this range, "
+                "so this one would be refused until that ends."
+            )
+        lineage = Lineage.load(tx)
+        for plan in backfill.plans:
+            decided = list(islice(_decisions(lineage, backfill, plan), most))
+            found.tally.update(decision.outcome for decision in decided)
+            left_alone = (one.own for one in decided if one.own and not one.runs)
+            found.failed_left_alone += sum(own.state == RunState.FAILED for own in left_alone)
+            if backfill.mark_success:
+                found.runs += (
+                    _planned(plan, list(group), "mark")
+                    for marks, group in groupby(decided, lambda one: one.runs)
+                    if marks
+                )
+                continue
+            spec = lineage.graph.specs[plan.dag_id]
+            planned = [
+                _planned(plan, group)
+                for group in in_runs(spec, decided, plan.windows_per_run, NOTHING)
+                if group[0].runs
+            ]
+            found.runs += planned
+            found.conf_changes += _count_conf_changes(lineage, plan, decided)
+            if planned and (pace := estimate(ws, tx, plan, spec)):  # the DAGs run side by side
+                found.seconds = max(found.seconds or 0, pace.seconds_for(len(planned)))
+    return found
+
+
+def _planned(plan: Plan, group: list[Decision], action: Literal["mark"] | None = None) -> PlannedRun:
+    window = group[0].window if len(group) == 1 else group[0].window.joined(group[-1].window)
+    is_rerun = any(one.outcome == PointOutcome.RERUN for one in group)
+    return PlannedRun(plan.dag_id, window, len(group), action or ("rerun" if is_rerun else "create"))
+
+
+def _count_conf_changes(lineage: Lineage, plan: Plan, decided: list[Decision]) -> int:
+    if not (earlier := {one.own.run for one in decided if one.own and one.outcome == PointOutcome.RERUN}):
+        return 0
+    confs = listing.confs(lineage.tx, plan.dag_id, plan.first_point, plan.last_point)
+    return sum(confs.get(number, {}) != (plan.conf or {}) for number in earlier)

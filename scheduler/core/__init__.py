@@ -1,0 +1,1 @@
+"""The part to read first. docs/architecture.md gives the order."""

@@ -1,0 +1,55 @@
+"""Loads what the planner decides on."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from scheduler.core.backfills.plan import Decision, History, decide, running
+from scheduler.core.windows import store as windows
+from scheduler.core.windows.grid import grid_of
+from scheduler.core.windows.lineage import Lineage
+from scheduler.core.windows.staleness import Staleness
+from scheduler.core.windows.state import WindowState, states
+from scheduler.model.records import Plan
+from scheduler.model.spans import NOTHING, Spans
+from scheduler.model.states import CauseKind, Reprocess, RunState
+from scheduler.store import runs, tasks
+
+_BATCH = 20_000  # windows, so that memory stays flat
+
+
+def decisions(lineage: Lineage, plan: Plan, spans: Spans, will_be_stale: Spans = NOTHING) -> Iterator[Decision]:
+    """Yield what would become of these windows of the plan, were they reached now."""
+    grid, spec = grid_of(plan.schedule), lineage.graph.specs[plan.dag_id]
+    while batch := grid.head(spans, max(_BATCH, plan.windows_per_run), backwards=plan.run_backwards):
+        yield from decide(plan, spec, _history(lineage, plan, batch, will_be_stale))
+        spans -= batch
+
+
+def _history(lineage: Lineage, plan: Plan, spans: Spans, will_be_stale: Spans) -> History:
+    tx, dag_id = lineage.tx, plan.dag_id
+    stored = windows.outlines(tx, lineage.dags[dag_id], spans)
+    found = states(grid_of(plan.schedule), spans, stored)
+    causes = lineage.causes(dag_id, spans)
+    flawed = lineage.slots_of(dag_id, (cause for cause in causes if cause.kind == CauseKind.FAILED_TASK))
+    unfinished = flawed | found.of(WindowState.FAILED, WindowState.PARTIAL)
+    queued = (
+        windows.runs_in(tx, lineage.dags[dag_id], found.of(WindowState.QUEUED), [RunState.QUEUED])
+        if plan.in_cascade
+        else []
+    )
+    return History(
+        states=found,
+        own={one.logical_date: one for one in stored},
+        caused=lineage.slots_of(dag_id, causes) | will_be_stale,
+        stale=cache(lambda: Staleness(lineage, dag_id).of(dag_id)),
+        tasks=tasks.states(tx, list({one.run for one in stored if unfinished and one.logical_date in unfinished})),
+        graphs=runs.graphs(tx, {one.run for one in stored}) if plan.selected else {},
+        untouched={run.id for run in queued if run.is_untouched and run.windows == 1},
+    )
+
+
+def windows_to_run(lineage: Lineage, plan: Plan, spans: Spans) -> Spans:
+    """Return those of the windows that the plan would run now. With `completed`, it waits for those in flight."""
+    if plan.policy == Reprocess.COMPLETED:
+        return spans
+    return running(plan, spans, decisions(lineage, plan, spans))

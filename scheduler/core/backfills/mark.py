@@ -1,0 +1,39 @@
+"""Carries out a plan that records its windows as done, and runs nothing."""
+
+from datetime import datetime
+from itertools import groupby
+
+from scheduler.core.backfills import store as backfills
+from scheduler.core.backfills.history import decisions
+from scheduler.core.backfills.reach import passed_over
+from scheduler.core.backfills.store import Stretch
+from scheduler.core.windows import changes
+from scheduler.core.windows.lineage import Lineage
+from scheduler.model.records import Plan, new_run
+from scheduler.model.spans import NOTHING
+from scheduler.model.states import RAN, BackfillState, PointOutcome, RunState, RunType
+from scheduler.store import runs
+
+
+def mark_windows(lineage: Lineage, plan: Plan, note: str | None, now: datetime) -> None:
+    """One run stands for each stretch of windows that the plan would have run."""
+    tx = lineage.tx
+    for outcome, alike in groupby(decisions(lineage, plan, plan.todo), lambda decision: decision.outcome):
+        group = list(alike)
+        if outcome not in RAN:
+            backfills.record(tx, plan, list(passed_over(tx, plan, group)))
+            continue
+        windows = [decision.window for decision in group]
+        run = new_run(plan.dag_id, RunType.MARKED, *windows)
+        run.state, run.backfill_id = RunState.SUCCESS, plan.backfill_id
+        run.start_date = run.end_date = now
+        run.reason = "marked as done, not run" + (f": {note}" if note else "")
+        replaces = outcome == PointOutcome.RERUN or lineage.filled(
+            plan.dag_id, lineage.graph.grid(plan.dag_id).slots_of(run)
+        )
+        runs.take_over(tx, lineage.dags[plan.dag_id], run, windows, {})
+        changes.note_marked_windows(lineage, run, replaces=bool(replaces))
+        backfills.record(tx, plan, [Stretch(run.logical_date, run.windows, PointOutcome.MARKED, run.run_id, run.state)])
+    plan.todo = NOTHING
+    backfills.save_sets(tx, plan)
+    backfills.change(tx, plan, state=BackfillState.SUCCESS, ended_at=now)

@@ -1,0 +1,151 @@
+"""What a backfill will run: what becomes of each window of a plan. The scheduler, marks and dry runs all ask here."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
+
+from scheduler.core.windows.grid import grid_of
+from scheduler.core.windows.state import IN_FLIGHT, SUCCEEDED, Outline, States, WindowState
+from scheduler.model.instants import Window
+from scheduler.model.records import UNMAPPED, Plan, TaskKey, TaskStates
+from scheduler.model.spans import Spans
+from scheduler.model.spec import DagSpec
+from scheduler.model.states import FAILED_TASK, OPEN_RUN, RAN, PointOutcome, Reprocess, RunState, TaskState
+from scheduler.rules import clearing
+from scheduler.rules.ranges import ranges
+
+
+@dataclass
+class History:
+    """What is stored of some windows of a plan."""
+
+    states: States
+    own: Mapping[datetime, Outline]
+    caused: Spans  # These have a cause of their own.
+    stale: Callable[[], Spans]  # So do these, or they read such a window. It takes longer to find.
+    tasks: Mapping[int, TaskStates]  # of the runs in which a task failed or was left out
+    graphs: Mapping[int, DagSpec]  # that the runs had, if the plan selects tasks
+    untouched: set[int]  # the queued runs that have read nothing yet, and that a cascade takes for its own
+
+    def is_stale(self, date: datetime, state: WindowState) -> bool:
+        return date in self.caused or (state in SUCCEEDED and date in self.stale())
+
+
+class Decision(NamedTuple):
+    window: Window
+    outcome: PointOutcome
+    own: Outline | None = None
+    clear: frozenset[TaskKey] = frozenset()  # the tasks to run again, in a rerun
+
+    @property
+    def runs(self) -> bool:
+        return self.outcome in RAN
+
+
+def decide(plan: Plan, spec: DagSpec, history: History) -> Iterator[Decision]:
+    """Yield what becomes of each of the history's windows, in the plan's order."""
+    selected = frozenset(clearing.whole_tasks(spec.tasks if plan.selected is None else plan.selected))
+    follows_past, past_changes = plan.in_cascade and plan.builds_on_past(spec), False
+    for window, state in history.states.each(grid_of(plan.schedule), backwards=plan.run_backwards):
+        policy = plan.policy_at(window.start)
+        heeds_stale = policy in (Reprocess.STALE, Reprocess.GAPS)
+        is_stale = heeds_stale and (past_changes or history.is_stale(window.start, state))
+        decision = _decide(plan, spec, history, window, state, policy, selected, is_stale=is_stale)
+        if follows_past and not past_changes and decision.runs:
+            past_changes = not spec.past_readers.isdisjoint(clearing.task_ids_of(decision.clear or selected))
+        yield decision
+
+
+def _decide(
+    plan: Plan,
+    spec: DagSpec,
+    history: History,
+    window: Window,
+    state: WindowState,
+    policy: Reprocess,
+    selected: frozenset[TaskKey],
+    *,
+    is_stale: bool,
+) -> Decision:
+    own = history.own.get(window.start)
+    if state in IN_FLIGHT and not (own and own.state in OPEN_RUN):  # by a run of an earlier schedule
+        return Decision(window, PointOutcome.IN_FLIGHT)
+    if own and own.state in OPEN_RUN:
+        return Decision(window, PointOutcome.CREATED if own.run in history.untouched else PointOutcome.IN_FLIGHT, own)
+    if policy == Reprocess.STALE and not (is_stale and state != WindowState.FAILED):
+        return Decision(window, PointOutcome.NOT_STALE, own)
+    runs_whole = policy == Reprocess.COMPLETED or is_stale
+    if not own:
+        return Decision(
+            window, PointOutcome.CREATED if runs_whole or state not in SUCCEEDED else PointOutcome.ALREADY_EXISTS
+        )
+    is_too_short = own.state == RunState.SUCCESS and state not in SUCCEEDED  # it is an earlier schedule's
+    whole = selected if runs_whole or is_too_short else None
+    if own.run in history.tasks or own.state == RunState.FAILED or (plan.selected and not whole):
+        whole = frozenset(_tasks_to_run(plan, spec, history, own, policy, selected, whole))
+    return (
+        Decision(window, PointOutcome.RERUN, own, whole)
+        if whole
+        else Decision(window, PointOutcome.ALREADY_EXISTS, own)
+    )
+
+
+def _tasks_to_run(
+    plan: Plan,
+    spec: DagSpec,
+    history: History,
+    own: Outline,
+    policy: Reprocess,
+    selected: frozenset[TaskKey],
+    whole: frozenset[TaskKey] | None,
+) -> set[TaskKey]:
+    """Choose among the tasks of a run in which some failed, were left out, or didn't exist yet."""
+    names = clearing.task_ids_of(selected)
+    states = dict(history.tasks.get(own.run, {}))
+    if earlier := history.graphs.get(own.run):
+        states |= {(task_id, UNMAPPED): TaskState.EXCLUDED for task_id in names - earlier.tasks.keys()}
+    keys = set(whole or ())
+    failed = clearing.in_states(
+        states, spec.tasks.keys() - (() if own.state == RunState.FAILED else spec.teardowns), FAILED_TASK
+    )
+    if policy != Reprocess.NONE and failed and plan.only_failed_tasks:
+        keys = clearing.with_readers_of_failures(spec, states, {key for key in failed if key[0] in names}, names)
+    elif policy != Reprocess.NONE and (failed or own.state == RunState.FAILED):
+        keys = set(selected)
+    if keys or own.state != RunState.FAILED:
+        keys |= clearing.left_out(spec, states, names)
+    return keys | clearing.freed(spec, states, clearing.task_ids_of(keys))
+
+
+def slots_of(plan: Plan, spans: Spans, group: Sequence[Decision]) -> Spans:
+    """Return the windows of some decisions that follow each other, out of those that were decided."""
+    return spans & grid_of(plan.schedule).between(*sorted([group[0].window.start, group[-1].window.start]))
+
+
+def running(plan: Plan, spans: Spans, decided: Iterable[Decision]) -> Spans:
+    return Spans.union(
+        slots_of(plan, spans, list(alike)) for runs, alike in groupby(decided, attrgetter("runs")) if runs
+    )
+
+
+def in_runs(spec: DagSpec, decisions: Iterable[Decision], size: int, apart: Spans) -> Iterator[list[Decision]]:
+    """Put the windows that run into runs of up to `size`. Neighbours that are left alone alike come together too.
+
+    No run takes both windows that are `apart` and others.
+    """
+    everything = clearing.whole_tasks(spec.tasks)
+
+    def in_common(decision: Decision) -> object:
+        window, outcome, own, clear = decision
+        if outcome not in RAN:
+            return outcome, outcome == PointOutcome.IN_FLIGHT and own and own.run
+        # The tasks that a run keeps must be the same for all its windows.
+        keeps = size > 1 and own and not everything <= clear
+        return keeps and own and own.run, bool(apart) and window.start in apart
+
+    for _, alike in groupby(decisions, in_common):
+        group = list(alike)
+        yield from ranges(group, attrgetter("window"), size) if group[0].runs else [group]

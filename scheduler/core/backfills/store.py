@@ -1,0 +1,220 @@
+"""Backfills, their plans, and their record of the windows that they have reached."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from datetime import datetime
+from itertools import islice
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from scheduler.core.windows.grid import grid_of
+from scheduler.model.errors import NotFound
+from scheduler.model.messages import See
+from scheduler.model.records import Backfill, Plan, Run
+from scheduler.model.spans import NOTHING, Spans
+from scheduler.model.states import OPEN_BACKFILL, RAN, BackfillState, PointOutcome, RunState
+from scheduler.store import bulk
+from scheduler.store import tables as t
+
+_c, _plan, _stretch = t.backfill.c, t.backfill_plan.c, t.backfill_stretch.c
+_SETS = "todo", "waiting", "blocked", "retried"
+_UPDATE = t.backfill_plan.update().where(
+    *(_plan[name] == sa.bindparam(f"at_{name}") for name in ("backfill_id", "dag_id", "state"))
+)
+_INSERT_STRETCH = t.backfill_stretch.insert()
+_IS_OPEN = _plan.state.in_(OPEN_BACKFILL)
+OPEN_IDS = sa.select(_plan.backfill_id).where(_IS_OPEN)
+
+
+class Stretch(NamedTuple):
+    """Neighbouring windows that a plan has reached, with one outcome and one run."""
+
+    logical_date: datetime
+    windows: int
+    outcome: PointOutcome
+    run_id: str | None = None
+    state: RunState | None = None
+
+    def dates(self, plan: Plan) -> Iterator[datetime]:
+        return islice(grid_of(plan.schedule).points.forward(self.logical_date), self.windows)
+
+
+_STRETCHES = sa.select(*(_stretch[name] for name in Stretch._fields))
+
+
+def of_plan(plan: Plan) -> tuple[sa.ColumnElement[bool], ...]:
+    return _stretch.backfill_id == plan.backfill_id, _stretch.dag_id == plan.dag_id
+
+
+def _sets(plan: Plan) -> dict[str, list[list[str]]]:
+    """A set of windows is stored as the first and the last logical date of each stretch."""
+    ranges = grid_of(plan.schedule).ranges
+    return {name: [[date.isoformat() for date in dates] for dates in ranges(getattr(plan, name))] for name in _SETS}
+
+
+def _plan_from(**row: Any) -> Plan:
+    between = grid_of(row["schedule"]).between
+    for name in _SETS:
+        row[name] = Spans.union(between(*map(datetime.fromisoformat, dates)) for dates in row[name])
+    return Plan(**row)
+
+
+def plans(tx: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Plan]:
+    return t.records(_plan_from, tx.execute(t.backfill_plan.select().where(*conditions).order_by(_plan.position)))
+
+
+def open_plans(tx: sa.Connection, dag_id: str) -> list[Plan]:
+    return plans(tx, _IS_OPEN, _plan.dag_id == dag_id)
+
+
+def _backfills(tx: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Backfill]:
+    by_id = defaultdict(list)
+    for plan in plans(tx, _plan.backfill_id.in_(sa.select(_c.id).where(*conditions))):
+        by_id[plan.backfill_id].append(plan)
+    rows = tx.execute(t.backfill.select().where(*conditions).order_by(_c.id.desc())).mappings()
+    return [Backfill(**row, plans=by_id[row["id"]]) for row in rows]
+
+
+def get(tx: sa.Connection, backfill_id: int) -> Backfill:
+    for found in _backfills(tx, _c.id == backfill_id):
+        return found
+    raise NotFound(f"There is no backfill {backfill_id}. For their ids, ", See("backfills"), ".")
+
+
+def search(tx: sa.Connection, dag_id: str | None = None, *, only_open: bool = False) -> list[Backfill]:
+    """Return backfills, newest first. A cascade is one of each of its DAGs."""
+    conditions = [_c.id.in_(OPEN_IDS)] if only_open else []
+    if dag_id is not None:
+        conditions.append(_c.id.in_(sa.select(_plan.backfill_id).where(_plan.dag_id == dag_id)))
+    return _backfills(tx, *conditions)
+
+
+def is_open(tx: sa.Connection, backfill_id: int) -> bool:
+    return tx.execute(OPEN_IDS.where(_plan.backfill_id == backfill_id).limit(1)).first() is not None
+
+
+def overlapping(tx: sa.Connection, wanted: Iterable[Plan]) -> Plan | None:
+    """Return an open plan of another backfill whose points overlap those of one of these."""
+    by_dag = {plan.dag_id: plan for plan in wanted if plan.total}
+    for other in plans(tx, _IS_OPEN, _plan.dag_id.in_(by_dag)):
+        plan = by_dag[other.dag_id]
+        if other.total and other.backfill_id != plan.backfill_id and other.overlaps(plan.first_point, plan.last_point):
+            return other
+    return None
+
+
+def insert(tx: sa.Connection, backfill: Backfill) -> None:
+    row = {name: value for name, value in t.values(backfill).items() if name != "plans"}
+    backfill.id = tx.execute(t.backfill.insert().returning(_c.id), row).scalar_one()
+    for position, plan in enumerate(backfill.plans):
+        plan.backfill_id, plan.position = backfill.id, position
+    tx.execute(t.backfill_plan.insert(), [t.values(plan) | _sets(plan) for plan in backfill.plans])
+
+
+def change(tx: sa.Connection, plan: Plan, **values: object) -> None:
+    _update(tx, plan, values)
+    t.assign(plan, values)
+
+
+def save_sets(tx: sa.Connection, plan: Plan) -> None:
+    _update(tx, plan, _sets(plan))
+
+
+def _update(tx: sa.Connection, plan: Plan, values: dict[str, Any]) -> None:
+    at = {"at_backfill_id": plan.backfill_id, "at_dag_id": plan.dag_id, "at_state": plan.state}
+    t.expect(tx.execute(_UPDATE, at | values))
+
+
+def resume(tx: sa.Connection, plan: Plan) -> None:
+    is_new = (
+        not plan.in_cascade
+        and not plan.retried
+        and plan.todo == grid_of(plan.schedule).between(plan.first_point, plan.last_point)
+    )
+    change(
+        tx,
+        plan,
+        state=BackfillState.QUEUED if is_new else BackfillState.RUNNING,
+        blocker=None,
+        ended_at=None,
+        failures=0,
+    )
+    plan.todo, plan.blocked = plan.todo | plan.blocked, NOTHING
+    save_sets(tx, plan)
+
+
+# The record. What happens to a run after its backfill has ended doesn't change it.
+
+
+def record(tx: sa.Connection, plan: Plan, stretches: Collection[Stretch]) -> None:
+    if stretches:
+        key = {"backfill_id": plan.backfill_id, "dag_id": plan.dag_id}
+        tx.execute(_INSERT_STRETCH, [key | stretch._asdict() for stretch in stretches])
+
+
+def _take_back(tx: sa.Connection, plan: Plan, *conditions: sa.ColumnElement[bool]) -> list[Stretch]:
+    """Remove some of the stretches that it ran from its record, and return them."""
+    chosen = *of_plan(plan), _stretch.outcome.in_(RAN), *conditions
+    found = list(map(Stretch._make, tx.execute(_STRETCHES.where(*chosen))))
+    tx.execute(t.backfill_stretch.delete().where(*chosen))
+    return found
+
+
+def slots(plan: Plan, stretches: Iterable[Stretch]) -> Spans:
+    between = grid_of(plan.schedule).between
+    return Spans.union(between(stretch.logical_date, max(stretch.dates(plan))) for stretch in stretches)
+
+
+def reopen(tx: sa.Connection, plan: Plan, states: Collection[RunState]) -> Spans:
+    """Have the windows whose runs it left in these states reached again, and return them."""
+    again = slots(plan, _take_back(tx, plan, _stretch.state.in_(states)))
+    plan.todo, plan.retried = plan.todo | again, plan.retried | again
+    return again
+
+
+def block(tx: sa.Connection, plan: Plan, run: Run) -> Spans:
+    """Give up on the windows of a run that it had started, and return them."""
+    lost = slots(plan, _take_back(tx, plan, _stretch.run_id == run.run_id))
+    plan.blocked, plan.retried = plan.blocked | lost, plan.retried | lost
+    return lost
+
+
+def hand_over(tx: sa.Connection, plan: Plan, earlier: Run, run: Run) -> None:
+    """Record a run that has been split off another, for its windows."""
+    for stretch in _take_back(tx, plan, _stretch.run_id == earlier.run_id):
+        dates = list(stretch.dates(plan))
+        inside = [date for date in dates if run.logical_date <= date <= run.last_date]
+        before, after = (
+            [date for date in dates if date < run.logical_date],
+            [date for date in dates if date > run.last_date],
+        )
+        handed = stretch._replace(run_id=run.run_id, state=run.state)
+        pieces = (stretch, before), (handed, inside), (stretch, after)
+        record(tx, plan, [piece._replace(logical_date=some[0], windows=len(some)) for piece, some in pieces if some])
+
+
+def stretches(tx: sa.Connection, plan: Plan, only: PointOutcome | RunState | None = None) -> Iterator[Stretch]:
+    """Yield the record in the plan's order: all of it, or only what `tally` counts so."""
+    query = _STRETCHES.where(*of_plan(plan))
+    if isinstance(only, RunState):
+        query = query.where(_stretch.outcome.in_(RAN), _stretch.state == only)
+    elif only:
+        query = query.where(_stretch.outcome == only)
+    order = _stretch.logical_date.desc() if plan.run_backwards else _stretch.logical_date
+    return map(Stretch._make, bulk.rows(tx.execute(query.order_by(order))))
+
+
+def tally(tx: sa.Connection, plan: Plan) -> Counter[RunState | PointOutcome]:
+    """Count the windows that it ran by their run's state, and those that it left alone by their outcome."""
+    query = sa.select(_stretch.outcome, _stretch.state, sa.func.sum(_stretch.windows)).where(*of_plan(plan))
+    counts: Counter[RunState | PointOutcome] = Counter()
+    for outcome, state, count in tx.execute(query.group_by(_stretch.outcome, _stretch.state)):
+        counts[state if outcome in RAN else outcome] += count
+    return counts
+
+
+def count_runs(tx: sa.Connection, plan: Plan, *states: RunState) -> int:
+    """Count the runs that it started, and that it left in these states."""
+    its = *of_plan(plan), _stretch.outcome.in_(RAN), _stretch.state.in_(states)
+    return int(tx.execute(sa.select(sa.func.count(_stretch.run_id.distinct())).where(*its)).scalar_one())

@@ -1,0 +1,1 @@
+"""Runs: making, starting, carrying forward and opening again."""

@@ -1,0 +1,109 @@
+"""Why a window is stale. A cause is stored where it arises, with the tasks that must run again to end it.
+
+Only running those tasks ends it, so it outlives `db clean`, splits, marks and renames. A window that reads a stale one
+is stale too, with no cause of its own: `staleness.py` works that out.
+"""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+
+from scheduler.model.instants import Window
+from scheduler.model.records import UNMAPPED, StaleCause, TaskInstance
+from scheduler.model.spans import Spans
+from scheduler.model.spec import DagSpec, Edge, Waiter
+from scheduler.model.states import FAILED_TASK, CauseKind, TaskState
+
+_HAS_OUTPUT = TaskState.SUCCESS, TaskState.SKIPPED, TaskState.RUNNING, TaskState.UP_FOR_RESCHEDULE
+_TO_RUN = TaskState.WAITING, TaskState.RESTARTING, TaskState.UP_FOR_RETRY
+
+
+def to_run(rows: Iterable[TaskInstance]) -> set[TaskInstance]:
+    """Return the task instances that will begin from nothing."""
+    return {row for row in rows if row.state in _TO_RUN}
+
+
+def reading_tasks(edge: Edge, reader: DagSpec, changed: Collection[str]) -> Collection[str] | None:
+    """Return the tasks that read through an edge, or none if all do. `changed` has the upstream tasks that changed."""
+    if edge.reads_past:
+        return [task_id for task_id in changed if task_id in reader.tasks and reader.tasks[task_id].depends_on_past]
+    return [edge.task_id] if edge.waiter == Waiter.TASK and edge.task_id in reader.tasks else None
+
+
+def input_changed(
+    edge: Edge, reader: DagSpec, part: Window, changed: Window, reading: Collection[str] | None
+) -> StaleCause:
+    kind = CauseKind.PAST if edge.reads_past else CauseKind.UPSTREAM
+    owing = None if reading is None else sorted(reader.with_downstream(reading))
+    return StaleCause(reader.dag_id, *part, kind, edge.upstream, owing, *changed)
+
+
+def older_tasks(
+    spec: DagSpec, part: Window, rows: Collection[TaskInstance], changed: Collection[TaskInstance]
+) -> Iterator[StaleCause]:
+    """Yield a cause if some tasks keep what they made, while a task before them changes."""
+    kept = [row for row in rows if row.state in _HAS_OUTPUT and row.task_id in spec.data_tasks and row not in changed]
+    if not kept:
+        return
+    indexes: dict[str, set[int]] = {}
+    for row in changed:
+        if row.task_id in spec.data_tasks and row.task_id not in spec.teardowns_of:  # a setup runs with any work
+            indexes.setdefault(row.task_id, set()).add(row.map_index)
+    before_kept = spec.with_upstream(row.task_id for row in kept)
+    for source in sorted(before_kept.intersection(indexes)):
+        after = spec.with_downstream([source]) - {source}
+        owing = {
+            row.task_id
+            for row in kept
+            if row.task_id in after
+            # In a mapped group, a copy reads only the copies with its own index.
+            and (not spec.mapped_together(source, row.task_id) or indexes[source] & {row.map_index, UNMAPPED})
+        }
+        if owing:
+            yield StaleCause(spec.dag_id, *part, CauseKind.TASK, source, sorted(owing))
+
+
+def failed_tasks(spec: DagSpec, part: Window, rows: Iterable[TaskInstance]) -> Iterator[StaleCause]:
+    """Yield a cause for a run that counts as a success, though tasks of it failed."""
+    failed = [row for row in rows if row.state in FAILED_TASK and row.task_id not in spec.teardowns]
+    if failed:
+        first = min(failed, key=lambda row: (row.state != TaskState.FAILED, spec.position.get(row.task_id, 0)))
+        yield StaleCause(
+            spec.dag_id, *part, CauseKind.FAILED_TASK, first.task_id, sorted({row.task_id for row in failed})
+        )
+
+
+def outside(cause: StaleCause, slots: Spans) -> Iterator[StaleCause]:
+    return (replace(cause, start=start, end=end) for start, end in Spans.of(cause.start, cause.end) - slots)
+
+
+def after_rerun(cause: StaleCause, spec: DagSpec, slots: Spans, redone: set[str]) -> Iterator[StaleCause]:
+    """Yield what is left of a cause, once these tasks run again for these windows."""
+    yield from outside(cause, slots)
+    owing = spec.tasks.keys() & (spec.tasks if cause.tasks is None else cause.tasks)
+    left = owing - redone
+    # A failure is looked for anew when the run ends.
+    if cause.kind != CauseKind.FAILED_TASK and left and (left == owing or left & spec.data_tasks):
+        for start, end in Spans.of(cause.start, cause.end) & slots:
+            yield replace(cause, start=start, end=end, tasks=sorted(left))
+
+
+def joined(causes: Iterable[StaleCause]) -> list[StaleCause]:
+    """Make one of neighbours that say the same, so that a restatement of many runs stays one row."""
+    found: list[StaleCause] = []
+    for cause in sorted(causes, key=lambda one: (one.kind, one.source, one.tasks or [], one.start, one.changed or ())):
+        if found and _continues(found[-1], cause):
+            last = found.pop()
+            changed = last.changed and cause.changed and last.changed.joined(cause.changed)
+            cause = StaleCause(
+                last.dag_id, last.start, max(last.end, cause.end), last.kind, last.source, last.tasks, *(changed or ())
+            )
+        found.append(cause)
+    return found
+
+
+def _continues(last: StaleCause, cause: StaleCause) -> bool:
+    if (last.kind, last.source, last.tasks) != (cause.kind, cause.source, cause.tasks) or last.end < cause.start:
+        return False
+    if last.changed and cause.changed:
+        return last.changed.start <= cause.changed.end and cause.changed.start <= last.changed.end
+    return last.changed == cause.changed

@@ -1,0 +1,150 @@
+"""What a run does to staleness: it ends its own causes as it starts, and gives its readers theirs."""
+
+from collections.abc import Callable, Collection, Iterable
+from datetime import datetime
+from functools import partial
+
+from scheduler.core.windows import cause_store, causes, reads
+from scheduler.core.windows import store as windows
+from scheduler.core.windows.lineage import Lineage
+from scheduler.core.windows.state import WindowState
+from scheduler.model.instants import TICK, Window
+from scheduler.model.records import Run, StaleCause, TaskInstance, TaskKey
+from scheduler.model.spans import NOTHING, Spans
+from scheduler.model.spec import DagSpec, Edge, Waiter
+from scheduler.model.states import CauseKind, RunState
+
+
+def note_start(
+    lineage: Lineage, run: Run, spec: DagSpec, rows: Collection[TaskInstance], *, gated: bool
+) -> list[StaleCause]:
+    """A run's waiting tasks are about to make their data anew. Return the causes that its readers get.
+
+    `gated` says that its inputs were just found ready. A task that is cleared in a running run has no such proof.
+    """
+    changed = causes.to_run(rows)
+    redone = {row.task_id for row in changed} - {row.task_id for row in set(rows).difference(changed)}
+    slots = lineage.graph.grid(run.dag_id).slots_of(run)
+    unproven = {edge.upstream for edge in lineage.graph.into(run.dag_id) if not gated and edge.waiter != Waiter.TASK}
+    old = [
+        cause
+        for cause in lineage.causes(run.dag_id, slots)
+        if cause.kind != CauseKind.UPSTREAM or cause.source not in unproven
+    ]
+    cause_store.delete(lineage.tx, old)
+    left = [rest for cause in old for rest in causes.after_rerun(cause, spec, slots, redone)]
+    add(lineage, left + [cause for part in slots for cause in causes.older_tasks(spec, part, rows, changed)])
+    return (
+        _tell_readers(lineage, run, {row.task_id for row in changed}, partial(_have_read, lineage)) if changed else []
+    )
+
+
+def note_end(lineage: Lineage, run: Run, spec: DagSpec, rows: Collection[TaskInstance]) -> list[StaleCause]:
+    """Return the causes of the readers that nothing kept from starting while the run wrote."""
+    if run.state != RunState.FAILED:
+        slots = lineage.graph.grid(run.dag_id).slots_of(run)
+        add(lineage, [cause for part in slots for cause in causes.failed_tasks(spec, part, rows)])
+    return _tell_readers(lineage, run, spec.tasks, partial(_did_not_wait, lineage, run))
+
+
+def note_marked_tasks(
+    lineage: Lineage, run: Run, spec: DagSpec, rows: Collection[TaskInstance], keys: Collection[TaskKey]
+) -> None:
+    """A person has changed what some tasks count as. No task has read anything, so that ends only a failure."""
+    slots = lineage.graph.grid(run.dag_id).slots_of(run)
+    _remove(lineage, run.dag_id, slots, [CauseKind.FAILED_TASK])
+    marked = {row for row in rows if row.key in keys}
+    for part in slots:
+        add(lineage, causes.older_tasks(spec, part, rows, marked))
+        if run.state in (RunState.SUCCESS, RunState.PARTIAL):
+            add(lineage, causes.failed_tasks(spec, part, rows))
+    _tell_readers(lineage, run, {task_id for task_id, _ in keys}, partial(_have_read, lineage))
+
+
+def note_marked_windows(lineage: Lineage, run: Run, *, replaces: bool) -> None:
+    """The windows were loaded some other way. Unless that `replaces` runs, marked readers are taken to fit them."""
+
+    def have_read(edge: Edge, spans: Spans, reading: Collection[str] | None) -> Spans:
+        spans = _have_read(lineage, edge, spans, reading)
+        grid = lineage.graph.grid(edge.downstream)
+        return spans if replaces else spans - lineage.states(edge.downstream, grid.snap(spans)).of(WindowState.MARKED)
+
+    _remove(lineage, run.dag_id, lineage.graph.grid(run.dag_id).slots_of(run), CauseKind)
+    _tell_readers(lineage, run, lineage.graph.specs[run.dag_id].tasks, have_read)
+
+
+def _tell_readers(
+    lineage: Lineage, run: Run, task_ids: Collection[str], among: Callable[[Edge, Spans, Collection[str] | None], Spans]
+) -> list[StaleCause]:
+    """Give a cause to readers of what these tasks of the run make. `among` chooses from all that read its windows."""
+    graph = lineage.graph
+    if not (edges := list(filter(graph.joins, graph.out_of(run.dag_id)))):
+        return []
+    grid = graph.grid(run.dag_id)
+    own = grid.slots_of(run)
+    if not (written := grid.snap(own) or grid.covering(graph.reader_of(run).time)):
+        return []
+    found = []
+    for edge in edges:
+        reader = graph.specs[edge.downstream]
+        reading = causes.reading_tasks(edge, reader, task_ids)
+        if reading is not None and not reading:
+            continue
+        if edge.reads_past:  # The later ones build on the next, and so are stale with it.
+            following = windows.next_date(lineage.tx, run.dag_id, (own or written).end)
+            spans = Spans([grid.slot(following)]) if following else NOTHING
+        else:
+            spans = lineage.readers(edge, written) - (own if edge.downstream == run.dag_id else NOTHING)
+        changed = Window(written.start, written.end)
+        found += [
+            causes.input_changed(edge, reader, part, changed, reading) for part in spans and among(edge, spans, reading)
+        ]
+    add(lineage, found)
+    return found
+
+
+def _have_read(lineage: Lineage, edge: Edge, spans: Spans, reading: Collection[str] | None) -> Spans:
+    if (spans := lineage.filled(edge.downstream, spans)) and reading:
+        waiting = reads.yet_to_read(lineage.tx, edge, reading, spans)
+        spans -= Spans.union(map(lineage.graph.grid(edge.downstream).slots_of, waiting))
+    return spans
+
+
+def _did_not_wait(lineage: Lineage, run: Run, edge: Edge, spans: Spans, reading: Collection[str] | None) -> Spans:
+    """No one waits for a marker's DAG, or for a run that is on no point."""
+    if edge.waiter == Waiter.NOBODY or (not run.on_point and lineage.graph.has_windows(run.dag_id)):
+        return _have_read(lineage, edge, spans, reading)
+    if edge.waiter == Waiter.RUN or edge.reads_past:
+        return NOTHING
+    return spans & Spans.union(
+        map(lineage.graph.grid(edge.downstream).slots_of, reads.went_ahead(lineage.tx, edge, spans))
+    )
+
+
+def note_overtaken(lineage: Lineage, edge: Edge, date: datetime, upstream_date: datetime) -> None:
+    """A sensor has passed on a run that was opened again before it could say so."""
+    graph = lineage.graph
+    reader, changed = graph.specs[edge.downstream], graph.grid(edge.upstream).slot(upstream_date)
+    reading = causes.reading_tasks(edge, reader, ())
+    add(
+        lineage,
+        [causes.input_changed(edge, reader, part, changed, reading) for part in graph.grid(edge.downstream).at([date])],
+    )
+
+
+def add(lineage: Lineage, new: Iterable[StaleCause]) -> None:
+    by_dag: dict[str, list[StaleCause]] = {}
+    for cause in new:
+        by_dag.setdefault(cause.dag_id, []).append(cause)
+    for dag_id, more in by_dag.items():
+        old = lineage.causes(dag_id, Spans((cause.start - TICK, cause.end + TICK) for cause in more))
+        together = causes.joined([*old, *more])
+        cause_store.delete(lineage.tx, [cause for cause in old if cause not in together])
+        cause_store.insert(lineage.tx, [cause for cause in together if cause not in old])
+        lineage.dags_with_causes.add(dag_id)
+
+
+def _remove(lineage: Lineage, dag_id: str, slots: Spans, kinds: Iterable[CauseKind]) -> None:
+    old = [cause for cause in lineage.causes(dag_id, slots) if cause.kind in set(kinds)]
+    cause_store.delete(lineage.tx, old)
+    add(lineage, [rest for cause in old for rest in causes.outside(cause, slots)])

@@ -1,0 +1,184 @@
+"""Which run each window has: the latest that covered it."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Any
+
+import sqlalchemy as sa
+
+from scheduler.core.windows.state import Outline
+from scheduler.model.instants import DateRange, Window
+from scheduler.model.records import Dag, Run, RunWindow
+from scheduler.model.spans import Spans
+from scheduler.model.states import RunState
+from scheduler.store import bulk, dags
+from scheduler.store import tables as t
+
+_c, _run = t.run_window.c, t.run.c
+_RUN_COLUMNS = _run.keys()
+WITH_RUNS = sa.select(_c.logical_date, _c.data_interval_end, t.run).join_from(t.run_window, t.run)
+_OF_DAG = WITH_RUNS.where(_c.dag_id == sa.bindparam("dag_id"))
+_AT = _OF_DAG.where(_c.logical_date == sa.bindparam("date"))
+_BETWEEN = _OF_DAG.where(_c.logical_date >= sa.bindparam("start"), _c.logical_date < sa.bindparam("end"))
+_OUTLINES = _BETWEEN.with_only_columns(
+    _c.logical_date, _c.data_interval_end, _run.state, _run.on_point, _run.run_type, _c.run, _run.end_date
+)
+# A cleared run may keep tasks that have read.
+_BEGUN = _BETWEEN.with_only_columns(_c.logical_date, _c.data_interval_end).where(
+    _run.start_date.is_not(None) | (_run.clear_number > 0)
+)
+_BEGUN_ON_POINTS = _BEGUN.where(_run.on_point)
+_LAST_BEFORE = _OF_DAG.where(_c.logical_date < sa.bindparam("before")).order_by(_c.logical_date.desc()).limit(1)
+_PREVIOUS = _LAST_BEFORE.where(_run.on_point)
+_NEXT = (
+    _OF_DAG.with_only_columns(_c.logical_date)
+    .where(_c.logical_date >= sa.bindparam("start"), _run.on_point)
+    .order_by(_c.logical_date)
+    .limit(1)
+)
+_DATES = sa.select(
+    *(
+        sa.select(end(_c.logical_date)).where(_c.dag_id == sa.bindparam("dag_id")).scalar_subquery()
+        for end in (sa.func.min, sa.func.max)
+    )
+)
+_INSERT = t.run_window.insert()
+_OWN = _c.dag_id == sa.bindparam("of_dag"), _c.logical_date.between(sa.bindparam("first"), sa.bindparam("last"))
+_STORED = sa.select(_c.logical_date, _c.data_interval_end).where(*_OWN)
+_HAND_OVER = t.run_window.update().where(*_OWN)
+_FEW_STRETCHES = 8  # More are read in one go, with all that lies between them.
+
+
+def select(tx: sa.Connection, query: sa.Select[Any], **parameters: object) -> list[RunWindow]:
+    """Run a query that is built on `WITH_RUNS`. The windows of one run share its record."""
+    found = []
+    runs: dict[int, Run] = {}
+    for row in tx.execute(query, parameters):
+        logical_date, end, *columns = list(row)
+        if columns[0] not in runs:
+            runs[columns[0]] = Run(**dict(zip(_RUN_COLUMNS, columns, strict=True)))
+        found.append(RunWindow(logical_date, end, runs[columns[0]]))
+    return found
+
+
+def at(tx: sa.Connection, dag_id: str, logical_date: datetime) -> RunWindow | None:
+    return next(iter(select(tx, _AT, dag_id=dag_id, date=logical_date)), None)
+
+
+def between(tx: sa.Connection, dag_id: str, dates: DateRange) -> list[RunWindow]:
+    query = _OF_DAG.where(_c.logical_date.between(*dates)).order_by(_c.logical_date)
+    return select(tx, query, dag_id=dag_id)
+
+
+def of_run(tx: sa.Connection, run: Run) -> list[RunWindow]:
+    """Return the run's windows that no later run has covered, earliest first."""
+    query = sa.select(_c.logical_date, _c.data_interval_end).where(_c.run == run.id)
+    return [RunWindow(date, end, run) for date, end in tx.execute(query.order_by(_c.logical_date))]
+
+
+def count_of_run(tx: sa.Connection, run: Run) -> int:
+    return int(tx.execute(sa.select(sa.func.count()).where(_c.run == run.id)).scalar_one())
+
+
+def _near(tx: sa.Connection, query: sa.Select[Any], dag: Dag, spans: Spans) -> Iterator[Any]:
+    """Yield the windows whose logical date lies in the spans, and earlier ones that may reach into them."""
+    parts = list(Spans((start - timedelta(seconds=dag.longest_window), end) for start, end in spans))
+    for start, end in parts if len(parts) <= _FEW_STRETCHES else [(parts[0].start, parts[-1].end)]:
+        yield from bulk.rows(tx.execute(query, {"dag_id": dag.dag_id, "start": start, "end": end}))
+
+
+def outlines(tx: sa.Connection, dag: Dag, spans: Spans) -> list[Outline]:
+    return list(map(Outline._make, _near(tx, _OUTLINES, dag, spans)))
+
+
+def begun(tx: sa.Connection, dag: Dag, spans: Spans, *, only_points: bool) -> Iterator[tuple[datetime, datetime]]:
+    return _near(tx, _BEGUN_ON_POINTS if only_points else _BEGUN, dag, spans)
+
+
+def runs_in(tx: sa.Connection, dag: Dag, spans: Spans, states: Collection[RunState]) -> list[Run]:
+    """Return the runs in these states that are the latest for some window in the spans, or near them."""
+    if not spans:
+        return []
+    earliest = spans.start - timedelta(seconds=dag.longest_window)
+    own = sa.select(_c.run).where(_c.dag_id == dag.dag_id, _c.logical_date >= earliest, _c.logical_date < spans.end)
+    return t.records(Run, tx.execute(t.run.select().where(_run.id.in_(own), _run.state.in_(states))))
+
+
+def runs_during(tx: sa.Connection, dag_id: str, start: datetime, end: datetime) -> list[Run]:
+    query = t.run.select().where(_run.dag_id == dag_id, _run.logical_date >= start, _run.data_interval_start <= end)
+    return t.records(Run, tx.execute(query))
+
+
+def dates(tx: sa.Connection, dag_id: str) -> DateRange | None:
+    """Return the first and the last logical date that has a run."""
+    first, last = tx.execute(_DATES, {"dag_id": dag_id}).one()
+    return DateRange(first, last) if first else None
+
+
+def next_date(tx: sa.Connection, dag_id: str, start: datetime) -> datetime | None:
+    """Return the first point from there on that has a run."""
+    found: datetime | None = tx.scalar(_NEXT, {"dag_id": dag_id, "start": start})
+    return found
+
+
+def previous(tx: sa.Connection, dag_id: str, before: datetime) -> Run | None:
+    """Return the run of the nearest earlier point that has one."""
+    return next((found.run for found in select(tx, _PREVIOUS, dag_id=dag_id, before=before)), None)
+
+
+def previous_success(tx: sa.Connection, dag_id: str, before: datetime) -> Run | None:
+    """Return the run of the nearest earlier window that has succeeded, with the dates of just that window."""
+    for found in select(tx, _LAST_BEFORE.where(_run.state == RunState.SUCCESS), dag_id=dag_id, before=before):
+        start, end = found.window
+        return replace(found.run, logical_date=found.logical_date, data_interval_start=start, data_interval_end=end)
+    return None
+
+
+def _rows(run: Run, windows: Sequence[Window]) -> list[dict[str, object]]:
+    return [
+        {"dag_id": run.dag_id, "logical_date": start, "data_interval_end": end, "run": run.id} for start, end in windows
+    ]
+
+
+def insert(tx: sa.Connection, dag: Dag, run: Run, windows: Sequence[Window]) -> None:
+    """Give a new run windows that have none. The table's key is what keeps a window from being run twice."""
+    if len(windows) > 1:
+        bulk.insert(tx, t.run_window, _rows(run, windows))
+    else:
+        tx.execute(_INSERT, _rows(run, windows or [Window(run.logical_date, run.data_interval_end)]))
+    _allow_for(tx, dag, windows or [run.window])
+
+
+def insert_each(tx: sa.Connection, dag: Dag, runs: Sequence[Run]) -> None:
+    """Give each of many new runs its one window."""
+    rows = [row for run in runs for row in _rows(run, [Window(run.logical_date, run.data_interval_end)])]
+    bulk.insert(tx, t.run_window, rows)
+    _allow_for(tx, dag, [run.window for run in runs])
+
+
+def take_over(tx: sa.Connection, dag: Dag, run: Run, windows: Sequence[Window]) -> None:
+    """Give a run neighbouring windows, earliest first, that may have had other runs. Those have ended."""
+    own = {"of_dag": dag.dag_id, "first": windows[0].start, "last": windows[-1].start}
+    stored, wanted = dict(tx.execute(_STORED, own).all()), dict(windows)
+    if stored.items() <= wanted.items():
+        tx.execute(_HAND_OVER, own | {"run": run.id})
+    else:  # Some are an earlier schedule's, or lie between the points.
+        each = (
+            {"first": date, "last": date, "data_interval_end": wanted[date]} for date in stored.keys() & wanted.keys()
+        )
+        for row in each:
+            tx.execute(_HAND_OVER, own | row | {"run": run.id})
+    bulk.insert(tx, t.run_window, _rows(run, [window for window in windows if window.start not in stored]))
+    _allow_for(tx, dag, windows)
+
+
+def _allow_for(tx: sa.Connection, dag: Dag, windows: Sequence[Window]) -> None:
+    """Keep the DAG's `longest_window`, which bounds the search for the windows that cover an instant."""
+    seconds = int(max(end - start for start, end in windows).total_seconds()) + 1
+    if seconds > dag.longest_window:
+        dags.change(tx, dag, longest_window=seconds)
+
+
+def give_back(tx: sa.Connection, run: Run) -> None:
+    tx.execute(t.run_window.delete().where(_c.run == run.id))

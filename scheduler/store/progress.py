@@ -1,0 +1,91 @@
+"""The tasks of a backfill's runs, as those who watch it see them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from statistics import fmean
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from scheduler.model.batches import batches
+from scheduler.model.records import Attempt, Plan
+from scheduler.model.states import RunState, RunType, TaskState
+from scheduler.store import tables as t
+
+_run, _task, _attempt = t.run.c, t.task.c, t.attempt.c
+_MOST_TIMED = 20_000
+
+
+class TaskTime(NamedTuple):
+    """The seconds that a task takes in one run."""
+
+    longest: float  # of its copies
+    in_all: float
+
+
+def task_times(tx: sa.Connection, dag_id: str, runs: int) -> dict[str, TaskTime]:
+    """Go by the DAG's latest successful runs."""
+    ran_well = (
+        _run.dag_id == dag_id,
+        _run.state.in_([RunState.SUCCESS, RunState.PARTIAL]),
+        _run.run_type != RunType.MARKED,
+    )
+    latest = sa.select(_run.id).where(*ran_well).order_by(_run.logical_date.desc()).limit(runs)
+    query = sa.select(_task.task_id, _task.run, _task.start_date, _task.end_date).where(_task.run.in_(latest))
+    seconds: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for task_id, run, start, end in tx.execute(query.order_by(_task.run.desc()).limit(_MOST_TIMED)):
+        if start and end:
+            seconds[task_id][run].append((end - start).total_seconds())
+    return {
+        name: TaskTime(fmean(map(max, by_run.values())), fmean(map(sum, by_run.values())))
+        for name, by_run in seconds.items()
+    }
+
+
+def failed_tasks(
+    tx: sa.Connection, backfill_id: int, runs: Collection[tuple[str, str]]
+) -> dict[tuple[str, str], tuple[str, int, int]]:
+    """Return, by DAG and run id, the task that failed first in each of the runs, with its map index and its tries.
+
+    A task that was given up before it started counts only if no other failed.
+    """
+    tries = _task.try_number - _task.tries_before
+    query = sa.select(_run.dag_id, _run.run_id, _task.task_id, _task.map_index, tries).join_from(t.run, t.task)
+    query = query.where(_run.state == RunState.FAILED, _run.backfill_id == backfill_id, _task.state == TaskState.FAILED)
+    last_wins = tries > 0, _task.end_date.desc(), _task.task_id.desc()
+    return {
+        (dag_id, run_id): (task_id, index, count)
+        for batch in batches(runs)
+        for dag_id, run_id, task_id, index, count in tx.execute(
+            query.where(sa.tuple_(_run.dag_id, _run.run_id).in_(batch)).order_by(*last_wins)
+        )
+    }
+
+
+def task_tally(tx: sa.Connection, plan: Plan) -> Counter[TaskState]:
+    """Count, by state, the selected tasks in the runs that it has started."""
+    span = _run.logical_date.between(plan.first_point, plan.last_point)
+    still_counts = sa.exists().where(t.run_window.c.run == _run.id)
+    mine = _run.dag_id == plan.dag_id, span, _run.backfill_id == plan.backfill_id, still_counts
+    query = sa.select(_task.state, sa.func.count()).join(t.run).where(*mine).group_by(_task.state)
+    if plan.selected is not None:
+        query = query.where(_task.task_id.in_(plan.selected))
+    return Counter(dict(tx.execute(query).all()))
+
+
+def sensor_waits(tx: sa.Connection, plan: Plan, limit: int) -> list[tuple[str, str]]:
+    """Return the task id and the wait of the first sensors in its running runs."""
+    mine = _run.state == RunState.RUNNING, _run.dag_id == plan.dag_id, _run.paced_by == plan.backfill_id
+    query = sa.select(_task.task_id, _task.waits_for).join(t.run).where(*mine, _task.waits_for.is_not(None))
+    return list(map(tuple, tx.execute(query.order_by(_run.logical_date, _task.task_id).limit(limit))))
+
+
+def latest_attempts(tx: sa.Connection, plan: Plan, limit: int) -> list[Attempt]:
+    """Return ended attempts of the runs that it made last."""
+    runs = (
+        sa.select(_run.id)
+        .where(_run.dag_id == plan.dag_id, _run.backfill_id == plan.backfill_id)
+        .order_by(_run.id.desc())
+    )
+    query = t.attempt.select().where(_attempt.run.in_(runs.limit(limit)), _attempt.end_date.is_not(None))
+    return t.records(Attempt, tx.execute(query.order_by(_attempt.end_date.desc()).limit(limit)))

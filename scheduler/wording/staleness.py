@@ -1,0 +1,41 @@
+"""Words for why windows are stale."""
+
+from collections.abc import Sequence
+
+from scheduler.model.instants import DateRange
+from scheduler.model.messages import some
+from scheduler.model.states import CauseKind
+from scheduler.model.waits import Root
+
+_MOST_NAMED = 4
+
+
+def cause(dag_id: str, roots: Sequence[Root]) -> str:
+    """Return words that can follow "it is stale: "."""
+    said = [
+        _root(root) if root.dag_id == dag_id else f"it reads {root.dag_id} {_dates(root.dates)}, where {_root(root)}"
+        for root in roots[:_MOST_NAMED]
+    ]
+    rest = len(roots) - _MOST_NAMED
+    return "; ".join(said) + (f"; and {rest:,} more causes" if rest > 0 else "")
+
+
+def _root(root: Root) -> str:
+    match root.kind:
+        case CauseKind.UPSTREAM:
+            return f"{root.source} {_dates(root.changed)}".rstrip() + " has changed since it was read"
+        case CauseKind.PAST:
+            return f"the earlier window {_dates(root.changed)} has changed since it was built on"
+        case CauseKind.TASK:
+            tasks = some(root.tasks, _MOST_NAMED)
+            older = (
+                f"the tasks {tasks} are older than their" if root.tasks[1:] else f"the task {tasks} is older than its"
+            )
+            return f"{older} input, {root.source}"
+        case CauseKind.FAILED_TASK:
+            return f"the task {root.source} failed, and the run went on without it"
+
+
+def _dates(stretches: Sequence[DateRange]) -> str:
+    named = [first.isoformat() + ("" if first == last else f" to {last.isoformat()}") for first, last in stretches]
+    return some(named, _MOST_NAMED)

@@ -1,0 +1,239 @@
+"""A warehouse whose tasks compute real values from what they read, and an oracle that rebuilds it from nothing.
+
+Data is kept by half day, so that it means the same under each schedule. `src` has new values each time that it loads.
+
+    src (load_a, load_b >> merge) >> mart (build >> report, all_done) >> total (prepare >> add, depends_on_past)
+                                                                      >> wide (three days at once)
+                                                                      >> sensed (sensor >> load >> notify, and audit)
+"""
+
+import itertools
+import zlib
+from datetime import timedelta
+
+from scheduler import DAG, BashOperator, ExternalTaskSensor, Upstream
+from scheduler.actions import dags, retiring
+from scheduler.actions.stored import StoredData
+from scheduler.core.windows.lineage import Lineage
+from scheduler.core.windows.staleness import Staleness
+from scheduler.model.records import Read
+from scheduler.model.workloads import Result
+from scheduler.store import runs
+from tests.support.sim import at
+
+DAY, HALF = timedelta(days=1), timedelta(hours=12)
+START, DAYS = at("2026-01-05"), 6
+TASKS = {
+    "src": ["load_a", "load_b", "merge"],
+    "mart": ["build", "report"],
+    "total": ["prepare", "add"],
+    "wide": ["roll"],
+    "sensed": ["sensor", "load", "notify", "audit"],
+}
+SENSORS = {
+    "fixed": {"execution_delta": DAY},
+    "function": {"execution_date_fn": lambda date: date - DAY},
+    "template": {"execution_delta": DAY, "external_dag_id": "{{ params.upstream }}"},
+}
+
+
+def halves(start, end):
+    return [start + index * HALF for index in range((end - start) // HALF)]
+
+
+def digest(*values):
+    return zlib.crc32(repr(values).encode())
+
+
+class Warehouse:
+    def __init__(self, sim, dice):
+        self.sim, self.dice = sim, dice
+        sim.now = START + DAYS * DAY
+        self.ids = {name: name for name in TASKS}  # A rename changes a DAG's id, and not its data.
+        self.schedules = {"src": dice.choice(["@daily", "0 */12 * * *"]), "mart": "@daily"}
+        self.sensor = dice.choice(sorted(SENSORS))
+        self.options = {name: {"max_active_runs": dice.choice([1, 2, 16])} for name in TASKS}
+        for name in ("src", "mart", "total"):
+            self.options[name]["max_windows_per_run"] = dice.choice([1, 3])
+        self.data = {}  # by DAG, task and half day
+        self.given = set()  # the values that came from outside, which a rebuild takes as they are
+        self.confs = {}  # of each backfill, by its id and the DAG that it names
+        self._new = itertools.count()
+        self._results = {}
+        self._seen = 0
+        self.stored = StoredData(sim.project)
+        self.stored.own = self.stored.real = sim.ws
+        for name in TASKS:
+            self.deploy(name)
+            if dice.random() < 0.9:
+                dags.unpause(sim.ws, name)
+
+    # The DAG files
+
+    def deploy(self, name):
+        ids = self.ids
+        schedule = 3 * DAY if name == "wide" else self.schedules.get(name, "@daily")
+        reads = {"mart": [Upstream(ids["src"], lookback=DAY)], "total": [ids["mart"]], "wide": [ids["mart"]]}
+        options = {"schedule": schedule, "start_date": START + DAY * (name == "sensed"), "catchup": True}
+        with DAG(
+            ids[name], depends_on=reads.get(name, []), auto_register=False, **options, **self.options[name]
+        ) as dag:
+            special = {"report": {"trigger_rule": "all_done"}, "add": {"depends_on_past": True}}
+            task = {
+                each: BashOperator(task_id=each, bash_command="true", **special.get(each, {}))
+                for each in TASKS[name]
+                if each != "sensor"
+            }
+            if name == "src":
+                [task["load_a"], task["load_b"]] >> task["merge"]
+            elif name == "sensed":
+                sensor = ExternalTaskSensor(task_id="sensor", **{"external_dag_id": ids["mart"]} | SENSORS[self.sensor])
+                sensor >> [task["load"], task["audit"]]
+                task["load"] >> task["notify"]
+            elif len(task) > 1:
+                task[TASKS[name][0]] >> task[TASKS[name][1]]
+        self.sim.deploy(dag, path=f"{name}.py")
+
+    def rename(self, name):
+        old, self.ids[name] = self.ids[name], f"{name}{next(self._new)}"
+        for each in TASKS:
+            self.deploy(each)
+        retiring.rename(self.sim.ws, old, self.ids[name])
+
+    def name_of(self, dag_id):
+        return dag_id.rstrip("0123456789")
+
+    # What the tasks compute
+
+    def compute(self, name, task_id, half, read):
+        """Return a task's value for a half day. `read` gives another task's."""
+        match name, task_id:
+            case "src", "merge":
+                return digest(read("src", "load_a", half), read("src", "load_b", half))
+            case "mart", "build":
+                return digest([read("src", "merge", each) for each in (half, half - DAY) if each >= START])
+            case "total", "prepare":
+                return digest(read("mart", "report", half))
+            case "total", "add":
+                earlier = [key[2] for key in self.data if key[:2] == ("total", "add") and key[2] < half]
+                return digest(read("total", "prepare", half), earlier and read("total", "add", max(earlier)))
+            case "wide", "roll":
+                first = half - (half - START) % (3 * DAY)
+                return digest([read("mart", "report", each) for each in halves(first, first + 3 * DAY)])
+            case "sensed", "load" | "audit":
+                return digest(read("mart", "report", half - (half - START) % DAY - DAY))
+            case "sensed", "sensor":
+                return 0
+        return digest(read(name, {"report": "build", "notify": "load"}[task_id], half))
+
+    def load_from_outside(self, name, task_ids, start, end):
+        for key in itertools.product([name], task_ids, halves(start, end)):
+            self.data[key] = f"value {next(self._new)}"
+            self.given.add(key)
+
+    def spoil(self, name, task_id, start, end):
+        for half in halves(start, end):
+            self.data[name, task_id, half] = f"rubbish {next(self._new)}"
+            self.given.discard((name, task_id, half))
+
+    def _begin(self, workload):
+        """A task reads as it starts, and its own data is rubbish until it has succeeded."""
+        name, task_id = self.name_of(workload.dag_id), workload.task_id
+        window = workload.data_interval_start, workload.data_interval_end
+        self.spoil(name, task_id, *window)
+        values = self._results[workload.token] = {}
+        for half in halves(*window) if not task_id.startswith("load_") else ():
+            values[name, task_id, half] = self.compute(
+                name, task_id, half, lambda *key: values.get(key, self.data.get(key))
+            )
+        with self.sim.ws.db.read() as tx:
+            run = runs.named(tx, workload.dag_id, workload.run_id)
+        if run and run.backfill_id:
+            assert workload.conf == self.confs.get((run.backfill_id, name), {}), "a run has another backfill's conf"
+
+    def _end(self, token, workload):
+        name, task_id = self.name_of(workload.dag_id), workload.task_id
+        if task_id.startswith("load_"):
+            self.load_from_outside(name, [task_id], workload.data_interval_start, workload.data_interval_end)
+        self.data |= (values := self._results[token])
+        skips = task_id == "load" and is_skipped(next(iter(values.values())))
+        self.sim.executor.end(token, Result.SKIPPED if skips else Result.SUCCESS)
+
+    def _poke(self, workload):
+        """Do what the sensor does, and say whether it has passed."""
+        upstream, date = self.ids["mart"], workload.logical_date - DAY
+        if workload.run_type == "backfill" and self.stored.backfills_to_come(upstream, [date], None):
+            return False
+        if self.stored.window_state(upstream, date) not in ("success", "marked"):
+            return False
+        run = self.stored.run(upstream, date)
+        seen = {Read(workload.dag_id, workload.logical_date, upstream, date): run and (run["id"], run["clear_number"])}
+        self.stored.note_reads(workload.dag_id, workload.run_id, ("sensor", -1), workload.try_number, seen)
+        return True
+
+    def step(self, crashes=0.0):
+        if self.dice.random() < crashes:
+            self.sim.crash(self.dice.choice(["sql", "start", "forget"]), self.dice.randrange(60))
+        self.sim.now += timedelta(seconds=1)
+        self.sim.step()
+        started = self.sim.executor.started
+        for workload in started[self._seen :]:
+            if workload.token in self.sim.executor.running:
+                self._begin(workload)
+        self._seen = len(started)
+
+    def work(self, share=1.0, failures=0.0):
+        """End some of the running tasks. Sensors time out only when nothing else runs. Say whether any was running."""
+        running = dict(self.sim.executor.running)
+        stuck = []
+        for token, workload in running.items():
+            if self.dice.random() >= share:
+                continue
+            if self.dice.random() < failures:
+                self.sim.executor.end(token, Result.FAILED)
+            elif workload.task_id != "sensor" or self._poke(workload):
+                self._end(token, workload)
+            else:
+                stuck.append(token)
+        if stuck and len(stuck) == len(running):
+            self.sim.executor.end(stuck[0], Result.FAILED)
+        return bool(running)
+
+    def settle(self):
+        self.step()
+        while self.work():
+            self.step()
+
+    # The oracle
+
+    def current(self):
+        """Yield each half day of the windows that show as current."""
+        with self.sim.ws.db.read() as tx:
+            lineage = Lineage.load(tx)
+            staleness = Staleness(lineage, *self.ids.values())
+            for name, dag_id in self.ids.items():
+                spans = lineage.graph.grid(dag_id).between(START, START + DAYS * DAY)
+                for part in staleness.states(dag_id, spans).of("success", "marked"):
+                    yield from ((name, half) for half in halves(*part))
+
+    def check(self):
+        rebuilt = {}
+
+        def rebuild(*key):
+            if key not in rebuilt:
+                is_source = key in self.given or key[1].startswith("load_")
+                rebuilt[key] = self.data.get(key) if is_source else self.compute(*key, rebuild)
+            return rebuilt[key]
+
+        for name, half in list(self.current()):
+            for task_id in TASKS[name]:
+                load = name, "load", half
+                if task_id == "sensor" or (task_id == "notify" and (load in self.given or is_skipped(rebuild(*load)))):
+                    continue
+                key = name, task_id, half
+                is_right = self.data.get(key) == rebuild(*key) and "rubbish" not in str(self.data.get(key, "rubbish"))
+                assert is_right, f"{name} {half} shows as current, but {task_id} is wrong"
+
+
+def is_skipped(value):
+    return value % 4 == 0
