@@ -16,7 +16,7 @@ from pathlib import Path
 
 import psutil
 
-from scheduler.model.project import Project, Settings
+from scheduler.common.project import Project, Settings
 from scheduler.store.database import Database
 from scheduler.store.schema import ensure_schema
 from tests.support.chains import deploy

@@ -15,11 +15,12 @@ from contextlib import closing, contextmanager, nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 
+from scheduler.admin import imported
+from scheduler.common.project import Project, Settings
+from scheduler.core.model.records import new_run
+from scheduler.core.model.states import RunState, RunType
 from scheduler.core.windows.grid import grid_of
-from scheduler.model.project import Project, Settings
-from scheduler.model.records import new_run
-from scheduler.model.states import RunState, RunType
-from scheduler.store import dags, imported
+from scheduler.store import dags
 from scheduler.store.database import Database
 from tests.support.postgres import Cluster
 from tests.support.site import Site, until
@@ -41,7 +42,7 @@ CHAIN = 'for index in range(200): declare(f"d{index}", "@daily", depends_on=[f"d
 TIMED = """
 import time
 from scheduler.cli import main
-from scheduler.daemon.engine import Engine
+from scheduler.core.engine.engine import Engine
 
 def run_pass(engine, now, real=Engine.run_pass, file=open("passes", "w", buffering=1)):
     began = time.perf_counter()
@@ -55,11 +56,11 @@ main()
 
 @contextmanager
 def project(cluster, source):
-    with tempfile.TemporaryDirectory(prefix="restating-") as name:
-        with closing(Site(Path(name), cluster and cluster.empty_database())) as site:
-            site.write(FILE + source)
-            site.ok("dags list")
-            yield site
+    url = cluster and cluster.empty_database()
+    with tempfile.TemporaryDirectory(prefix="restating-") as name, closing(Site(Path(name), url)) as site:
+        site.write(FILE + source)
+        site.ok("dags list")
+        yield site
 
 
 def with_history(site, first_year):

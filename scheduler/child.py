@@ -10,9 +10,9 @@ import traceback
 from io import TextIOWrapper
 from typing import Any, NoReturn, cast
 
+from scheduler.common.project import Project
 from scheduler.compat import airflow
 from scheduler.executors import keeper
-from scheduler.model.project import Project
 from scheduler.parsing import reader
 from scheduler.process import messages
 from scheduler.process.channel import Channel

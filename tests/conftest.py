@@ -9,7 +9,7 @@ import pytest
 import sqlalchemy as sa
 from hypothesis import HealthCheck, settings
 
-from scheduler.model.project import Project, Settings
+from scheduler.common.project import Project, Settings
 from scheduler.store.database import Database
 from scheduler.store.schema import ensure_schema
 from tests.support import warm

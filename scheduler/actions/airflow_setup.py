@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-from scheduler.model.airflow_config import AS_DEFAULTS, AS_SETTINGS, INDIRECT_FORMS, Given, airflow_home, read_config
-from scheduler.model.errors import UserError
-from scheduler.model.project import Project
+from scheduler.common.airflow_config import AS_DEFAULTS, AS_SETTINGS, INDIRECT_FORMS, Given, airflow_home, read_config
+from scheduler.common.errors import UserError
+from scheduler.common.project import Project
 
 _ON, _OFF, _EMPTY = "true|t|1", "false|f|0", ""
 _SECRET_NAMES = "AIRFLOW__CORE__SENSITIVE_VAR_CONN_NAMES"

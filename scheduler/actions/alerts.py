@@ -12,9 +12,11 @@ from sqlalchemy import Connection
 
 from scheduler.actions.why import why
 from scheduler.actions.workspace import Workspace
-from scheduler.model import waits
-from scheduler.model.alerts import RunLate, Trouble
-from scheduler.store import alerts, locks, runs
+from scheduler.alerts import store as alerts
+from scheduler.common import waits
+from scheduler.common.alerts import RunLate, Trouble
+from scheduler.core.runs import store as runs
+from scheduler.store import locks
 
 # Troubles come in heaps, so a message waits for a lull, but not for good.
 LULL, LONGEST_WAIT = timedelta(seconds=3), timedelta(minutes=1)

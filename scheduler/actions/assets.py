@@ -9,12 +9,13 @@ from sqlalchemy import Connection
 
 from scheduler.actions.views import all_dags
 from scheduler.actions.workspace import Workspace
-from scheduler.model.assets import AssetEvent, AssetSpec, AssetUpdate, StoredAsset
-from scheduler.model.errors import NotFound
-from scheduler.model.records import Run, TaskInstance
-from scheduler.model.spec import DagSpec, Json
-from scheduler.rules import assets as rules
-from scheduler.store import assets, dags, listing
+from scheduler.assets import rules
+from scheduler.assets import store as assets
+from scheduler.common.assets import AssetEvent, AssetSpec, AssetUpdate, StoredAsset
+from scheduler.common.errors import NotFound
+from scheduler.core.model.records import Run, TaskInstance
+from scheduler.core.model.spec import DagSpec, Json
+from scheduler.store import dags, listing
 from scheduler.store.listing import Selection
 
 

@@ -6,14 +6,15 @@ from typing import Literal, NamedTuple, get_args
 
 from scheduler.actions.staleness import stale_windows
 from scheduler.actions.workspace import Workspace
+from scheduler.common.instants import Window
+from scheduler.core.model.spans import Spans
+from scheduler.core.model.states import DagStatus
 from scheduler.core.windows.grid import Grid
 from scheduler.core.windows.lineage import Lineage
 from scheduler.core.windows.staleness import Staleness
 from scheduler.core.windows.state import UNFILLED
-from scheduler.model.instants import Window
-from scheduler.model.spans import Spans
-from scheduler.model.states import DagStatus
-from scheduler.store import dags, deadlines, listing
+from scheduler.deadlines import store as deadlines
+from scheduler.store import dags, listing
 
 Kind = Literal["failed", "late", "stale", "broken"]
 KINDS: tuple[Kind, ...] = get_args(Kind)

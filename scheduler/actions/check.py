@@ -11,14 +11,14 @@ from typing import Literal, NamedTuple
 from scheduler.actions.airflow_setup import refuse_unsupported
 from scheduler.catalog.folder import Folder
 from scheduler.catalog.readers import Readers, Reading, id_taken
+from scheduler.common.errors import NotFound, UserError, suggest
+from scheduler.common.project import SETTINGS_FILE, Project, find_project, read_settings
+from scheduler.core.backfills.blockers import pool_shortage
+from scheduler.core.model.spec import DEFAULT_POOL, DagSpec, Json, Waiter
 from scheduler.core.windows.graph import Graph
-from scheduler.model.errors import NotFound, UserError, suggest
-from scheduler.model.project import SETTINGS_FILE, Project, find_project, read_settings
-from scheduler.model.spec import DEFAULT_POOL, DagSpec, Json, Waiter
 from scheduler.process.events import Events
 from scheduler.process.launcher import Launcher
 from scheduler.process.messages import Failed, FileLoaded, Preloading, Supervise
-from scheduler.rules.blockers import pool_shortage
 
 _IMPORT_ERROR = "import-error"
 _DEPENDS_ON = "depends-on"

@@ -12,18 +12,19 @@ from scheduler.actions.dates import check_order, note_bare_dates, one_date
 from scheduler.actions.tasks import check_task
 from scheduler.actions.views import TaskView, tasks_of_run
 from scheduler.actions.workspace import Workspace, select_tasks
+from scheduler.common.instants import ALL_TIME, DateRange, TypedDate, Window
+from scheduler.common.messages import Field, SteerBackfill, some
 from scheduler.core.backfills import store as backfills
+from scheduler.core.model.records import UNMAPPED, Plan, Run, RunWindow, TaskKey, TaskStates, Terms
+from scheduler.core.model.spec import DagSpec
+from scheduler.core.model.states import BUSY_TASK, FAILED_TASK, OPEN_RUN, BackfillState, RunState, RunType, TaskState
+from scheduler.core.runs import clearing
+from scheduler.core.runs import task_store as tasks
+from scheduler.core.runs.ranges import fits, ranges
 from scheduler.core.runs.rerun import rerun
 from scheduler.core.windows import store as windows
 from scheduler.core.windows.lineage import Lineage
-from scheduler.model.instants import ALL_TIME, DateRange, TypedDate, Window
-from scheduler.model.messages import Field, SteerBackfill, some
-from scheduler.model.records import UNMAPPED, Plan, Run, RunWindow, TaskKey, TaskStates, Terms
-from scheduler.model.spec import DagSpec
-from scheduler.model.states import BUSY_TASK, FAILED_TASK, OPEN_RUN, BackfillState, RunState, RunType, TaskState
-from scheduler.rules import clearing
-from scheduler.rules.ranges import fits, ranges
-from scheduler.store import dags, tasks
+from scheduler.store import dags
 
 
 @dataclass(frozen=True, kw_only=True)

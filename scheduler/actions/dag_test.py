@@ -9,20 +9,22 @@ from pathlib import Path
 from scheduler.actions.airflow_setup import refuse_unsupported
 from scheduler.actions.tasks import imagined_run, task_states
 from scheduler.actions.workspace import Workspace, check_params
-from scheduler.daemon.engine import Engine
+from scheduler.common.errors import Invalid
+from scheduler.common.instants import TypedDate, utcnow
+from scheduler.common.log import Log
+from scheduler.common.project import Project
+from scheduler.core.engine.engine import Engine
+from scheduler.core.engine.scope import Scope
+from scheduler.core.model.records import Run, TaskInstance
+from scheduler.core.model.spec import Json
+from scheduler.core.model.states import DagStatus, RunState, Stop
+from scheduler.core.runs import store as runs
+from scheduler.core.runs import task_store as tasks
 from scheduler.executors.local import LocalExecutor
-from scheduler.model.errors import Invalid
-from scheduler.model.instants import TypedDate, utcnow
-from scheduler.model.log import Log
-from scheduler.model.project import Project
-from scheduler.model.records import Run, TaskInstance
-from scheduler.model.spec import Json
-from scheduler.model.states import DagStatus, RunState, Stop
 from scheduler.process.events import Events
 from scheduler.process.launcher import Launcher
 from scheduler.process.signals import Signals
-from scheduler.rules.scope import Scope
-from scheduler.store import dags, pools, runs, tasks
+from scheduler.store import dags, pools
 from scheduler.store.database import touch
 from scheduler.store.locks import Session
 

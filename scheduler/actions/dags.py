@@ -6,15 +6,18 @@ from itertools import islice
 
 from scheduler.actions.views import DagView, all_dags, describe_dags
 from scheduler.actions.workspace import Workspace
+from scheduler.assets import store as assets
+from scheduler.assets.rules import lacking
+from scheduler.common.messages import See, SteerBackfill, SteerDag
 from scheduler.core.backfills import store as backfills
-from scheduler.model.messages import See, SteerBackfill, SteerDag
-from scheduler.model.records import Dag, DagFile
-from scheduler.model.spec import DagSpec
-from scheduler.model.states import BackfillState
-from scheduler.rules import schedule
-from scheduler.rules.assets import lacking
-from scheduler.rules.timetables.points import timetable
-from scheduler.store import assets, dags, deadlines, listing, runs
+from scheduler.core.model.records import Dag, DagFile
+from scheduler.core.model.spec import DagSpec
+from scheduler.core.model.states import BackfillState
+from scheduler.core.runs import schedule
+from scheduler.core.runs import store as runs
+from scheduler.deadlines import store as deadlines
+from scheduler.store import dags, listing
+from scheduler.timetables.points import timetable
 
 
 def list_dags(ws: Workspace) -> list[DagView]:

@@ -4,11 +4,11 @@ from datetime import UTC, datetime
 from itertools import islice, takewhile
 
 from scheduler.actions.workspace import Workspace
-from scheduler.model.errors import Invalid
-from scheduler.model.instants import ALL_TIME, DAY, TICK, DateRange, TypedDate
-from scheduler.model.messages import Field, Message
-from scheduler.model.spec import DagSpec
-from scheduler.rules.timetables.points import timetable, zone_of
+from scheduler.common.errors import Invalid
+from scheduler.common.instants import ALL_TIME, DAY, TICK, DateRange, TypedDate
+from scheduler.common.messages import Field, Message
+from scheduler.core.model.spec import DagSpec
+from scheduler.timetables.points import timetable, zone_of
 
 
 def one_date(spec: DagSpec, typed: TypedDate) -> datetime:

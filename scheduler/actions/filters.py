@@ -2,7 +2,7 @@
 
 from scheduler.actions.views import Selection, all_dags
 from scheduler.actions.workspace import Workspace
-from scheduler.model.errors import NotFound, suggest
+from scheduler.common.errors import NotFound, suggest
 from scheduler.store import audit, dags, listing
 
 

@@ -6,21 +6,21 @@ from typing import NamedTuple
 from scheduler.actions.backfill.steer import overlap_error
 from scheduler.actions.dates import check_order, note_bare_dates
 from scheduler.actions.workspace import Workspace
+from scheduler.common.errors import Invalid
+from scheduler.common.instants import DateRange, TypedDate
+from scheduler.common.limits import POINTS_IN_BACKFILL
+from scheduler.common.messages import Field, NewBackfill, See
+from scheduler.common.waits import Root
 from scheduler.core.backfills import store as backfills
 from scheduler.core.backfills.choose import Chooser
+from scheduler.core.model.spans import Spans
+from scheduler.core.model.spec import DagSpec
 from scheduler.core.windows.grid import grid_of
 from scheduler.core.windows.lineage import Lineage
 from scheduler.core.windows.staleness import Staleness
 from scheduler.core.windows.state import GAPS, IN_FLIGHT, WindowState
-from scheduler.model.errors import Invalid
-from scheduler.model.instants import DateRange, TypedDate
-from scheduler.model.limits import POINTS_IN_BACKFILL
-from scheduler.model.messages import Field, NewBackfill, See
-from scheduler.model.spans import Spans
-from scheduler.model.spec import DagSpec
-from scheduler.model.waits import Root
-from scheduler.rules.timetables.points import timetable
 from scheduler.store import listing
+from scheduler.timetables.points import timetable
 
 
 class Gap(NamedTuple):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from scheduler.model.project import SETTINGS_FILE, Project, read_settings
+from scheduler.common.project import SETTINGS_FILE, Project, read_settings
 
 _SETTINGS = """\
 # Each setting can also be given as MINISCHED_<KEY> in the environment, which wins.

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from scheduler.actions.workspace import Workspace
+from scheduler.common.assets import AssetSpec, EventKey
+from scheduler.core.model.spec import DagSpec, Edge
 from scheduler.core.windows.graph import Graph
 from scheduler.core.windows.lineage import Lineage
-from scheduler.model.assets import AssetSpec, EventKey
-from scheduler.model.spec import DagSpec, Edge
 
 
 def edges(ws: Workspace, dag_id: str | None = None) -> list[Edge]:

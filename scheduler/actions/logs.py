@@ -10,14 +10,15 @@ from scheduler.actions.masking import masker
 from scheduler.actions.runs import find_run
 from scheduler.actions.tasks import check_task
 from scheduler.actions.workspace import Workspace
-from scheduler.model.errors import NotFound
-from scheduler.model.limits import REMOTE_LOG_BYTES
-from scheduler.model.masking import Masker, secrets_in
-from scheduler.model.messages import Field
-from scheduler.model.records import UNMAPPED, LogKey, Run, TaskInstance
-from scheduler.model.spec import DagSpec
-from scheduler.model.states import BUSY_TASK, ENDED_TASK, OPEN_RUN
-from scheduler.store import logs, tasks
+from scheduler.common.errors import NotFound
+from scheduler.common.limits import REMOTE_LOG_BYTES
+from scheduler.common.masking import Masker, secrets_in
+from scheduler.common.messages import Field
+from scheduler.core.model.records import UNMAPPED, LogKey, Run, TaskInstance
+from scheduler.core.model.spec import DagSpec
+from scheduler.core.model.states import BUSY_TASK, ENDED_TASK, OPEN_RUN
+from scheduler.core.runs import task_store as tasks
+from scheduler.store import logs
 
 PIECE_BYTES = 256 * 1024
 _LONG_LINE = 4096  # bytes; a longer line may be cut between two pieces

@@ -8,15 +8,17 @@ from datetime import datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from scheduler.common.errors import NotFound
+from scheduler.common.instants import Window
+from scheduler.common.limits import XCOM_BYTES
+from scheduler.common.project import Project
+from scheduler.core.model.records import UNMAPPED, Run
+from scheduler.core.model.spec import Json
+from scheduler.core.runs import store as runs
+from scheduler.core.runs import task_store as tasks
 from scheduler.core.windows import store as run_windows
-from scheduler.model.errors import NotFound
-from scheduler.model.instants import Window
-from scheduler.model.limits import XCOM_BYTES
-from scheduler.model.project import Project
-from scheduler.model.records import UNMAPPED, Run
-from scheduler.model.spec import Json
 from scheduler.process import lookups
-from scheduler.store import runs, tasks, xcoms
+from scheduler.store import xcoms
 from scheduler.store.database import Database
 
 if TYPE_CHECKING:

@@ -8,19 +8,21 @@ from scheduler.actions.assets import emit_for_marked
 from scheduler.actions.runs import find_run
 from scheduler.actions.tasks import check_task
 from scheduler.actions.workspace import Workspace, check_note
+from scheduler.common.errors import Conflict, NotFound
+from scheduler.common.messages import ClearRun
 from scheduler.core.backfills import store as backfills
+from scheduler.core.model.records import UNMAPPED, Run, TaskInstance, TaskKey
+from scheduler.core.model.spec import DagSpec
+from scheduler.core.model.states import BUSY_TASK, OPEN_RUN, RunState, RunType, Stop, TaskState
+from scheduler.core.runs import clearing
+from scheduler.core.runs import store as runs
+from scheduler.core.runs import task_store as tasks
+from scheduler.core.runs.active_run import ActiveRun
 from scheduler.core.runs.rerun import rerun
 from scheduler.core.windows import changes
 from scheduler.core.windows import store as windows
 from scheduler.core.windows.lineage import Lineage
-from scheduler.model.errors import Conflict, NotFound
-from scheduler.model.messages import ClearRun
-from scheduler.model.records import UNMAPPED, Run, TaskInstance, TaskKey
-from scheduler.model.spec import DagSpec
-from scheduler.model.states import BUSY_TASK, OPEN_RUN, RunState, RunType, Stop, TaskState
-from scheduler.rules import clearing
-from scheduler.rules.active_run import ActiveRun
-from scheduler.store import dags, runs, tasks
+from scheduler.store import dags
 
 
 def mark(

@@ -5,9 +5,9 @@ from contextlib import suppress
 from functools import lru_cache
 
 from scheduler.actions.workspace import Workspace
-from scheduler.model.errors import UserError
-from scheduler.model.masking import Masker, secrets_in, secrets_in_environment, secrets_of_connection, stray
-from scheduler.model.project import SECRET_SETTINGS, Project
+from scheduler.common.errors import UserError
+from scheduler.common.masking import Masker, secrets_in, secrets_in_environment, secrets_of_connection, stray
+from scheduler.common.project import SECRET_SETTINGS, Project
 from scheduler.store.secrets import Cipher, Sealed, all_sealed
 
 

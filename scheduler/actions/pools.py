@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from scheduler.actions.workspace import Workspace
-from scheduler.model.errors import Invalid, NotFound, suggest
-from scheduler.model.limits import LARGEST_NUMBER
-from scheduler.model.spec import Json
-from scheduler.rules.slots import Slots
-from scheduler.store import pools, snapshots
+from scheduler.common.errors import Invalid, NotFound, suggest
+from scheduler.common.limits import LARGEST_NUMBER
+from scheduler.core.engine import snapshots
+from scheduler.core.model.spec import Json
+from scheduler.core.runs.slots import Slots
+from scheduler.store import pools
 
 
 class PoolStatus(NamedTuple):

@@ -4,15 +4,17 @@ from sqlalchemy import Connection
 
 from scheduler.actions.dates import check_order, note_bare_dates, one_date
 from scheduler.actions.workspace import Workspace, check_params
-from scheduler.model.errors import Conflict, Invalid, NotFound
-from scheduler.model.instants import DAY, TICK, TypedDate, parse_date
-from scheduler.model.limits import ID_LENGTH
-from scheduler.model.messages import ClearRun, Field, See
-from scheduler.model.records import Run
-from scheduler.model.spec import DagSpec, Json
-from scheduler.model.states import RunState, RunType
-from scheduler.rules.schedule import manual_run
-from scheduler.store import dags, deadlines, runs
+from scheduler.common.errors import Conflict, Invalid, NotFound
+from scheduler.common.instants import DAY, TICK, TypedDate, parse_date
+from scheduler.common.limits import ID_LENGTH
+from scheduler.common.messages import ClearRun, Field, See
+from scheduler.core.model.records import Run
+from scheduler.core.model.spec import DagSpec, Json
+from scheduler.core.model.states import RunState, RunType
+from scheduler.core.runs import store as runs
+from scheduler.core.runs.schedule import manual_run
+from scheduler.deadlines import store as deadlines
+from scheduler.store import dags
 
 
 def list_runs(

@@ -10,11 +10,11 @@ from tempfile import NamedTemporaryFile
 from typing import Any, Literal
 
 from scheduler.actions.workspace import Workspace
-from scheduler.model import connections
-from scheduler.model.errors import Conflict, Invalid, NotFound, suggest
-from scheduler.model.limits import ID_LENGTH
-from scheduler.model.masking import MASK, Masker, refuse_masks, secrets_of_connection, stray
-from scheduler.model.spec import Json
+from scheduler.common import connections
+from scheduler.common.errors import Conflict, Invalid, NotFound, suggest
+from scheduler.common.limits import ID_LENGTH
+from scheduler.common.masking import MASK, Masker, refuse_masks, secrets_of_connection, stray
+from scheduler.core.model.spec import Json
 from scheduler.store.secrets import Kind, Secrets
 
 OnExisting = Literal["overwrite", "skip", "fail"]

@@ -5,9 +5,9 @@ from contextlib import closing, suppress
 
 from scheduler.actions.lookups import answering
 from scheduler.actions.workspace import Workspace
-from scheduler.model.errors import Unavailable, UserError, extra
-from scheduler.model.log import Log
-from scheduler.model.records import Backfill
+from scheduler.common.errors import Unavailable, UserError, extra
+from scheduler.common.log import Log
+from scheduler.core.model.records import Backfill
 from scheduler.process.signals import Signals
 from scheduler.store.database import Database
 from scheduler.store.schema import ensure_schema

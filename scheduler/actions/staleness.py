@@ -6,18 +6,18 @@ from typing import NamedTuple
 
 from scheduler.actions.history import Gaps, gap
 from scheduler.actions.workspace import Workspace
+from scheduler.assets import store as assets
+from scheduler.common import waits
+from scheduler.common.assets import AssetEvent
+from scheduler.common.messages import ClearRun
 from scheduler.core.backfills.choose import Chooser
+from scheduler.core.model.records import Run
+from scheduler.core.model.spans import NOTHING, Spans
+from scheduler.core.model.states import RunState, RunType
 from scheduler.core.windows import store as windows
 from scheduler.core.windows.lineage import Lineage
 from scheduler.core.windows.staleness import Staleness
 from scheduler.core.windows.state import States, WindowState
-from scheduler.model import waits
-from scheduler.model.assets import AssetEvent
-from scheduler.model.messages import ClearRun
-from scheduler.model.records import Run
-from scheduler.model.spans import NOTHING, Spans
-from scheduler.model.states import RunState, RunType
-from scheduler.store import assets
 
 _MOST_STRETCHES = 50
 _MOST_DATES = 7  # of a stretch that are each named

@@ -10,20 +10,23 @@ from scheduler.actions import runs as run_actions
 from scheduler.actions.lookups import Lookups
 from scheduler.actions.secrets import SETTING
 from scheduler.actions.workspace import Actor, Workspace, check_conf
+from scheduler.assets import store as assets
+from scheduler.common.assets import AssetEvent, AssetSpec, StoredAsset
+from scheduler.common.errors import Conflict
+from scheduler.common.instants import TypedDate
+from scheduler.common.project import Project
 from scheduler.core.backfills import store as backfills
 from scheduler.core.backfills.history import windows_to_run
+from scheduler.core.model.records import Read, TaskKey
+from scheduler.core.model.spec import Edge, Json
+from scheduler.core.runs import store as runs
+from scheduler.core.runs import task_store as tasks
 from scheduler.core.windows import changes, reads
 from scheduler.core.windows import store as windows
 from scheduler.core.windows.grid import grid_of
 from scheduler.core.windows.lineage import Lineage
 from scheduler.core.windows.state import states
-from scheduler.model.assets import AssetEvent, AssetSpec, StoredAsset
-from scheduler.model.errors import Conflict
-from scheduler.model.instants import TypedDate
-from scheduler.model.project import Project
-from scheduler.model.records import Read, TaskKey
-from scheduler.model.spec import Edge, Json
-from scheduler.store import assets, dags, runs, tasks
+from scheduler.store import dags
 from scheduler.store.database import Database, touch
 from scheduler.store.secrets import Kind, Secrets
 

@@ -8,17 +8,18 @@ from scheduler.actions.airflow_setup import refuse_unsupported
 from scheduler.actions.dates import one_date
 from scheduler.actions.runs import find_run
 from scheduler.actions.workspace import Workspace, check_params
-from scheduler.model.errors import NotFound, suggest
-from scheduler.model.instants import ALL_TIME, TypedDate, parse_date
-from scheduler.model.messages import Message, See
-from scheduler.model.records import Run, TaskInstance, TaskKey, new_run
-from scheduler.model.spec import DagSpec, Json
-from scheduler.model.states import OPEN_RUN, RunType
-from scheduler.model.workloads import Outcome, Workload
-from scheduler.rules.schedule import manual_run
-from scheduler.rules.timetables.points import timetable
-from scheduler.rules.workloads import make_workload
-from scheduler.store import dags, tasks, xcoms
+from scheduler.common.errors import NotFound, suggest
+from scheduler.common.instants import ALL_TIME, TypedDate, parse_date
+from scheduler.common.messages import Message, See
+from scheduler.common.workloads import Outcome, Workload
+from scheduler.core.model.records import Run, TaskInstance, TaskKey, new_run
+from scheduler.core.model.spec import DagSpec, Json
+from scheduler.core.model.states import OPEN_RUN, RunType
+from scheduler.core.runs import task_store as tasks
+from scheduler.core.runs.schedule import manual_run
+from scheduler.store import dags, xcoms
+from scheduler.timetables.points import timetable
+from scheduler.workload import make_workload
 
 
 def task_states(ws: Workspace, dag_id: str, run_name: str) -> tuple[Run, list[TaskInstance]]:

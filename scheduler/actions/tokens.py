@@ -8,8 +8,8 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from scheduler.actions.workspace import Workspace
-from scheduler.model.errors import Conflict, Invalid, NotFound, suggest
-from scheduler.model.records import Token
+from scheduler.common.errors import Conflict, Invalid, NotFound, suggest
+from scheduler.core.model.records import Token
 from scheduler.store import tokens
 
 MAIN = "web_token"  # what the audit log calls the project's own token

@@ -9,26 +9,18 @@ from typing import NamedTuple
 
 from scheduler.actions import attention
 from scheduler.actions.workspace import Workspace
+from scheduler.assets import store as assets
 from scheduler.catalog.folder import ROOT
+from scheduler.common.messages import Start
 from scheduler.core.backfills import store as backfills
+from scheduler.core.model.records import Worker
+from scheduler.core.model.states import RunState, TaskState, WorkerState
+from scheduler.core.runs import store as runs
 from scheduler.core.windows.lineage import Lineage
-from scheduler.model.messages import Start
-from scheduler.model.records import Worker
-from scheduler.model.states import RunState, TaskState, WorkerState
+from scheduler.deadlines import store as deadlines
+from scheduler.executors.worker_slots import ready_slots
 from scheduler.process.logs import prune
-from scheduler.rules.workers import ready_slots
-from scheduler.store import (
-    assets,
-    cleaning,
-    control,
-    dags,
-    deadlines,
-    listing,
-    locks,
-    logs,
-    runs,
-    workers,
-)
+from scheduler.store import cleaning, control, dags, listing, locks, logs, workers
 
 # A scheduler notes a pass at least every ten seconds. One that holds the lock and is this silent is stuck.
 SILENCE = timedelta(seconds=60)

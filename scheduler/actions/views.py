@@ -9,13 +9,15 @@ from sqlalchemy import Connection
 
 from scheduler.actions.runs import find_run
 from scheduler.actions.workspace import Workspace
-from scheduler.model import waits
-from scheduler.model.records import Attempt, Change, Dag, Run, TaskInstance, TaskStates
-from scheduler.model.spec import DagSpec, TaskSpec
-from scheduler.model.states import DagStatus, TaskState
-from scheduler.rules.blockers import shortage
-from scheduler.rules.schedule import Next, next_window
-from scheduler.store import audit, dags, listing, pools, runs, tasks, workers
+from scheduler.common import waits
+from scheduler.core.backfills.blockers import shortage
+from scheduler.core.model.records import Attempt, Change, Dag, Run, TaskInstance, TaskStates
+from scheduler.core.model.spec import DagSpec, TaskSpec
+from scheduler.core.model.states import DagStatus, TaskState
+from scheduler.core.runs import store as runs
+from scheduler.core.runs import task_store as tasks
+from scheduler.core.runs.schedule import Next, next_window
+from scheduler.store import audit, dags, listing, pools, workers
 from scheduler.store.listing import Selection
 
 __all__ = ["Selection"]

@@ -7,32 +7,25 @@ from sqlalchemy import Connection
 
 from scheduler.actions.runs import find_run
 from scheduler.actions.staleness import why_stale
+from scheduler.actions.waiting import Why
 from scheduler.actions.workspace import Workspace
+from scheduler.assets import rules as asset_rules
+from scheduler.assets import store as assets
+from scheduler.common import waits
+from scheduler.common.errors import NotFound
+from scheduler.common.messages import See
+from scheduler.common.waits import Wait
+from scheduler.core.engine import snapshots
+from scheduler.core.model.records import Run
+from scheduler.core.model.states import OPEN_BACKFILL, OPEN_RUN, RunState, TaskState
+from scheduler.core.runs import store as runs
+from scheduler.core.runs import task_store as tasks
+from scheduler.core.runs.slots import Slots
 from scheduler.core.windows import store as windows
 from scheduler.core.windows.gate import Gate
 from scheduler.core.windows.lineage import Lineage
-from scheduler.model import waits
-from scheduler.model.errors import NotFound
-from scheduler.model.messages import See
-from scheduler.model.records import Run
-from scheduler.model.states import OPEN_BACKFILL, OPEN_RUN, RunState, TaskState
-from scheduler.model.waits import Wait
-from scheduler.rules import assets as asset_rules
-from scheduler.rules.slots import Slots
-from scheduler.rules.why import Why
-from scheduler.store import (
-    assets,
-    control,
-    dags,
-    deadlines,
-    listing,
-    locks,
-    pools,
-    runs,
-    snapshots,
-    tasks,
-    workers,
-)
+from scheduler.deadlines import store as deadlines
+from scheduler.store import control, dags, listing, locks, pools, workers
 
 _MOST_RUNS = 5
 _MOST_FAILURES = 5

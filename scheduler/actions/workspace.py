@@ -15,15 +15,15 @@ from typing import NamedTuple, Self
 from sqlalchemy import Connection
 
 from scheduler.catalog.refresh import refresh
-from scheduler.model.errors import Conflict, Invalid
-from scheduler.model.instants import utcnow
-from scheduler.model.limits import CONF_BYTES, CONF_DEPTH, NOTE_LENGTH, SETTLE_SECONDS
-from scheduler.model.masking import refuse_masks
-from scheduler.model.messages import Field, Message, Part, Start
-from scheduler.model.project import Project
-from scheduler.model.records import Change, Dag
-from scheduler.model.spec import DagSpec, Json
-from scheduler.model.states import DagStatus
+from scheduler.common.errors import Conflict, Invalid
+from scheduler.common.instants import utcnow
+from scheduler.common.limits import CONF_BYTES, CONF_DEPTH, NOTE_LENGTH, SETTLE_SECONDS
+from scheduler.common.masking import refuse_masks
+from scheduler.common.messages import Field, Message, Part, Start
+from scheduler.common.project import Project
+from scheduler.core.model.records import Change, Dag
+from scheduler.core.model.spec import DagSpec, Json
+from scheduler.core.model.states import DagStatus
 from scheduler.process.wakeup import wake_scheduler
 from scheduler.store import audit, dags, locks
 from scheduler.store.database import Database, touch
@@ -192,7 +192,7 @@ def _is_deeper_than(value: object, levels: int) -> bool:
 
 def check_params(spec: DagSpec, conf: Json) -> None:
     if spec.params:
-        from scheduler.rules.params import check
+        from scheduler.common.params import check
 
         check(spec.params, conf, f"The conf for DAG {spec.dag_id!r}")
 

@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from scheduler.model.project import Project
-from scheduler.model.records import DagFile
+from scheduler.common.project import Project
+from scheduler.core.model.records import DagFile
 from scheduler.process.dag_files import head_of, looks_like_dag_file, modules_in_zip
 from scheduler.process.fingerprints import SETTINGS, fingerprint, settings_fingerprint, unchanged
 

@@ -7,15 +7,18 @@ from operator import attrgetter
 
 from sqlalchemy import Connection
 
+from scheduler.assets import store as assets
 from scheduler.catalog.readers import Declared, Reading, id_taken
-from scheduler.model.limits import SETTLE_SECONDS
-from scheduler.model.project import Project
-from scheduler.model.records import Dag, DagFile
-from scheduler.model.spec import DagSpec
-from scheduler.model.states import DagStatus
-from scheduler.model.waits import MovingStart
-from scheduler.rules import schedule
-from scheduler.store import assets, dags, deadlines, runs
+from scheduler.common.limits import SETTLE_SECONDS
+from scheduler.common.project import Project
+from scheduler.common.waits import MovingStart
+from scheduler.core.model.records import Dag, DagFile
+from scheduler.core.model.spec import DagSpec
+from scheduler.core.model.states import DagStatus
+from scheduler.core.runs import schedule
+from scheduler.core.runs import store as runs
+from scheduler.deadlines import store as deadlines
+from scheduler.store import dags
 from scheduler.store.database import OUTAGE_ERRORS, touch
 
 MISSING_GRACE = timedelta(minutes=5)

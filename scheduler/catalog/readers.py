@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import psutil
 
-from scheduler.model.codec import decode
-from scheduler.model.limits import READER_MEMORY_BYTES
-from scheduler.model.project import Project
-from scheduler.model.spec import DagSpec, Json
+from scheduler.common.codec import decode
+from scheduler.common.limits import READER_MEMORY_BYTES
+from scheduler.common.project import Project
+from scheduler.core.model.spec import DagSpec, Json
 from scheduler.process.channel import Channel
 from scheduler.process.events import Events
 from scheduler.process.fingerprints import SETTINGS, age, fingerprint, settings_fingerprint

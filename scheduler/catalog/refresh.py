@@ -5,9 +5,9 @@ import time
 from contextlib import ExitStack, closing
 
 from scheduler.catalog.folder import Folder
-from scheduler.model.instants import utcnow
-from scheduler.model.project import Project
-from scheduler.model.states import DagStatus
+from scheduler.common.instants import utcnow
+from scheduler.common.project import Project
+from scheduler.core.model.states import DagStatus
 from scheduler.process.wakeup import wake_scheduler
 from scheduler.store import control, dags, locks
 from scheduler.store.database import Database

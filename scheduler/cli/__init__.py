@@ -6,7 +6,7 @@ import os
 import sys
 from io import TextIOWrapper
 
-from scheduler.model.errors import UserError
+from scheduler.common.errors import UserError
 
 
 def main() -> None:

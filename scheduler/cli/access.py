@@ -6,8 +6,8 @@ import typer
 
 from scheduler.cli.common import Format, Output, group, note, optional_date, workspace
 from scheduler.cli.output import show
-from scheduler.model.instants import whole_seconds
-from scheduler.model.limits import LARGEST_NUMBER
+from scheduler.common.instants import whole_seconds
+from scheduler.common.limits import LARGEST_NUMBER
 
 tokens = group("Give each person or program its own token for the web page and the API.")
 audit = group("See who changed what.")

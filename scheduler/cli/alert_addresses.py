@@ -7,8 +7,8 @@ import apprise
 from apprise.plugins import url_to_dict
 from apprise.utils.parse import parse_emails
 
-from scheduler.model.errors import Invalid
-from scheduler.model.project import Settings
+from scheduler.common.errors import Invalid
+from scheduler.common.project import Settings
 
 logging.getLogger("apprise").setLevel(logging.CRITICAL + 1)  # its lines may quote an address
 

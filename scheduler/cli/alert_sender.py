@@ -12,9 +12,9 @@ from scheduler.actions.masking import masker
 from scheduler.actions.workspace import Workspace
 from scheduler.cli.alert_addresses import Recipient
 from scheduler.cli.words import say
-from scheduler.model.alerts import Trouble
-from scheduler.model.errors import Unavailable
-from scheduler.model.log import Log
+from scheduler.common.alerts import Trouble
+from scheduler.common.errors import Unavailable
+from scheduler.common.log import Log
 from scheduler.wording import alerts as wording
 
 _POLL_SECONDS, _LONGEST_RETRY_SECONDS, _LAST_TRY_SECONDS = 0.5, 60, 10

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import typer
 
 from scheduler.cli.common import group, note, workspace
-from scheduler.model.errors import UserError, extra
-from scheduler.model.log import Log
+from scheduler.common.errors import UserError, extra
+from scheduler.common.log import Log
 
 if TYPE_CHECKING:
     from scheduler.actions.workspace import Workspace

@@ -9,15 +9,15 @@ import typer
 
 from scheduler.cli.common import BackfillId, Format, Note, Output, TaskRegex, group, note, workspace
 from scheduler.cli.output import show, show_record
-from scheduler.model.instants import parse_date
-from scheduler.model.spec import Json
-from scheduler.model.states import Reprocess
+from scheduler.common.instants import parse_date
+from scheduler.core.model.spec import Json
+from scheduler.core.model.states import Reprocess
 from scheduler.wording.figures import duration
 
 if TYPE_CHECKING:
     from scheduler.actions.backfill.status import BackfillStatus
     from scheduler.actions.workspace import Workspace
-    from scheduler.model.records import Backfill
+    from scheduler.core.model.records import Backfill
 
 app = group("Run a DAG for past dates, beside its live schedule.")
 

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from scheduler.model.instants import TypedDate, parse_date
-from scheduler.model.limits import LARGEST_NUMBER
-from scheduler.model.messages import Message
+from scheduler.common.instants import TypedDate, parse_date
+from scheduler.common.limits import LARGEST_NUMBER
+from scheduler.common.messages import Message
 
 if TYPE_CHECKING:
     from scheduler.actions.workspace import Workspace
-    from scheduler.model.masking import Masker
+    from scheduler.common.masking import Masker
 
 
 class Format(StrEnum):
@@ -65,7 +65,7 @@ def note(message: str) -> None:
 def workspace(*, upgrade: bool = False, connect: bool = True) -> "Workspace":
     """Without `connect`, the database is not looked at yet, since it may be away."""
     global _opened
-    from scheduler.model.project import find_project
+    from scheduler.common.project import find_project
 
     project = find_project()
     from scheduler.actions.workspace import Workspace

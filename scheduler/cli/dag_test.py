@@ -6,8 +6,8 @@ from typing import Any, BinaryIO
 
 from scheduler.cli.common import masker, note
 from scheduler.cli.words import worded
-from scheduler.model.project import Project
-from scheduler.model.records import UNMAPPED
+from scheduler.common.project import Project
+from scheduler.core.model.records import UNMAPPED
 
 _SHOWN = "task_ended", "callback_ran", "callback_failed", "task_not_started", "dag_warning"
 

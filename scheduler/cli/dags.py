@@ -24,10 +24,10 @@ from scheduler.cli.common import (
     workspace,
 )
 from scheduler.cli.output import show
-from scheduler.model.errors import Invalid
-from scheduler.model.limits import LARGEST_NUMBER
-from scheduler.model.messages import Field
-from scheduler.model.states import Reprocess, RunState
+from scheduler.common.errors import Invalid
+from scheduler.common.limits import LARGEST_NUMBER
+from scheduler.common.messages import Field
+from scheduler.core.model.states import Reprocess, RunState
 
 app = group("List, pause, trigger and backfill DAGs.")
 
@@ -135,7 +135,7 @@ def rename(
     output: Output = Format.TABLE,
 ) -> None:
     """Hand a DAG's history, logs and place in its schedule to its new id. Change the file first."""
-    from scheduler.actions.retiring import rename
+    from scheduler.admin.retiring import rename
 
     show([rename(workspace(), old, new)._asdict()], output, "dag_id runs backfills logs")
 
@@ -147,7 +147,7 @@ def delete(
     output: Output = Format.TABLE,
 ) -> None:
     """Remove a DAG that no file declares any longer, with its history and logs."""
-    from scheduler.actions import retiring
+    from scheduler.admin import retiring
 
     ws = workspace()
     show([retiring.history_to_delete(ws, dag_id)._asdict()], output, "dag_id runs backfills logs")

@@ -6,7 +6,7 @@ import typer
 
 from scheduler.cli.common import Format, Output, Yes, confirm, group, note, workspace
 from scheduler.cli.output import show
-from scheduler.model.instants import parse_date
+from scheduler.common.instants import parse_date
 
 app = group("Look after the database, and move history in or out.")
 
@@ -45,7 +45,7 @@ def copy(
     output: Output = Format.TABLE,
 ) -> None:
     """Copy everything into an empty database: from SQLite to Postgres, or back. Stop the scheduler first."""
-    from scheduler.actions.copying import copy_database
+    from scheduler.admin.copying import copy_database
 
     name, counts = copy_database(workspace(), url)
     show([{"table": table, "rows": rows} for table, rows in counts.items()], output, "table rows")
@@ -65,7 +65,7 @@ def import_airflow(
 
     Airflow's database is only read. Importing again brings what has ended there since.
     """
-    from scheduler.actions.airflow_import import import_airflow
+    from scheduler.admin.airflow_import import import_airflow
 
     columns = "dag_id imported already_here left_out is_paused goes_on_from"
     reports = import_airflow(workspace(), url, dag_ids or (), dry_run=dry_run)

@@ -6,7 +6,7 @@ from datetime import timedelta
 from itertools import groupby
 
 from scheduler.cli.output import cell
-from scheduler.model.spec import DagSpec, Edge
+from scheduler.core.model.spec import DagSpec, Edge
 
 
 def as_text(spec: DagSpec) -> str:

@@ -19,7 +19,7 @@ from structlog.typing import EventDict, Processor
 from scheduler.actions.masking import masker, masker_without_database
 from scheduler.actions.workspace import Workspace
 from scheduler.cli.words import worded
-from scheduler.model.masking import masked_rows
+from scheduler.common.masking import masked_rows
 
 _MOST_WAITING = 10_000  # lines
 _PATIENCE_SECONDS = 5  # at exit, for a reader that takes nothing

@@ -10,8 +10,8 @@ from functools import cache
 from typing import Any
 
 from scheduler.cli.common import Format, masker
-from scheduler.model.masking import masked_rows
-from scheduler.model.spec import Json
+from scheduler.common.masking import masked_rows
+from scheduler.core.model.spec import Json
 
 _PROSE = {"reason", "error", "warnings", "description", "target", "note"}
 _PROSE_WIDTH = 40  # the least that is wrapped into

@@ -17,10 +17,10 @@ from scheduler.cli.alerts import sender
 from scheduler.cli.common import masker, note
 from scheduler.cli.output import cell
 from scheduler.cli.words import say
-from scheduler.model.errors import Conflict
-from scheduler.model.messages import Message, SteerBackfill
-from scheduler.model.records import Backfill
-from scheduler.model.states import BUSY_TASK, FAILED_TASK, BackfillState, TaskState
+from scheduler.common.errors import Conflict
+from scheduler.common.messages import Message, SteerBackfill
+from scheduler.core.model.records import Backfill
+from scheduler.core.model.states import BUSY_TASK, FAILED_TASK, BackfillState, TaskState
 from scheduler.wording.backfills import reason, waits_for_others
 from scheduler.wording.figures import duration
 

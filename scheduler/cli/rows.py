@@ -7,12 +7,12 @@ from scheduler.actions.history import Gap
 from scheduler.actions.upkeep import Status
 from scheduler.actions.views import DagView
 from scheduler.cli.words import command, say
-from scheduler.model.instants import whole_seconds
-from scheduler.model.masking import Masker
-from scheduler.model.project import Project
-from scheduler.model.records import Change, Run, TaskInstance
-from scheduler.model.spec import Edge, Json
-from scheduler.model.waits import Wait
+from scheduler.common.instants import whole_seconds
+from scheduler.common.masking import Masker
+from scheduler.common.project import Project
+from scheduler.common.waits import Wait
+from scheduler.core.model.records import Change, Run, TaskInstance
+from scheduler.core.model.spec import Edge, Json
 from scheduler.wording import backfills, staleness, waits
 
 

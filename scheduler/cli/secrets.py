@@ -7,8 +7,8 @@ import typer
 
 from scheduler.cli.common import ExportFile, Format, Output, group, note, workspace
 from scheduler.cli.output import show
-from scheduler.model.connections import parse
-from scheduler.model.errors import NotFound
+from scheduler.common.connections import parse
+from scheduler.common.errors import NotFound
 
 variables = group("Keep values for `Variable.get` and `{{ var.value.NAME }}`. They are stored encrypted.")
 connections = group("Keep the addresses and passwords of outside systems. They are stored encrypted.")

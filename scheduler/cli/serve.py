@@ -10,7 +10,7 @@ import typer
 
 from scheduler.cli.alerts import sender
 from scheduler.cli.common import note, workspace
-from scheduler.model.errors import Invalid, extra
+from scheduler.common.errors import Invalid, extra
 
 app = typer.Typer()
 

@@ -26,9 +26,9 @@ from scheduler.cli.common import (
     workspace,
 )
 from scheduler.cli.output import show
-from scheduler.model.records import UNMAPPED
-from scheduler.model.states import TaskState
-from scheduler.model.workloads import Result
+from scheduler.common.workloads import Result
+from scheduler.core.model.records import UNMAPPED
+from scheduler.core.model.states import TaskState
 
 app = group("Look at tasks, try one out, and clear them to run again.")
 

@@ -4,10 +4,10 @@ import shlex
 from collections.abc import Mapping
 from typing import Any
 
-from scheduler.model import messages as m
-from scheduler.model.records import UNMAPPED
-from scheduler.model.states import Reprocess
-from scheduler.model.waits import Blocker, Cause
+from scheduler.common import messages as m
+from scheduler.common.waits import Blocker, Cause
+from scheduler.core.model.records import UNMAPPED
+from scheduler.core.model.states import Reprocess
 from scheduler.wording import waits
 
 _LISTINGS = {

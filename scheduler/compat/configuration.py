@@ -4,8 +4,8 @@ import json
 import os
 from typing import Any
 
-from scheduler.model.airflow_config import INDIRECT_FORMS, read_config
-from scheduler.model.errors import Invalid
+from scheduler.common.airflow_config import INDIRECT_FORMS, read_config
+from scheduler.common.errors import Invalid
 from scheduler.sdk import host
 from scheduler.sdk.exceptions import NotDefined
 from scheduler.sdk.execution import providers

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple, TypeVar
 
 from scheduler.compat.timezone import utcnow
-from scheduler.model.records import UNMAPPED
-from scheduler.model.states import ENDED_TASK, FAILED_TASK, RunState, TaskState
+from scheduler.core.model.records import UNMAPPED
+from scheduler.core.model.states import ENDED_TASK, FAILED_TASK, RunState, TaskState
 from scheduler.sdk import arguments, host
 from scheduler.sdk.execution import instances, xcom
 from scheduler.sdk.operators import sensors

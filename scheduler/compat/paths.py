@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from scheduler.common import errors
 from scheduler.compat import configuration, legacy, timezone
-from scheduler.model import errors, states
+from scheduler.core.model import states
 from scheduler.sdk import api, assets, exceptions
 from scheduler.sdk.definitions import deadlines, outputs, params
 from scheduler.sdk.execution import instances, macros, plugins, triggers, variables, xcom

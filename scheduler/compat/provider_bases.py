@@ -9,7 +9,7 @@ from contextlib import nullcontext
 from types import SimpleNamespace
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
-from scheduler.model.errors import Invalid
+from scheduler.common.errors import Invalid
 from scheduler.sdk.arguments import SEE_DOCS
 from scheduler.sdk.decorators.tasks import decorator_for
 from scheduler.sdk.definitions.dag import DAG

@@ -5,17 +5,17 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 
+from scheduler.common.errors import Unavailable
+from scheduler.common.instants import utcnow
+from scheduler.common.log import Log
+from scheduler.common.messages import Message, Part, Start
+from scheduler.common.project import Project
 from scheduler.core.backfills import store as backfills
+from scheduler.core.engine.scope import Scope
+from scheduler.core.model.records import Backfill
+from scheduler.core.model.states import BackfillState
 from scheduler.daemon.leadership import Leadership
-from scheduler.model.errors import Unavailable
-from scheduler.model.instants import utcnow
-from scheduler.model.log import Log
-from scheduler.model.messages import Message, Part, Start
-from scheduler.model.project import Project
-from scheduler.model.records import Backfill
-from scheduler.model.states import BackfillState
 from scheduler.process.signals import Signals
-from scheduler.rules.scope import Scope
 from scheduler.store import control, locks
 from scheduler.store.database import Database
 

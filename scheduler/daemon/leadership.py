@@ -5,20 +5,20 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 
 from scheduler.catalog.catalog import Catalog
-from scheduler.daemon.engine import Engine
+from scheduler.common.errors import extra
+from scheduler.common.instants import utcnow
+from scheduler.common.log import Log
+from scheduler.common.project import Project
+from scheduler.core.engine.engine import Engine
+from scheduler.core.engine.scope import Scope
 from scheduler.daemon.retention import Retention
 from scheduler.executors import Executor
 from scheduler.executors.local import LocalExecutor
 from scheduler.executors.other_hosts import OtherHosts
-from scheduler.model.errors import extra
-from scheduler.model.instants import utcnow
-from scheduler.model.log import Log
-from scheduler.model.project import Project
 from scheduler.process.events import Events
 from scheduler.process.launcher import Launcher
 from scheduler.process.lease import Lease, schedulers_seconds
 from scheduler.process.wakeup import WakeupPipe
-from scheduler.rules.scope import Scope
 from scheduler.store.locks import Session
 
 POLL_SECONDS = 1  # also bounds how long a jump of the clock goes unnoticed

@@ -4,8 +4,8 @@ import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from scheduler.daemon.engine import Engine
-from scheduler.model.project import Project
+from scheduler.common.project import Project
+from scheduler.core.engine.engine import Engine
 from scheduler.process.logs import prune
 from scheduler.store import logs
 from scheduler.store.locks import Session

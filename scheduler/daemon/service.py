@@ -7,13 +7,13 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from datetime import datetime
 
+from scheduler.common.errors import Unavailable
+from scheduler.common.instants import utcnow
+from scheduler.common.log import Log
+from scheduler.common.project import Project
+from scheduler.core.engine.scope import EVERYTHING
 from scheduler.daemon.leadership import Leadership
-from scheduler.model.errors import Unavailable
-from scheduler.model.instants import utcnow
-from scheduler.model.log import Log
-from scheduler.model.project import Project
 from scheduler.process.signals import Signals
-from scheduler.rules.scope import EVERYTHING
 from scheduler.store import control, locks
 from scheduler.store.database import Database
 from scheduler.store.schema import ensure_schema

@@ -3,8 +3,8 @@
 from collections.abc import Container, Mapping, Sequence
 from typing import Protocol
 
-from scheduler.model.records import Worker
-from scheduler.model.workloads import Outcome, Workload
+from scheduler.common.workloads import Outcome, Workload
+from scheduler.core.model.records import Worker
 
 
 class Executor(Protocol):

@@ -11,9 +11,9 @@ import time
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from scheduler.model.errors import Unavailable
-from scheduler.model.project import Project
-from scheduler.model.workloads import Outcome, Workload
+from scheduler.common.errors import Unavailable
+from scheduler.common.project import Project
+from scheduler.common.workloads import Outcome, Workload
 from scheduler.process import background, claim, logs
 from scheduler.process.channel import Channel
 from scheduler.process.lease import Lease, schedulers_seconds

@@ -10,11 +10,11 @@ from collections.abc import Callable, Container
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from scheduler.common.log import Log
+from scheduler.common.project import Project
+from scheduler.common.workloads import Outcome, Result, Workload, timed_out
+from scheduler.core.model.spec import GRACE_SECONDS
 from scheduler.executors.other_hosts import OtherHosts
-from scheduler.model.log import Log
-from scheduler.model.project import Project
-from scheduler.model.spec import GRACE_SECONDS
-from scheduler.model.workloads import Outcome, Result, Workload, timed_out
 from scheduler.process import claim, logs
 from scheduler.process.channel import Channel
 from scheduler.process.events import Events

@@ -7,11 +7,11 @@ has had its grace.
 import time
 from dataclasses import dataclass
 
-from scheduler.model.codec import decode
-from scheduler.model.project import Project
-from scheduler.model.workloads import Outcome, Result
+from scheduler.common.codec import decode
+from scheduler.common.project import Project
+from scheduler.common.workloads import Outcome, Result
 from scheduler.process import lease
-from scheduler.store import orphans, tasks
+from scheduler.store import orphans
 from scheduler.store.locks import Session
 
 _POLL_SECONDS = 0.5
@@ -42,7 +42,7 @@ class OtherHosts:
         self._next_poll = began + _POLL_SECONDS
         with self._session.transaction(writes=False) as tx:
             reports = orphans.reports(tx, self._attempts)
-            graces = {token: tasks.grace(tx, token) for token in self._attempts}
+            graces = {token: orphans.grace(tx, token) for token in self._attempts}
         ended = {}
         for token, attempt in self._attempts.items():
             report = reports.get(token)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from scheduler.model.errors import Invalid
+from scheduler.common.errors import Invalid
 from scheduler.sdk import arguments
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.operator import BaseOperator

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from datetime import timedelta
 from typing import Any
 
-from scheduler.model.errors import Invalid
-from scheduler.model.spec import Edge
-from scheduler.model.states import RunState
+from scheduler.common.errors import Invalid
+from scheduler.core.model.spec import Edge
+from scheduler.core.model.states import RunState
 from scheduler.parsing.lint.texts import arguments_of, is_fixed
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.mapping import MappedOperator

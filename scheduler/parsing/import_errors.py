@@ -3,8 +3,8 @@
 import traceback
 from collections.abc import Sequence
 
+from scheduler.common.errors import UserError
 from scheduler.compat import airflow
-from scheduler.model.errors import UserError
 from scheduler.parsing.used_files import UsedFiles
 
 _LONGEST_CAUSE = 4000

@@ -12,8 +12,8 @@ from contextlib import contextmanager
 from types import FrameType, ModuleType
 from typing import NoReturn, Self, TypeVar
 
-from scheduler.model.errors import Invalid
-from scheduler.model.project import Project
+from scheduler.common.errors import Invalid
+from scheduler.common.project import Project
 from scheduler.parsing import import_errors
 from scheduler.parsing.used_files import RecordingLoader, UsedFiles
 from scheduler.process import background

@@ -5,9 +5,9 @@ import os
 from dataclasses import replace
 from functools import partial
 
-from scheduler.model.codec import encode
-from scheduler.model.errors import UserError
-from scheduler.model.project import Project
+from scheduler.common.codec import encode
+from scheduler.common.errors import UserError
+from scheduler.common.project import Project
 from scheduler.parsing.lint.checks import Checks
 from scheduler.parsing.lint.references import dag_references
 from scheduler.parsing.loader import Loader

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from scheduler.model.spec import TaskSpec
+from scheduler.core.model.spec import TaskSpec
 from scheduler.sdk import arguments
 from scheduler.sdk.definitions.operator import BaseOperator
 

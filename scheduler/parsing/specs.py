@@ -4,10 +4,10 @@ import json
 from datetime import datetime
 from typing import Any
 
-from scheduler.model.errors import Invalid
-from scheduler.model.limits import WINDOWS_IN_RUN
-from scheduler.model.spec import DagSpec, Json, ScheduleSpec, TaskSpec
-from scheduler.model.states import Event
+from scheduler.common.errors import Invalid
+from scheduler.common.limits import WINDOWS_IN_RUN
+from scheduler.core.model.spec import DagSpec, Json, ScheduleSpec, TaskSpec
+from scheduler.core.model.states import Event
 from scheduler.parsing.attributes import callbacks, seconds
 from scheduler.parsing.edges import edges
 from scheduler.parsing.lint.warnings import warnings_for

@@ -4,10 +4,10 @@ import inspect
 from collections.abc import Iterator
 from datetime import datetime
 
-from scheduler.model.errors import Invalid
-from scheduler.model.limits import LARGEST_NUMBER, TEARDOWN_SECONDS
-from scheduler.model.spec import DEFAULT_QUEUE, GRACE_SECONDS, ON_KILL_SECONDS, TaskSpec
-from scheduler.model.states import Event, TriggerRule
+from scheduler.common.errors import Invalid
+from scheduler.common.limits import LARGEST_NUMBER, TEARDOWN_SECONDS
+from scheduler.core.model.spec import DEFAULT_QUEUE, GRACE_SECONDS, ON_KILL_SECONDS, TaskSpec
+from scheduler.core.model.states import Event, TriggerRule
 from scheduler.parsing.attributes import callbacks, seconds
 from scheduler.sdk import arguments
 from scheduler.sdk.assets import outlet_specs, specs_of

@@ -15,7 +15,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 import scheduler
-from scheduler.model.project import Project
+from scheduler.common.project import Project
 from scheduler.process.dag_files import check_encoding
 from scheduler.process.fingerprints import SETTINGS, fingerprint, settings_fingerprint
 from scheduler.sdk import host

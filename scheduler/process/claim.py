@@ -26,10 +26,10 @@ from typing import Self
 
 import psutil
 
-from scheduler.model.codec import decode, encode
-from scheduler.model.project import Project
-from scheduler.model.spec import Json
-from scheduler.model.workloads import Outcome, Result, Workload
+from scheduler.common.codec import decode, encode
+from scheduler.common.project import Project
+from scheduler.common.workloads import Outcome, Result, Workload
+from scheduler.core.model.spec import Json
 
 # The file begins with room for a process id. One line of JSON follows: the workload, or later the outcome.
 _PID_BYTES = 16

@@ -4,8 +4,8 @@ import os
 import time
 from collections.abc import Mapping
 
-from scheduler.model.airflow_config import Defaults
-from scheduler.model.project import Project
+from scheduler.common.airflow_config import Defaults
+from scheduler.common.project import Project
 
 SETTINGS = "settings"  # among a file's fingerprints, the key for the settings that shape its DAGs
 

@@ -12,7 +12,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from scheduler.model.project import PREFIX, SECRET_SETTINGS, Project
+from scheduler.common.project import PREFIX, SECRET_SETTINGS, Project
 from scheduler.process.channel import Channel
 from scheduler.process.messages import Job, UseProject
 

@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from scheduler.model.project import Project
+from scheduler.common.project import Project
 
 SLACK_SECONDS = 2  # from the end of an attempt's grace to when it may be given up
 _SHORTEST_SECONDS = 4

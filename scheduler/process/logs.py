@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from scheduler.model.project import Project
-from scheduler.model.records import Run
-from scheduler.model.workloads import Workload
+from scheduler.common.project import Project
+from scheduler.common.workloads import Workload
+from scheduler.core.model.records import Run
 
 
 def open_log(project: Project, workload: Workload) -> int:

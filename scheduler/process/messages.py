@@ -14,11 +14,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self, get_args
 
-from scheduler.model.codec import decode, encode
-from scheduler.model.findings import DagReference, Finding
-from scheduler.model.project import Project, Settings
-from scheduler.model.spec import Json
-from scheduler.model.workloads import Outcome, Result, Workload
+from scheduler.common.codec import decode, encode
+from scheduler.common.findings import DagReference, Finding
+from scheduler.common.project import Project, Settings
+from scheduler.common.workloads import Outcome, Result, Workload
+from scheduler.core.model.spec import Json
 from scheduler.process import libpq
 from scheduler.process.lease import Lease
 

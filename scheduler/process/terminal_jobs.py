@@ -7,9 +7,9 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import NoReturn
 
-from scheduler.model.errors import Invalid, UserError
-from scheduler.model.project import Project
-from scheduler.model.workloads import Outcome, Workload, timed_out
+from scheduler.common.errors import Invalid, UserError
+from scheduler.common.project import Project
+from scheduler.common.workloads import Outcome, Workload, timed_out
 from scheduler.process import launcher
 from scheduler.process.messages import Failed, Message, RenderTask, TaskRendered, TaskTested, TestTask, Unreadable
 from scheduler.process.tree import Tree

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import psutil
 
-from scheduler.model.spec import GRACE_SECONDS
+from scheduler.core.model.spec import GRACE_SECONDS
 
 TOKEN_VARIABLE = "_MINISCHED_ATTEMPT"  # in the environment of all that an attempt starts
 

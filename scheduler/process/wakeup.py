@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 
-from scheduler.model.project import Project
+from scheduler.common.project import Project
 
 _PIPE_NAME = "nudge"  # Commands and schedulers of every version meet under this name.
 _FILES_CHANGED = b"f"

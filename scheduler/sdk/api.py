@@ -1,6 +1,6 @@
 """Everything that `scheduler` exports."""
 
-from scheduler.model.states import TriggerRule
+from scheduler.core.model.states import TriggerRule
 from scheduler.sdk.assets import Asset, AssetAlias, AssetAll, AssetAny, Metadata
 from scheduler.sdk.decorators.assets import asset
 from scheduler.sdk.decorators.dags import dag

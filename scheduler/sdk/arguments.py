@@ -9,9 +9,9 @@ from typing import Any
 
 import pendulum
 
-from scheduler.model.errors import Invalid, suggest
-from scheduler.model.instants import YEARS, parse_date
-from scheduler.model.limits import ID_LENGTH, LARGEST_NUMBER
+from scheduler.common.errors import Invalid, suggest
+from scheduler.common.instants import YEARS, parse_date
+from scheduler.common.limits import ID_LENGTH, LARGEST_NUMBER
 
 SEE_DOCS = "See docs/airflow.md for what is supported."
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 from urllib.parse import parse_qsl, urlencode, urlsplit, urlunsplit
 
-from scheduler.model.assets import DEFAULT_GROUP, AssetCondition, AssetSpec, check_extra
-from scheduler.model.errors import Invalid
-from scheduler.model.limits import ASSET_NAME_BYTES
+from scheduler.common.assets import DEFAULT_GROUP, AssetCondition, AssetSpec, check_extra
+from scheduler.common.errors import Invalid
+from scheduler.common.limits import ASSET_NAME_BYTES
 from scheduler.sdk import host
 from scheduler.sdk.arguments import SEE_DOCS
 from scheduler.sdk.execution import providers

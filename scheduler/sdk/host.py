@@ -5,12 +5,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
-from scheduler.model.assets import AssetEvent, AssetSpec, StoredAsset
-from scheduler.model.errors import UserError
-from scheduler.model.instants import Window
-from scheduler.model.project import Project, Settings
-from scheduler.model.records import Read, Run, TaskKey
-from scheduler.model.spec import Json
+from scheduler.common.assets import AssetEvent, AssetSpec, StoredAsset
+from scheduler.common.errors import UserError
+from scheduler.common.instants import Window
+from scheduler.common.project import Project, Settings
+from scheduler.core.model.records import Read, Run, TaskKey
+from scheduler.core.model.spec import Json
 
 Kind = Literal["variable", "connection"]
 

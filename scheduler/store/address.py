@@ -7,8 +7,8 @@ from urllib.parse import unquote
 
 import sqlalchemy as sa
 
-from scheduler.model.errors import UserError
-from scheduler.model.project import Project
+from scheduler.common.errors import UserError
+from scheduler.common.project import Project
 
 _FORMS = "Use sqlite:///path/to/file.db or postgresql://user:password@host/database."
 _PARTS = re.compile(r"(?P<login>[^:]+://([^:/]*(:[^@]*)?@)?)(?P<hosts>[^/?]*)(?P<rest>.*)")

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from scheduler.model.states import FAILED_TASK, OPEN_RUN, RunState
+from scheduler.core.model.states import FAILED_TASK, OPEN_RUN, RunState
 from scheduler.store import tables as t
 
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from scheduler.model.codec import decode, decode_blocker, encode, encode_struct
-from scheduler.model.spec import ScheduleSpec
-from scheduler.model.waits import Blocker
+from scheduler.common.codec import decode, decode_blocker, encode, encode_struct
+from scheduler.common.waits import Blocker
+from scheduler.core.model.spec import ScheduleSpec
 
 Id = sa.BigInteger().with_variant(sa.Integer(), "sqlite")  # only INTEGER counts up by itself in SQLite
 Json = sa.JSON(none_as_null=True)

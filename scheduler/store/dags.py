@@ -11,12 +11,12 @@ from weakref import WeakValueDictionary
 
 import sqlalchemy as sa
 
-from scheduler.model.codec import decode, encode
-from scheduler.model.errors import NotFound, suggest
-from scheduler.model.messages import Message, See
-from scheduler.model.records import Dag, DagFile
-from scheduler.model.spec import DagSpec
-from scheduler.model.states import OPEN_BACKFILL, OPEN_RUN, DagStatus
+from scheduler.common.codec import decode, encode
+from scheduler.common.errors import NotFound, suggest
+from scheduler.common.messages import Message, See
+from scheduler.core.model.records import Dag, DagFile
+from scheduler.core.model.spec import DagSpec
+from scheduler.core.model.states import OPEN_BACKFILL, OPEN_RUN, DagStatus
 from scheduler.store import tables as t
 
 # A spec's id is the hash of its content, so one in memory can never be out of date.

@@ -13,8 +13,8 @@ from urllib.parse import unquote
 
 import sqlalchemy as sa
 
-from scheduler.model.errors import Unavailable, UserError
-from scheduler.model.project import Project
+from scheduler.common.errors import Unavailable, UserError
+from scheduler.common.project import Project
 from scheduler.process import libpq
 from scheduler.store import tables as t
 from scheduler.store.address import parse_url

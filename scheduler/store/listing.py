@@ -9,14 +9,17 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from scheduler.model.assets import AssetEvent
-from scheduler.model.instants import DateRange
-from scheduler.model.records import Run, TaskInstance
-from scheduler.model.spec import Json
-from scheduler.model.states import RunState, RunType
+from scheduler.common.assets import AssetEvent
+from scheduler.common.instants import DateRange
+from scheduler.core.model.records import Run, TaskInstance
+from scheduler.core.model.spec import Json
+from scheduler.core.model.states import RunState, RunType, TaskState
 from scheduler.store import tables as t
 
 _run, _window = t.run.c, t.run_window.c
+RUNNING_ATTEMPTS = (
+    t.attempt.select().join(t.run).where(t.run.c.state == RunState.RUNNING, t.attempt.c.end_date.is_(None))
+)
 _TESTS: dict[str, Callable[[Any, Any], Any]] = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt}
 _TESTS |= {"lte": operator.le, "in": lambda column, values: column.in_(values), "like": lambda c, text: c.ilike(text)}
 
@@ -108,7 +111,7 @@ def latest_dates(tx: sa.Connection) -> dict[str, datetime | None]:
 
 def first_date(tx: sa.Connection, dag_id: str) -> datetime | None:
     query = sa.select(_run.logical_date).where(_run.dag_id == dag_id, _run.on_point)
-    return tx.scalar(query.order_by(_run.logical_date).limit(1))
+    return tx.scalars(query.order_by(_run.logical_date).limit(1)).first()
 
 
 def last_successes(tx: sa.Connection) -> dict[str, datetime]:
@@ -121,3 +124,11 @@ def last_successes(tx: sa.Connection) -> dict[str, datetime]:
 def count_running(tx: sa.Connection) -> Counter[str]:
     """Count the running attempts, by host."""
     return Counter(tx.scalars(RUNNING_ATTEMPTS.with_only_columns(t.attempt.c.host)))
+
+
+def count_in_flight(tx: sa.Connection) -> dict[tuple[str, TaskState], int]:
+    """Count the tasks of running runs, by DAG and state."""
+    query = (
+        sa.select(t.run.c.dag_id, t.task.c.state, sa.func.count()).join(t.run).where(t.run.c.state == RunState.RUNNING)
+    )
+    return {(dag_id, state): n for dag_id, state, n in tx.execute(query.group_by(t.run.c.dag_id, t.task.c.state))}

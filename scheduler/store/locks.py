@@ -17,7 +17,7 @@ from typing import Any, Self
 
 import sqlalchemy as sa
 
-from scheduler.model.errors import Unavailable, UserError
+from scheduler.common.errors import Unavailable, UserError
 from scheduler.store.database import Database, is_pooled
 
 SETUP, SCHEDULER, WORK = -1, -2, -3  # a backfill's own lock is its id

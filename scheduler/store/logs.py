@@ -4,9 +4,9 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from scheduler.model.limits import REMOTE_LOG_BYTES
-from scheduler.model.records import LogKey
-from scheduler.model.states import RunState
+from scheduler.common.limits import REMOTE_LOG_BYTES
+from scheduler.core.model.records import LogKey
+from scheduler.core.model.states import RunState
 from scheduler.store import tables as t
 
 _c = t.log_piece.c

@@ -11,12 +11,13 @@ from typing import NamedTuple
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
 
-from scheduler.model.codec import encode
-from scheduler.model.records import WORKER_PREFIX, Attempt
-from scheduler.model.spec import Json
-from scheduler.model.workloads import Outcome
+from scheduler.common.codec import encode
+from scheduler.common.workloads import Outcome
+from scheduler.core.model.records import WORKER_PREFIX, Attempt
+from scheduler.core.model.spec import GRACE_SECONDS, Json
+from scheduler.store import dags
 from scheduler.store import tables as t
-from scheduler.store.tasks import RUNNING_ATTEMPTS
+from scheduler.store.listing import RUNNING_ATTEMPTS
 
 _h = t.handover.c
 
@@ -46,3 +47,10 @@ def reports(tx: sa.Connection, tokens: Collection[str]) -> dict[str, Report]:
 def forget_ended(tx: sa.Connection) -> None:
     running = RUNNING_ATTEMPTS.with_only_columns(t.attempt.c.token)
     tx.execute(t.handover.delete().where(~_h.worker.startswith(WORKER_PREFIX), _h.token.not_in(running)))
+
+
+def grace(tx: sa.Connection, token: str) -> float:
+    """Return the seconds that a running attempt has to end, once it is told to."""
+    query = RUNNING_ATTEMPTS.with_only_columns(t.run.c.spec_id, t.attempt.c.task_id).where(t.attempt.c.token == token)
+    found = tx.execute(query).first()
+    return dags.spec(tx, found.spec_id).tasks[found.task_id].grace if found else GRACE_SECONDS

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from scheduler.model.batches import batches
-from scheduler.model.records import Attempt, Plan
-from scheduler.model.states import RunState, RunType, TaskState
+from scheduler.common.batches import batches
+from scheduler.core.model.records import Attempt, Plan
+from scheduler.core.model.states import RunState, RunType, TaskState
 from scheduler.store import tables as t
 
 _run, _task, _attempt = t.run.c, t.task.c, t.attempt.c

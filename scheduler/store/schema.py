@@ -7,7 +7,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from scheduler.model.errors import UserError
+from scheduler.common.errors import UserError
 from scheduler.store import locks
 from scheduler.store.database import Database
 from scheduler.store.tables import metadata

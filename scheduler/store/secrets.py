@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import sqlalchemy as sa
 
-from scheduler.model.errors import UserError
-from scheduler.model.project import STATE_FOLDER, Project
-from scheduler.model.spec import Json
+from scheduler.common.errors import UserError
+from scheduler.common.project import STATE_FOLDER, Project
+from scheduler.core.model.spec import Json
 from scheduler.store import tables as t
 
 if TYPE_CHECKING:

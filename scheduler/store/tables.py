@@ -1,11 +1,11 @@
-"""The schema. `migrations/` must build exactly this; `model/records.py` says what the columns mean."""
+"""The schema. `migrations/` must build exactly this; `core/model/records.py` says what the columns mean."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from scheduler.model.states import (
+from scheduler.core.model.states import (
     BackfillState,
     CauseKind,
     DagStatus,

@@ -5,8 +5,8 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from scheduler.model.records import UNMAPPED, Attempt, TaskInstance
-from scheduler.model.workloads import Outcome
+from scheduler.common.workloads import Outcome
+from scheduler.core.model.records import UNMAPPED, Attempt, TaskInstance
 from scheduler.store import tables as t
 
 _c = t.xcom.c

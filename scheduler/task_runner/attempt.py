@@ -6,9 +6,9 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 
-from scheduler.model.instants import utcnow
-from scheduler.model.limits import CALLBACK_SECONDS
-from scheduler.model.workloads import Outcome, Result, Workload
+from scheduler.common.instants import utcnow
+from scheduler.common.limits import CALLBACK_SECONDS
+from scheduler.common.workloads import Outcome, Result, Workload
 from scheduler.process.tree import TOKEN_VARIABLE, kill_children
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.execution import masking

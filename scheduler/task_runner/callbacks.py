@@ -7,9 +7,9 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from scheduler.model.instants import utcnow
-from scheduler.model.states import Event, TaskState
-from scheduler.model.workloads import Outcome, Result, Workload
+from scheduler.common.instants import utcnow
+from scheduler.common.workloads import Outcome, Result, Workload
+from scheduler.core.model.states import Event, TaskState
 from scheduler.parsing.attributes import callbacks
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.operator import BaseOperator

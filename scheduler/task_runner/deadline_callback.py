@@ -7,7 +7,7 @@ from collections.abc import Awaitable
 from datetime import datetime
 from typing import Any
 
-from scheduler.model.workloads import Outcome, Result, Workload
+from scheduler.common.workloads import Outcome, Result, Workload
 from scheduler.sdk.definitions.deadlines import listed
 from scheduler.sdk.execution.context import Context
 from scheduler.sdk.execution.instances import moment

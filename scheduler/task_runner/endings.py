@@ -11,7 +11,7 @@ from dataclasses import replace
 from types import FrameType
 from typing import NoReturn
 
-from scheduler.model.workloads import Outcome, Result, Workload, timed_out
+from scheduler.common.workloads import Outcome, Result, Workload, timed_out
 from scheduler.process.tree import await_children
 from scheduler.sdk.arguments import in_utc
 from scheduler.sdk.definitions.operator import BaseOperator

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from scheduler.model.workloads import Outcome, Result, Workload
+from scheduler.common.workloads import Outcome, Result, Workload
 from scheduler.sdk.definitions.expansion import check_mappable
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.exceptions import FailTask, TaskError

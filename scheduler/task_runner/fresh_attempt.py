@@ -4,8 +4,8 @@ import os
 import subprocess
 from typing import NoReturn
 
-from scheduler.model.project import Project
-from scheduler.model.workloads import Outcome, Result
+from scheduler.common.project import Project
+from scheduler.common.workloads import Outcome, Result
 from scheduler.parsing.loader import Loader
 from scheduler.process import background, launcher
 from scheduler.process.claim import Claim

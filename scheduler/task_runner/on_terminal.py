@@ -4,10 +4,10 @@ import sys
 from contextlib import redirect_stdout
 from dataclasses import replace
 
-from scheduler.model.errors import NotFound
-from scheduler.model.instants import utcnow
-from scheduler.model.project import Project
-from scheduler.model.workloads import Workload
+from scheduler.common.errors import NotFound
+from scheduler.common.instants import utcnow
+from scheduler.common.project import Project
+from scheduler.common.workloads import Workload
 from scheduler.parsing.loader import Loader
 from scheduler.process.channel import Channel
 from scheduler.process.messages import Failed, RenderTask, TaskRendered, TaskTested, TestTask

@@ -1,7 +1,7 @@
 """Turns a task as the file declared it into the operator that one attempt runs."""
 
-from scheduler.model.records import UNMAPPED
-from scheduler.model.workloads import Workload
+from scheduler.common.workloads import Workload
+from scheduler.core.model.records import UNMAPPED
 from scheduler.sdk.definitions.mapping import MappedOperator
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.params import Params

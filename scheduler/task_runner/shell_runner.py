@@ -11,8 +11,8 @@ import os
 import signal
 import socket
 
-from scheduler.model.project import Project
-from scheduler.model.workloads import Result, Workload
+from scheduler.common.project import Project
+from scheduler.common.workloads import Result, Workload
 from scheduler.process.claim import Claim
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.execution import masking

@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
-from scheduler.model.errors import Unavailable
-from scheduler.model.project import Project
+from scheduler.common.errors import Unavailable
+from scheduler.common.project import Project
 from scheduler.process.lookups import Parent, Unanswered
 from scheduler.sdk.host import Stored
 

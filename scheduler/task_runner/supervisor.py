@@ -21,9 +21,9 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NoReturn
 
-from scheduler.model.instants import utcnow
-from scheduler.model.project import Project
-from scheduler.model.workloads import Outcome, Result, Workload, timed_out
+from scheduler.common.instants import utcnow
+from scheduler.common.project import Project
+from scheduler.common.workloads import Outcome, Result, Workload, timed_out
 from scheduler.parsing.loader import Loader
 from scheduler.process import background
 from scheduler.process.channel import Channel

@@ -10,9 +10,9 @@ from pathlib import Path
 import jinja2
 
 import scheduler
+from scheduler.common.errors import UserError
+from scheduler.common.workloads import Outcome
 from scheduler.compat import airflow
-from scheduler.model.errors import UserError
-from scheduler.model.workloads import Outcome
 from scheduler.sdk.exceptions import TaskError, TaskTimeout
 
 _NOT_THE_USERS = str(Path(scheduler.__file__).parent) + os.sep, os.path.dirname(jinja2.__file__), "<template>"

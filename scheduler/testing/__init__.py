@@ -8,9 +8,9 @@ import os
 import sys
 from pathlib import Path
 
+from scheduler.common.errors import NotFound
+from scheduler.common.project import Project, Settings, find_project
 from scheduler.compat import airflow, paths
-from scheduler.model.errors import NotFound
-from scheduler.model.project import Project, Settings, find_project
 from scheduler.sdk import host
 from scheduler.testing import scratch
 from scheduler.testing.dag_bag import DagBag

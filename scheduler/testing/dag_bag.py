@@ -11,8 +11,8 @@ from types import ModuleType
 from typing import Any
 
 from scheduler.catalog.folder import Folder
+from scheduler.common.errors import Invalid
 from scheduler.compat import airflow
-from scheduler.model.errors import Invalid
 from scheduler.parsing.specs import dag_spec
 from scheduler.process.dag_files import check_encoding, dag_files_in_zip
 from scheduler.sdk import host

@@ -15,21 +15,22 @@ from unittest import mock
 from scheduler.actions.workspace import Workspace, check_params
 from scheduler.catalog.publish import Publisher
 from scheduler.catalog.readers import Declared, Reading
+from scheduler.common.instants import utcnow
+from scheduler.common.limits import LARGEST_NUMBER
+from scheduler.common.workloads import Outcome, Result, Workload, timed_out
 from scheduler.compat.helpers import timeout
-from scheduler.daemon.engine import Engine
-from scheduler.model.instants import utcnow
-from scheduler.model.limits import LARGEST_NUMBER
-from scheduler.model.records import Run
-from scheduler.model.spec import DagSpec, Json
-from scheduler.model.workloads import Outcome, Result, Workload, timed_out
+from scheduler.core.engine.engine import Engine
+from scheduler.core.model.records import Run
+from scheduler.core.model.spec import DagSpec, Json
+from scheduler.core.runs import store as runs
+from scheduler.core.runs.schedule import manual_run
 from scheduler.parsing.specs import dag_spec
-from scheduler.rules.schedule import manual_run
 from scheduler.sdk.arguments import in_utc
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.execution import context as contexts
 from scheduler.sdk.execution.instances import DagRun, moment
 from scheduler.sdk.operators.other_dags import TriggerDagRunOperator
-from scheduler.store import dags, pools, runs
+from scheduler.store import dags, pools
 from scheduler.store.locks import Session
 from scheduler.task_runner import task_log
 from scheduler.task_runner.callbacks import event_after, run_callback_workload, run_callbacks

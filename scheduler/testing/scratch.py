@@ -14,9 +14,9 @@ from pathlib import Path
 import yaml
 
 from scheduler.actions.stored import StoredData
-from scheduler.model import connections
-from scheduler.model.project import Project, Settings
-from scheduler.model.spec import Json
+from scheduler.common import connections
+from scheduler.common.project import Project, Settings
+from scheduler.core.model.spec import Json
 from scheduler.sdk.host import Kind
 from scheduler.store.schema import ensure_schema
 

@@ -6,7 +6,7 @@ import sys
 import threading
 
 from scheduler.actions.workspace import Workspace
-from scheduler.model.project import find_project
+from scheduler.common.project import find_project
 from scheduler.web.server import serve
 
 

@@ -17,9 +17,9 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from scheduler.actions.masking import masker
 from scheduler.actions.workspace import Repeated, Workspace
-from scheduler.model.errors import Conflict, NotFound, Unavailable, UserError
-from scheduler.model.masking import masked_rows
-from scheduler.model.messages import plain
+from scheduler.common.errors import Conflict, NotFound, Unavailable, UserError
+from scheduler.common.masking import masked_rows
+from scheduler.common.messages import plain
 from scheduler.web import ui
 from scheduler.web.api import routes
 from scheduler.web.guard import HEADERS, Guard

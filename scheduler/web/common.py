@@ -7,8 +7,8 @@ from fastapi import Depends, Path, Query, Request
 from fastapi.dependencies.utils import get_flat_params
 
 from scheduler.actions.workspace import Actor, Workspace
-from scheduler.model.errors import Invalid
-from scheduler.model.limits import ID_LENGTH, LARGEST_NUMBER
+from scheduler.common.errors import Invalid
+from scheduler.common.limits import ID_LENGTH, LARGEST_NUMBER
 
 
 def _refuse_repeats(request: Request) -> None:

@@ -12,8 +12,8 @@ from tempfile import NamedTemporaryFile
 from urllib.parse import quote
 
 from scheduler.actions.workspace import Workspace
-from scheduler.model.errors import UserError, extra
-from scheduler.model.project import Project
+from scheduler.common.errors import UserError, extra
+from scheduler.common.project import Project
 
 _TOKEN_FILE = "web.token"
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from scheduler.actions.alerts import Batch
-from scheduler.model import links
-from scheduler.model.alerts import BackfillStopped, FileBroken, RunFailed, RunLate, Trouble
-from scheduler.model.messages import Message, See, SteerBackfill, some
+from scheduler.common import links
+from scheduler.common.alerts import BackfillStopped, FileBroken, RunFailed, RunLate, Trouble
+from scheduler.common.messages import Message, See, SteerBackfill, some
 from scheduler.wording import waits
 
 _MOST_PARAGRAPHS = 12

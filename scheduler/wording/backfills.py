@@ -4,10 +4,10 @@ from collections import Counter
 
 from scheduler.actions.backfill.dry_run import DryRun
 from scheduler.actions.backfill.status import BackfillStatus
-from scheduler.model.messages import Message, SteerBackfill
-from scheduler.model.records import Plan
-from scheduler.model.states import BackfillState, PointOutcome
-from scheduler.model.waits import BlockedOnPast, PointWaits, SharedRunSlot
+from scheduler.common.messages import Message, SteerBackfill
+from scheduler.common.waits import BlockedOnPast, PointWaits, SharedRunSlot
+from scheduler.core.model.records import Plan
+from scheduler.core.model.states import BackfillState, PointOutcome
 from scheduler.wording import waits
 from scheduler.wording.figures import about
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from scheduler.model.messages import Message, NewBackfill, Part
-from scheduler.model.states import InputState, Reprocess
-from scheduler.model.waits import Lack
+from scheduler.common.messages import Message, NewBackfill, Part
+from scheduler.common.waits import Lack
+from scheduler.core.model.states import InputState, Reprocess
 
 _MOST_NAMED = 4
 _STATES = {

@@ -5,7 +5,7 @@ import re
 import cron_descriptor
 import pendulum
 
-from scheduler.model.spec import ScheduleSpec
+from scheduler.core.model.spec import ScheduleSpec
 
 _CRON = cron_descriptor.Options(locale_code="en_US", use_24hour_time_format=True)
 

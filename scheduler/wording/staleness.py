@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from scheduler.model.instants import DateRange
-from scheduler.model.messages import some
-from scheduler.model.states import CauseKind
-from scheduler.model.waits import Root
+from scheduler.common.instants import DateRange
+from scheduler.common.messages import some
+from scheduler.common.waits import Root
+from scheduler.core.model.states import CauseKind
 
 _MOST_NAMED = 4
 

@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
-from scheduler.model import waits as w
-from scheduler.model.messages import (
+from scheduler.common import waits as w
+from scheduler.common.messages import (
     ChangeBackfill,
     ClearRun,
     Field,
@@ -17,8 +17,8 @@ from scheduler.model.messages import (
     SteerDag,
     some,
 )
-from scheduler.model.records import task_name
-from scheduler.model.states import OPEN_RUN, InputState, TaskState
+from scheduler.core.model.records import task_name
+from scheduler.core.model.states import OPEN_RUN, InputState, TaskState
 from scheduler.wording import staleness
 from scheduler.wording.inputs import lacking
 

@@ -11,8 +11,8 @@ from scheduler.actions import history, pools, staleness
 from scheduler.actions.backfill import steer
 from scheduler.actions.backfill.dry_run import dry_run
 from scheduler.cli.words import command
-from scheduler.model.errors import Invalid
-from scheduler.model.states import Reprocess
+from scheduler.common.errors import Invalid
+from scheduler.core.model.states import Reprocess
 from tests.support.chains import deploy, stale
 from tests.support.sim import at, make_dag
 

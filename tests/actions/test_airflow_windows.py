@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from scheduler.actions.airflow_import import import_airflow
-from scheduler.model.errors import Conflict
+from scheduler.admin.airflow_import import import_airflow
+from scheduler.common.errors import Conflict
 
 DUMP = Path(__file__).parents[1] / "data" / "airflow" / "2.11.2-sqlite.sql"
 FROM_SIX = "schedule=timedelta(days=1), start_date=datetime(2025, 3, 1, 6)"

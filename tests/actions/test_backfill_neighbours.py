@@ -2,7 +2,7 @@
 
 import pytest
 
-from scheduler.model.states import Reprocess
+from scheduler.core.model.states import Reprocess
 from tests.support.chains import deploy
 
 

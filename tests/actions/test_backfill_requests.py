@@ -4,7 +4,7 @@ import pytest
 
 from scheduler.actions.backfill import request as backfill_requests
 from scheduler.actions.backfill.dry_run import dry_run
-from scheduler.model.errors import Invalid
+from scheduler.common.errors import Invalid
 from tests.support.sim import make_dag
 
 

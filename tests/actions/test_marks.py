@@ -1,7 +1,7 @@
 """Settling a task by hand. It is 11 January 2026, 12:00 UTC."""
 
 from scheduler.actions import marks, views
-from scheduler.model.states import TaskState
+from scheduler.core.model.states import TaskState
 from tests.support.sim import make_dag
 
 ON_PAST = {"depends_on_past": True}

@@ -3,7 +3,7 @@
 import pytest
 
 from scheduler.actions.backfill import steer
-from scheduler.model.errors import Conflict
+from scheduler.common.errors import Conflict
 from tests.support.sim import make_dag
 
 

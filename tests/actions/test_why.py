@@ -4,9 +4,9 @@ import pytest
 
 from scheduler.actions import pools
 from scheduler.cli.words import say
-from scheduler.model.records import Worker
-from scheduler.model.states import WorkerState
-from scheduler.rules.workers import worker_shortage
+from scheduler.core.model.records import Worker
+from scheduler.core.model.states import WorkerState
+from scheduler.executors.worker_slots import worker_shortage
 from scheduler.wording.waits import warning
 from tests.support.sim import make_dag
 

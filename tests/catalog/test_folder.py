@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from scheduler.catalog.folder import Folder
-from scheduler.model.project import Project, Settings
+from scheduler.common.project import Project, Settings
 
 
 @pytest.fixture

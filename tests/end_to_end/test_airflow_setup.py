@@ -7,9 +7,9 @@ from unittest import mock
 import pytest
 
 from scheduler.actions.airflow_setup import refuse_unsupported
+from scheduler.common.errors import Invalid, UserError
+from scheduler.common.project import Project, read_settings
 from scheduler.compat.configuration import conf
-from scheduler.model.errors import Invalid, UserError
-from scheduler.model.project import Project, read_settings
 
 # What Airflow 2 writes into a new file, of the settings that minisched looks at.
 STOCK = """

@@ -9,7 +9,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from scheduler.store import copying
+from scheduler.admin import copy_tables as copying
 from tests.support.site import until
 
 RECORDS = Path(__file__).parents[1] / "data" / "airflow"
@@ -178,7 +178,7 @@ def test_exports_are_private_and_come_back_the_same(local, tmp_path):
 
 
 def test_postgres_learns_of_a_long_history_as_it_comes_in(local, airflow, postgres_url, monkeypatch):
-    monkeypatch.setattr("scheduler.store.airflow._RUNS_AT_A_TIME", 1)
+    monkeypatch.setattr("scheduler.admin.airflow_tables._RUNS_AT_A_TIME", 1)
     source = airflow("2.11.2-sqlite")
     local.set(database_url=postgres_url)
     local.ok("db import-airflow", source, "--dag-id", "orders")

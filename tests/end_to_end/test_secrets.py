@@ -11,7 +11,7 @@ from unittest import mock
 from cryptography.fernet import Fernet
 
 from scheduler.actions.workspace import Workspace
-from scheduler.model.project import Project, Settings
+from scheduler.common.project import Project, Settings
 from scheduler.web.server import listen, token_of
 from tests.support.web import serving
 

@@ -7,7 +7,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from scheduler.model.project import Project, Settings
+from scheduler.common.project import Project, Settings
 from scheduler.process import claim, launcher
 from tests.support.postgres import PASSWORD
 from tests.support.site import Site, alive, until, without_command

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from scheduler.model.findings import DagReference, Finding
-from scheduler.model.project import Project, Settings
-from scheduler.model.workloads import Outcome, Result
+from scheduler.common.findings import DagReference, Finding
+from scheduler.common.project import Project, Settings
+from scheduler.common.workloads import Outcome, Result
 from scheduler.process import messages
 from scheduler.process.channel import Channel
 from scheduler.process.events import Events

@@ -1,4 +1,4 @@
-from scheduler.model.project import Project, Settings
+from scheduler.common.project import Project, Settings
 from scheduler.process import claim
 
 

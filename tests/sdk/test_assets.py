@@ -2,10 +2,10 @@
 
 import pytest
 
-from scheduler.model.codec import decode, encode
-from scheduler.model.errors import Invalid
-from scheduler.model.spec import DagSpec
-from scheduler.model.workloads import Outcome
+from scheduler.common.codec import decode, encode
+from scheduler.common.errors import Invalid
+from scheduler.common.workloads import Outcome
+from scheduler.core.model.spec import DagSpec
 
 LIVE = "is_paused_upon_creation=False"
 

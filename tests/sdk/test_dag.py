@@ -3,7 +3,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from scheduler import DAG, BashOperator, EmptyOperator, PythonOperator
-from scheduler.model.errors import Invalid
+from scheduler.common.errors import Invalid
 from scheduler.parsing.specs import dag_spec
 
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from scheduler import DAG
-from scheduler.model.errors import Invalid
+from scheduler.common.errors import Invalid
 
 
 @pytest.mark.parametrize(

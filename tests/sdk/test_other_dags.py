@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from scheduler.model.instants import utcnow
+from scheduler.common.instants import utcnow
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import pytest
 
 from scheduler.actions.backfill import status as backfill_status
-from scheduler.model.errors import UserError
+from scheduler.common.errors import UserError
 from tests.support.inline_dags import DAY
 
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from scheduler.model.errors import Invalid
+from scheduler.common.errors import Invalid
 from tests.support.sim import at
 
 EMPTY = "EmptyOperator(task_id='t')"

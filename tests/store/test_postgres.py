@@ -7,9 +7,9 @@ from urllib.parse import quote
 
 import pytest
 
-from scheduler.model.errors import Unavailable, UserError
-from scheduler.model.instants import utcnow
-from scheduler.model.project import Project, Settings
+from scheduler.common.errors import Unavailable, UserError
+from scheduler.common.instants import utcnow
+from scheduler.common.project import Project, Settings
 from scheduler.process.launcher import child_environment
 from scheduler.store import control, locks
 from scheduler.store.database import Database

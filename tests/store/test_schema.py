@@ -6,9 +6,10 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from scheduler.model.errors import UserError
-from scheduler.model.project import Project, Settings
-from scheduler.store import control, runs, schema, tables
+from scheduler.common.errors import UserError
+from scheduler.common.project import Project, Settings
+from scheduler.core.runs import store as runs
+from scheduler.store import control, schema, tables
 from scheduler.store.database import Database
 from tests.support.sim import at, make_dag
 

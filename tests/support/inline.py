@@ -12,9 +12,9 @@ from unittest import mock
 
 from scheduler import DAG
 from scheduler.actions.stored import StoredData
+from scheduler.common.errors import Invalid
+from scheduler.common.project import Project, Settings
 from scheduler.compat import airflow
-from scheduler.model.errors import Invalid
-from scheduler.model.project import Project, Settings
 from scheduler.parsing.specs import dag_spec
 from scheduler.sdk import host
 from scheduler.store.database import Database

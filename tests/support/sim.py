@@ -21,13 +21,13 @@ from scheduler.catalog.publish import Publisher
 from scheduler.catalog.readers import Declared, Reading
 from scheduler.cli import rows
 from scheduler.cli.words import say, worded
-from scheduler.daemon.engine import Engine
-from scheduler.model.codec import decode, decode_trouble, encode
-from scheduler.model.instants import parse_date
-from scheduler.model.masking import Masker
-from scheduler.model.project import Project, Settings
-from scheduler.model.spec import DagSpec
-from scheduler.model.workloads import Outcome, Result
+from scheduler.common.codec import decode, decode_trouble, encode
+from scheduler.common.instants import parse_date
+from scheduler.common.masking import Masker
+from scheduler.common.project import Project, Settings
+from scheduler.common.workloads import Outcome, Result
+from scheduler.core.engine.engine import Engine
+from scheduler.core.model.spec import DagSpec
 from scheduler.parsing.specs import dag_spec
 from scheduler.store import dags as stored_dags
 from scheduler.store import tables

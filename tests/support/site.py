@@ -17,7 +17,7 @@ import psutil
 import typer.main
 
 from scheduler.cli import app, main
-from scheduler.model.project import Project, Settings
+from scheduler.common.project import Project, Settings
 from scheduler.store.database import Database
 from tests.support import warm
 

@@ -12,13 +12,14 @@ import zlib
 from datetime import timedelta
 
 from scheduler import DAG, BashOperator, ExternalTaskSensor, Upstream
-from scheduler.actions import dags, retiring
+from scheduler.actions import dags
 from scheduler.actions.stored import StoredData
+from scheduler.admin import retiring
+from scheduler.common.workloads import Result
+from scheduler.core.model.records import Read
+from scheduler.core.runs import store as runs
 from scheduler.core.windows.lineage import Lineage
 from scheduler.core.windows.staleness import Staleness
-from scheduler.model.records import Read
-from scheduler.model.workloads import Result
-from scheduler.store import runs
 from tests.support.sim import at
 
 DAY, HALF = timedelta(days=1), timedelta(hours=12)

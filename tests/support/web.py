@@ -8,7 +8,7 @@ import httpx
 import uvicorn
 
 from scheduler import DAG, BashOperator
-from scheduler.model.workloads import Result
+from scheduler.common.workloads import Result
 from scheduler.web.app import make_app
 
 TOKEN = "test-token"

@@ -11,7 +11,7 @@ from dateutil.relativedelta import relativedelta
 
 from scheduler import Asset
 from scheduler.actions import dags, pools, tokens
-from scheduler.model.workloads import Outcome, Result
+from scheduler.common.workloads import Outcome, Result
 from scheduler.parsing.specs import dag_spec
 from scheduler.web.ui import terminal
 from scheduler.web.ui.graph_layout import Node, layout

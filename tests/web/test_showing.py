@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from scheduler.actions import dags
-from scheduler.model.workloads import Result
+from scheduler.common.workloads import Result
 from tests.support import chains
 from tests.support.sim import at, make_dag
 from tests.support.web import start_mapped, write_log

@@ -5,7 +5,7 @@ import pytest
 import sqlalchemy as sa
 
 from scheduler.actions import tokens, views
-from scheduler.model.errors import Conflict, Invalid
+from scheduler.common.errors import Conflict, Invalid
 from scheduler.store import tables
 from tests.support.sim import make_dag
 from tests.support.web import TOKEN

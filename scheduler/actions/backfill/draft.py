@@ -6,18 +6,18 @@ from datetime import datetime
 from scheduler.actions.backfill.notes import note_neighbours, note_surprises
 from scheduler.actions.backfill.request import Request, check_request, check_windows_per_run, parse_rate, points_of
 from scheduler.actions.workspace import Workspace, check_note, check_params, select_tasks
+from scheduler.common.errors import Invalid
+from scheduler.common.limits import BACKFILL_CAP, POINTS_IN_BACKFILL, WINDOWS_IN_RUN
+from scheduler.common.messages import Field
 from scheduler.core.backfills.choose import Chooser, join
 from scheduler.core.backfills.history import windows_to_run
+from scheduler.core.model.records import Backfill, Plan
+from scheduler.core.model.spans import Spans
+from scheduler.core.model.spec import DagSpec
+from scheduler.core.model.states import Reprocess
 from scheduler.core.windows.graph import Graph
 from scheduler.core.windows.grid import grid_of
 from scheduler.core.windows.lineage import Lineage, WindowSets
-from scheduler.model.errors import Invalid
-from scheduler.model.limits import BACKFILL_CAP, POINTS_IN_BACKFILL, WINDOWS_IN_RUN
-from scheduler.model.messages import Field
-from scheduler.model.records import Backfill, Plan
-from scheduler.model.spans import Spans
-from scheduler.model.spec import DagSpec
-from scheduler.model.states import Reprocess
 
 
 def draft(ws: Workspace, request: Request) -> Backfill:

@@ -8,15 +8,15 @@ from typing import Literal, NamedTuple
 
 from scheduler.actions.backfill.estimate import estimate
 from scheduler.actions.workspace import Workspace
+from scheduler.common.instants import Window
 from scheduler.core.backfills import store as backfills
 from scheduler.core.backfills.history import decisions
 from scheduler.core.backfills.plan import Decision, in_runs
+from scheduler.core.model.records import Backfill, Plan
+from scheduler.core.model.spans import NOTHING, Spans
+from scheduler.core.model.states import PointOutcome, Reprocess, RunState
+from scheduler.core.runs.clearing import whole_tasks
 from scheduler.core.windows.lineage import Lineage
-from scheduler.model.instants import Window
-from scheduler.model.records import Backfill, Plan
-from scheduler.model.spans import NOTHING, Spans
-from scheduler.model.states import PointOutcome, Reprocess, RunState
-from scheduler.rules.clearing import whole_tasks
 from scheduler.store import listing
 
 

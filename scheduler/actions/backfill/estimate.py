@@ -12,11 +12,12 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from scheduler.actions.workspace import Workspace
-from scheduler.model.records import Plan
-from scheduler.model.spec import DagSpec
-from scheduler.rules.blockers import pool_size
-from scheduler.rules.workers import backfill_share, ready_slots
-from scheduler.store import pools, progress, runs, workers
+from scheduler.core.backfills.blockers import pool_size
+from scheduler.core.model.records import Plan
+from scheduler.core.model.spec import DagSpec
+from scheduler.core.runs import store as runs
+from scheduler.executors.worker_slots import backfill_share, ready_slots
+from scheduler.store import pools, progress, workers
 from scheduler.store.progress import TaskTime
 
 _SAMPLED_RUNS = 50

@@ -1,16 +1,16 @@
 """What a person should know before a backfill starts: what it reads, what it leaves stale, and what it sets off."""
 
 from scheduler.actions.workspace import Workspace
+from scheduler.common.assets import EventKey
+from scheduler.common.messages import Field, some
 from scheduler.core.backfills.choose import Chooser
 from scheduler.core.backfills.history import windows_to_run
+from scheduler.core.model.records import Backfill, Plan
+from scheduler.core.model.spans import NOTHING, Spans
+from scheduler.core.model.spec import Edge, Waiter
 from scheduler.core.windows.grid import scheduled
 from scheduler.core.windows.lineage import Lineage, WindowSets
 from scheduler.core.windows.state import UNFILLED, States, WindowState
-from scheduler.model.assets import EventKey
-from scheduler.model.messages import Field, some
-from scheduler.model.records import Backfill, Plan
-from scheduler.model.spans import NOTHING, Spans
-from scheduler.model.spec import Edge, Waiter
 from scheduler.store import dags
 
 _MOST_WINDOWS = 20_000  # of a plain backfill, that the notes go by

@@ -10,15 +10,15 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from scheduler.actions.workspace import Workspace
+from scheduler.common.instants import Window
+from scheduler.common.messages import SeeLog
 from scheduler.core.backfills import store as backfills
+from scheduler.core.model.records import Plan
+from scheduler.core.model.spans import Spans
+from scheduler.core.model.states import RAN, PointOutcome, RunState
 from scheduler.core.windows.grid import grid_of
 from scheduler.core.windows.lineage import Lineage
 from scheduler.core.windows.state import SUCCEEDED
-from scheduler.model.instants import Window
-from scheduler.model.messages import SeeLog
-from scheduler.model.records import Plan
-from scheduler.model.spans import Spans
-from scheduler.model.states import RAN, PointOutcome, RunState
 from scheduler.store import progress
 
 _MOST_BARS = 1000  # of one DAG

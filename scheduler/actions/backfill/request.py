@@ -8,14 +8,14 @@ from operator import attrgetter
 
 from scheduler.actions.dates import check_order, left_out_by_bare_dates, local_range
 from scheduler.actions.workspace import Workspace
+from scheduler.common.errors import Invalid
+from scheduler.common.instants import ALL_TIME, DAY, TypedDate
+from scheduler.common.limits import LARGEST_NUMBER, POINTS_IN_BACKFILL
+from scheduler.common.messages import Field, SteerDag
+from scheduler.core.model.spans import Spans
+from scheduler.core.model.spec import DagSpec, Json
+from scheduler.core.model.states import Reprocess
 from scheduler.core.windows.grid import grid_of
-from scheduler.model.errors import Invalid
-from scheduler.model.instants import ALL_TIME, DAY, TypedDate
-from scheduler.model.limits import LARGEST_NUMBER, POINTS_IN_BACKFILL
-from scheduler.model.messages import Field, SteerDag
-from scheduler.model.spans import Spans
-from scheduler.model.spec import DagSpec, Json
-from scheduler.model.states import Reprocess
 
 _RATE = re.compile(r"(?P<runs>\d+(\.\d+)?)\s*(runs?\s*)?(/|per)\s*(?P<units>\d*)\s*(?P<unit>[a-z]+?)s?")
 _UNITS = {"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60}

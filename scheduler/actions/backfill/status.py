@@ -13,12 +13,13 @@ from sqlalchemy import Connection
 
 from scheduler.actions.backfill.estimate import estimate
 from scheduler.actions.workspace import Workspace
+from scheduler.common.project import SETTINGS_FILE
 from scheduler.core.backfills import store as backfills
+from scheduler.core.model.records import Backfill, Plan
+from scheduler.core.model.states import BackfillState, PointOutcome, RunState, TaskState
+from scheduler.core.runs import store as runs
 from scheduler.core.windows.grid import grid_of
-from scheduler.model.project import SETTINGS_FILE
-from scheduler.model.records import Backfill, Plan
-from scheduler.model.states import BackfillState, PointOutcome, RunState, TaskState
-from scheduler.store import dags, progress, runs
+from scheduler.store import dags, progress
 
 _NAMED_IN_FLIGHT = 10
 _NAMED_WAITS = 3

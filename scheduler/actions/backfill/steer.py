@@ -8,18 +8,19 @@ from sqlalchemy import Connection
 from scheduler.actions.backfill.request import check_count, check_windows_per_run, parse_rate
 from scheduler.actions.backfill.status import BackfillStatus, describe, get
 from scheduler.actions.workspace import Workspace
+from scheduler.common.errors import Conflict, Invalid
+from scheduler.common.messages import Field, Message, SteerBackfill
 from scheduler.core.backfills import store as backfills
 from scheduler.core.backfills.history import windows_to_run
 from scheduler.core.backfills.mark import mark_windows
+from scheduler.core.model.records import Backfill, Plan
+from scheduler.core.model.spans import NOTHING
+from scheduler.core.model.states import OPEN_BACKFILL, BackfillState, RunState
+from scheduler.core.runs import store as runs
+from scheduler.core.runs.active_run import CANCELLED_WHILE_STUCK
 from scheduler.core.windows.grid import grid_of
 from scheduler.core.windows.lineage import Lineage
-from scheduler.model.errors import Conflict, Invalid
-from scheduler.model.messages import Field, Message, SteerBackfill
-from scheduler.model.records import Backfill, Plan
-from scheduler.model.spans import NOTHING
-from scheduler.model.states import OPEN_BACKFILL, BackfillState, RunState
-from scheduler.rules.active_run import CANCELLED_WHILE_STUCK
-from scheduler.store import dags, runs
+from scheduler.store import dags
 from scheduler.store.database import touch
 
 

@@ -1,20 +1,20 @@
 """Step: advance each open plan: fill its run slots, pause it if it can't go on, end it when it is done."""
 
+from scheduler.common import waits
+from scheduler.common.alerts import BackfillStopped
+from scheduler.core.backfills import blockers
 from scheduler.core.backfills import store as backfills
 from scheduler.core.backfills.reach import start_runs
+from scheduler.core.engine.quarantine import blame
+from scheduler.core.engine.tick import Tick
+from scheduler.core.model.records import Plan
+from scheduler.core.model.spans import Spans
+from scheduler.core.model.states import OPEN_BACKFILL, BackfillState, RunState
+from scheduler.core.runs import store as runs
+from scheduler.core.runs.dag_state import DagState
+from scheduler.core.runs.start import give_up_slot
 from scheduler.core.windows.gate import not_coming
 from scheduler.core.windows.grid import grid_of
-from scheduler.daemon.quarantine import blame
-from scheduler.daemon.steps.run_slots import give_up_slot
-from scheduler.daemon.tick import Tick
-from scheduler.model import waits
-from scheduler.model.alerts import BackfillStopped
-from scheduler.model.records import Plan
-from scheduler.model.spans import Spans
-from scheduler.model.states import OPEN_BACKFILL, BackfillState, RunState
-from scheduler.rules import blockers
-from scheduler.rules.dag_state import DagState
-from scheduler.store import runs
 
 _COST_OF_A_LOOK = 10
 

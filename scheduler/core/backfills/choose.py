@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
+from scheduler.common.messages import NewBackfill
+from scheduler.core.model.spans import NOTHING, Spans
+from scheduler.core.model.spec import Edge
+from scheduler.core.model.states import DagStatus, Reprocess
 from scheduler.core.windows.grid import scheduled
 from scheduler.core.windows.lineage import Lineage, WindowSets
 from scheduler.core.windows.staleness import Staleness
 from scheduler.core.windows.state import GAPS, IN_FLIGHT, UNFILLED, States, WindowState
-from scheduler.model.messages import NewBackfill
-from scheduler.model.spans import NOTHING, Spans
-from scheduler.model.spec import Edge
-from scheduler.model.states import DagStatus, Reprocess
 
 
 @dataclass

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from functools import cache
 
 from scheduler.core.backfills.plan import Decision, History, decide, running
+from scheduler.core.model.records import Plan
+from scheduler.core.model.spans import NOTHING, Spans
+from scheduler.core.model.states import CauseKind, Reprocess, RunState
+from scheduler.core.runs import store as runs
+from scheduler.core.runs import task_store as tasks
 from scheduler.core.windows import store as windows
 from scheduler.core.windows.grid import grid_of
 from scheduler.core.windows.lineage import Lineage
 from scheduler.core.windows.staleness import Staleness
 from scheduler.core.windows.state import WindowState, states
-from scheduler.model.records import Plan
-from scheduler.model.spans import NOTHING, Spans
-from scheduler.model.states import CauseKind, Reprocess, RunState
-from scheduler.store import runs, tasks
 
 _BATCH = 20_000  # windows, so that memory stays flat
 

@@ -7,12 +7,12 @@ from scheduler.core.backfills import store as backfills
 from scheduler.core.backfills.history import decisions
 from scheduler.core.backfills.reach import passed_over
 from scheduler.core.backfills.store import Stretch
+from scheduler.core.model.records import Plan, new_run
+from scheduler.core.model.spans import NOTHING
+from scheduler.core.model.states import RAN, BackfillState, PointOutcome, RunState, RunType
+from scheduler.core.runs import store as runs
 from scheduler.core.windows import changes
 from scheduler.core.windows.lineage import Lineage
-from scheduler.model.records import Plan, new_run
-from scheduler.model.spans import NOTHING
-from scheduler.model.states import RAN, BackfillState, PointOutcome, RunState, RunType
-from scheduler.store import runs
 
 
 def mark_windows(lineage: Lineage, plan: Plan, note: str | None, now: datetime) -> None:

@@ -7,15 +7,15 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
+from scheduler.common.instants import Window
+from scheduler.core.model.records import UNMAPPED, Plan, TaskKey, TaskStates
+from scheduler.core.model.spans import Spans
+from scheduler.core.model.spec import DagSpec
+from scheduler.core.model.states import FAILED_TASK, OPEN_RUN, RAN, PointOutcome, Reprocess, RunState, TaskState
+from scheduler.core.runs import clearing
+from scheduler.core.runs.ranges import ranges
 from scheduler.core.windows.grid import grid_of
 from scheduler.core.windows.state import IN_FLIGHT, SUCCEEDED, Outline, States, WindowState
-from scheduler.model.instants import Window
-from scheduler.model.records import UNMAPPED, Plan, TaskKey, TaskStates
-from scheduler.model.spans import Spans
-from scheduler.model.spec import DagSpec
-from scheduler.model.states import FAILED_TASK, OPEN_RUN, RAN, PointOutcome, Reprocess, RunState, TaskState
-from scheduler.rules import clearing
-from scheduler.rules.ranges import ranges
 
 
 @dataclass

@@ -6,22 +6,23 @@ from itertools import groupby
 
 from sqlalchemy import Connection
 
+from scheduler.common.instants import Window
 from scheduler.core.backfills import store as backfills
 from scheduler.core.backfills.history import decisions
 from scheduler.core.backfills.plan import Decision, in_runs, running, slots_of
 from scheduler.core.backfills.store import Stretch
+from scheduler.core.engine import snapshots
+from scheduler.core.engine.tick import Tick
+from scheduler.core.model.records import Plan, Run, Terms, new_run
+from scheduler.core.model.spans import NOTHING, Spans
+from scheduler.core.model.states import PointOutcome, RunState, RunType
+from scheduler.core.runs import store as runs
+from scheduler.core.runs.clearing import task_ids_of
+from scheduler.core.runs.dag_state import DagState
 from scheduler.core.runs.rerun import rerun
+from scheduler.core.runs.start import next_queued, start_run, take_run_slot
 from scheduler.core.windows.gate import Held
 from scheduler.core.windows.grid import grid_of
-from scheduler.daemon.steps.run_slots import next_queued, start_run, take_run_slot
-from scheduler.daemon.tick import Tick
-from scheduler.model.instants import Window
-from scheduler.model.records import Plan, Run, Terms, new_run
-from scheduler.model.spans import NOTHING, Spans
-from scheduler.model.states import PointOutcome, RunState, RunType
-from scheduler.rules.clearing import task_ids_of
-from scheduler.rules.dag_state import DagState
-from scheduler.store import runs, snapshots
 
 _COST_OF_A_RUN = 20  # Starting a run takes as long as deciding on so many windows.
 

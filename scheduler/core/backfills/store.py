@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from scheduler.common.errors import NotFound
+from scheduler.common.messages import See
+from scheduler.core.model.records import Backfill, Plan, Run
+from scheduler.core.model.spans import NOTHING, Spans
+from scheduler.core.model.states import OPEN_BACKFILL, RAN, BackfillState, PointOutcome, RunState
 from scheduler.core.windows.grid import grid_of
-from scheduler.model.errors import NotFound
-from scheduler.model.messages import See
-from scheduler.model.records import Backfill, Plan, Run
-from scheduler.model.spans import NOTHING, Spans
-from scheduler.model.states import OPEN_BACKFILL, RAN, BackfillState, PointOutcome, RunState
 from scheduler.store import bulk
 from scheduler.store import tables as t
 

@@ -1,12 +1,12 @@
 """Step: have the runs and plans that wait for a window look again, if that window has moved in this pass."""
 
 from scheduler.core.backfills.reach import whole_runs, windows_per_run
-from scheduler.daemon.tick import Tick
-from scheduler.model.spans import Spans
-from scheduler.model.spec import Edge
-from scheduler.model.states import OPEN_BACKFILL
-from scheduler.rules.dag_state import DagState
-from scheduler.store import runs
+from scheduler.core.engine.tick import Tick
+from scheduler.core.model.spans import Spans
+from scheduler.core.model.spec import Edge
+from scheduler.core.model.states import OPEN_BACKFILL
+from scheduler.core.runs import store as runs
+from scheduler.core.runs.dag_state import DagState
 
 _ALL = Spans.of()
 

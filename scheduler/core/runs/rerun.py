@@ -3,16 +3,18 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
+from scheduler.common.instants import Window
+from scheduler.core.model.records import Run, TaskKey, Terms, new_run
+from scheduler.core.model.spec import DagSpec
+from scheduler.core.model.states import RunState, Stop
+from scheduler.core.runs import clearing
+from scheduler.core.runs import store as runs
+from scheduler.core.runs import task_store as tasks
+from scheduler.core.runs.ranges import fits, kept_states
 from scheduler.core.windows import changes
 from scheduler.core.windows import store as windows
 from scheduler.core.windows.lineage import Lineage
-from scheduler.model.instants import Window
-from scheduler.model.records import Run, TaskKey, Terms, new_run
-from scheduler.model.spec import DagSpec
-from scheduler.model.states import RunState, Stop
-from scheduler.rules import clearing
-from scheduler.rules.ranges import fits, kept_states
-from scheduler.store import dags, runs, tasks
+from scheduler.store import dags
 
 
 def rerun(

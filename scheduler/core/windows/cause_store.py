@@ -5,7 +5,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from scheduler.model.records import StaleCause
+from scheduler.core.model.records import StaleCause
 from scheduler.store import tables as t
 
 _c = t.stale_cause.c

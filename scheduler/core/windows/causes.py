@@ -7,11 +7,11 @@ is stale too, with no cause of its own: `staleness.py` works that out.
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
-from scheduler.model.instants import Window
-from scheduler.model.records import UNMAPPED, StaleCause, TaskInstance
-from scheduler.model.spans import Spans
-from scheduler.model.spec import DagSpec, Edge, Waiter
-from scheduler.model.states import FAILED_TASK, CauseKind, TaskState
+from scheduler.common.instants import Window
+from scheduler.core.model.records import UNMAPPED, StaleCause, TaskInstance
+from scheduler.core.model.spans import Spans
+from scheduler.core.model.spec import DagSpec, Edge, Waiter
+from scheduler.core.model.states import FAILED_TASK, CauseKind, TaskState
 
 _HAS_OUTPUT = TaskState.SUCCESS, TaskState.SKIPPED, TaskState.RUNNING, TaskState.UP_FOR_RESCHEDULE
 _TO_RUN = TaskState.WAITING, TaskState.RESTARTING, TaskState.UP_FOR_RETRY

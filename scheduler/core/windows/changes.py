@@ -4,15 +4,15 @@ from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
 from functools import partial
 
+from scheduler.common.instants import TICK, Window
+from scheduler.core.model.records import Run, StaleCause, TaskInstance, TaskKey
+from scheduler.core.model.spans import NOTHING, Spans
+from scheduler.core.model.spec import DagSpec, Edge, Waiter
+from scheduler.core.model.states import CauseKind, RunState
 from scheduler.core.windows import cause_store, causes, reads
 from scheduler.core.windows import store as windows
 from scheduler.core.windows.lineage import Lineage
 from scheduler.core.windows.state import WindowState
-from scheduler.model.instants import TICK, Window
-from scheduler.model.records import Run, StaleCause, TaskInstance, TaskKey
-from scheduler.model.spans import NOTHING, Spans
-from scheduler.model.spec import DagSpec, Edge, Waiter
-from scheduler.model.states import CauseKind, RunState
 
 
 def note_start(

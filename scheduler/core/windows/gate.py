@@ -9,18 +9,18 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
+from scheduler.common.waits import Lack
+from scheduler.core.model.records import Plan, Run
+from scheduler.core.model.spans import NOTHING, Spans
+from scheduler.core.model.spec import Edge, Waiter
+from scheduler.core.model.states import OPEN_BACKFILL, OPEN_RUN, InputState, RunState, TaskState
+from scheduler.core.runs import task_store as tasks
+from scheduler.core.runs.dag_state import DagState
 from scheduler.core.windows import store as windows
 from scheduler.core.windows.graph import Reader
 from scheduler.core.windows.grid import scheduled
 from scheduler.core.windows.lineage import Lineage
 from scheduler.core.windows.state import IN_FLIGHT, SUCCEEDED, States, WindowState
-from scheduler.model.records import Plan, Run
-from scheduler.model.spans import NOTHING, Spans
-from scheduler.model.spec import Edge, Waiter
-from scheduler.model.states import OPEN_BACKFILL, OPEN_RUN, InputState, RunState, TaskState
-from scheduler.model.waits import Lack
-from scheduler.rules.dag_state import DagState
-from scheduler.store import tasks
 
 ON_ITS_WAY = InputState.IN_FLIGHT, InputState.TO_BE_RUN
 
@@ -108,6 +108,9 @@ class Gate:
                 if plan and not other.spares_successes:
                     yield from _planned(edge, other, needed, plan)
                     needed -= _yet_to_run(other, plan)
+            for backfill_id, spans in self._being_run(edge.upstream, needed).items() if plan else ():
+                yield _Lacking(edge, InputState.IN_FLIGHT, spans, backfill_id)
+                needed -= spans
             if by_plans_alone or not needed:
                 continue
             states = self.lineage.states(edge.upstream, needed)
@@ -117,6 +120,12 @@ class Gate:
                     yield from _planned(edge, other, unfilled, plan)
                     needed -= unfilled & _yet_to_run(other, plan)
             yield from (lack for lack in self._unready(edge, needed, states, plan) if lack.spans)
+
+    def _being_run(self, dag_id: str, needed: Spans) -> dict[int, Spans]:
+        """Return those of the windows that each backfill is running now."""
+        dag_state, grid = self.dag_states[dag_id], self.lineage.graph.grid(dag_id)
+        slots = {key: Spans.union(grid.slots_of(one.run) for one in dag_state.paced(key)) for key in dag_state.plans}
+        return {key: spans for key, own in slots.items() if (spans := needed & grid.snap(own))}
 
     def _unready(self, edge: Edge, needed: Spans, states: States, plan: Plan | None) -> Iterator[_Lacking]:
         """Yield what is lacking, going by the runs that the windows have."""

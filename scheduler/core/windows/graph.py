@@ -7,12 +7,12 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
+from scheduler.common.instants import TICK, Window
+from scheduler.core.model.records import Run
+from scheduler.core.model.spans import Spans
+from scheduler.core.model.spec import DagSpec, Edge, Waiter
 from scheduler.core.windows.grid import Grid, grid_of
-from scheduler.model.instants import TICK, Window
-from scheduler.model.records import Run
-from scheduler.model.spans import Spans
-from scheduler.model.spec import DagSpec, Edge, Waiter
-from scheduler.rules.timetables.points import zone_of
+from scheduler.timetables.points import zone_of
 
 
 class Reader(NamedTuple):

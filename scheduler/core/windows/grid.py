@@ -10,11 +10,11 @@ from datetime import datetime
 from functools import lru_cache
 from itertools import islice
 
-from scheduler.model.instants import ALL_TIME, TICK, DateRange, Window
-from scheduler.model.records import Run
-from scheduler.model.spans import NOTHING, Spans
-from scheduler.model.spec import DagSpec, ScheduleSpec
-from scheduler.rules.timetables.points import timetable
+from scheduler.common.instants import ALL_TIME, TICK, DateRange, Window
+from scheduler.core.model.records import Run
+from scheduler.core.model.spans import NOTHING, Spans
+from scheduler.core.model.spec import DagSpec, ScheduleSpec
+from scheduler.timetables.points import timetable
 
 
 class Grid:

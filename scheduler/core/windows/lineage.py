@@ -7,14 +7,14 @@ from itertools import count
 
 from sqlalchemy import Connection
 
+from scheduler.common.instants import TICK, Window
+from scheduler.core.model.records import Dag, StaleCause
+from scheduler.core.model.spans import NOTHING, Spans
+from scheduler.core.model.spec import Edge
 from scheduler.core.windows import cause_store, reads, state
 from scheduler.core.windows import store as windows
 from scheduler.core.windows.graph import Graph, Reader
 from scheduler.core.windows.state import States
-from scheduler.model.instants import TICK, Window
-from scheduler.model.records import Dag, StaleCause
-from scheduler.model.spans import NOTHING, Spans
-from scheduler.model.spec import Edge
 from scheduler.store import dags
 
 WindowSets = dict[str, Spans]  # by DAG

@@ -6,10 +6,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from scheduler.model.records import Read, Run, TaskKey
-from scheduler.model.spans import Spans
-from scheduler.model.spec import Edge
-from scheduler.model.states import ENDED_TASK, OPEN_RUN, TaskState
+from scheduler.core.model.records import Read, Run, TaskKey
+from scheduler.core.model.spans import Spans
+from scheduler.core.model.spec import Edge
+from scheduler.core.model.states import ENDED_TASK, OPEN_RUN, TaskState
 from scheduler.store import tables as t
 
 _c, _run, _task = t.run_read.c, t.run.c, t.task.c

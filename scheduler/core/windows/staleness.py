@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 
+from scheduler.common.instants import DateRange
+from scheduler.common.waits import Root
+from scheduler.core.model.records import StaleCause
+from scheduler.core.model.spans import NOTHING, Spans
+from scheduler.core.model.states import CauseKind
 from scheduler.core.windows.lineage import Lineage
 from scheduler.core.windows.state import SUCCEEDED, States, WindowState
-from scheduler.model.instants import DateRange
-from scheduler.model.records import StaleCause
-from scheduler.model.spans import NOTHING, Spans
-from scheduler.model.states import CauseKind
-from scheduler.model.waits import Root
 
 
 class Staleness:

@@ -6,10 +6,10 @@ from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
+from scheduler.common.instants import Window
+from scheduler.core.model.spans import NOTHING, Spans
+from scheduler.core.model.states import RunState, RunType
 from scheduler.core.windows.grid import Grid
-from scheduler.model.instants import Window
-from scheduler.model.spans import NOTHING, Spans
-from scheduler.model.states import RunState, RunType
 
 
 class WindowState(StrEnum):

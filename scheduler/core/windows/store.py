@@ -7,11 +7,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from scheduler.common.instants import DateRange, Window
+from scheduler.core.model.records import Dag, Run, RunWindow
+from scheduler.core.model.spans import Spans
+from scheduler.core.model.states import RunState
 from scheduler.core.windows.state import Outline
-from scheduler.model.instants import DateRange, Window
-from scheduler.model.records import Dag, Run, RunWindow
-from scheduler.model.spans import Spans
-from scheduler.model.states import RunState
 from scheduler.store import bulk, dags
 from scheduler.store import tables as t
 

@@ -14,7 +14,7 @@ from kombu.exceptions import OperationalError
 from kombu.utils.url import sanitize_url
 from redis import RedisError
 
-from scheduler.model.errors import Unavailable, UserError
+from scheduler.common.errors import Unavailable, UserError
 
 TASK = "minisched.attempt"
 _TIMEOUTS = {"socket_timeout": 5, "socket_connect_timeout": 5, "socket_keepalive": True}

@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
+from scheduler.common.codec import decode
+from scheduler.common.workloads import Outcome, Result, Workload
+from scheduler.core.model.records import WORKER_PREFIX, Worker
+from scheduler.core.model.spec import GRACE_SECONDS
+from scheduler.core.model.states import WorkerState
 from scheduler.executors.celery.broker import Sender
 from scheduler.executors.local import LocalExecutor
-from scheduler.model.codec import decode
-from scheduler.model.records import WORKER_PREFIX, Worker
-from scheduler.model.spec import GRACE_SECONDS
-from scheduler.model.states import WorkerState
-from scheduler.model.workloads import Outcome, Result, Workload
 from scheduler.process.events import Events
-from scheduler.store import tasks, workers
+from scheduler.store import orphans, workers
 from scheduler.store.locks import Session
 
 _SYNC_SECONDS = 1  # A notification is only a hint on top of this.
@@ -178,7 +178,7 @@ class CeleryExecutor:
     def _grace_is_over(self, tx: Connection, token: str) -> bool:
         """A worker's timeout leaves room for the usual grace. A task that has an `on_kill` may need the rest."""
         lost_at = self._worker_lost_at.setdefault(token, time.monotonic())
-        return time.monotonic() >= lost_at + tasks.grace(tx, token) - GRACE_SECONDS
+        return time.monotonic() >= lost_at + orphans.grace(tx, token) - GRACE_SECONDS
 
     def close(self) -> None:
         self._sender.close()

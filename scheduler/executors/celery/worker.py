@@ -12,14 +12,14 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from scheduler.common.errors import Unavailable
+from scheduler.common.project import Project
+from scheduler.core.model.records import WORKER_PREFIX, Worker
+from scheduler.core.model.spec import GRACE_SECONDS
+from scheduler.core.model.states import WorkerState
 from scheduler.executors.celery import broker
 from scheduler.executors.celery.worker_attempts import Attempts
 from scheduler.executors.local import LocalExecutor
-from scheduler.model.errors import Unavailable
-from scheduler.model.project import Project
-from scheduler.model.records import WORKER_PREFIX, Worker
-from scheduler.model.spec import GRACE_SECONDS
-from scheduler.model.states import WorkerState
 from scheduler.process.events import Events
 from scheduler.process.launcher import Launcher
 from scheduler.process.lease import SLACK_SECONDS, Lease

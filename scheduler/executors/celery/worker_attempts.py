@@ -8,12 +8,12 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from scheduler.common.codec import decode
+from scheduler.common.limits import REMOTE_LOG_BYTES
+from scheduler.common.project import Project
+from scheduler.common.workloads import Outcome, Result, Workload
+from scheduler.core.model.records import UNMAPPED, Worker
 from scheduler.executors.local import LocalExecutor
-from scheduler.model.codec import decode
-from scheduler.model.limits import REMOTE_LOG_BYTES
-from scheduler.model.project import Project
-from scheduler.model.records import UNMAPPED, Worker
-from scheduler.model.workloads import Outcome, Result, Workload
 from scheduler.process.fingerprints import fingerprint
 from scheduler.store import logs, workers
 

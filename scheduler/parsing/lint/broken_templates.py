@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from jinja2 import meta, nodes
 
-from scheduler.model.errors import suggest
-from scheduler.model.findings import Finding
+from scheduler.common.errors import suggest
+from scheduler.common.findings import Finding
 from scheduler.parsing.lint.texts import Text, lines_of
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.mapping import MappedOperator

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 
-from scheduler.model.findings import Finding
+from scheduler.common.findings import Finding
 from scheduler.parsing.lint import (
     broken_templates,
     coarse_date,

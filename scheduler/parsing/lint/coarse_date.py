@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from datetime import date
 from itertools import islice, pairwise
 
-from scheduler.model.findings import Finding
-from scheduler.model.instants import utcnow
+from scheduler.common.findings import Finding
+from scheduler.common.instants import utcnow
 from scheduler.parsing.lint.texts import Text
 from scheduler.parsing.lint.used_code import UsedNode
-from scheduler.rules.timetables.points import timetable
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.schedules import schedule_of
+from scheduler.timetables.points import timetable
 
 _DS = re.compile(r"\{\{[^}]*?(?<![|\w])(?<!\| )ds(_nodash)?\b[^}]*\}\}")  # the name, and not the filter
 _FINER_NAME = re.compile(r"\b(ts|ts_nodash\w*|data_interval_\w+|logical_date|execution_date|run_id)\b")

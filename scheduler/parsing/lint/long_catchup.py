@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterator
 
-from scheduler.model.findings import Finding
-from scheduler.model.instants import utcnow
-from scheduler.rules.timetables.points import timetable
+from scheduler.common.findings import Finding
+from scheduler.common.instants import utcnow
 from scheduler.sdk.arguments import in_utc
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.schedules import schedule_of
+from scheduler.timetables.points import timetable
 
 _MOST_RUNS = 100
 _COUNT_UP_TO = 1_000_000

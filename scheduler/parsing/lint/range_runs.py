@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from scheduler.model.findings import Finding
+from scheduler.common.findings import Finding
 from scheduler.parsing.lint.texts import Text
 from scheduler.parsing.lint.used_code import UsedNode
 from scheduler.sdk.definitions.dag import DAG

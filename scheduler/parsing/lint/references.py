@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from scheduler.model.findings import DagReference
+from scheduler.common.findings import DagReference
 from scheduler.parsing.lint.silencing import is_silenced
 from scheduler.parsing.lint.texts import arguments_of, is_fixed
 from scheduler.sdk.definitions.dag import DAG

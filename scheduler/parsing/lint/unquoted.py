@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from types import CodeType
 
-from scheduler.model.findings import Finding
+from scheduler.common.findings import Finding
 from scheduler.parsing.lint.texts import Text, arguments_of
 from scheduler.parsing.lint.used_code import UsedNode
 from scheduler.sdk.definitions.dag import DAG

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from scheduler.model.findings import Finding
+from scheduler.common.findings import Finding
 from scheduler.parsing.lint.texts import Text
 from scheduler.parsing.lint.used_code import UsedNode
 from scheduler.sdk.definitions.dag import DAG

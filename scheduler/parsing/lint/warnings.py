@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from scheduler.compat import airflow
-from scheduler.model.spec import ScheduleSpec
+from scheduler.core.model.spec import ScheduleSpec
 from scheduler.sdk import arguments, host
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.operator import BaseOperator

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from scheduler.model.errors import Invalid
+from scheduler.common.errors import Invalid
 from scheduler.sdk import host
 from scheduler.sdk.assets import Asset, AssetAll, NamedAsset
 from scheduler.sdk.decorators.factory import Function

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from scheduler.model.errors import Invalid, suggest
+from scheduler.common.errors import Invalid, suggest
 
 Function = Callable[..., Any]
 

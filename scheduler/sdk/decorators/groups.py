@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self, Unpack, overload
 
-from scheduler.model.errors import Invalid
+from scheduler.common.errors import Invalid
 from scheduler.sdk.decorators.factory import Factory, Function, decorate
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.edges import Node

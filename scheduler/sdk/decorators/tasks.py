@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic, ParamSpec, Protocol, Self, Unpack, overload
 
-from scheduler.model.errors import Invalid
+from scheduler.common.errors import Invalid
 from scheduler.sdk.arguments import SEE_DOCS
 from scheduler.sdk.decorators.factory import Factory, Function, decorate
 from scheduler.sdk.definitions.default_args import default_args_for, named_parameters

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, Unpack
 
 import pendulum
 
-from scheduler.model.errors import Invalid, NotFound, suggest
-from scheduler.model.limits import TASKS_IN_DAG
+from scheduler.common.errors import Invalid, NotFound, suggest
+from scheduler.common.limits import TASKS_IN_DAG
 from scheduler.sdk import arguments, host
 from scheduler.sdk.definitions.deadlines import DeadlineAlert
 from scheduler.sdk.definitions.options import Callbacks, DagDescription, OtherDagOptions, UnsupportedDagOptions, keys

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from scheduler.model.errors import Invalid
-from scheduler.model.spec import DeadlineSpec
+from scheduler.common.errors import Invalid
+from scheduler.core.model.spec import DeadlineSpec
 from scheduler.sdk import arguments
 from scheduler.sdk.execution.variables import Variable
 

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable, Collection, Mapping
 from typing import TYPE_CHECKING, Any
 
-from scheduler.model.errors import Invalid
+from scheduler.common.errors import Invalid
 from scheduler.sdk import arguments
 from scheduler.sdk.definitions.groups import enclosing
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from scheduler.model.errors import Invalid
+from scheduler.common.errors import Invalid
 
 if TYPE_CHECKING:
     from scheduler.sdk.definitions.operator import BaseOperator

@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from scheduler.model.errors import Invalid
-from scheduler.model.limits import MAPPED_COPIES
+from scheduler.common.errors import Invalid
+from scheduler.common.limits import MAPPED_COPIES
 from scheduler.sdk import host
 from scheduler.sdk.definitions.outputs import RuntimeValue, XComArg, items_of, parts_of, sources
 from scheduler.sdk.exceptions import FailTask, TaskError

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator
 from itertools import count
 from typing import TYPE_CHECKING, Any, ClassVar, Self, Unpack
 
-from scheduler.model.errors import Invalid
+from scheduler.common.errors import Invalid
 from scheduler.sdk import arguments
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.edges import Junction

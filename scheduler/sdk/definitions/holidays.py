@@ -5,10 +5,10 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, time, tzinfo
 from typing import Any
 
-from scheduler.model.errors import Invalid, suggest
-from scheduler.model.instants import TICK, as_typed, utcnow
-from scheduler.model.spec import ScheduleSpec
-from scheduler.rules.timetables.points import zone_of
+from scheduler.common.errors import Invalid, suggest
+from scheduler.common.instants import TICK, as_typed, utcnow
+from scheduler.core.model.spec import ScheduleSpec
+from scheduler.timetables.points import zone_of
 
 _FIRST_YEAR, _YEARS_AHEAD = 1990, 10
 

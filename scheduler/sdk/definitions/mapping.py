@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from scheduler.model.errors import Invalid, suggest
+from scheduler.common.errors import Invalid, suggest
 from scheduler.sdk import arguments
 from scheduler.sdk.definitions.expansion import Expansion
 from scheduler.sdk.definitions.operator import BaseOperator

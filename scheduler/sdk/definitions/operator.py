@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NoReturn, Self, Unpack
 
 import pendulum
 
-from scheduler.model.errors import Invalid
-from scheduler.model.spec import DEFAULT_POOL
-from scheduler.model.states import TriggerRule
+from scheduler.common.errors import Invalid
+from scheduler.core.model.spec import DEFAULT_POOL
+from scheduler.core.model.states import TriggerRule
 from scheduler.sdk import arguments, host
 from scheduler.sdk.assets import as_list
 from scheduler.sdk.definitions.dag import DAG

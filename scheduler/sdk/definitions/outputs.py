@@ -5,8 +5,8 @@ from functools import partial
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
-from scheduler.model.errors import Invalid
-from scheduler.model.records import UNMAPPED
+from scheduler.common.errors import Invalid
+from scheduler.core.model.records import UNMAPPED
 from scheduler.sdk.arguments import in_utc
 from scheduler.sdk.definitions.edges import Node
 from scheduler.sdk.exceptions import FailTask

@@ -7,13 +7,13 @@ from typing import Any
 import pendulum
 from dateutil.relativedelta import relativedelta
 
-from scheduler.model.errors import Invalid
-from scheduler.model.instants import utcnow
-from scheduler.model.limits import LISTED_AHEAD, LISTED_IN_ALL
-from scheduler.model.spec import ScheduleSpec
-from scheduler.rules.timetables.listed import Entry, pack
+from scheduler.common.errors import Invalid
+from scheduler.common.instants import utcnow
+from scheduler.common.limits import LISTED_AHEAD, LISTED_IN_ALL
+from scheduler.core.model.spec import ScheduleSpec
 from scheduler.sdk.arguments import in_utc, instant, zone_name
 from scheduler.sdk.definitions.timetables import DagRunInfo, EventsTimetable, NamedTimetable, TimeRestriction, Timetable
+from scheduler.timetables.listed import Entry, pack
 
 _ASKED = "next_dagrun_info", "next_dagrun_info_v2"
 _AIRFLOWS_PRIVATE = "_get_next", "_get_prev", "_align_to_next", "_align_to_prev", "_skip_to_latest"

@@ -7,8 +7,8 @@ import sys
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from scheduler.model.errors import Invalid
-from scheduler.model.spec import Json
+from scheduler.common.errors import Invalid
+from scheduler.core.model.spec import Json
 from scheduler.sdk.definitions.outputs import RuntimeValue
 from scheduler.sdk.execution.context import Context
 
@@ -91,7 +91,7 @@ def conf_schema(params: Mapping[str, Any], owner: str, *, scheduled: bool) -> Js
     declared = {name: item for name, item in params.items() if isinstance(item, Param)}
     if not declared:
         return None
-    from scheduler.rules.params import check, check_schema
+    from scheduler.common.params import check, check_schema
 
     schemas = {
         name: json.loads(json.dumps(param.schema, default=list), parse_constant=_finite)

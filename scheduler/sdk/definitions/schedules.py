@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 from dateutil.relativedelta import relativedelta
 
-from scheduler.model.assets import AssetCondition
-from scheduler.model.errors import Invalid
-from scheduler.model.instants import ALL_TIME
-from scheduler.model.spec import DagSpec, ScheduleSpec
-from scheduler.rules.timetables.base import Timetable
-from scheduler.rules.timetables.cron import normalise
-from scheduler.rules.timetables.points import timetable
+from scheduler.common.assets import AssetCondition
+from scheduler.common.errors import Invalid
+from scheduler.common.instants import ALL_TIME
+from scheduler.core.model.spec import DagSpec, ScheduleSpec
 from scheduler.sdk import host
 from scheduler.sdk.arguments import SEE_DOCS, in_utc, zone_name
 from scheduler.sdk.assets import condition_of, names_assets
 from scheduler.sdk.definitions.own_timetables import asked_spec, events_spec, has_own_rule
 from scheduler.sdk.definitions.timetables import AssetOrTimeSchedule, EventsTimetable, NamedTimetable
 from scheduler.sdk.execution.instances import moment
+from scheduler.timetables.base import Timetable
+from scheduler.timetables.cron import normalise
+from scheduler.timetables.points import timetable
 
 if TYPE_CHECKING:
     from scheduler.sdk.definitions.dag import DAG
@@ -90,7 +90,7 @@ def _has_assets(schedule: Any) -> bool:
 
 
 def _anchored(schedule: ScheduleSpec, start: datetime | None) -> ScheduleSpec:
-    from scheduler.rules.schedule import starting_at
+    from scheduler.core.runs.schedule import starting_at
 
     return starting_at(DagSpec("", schedule, {}), start and in_utc(start)).schedule
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Self
 import pendulum
 from dateutil.relativedelta import relativedelta
 
-from scheduler.model.errors import Invalid
-from scheduler.model.instants import Window
+from scheduler.common.errors import Invalid
+from scheduler.common.instants import Window
 from scheduler.sdk.arguments import duration, in_utc, instant, zone_name
 from scheduler.sdk.assets import condition_of
 

@@ -7,9 +7,9 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
-from scheduler.model.assets import AssetEvent, AssetSpec, AssetUpdate, check_extra
-from scheduler.model.errors import Invalid
-from scheduler.model.states import RunType
+from scheduler.common.assets import AssetEvent, AssetSpec, AssetUpdate, check_extra
+from scheduler.common.errors import Invalid
+from scheduler.core.model.states import RunType
 from scheduler.sdk import arguments, host
 from scheduler.sdk.assets import Asset, AssetAlias, Metadata, NamedAsset, as_list, specs_of
 from scheduler.sdk.exceptions import FailTask

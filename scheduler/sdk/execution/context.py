@@ -6,12 +6,11 @@ from datetime import datetime
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from scheduler.model.instants import DAY, Window, utcnow
-from scheduler.model.records import new_run
-from scheduler.model.spec import DagSpec, ScheduleSpec
-from scheduler.model.states import RunType
-from scheduler.model.workloads import Workload
-from scheduler.rules.workloads import make_workload
+from scheduler.common.instants import DAY, Window, utcnow
+from scheduler.common.workloads import Workload
+from scheduler.core.model.records import new_run
+from scheduler.core.model.spec import DagSpec, ScheduleSpec
+from scheduler.core.model.states import RunType
 from scheduler.sdk import host
 from scheduler.sdk.exceptions import TaskError
 from scheduler.sdk.execution import macros, outside_text
@@ -19,6 +18,7 @@ from scheduler.sdk.execution.asset_events import asset_context
 from scheduler.sdk.execution.instances import PAST_NAMES, DagRun, TaskInstance, moment
 from scheduler.sdk.execution.masking import mask_secret
 from scheduler.sdk.execution.variables import Connection, Lookup, Variable
+from scheduler.workload import make_workload
 
 if TYPE_CHECKING:
     from scheduler.sdk.definitions.dag import DAG

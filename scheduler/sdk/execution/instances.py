@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import pendulum
 
-from scheduler.model import links
-from scheduler.model.limits import ID_LENGTH, XCOM_BYTES
-from scheduler.model.records import UNMAPPED
+from scheduler.common import links
+from scheduler.common.limits import ID_LENGTH, XCOM_BYTES
+from scheduler.core.model.records import UNMAPPED
 from scheduler.sdk import arguments, host
 from scheduler.sdk.exceptions import FailTask, TaskError
 from scheduler.sdk.execution import outside_text, xcom

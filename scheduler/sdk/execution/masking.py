@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
-from scheduler.model.masking import Masker, secrets_in, secrets_in_environment
+from scheduler.common.masking import Masker, secrets_in, secrets_in_environment
 
 _CHUNK_BYTES = 1 << 16  # all that a pipe holds
 

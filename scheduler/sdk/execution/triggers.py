@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
-from scheduler.model.instants import utcnow
+from scheduler.common.instants import utcnow
 from scheduler.sdk import arguments
 from scheduler.sdk.exceptions import DeferralError, DeferralTimeout, SkipTask, TaskError
 from scheduler.sdk.execution.context import Context

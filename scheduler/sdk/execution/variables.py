@@ -9,9 +9,9 @@ from enum import Enum
 from typing import Any, Self
 from urllib.parse import quote, urlencode
 
-from scheduler.model import connections
-from scheduler.model.masking import secrets_of_connection
-from scheduler.model.spec import Json
+from scheduler.common import connections
+from scheduler.common.masking import secrets_of_connection
+from scheduler.core.model.spec import Json
 from scheduler.sdk import host
 from scheduler.sdk.exceptions import NotDefined, TaskError
 from scheduler.sdk.execution import outside_text, providers

@@ -17,7 +17,7 @@ from zoneinfo import ZoneInfo
 
 import pendulum
 
-from scheduler.model.errors import Invalid
+from scheduler.common.errors import Invalid
 from scheduler.sdk.arguments import zone_name
 from scheduler.sdk.exceptions import FailTask
 

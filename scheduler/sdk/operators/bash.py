@@ -13,8 +13,8 @@ from contextlib import ExitStack, closing, suppress
 from functools import cache
 from typing import Any, Unpack
 
-from scheduler.model.errors import Invalid
-from scheduler.model.masking import secrets_in_environment
+from scheduler.common.errors import Invalid
+from scheduler.common.masking import secrets_in_environment
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.options import OperatorArguments
 from scheduler.sdk.definitions.outputs import RuntimeValue

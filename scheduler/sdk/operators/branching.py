@@ -3,16 +3,16 @@
 from collections.abc import Collection, Iterable
 from typing import Any, Unpack
 
-from scheduler.model.errors import suggest
-from scheduler.model.instants import utcnow
-from scheduler.model.states import RunType
-from scheduler.rules.timetables.points import timetable
+from scheduler.common.errors import suggest
+from scheduler.common.instants import utcnow
+from scheduler.core.model.states import RunType
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.options import PythonArguments
 from scheduler.sdk.definitions.schedules import schedule_of
 from scheduler.sdk.exceptions import TaskError
 from scheduler.sdk.execution.context import Context
 from scheduler.sdk.operators.python import PythonOperator
+from scheduler.timetables.points import timetable
 
 
 def _skip_all_but(task: BaseOperator, ti: Any, followed: Collection[str] = (), *, deep: bool = False) -> None:

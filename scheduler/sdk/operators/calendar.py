@@ -5,8 +5,8 @@ from datetime import UTC, datetime, time, timedelta, tzinfo
 from enum import IntEnum
 from typing import Unpack
 
-from scheduler.model.errors import Invalid
-from scheduler.model.instants import utcnow
+from scheduler.common.errors import Invalid
+from scheduler.common.instants import utcnow
 from scheduler.sdk import arguments
 from scheduler.sdk.definitions.options import OperatorArguments, SensorArguments
 from scheduler.sdk.execution.context import Context

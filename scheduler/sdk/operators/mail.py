@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from scheduler.model.errors import UserError
+from scheduler.common.errors import UserError
 from scheduler.sdk import host
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.options import OperatorArguments

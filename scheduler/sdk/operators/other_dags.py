@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from datetime import datetime, timedelta
 from typing import Any, NoReturn, Unpack
 
-from scheduler.model.errors import Conflict, Invalid, suggest
-from scheduler.model.instants import utcnow
-from scheduler.model.records import Read
-from scheduler.model.spec import Json
-from scheduler.model.states import OPEN_RUN, RunState, RunType, TaskState
+from scheduler.common.errors import Conflict, Invalid, suggest
+from scheduler.common.instants import utcnow
+from scheduler.core.model.records import Read
+from scheduler.core.model.spec import Json
+from scheduler.core.model.states import OPEN_RUN, RunState, RunType, TaskState
 from scheduler.sdk import arguments, host
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.options import OperatorArguments, SensorArguments

@@ -17,9 +17,9 @@ from urllib.parse import quote, urlsplit
 import jinja2
 import pendulum
 
-from scheduler.model.errors import Invalid
-from scheduler.model.masking import secrets_in_environment
-from scheduler.model.project import STATE_FOLDER
+from scheduler.common.errors import Invalid
+from scheduler.common.masking import secrets_in_environment
+from scheduler.common.project import STATE_FOLDER
 from scheduler.sdk import arguments, host
 from scheduler.sdk.definitions.options import OtherPythonArguments, PythonArguments
 from scheduler.sdk.definitions.outputs import RuntimeValue

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Unpack
 
-from scheduler.model.errors import Invalid
+from scheduler.common.errors import Invalid
 from scheduler.sdk import arguments, host
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.options import OperatorArguments

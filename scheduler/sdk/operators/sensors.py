@@ -9,8 +9,8 @@ from datetime import datetime, timedelta
 from datetime import time as time_of_day
 from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
-from scheduler.model.errors import Invalid
-from scheduler.model.instants import utcnow
+from scheduler.common.errors import Invalid
+from scheduler.common.instants import utcnow
 from scheduler.sdk import arguments, host
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.options import OperatorArguments, PythonArguments, SensorArguments, SensorOptions

@@ -7,8 +7,8 @@ from fastapi import Path, Query
 
 from scheduler.actions import assets, filters
 from scheduler.actions.views import Selection
-from scheduler.model.assets import check_extra
-from scheduler.model.limits import LARGEST_NUMBER
+from scheduler.common.assets import check_extra
+from scheduler.common.limits import LARGEST_NUMBER
 from scheduler.web.api.replies import Reply
 from scheduler.web.api.shapes import AS_AIRFLOW, PAGE_LIMIT, Count, Instant, Paged, Strict, is_like
 from scheduler.web.common import Ws

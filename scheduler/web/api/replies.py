@@ -7,10 +7,10 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict
 
 from scheduler.actions.views import DagView, TaskView
-from scheduler.model.messages import plain
-from scheduler.model.project import Project
-from scheduler.model.records import Backfill, Run
-from scheduler.model.states import BackfillState, DagStatus, Reprocess, RunState, RunType, TaskState
+from scheduler.common.messages import plain
+from scheduler.common.project import Project
+from scheduler.core.model.records import Backfill, Run
+from scheduler.core.model.states import BackfillState, DagStatus, Reprocess, RunState, RunType, TaskState
 from scheduler.web.api.shapes import AS_AIRFLOW
 from scheduler.wording.schedules import schedule_words
 from scheduler.wording.waits import blocker

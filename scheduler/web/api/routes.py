@@ -20,11 +20,11 @@ from scheduler.actions.backfill.draft import draft
 from scheduler.actions.backfill.dry_run import preview
 from scheduler.actions.backfill.request import Request as BackfillRequest
 from scheduler.actions.workspace import Workspace, check_conf
-from scheduler.model.errors import Unavailable
-from scheduler.model.instants import TypedDate
-from scheduler.model.records import Backfill, Dag
-from scheduler.model.spec import DagSpec
-from scheduler.model.states import DagStatus
+from scheduler.common.errors import Unavailable
+from scheduler.common.instants import TypedDate
+from scheduler.core.model.records import Backfill, Dag
+from scheduler.core.model.spec import DagSpec
+from scheduler.core.model.states import DagStatus
 from scheduler.web.api import assets, replies, shapes, tasks
 from scheduler.web.common import BackfillId, Ws
 from scheduler.web.router import Router

@@ -8,10 +8,10 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
 from scheduler.actions.views import Selection
-from scheduler.model.errors import Invalid
-from scheduler.model.instants import parse_date
-from scheduler.model.limits import LARGEST_NUMBER
-from scheduler.model.states import Reprocess, RunState, RunType, TaskState
+from scheduler.common.errors import Invalid
+from scheduler.common.instants import parse_date
+from scheduler.common.limits import LARGEST_NUMBER
+from scheduler.core.model.states import Reprocess, RunState, RunType, TaskState
 
 PAGE_LIMIT = 100  # as in Airflow, a larger limit gives this many
 _RANGED = "logical_date", "run_after", "start_date", "end_date"

@@ -7,11 +7,11 @@ from pydantic import Field
 
 from scheduler.actions import clearing, filters, logs, marks, views
 from scheduler.actions.workspace import Workspace
-from scheduler.model.errors import Conflict, Invalid, NotFound
-from scheduler.model.instants import TypedDate
-from scheduler.model.limits import LARGEST_NUMBER, REMOTE_LOG_BYTES
-from scheduler.model.records import UNMAPPED, task_name
-from scheduler.model.states import BUSY_TASK, TaskState
+from scheduler.common.errors import Conflict, Invalid, NotFound
+from scheduler.common.instants import TypedDate
+from scheduler.common.limits import LARGEST_NUMBER, REMOTE_LOG_BYTES
+from scheduler.core.model.records import UNMAPPED, task_name
+from scheduler.core.model.states import BUSY_TASK, TaskState
 from scheduler.web.api.replies import Reply, TaskInstanceCollectionResponse, TaskInstanceResponse
 from scheduler.web.api.shapes import Instant, Strict
 from scheduler.web.common import MapIndex, Ws

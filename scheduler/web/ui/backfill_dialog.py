@@ -12,11 +12,11 @@ from scheduler.actions.backfill.draft import draft
 from scheduler.actions.backfill.dry_run import DryRun, dry_run
 from scheduler.actions.backfill.points import Bar
 from scheduler.actions.workspace import parse_conf
-from scheduler.model.errors import Conflict, UserError
-from scheduler.model.instants import parse_date
-from scheduler.model.links import backfill_url
-from scheduler.model.spec import Json
-from scheduler.model.states import Reprocess
+from scheduler.common.errors import Conflict, UserError
+from scheduler.common.instants import parse_date
+from scheduler.common.links import backfill_url
+from scheduler.core.model.spec import Json
+from scheduler.core.model.states import Reprocess
 from scheduler.web.common import Ws
 from scheduler.web.router import Router
 from scheduler.web.ui.render import render, zone_of

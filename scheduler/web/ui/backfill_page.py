@@ -7,9 +7,9 @@ from fastapi import Form, Request, Response
 from scheduler.actions.backfill import steer as backfills
 from scheduler.actions.backfill.points import bars, mended, points
 from scheduler.actions.backfill.status import describe
-from scheduler.model.spec import Json
-from scheduler.model.states import RunState
-from scheduler.rules.timetables.points import timetable
+from scheduler.core.model.spec import Json
+from scheduler.core.model.states import RunState
+from scheduler.timetables.points import timetable
 from scheduler.web.common import BackfillId, Ws
 from scheduler.web.router import Router
 from scheduler.web.ui.render import ROWS, Flag, PageNumber, Pages, Text, done, render, render_page, zone_of

@@ -11,11 +11,11 @@ from dateutil.relativedelta import relativedelta
 
 from scheduler.actions import history
 from scheduler.actions.workspace import Workspace
+from scheduler.common.instants import ALL_TIME, TICK, DateRange, Window
+from scheduler.core.model.records import Dag
+from scheduler.core.model.spec import DagSpec
 from scheduler.core.windows.grid import grid_of
 from scheduler.core.windows.state import SUCCEEDED, WindowState
-from scheduler.model.instants import ALL_TIME, TICK, DateRange, Window
-from scheduler.model.records import Dag
-from scheduler.model.spec import DagSpec
 
 MOST_WINDOWS = 9000  # a year of hours, or a month of five minutes
 _OUTSIDE = "unscheduled"  # before the DAG's start_date or after its end_date, where no run is no gap

@@ -9,11 +9,11 @@ from fastapi import Request, Response
 from scheduler.actions import attention, dags, views
 from scheduler.actions.staleness import stale_runs
 from scheduler.actions.workspace import Workspace
-from scheduler.model.instants import ALL_TIME
-from scheduler.model.records import Dag
-from scheduler.model.spec import DagSpec
-from scheduler.model.states import DagStatus
-from scheduler.rules.schedule import next_window
+from scheduler.common.instants import ALL_TIME
+from scheduler.core.model.records import Dag
+from scheduler.core.model.spec import DagSpec
+from scheduler.core.model.states import DagStatus
+from scheduler.core.runs.schedule import next_window
 from scheduler.web.common import Ws
 from scheduler.web.router import Router
 from scheduler.web.ui.render import PageNumber, Pages, render_page

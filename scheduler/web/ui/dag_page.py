@@ -10,11 +10,11 @@ from fastapi import Query, Request, Response
 from scheduler.actions import attention, dags, runs, staleness, views
 from scheduler.actions.backfill import status as backfill_status
 from scheduler.actions.workspace import parse_conf
-from scheduler.model.instants import parse_date
-from scheduler.model.links import dag_url
-from scheduler.model.records import Run
-from scheduler.model.spec import DagSpec, Json
-from scheduler.model.states import OPEN_BACKFILL, RunType, TriggerRule
+from scheduler.common.instants import parse_date
+from scheduler.common.links import dag_url
+from scheduler.core.model.records import Run
+from scheduler.core.model.spec import DagSpec, Json
+from scheduler.core.model.states import OPEN_BACKFILL, RunType, TriggerRule
 from scheduler.web.common import Ws
 from scheduler.web.router import Router
 from scheduler.web.ui.calendar import calendar

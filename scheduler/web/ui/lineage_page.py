@@ -8,9 +8,9 @@ from fastapi import Request, Response
 
 from scheduler.actions import assets, attention, lineage, views
 from scheduler.actions.workspace import Workspace
+from scheduler.common.links import dag_url
+from scheduler.core.model.spec import Edge
 from scheduler.core.windows.graph import walk
-from scheduler.model.links import dag_url
-from scheduler.model.spec import Edge
 from scheduler.web.common import Ws
 from scheduler.web.router import Router
 from scheduler.web.ui.graph_layout import MOST_NODES, Node, layout

@@ -7,9 +7,9 @@ from fastapi import Query, Request, Response
 from fastapi.responses import StreamingResponse
 
 from scheduler.actions import logs, views
-from scheduler.model.errors import NotFound
-from scheduler.model.records import UNMAPPED
-from scheduler.model.spec import Json
+from scheduler.common.errors import NotFound
+from scheduler.core.model.records import UNMAPPED
+from scheduler.core.model.spec import Json
 from scheduler.web.common import MapIndex, Ws
 from scheduler.web.router import Router
 from scheduler.web.ui import terminal

@@ -16,11 +16,11 @@ from markupsafe import Markup
 from scheduler.actions import upkeep
 from scheduler.actions.masking import masker
 from scheduler.actions.workspace import Workspace
-from scheduler.model import links
-from scheduler.model.limits import LARGEST_NUMBER
-from scheduler.model.messages import Message, RunName
-from scheduler.model.records import Run
-from scheduler.model.spec import DagSpec, Json
+from scheduler.common import links
+from scheduler.common.limits import LARGEST_NUMBER
+from scheduler.common.messages import Message, RunName
+from scheduler.core.model.records import Run
+from scheduler.core.model.spec import DagSpec, Json
 from scheduler.web.ui import terminal
 from scheduler.web.ui.words import as_html, as_text, dialog_of, query, when
 from scheduler.wording import backfills, figures, waits

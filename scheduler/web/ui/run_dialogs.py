@@ -12,12 +12,12 @@ from fastapi import Depends, Form, Request, Response
 from scheduler.actions import clearing, logs, marks, tasks, views
 from scheduler.actions.masking import masker
 from scheduler.actions.workspace import Workspace
-from scheduler.model.errors import Conflict, UserError
-from scheduler.model.instants import TypedDate
-from scheduler.model.masking import secrets_in
-from scheduler.model.records import UNMAPPED, Run, TaskInstance
-from scheduler.model.spec import Json
-from scheduler.model.states import TaskState
+from scheduler.common.errors import Conflict, UserError
+from scheduler.common.instants import TypedDate
+from scheduler.common.masking import secrets_in
+from scheduler.core.model.records import UNMAPPED, Run, TaskInstance
+from scheduler.core.model.spec import Json
+from scheduler.core.model.states import TaskState
 from scheduler.web.common import MapIndex, Ws
 from scheduler.web.router import Router
 from scheduler.web.ui.render import Flag, Text, done, render

@@ -7,9 +7,9 @@ from fastapi.responses import RedirectResponse
 
 from scheduler.actions import staleness, views
 from scheduler.actions.why import why
-from scheduler.model import waits
-from scheduler.model.links import task_query
-from scheduler.model.records import UNMAPPED, TaskInstance
+from scheduler.common import waits
+from scheduler.common.links import task_query
+from scheduler.core.model.records import UNMAPPED, TaskInstance
 from scheduler.web.common import MapIndex, Ws
 from scheduler.web.router import Router
 from scheduler.web.ui.render import ROWS, PageNumber, Pages, render_page, url_of

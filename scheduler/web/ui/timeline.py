@@ -5,7 +5,7 @@ from datetime import datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 from scheduler.actions.backfill.points import Bar
-from scheduler.model.states import PointOutcome
+from scheduler.core.model.states import PointOutcome
 
 _MOST_APART = 200  # bars in a row. If there are more, neighbours of one kind are joined.
 _TICKS = 5

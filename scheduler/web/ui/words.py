@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 
 from markupsafe import Markup, escape
 
-from scheduler.model import messages as m
-from scheduler.model.links import backfill_url, dag_url, run_url
+from scheduler.common import messages as m
+from scheduler.common.links import backfill_url, dag_url, run_url
 
 _LABELS = {
     m.Field.FROM_DATE: "From",

@@ -15,14 +15,10 @@ import typer.main
 
 import scheduler
 from scheduler.cli import app as cli
-from scheduler.model.project import Settings
+from scheduler.common.project import Settings
+from scheduler.compat import airflow
 
-try:
-    from scheduler.compat import airflow
-except ImportError:
-    from scheduler.authoring import airflow  # Release d58aa8e has it here.
-
-app = cli.make_app() if hasattr(cli, "make_app") else cli.app  # as in release d58aa8e
+app = cli.make_app()
 
 
 def public_names():

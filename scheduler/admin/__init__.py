@@ -1,0 +1,1 @@
+"""Bringing history in, and moving, renaming or deleting it."""

@@ -1,0 +1,1 @@
+"""Storing alerts, for the sender to deliver."""

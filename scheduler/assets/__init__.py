@@ -1,0 +1,1 @@
+"""Assets: events, and the runs that they start."""

@@ -1,0 +1,1 @@
+"""The callbacks that no attempt could run."""

@@ -1,0 +1,1 @@
+"""Plain values that every folder may use: errors, messages, settings, waits."""

@@ -1,0 +1,1 @@
+"""A pass, and what the engine keeps between passes."""

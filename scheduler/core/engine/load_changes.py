@@ -1,0 +1,77 @@
+"""Step: publish what the catalog has read, load what others have changed, and find the DAGs that are due."""
+
+from dataclasses import replace
+
+from scheduler.callbacks.step import Callbacks
+from scheduler.catalog.catalog import Catalog
+from scheduler.core.engine import snapshots
+from scheduler.core.engine.tick import Tick
+from scheduler.core.windows import reads
+from scheduler.core.windows.graph import Graph
+from scheduler.store import dags, pools
+
+
+def load_changes(tick: Tick, catalog: Catalog | None, callbacks: Callbacks) -> None:
+    in_flight = tick.in_flight
+    published = catalog is not None and _publish(tick, catalog)
+    others_wrote = tick.revision != in_flight.revision + 1
+    if published or others_wrote or not in_flight.is_loaded:
+        _load_changed_dags(tick)
+        callbacks.load(tick)
+        sizes = pools.sizes(tick.tx)
+        if sizes != in_flight.pools:
+            in_flight.pools = sizes
+            tick.due.update(in_flight.active_dags)
+    if in_flight.workers != tick.executor.workers:
+        in_flight.workers = tick.executor.workers
+        tick.due.update(in_flight.active_dags)
+    if catalog and (tick.due or in_flight.unread_files != catalog.unread):
+        _mark_unread(tick, catalog.unread)
+    tick.due.update(dag_id for dag_id, at in in_flight.timers.items() if at <= tick.now)
+
+
+def _publish(tick: Tick, catalog: Catalog) -> bool:
+    if not tick.in_flight.is_loaded:
+        catalog.load(tick.tx)
+    if has_news := catalog.has_news(tick.now):
+        catalog.publish(tick.tx, tick.now, tick.log)
+    return has_news
+
+
+def _load_changed_dags(tick: Tick) -> None:
+    in_flight = tick.in_flight
+    changed = snapshots.dag_states(tick.tx, changed_after=in_flight.revision)
+    known = in_flight.dags
+    has_new_specs = any(
+        name not in known or known[name].dag.spec_id != new.dag.spec_id for name, new in changed.items()
+    )
+    in_flight.dags |= changed
+    in_flight.records |= {name: new.dag for name, new in changed.items()}
+    removed = in_flight.dags.keys() - dags.ids(tick.tx) if len(in_flight.dags) > dags.count(tick.tx) else set()
+    for dag_id in removed:
+        in_flight.forget(dag_id)
+    learned = reads.learned_edges(tick.tx) if changed else in_flight.graph.learned
+    if has_new_specs or removed or learned != in_flight.graph.learned:
+        specs = (dag_state.spec for dag_state in in_flight.dags.values())
+        in_flight.graph = (
+            Graph(specs, learned) if tick.scope.heeds_edges else Graph(replace(spec, edges=()) for spec in specs)
+        )
+    for dag_id in changed:
+        tick.note_moved(dag_id)  # whoever changed it may have marked a run, or cancelled a backfill
+    in_flight.active_dags |= changed
+    tick.due.update(changed)
+    for dag_state, attempt in in_flight.attempts():
+        timeout = dag_state.runs[attempt.run].spec.tasks[attempt.task_id].timeout
+        tick.executor.adopt(attempt.token, attempt.host, timeout)
+        if attempt.stop:
+            tick.executor.stop(attempt.token, attempt.reason)
+
+
+def _mark_unread(tick: Tick, paths: set[str]) -> None:
+    """A DAG whose file has changed starts nothing until the new definition is in."""
+    tick.in_flight.unread_files = set(paths)
+    for dag_id, dag_state in tick.in_flight.dags.items():
+        unread = dag_state.dag.path in paths
+        if dag_state.unread != unread:
+            dag_state.unread = unread
+            tick.due.add(dag_id)

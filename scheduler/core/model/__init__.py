@@ -1,0 +1,1 @@
+"""What is stored and declared: records, specs, states, and sets of time."""

@@ -1,0 +1,81 @@
+"""Step: take in the outcomes of attempts that have ended."""
+
+from scheduler.assets.step import emit_asset_events
+from scheduler.callbacks.step import queue_callback
+from scheduler.common.workloads import Outcome, Result
+from scheduler.core.engine.quarantine import blame
+from scheduler.core.engine.tick import Level, Tick
+from scheduler.core.model.records import Attempt
+from scheduler.core.model.spec import DagSpec
+from scheduler.core.model.states import Event, Stop, TaskState
+from scheduler.core.runs.advance import stop_run
+from scheduler.core.runs.dag_state import DagState
+from scheduler.store import xcoms
+
+_EVENTS = {
+    TaskState.FAILED: Event.FAILURE,
+    TaskState.UP_FOR_RETRY: Event.RETRY,
+    TaskState.SUCCESS: Event.SUCCESS,
+    TaskState.SKIPPED: Event.SKIPPED,
+}
+
+
+def record_outcomes(tick: Tick) -> None:
+    tick.outcomes = dict(tick.executor.outcomes)
+    recorded = []
+    for dag_state, attempt in list(tick.in_flight.attempts()):
+        if dag_state.dag.dag_id in tick.skipped:
+            tick.outcomes.pop(attempt.token, None)
+        elif outcome := tick.outcomes.get(attempt.token):
+            tick.due.add(dag_state.dag.dag_id)
+            with blame(dag_state):
+                outcome = _after_stop(dag_state.runs[attempt.run].spec, attempt, outcome)
+                _record(tick, dag_state, attempt, outcome)
+            recorded.append((attempt, outcome))
+    xcoms.store(tick.tx, recorded, tick.now)
+
+
+def _after_stop(spec: DagSpec, attempt: Attempt, outcome: Outcome) -> Outcome:
+    """An attempt that was to be stopped ends as was asked, whatever became of its process."""
+    if not attempt.stop:
+        return outcome
+    # A setup that got through before its run was stopped has made its resource, and its teardown must know.
+    if attempt.stop == Stop.RUN_STOPPED and outcome.result == Result.SUCCESS and attempt.task_id in spec.teardowns_of:
+        return outcome
+    result = Result.SUCCESS if attempt.stop == Stop.MARKED_SUCCESS else Result.FAILED_FOR_GOOD
+    return Outcome(result, attempt.reason, outcome.ended_at, called_back=outcome.called_back)
+
+
+def _record(tick: Tick, dag_state: DagState, attempt: Attempt, outcome: Outcome) -> None:
+    del dag_state.attempts[attempt.token]
+    active = dag_state.runs[attempt.run]
+    task = active.tasks[attempt.task_id, attempt.map_index]
+    same_trouble_again = outcome.reason and outcome.reason == task.reason
+    active.finish(task, outcome, attempt.start_date, tick.now)
+    tick.closed.append(attempt)
+
+    def log(event: str, level: Level = "info", **details: object) -> None:
+        tick.log_task(event, active.run, task, level, try_number=attempt.try_number, reason=outcome.reason, **details)
+
+    if outcome.result == Result.EXPANDED:
+        log("task_expanded", copies=outcome.copies)
+    elif outcome.result == Result.RESCHEDULED:
+        log("task_rescheduled", until=outcome.again_at, waits_for=outcome.waits_for)
+    elif outcome.result == Result.NOT_STARTED:
+        if not same_trouble_again:
+            log("task_not_started", "warning")
+    else:
+        attempt.state = outcome.state
+        attempt.reason = outcome.reason
+        attempt.imports = outcome.imports
+        attempt.end_date = outcome.ended_at or tick.now
+        seconds = round((attempt.end_date - attempt.start_date).total_seconds(), 3)
+        level: Level = "warning" if attempt.state == TaskState.FAILED else "info"
+        log("task_ended", level, state=task.state, seconds=seconds, retry_at=task.not_before)
+        if task.state == TaskState.SUCCESS:
+            emit_asset_events(tick, active, task, outcome)
+        if not outcome.called_back and task.state in _EVENTS:
+            event = _EVENTS[task.state]
+            queue_callback(tick, dag_state, active, task, event, outcome.reason, timed_out=outcome.timed_out)
+        if task.state == TaskState.FAILED and active.spec.fail_fast and not active.run.stopping:
+            stop_run(tick, dag_state, active, f"{task.task_id} failed, and the DAG has fail_fast: {outcome.reason}")

@@ -1,0 +1,177 @@
+"""The tasks of runs, and their attempts."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from scheduler.common.batches import batches
+from scheduler.core.model.records import UNMAPPED, Attempt, Run, TaskInstance, TaskKey, TaskStates
+from scheduler.core.model.states import BUSY_TASK, RunState, Stop, TaskState
+from scheduler.core.runs.clearing import is_chosen
+from scheduler.store import dags, xcoms
+from scheduler.store import tables as t
+
+_c = t.task.c
+_TASK_KEY = "run", "task_id", "map_index"
+_ATTEMPT_KEY = *_TASK_KEY, "try_number"
+
+
+def _at(table: sa.Table, *names: str) -> list[sa.ColumnElement[bool]]:
+    return [table.c[name] == sa.bindparam(f"at_{name}") for name in names]
+
+
+def _address(record: object, names: Iterable[str]) -> dict[str, Any]:
+    return {f"at_{name}": getattr(record, name) for name in names}
+
+
+_INSERT_TASK, _INSERT_ATTEMPT = t.task.insert(), t.attempt.insert()
+_UPDATE_TASK = t.task.update().where(*_at(t.task, *_TASK_KEY, "state", "try_number"))
+_RUNNING_ATTEMPT = [*_at(t.attempt, *_ATTEMPT_KEY, "token"), t.attempt.c.end_date.is_(None)]
+_UPDATE_ATTEMPT = t.attempt.update().where(*_RUNNING_ATTEMPT)
+_DELETE_ATTEMPT = t.attempt.delete().where(*_RUNNING_ATTEMPT)
+_STATES = sa.select(_c.run, _c.task_id, _c.map_index, _c.state).where(_c.run.in_(sa.bindparam("runs", expanding=True)))
+
+
+def of_run(tx: sa.Connection, run: int, task_id: str | None = None) -> list[TaskInstance]:
+    query = t.task.select().where(_c.run == run).order_by(_c.task_id, _c.map_index)
+    return t.records(TaskInstance, tx.execute(query if task_id is None else query.where(_c.task_id == task_id)))
+
+
+def states(tx: sa.Connection, runs: Sequence[int], task_ids: Collection[str] | None = None) -> dict[int, TaskStates]:
+    found: dict[int, TaskStates] = defaultdict(dict)
+    query = _STATES if task_ids is None else _STATES.where(_c.task_id.in_(task_ids))
+    for batch in batches(runs):
+        for run, task_id, index, state in tx.execute(query, {"runs": batch}):
+            found[run][task_id, index] = state
+    return dict(found)
+
+
+def insert(tx: sa.Connection, tasks: Collection[TaskInstance]) -> None:
+    if tasks:
+        tx.execute(_INSERT_TASK, [t.values(task) for task in tasks])
+
+
+def delete(tx: sa.Connection, tasks: Collection[TaskInstance]) -> None:
+    if tasks:
+        tx.execute(t.task.delete().where(*_at(t.task, *_TASK_KEY)), [_address(task, _TASK_KEY) for task in tasks])
+
+
+def save(tx: sa.Connection, changes: Iterable[tuple[TaskInstance, TaskState, int]]) -> None:
+    """Store tasks, each of which must still have the state and the try number given with it."""
+    rows = [
+        {name: value for name, value in t.values(task).items() if name not in _TASK_KEY}
+        | _address(task, _TASK_KEY)
+        | {"at_state": state, "at_try_number": try_number}
+        for task, state, try_number in changes
+    ]
+    if rows:
+        t.expect(tx.execute(_UPDATE_TASK, rows), len(rows))
+
+
+def restored(tx: sa.Connection, run: Run) -> list[TaskInstance]:
+    """Return a run's tasks, to be changed. If they were cleaned away, they are put back as done."""
+    rows = of_run(tx, run.id)
+    if run.state == RunState.SUCCESS and run.spec_id and not rows:
+        rows = [
+            TaskInstance(run=run.id, task_id=name, state=TaskState.SUCCESS) for name in dags.spec(tx, run.spec_id).tasks
+        ]
+        insert(tx, rows)
+    return rows
+
+
+def without_xcoms(tx: sa.Connection, run: int, task_ids: Collection[str], map_index: int | None) -> list[str]:
+    """Return those of the tasks that `restored` put back, that were kept from an earlier run, or were imported."""
+    has_run_here = sa.exists().where(t.attempt.c.run == run, t.attempt.c.task_id == _c.task_id)
+    done_elsewhere = _c.end_date.is_(None) | (
+        (_c.tries_before > 0) & (_c.tries_before == _c.try_number) & ~has_run_here
+    )
+    chosen = [_c.run == run, _c.task_id.in_(task_ids), _c.state == TaskState.SUCCESS]
+    if map_index not in (None, UNMAPPED):
+        chosen.append(_c.map_index.in_([UNMAPPED, map_index]))
+    return sorted(tx.scalars(sa.select(_c.task_id).where(*chosen, done_elsewhere)))
+
+
+def clear(
+    tx: sa.Connection, run: Run, rows: Iterable[TaskInstance], keys: Collection[TaskKey], spared: Collection[str]
+) -> None:
+    """Make tasks wait again, with all their retries and none of their XComs.
+
+    A running one is stopped first, unless it is `spared`.
+    A mapped task that is chosen as a whole goes back to one row. Its running copies stay until they have stopped.
+    """
+    chosen = [task for task in rows if is_chosen(task.key, keys)]
+    xcoms.forget(tx, chosen)
+    ask_to_stop(tx, (task for task in chosen if task.task_id not in spared), Stop.CLEARED, "the task was cleared")
+    changes, old_copies, remapped = [], [], set()
+    for task in chosen:
+        is_old_copy = task.map_index != UNMAPPED and (task.task_id, UNMAPPED) in keys
+        if is_old_copy:
+            remapped.add(task.task_id)
+        if task.state in BUSY_TASK:
+            changes.append((replace(task, state=TaskState.RESTARTING), task.state, task.try_number))
+        elif is_old_copy:
+            old_copies.append(task)
+        else:
+            changes.append((waiting(run.id, task.key, task.try_number), task.state, task.try_number))
+    save(tx, changes)
+    delete(tx, old_copies)
+    remapped -= {task.task_id for task in chosen if task.map_index == UNMAPPED}
+    if remapped:
+        tries = last_tries(tx, run.id)
+        insert(tx, [waiting(run.id, (name, UNMAPPED), tries.get((name, UNMAPPED), 0)) for name in remapped])
+
+
+def waiting(run: int, key: TaskKey, tries: int) -> TaskInstance:
+    """Return a task with all its retries, whose tries count on from those it has had."""
+    return TaskInstance(run=run, task_id=key[0], map_index=key[1], try_number=tries, tries_before=tries)
+
+
+def ask_to_stop(tx: sa.Connection, tasks: Iterable[TaskInstance], stop: Stop, reason: str) -> None:
+    """Have the scheduler stop those of the tasks that are running."""
+    if busy := [_address(task, _TASK_KEY) for task in tasks if task.state in BUSY_TASK]:
+        running = t.attempt.update().where(*_at(t.attempt, *_TASK_KEY), t.attempt.c.end_date.is_(None))
+        tx.execute(running.values(stop=stop, reason=reason), busy)
+
+
+def set_waits_for(tx: sa.Connection, run: int, key: TaskKey, began: datetime, waits_for: str) -> None:
+    """Store what the try that began then is waiting for, if it is still running."""
+    this_try = _c.run == run, _c.task_id == key[0], _c.map_index == key[1], _c.start_date == began
+    tx.execute(t.task.update().where(*this_try, _c.state == TaskState.RUNNING).values(waits_for=waits_for))
+
+
+def attempts(tx: sa.Connection, run: int, key: TaskKey | None = None) -> list[Attempt]:
+    query = t.attempt.select().where(t.attempt.c.run == run).order_by(t.attempt.c.try_number)
+    if key:
+        query = query.where(t.attempt.c.task_id == key[0], t.attempt.c.map_index == key[1])
+    return t.records(Attempt, tx.execute(query))
+
+
+def last_tries(tx: sa.Connection, run: int) -> dict[tuple[str, int], int]:
+    """Return each task's latest try, also of tasks that left the graph for a while."""
+    return {(attempt.task_id, attempt.map_index): attempt.try_number for attempt in attempts(tx, run)}
+
+
+def open_attempts(tx: sa.Connection, started: Collection[Attempt]) -> None:
+    if started:
+        tx.execute(_INSERT_ATTEMPT, [t.values(attempt) for attempt in started])
+
+
+def close_attempts(tx: sa.Connection, ended: Collection[Attempt]) -> None:
+    """Store how attempts ended. One that ended no try has no end, and leaves no trace."""
+    closed, void = [], []
+    for attempt in ended:
+        address = _address(attempt, [*_ATTEMPT_KEY, "token"])
+        if attempt.end_date:
+            closed.append(
+                address | {name: getattr(attempt, name) for name in ("state", "end_date", "reason", "imports")}
+            )
+        else:
+            void.append(address)
+    if closed:
+        t.expect(tx.execute(_UPDATE_ATTEMPT, closed), len(closed))
+    if void:
+        t.expect(tx.execute(_DELETE_ATTEMPT, void), len(void))

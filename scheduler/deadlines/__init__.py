@@ -1,0 +1,1 @@
+"""Deadlines: when each falls, and reporting those that are missed."""

@@ -1,1 +1,0 @@
-"""Pure decisions. Nothing here reads a clock, a file or the database."""

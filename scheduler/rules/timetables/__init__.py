@@ -1,1 +1,0 @@
-"""A repeating schedule as an endless row of points."""

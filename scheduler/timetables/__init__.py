@@ -1,0 +1,1 @@
+"""The points of each kind of schedule."""
