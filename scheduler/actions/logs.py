@@ -42,7 +42,7 @@ class Piece(NamedTuple):
 def find_task(ws: Workspace, spec: DagSpec, run_name: str, task_id: str, map_index: int) -> tuple[Run, TaskInstance]:
     with ws.db.read() as tx:
         run = find_run(tx, spec, run_name)
-        rows = {task.map_index: task for task in tasks.of_run(tx, run.id, task_id)}
+        rows = {task.map_index: task for task in tasks.of_run(tx, run.id) if task.task_id == task_id}
         if map_index in rows:
             return run, rows[map_index]
         tries = tasks.last_tries(tx, run.id).get((task_id, map_index), 0)

@@ -81,6 +81,7 @@ class Cron:
             for values, size in zip(croniter(_LAST_WEEKDAY.sub("l", expression)).expanded, (60, 24), strict=False)
         )
         self._times = [hour * 3600 + minute * 60 for hour in sorted(hours) for minute in sorted(minutes)]
+        self.most_in_a_day = len(self._times)
         self._every_hour = len(set(hours)) == 24
         self._zone = zone
         self._local_day = lru_cache(maxsize=4)(self._lay_out)

@@ -16,10 +16,13 @@ from scheduler.timetables.base import Timetable
 from scheduler.timetables.cron import DAY_SECONDS, Cron
 from scheduler.timetables.listed import ListedTimetable
 
+_POINTS_KEPT = 10_000  # of each schedule, so that a year of hours is laid out once
+
 
 class _CronTimetable(Timetable):
     def __init__(self, crons: Sequence[Cron]) -> None:
-        self._utc_day = lru_cache(maxsize=4)(lambda day: sorted({at for cron in crons for at in cron.utc_day(day)}))
+        days_kept = max(4, _POINTS_KEPT // sum(cron.most_in_a_day for cron in crons))
+        self._utc_day = lru_cache(days_kept)(lambda day: sorted({at for cron in crons for at in cron.utc_day(day)}))
 
     def forward(self, start: datetime) -> Iterator[datetime]:
         for instants in map(self._utc_day, count((start - EPOCH).days)):

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from sqlalchemy import Connection
 
+from scheduler.actions.backfill.mark import mark_windows
 from scheduler.actions.backfill.request import check_count, check_windows_per_run, parse_rate
 from scheduler.actions.backfill.status import BackfillStatus, describe, get
 from scheduler.actions.workspace import Workspace
@@ -12,7 +13,6 @@ from scheduler.common.errors import Conflict, Invalid
 from scheduler.common.messages import Field, Message, SteerBackfill
 from scheduler.core.backfills import store as backfills
 from scheduler.core.backfills.history import windows_to_run
-from scheduler.core.backfills.mark import mark_windows
 from scheduler.core.model.records import Backfill, Plan
 from scheduler.core.model.spans import NOTHING
 from scheduler.core.model.states import OPEN_BACKFILL, BackfillState, RunState

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 
 from scheduler.common.messages import NewBackfill
@@ -62,7 +62,9 @@ class Chooser:
                 return NOTHING
             # Outside a DAG's own dates, and after a restated day, only what someone has run is kept up.
             meant = NOTHING if edge.reads_past else scheduled(self.lineage.graph.specs[dag_id], spans)
-            return meant | self.whole(dag_id, spans)
+            # Only near its ends can a window of an earlier schedule reach out of a stretch.
+            margin = timedelta(seconds=self.lineage.dags[dag_id].longest_window)
+            return meant | self.whole(dag_id, spans - Spans((start + margin, end - margin) for start, end in meant))
 
         return self.lineage.follow(start, due)
 

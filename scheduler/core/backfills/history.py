@@ -6,7 +6,7 @@ from functools import cache
 from scheduler.core.backfills.plan import Decision, History, decide, running
 from scheduler.core.model.records import Plan
 from scheduler.core.model.spans import NOTHING, Spans
-from scheduler.core.model.states import CauseKind, Reprocess, RunState
+from scheduler.core.model.states import CauseKind, Reprocess
 from scheduler.core.runs import store as runs
 from scheduler.core.runs import task_store as tasks
 from scheduler.core.windows import store as windows
@@ -33,11 +33,8 @@ def _history(lineage: Lineage, plan: Plan, spans: Spans, will_be_stale: Spans) -
     causes = lineage.causes(dag_id, spans)
     flawed = lineage.slots_of(dag_id, (cause for cause in causes if cause.kind == CauseKind.FAILED_TASK))
     unfinished = flawed | found.of(WindowState.FAILED, WindowState.PARTIAL)
-    queued = (
-        windows.runs_in(tx, lineage.dags[dag_id], found.of(WindowState.QUEUED), [RunState.QUEUED])
-        if plan.in_cascade
-        else []
-    )
+    queued = found.of(WindowState.QUEUED) if plan.in_cascade else NOTHING
+    waiting = windows.unfinished_runs(tx, lineage.dags[dag_id], queued)
     return History(
         states=found,
         own={one.logical_date: one for one in stored},
@@ -45,7 +42,7 @@ def _history(lineage: Lineage, plan: Plan, spans: Spans, will_be_stale: Spans) -
         stale=cache(lambda: Staleness(lineage, dag_id).of(dag_id)),
         tasks=tasks.states(tx, list({one.run for one in stored if unfinished and one.logical_date in unfinished})),
         graphs=runs.graphs(tx, {one.run for one in stored}) if plan.selected else {},
-        untouched={run.id for run in queued if run.is_untouched and run.windows == 1},
+        untouched={run.id for run in waiting if run.is_untouched and run.windows == 1},
     )
 
 

@@ -17,6 +17,8 @@ from scheduler.core.runs.ranges import ranges
 from scheduler.core.windows.grid import grid_of
 from scheduler.core.windows.state import IN_FLIGHT, SUCCEEDED, Outline, States, WindowState
 
+_HEED_STALE = Reprocess.STALE, Reprocess.GAPS
+
 
 @dataclass
 class History:
@@ -47,77 +49,56 @@ class Decision(NamedTuple):
 
 def decide(plan: Plan, spec: DagSpec, history: History) -> Iterator[Decision]:
     """Yield what becomes of each of the history's windows, in the plan's order."""
-    selected = frozenset(clearing.whole_tasks(spec.tasks if plan.selected is None else plan.selected))
+    planner = _Planner(plan, spec, history, frozenset(clearing.whole_tasks(plan.selected or spec.tasks)))
     follows_past, past_changes = plan.in_cascade and plan.builds_on_past(spec), False
     for window, state in history.states.each(grid_of(plan.schedule), backwards=plan.run_backwards):
         policy = plan.policy_at(window.start)
-        heeds_stale = policy in (Reprocess.STALE, Reprocess.GAPS)
-        is_stale = heeds_stale and (past_changes or history.is_stale(window.start, state))
-        decision = _decide(plan, spec, history, window, state, policy, selected, is_stale=is_stale)
+        is_stale = policy in _HEED_STALE and (past_changes or history.is_stale(window.start, state))
+        decision = planner.decide(window, state, policy, is_stale)
         if follows_past and not past_changes and decision.runs:
-            past_changes = not spec.past_readers.isdisjoint(clearing.task_ids_of(decision.clear or selected))
+            past_changes = not spec.past_readers.isdisjoint(clearing.task_ids_of(decision.clear or planner.selected))
         yield decision
 
 
-def _decide(
-    plan: Plan,
-    spec: DagSpec,
-    history: History,
-    window: Window,
-    state: WindowState,
-    policy: Reprocess,
-    selected: frozenset[TaskKey],
-    *,
-    is_stale: bool,
-) -> Decision:
-    own = history.own.get(window.start)
-    if state in IN_FLIGHT and not (own and own.state in OPEN_RUN):  # by a run of an earlier schedule
-        return Decision(window, PointOutcome.IN_FLIGHT)
-    if own and own.state in OPEN_RUN:
-        return Decision(window, PointOutcome.CREATED if own.run in history.untouched else PointOutcome.IN_FLIGHT, own)
-    if policy == Reprocess.STALE and not (is_stale and state != WindowState.FAILED):
-        return Decision(window, PointOutcome.NOT_STALE, own)
-    runs_whole = policy == Reprocess.COMPLETED or is_stale
-    if not own:
-        return Decision(
-            window, PointOutcome.CREATED if runs_whole or state not in SUCCEEDED else PointOutcome.ALREADY_EXISTS
-        )
-    is_too_short = own.state == RunState.SUCCESS and state not in SUCCEEDED  # it is an earlier schedule's
-    whole = selected if runs_whole or is_too_short else None
-    if own.run in history.tasks or own.state == RunState.FAILED or (plan.selected and not whole):
-        whole = frozenset(_tasks_to_run(plan, spec, history, own, policy, selected, whole))
-    return (
-        Decision(window, PointOutcome.RERUN, own, whole)
-        if whole
-        else Decision(window, PointOutcome.ALREADY_EXISTS, own)
-    )
+@dataclass
+class _Planner:
+    plan: Plan
+    spec: DagSpec
+    history: History
+    selected: frozenset[TaskKey]
 
+    def decide(self, window: Window, state: WindowState, policy: Reprocess, is_stale: bool) -> Decision:
+        own = self.history.own.get(window.start)
+        if own and own.state in OPEN_RUN:
+            is_free = own.run in self.history.untouched
+            return Decision(window, PointOutcome.CREATED if is_free else PointOutcome.IN_FLIGHT, own)
+        if state in IN_FLIGHT:  # by a run of an earlier schedule
+            return Decision(window, PointOutcome.IN_FLIGHT)
+        if policy == Reprocess.STALE and (not is_stale or state == WindowState.FAILED):
+            return Decision(window, PointOutcome.NOT_STALE, own)
+        # A success that doesn't fill its window is an earlier schedule's.
+        is_unfilled = state not in SUCCEEDED and (not own or own.state == RunState.SUCCESS)
+        clear = self.selected if policy == Reprocess.COMPLETED or is_stale or is_unfilled else frozenset()
+        if not own:
+            return Decision(window, PointOutcome.CREATED if clear else PointOutcome.ALREADY_EXISTS)
+        if own.run in self.history.tasks or own.state == RunState.FAILED or (self.plan.selected and not clear):
+            clear = frozenset(self._tasks_to_run(own, policy, set(clear)))
+        return Decision(window, PointOutcome.RERUN if clear else PointOutcome.ALREADY_EXISTS, own, clear)
 
-def _tasks_to_run(
-    plan: Plan,
-    spec: DagSpec,
-    history: History,
-    own: Outline,
-    policy: Reprocess,
-    selected: frozenset[TaskKey],
-    whole: frozenset[TaskKey] | None,
-) -> set[TaskKey]:
-    """Choose among the tasks of a run in which some failed, were left out, or didn't exist yet."""
-    names = clearing.task_ids_of(selected)
-    states = dict(history.tasks.get(own.run, {}))
-    if earlier := history.graphs.get(own.run):
-        states |= {(task_id, UNMAPPED): TaskState.EXCLUDED for task_id in names - earlier.tasks.keys()}
-    keys = set(whole or ())
-    failed = clearing.in_states(
-        states, spec.tasks.keys() - (() if own.state == RunState.FAILED else spec.teardowns), FAILED_TASK
-    )
-    if policy != Reprocess.NONE and failed and plan.only_failed_tasks:
-        keys = clearing.with_readers_of_failures(spec, states, {key for key in failed if key[0] in names}, names)
-    elif policy != Reprocess.NONE and (failed or own.state == RunState.FAILED):
-        keys = set(selected)
-    if keys or own.state != RunState.FAILED:
-        keys |= clearing.left_out(spec, states, names)
-    return keys | clearing.freed(spec, states, clearing.task_ids_of(keys))
+    def _tasks_to_run(self, own: Outline, policy: Reprocess, keys: set[TaskKey]) -> set[TaskKey]:
+        """Choose among the tasks of a run in which some failed, were left out, or didn't exist yet."""
+        spec, names, has_failed = self.spec, clearing.task_ids_of(self.selected), own.state == RunState.FAILED
+        states = dict(self.history.tasks.get(own.run, {}))
+        if earlier := self.history.graphs.get(own.run):
+            states |= {(task_id, UNMAPPED): TaskState.EXCLUDED for task_id in names - earlier.tasks.keys()}
+        failed = clearing.in_states(states, spec.tasks.keys() - (() if has_failed else spec.teardowns), FAILED_TASK)
+        if policy != Reprocess.NONE and failed and self.plan.only_failed_tasks:
+            keys = clearing.with_readers_of_failures(spec, states, {key for key in failed if key[0] in names}, names)
+        elif policy != Reprocess.NONE and (failed or has_failed):
+            keys = set(self.selected)
+        if keys or not has_failed:
+            keys |= clearing.left_out(spec, states, names)
+        return keys | clearing.freed(spec, states, clearing.task_ids_of(keys))
 
 
 def slots_of(plan: Plan, spans: Spans, group: Sequence[Decision]) -> Spans:
@@ -126,9 +107,8 @@ def slots_of(plan: Plan, spans: Spans, group: Sequence[Decision]) -> Spans:
 
 
 def running(plan: Plan, spans: Spans, decided: Iterable[Decision]) -> Spans:
-    return Spans.union(
-        slots_of(plan, spans, list(alike)) for runs, alike in groupby(decided, attrgetter("runs")) if runs
-    )
+    stretches = (list(alike) for runs, alike in groupby(decided, attrgetter("runs")) if runs)
+    return Spans.union(slots_of(plan, spans, stretch) for stretch in stretches)
 
 
 def in_runs(spec: DagSpec, decisions: Iterable[Decision], size: int, apart: Spans) -> Iterator[list[Decision]]:

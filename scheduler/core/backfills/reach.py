@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import groupby
+from operator import attrgetter
 
 from sqlalchemy import Connection
 
@@ -13,18 +14,19 @@ from scheduler.core.backfills.plan import Decision, in_runs, running, slots_of
 from scheduler.core.backfills.store import Stretch
 from scheduler.core.engine import snapshots
 from scheduler.core.engine.tick import Tick
-from scheduler.core.model.records import Plan, Run, Terms, new_run
+from scheduler.core.model.records import Plan, Terms, new_run
 from scheduler.core.model.spans import NOTHING, Spans
 from scheduler.core.model.states import PointOutcome, RunState, RunType
 from scheduler.core.runs import store as runs
 from scheduler.core.runs.clearing import task_ids_of
 from scheduler.core.runs.dag_state import DagState
+from scheduler.core.runs.ranges import ranges
 from scheduler.core.runs.rerun import rerun
 from scheduler.core.runs.start import next_queued, start_run, take_run_slot
 from scheduler.core.windows.gate import Held
 from scheduler.core.windows.grid import grid_of
 
-_COST_OF_A_RUN = 20  # Starting a run takes as long as deciding on so many windows.
+_COST_OF_A_RUN = 40  # Starting a run takes as long as deciding on so many windows.
 
 
 def start_runs(tick: Tick, dag_state: DagState, plan: Plan) -> None:
@@ -64,14 +66,14 @@ def _has_room(dag_state: DagState, plan: Plan) -> bool:
 def _set_aside(tick: Tick, dag_state: DagState, plan: Plan) -> None:
     """Hold the windows that wait for other plans, or for an earlier window of this one. It takes no query."""
     if not plan.spares_successes:
-        for_now, for_good = tick.gate.held(plan.dag_id, plan.todo, plan, by_plans_alone=True)
+        for_now, for_good = tick.gate.held(plan.dag_id, plan.todo, plan, quick=True)
         _hold(tick, plan, Held(NOTHING, for_good))
         _hold(tick, plan, Held(whole_runs(plan, for_now, windows_per_run(tick, dag_state, plan)), NOTHING))
     if plan.builds_on_past(dag_state.spec):
-        behind_waiting, behind_blocked = (
-            Spans.of(start=some.start) if some else some for some in (plan.waiting, plan.blocked)
-        )
-        _hold(tick, plan, Held(behind_waiting - behind_blocked, behind_blocked))
+        if plan.blocked:
+            _hold(tick, plan, Held(NOTHING, Spans.of(start=plan.blocked.start)))
+        if plan.waiting:
+            _hold(tick, plan, Held(Spans.of(start=plan.waiting.start), NOTHING))
 
 
 def whole_runs(plan: Plan, spans: Spans, size: int) -> Spans:
@@ -120,7 +122,7 @@ def _reach(tick: Tick, dag_state: DagState, plan: Plan, batch: Spans, *, is_all:
                 break
             continue
         if not group[0].runs:
-            reached += passed_over(tick.tx, plan, group)
+            reached += passed_over(tick.tx, group)
             tick.note_moved(plan.dag_id, slots)  # no run's end will tell its readers
         elif may_go_on := _may_start(tick, dag_state, plan, group[0]):
             reached += _start(tick, dag_state, plan, group)
@@ -142,20 +144,17 @@ def _wait_of(tick: Tick, plan: Plan, first: Decision, slots: Spans, held: Held) 
     return Held(NOTHING, slots) if is_stalled else Held(slots, NOTHING)
 
 
-def passed_over(tx: Connection, plan: Plan, group: list[Decision]) -> Iterator[Stretch]:
+def passed_over(tx: Connection, group: list[Decision]) -> Iterator[Stretch]:
     """Yield the record of windows that are left alone."""
     names = runs.names(tx, {decision.own.run for decision in group if decision.own})
-    for _, alike in groupby(group, lambda one: one.own.run if one.own else one.window):
-        (window, outcome, own, _), *rest = sorted(alike)
-        is_filled = outcome == PointOutcome.ALREADY_EXISTS  # with no run, by an earlier schedule's
-        state = own.state if own else RunState.SUCCESS if is_filled else None
-        stretch = Stretch(window.start, 1 + len(rest), outcome, names[own.run] if own else None, state)
-        if rest and max(stretch.dates(plan)) != rest[-1].window.start:  # They are no neighbours.
-            yield from (
-                stretch._replace(logical_date=one.start, windows=1) for one in (window, *(one.window for one in rest))
-            )
-        else:
-            yield stretch
+    for _, alike in groupby(group, lambda one: one.own and one.own.run):
+        for neighbours in ranges(alike, attrgetter("window"), len(group)):
+            window, outcome, own, _ = min(neighbours)
+            if own:
+                yield Stretch(window.start, len(neighbours), outcome, names[own.run], own.state)
+            else:  # An earlier schedule's runs may have filled them.
+                state = RunState.SUCCESS if outcome == PointOutcome.ALREADY_EXISTS else None
+                yield Stretch(window.start, len(neighbours), outcome, None, state)
 
 
 def _may_start(tick: Tick, dag_state: DagState, plan: Plan, decision: Decision) -> bool:
@@ -203,7 +202,7 @@ def _start(tick: Tick, dag_state: DagState, plan: Plan, group: list[Decision]) -
     terms = Terms(RunType.BACKFILL, plan.conf or {}, selected, plan.backfill_id, plan.backfill_id)
     earlier = {decision.own and decision.own.run for decision in group}
     if earlier == {None}:
-        run: Run = new_run(plan.dag_id, RunType.BACKFILL, *windows).on(terms)
+        run = new_run(plan.dag_id, RunType.BACKFILL, *windows).on(terms)
     else:
         one = runs.get(tick.tx, number) if len(earlier) == 1 and (number := earlier.pop()) else None
         run = rerun(tick.lineage, plan.dag_id, one, group[0].clear, terms, tick.now, windows)

@@ -151,9 +151,13 @@ def search(
 def runtimes(tx: sa.Connection, dag_id: str, limit: int) -> list[float]:
     """Return the seconds that the DAG's latest successful runs took."""
     ran_well = _c.state == RunState.SUCCESS, _c.run_type != RunType.MARKED
-    query = _OF_DAG.where(*ran_well).order_by(_c.logical_date.desc()).limit(limit)
-    found = t.records(Run, tx.execute(query, {"dag_id": dag_id}))
-    return [(run.end_date - run.start_date).total_seconds() for run in found if run.start_date and run.end_date]
+    query = (
+        _OF_DAG.with_only_columns(_c.start_date, _c.end_date)
+        .where(*ran_well)
+        .order_by(_c.logical_date.desc())
+        .limit(limit)
+    )
+    return [(end - start).total_seconds() for start, end in tx.execute(query, {"dag_id": dag_id}) if start and end]
 
 
 # Making runs

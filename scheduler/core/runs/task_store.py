@@ -33,12 +33,13 @@ _UPDATE_TASK = t.task.update().where(*_at(t.task, *_TASK_KEY, "state", "try_numb
 _RUNNING_ATTEMPT = [*_at(t.attempt, *_ATTEMPT_KEY, "token"), t.attempt.c.end_date.is_(None)]
 _UPDATE_ATTEMPT = t.attempt.update().where(*_RUNNING_ATTEMPT)
 _DELETE_ATTEMPT = t.attempt.delete().where(*_RUNNING_ATTEMPT)
+_OF_RUN = t.task.select().where(_c.run == sa.bindparam("run")).order_by(_c.task_id, _c.map_index)
+_ATTEMPTS = t.attempt.select().where(t.attempt.c.run == sa.bindparam("run")).order_by(t.attempt.c.try_number)
 _STATES = sa.select(_c.run, _c.task_id, _c.map_index, _c.state).where(_c.run.in_(sa.bindparam("runs", expanding=True)))
 
 
-def of_run(tx: sa.Connection, run: int, task_id: str | None = None) -> list[TaskInstance]:
-    query = t.task.select().where(_c.run == run).order_by(_c.task_id, _c.map_index)
-    return t.records(TaskInstance, tx.execute(query if task_id is None else query.where(_c.task_id == task_id)))
+def of_run(tx: sa.Connection, run: int) -> list[TaskInstance]:
+    return t.records(TaskInstance, tx.execute(_OF_RUN, {"run": run}))
 
 
 def states(tx: sa.Connection, runs: Sequence[int], task_ids: Collection[str] | None = None) -> dict[int, TaskStates]:
@@ -144,10 +145,8 @@ def set_waits_for(tx: sa.Connection, run: int, key: TaskKey, began: datetime, wa
 
 
 def attempts(tx: sa.Connection, run: int, key: TaskKey | None = None) -> list[Attempt]:
-    query = t.attempt.select().where(t.attempt.c.run == run).order_by(t.attempt.c.try_number)
-    if key:
-        query = query.where(t.attempt.c.task_id == key[0], t.attempt.c.map_index == key[1])
-    return t.records(Attempt, tx.execute(query))
+    query = _ATTEMPTS.filter_by(task_id=key[0], map_index=key[1]) if key else _ATTEMPTS
+    return t.records(Attempt, tx.execute(query, {"run": run}))
 
 
 def last_tries(tx: sa.Connection, run: int) -> dict[tuple[str, int], int]:

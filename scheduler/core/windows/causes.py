@@ -4,15 +4,18 @@ Only running those tasks ends it, so it outlives `db clean`, splits, marks and r
 is stale too, with no cause of its own: `staleness.py` works that out.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from scheduler.common.instants import Window
+from scheduler.common.messages import some
 from scheduler.core.model.records import UNMAPPED, StaleCause, TaskInstance
 from scheduler.core.model.spans import Spans
 from scheduler.core.model.spec import DagSpec, Edge, Waiter
 from scheduler.core.model.states import FAILED_TASK, CauseKind, TaskState
 
+_MOST_NAMED = 3
 _HAS_OUTPUT = TaskState.SUCCESS, TaskState.SKIPPED, TaskState.RUNNING, TaskState.UP_FOR_RESCHEDULE
 _TO_RUN = TaskState.WAITING, TaskState.RESTARTING, TaskState.UP_FOR_RETRY
 
@@ -25,7 +28,7 @@ def to_run(rows: Iterable[TaskInstance]) -> set[TaskInstance]:
 def reading_tasks(edge: Edge, reader: DagSpec, changed: Collection[str]) -> Collection[str] | None:
     """Return the tasks that read through an edge, or none if all do. `changed` has the upstream tasks that changed."""
     if edge.reads_past:
-        return [task_id for task_id in changed if task_id in reader.tasks and reader.tasks[task_id].depends_on_past]
+        return reader.past_readers.intersection(changed)
     return [edge.task_id] if edge.waiter == Waiter.TASK and edge.task_id in reader.tasks else None
 
 
@@ -40,36 +43,28 @@ def input_changed(
 def older_tasks(
     spec: DagSpec, part: Window, rows: Collection[TaskInstance], changed: Collection[TaskInstance]
 ) -> Iterator[StaleCause]:
-    """Yield a cause if some tasks keep what they made, while a task before them changes."""
+    """Yield a cause if some tasks keep what they made, while tasks before them change."""
     kept = [row for row in rows if row.state in _HAS_OUTPUT and row.task_id in spec.data_tasks and row not in changed]
-    if not kept:
-        return
-    indexes: dict[str, set[int]] = {}
+    by_group: dict[str | None, list[TaskInstance]] = defaultdict(list)
     for row in changed:
-        if row.task_id in spec.data_tasks and row.task_id not in spec.teardowns_of:  # a setup runs with any work
-            indexes.setdefault(row.task_id, set()).add(row.map_index)
-    before_kept = spec.with_upstream(row.task_id for row in kept)
-    for source in sorted(before_kept.intersection(indexes)):
-        after = spec.with_downstream([source]) - {source}
-        owing = {
-            row.task_id
-            for row in kept
-            if row.task_id in after
-            # In a mapped group, a copy reads only the copies with its own index.
-            and (not spec.mapped_together(source, row.task_id) or indexes[source] & {row.map_index, UNMAPPED})
-        }
-        if owing:
-            yield StaleCause(spec.dag_id, *part, CauseKind.TASK, source, sorted(owing))
+        if kept and row.task_id in spec.data_tasks and row.task_id not in spec.teardowns_of:  # setups run with any work
+            by_group[spec.tasks[row.task_id].mapped].append(row)
+    for group, sources in by_group.items():
+        after = spec.with_downstream(child for row in sources for child in spec.downstream[row.task_id])
+        older = [row for row in kept if row.task_id in after]
+        indexes = {row.map_index for row in sources}
+        if group and UNMAPPED not in indexes:  # In a mapped group, a copy reads only the copies with its own index.
+            older = [row for row in older if spec.tasks[row.task_id].mapped != group or row.map_index in indexes]
+        if owing := sorted({row.task_id for row in older}):
+            inputs = sorted(spec.with_upstream(owing) & {row.task_id for row in sources})
+            yield StaleCause(spec.dag_id, *part, CauseKind.TASK, some(inputs, _MOST_NAMED), owing)
 
 
 def failed_tasks(spec: DagSpec, part: Window, rows: Iterable[TaskInstance]) -> Iterator[StaleCause]:
     """Yield a cause for a run that counts as a success, though tasks of it failed."""
-    failed = [row for row in rows if row.state in FAILED_TASK and row.task_id not in spec.teardowns]
-    if failed:
+    if failed := [row for row in rows if row.state in FAILED_TASK and row.task_id not in spec.teardowns]:
         first = min(failed, key=lambda row: (row.state != TaskState.FAILED, spec.position.get(row.task_id, 0)))
-        yield StaleCause(
-            spec.dag_id, *part, CauseKind.FAILED_TASK, first.task_id, sorted({row.task_id for row in failed})
-        )
+        yield StaleCause(spec.dag_id, *part, CauseKind.FAILED_TASK, first.task_id, [first.task_id])
 
 
 def outside(cause: StaleCause, slots: Spans) -> Iterator[StaleCause]:
@@ -93,10 +88,8 @@ def joined(causes: Iterable[StaleCause]) -> list[StaleCause]:
     for cause in sorted(causes, key=lambda one: (one.kind, one.source, one.tasks or [], one.start, one.changed or ())):
         if found and _continues(found[-1], cause):
             last = found.pop()
-            changed = last.changed and cause.changed and last.changed.joined(cause.changed)
-            cause = StaleCause(
-                last.dag_id, last.start, max(last.end, cause.end), last.kind, last.source, last.tasks, *(changed or ())
-            )
+            start, end = last.changed.joined(cause.changed) if last.changed and cause.changed else (None, None)
+            cause = replace(last, end=max(last.end, cause.end), changed_start=start, changed_end=end)
         found.append(cause)
     return found
 

@@ -9,7 +9,7 @@ from scheduler.core.model.records import Run, StaleCause, TaskInstance, TaskKey
 from scheduler.core.model.spans import NOTHING, Spans
 from scheduler.core.model.spec import DagSpec, Edge, Waiter
 from scheduler.core.model.states import CauseKind, RunState
-from scheduler.core.windows import cause_store, causes, reads
+from scheduler.core.windows import causes, reads
 from scheduler.core.windows import store as windows
 from scheduler.core.windows.lineage import Lineage
 from scheduler.core.windows.state import WindowState
@@ -26,24 +26,19 @@ def note_start(
     redone = {row.task_id for row in changed} - {row.task_id for row in set(rows).difference(changed)}
     slots = lineage.graph.grid(run.dag_id).slots_of(run)
     unproven = {edge.upstream for edge in lineage.graph.into(run.dag_id) if not gated and edge.waiter != Waiter.TASK}
-    old = [
-        cause
-        for cause in lineage.causes(run.dag_id, slots)
-        if cause.kind != CauseKind.UPSTREAM or cause.source not in unproven
-    ]
-    cause_store.delete(lineage.tx, old)
+    old = lineage.causes(run.dag_id, slots)
+    old = [cause for cause in old if cause.kind != CauseKind.UPSTREAM or cause.source not in unproven]
+    windows.delete_causes(lineage.tx, old)
     left = [rest for cause in old for rest in causes.after_rerun(cause, spec, slots, redone)]
-    add(lineage, left + [cause for part in slots for cause in causes.older_tasks(spec, part, rows, changed)])
-    return (
-        _tell_readers(lineage, run, {row.task_id for row in changed}, partial(_have_read, lineage)) if changed else []
-    )
+    _add(lineage, left + [cause for part in slots for cause in causes.older_tasks(spec, part, rows, changed)])
+    return _tell_readers(lineage, run, {row.task_id for row in changed}, partial(_have_read, lineage))
 
 
 def note_end(lineage: Lineage, run: Run, spec: DagSpec, rows: Collection[TaskInstance]) -> list[StaleCause]:
     """Return the causes of the readers that nothing kept from starting while the run wrote."""
     if run.state != RunState.FAILED:
         slots = lineage.graph.grid(run.dag_id).slots_of(run)
-        add(lineage, [cause for part in slots for cause in causes.failed_tasks(spec, part, rows)])
+        _add(lineage, [cause for part in slots for cause in causes.failed_tasks(spec, part, rows)])
     return _tell_readers(lineage, run, spec.tasks, partial(_did_not_wait, lineage, run))
 
 
@@ -55,9 +50,9 @@ def note_marked_tasks(
     _remove(lineage, run.dag_id, slots, [CauseKind.FAILED_TASK])
     marked = {row for row in rows if row.key in keys}
     for part in slots:
-        add(lineage, causes.older_tasks(spec, part, rows, marked))
+        _add(lineage, causes.older_tasks(spec, part, rows, marked))
         if run.state in (RunState.SUCCESS, RunState.PARTIAL):
-            add(lineage, causes.failed_tasks(spec, part, rows))
+            _add(lineage, causes.failed_tasks(spec, part, rows))
     _tell_readers(lineage, run, {task_id for task_id, _ in keys}, partial(_have_read, lineage))
 
 
@@ -78,13 +73,13 @@ def _tell_readers(
 ) -> list[StaleCause]:
     """Give a cause to readers of what these tasks of the run make. `among` chooses from all that read its windows."""
     graph = lineage.graph
-    if not (edges := list(filter(graph.joins, graph.out_of(run.dag_id)))):
+    if not (task_ids and (edges := list(filter(graph.joins, graph.out_of(run.dag_id))))):
         return []
     grid = graph.grid(run.dag_id)
     own = grid.slots_of(run)
     if not (written := grid.snap(own) or grid.covering(graph.reader_of(run).time)):
         return []
-    found = []
+    found: list[StaleCause] = []
     for edge in edges:
         reader = graph.specs[edge.downstream]
         reading = causes.reading_tasks(edge, reader, task_ids)
@@ -96,10 +91,10 @@ def _tell_readers(
         else:
             spans = lineage.readers(edge, written) - (own if edge.downstream == run.dag_id else NOTHING)
         changed = Window(written.start, written.end)
-        found += [
-            causes.input_changed(edge, reader, part, changed, reading) for part in spans and among(edge, spans, reading)
-        ]
-    add(lineage, found)
+        if spans:
+            parts = among(edge, spans, reading)
+            found += (causes.input_changed(edge, reader, part, changed, reading) for part in parts)
+    _add(lineage, found)
     return found
 
 
@@ -116,9 +111,8 @@ def _did_not_wait(lineage: Lineage, run: Run, edge: Edge, spans: Spans, reading:
         return _have_read(lineage, edge, spans, reading)
     if edge.waiter == Waiter.RUN or edge.reads_past:
         return NOTHING
-    return spans & Spans.union(
-        map(lineage.graph.grid(edge.downstream).slots_of, reads.went_ahead(lineage.tx, edge, spans))
-    )
+    early = reads.went_ahead(lineage.tx, edge, spans)
+    return spans & Spans.union(map(lineage.graph.grid(edge.downstream).slots_of, early))
 
 
 def note_overtaken(lineage: Lineage, edge: Edge, date: datetime, upstream_date: datetime) -> None:
@@ -126,25 +120,23 @@ def note_overtaken(lineage: Lineage, edge: Edge, date: datetime, upstream_date: 
     graph = lineage.graph
     reader, changed = graph.specs[edge.downstream], graph.grid(edge.upstream).slot(upstream_date)
     reading = causes.reading_tasks(edge, reader, ())
-    add(
-        lineage,
-        [causes.input_changed(edge, reader, part, changed, reading) for part in graph.grid(edge.downstream).at([date])],
-    )
+    slots = graph.grid(edge.downstream).at([date])
+    _add(lineage, [causes.input_changed(edge, reader, part, changed, reading) for part in slots])
 
 
-def add(lineage: Lineage, new: Iterable[StaleCause]) -> None:
+def _add(lineage: Lineage, new: Iterable[StaleCause]) -> None:
     by_dag: dict[str, list[StaleCause]] = {}
     for cause in new:
         by_dag.setdefault(cause.dag_id, []).append(cause)
     for dag_id, more in by_dag.items():
         old = lineage.causes(dag_id, Spans((cause.start - TICK, cause.end + TICK) for cause in more))
         together = causes.joined([*old, *more])
-        cause_store.delete(lineage.tx, [cause for cause in old if cause not in together])
-        cause_store.insert(lineage.tx, [cause for cause in together if cause not in old])
+        windows.delete_causes(lineage.tx, [cause for cause in old if cause not in together])
+        windows.insert_causes(lineage.tx, [cause for cause in together if cause not in old])
         lineage.dags_with_causes.add(dag_id)
 
 
 def _remove(lineage: Lineage, dag_id: str, slots: Spans, kinds: Iterable[CauseKind]) -> None:
     old = [cause for cause in lineage.causes(dag_id, slots) if cause.kind in set(kinds)]
-    cause_store.delete(lineage.tx, old)
-    add(lineage, [rest for cause in old for rest in causes.outside(cause, slots)])
+    windows.delete_causes(lineage.tx, old)
+    _add(lineage, [rest for cause in old for rest in causes.outside(cause, slots)])

@@ -4,6 +4,7 @@ A live run waits for `depends_on` alone. A backfill's run also waits for what an
 waits in a sensor's place too, so as to end if the sensor's wait never would.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -20,7 +21,7 @@ from scheduler.core.windows import store as windows
 from scheduler.core.windows.graph import Reader
 from scheduler.core.windows.grid import scheduled
 from scheduler.core.windows.lineage import Lineage
-from scheduler.core.windows.state import IN_FLIGHT, SUCCEEDED, States, WindowState
+from scheduler.core.windows.state import SUCCEEDED, UNFILLED, WindowState
 
 ON_ITS_WAY = InputState.IN_FLIGHT, InputState.TO_BE_RUN
 
@@ -73,14 +74,14 @@ class Gate:
                 found.append(Lack(edge.upstream, state, *dates, grid.count([part]), backfill_id))
         return sorted(set(found), key=lambda lack: (lack.dag_id, lack.first, lack.last, lack.state))
 
-    def held(self, dag_id: str, spans: Spans, plan: Plan | None, *, by_plans_alone: bool = False) -> Held:
-        """With `by_plans_alone`, the answer comes from memory, and may leave windows out."""
+    def held(self, dag_id: str, spans: Spans, plan: Plan | None, *, quick: bool = False) -> Held:
+        """A `quick` answer goes only by what is in memory, and may leave windows out."""
         if not (spans and self._edges(dag_id, plan)):
             return Held(NOTHING, NOTHING)
         reader = self.lineage.graph.reader(dag_id, spans)
         for_now: list[Spans] = []
         for_good: list[Spans] = []
-        for lack in self._lacking(dag_id, reader, plan, by_plans_alone=by_plans_alone):
+        for lack in self._lacking(dag_id, reader, plan, quick=quick):
             readers = spans if lack.state == InputState.NO_WINDOWS else self.lineage.readers(lack.edge, lack.spans)
             (for_now if lack.state in ON_ITS_WAY else for_good).append(readers & spans)
         stuck = Spans.union(for_good)
@@ -94,71 +95,62 @@ class Gate:
             if edge.waiter == Waiter.RUN or (plan and not edge.reads_past and edge not in graph.side_by_side)
         ]
 
-    def _lacking(
-        self, dag_id: str, reader: Reader, plan: Plan | None, *, by_plans_alone: bool = False
-    ) -> Iterator[_Lacking]:
+    def _lacking(self, dag_id: str, reader: Reader, plan: Plan | None, *, quick: bool = False) -> Iterator[_Lacking]:
         for edge in self._edges(dag_id, plan):
             if not self.lineage.graph.has_windows(edge.upstream):
                 if edge.waiter == Waiter.RUN:
                     yield _Lacking(edge, InputState.NO_WINDOWS, NOTHING)
                 continue
             needed = self.lineage.needs(edge, reader)
-            others = list(self.dag_states[edge.upstream].plans.values()) if plan else []
-            for other in others:
-                if plan and not other.spares_successes:
-                    yield from _planned(edge, other, needed, plan)
-                    needed -= _yet_to_run(other, plan)
-            for backfill_id, spans in self._being_run(edge.upstream, needed).items() if plan else ():
-                yield _Lacking(edge, InputState.IN_FLIGHT, spans, backfill_id)
-                needed -= spans
-            if by_plans_alone or not needed:
-                continue
-            states = self.lineage.states(edge.upstream, needed)
-            for other in others:
-                if plan and other.spares_successes:
-                    unfilled = needed - states.of(*SUCCEEDED, *IN_FLIGHT)
-                    yield from _planned(edge, other, unfilled, plan)
-                    needed -= unfilled & _yet_to_run(other, plan)
-            yield from (lack for lack in self._unready(edge, needed, states, plan) if lack.spans)
+            found = list(self._in_backfills(edge, needed, plan, quick=quick)) if plan else []
+            needed -= Spans.union(lack.spans for lack in found)
+            if needed and not quick:
+                found += self._unready(edge, needed, plan)
+            yield from (lack for lack in found if lack.spans)
 
-    def _being_run(self, dag_id: str, needed: Spans) -> dict[int, Spans]:
-        """Return those of the windows that each backfill is running now."""
-        dag_state, grid = self.dag_states[dag_id], self.lineage.graph.grid(dag_id)
-        slots = {key: Spans.union(grid.slots_of(one.run) for one in dag_state.paced(key)) for key in dag_state.plans}
-        return {key: spans for key, own in slots.items() if (spans := needed & grid.snap(own))}
+    def _in_backfills(self, edge: Edge, needed: Spans, plan: Plan, *, quick: bool) -> Iterator[_Lacking]:
+        """Yield what backfills are running, or have yet to run."""
+        upstream, grid = self.dag_states[edge.upstream], self.lineage.graph.grid(edge.upstream)
+        for key, other in upstream.plans.items():
+            is_own = plan.in_cascade and key == plan.backfill_id
+            to_run = needed & other.unreached if other.state in OPEN_BACKFILL or (is_own and other.blocked) else NOTHING
+            if to_run and other.spares_successes:
+                to_run = NOTHING if quick else self.lineage.states(edge.upstream, to_run).of(*UNFILLED)
+            blocked = (to_run if other.has_paused_itself else to_run & other.blocked) if is_own else NOTHING
+            running = grid.snap(Spans.union(grid.slots_of(active.run) for active in upstream.paced(key)))
+            yield _Lacking(edge, InputState.BLOCKED, blocked, key)
+            yield _Lacking(edge, InputState.TO_BE_RUN, to_run - blocked, key)
+            yield _Lacking(edge, InputState.IN_FLIGHT, needed & running - to_run, key)
 
-    def _unready(self, edge: Edge, needed: Spans, states: States, plan: Plan | None) -> Iterator[_Lacking]:
+    def _unready(self, edge: Edge, needed: Spans, plan: Plan | None) -> Iterator[_Lacking]:
         """Yield what is lacking, going by the runs that the windows have."""
-        graph, cascade = self.lineage.graph, plan if plan and plan.in_cascade else None
+        tx, graph, cascade = self.lineage.tx, self.lineage.graph, plan if plan and plan.in_cascade else None
+        states, grid = self.lineage.states(edge.upstream, needed), graph.grid(edge.upstream)
         must_succeed = edge.waiter == Waiter.RUN or (cascade and edge.needs_success)
         required = scheduled(graph.specs[edge.upstream], needed) if must_succeed else NOTHING
         unready = needed - states.of(*SUCCEEDED, WindowState.MISSING)
-        runs = windows.runs_in(
-            self.lineage.tx, self.lineage.dags[edge.upstream], unready, [*OPEN_RUN, RunState.FAILED, RunState.PARTIAL]
-        )
-        awaited_tasks = tasks.states(self.lineage.tx, [run.id for run in runs], edge.tasks) if edge.tasks else {}
-        grid = graph.grid(edge.upstream)
-        in_flight: dict[tuple[InputState, int | None], list[Spans]] = {}
+        runs = windows.unfinished_runs(tx, self.lineage.dags[edge.upstream], unready)
+        awaited_tasks = tasks.states(tx, [run.id for run in runs], edge.tasks) if edge.tasks else {}
+        in_flight: dict[tuple[InputState, int | None], list[Spans]] = defaultdict(list)
         for run in runs:
-            is_running = run.state == RunState.RUNNING and run.on_point
-            own = unready & (grid.snap(grid.slots_of(run)) if is_running else grid.between(*run.dates))
+            is_running = run.state == RunState.RUNNING and run.on_point  # It may be writing several of today's.
+            if not (own := unready & (grid.snap(grid.slots_of(run)) if is_running else grid.between(*run.dates))):
+                continue
             if set(awaited_tasks.get(run.id, {}).values()) == {TaskState.SUCCESS} and not run.paced_by:
                 required -= own
             elif run.state == RunState.FAILED and cascade and run.backfill_id == cascade.backfill_id:
                 required |= own & states.of(WindowState.FAILED)
             elif run.state in OPEN_RUN:
-                in_flight.setdefault(self._standing(run, plan), []).append(
-                    own if plan and run.paced_by else own & required
-                )
+                in_flight[self._standing(run, plan)].append(own if plan and run.paced_by else own & required)
         for (state, backfill_id), sets in in_flight.items():
             yield _Lacking(edge, state, Spans.union(sets), backfill_id)
-        for kind in (WindowState.MISSING, WindowState.FAILED, WindowState.PARTIAL):
+        for kind in UNFILLED:
             yield _Lacking(edge, InputState(kind), required & states.of(kind))
 
     def _standing(self, run: Run, plan: Plan | None) -> tuple[InputState, int | None]:
         if plan and run.paced_by and not run.awaits:
             other = self.dag_states[run.dag_id].plans[run.paced_by]
-            is_blocked = run.state == RunState.QUEUED and _gives_up_on(other, plan) and other.has_paused_itself
+            is_blocked = plan.in_cascade and run.paced_by == plan.backfill_id and other.has_paused_itself
             return InputState.BLOCKED if is_blocked else InputState.IN_FLIGHT, run.paced_by
         return InputState.WAITING if self.is_stalled(run, plan) else InputState.IN_FLIGHT, None
 
@@ -172,23 +164,3 @@ class Gate:
         if not (plan and plan.in_cascade) or run.dag_id in self.through:
             return True
         return bool(not_coming(replace(self, through=self.through | {run.dag_id}).lacks_of_run(run, plan)))
-
-
-def _gives_up_on(other: Plan, plan: Plan) -> bool:
-    return plan.in_cascade and other.backfill_id == plan.backfill_id
-
-
-def _yet_to_run(other: Plan, plan: Plan) -> Spans:
-    if other.state in OPEN_BACKFILL:
-        return other.unreached
-    return other.blocked if _gives_up_on(other, plan) else NOTHING
-
-
-def _planned(edge: Edge, other: Plan, needed: Spans, plan: Plan) -> Iterator[_Lacking]:
-    spans = needed & _yet_to_run(other, plan)
-    blocked = NOTHING
-    if _gives_up_on(other, plan):
-        blocked = spans if other.has_paused_itself else spans & other.blocked
-    for state, some in ((InputState.BLOCKED, blocked), (InputState.TO_BE_RUN, spans - blocked)):
-        if some:
-            yield _Lacking(edge, state, some, other.backfill_id)

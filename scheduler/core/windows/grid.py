@@ -76,7 +76,12 @@ class Grid:
 
     def count(self, spans: Iterable[Window], limit: int = sys.maxsize) -> int:
         """Any answer above `limit` only means "more than that"."""
-        return sum(self.points.count(start, end - TICK, limit) if self.repeats else 1 for start, end in spans)
+        total = 0
+        for start, end in spans:
+            total += self.points.count(start, end - TICK, limit) if self.repeats else 1
+            if total > limit:
+                break
+        return total
 
     def windows(self, spans: Spans, *, backwards: bool = False) -> Iterator[Window]:
         for start, end in reversed(spans) if backwards else spans:
@@ -87,9 +92,10 @@ class Grid:
 
     def head(self, spans: Spans, count: int, *, backwards: bool = False) -> Spans:
         """Return the first so many windows, or the last."""
-        for window in islice(self.windows(spans, backwards=backwards), count - 1, None):
-            return spans & (Spans.of(start=window.start) if backwards else Spans.of(end=self.slot(window.start).end))
-        return spans
+        if self.count(spans, count) <= count:
+            return spans
+        last = next(islice(self.windows(spans, backwards=backwards), count - 1, None)).start
+        return spans & (Spans.of(start=last) if backwards else Spans.of(end=self.slot(last).end))
 
     def extent(self, window: Window) -> Window:
         """A trigger timetable's window may have no length. It then stands for the time since the firing before."""

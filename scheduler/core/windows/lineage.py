@@ -11,7 +11,7 @@ from scheduler.common.instants import TICK, Window
 from scheduler.core.model.records import Dag, StaleCause
 from scheduler.core.model.spans import NOTHING, Spans
 from scheduler.core.model.spec import Edge
-from scheduler.core.windows import cause_store, reads, state
+from scheduler.core.windows import reads, state
 from scheduler.core.windows import store as windows
 from scheduler.core.windows.graph import Graph, Reader
 from scheduler.core.windows.state import States
@@ -42,7 +42,8 @@ class Lineage:
         if not (reader.slots and self.graph.joins(edge)):
             return NOTHING
         if edge.reads_past:
-            return self._history(edge.upstream) & Spans.of(end=self.graph.grid(edge.upstream).bounds(reader.slots).last)
+            last = self.graph.grid(edge.upstream).bounds(reader.slots).last
+            return self._history(edge.upstream) & Spans.of(end=last)
         if not edge.is_computed:
             return self.graph.needs(edge, reader)
         pairs = reads.by_readers(self.tx, edge, reader.slots)
@@ -60,7 +61,7 @@ class Lineage:
             return NOTHING
         grid = self.graph.grid(edge.downstream)
         if edge.reads_past:
-            return grid.snap(self._history(edge.downstream)) & Spans.of(start=grid.slot(spans.start).end)
+            return self._history(edge.downstream) & Spans.of(start=grid.slot(spans.start).end)
         found = NOTHING if edge.is_learned else self._declared_readers(edge, spans)
         if not edge.is_computed:
             return found
@@ -80,7 +81,7 @@ class Lineage:
 
     def _history(self, dag_id: str) -> Spans:
         dates = windows.dates(self.tx, dag_id)
-        return Spans.of(dates.first, dates.last + TICK) if dates else NOTHING
+        return self.graph.grid(dag_id).snap(Spans.of(dates.first, dates.last + TICK)) if dates else NOTHING
 
     def follow(self, start: WindowSets, keep: Callable[[Edge, Spans], Spans], *, upward: bool = False) -> WindowSets:
         """Add what reads these windows, or with `upward` what they need, through any depth.
@@ -101,11 +102,10 @@ class Lineage:
                     if more and position[other] <= position[dag_id]:  # a cycle ends where its history does
                         if rounds > _MOST_ROUNDS:
                             more = Spans.of(end=more.end) if upward else Spans.of(start=more.start)
-                        more &= graph.grid(other).snap(self._history(other))
-                    if (more := more - found.get(other, NOTHING)) and (
-                        more := keep(edge, more) - found.get(other, NOTHING)
-                    ):
-                        found[other] = found.get(other, NOTHING) | more
+                        more &= self._history(other)
+                    known = found.get(other, NOTHING)
+                    if (more := more - known) and (more := keep(edge, more) - known):
+                        found[other] = known | more
                         news[other] = news.get(other, NOTHING) | more
             if not news:
                 break
@@ -147,12 +147,12 @@ class Lineage:
     @cached_property
     def dags_with_causes(self) -> set[str]:
         """Most DAGs have none, and then cost no query. Whoever stores a cause adds its DAG."""
-        return cause_store.dag_ids(self.tx)
+        return windows.dags_with_causes(self.tx)
 
     def causes(self, dag_id: str, spans: Spans) -> list[StaleCause]:
         if not (spans and dag_id in self.dags_with_causes):
             return []
-        found = cause_store.near(self.tx, dag_id, spans.start, spans.end)
+        found = windows.causes_near(self.tx, dag_id, spans.start, spans.end)
         return [cause for cause in found if spans.touching(cause.start, cause.end)]
 
     def slots_of(self, dag_id: str, causes: Iterable[StaleCause]) -> Spans:

@@ -1,4 +1,4 @@
-"""Which run each window has: the latest that covered it."""
+"""Which run each window has, which is the latest that covered it, and the stored causes of staleness."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from scheduler.common.instants import DateRange, Window
-from scheduler.core.model.records import Dag, Run, RunWindow
+from scheduler.core.model.records import Dag, Run, RunWindow, StaleCause
 from scheduler.core.model.spans import Spans
 from scheduler.core.model.states import RunState
 from scheduler.core.windows.state import Outline
@@ -96,13 +96,13 @@ def begun(tx: sa.Connection, dag: Dag, spans: Spans, *, only_points: bool) -> It
     return _near(tx, _BEGUN_ON_POINTS if only_points else _BEGUN, dag, spans)
 
 
-def runs_in(tx: sa.Connection, dag: Dag, spans: Spans, states: Collection[RunState]) -> list[Run]:
-    """Return the runs in these states that are the latest for some window in the spans, or near them."""
+def unfinished_runs(tx: sa.Connection, dag: Dag, spans: Spans) -> list[Run]:
+    """Return the runs that haven't succeeded, and are the latest for some window in the spans, or near them."""
     if not spans:
         return []
     earliest = spans.start - timedelta(seconds=dag.longest_window)
     own = sa.select(_c.run).where(_c.dag_id == dag.dag_id, _c.logical_date >= earliest, _c.logical_date < spans.end)
-    return t.records(Run, tx.execute(t.run.select().where(_run.id.in_(own), _run.state.in_(states))))
+    return t.records(Run, tx.execute(t.run.select().where(_run.id.in_(own), _run.state != RunState.SUCCESS)))
 
 
 def runs_during(tx: sa.Connection, dag_id: str, start: datetime, end: datetime) -> list[Run]:
@@ -182,3 +182,29 @@ def _allow_for(tx: sa.Connection, dag: Dag, windows: Sequence[Window]) -> None:
 
 def give_back(tx: sa.Connection, run: Run) -> None:
     tx.execute(t.run_window.delete().where(_c.run == run.id))
+
+
+_cause = t.stale_cause.c
+_CAUSES = t.stale_cause.select().where(
+    _cause.dag_id == sa.bindparam("dag_id"), _cause.end > sa.bindparam("start"), _cause.start < sa.bindparam("end")
+)
+_CAUSED = sa.select(_cause.dag_id).distinct()
+_INSERT_CAUSE, _DELETE_CAUSE = t.stale_cause.insert(), t.stale_cause.delete().where(_cause.id == sa.bindparam("id"))
+
+
+def dags_with_causes(tx: sa.Connection) -> set[str]:
+    return set(tx.scalars(_CAUSED))
+
+
+def causes_near(tx: sa.Connection, dag_id: str, start: datetime, end: datetime) -> list[StaleCause]:
+    return t.records(StaleCause, tx.execute(_CAUSES, {"dag_id": dag_id, "start": start, "end": end}))
+
+
+def insert_causes(tx: sa.Connection, causes: Collection[StaleCause]) -> None:
+    if causes:
+        tx.execute(_INSERT_CAUSE, list(map(t.values, causes)))
+
+
+def delete_causes(tx: sa.Connection, causes: Collection[StaleCause]) -> None:
+    if causes:
+        tx.execute(_DELETE_CAUSE, [{"id": cause.id} for cause in causes])

@@ -21,7 +21,7 @@ def mark_windows(lineage: Lineage, plan: Plan, note: str | None, now: datetime) 
     for outcome, alike in groupby(decisions(lineage, plan, plan.todo), lambda decision: decision.outcome):
         group = list(alike)
         if outcome not in RAN:
-            backfills.record(tx, plan, list(passed_over(tx, plan, group)))
+            backfills.record(tx, plan, list(passed_over(tx, group)))
             continue
         windows = [decision.window for decision in group]
         run = new_run(plan.dag_id, RunType.MARKED, *windows)
