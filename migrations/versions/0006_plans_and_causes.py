@@ -207,8 +207,8 @@ def _make_causes(specs: dict[str, Any]) -> None:
     op.drop_column("run_window", "stale")
 
 
-def _slots(spec: Any, windows: list[Any]) -> list[tuple[datetime, datetime]]:
-    """Return the windows' slots, with neighbours joined. A run between a schedule's points has none."""
+def _periods(spec: Any, windows: list[Any]) -> list[tuple[datetime, datetime]]:
+    """Return the windows' periods, with neighbours joined. A run between a schedule's points has none."""
     schedule = spec["schedule"]
     repeats = schedule.get("kind", "none") not in ("none", "once")
     tiles = repeats and "span" not in schedule and "listed" not in schedule
@@ -239,7 +239,7 @@ def _stale_flags(today: dict[str, Any]) -> Iterator[dict[str, Any]]:
     query, window, _ = _windows()
     for dag_id, rows in groupby(op.get_bind().execute(query.where(window.c.stale)).all(), lambda row: row.dag_id):
         source = " or ".join(sorted(sources[dag_id])) or "an input"
-        for start, end in _slots(today[dag_id], list(rows)):
+        for start, end in _periods(today[dag_id], list(rows)):
             yield {"dag_id": dag_id, "start": start, "end": end, "kind": "upstream", "source": source, "tasks": None}
 
 
@@ -254,7 +254,7 @@ def _hidden_failures(today: dict[str, Any], specs: dict[str, Any]) -> Iterator[d
     }
     failed = [row for row in failed if row.task_id not in teardowns.get(row.spec_id, ())]
     for (dag_id, task_id), rows in groupby(failed, lambda row: (row.dag_id, row.task_id)):
-        for start, end in _slots(today[dag_id], list(rows)):
+        for start, end in _periods(today[dag_id], list(rows)):
             yield {
                 "dag_id": dag_id,
                 "start": start,

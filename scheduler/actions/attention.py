@@ -57,8 +57,8 @@ def _failed(lineage: Lineage, dag_id: str | None) -> dict[str, Need]:
     found = {}
     for name, failed in listing.failed_windows(lineage.tx, dag_id).items():
         grid = lineage.graph.grid(name)
-        slots = {date: Window(date, grid.end_of_slot(date, end)) for date, end, on_point in failed if on_point}
-        unfilled = lineage.states(name, grid.snap(Spans(slots.values()))).of(*UNFILLED)
-        if dates := [date for date, _, _ in failed if date not in slots or unfilled.touching(*slots[date])]:
+        periods = {date: Window(date, grid.end_of_period(date, end)) for date, end, on_point in failed if on_point}
+        unfilled = lineage.states(name, grid.snap(Spans(periods.values()))).of(*UNFILLED)
+        if dates := [date for date, _, _ in failed if date not in periods or unfilled.touching(*periods[date])]:
             found[name] = Need(len(dates), max(dates))
     return found

@@ -39,15 +39,15 @@ def stale_windows(staleness: Staleness, dag_id: str, among: Spans | None = None)
     return staleness.states(dag_id, spans).of(WindowState.STALE) if spans else NOTHING
 
 
-def _slots(lineage: Lineage, run: Run) -> Spans:
+def _periods(lineage: Lineage, run: Run) -> Spans:
     """Return the windows for which the run still counts. One that is on no point has written those that it overlaps."""
     grid = lineage.graph.grid(run.dag_id)
-    if not (slots := grid.slots_of(run)):
+    if not (periods := grid.periods_of(run)):
         return grid.covering(lineage.graph.reader_of(run).time)
     if (count := windows.count_of_run(lineage.tx, run)) < run.windows:
         own = windows.of_run(lineage.tx, run) if count else []
-        slots = Spans((date, grid.end_of_slot(date, end)) for date, end, _ in own)
-    return grid.snap(slots)
+        periods = Spans((date, grid.end_of_period(date, end)) for date, end, _ in own)
+    return grid.snap(periods)
 
 
 def why_stale(ws: Workspace, lineage: Lineage, dag_id: str, run: Run | None = None) -> waits.Stale | None:
@@ -55,7 +55,7 @@ def why_stale(ws: Workspace, lineage: Lineage, dag_id: str, run: Run | None = No
     if not lineage.dags_with_causes:
         return None
     chooser, grid = Chooser(lineage, ws.now()), lineage.graph.grid(dag_id)
-    if not (spans := stale_windows(chooser.staleness, dag_id, _slots(lineage, run) if run else None)):
+    if not (spans := stale_windows(chooser.staleness, dag_id, _periods(lineage, run) if run else None)):
         return None
     remedy = chooser.remedy(dag_id, States({WindowState.STALE: spans})) if grid.repeats else None
     roots = tuple(chooser.staleness.roots(dag_id, spans))
@@ -79,7 +79,7 @@ def stale_runs(ws: Workspace, found: Sequence[Run]) -> set[int]:
     with ws.db.read() as tx:
         lineage = Lineage.load(tx)
         staleness = Staleness(lineage, *{run.dag_id for run in succeeded})
-        return {run.id for run in succeeded if (stale := staleness.of(run.dag_id)) and stale & _slots(lineage, run)}
+        return {run.id for run in succeeded if (stale := staleness.of(run.dag_id)) and stale & _periods(lineage, run)}
 
 
 def inputs_of(ws: Workspace, run: Run) -> tuple[list[Input], list[AssetEvent]]:
@@ -87,7 +87,7 @@ def inputs_of(ws: Workspace, run: Run) -> tuple[list[Input], list[AssetEvent]]:
     with ws.db.read() as tx:
         lineage = Lineage.load(tx)
         graph, staleness = lineage.graph, Staleness(lineage, run.dag_id)
-        causes = lineage.causes(run.dag_id, graph.grid(run.dag_id).slots_of(run))
+        causes = lineage.causes(run.dag_id, graph.grid(run.dag_id).periods_of(run))
         read: dict[str, Spans] = {}
         for edge in graph.into(run.dag_id):
             if graph.joins(edge) and not edge.reads_past:

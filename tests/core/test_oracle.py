@@ -222,7 +222,7 @@ def with_no_task_older_than_its_input(monkeypatch):
 
 
 def fresh_after_any_rerun(monkeypatch):
-    monkeypatch.setattr(causes, "after_rerun", lambda cause, spec, slots, redone: causes.outside(cause, slots))
+    monkeypatch.setattr(causes, "after_rerun", lambda cause, spec, periods, redone: causes.outside(cause, periods))
 
 
 def with_a_conf_that_sticks(monkeypatch):

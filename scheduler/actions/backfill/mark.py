@@ -29,7 +29,7 @@ def mark_windows(lineage: Lineage, plan: Plan, note: str | None, now: datetime) 
         run.start_date = run.end_date = now
         run.reason = "marked as done, not run" + (f": {note}" if note else "")
         replaces = outcome == PointOutcome.RERUN or lineage.filled(
-            plan.dag_id, lineage.graph.grid(plan.dag_id).slots_of(run)
+            plan.dag_id, lineage.graph.grid(plan.dag_id).periods_of(run)
         )
         runs.take_over(tx, lineage.dags[plan.dag_id], run, windows, {})
         changes.note_marked_windows(lineage, run, replaces=bool(replaces))

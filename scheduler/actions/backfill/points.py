@@ -88,7 +88,7 @@ def mended(ws: Workspace, backfill_id: int) -> set[tuple[str, datetime]]:
     with ws.db.read() as tx:
         lineage = Lineage.load(tx)
         for plan in backfills.get(tx, backfill_id).plans:
-            failed = backfills.slots(plan, backfills.stretches(tx, plan, RunState.FAILED))
+            failed = backfills.periods(plan, backfills.stretches(tx, plan, RunState.FAILED))
             succeeded = lineage.states(plan.dag_id, lineage.graph.grid(plan.dag_id).snap(failed)).of(*SUCCEEDED)
             found |= {(plan.dag_id, date) for date, _ in grid_of(plan.schedule).windows(failed) if date in succeeded}
     return found
@@ -103,7 +103,7 @@ def _bars(tx: Connection, plan: Plan) -> Iterator[Bar]:
     """A long plan's single windows are gathered in slices, each of which has a bar for every kind in it."""
     for outcome, spans in _unreached(plan).items():
         yield from (Bar(plan.dag_id, part, outcome) for part in spans)
-    width = (grid_of(plan.schedule).slot(plan.last_point).end - plan.first_point) / _SLICES
+    width = (grid_of(plan.schedule).period(plan.last_point).end - plan.first_point) / _SLICES
     slices = set()
     for stretch in backfills.stretches(tx, plan):
         date, kind = (
@@ -113,6 +113,6 @@ def _bars(tx: Connection, plan: Plan) -> Iterator[Bar]:
         if stretch.windows == 1 and plan.total > _MOST_BARS:
             slices.add((plan.first_point + (date - plan.first_point) // width * width, kind))
         else:
-            (window,) = backfills.slots(plan, [stretch])
+            (window,) = backfills.periods(plan, [stretch])
             yield Bar(plan.dag_id, window, kind, date if stretch.run_id else None)
     yield from (Bar(plan.dag_id, Window(start, start + width), kind) for start, kind in sorted(slices))

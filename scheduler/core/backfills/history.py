@@ -31,14 +31,14 @@ def _history(lineage: Lineage, plan: Plan, spans: Spans, will_be_stale: Spans) -
     stored = windows.outlines(tx, lineage.dags[dag_id], spans)
     found = states(grid_of(plan.schedule), spans, stored)
     causes = lineage.causes(dag_id, spans)
-    flawed = lineage.slots_of(dag_id, (cause for cause in causes if cause.kind == CauseKind.FAILED_TASK))
+    flawed = lineage.periods_of(dag_id, (cause for cause in causes if cause.kind == CauseKind.FAILED_TASK))
     unfinished = flawed | found.of(WindowState.FAILED, WindowState.PARTIAL)
     queued = found.of(WindowState.QUEUED) if plan.in_cascade else NOTHING
     waiting = windows.unfinished_runs(tx, lineage.dags[dag_id], queued)
     return History(
         states=found,
         own={one.logical_date: one for one in stored},
-        caused=lineage.slots_of(dag_id, causes) | will_be_stale,
+        caused=lineage.periods_of(dag_id, causes) | will_be_stale,
         stale=cache(lambda: Staleness(lineage, dag_id).of(dag_id)),
         tasks=tasks.states(tx, list({one.run for one in stored if unfinished and one.logical_date in unfinished})),
         graphs=runs.graphs(tx, {one.run for one in stored}) if plan.selected else {},

@@ -101,14 +101,14 @@ class _Planner:
         return keys | clearing.freed(spec, states, clearing.task_ids_of(keys))
 
 
-def slots_of(plan: Plan, spans: Spans, group: Sequence[Decision]) -> Spans:
+def periods_of(plan: Plan, spans: Spans, group: Sequence[Decision]) -> Spans:
     """Return the windows of some decisions that follow each other, out of those that were decided."""
     return spans & grid_of(plan.schedule).between(*sorted([group[0].window.start, group[-1].window.start]))
 
 
 def running(plan: Plan, spans: Spans, decided: Iterable[Decision]) -> Spans:
     stretches = (list(alike) for runs, alike in groupby(decided, attrgetter("runs")) if runs)
-    return Spans.union(slots_of(plan, spans, stretch) for stretch in stretches)
+    return Spans.union(periods_of(plan, spans, stretch) for stretch in stretches)
 
 
 def in_runs(spec: DagSpec, decisions: Iterable[Decision], size: int, apart: Spans) -> Iterator[list[Decision]]:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from scheduler.common.instants import Window
 from scheduler.core.backfills import store as backfills
 from scheduler.core.backfills.history import decisions
-from scheduler.core.backfills.plan import Decision, in_runs, running, slots_of
+from scheduler.core.backfills.plan import Decision, in_runs, periods_of, running
 from scheduler.core.backfills.store import Stretch
 from scheduler.core.engine import snapshots
 from scheduler.core.engine.tick import Tick
@@ -115,33 +115,33 @@ def _reach(tick: Tick, dag_state: DagState, plan: Plan, batch: Spans, *, is_all:
     reached: list[Stretch] = []
     may_go_on = True
     for group in groups:
-        slots = slots_of(plan, batch, group)
-        if wait := _wait_of(tick, plan, group[0], slots, held):
+        spans = periods_of(plan, batch, group)
+        if wait := _wait_of(tick, plan, group[0], spans, held):
             _hold(tick, plan, wait)
             if plan.builds_on_past(spec):
                 break
             continue
         if not group[0].runs:
             reached += passed_over(tick.tx, group)
-            tick.note_moved(plan.dag_id, slots)  # no run's end will tell its readers
+            tick.note_moved(plan.dag_id, spans)  # no run's end will tell its readers
         elif may_go_on := _may_start(tick, dag_state, plan, group[0]):
             reached += _start(tick, dag_state, plan, group)
         else:
             break
-        plan.todo -= slots
+        plan.todo -= spans
         if tick.work_left <= 0 and group[0].runs:
             break
     backfills.record(tick.tx, plan, reached)
     return may_go_on
 
 
-def _wait_of(tick: Tick, plan: Plan, first: Decision, slots: Spans, held: Held) -> Held | None:
-    is_stalled = bool(slots & held.for_good)
+def _wait_of(tick: Tick, plan: Plan, first: Decision, spans: Spans, held: Held) -> Held | None:
+    is_stalled = bool(spans & held.for_good)
     if plan.in_cascade and first.outcome == PointOutcome.IN_FLIGHT:  # It may have read the old data.
         is_stalled = bool(first.own and tick.gate.is_stalled(runs.get(tick.tx, first.own.run), plan))
-    elif not (is_stalled or slots & held.for_now):
+    elif not (is_stalled or spans & held.for_now):
         return None
-    return Held(NOTHING, slots) if is_stalled else Held(slots, NOTHING)
+    return Held(NOTHING, spans) if is_stalled else Held(spans, NOTHING)
 
 
 def passed_over(tx: Connection, group: list[Decision]) -> Iterator[Stretch]:

@@ -161,21 +161,21 @@ def _take_back(tx: sa.Connection, plan: Plan, *conditions: sa.ColumnElement[bool
     return found
 
 
-def slots(plan: Plan, stretches: Iterable[Stretch]) -> Spans:
+def periods(plan: Plan, stretches: Iterable[Stretch]) -> Spans:
     between = grid_of(plan.schedule).between
     return Spans.union(between(stretch.logical_date, max(stretch.dates(plan))) for stretch in stretches)
 
 
 def reopen(tx: sa.Connection, plan: Plan, states: Collection[RunState]) -> Spans:
     """Have the windows whose runs it left in these states reached again, and return them."""
-    again = slots(plan, _take_back(tx, plan, _stretch.state.in_(states)))
+    again = periods(plan, _take_back(tx, plan, _stretch.state.in_(states)))
     plan.todo, plan.retried = plan.todo | again, plan.retried | again
     return again
 
 
 def block(tx: sa.Connection, plan: Plan, run: Run) -> Spans:
     """Give up on the windows of a run that it had started, and return them."""
-    lost = slots(plan, _take_back(tx, plan, _stretch.run_id == run.run_id))
+    lost = periods(plan, _take_back(tx, plan, _stretch.run_id == run.run_id))
     plan.blocked, plan.retried = plan.blocked | lost, plan.retried | lost
     return lost
 

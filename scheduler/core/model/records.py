@@ -155,7 +155,7 @@ class RunWindow(NamedTuple):
 
 @dataclass(slots=True)
 class StaleCause:
-    """Why some neighbouring windows are stale. Its times are slots, as `windows/grid.py` has them."""
+    """Why some neighbouring windows are stale. Its times are periods, as `windows/grid.py` has them."""
 
     dag_id: str
     start: datetime

@@ -67,18 +67,18 @@ def failed_tasks(spec: DagSpec, part: Window, rows: Iterable[TaskInstance]) -> I
         yield StaleCause(spec.dag_id, *part, CauseKind.FAILED_TASK, first.task_id, [first.task_id])
 
 
-def outside(cause: StaleCause, slots: Spans) -> Iterator[StaleCause]:
-    return (replace(cause, start=start, end=end) for start, end in Spans.of(cause.start, cause.end) - slots)
+def outside(cause: StaleCause, periods: Spans) -> Iterator[StaleCause]:
+    return (replace(cause, start=start, end=end) for start, end in Spans.of(cause.start, cause.end) - periods)
 
 
-def after_rerun(cause: StaleCause, spec: DagSpec, slots: Spans, redone: set[str]) -> Iterator[StaleCause]:
+def after_rerun(cause: StaleCause, spec: DagSpec, periods: Spans, redone: set[str]) -> Iterator[StaleCause]:
     """Yield what is left of a cause, once these tasks run again for these windows."""
-    yield from outside(cause, slots)
+    yield from outside(cause, periods)
     owing = spec.tasks.keys() & (spec.tasks if cause.tasks is None else cause.tasks)
     left = owing - redone
     # A failure is looked for anew when the run ends.
     if cause.kind != CauseKind.FAILED_TASK and left and (left == owing or left & spec.data_tasks):
-        for start, end in Spans.of(cause.start, cause.end) & slots:
+        for start, end in Spans.of(cause.start, cause.end) & periods:
             yield replace(cause, start=start, end=end, tasks=sorted(left))
 
 

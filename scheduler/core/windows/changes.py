@@ -24,21 +24,21 @@ def note_start(
     """
     changed = causes.to_run(rows)
     redone = {row.task_id for row in changed} - {row.task_id for row in set(rows).difference(changed)}
-    slots = lineage.graph.grid(run.dag_id).slots_of(run)
+    periods = lineage.graph.grid(run.dag_id).periods_of(run)
     unproven = {edge.upstream for edge in lineage.graph.into(run.dag_id) if not gated and edge.waiter != Waiter.TASK}
-    old = lineage.causes(run.dag_id, slots)
+    old = lineage.causes(run.dag_id, periods)
     old = [cause for cause in old if cause.kind != CauseKind.UPSTREAM or cause.source not in unproven]
     windows.delete_causes(lineage.tx, old)
-    left = [rest for cause in old for rest in causes.after_rerun(cause, spec, slots, redone)]
-    _add(lineage, left + [cause for part in slots for cause in causes.older_tasks(spec, part, rows, changed)])
+    left = [rest for cause in old for rest in causes.after_rerun(cause, spec, periods, redone)]
+    _add(lineage, left + [cause for part in periods for cause in causes.older_tasks(spec, part, rows, changed)])
     return _tell_readers(lineage, run, {row.task_id for row in changed}, partial(_have_read, lineage))
 
 
 def note_end(lineage: Lineage, run: Run, spec: DagSpec, rows: Collection[TaskInstance]) -> list[StaleCause]:
     """Return the causes of the readers that nothing kept from starting while the run wrote."""
     if run.state != RunState.FAILED:
-        slots = lineage.graph.grid(run.dag_id).slots_of(run)
-        _add(lineage, [cause for part in slots for cause in causes.failed_tasks(spec, part, rows)])
+        periods = lineage.graph.grid(run.dag_id).periods_of(run)
+        _add(lineage, [cause for part in periods for cause in causes.failed_tasks(spec, part, rows)])
     return _tell_readers(lineage, run, spec.tasks, partial(_did_not_wait, lineage, run))
 
 
@@ -46,10 +46,10 @@ def note_marked_tasks(
     lineage: Lineage, run: Run, spec: DagSpec, rows: Collection[TaskInstance], keys: Collection[TaskKey]
 ) -> None:
     """A person has changed what some tasks count as. No task has read anything, so that ends only a failure."""
-    slots = lineage.graph.grid(run.dag_id).slots_of(run)
-    _remove(lineage, run.dag_id, slots, [CauseKind.FAILED_TASK])
+    periods = lineage.graph.grid(run.dag_id).periods_of(run)
+    _remove(lineage, run.dag_id, periods, [CauseKind.FAILED_TASK])
     marked = {row for row in rows if row.key in keys}
-    for part in slots:
+    for part in periods:
         _add(lineage, causes.older_tasks(spec, part, rows, marked))
         if run.state in (RunState.SUCCESS, RunState.PARTIAL):
             _add(lineage, causes.failed_tasks(spec, part, rows))
@@ -64,7 +64,7 @@ def note_marked_windows(lineage: Lineage, run: Run, *, replaces: bool) -> None:
         grid = lineage.graph.grid(edge.downstream)
         return spans if replaces else spans - lineage.states(edge.downstream, grid.snap(spans)).of(WindowState.MARKED)
 
-    _remove(lineage, run.dag_id, lineage.graph.grid(run.dag_id).slots_of(run), CauseKind)
+    _remove(lineage, run.dag_id, lineage.graph.grid(run.dag_id).periods_of(run), CauseKind)
     _tell_readers(lineage, run, lineage.graph.specs[run.dag_id].tasks, have_read)
 
 
@@ -76,7 +76,7 @@ def _tell_readers(
     if not (task_ids and (edges := list(filter(graph.joins, graph.out_of(run.dag_id))))):
         return []
     grid = graph.grid(run.dag_id)
-    own = grid.slots_of(run)
+    own = grid.periods_of(run)
     if not (written := grid.snap(own) or grid.covering(graph.reader_of(run).time)):
         return []
     found: list[StaleCause] = []
@@ -87,7 +87,7 @@ def _tell_readers(
             continue
         if edge.reads_past:  # The later ones build on the next, and so are stale with it.
             following = windows.next_date(lineage.tx, run.dag_id, (own or written).end)
-            spans = Spans([grid.slot(following)]) if following else NOTHING
+            spans = Spans([grid.period(following)]) if following else NOTHING
         else:
             spans = lineage.readers(edge, written) - (own if edge.downstream == run.dag_id else NOTHING)
         changed = Window(written.start, written.end)
@@ -101,7 +101,7 @@ def _tell_readers(
 def _have_read(lineage: Lineage, edge: Edge, spans: Spans, reading: Collection[str] | None) -> Spans:
     if (spans := lineage.filled(edge.downstream, spans)) and reading:
         waiting = reads.yet_to_read(lineage.tx, edge, reading, spans)
-        spans -= Spans.union(map(lineage.graph.grid(edge.downstream).slots_of, waiting))
+        spans -= Spans.union(map(lineage.graph.grid(edge.downstream).periods_of, waiting))
     return spans
 
 
@@ -112,16 +112,16 @@ def _did_not_wait(lineage: Lineage, run: Run, edge: Edge, spans: Spans, reading:
     if edge.waiter == Waiter.RUN or edge.reads_past:
         return NOTHING
     early = reads.went_ahead(lineage.tx, edge, spans)
-    return spans & Spans.union(map(lineage.graph.grid(edge.downstream).slots_of, early))
+    return spans & Spans.union(map(lineage.graph.grid(edge.downstream).periods_of, early))
 
 
 def note_overtaken(lineage: Lineage, edge: Edge, date: datetime, upstream_date: datetime) -> None:
     """A sensor has passed on a run that was opened again before it could say so."""
     graph = lineage.graph
-    reader, changed = graph.specs[edge.downstream], graph.grid(edge.upstream).slot(upstream_date)
+    reader, changed = graph.specs[edge.downstream], graph.grid(edge.upstream).period(upstream_date)
     reading = causes.reading_tasks(edge, reader, ())
-    slots = graph.grid(edge.downstream).at([date])
-    _add(lineage, [causes.input_changed(edge, reader, part, changed, reading) for part in slots])
+    periods = graph.grid(edge.downstream).at([date])
+    _add(lineage, [causes.input_changed(edge, reader, part, changed, reading) for part in periods])
 
 
 def _add(lineage: Lineage, new: Iterable[StaleCause]) -> None:
@@ -136,7 +136,7 @@ def _add(lineage: Lineage, new: Iterable[StaleCause]) -> None:
         lineage.dags_with_causes.add(dag_id)
 
 
-def _remove(lineage: Lineage, dag_id: str, slots: Spans, kinds: Iterable[CauseKind]) -> None:
-    old = [cause for cause in lineage.causes(dag_id, slots) if cause.kind in set(kinds)]
+def _remove(lineage: Lineage, dag_id: str, periods: Spans, kinds: Iterable[CauseKind]) -> None:
+    old = [cause for cause in lineage.causes(dag_id, periods) if cause.kind in set(kinds)]
     windows.delete_causes(lineage.tx, old)
-    _add(lineage, [rest for cause in old for rest in causes.outside(cause, slots)])
+    _add(lineage, [rest for cause in old for rest in causes.outside(cause, periods)])

@@ -67,7 +67,7 @@ class Gate:
         found = []
         for edge, state, spans, backfill_id in self._lacking(dag_id, reader, plan):
             if state == InputState.NO_WINDOWS:
-                found.append(Lack(edge.upstream, state, reader.slots.start, reader.slots.start, 1))
+                found.append(Lack(edge.upstream, state, reader.periods.start, reader.periods.start, 1))
                 continue
             grid = self.lineage.graph.grid(edge.upstream)
             for part, dates in zip(spans, grid.ranges(spans), strict=True):
@@ -117,7 +117,7 @@ class Gate:
             if to_run and other.spares_successes:
                 to_run = NOTHING if quick else self.lineage.states(edge.upstream, to_run).of(*UNFILLED)
             blocked = (to_run if other.has_paused_itself else to_run & other.blocked) if is_own else NOTHING
-            running = grid.snap(Spans.union(grid.slots_of(active.run) for active in upstream.paced(key)))
+            running = grid.snap(Spans.union(grid.periods_of(active.run) for active in upstream.paced(key)))
             yield _Lacking(edge, InputState.BLOCKED, blocked, key)
             yield _Lacking(edge, InputState.TO_BE_RUN, to_run - blocked, key)
             yield _Lacking(edge, InputState.IN_FLIGHT, needed & running - to_run, key)
@@ -134,7 +134,7 @@ class Gate:
         in_flight: dict[tuple[InputState, int | None], list[Spans]] = defaultdict(list)
         for run in runs:
             is_running = run.state == RunState.RUNNING and run.on_point  # It may be writing several of today's.
-            if not (own := unready & (grid.snap(grid.slots_of(run)) if is_running else grid.between(*run.dates))):
+            if not (own := unready & (grid.snap(grid.periods_of(run)) if is_running else grid.between(*run.dates))):
                 continue
             if set(awaited_tasks.get(run.id, {}).values()) == {TaskState.SUCCESS} and not run.paced_by:
                 required -= own

@@ -18,7 +18,7 @@ from scheduler.timetables.points import zone_of
 class Reader(NamedTuple):
     """Some windows of a DAG, or a run that is on no point. An edge goes by their dates or by their time."""
 
-    slots: Spans
+    periods: Spans
     time: Spans
 
 
@@ -116,7 +116,7 @@ class Graph:
         grid = self.grid(run.dag_id)
         start, end = grid.extent(run.window)
         return Reader(
-            grid.slots_of(run) or Spans.of(run.logical_date, run.logical_date + TICK),
+            grid.periods_of(run) or Spans.of(run.logical_date, run.logical_date + TICK),
             Spans.of(start, max(end, start + TICK)),
         )
 
@@ -124,7 +124,7 @@ class Graph:
         """Return the upstream windows that are read."""
         upstream = self.grid(edge.upstream)
         if edge.delta is not None:
-            return self._shift(reader.slots, self.grid(edge.downstream), -edge.delta, upstream)
+            return self._shift(reader.periods, self.grid(edge.downstream), -edge.delta, upstream)
         if not upstream.repeats:
             return Spans()
         # A manual run of a DAG with no schedule covers no time. It reads the window that closed last.

@@ -1,7 +1,7 @@
 """A schedule's windows as sets of intervals.
 
-A window's *slot* reaches from its logical date to the next one. For most schedules that is the window itself. A set of
-windows is the `Spans` of their slots. With no repeating schedule, a run's slot is just the instant of its logical date.
+A window's *period* reaches from its logical date to the next one. For most schedules that is the window itself. A set of
+windows is the `Spans` of their periods. With no repeating schedule, a run's period is just the instant of its logical date.
 """
 
 import sys
@@ -31,7 +31,7 @@ class Grid:
         """Return the window of a point. Any other date has an empty one."""
         return self.points.window(date) if self.is_point(date) else Window(date, date)
 
-    def slot(self, date: datetime) -> Window:
+    def period(self, date: datetime) -> Window:
         following = self.points.after(date) if self.repeats else ALL_TIME.end
         return Window(date, following if following < ALL_TIME.end else date + TICK)
 
@@ -40,31 +40,31 @@ class Grid:
         if not self.repeats:
             return Spans.of(first, last + TICK)
         first, last = self.points.ceiling(first), self.points.floor(last)
-        return Spans.of(first, self.slot(last).end) if first <= last else NOTHING
+        return Spans.of(first, self.period(last).end) if first <= last else NOTHING
 
     def at(self, dates: Iterable[datetime]) -> Spans:
         """Return the windows of those of the dates that are points."""
         wanted = set(dates)
         if not (wanted and self.repeats):
-            return Spans(map(self.slot, wanted))
-        return Spans(self.slot(date) for date in wanted if self.is_point(date))
+            return Spans(map(self.period, wanted))
+        return Spans(self.period(date) for date in wanted if self.is_point(date))
 
     def snap(self, spans: Spans) -> Spans:
-        """Return the windows that some time stands for. It may be the slots of an earlier schedule."""
+        """Return the windows that some time stands for. It may be the periods of an earlier schedule."""
         if not self.repeats:
             return spans
         floor = self.points.floor if self.tiles else lambda start: start
         return Spans.union(self.between(floor(start), end - TICK) for start, end in spans)
 
-    def slots_of(self, run: Run) -> Spans:
-        """Return the slots that a run fills. One that is on no point of a repeating schedule fills none."""
+    def periods_of(self, run: Run) -> Spans:
+        """Return the periods that a run fills. One that is on no point of a repeating schedule fills none."""
         if self.repeats and not run.on_point:
             return NOTHING
-        return Spans.of(run.logical_date, self.end_of_slot(run.last_date, run.data_interval_end))
+        return Spans.of(run.logical_date, self.end_of_period(run.last_date, run.data_interval_end))
 
-    def end_of_slot(self, logical_date: datetime, data_interval_end: datetime) -> datetime:
-        """Return where the slot of a stored window ends, which may be an earlier schedule's."""
-        return max(data_interval_end, logical_date + TICK) if self.tiles else self.slot(logical_date).end
+    def end_of_period(self, logical_date: datetime, data_interval_end: datetime) -> datetime:
+        """Return where the period of a stored window ends, which may be an earlier schedule's."""
+        return max(data_interval_end, logical_date + TICK) if self.tiles else self.period(logical_date).end
 
     def ranges(self, spans: Iterable[Window]) -> Iterator[DateRange]:
         """Yield the first and the last logical date of each stretch of windows."""
@@ -95,7 +95,7 @@ class Grid:
         if self.count(spans, count) <= count:
             return spans
         last = next(islice(self.windows(spans, backwards=backwards), count - 1, None)).start
-        return spans & (Spans.of(start=last) if backwards else Spans.of(end=self.slot(last).end))
+        return spans & (Spans.of(start=last) if backwards else Spans.of(end=self.period(last).end))
 
     def extent(self, window: Window) -> Window:
         """A trigger timetable's window may have no length. It then stands for the time since the firing before."""
@@ -114,7 +114,7 @@ class Grid:
         return Spans.union(self.between(*self.points.overlapping(part)) for part in time)
 
     def closed_by(self, now: datetime) -> Spans:
-        return Spans.of(end=self.slot(self.points.last_closed(now).start).end)
+        return Spans.of(end=self.period(self.points.last_closed(now).start).end)
 
 
 grid_of = lru_cache(maxsize=2048)(Grid)

@@ -39,20 +39,20 @@ class Lineage:
 
     def needs(self, edge: Edge, reader: Reader) -> Spans:
         """Return the upstream windows that are read. A window builds on all that came before it."""
-        if not (reader.slots and self.graph.joins(edge)):
+        if not (reader.periods and self.graph.joins(edge)):
             return NOTHING
         if edge.reads_past:
-            last = self.graph.grid(edge.upstream).bounds(reader.slots).last
+            last = self.graph.grid(edge.upstream).bounds(reader.periods).last
             return self._history(edge.upstream) & Spans.of(end=last)
         if not edge.is_computed:
             return self.graph.needs(edge, reader)
-        pairs = reads.by_readers(self.tx, edge, reader.slots)
+        pairs = reads.by_readers(self.tx, edge, reader.periods)
         found = self.graph.grid(edge.upstream).at(upstream_date for _, upstream_date in pairs)
         if edge.is_learned:
             return found
         if pairs:  # overlap is the guess for the others
-            known = Spans(map(self.graph.grid(edge.downstream).slot, {date for date, _ in pairs}))
-            reader = self.graph.reader(edge.downstream, reader.slots - known)
+            known = Spans(map(self.graph.grid(edge.downstream).period, {date for date, _ in pairs}))
+            reader = self.graph.reader(edge.downstream, reader.periods - known)
         return found | self.graph.needs(edge, reader)
 
     def readers(self, edge: Edge, spans: Spans) -> Spans:
@@ -61,7 +61,7 @@ class Lineage:
             return NOTHING
         grid = self.graph.grid(edge.downstream)
         if edge.reads_past:
-            return self._history(edge.downstream) & Spans.of(start=grid.slot(spans.start).end)
+            return self._history(edge.downstream) & Spans.of(start=grid.period(spans.start).end)
         found = NOTHING if edge.is_learned else self._declared_readers(edge, spans)
         if not edge.is_computed:
             return found
@@ -75,7 +75,9 @@ class Lineage:
         if not graph.has_windows(edge.upstream):
             return NOTHING
         reach = graph.reach(edge, spans)  # Its runs are on no grid, so each that is near is asked.
-        near = windows.runs_during(self.tx, edge.downstream, reach.start, graph.grid(edge.upstream).slot(reach.end).end)
+        near = windows.runs_during(
+            self.tx, edge.downstream, reach.start, graph.grid(edge.upstream).period(reach.end).end
+        )
         dates = (run.logical_date for run in near if graph.needs(edge, graph.reader_of(run)) & spans)
         return graph.grid(edge.downstream).at(dates)
 
@@ -123,17 +125,17 @@ class Lineage:
         An earlier schedule's window was made in one piece, so all of it is among them, unless today's have replaced it.
         """
         inside, across = self._stored(dag_id, spans)
-        if not (longer := Spans(slot for slot in across if (spans - inside).touching(*slot))):
+        if not (longer := Spans(period for period in across if (spans - inside).touching(*period))):
             return inside
         replaced, _ = self._stored(dag_id, longer - spans)
         return inside | (longer - replaced)
 
     def _stored(self, dag_id: str, spans: Spans) -> tuple[Spans, list[Window]]:
-        """Return the slots that lie inside the spans, and those that reach out of them."""
+        """Return the periods that lie inside the spans, and those that reach out of them."""
         grid = self.graph.grid(dag_id)
         inside, across = [], []
         for date, end in windows.begun(self.tx, self.dags[dag_id], spans, only_points=grid.repeats):
-            end = grid.end_of_slot(date, end)
+            end = grid.end_of_period(date, end)
             if not (parts := spans.touching(date, end)):
                 continue
             if parts[0].start <= date and end <= parts[0].end:
@@ -155,5 +157,5 @@ class Lineage:
         found = windows.causes_near(self.tx, dag_id, spans.start, spans.end)
         return [cause for cause in found if spans.touching(cause.start, cause.end)]
 
-    def slots_of(self, dag_id: str, causes: Iterable[StaleCause]) -> Spans:
+    def periods_of(self, dag_id: str, causes: Iterable[StaleCause]) -> Spans:
         return self.graph.grid(dag_id).snap(Spans((cause.start, cause.end) for cause in causes))

@@ -18,7 +18,7 @@ class Staleness:
         self._lineage = lineage
         wanted = set(lineage.graph.above(*dag_ids))
         self._causes = {name: lineage.causes(name, Spans.of()) for name in wanted & lineage.dags_with_causes}
-        own = {name: lineage.slots_of(name, causes) for name, causes in self._causes.items()}
+        own = {name: lineage.periods_of(name, causes) for name, causes in self._causes.items()}
         self._spans = lineage.follow(own, lambda edge, spans: spans if edge.downstream in wanted else NOTHING)
 
     def of(self, dag_id: str) -> Spans:
@@ -45,7 +45,7 @@ class Staleness:
 
     def _root(self, causes: list[StaleCause], among: Spans) -> Root:
         graph, first = self._lineage.graph, causes[0]
-        own = among & self._lineage.slots_of(first.dag_id, causes)
+        own = among & self._lineage.periods_of(first.dag_id, causes)
         changed = Spans(cause.changed for cause in causes if cause.changed)
         dates: tuple[DateRange, ...] = ()
         if changed and first.source in graph.specs:

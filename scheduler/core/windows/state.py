@@ -102,10 +102,10 @@ def _spoiled(contested: Spans, stored: Sequence[Outline]) -> Spans:
 
 
 def _by_own_run(grid: Grid, spans: Spans, own: dict[datetime, Outline]) -> States:
-    slots = defaultdict(list)
-    near = Spans((date, grid.end_of_slot(date, one.data_interval_end)) for date, one in own.items())
+    periods = defaultdict(list)
+    near = Spans((date, grid.end_of_period(date, one.data_interval_end)) for date, one in own.items())
     for window in grid.windows(spans & grid.snap(near)):
         if one := own.get(window.start):
             state = WindowState.MARKED if one.run_type is _MARKED else WindowState(one.state)
-            slots[state].append(window if grid.tiles else grid.slot(window.start))
-    return States({state: Spans(parts) for state, parts in slots.items()})
+            periods[state].append(window if grid.tiles else grid.period(window.start))
+    return States({state: Spans(parts) for state, parts in periods.items()})
