@@ -162,3 +162,13 @@ def test_filling_more_than_the_limit_is_refused_at_once(sim):
     with pytest.raises(Invalid, match="more than 1,000,000 windows of 'minutes'"):
         sim.backfill("2000-01-01", "2025-01-01", "years", fill_upstream=True)
     assert time.process_time() - began < 5  # Listing them would take a minute.
+
+
+@pytest.mark.parametrize("reader_is_marked", [False, True])
+def test_a_first_mark_says_whether_it_makes_a_later_day_stale(sim, reader_is_marked):
+    deploy(sim, "total", task={"depends_on_past": True})
+    sim.backfill("2026-01-03", "2026-01-03", "total", mark_success=reader_is_marked)
+    sim.drain()
+    sim.backfill("2026-01-02", "2026-01-02", "total", mark_success=True)
+    is_told = any("1 other window(s) will be stale" in note for note in sim.notes)
+    assert is_told == bool(stale(sim, "total")) == (not reader_is_marked)

@@ -228,3 +228,12 @@ def test_marking_a_task_by_one_date_says_that_it_holds_for_the_whole_range(loade
     marks.mark(loaded.ws, "d", "t", "2026-01-02", TaskState.FAILED)
     assert days(loaded).startswith("ffffssss")
     assert "covers 4 windows, and the mark holds for all of them" in loaded.notes[-1]
+
+
+def test_a_day_that_is_split_off_in_an_open_backfill_counts_in_its_record(sim):
+    sim.deploy(make_dag(max_windows_per_run=4))
+    number = sim.backfill("2026-01-01", "2026-01-08")
+    sim.fail("t 01-01")
+    sim.clear("2026-01-02", "2026-01-03")
+    sim.drain()
+    assert "".join(point["state"][0] for point in sim.points(number)) == "fssfssss"

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, islice
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from scheduler.actions.backfill.estimate import estimate
@@ -79,18 +80,12 @@ def dry_run(ws: Workspace, backfill: Backfill, most: int | None = None) -> DryRu
             left_alone = (one.own for one in decided if one.own and not one.runs)
             found.failed_left_alone += sum(own.state == RunState.FAILED for own in left_alone)
             if backfill.mark_success:
-                found.runs += (
-                    _planned(plan, list(group), "mark")
-                    for marks, group in groupby(decided, lambda one: one.runs)
-                    if marks
-                )
+                stretches = (list(group) for is_marked, group in groupby(decided, attrgetter("runs")) if is_marked)
+                found.runs += (_planned(plan, stretch)._replace(action="mark") for stretch in stretches)
                 continue
             spec = lineage.graph.specs[plan.dag_id]
-            planned = [
-                _planned(plan, group)
-                for group in in_runs(spec, decided, plan.windows_per_run, NOTHING)
-                if group[0].runs
-            ]
+            groups = in_runs(spec, decided, plan.windows_per_run, NOTHING)
+            planned = [_planned(plan, group) for group in groups if group[0].runs]
             found.runs += planned
             found.conf_changes += _count_conf_changes(lineage, plan, decided)
             if planned and (pace := estimate(ws, tx, plan, spec)):  # the DAGs run side by side
@@ -98,10 +93,10 @@ def dry_run(ws: Workspace, backfill: Backfill, most: int | None = None) -> DryRu
     return found
 
 
-def _planned(plan: Plan, group: list[Decision], action: Literal["mark"] | None = None) -> PlannedRun:
+def _planned(plan: Plan, group: list[Decision]) -> PlannedRun:
     window = group[0].window if len(group) == 1 else group[0].window.joined(group[-1].window)
     is_rerun = any(one.outcome == PointOutcome.RERUN for one in group)
-    return PlannedRun(plan.dag_id, window, len(group), action or ("rerun" if is_rerun else "create"))
+    return PlannedRun(plan.dag_id, window, len(group), "rerun" if is_rerun else "create")
 
 
 def _count_conf_changes(lineage: Lineage, plan: Plan, decided: list[Decision]) -> int:

@@ -38,12 +38,9 @@ def note_neighbours(ws: Workspace, lineage: Lineage, backfill: Backfill) -> None
     if not backfill.is_cascade:
         if not (graph.into(named.dag_id) or graph.out_of(named.dag_id) or spec.output_assets or named.selected):
             return
-        planned = {
-            named.dag_id: windows_to_run(lineage, named, graph.grid(named.dag_id).head(named.todo, _MOST_WINDOWS))
-        }
-    if backfill.mark_success:  # No one has read a window that has never been run.
-        planned = {named.dag_id: graph.grid(named.dag_id).snap(lineage.filled(named.dag_id, planned[named.dag_id]))}
-    else:
+        first_ones = graph.grid(named.dag_id).head(named.todo, _MOST_WINDOWS)
+        planned = {named.dag_id: windows_to_run(lineage, named, first_ones)}
+    if not backfill.mark_success:
         _note_inputs(ws, Chooser(lineage, ws.now()), planned)
         _note_older_tasks(ws, lineage, named, planned[named.dag_id])
         _note_consumers(ws, lineage, backfill, planned)
@@ -117,11 +114,13 @@ def _note_consumers(ws: Workspace, lineage: Lineage, backfill: Backfill, planned
 
 def _note_readers(ws: Workspace, lineage: Lineage, backfill: Backfill, planned: WindowSets) -> None:
     graph, named = lineage.graph, backfill.plan
+    spares_marks = backfill.mark_success and not lineage.filled(named.dag_id, planned[named.dag_id])
 
     def has_read(edge: Edge, spans: Spans) -> Spans:
         if edge.reads_past and edge.downstream == named.dag_id and not named.builds_on_past(graph.specs[named.dag_id]):
             return NOTHING
-        return graph.grid(edge.downstream).snap(lineage.filled(edge.downstream, spans))
+        found = graph.grid(edge.downstream).snap(lineage.filled(edge.downstream, spans))
+        return found - lineage.states(edge.downstream, found).of(WindowState.MARKED) if spares_marks else found
 
     left = {name: spans - planned.get(name, NOTHING) for name, spans in lineage.follow(planned, has_read).items()}
     remedy = () if backfill.mark_success else (" To rerun them too, use ", Field.CASCADE, ".")

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -43,7 +43,7 @@ class Stretch(NamedTuple):
 _STRETCHES = sa.select(*(_stretch[name] for name in Stretch._fields))
 
 
-def of_plan(plan: Plan) -> tuple[sa.ColumnElement[bool], ...]:
+def _of_plan(plan: Plan) -> tuple[sa.ColumnElement[bool], ...]:
     return _stretch.backfill_id == plan.backfill_id, _stretch.dag_id == plan.dag_id
 
 
@@ -127,19 +127,10 @@ def _update(tx: sa.Connection, plan: Plan, values: dict[str, Any]) -> None:
 
 
 def resume(tx: sa.Connection, plan: Plan) -> None:
-    is_new = (
-        not plan.in_cascade
-        and not plan.retried
-        and plan.todo == grid_of(plan.schedule).between(plan.first_point, plan.last_point)
-    )
-    change(
-        tx,
-        plan,
-        state=BackfillState.QUEUED if is_new else BackfillState.RUNNING,
-        blocker=None,
-        ended_at=None,
-        failures=0,
-    )
+    everything = grid_of(plan.schedule).between(plan.first_point, plan.last_point)
+    has_begun = plan.in_cascade or plan.retried or plan.todo != everything
+    state = BackfillState.RUNNING if has_begun else BackfillState.QUEUED
+    change(tx, plan, state=state, blocker=None, ended_at=None, failures=0)
     plan.todo, plan.blocked = plan.todo | plan.blocked, NOTHING
     save_sets(tx, plan)
 
@@ -155,7 +146,7 @@ def record(tx: sa.Connection, plan: Plan, stretches: Collection[Stretch]) -> Non
 
 def _take_back(tx: sa.Connection, plan: Plan, *conditions: sa.ColumnElement[bool]) -> list[Stretch]:
     """Remove some of the stretches that it ran from its record, and return them."""
-    chosen = *of_plan(plan), _stretch.outcome.in_(RAN), *conditions
+    chosen = *_of_plan(plan), _stretch.outcome.in_(RAN), *conditions
     found = list(map(Stretch._make, tx.execute(_STRETCHES.where(*chosen))))
     tx.execute(t.backfill_stretch.delete().where(*chosen))
     return found
@@ -183,20 +174,15 @@ def block(tx: sa.Connection, plan: Plan, run: Run) -> Spans:
 def hand_over(tx: sa.Connection, plan: Plan, earlier: Run, run: Run) -> None:
     """Record a run that has been split off another, for its windows."""
     for stretch in _take_back(tx, plan, _stretch.run_id == earlier.run_id):
-        dates = list(stretch.dates(plan))
-        inside = [date for date in dates if run.logical_date <= date <= run.last_date]
-        before, after = (
-            [date for date in dates if date < run.logical_date],
-            [date for date in dates if date > run.last_date],
-        )
-        handed = stretch._replace(run_id=run.run_id, state=run.state)
-        pieces = (stretch, before), (handed, inside), (stretch, after)
-        record(tx, plan, [piece._replace(logical_date=some[0], windows=len(some)) for piece, some in pieces if some])
+        for is_handed, alike in groupby(stretch.dates(plan), lambda date: run.logical_date <= date <= run.last_date):
+            first, *rest = alike
+            piece = stretch._replace(logical_date=first, windows=1 + len(rest))
+            record(tx, plan, [piece._replace(run_id=run.run_id, state=run.state) if is_handed else piece])
 
 
 def stretches(tx: sa.Connection, plan: Plan, only: PointOutcome | RunState | None = None) -> Iterator[Stretch]:
     """Yield the record in the plan's order: all of it, or only what `tally` counts so."""
-    query = _STRETCHES.where(*of_plan(plan))
+    query = _STRETCHES.where(*_of_plan(plan))
     if isinstance(only, RunState):
         query = query.where(_stretch.outcome.in_(RAN), _stretch.state == only)
     elif only:
@@ -207,7 +193,7 @@ def stretches(tx: sa.Connection, plan: Plan, only: PointOutcome | RunState | Non
 
 def tally(tx: sa.Connection, plan: Plan) -> Counter[RunState | PointOutcome]:
     """Count the windows that it ran by their run's state, and those that it left alone by their outcome."""
-    query = sa.select(_stretch.outcome, _stretch.state, sa.func.sum(_stretch.windows)).where(*of_plan(plan))
+    query = sa.select(_stretch.outcome, _stretch.state, sa.func.sum(_stretch.windows)).where(*_of_plan(plan))
     counts: Counter[RunState | PointOutcome] = Counter()
     for outcome, state, count in tx.execute(query.group_by(_stretch.outcome, _stretch.state)):
         counts[state if outcome in RAN else outcome] += count
@@ -216,5 +202,5 @@ def tally(tx: sa.Connection, plan: Plan) -> Counter[RunState | PointOutcome]:
 
 def count_runs(tx: sa.Connection, plan: Plan, *states: RunState) -> int:
     """Count the runs that it started, and that it left in these states."""
-    its = *of_plan(plan), _stretch.outcome.in_(RAN), _stretch.state.in_(states)
+    its = *_of_plan(plan), _stretch.outcome.in_(RAN), _stretch.state.in_(states)
     return int(tx.execute(sa.select(sa.func.count(_stretch.run_id.distinct())).where(*its)).scalar_one())

@@ -1,7 +1,7 @@
 """A schedule's windows as sets of intervals.
 
-A window's *period* reaches from its logical date to the next one. For most schedules that is the window itself. A set of
-windows is the `Spans` of their periods. With no repeating schedule, a run's period is just the instant of its logical date.
+A window's *period* reaches from its logical date to the next one. For most schedules that is the window itself. A set
+of windows is the `Spans` of their periods. With no repeating schedule, a period is just the instant of a logical date.
 """
 
 import sys
