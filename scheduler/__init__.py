@@ -12,6 +12,8 @@ else:
         if name == "__all__" or not (name.startswith("_") or importlib.util.find_spec(f"{__name__}.{name}")):
             from scheduler.sdk import api
 
-            if name == "__all__" or name in api.__all__:
+            if name == "__all__":
+                return [public for public in vars(api) if not public.startswith("_")]
+            if hasattr(api, name):
                 return getattr(api, name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -62,6 +62,7 @@ def _renamed(path: str) -> Callable[[str], Any]:
 def _sql_operator(database: str, *hook_arguments: str) -> Callable[[str], Any]:
     """Describe `SQLExecuteQueryOperator` with a database's own name for `conn_id`, and its hook's arguments."""
     old_conn_id = f"{database}_conn_id"
+    old_names = {old_conn_id, *hook_arguments}
 
     def make(name: str) -> Any:
         base = import_string(f"{_P}.common.sql.operators.sql.SQLExecuteQueryOperator")
@@ -73,12 +74,10 @@ def _sql_operator(database: str, *hook_arguments: str) -> Callable[[str], Any]:
             if parameters := hook_params.pop("runtime_parameters", None):
                 hook_params["options"] = " ".join(f"-c {key}={value}" for key, value in parameters.items())
             kwargs["hook_params"] = hook_params | (given.get("hook_params") or {})
-            base.__init__(
-                self, **{key: value for key, value in kwargs.items() if key not in (old_conn_id, *hook_arguments)}
-            )
+            base.__init__(self, **{key: value for key, value in kwargs.items() if key not in old_names})
 
         def argument_names() -> set[str]:
-            return {*base.argument_names(), old_conn_id, *hook_arguments}
+            return {*base.argument_names(), *old_names}
 
         members = {
             "__init__": construct,

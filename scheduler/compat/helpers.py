@@ -1,6 +1,5 @@
 """The small functions of Airflow that providers call."""
 
-import hashlib
 import os
 import pkgutil
 import re
@@ -22,6 +21,7 @@ class ArgNotSet:
 
 
 NOTSET = ArgNotSet()
+redact = masked
 
 
 def is_arg_set(value: object) -> bool:
@@ -75,10 +75,6 @@ def to_boolean(text: str | None) -> bool:
     return (text or "").strip().lower() in ("1", "on", "t", "true", "y", "yes")
 
 
-def md5(data: bytes = b"", /) -> Any:
-    return hashlib.md5(data, usedforsecurity=False)
-
-
 def qualname(item: Any) -> str:
     named = item if callable(item) and hasattr(item, "__name__") else type(item)
     return f"{named.__module__}.{named.__name__}"
@@ -99,10 +95,6 @@ def context_merge(context: Context, *args: Any, **kwargs: Any) -> None:
 def determine_kwargs(func: Callable[..., Any], args: Sequence[Any], kwargs: Context) -> Mapping[str, Any]:
     """Return those of the values that the function takes, beside `args`."""
     return keywords_for(func, args, {}, kwargs)
-
-
-def redact(value: Any, name: str | None = None) -> Any:
-    return masked(value, name)
 
 
 @contextmanager

@@ -17,20 +17,17 @@ T = TypeVar("T")
 
 version = "3.3.2"  # the Airflow whose behaviour is followed
 WeightRule = StrEnum("WeightRule", ["DOWNSTREAM", "UPSTREAM", "ABSOLUTE"])
-DagRunType = StrEnum(
-    "DagRunType",
-    {
-        "SCHEDULED": "scheduled",
-        "MANUAL": "manual",
-        "BACKFILL_JOB": "backfill",
-        "ASSET_TRIGGERED": "asset_triggered",
-        "DATASET_TRIGGERED": "asset_triggered",
-    },
-)
 # Ours, and Airflow's other states, which a file may name though no task is ever in them.
 TaskInstanceState = StrEnum(  # type: ignore[misc]
     "TaskInstanceState", [*TaskState.__members__, "NONE", "REMOVED", "SCHEDULED", "QUEUED", "DEFERRED"]
 )
+
+
+class DagRunType(StrEnum):
+    SCHEDULED = "scheduled"
+    MANUAL = "manual"
+    BACKFILL_JOB = "backfill"
+    ASSET_TRIGGERED = DATASET_TRIGGERED = "asset_triggered"
 
 
 class _States:

@@ -29,21 +29,12 @@ SDK = ["sdk", "providers.common.compat.sdk"]
 
 # DAGs, tasks and their order
 offer(["", *SDK, "models", "models.dag", "sdk.definitions.dag"], api.DAG)
-offer([*SDK, "models.dag", "sdk.definitions.dag", "decorators", "sdk.definitions.decorators"], api.dag)
-offer(
-    [*SDK, "decorators", "sdk.definitions.decorators"],
-    api.task_group,
-    task=api.task,
-    setup=api.setup,
-    teardown=api.teardown,
-)
-offer([*SDK, "models", "models.baseoperator", "sdk.bases.operator"], api.BaseOperator)
-offer(
-    [*SDK, "models.baseoperator", "sdk.bases.operator", "utils.helpers"],
-    api.chain,
-    api.chain_linear,
-    api.cross_downstream,
-)
+DECORATORS = [*SDK, "decorators", "sdk.definitions.decorators"]
+offer([*DECORATORS, "models.dag", "sdk.definitions.dag"], api.dag)
+offer(DECORATORS, api.task_group, task=api.task, setup=api.setup, teardown=api.teardown)
+BASE_OPERATOR = [*SDK, "models.baseoperator", "sdk.bases.operator"]
+offer([*BASE_OPERATOR, "models"], api.BaseOperator)
+offer([*BASE_OPERATOR, "utils.helpers"], api.chain, api.chain_linear, api.cross_downstream)
 offer([*SDK, "utils.edgemodifier", "sdk.definitions.edges"], api.Label, EdgeModifier=api.Label)
 offer([*SDK, "utils.task_group", "sdk.definitions.taskgroup"], api.TaskGroup)
 offer(["", *SDK, "models.xcom_arg", "sdk.definitions.xcom_arg"], outputs.XComArg)
@@ -53,14 +44,9 @@ offer([*SDK, "utils.template"], literal=outputs.Literal)
 offer([*SDK, "utils.trigger_rule", "task.trigger_rule"], api.TriggerRule)
 offer([*SDK, "utils.weight_rule", "task.weight_rule"], legacy.WeightRule)
 offer([*SDK, "utils.dag_parsing_context"], get_parsing_context=legacy.ParsingContext)
-offer(
-    [*SDK, "timetables.trigger", "timetables.interval"],
-    api.CronDataIntervalTimetable,
-    api.CronTriggerTimetable,
-    api.DeltaDataIntervalTimetable,
-    api.DeltaTriggerTimetable,
-    api.MultipleCronTriggerTimetable,
-)
+TIMETABLES = [*SDK, "timetables.trigger", "timetables.interval"]
+offer(TIMETABLES, api.CronDataIntervalTimetable, api.DeltaDataIntervalTimetable)
+offer(TIMETABLES, api.CronTriggerTimetable, api.DeltaTriggerTimetable, api.MultipleCronTriggerTimetable)
 offer([*SDK, "timetables.events"], api.EventsTimetable)
 offer(["timetables.base"], api.Timetable, api.DagRunInfo, api.DataInterval, api.TimeRestriction)
 offer([*SDK, "sdk.definitions.deadline"], api.DeadlineAlert, api.DeadlineReference)
@@ -68,13 +54,8 @@ offer([*SDK, "sdk.definitions.deadline", "sdk.definitions.callback"], api.AsyncC
 offer(["sdk.definitions.deadline"], deadlines.VariableInterval)
 
 # Assets, which Airflow 2 calls datasets
-offer(
-    [*SDK, "sdk.definitions.asset", "providers.common.compat.assets"],
-    api.Asset,
-    api.AssetAlias,
-    api.AssetAll,
-    api.AssetAny,
-)
+ASSETS = [*SDK, "sdk.definitions.asset", "providers.common.compat.assets"]
+offer(ASSETS, api.Asset, api.AssetAlias, api.AssetAll, api.AssetAny)
 offer([""], api.Asset)
 offer(["sdk.definitions.asset"], assets.AssetRef, assets.BaseAsset, assets.Model)
 offer(["", "datasets", "sdk.definitions.asset"], assets.Dataset)
@@ -86,22 +67,12 @@ offer(["timetables.datasets"], DatasetOrTimeSchedule=api.AssetOrTimeSchedule)
 
 # Operators
 offer(standard("operators.bash", "operators.bash_operator"), api.BashOperator)
-offer(
-    standard("operators.python", "operators.python_operator"),
-    api.PythonOperator,
-    api.BranchPythonOperator,
-    api.ShortCircuitOperator,
-    api.PythonVirtualenvOperator,
-    api.ExternalPythonOperator,
-    api.BranchPythonVirtualenvOperator,
-    api.BranchExternalPythonOperator,
-    api.get_current_context,
-)
-offer(
-    standard("operators.empty", "operators.dummy", "operators.dummy_operator"),
-    api.EmptyOperator,
-    DummyOperator=api.EmptyOperator,
-)
+PYTHON = standard("operators.python", "operators.python_operator")
+offer(PYTHON, api.PythonOperator, api.BranchPythonOperator, api.ShortCircuitOperator, api.get_current_context)
+offer(PYTHON, api.PythonVirtualenvOperator, api.BranchPythonVirtualenvOperator)
+offer(PYTHON, api.ExternalPythonOperator, api.BranchExternalPythonOperator)
+EMPTY = standard("operators.empty", "operators.dummy", "operators.dummy_operator")
+offer(EMPTY, api.EmptyOperator, DummyOperator=api.EmptyOperator)
 offer([*SDK, *standard("operators.branch", "operators.branch_operator"), "sdk.bases.branch"], api.BaseBranchOperator)
 offer(standard("operators.latest_only", "operators.latest_only_operator"), api.LatestOnlyOperator)
 offer(standard("operators.trigger_dagrun", "operators.dagrun_operator"), api.TriggerDagRunOperator)
@@ -115,20 +86,10 @@ offer(standard("utils.weekday"), api.WeekDay)
 # Sensors and triggers
 offer(standard("sensors.weekday"), api.DayOfWeekSensor)
 offer(standard("triggers.temporal"), triggers.DateTimeTrigger, triggers.TimeDeltaTrigger)
-offer(
-    ["triggers.base"],
-    api.BaseTrigger,
-    api.TriggerEvent,
-    triggers.TaskFailedEvent,
-    triggers.TaskSkippedEvent,
-    triggers.TaskSuccessEvent,
-    BaseEventTrigger=api.BaseTrigger,
-)
-offer(
-    [*SDK, "sensors.base", "sensors.base_sensor_operator", "sdk.bases.sensor"],
-    api.BaseSensorOperator,
-    api.PokeReturnValue,
-)
+offer(["triggers.base"], api.BaseTrigger, api.TriggerEvent, BaseEventTrigger=api.BaseTrigger)
+offer(["triggers.base"], triggers.TaskFailedEvent, triggers.TaskSkippedEvent, triggers.TaskSuccessEvent)
+BASE_SENSOR = [*SDK, "sensors.base", "sensors.base_sensor_operator", "sdk.bases.sensor"]
+offer(BASE_SENSOR, api.BaseSensorOperator, api.PokeReturnValue)
 offer(standard("sensors.python", "contrib.sensors.python_sensor"), api.PythonSensor)
 offer(standard("sensors.bash", "contrib.sensors.bash_sensor"), api.BashSensor)
 offer(standard("sensors.filesystem", "contrib.sensors.file_sensor"), api.FileSensor)
@@ -150,14 +111,8 @@ offer([*SDK, "notifications.basenotifier", "sdk.bases.notifier"], api.BaseNotifi
 offer(["models", "models.dagrun"], instances.DagRun)
 offer([*SDK, "utils.state"], legacy.TaskInstanceState, State=legacy.State, DagRunState=states.RunState)
 offer(["utils.types"], legacy.DagRunType)
-offer(
-    ["macros", "sdk.macros", "sdk.execution_time.macros"],
-    macros.ds_add,
-    macros.ds_format,
-    macros.datetime_diff_for_humans,
-    macros.datetime,
-    macros.timedelta,
-)
+MACROS = ["macros", "sdk.macros", "sdk.execution_time.macros"]
+offer(MACROS, macros.ds_add, macros.ds_format, macros.datetime_diff_for_humans, macros.datetime, macros.timedelta)
 offer([""], AirflowException=exceptions.TaskError)
 offer(
     ["exceptions", "sdk.exceptions", "providers.common.compat.sdk"],
@@ -192,16 +147,7 @@ offer(["utils.decorators"], legacy.apply_defaults)
 offer(["utils.email"], api.send_email)
 offer(["utils.log.logging_mixin"], variables.LoggingMixin)
 offer(["utils.log.secrets_masker", "sdk.log", "sdk.execution_time.secrets_masker"], api.mask_secret)
-offer(
-    ["utils.timezone", "sdk.timezone"],
-    timezone.coerce_datetime,
-    timezone.convert_to_utc,
-    timezone.is_localized,
-    timezone.is_naive,
-    timezone.make_aware,
-    timezone.make_naive,
-    timezone.parse,
-    timezone.utcnow,
-    datetime=timezone.aware_datetime,
-    utc=timezone.utc,
-)
+TIMEZONE = ["utils.timezone", "sdk.timezone"]
+offer(TIMEZONE, timezone.parse, timezone.utcnow, datetime=timezone.aware_datetime, utc=timezone.utc)
+offer(TIMEZONE, timezone.is_localized, timezone.is_naive)
+offer(TIMEZONE, timezone.coerce_datetime, timezone.convert_to_utc, timezone.make_aware, timezone.make_naive)

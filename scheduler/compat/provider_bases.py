@@ -12,8 +12,6 @@ from typing import Any, NamedTuple, NoReturn, TypeVar
 from scheduler.common.errors import Invalid
 from scheduler.sdk.arguments import SEE_DOCS
 from scheduler.sdk.decorators.tasks import decorator_for
-from scheduler.sdk.definitions.dag import DAG
-from scheduler.sdk.definitions.groups import TaskGroup, enclosing, free_suffix
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.exceptions import FailTask, TaskError
 from scheduler.sdk.execution import providers
@@ -115,11 +113,6 @@ def task_decorator_factory(
 ) -> Any:
     decorator = decorator_for(decorated_operator_class)(**options)
     return decorator(python_callable) if python_callable else decorator
-
-
-def get_unique_task_id(task_id: str, dag: DAG | None = None, task_group: TaskGroup | None = None) -> str:
-    group, dag = enclosing(task_group, dag)
-    return task_id + free_suffix((group.prefix if group else "") + task_id, dag.task_dict if dag else ())
 
 
 # What follows does nothing, as in an Airflow where no one has set up lineage, metrics or a policy for pods.

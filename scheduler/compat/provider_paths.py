@@ -1,8 +1,10 @@
 """The modules of Airflow that provider packages import. This is loaded when `paths.py` lacks a module or a name."""
 
 import getpass
+import hashlib
 import inspect
 import os
+from functools import partial
 from types import SimpleNamespace
 
 import yaml
@@ -12,74 +14,42 @@ from scheduler.compat import provider_bases as bases
 from scheduler.compat.paths import offer
 from scheduler.sdk import host
 from scheduler.sdk.decorators import tasks
-from scheduler.sdk.definitions import mapping
+from scheduler.sdk.definitions import groups, mapping
 from scheduler.sdk.execution import providers
 from scheduler.sdk.operators import mail
 
-offer(
-    ["exceptions", "sdk.exceptions"],
-    bases.AirflowOptionalProviderFeatureException,
-    bases.AirflowProviderDeprecationWarning,
-)
-offer(
-    ["providers_manager", "sdk.providers_manager_runtime"],
-    bases.ProvidersManager,
-    ProvidersManagerTaskRuntime=bases.ProvidersManager,
-)
+EXCEPTIONS = ["exceptions", "sdk.exceptions"]
+offer(EXCEPTIONS, bases.AirflowOptionalProviderFeatureException, bases.AirflowProviderDeprecationWarning)
+MANAGER = ["providers_manager", "sdk.providers_manager_runtime"]
+offer(MANAGER, bases.ProvidersManager, ProvidersManagerTaskRuntime=bases.ProvidersManager)
 offer(["sensors.base", "sdk.bases.sensor"], bases.poke_mode_only)
 offer(["sdk", "sdk.bases.operator"], bases.BaseAsyncOperator)
 offer(["models.mappedoperator", "sdk.definitions.mappedoperator"], mapping.MappedOperator)
-offer(
-    ["decorators.base", "sdk.bases.decorator"],
-    bases.DecoratedOperator,
-    bases.get_unique_task_id,
-    bases.task_decorator_factory,
-    tasks.TaskDecorator,
-    is_async_callable=inspect.iscoroutinefunction,
-)
+BASE_DECORATOR = ["decorators.base", "sdk.bases.decorator"]
+offer(BASE_DECORATOR, bases.DecoratedOperator, bases.task_decorator_factory, tasks.TaskDecorator)
+offer(BASE_DECORATOR, groups.get_unique_task_id, is_async_callable=inspect.iscoroutinefunction)
 # A task that would start in its trigger starts in `execute`, which then defers.
 offer(["triggers.base"], StartTriggerArgs=SimpleNamespace)
 
 # Helpers
-offer(
-    ["utils.types", "sdk.definitions._internal.types"],
-    helpers.ArgNotSet,
-    helpers.is_arg_set,
-    NOTSET=helpers.NOTSET,
-    SET_DURING_EXECUTION=helpers.ArgNotSet(),
-)
-offer(
-    ["utils.helpers"],
-    helpers.at_most_one,
-    helpers.chunks,
-    helpers.convert_camel_to_snake,
-    helpers.exactly_one,
-    helpers.merge_dicts,
-    helpers.prune_dict,
-    helpers.validate_key,
-)
-offer(
-    ["utils.module_loading", "sdk.module_loading", "sdk._shared.module_loading"],
-    helpers.is_valid_dotpath,
-    helpers.iter_namespace,
-    helpers.qualname,
-    providers.import_string,
-)
+TYPES = ["utils.types", "sdk.definitions._internal.types"]
+offer(TYPES, helpers.ArgNotSet, helpers.is_arg_set, NOTSET=helpers.NOTSET, SET_DURING_EXECUTION=helpers.ArgNotSet())
+offer(["utils.helpers"], helpers.at_most_one, helpers.exactly_one, helpers.validate_key)
+offer(["utils.helpers"], helpers.chunks, helpers.convert_camel_to_snake, helpers.merge_dicts, helpers.prune_dict)
+MODULE_LOADING = ["utils.module_loading", "sdk.module_loading", "sdk._shared.module_loading"]
+offer(MODULE_LOADING, helpers.is_valid_dotpath, helpers.iter_namespace, helpers.qualname, providers.import_string)
 offer(["utils.operator_helpers", "sdk.bases.decorator"], helpers.determine_kwargs)
 offer(["utils.context", "sdk.definitions.context"], helpers.context_merge)
 offer(["utils.email"], mail.build_mime_message)
-offer(["utils.hashlib_wrapper"], helpers.md5)
-offer(["utils.log.secrets_masker", "sdk.log"], helpers.redact)
+offer(["utils.hashlib_wrapper"], md5=partial(hashlib.md5, usedforsecurity=False))
+offer(["utils.log.secrets_masker", "sdk.log"], redact=helpers.redact)
 offer(["utils.platform"], getpass.getuser)
 offer(["utils.process_utils"], helpers.patch_environ)
 offer(["utils.strings"], helpers.to_boolean)
 offer(["utils.timeout", "sdk.execution_time.timeout"], helpers.timeout)
 offer(["utils.yaml"], yaml.dump, yaml.safe_dump, yaml.safe_load, yaml.safe_load_all, yaml.FullLoader, yaml.YAMLError)
-offer(
-    ["settings"],
-    AIRFLOW_HOME=os.environ.get("AIRFLOW_HOME", str(host.home())),
-    DAGS_FOLDER=str(host.project.dags_folder if host.project else host.home() / "dags"),
-)
+offer(["settings"], AIRFLOW_HOME=os.environ.get("AIRFLOW_HOME", str(host.home())))
+offer(["settings"], DAGS_FOLDER=str(host.project.dags_folder if host.project else host.home() / "dags"))
 
 # Lineage, metrics, links and the database
 offer(["lineage.hook", "sdk.lineage"], get_hook_lineage_collector=bases.LineageCollector)

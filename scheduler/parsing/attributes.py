@@ -5,6 +5,7 @@ from typing import Any
 
 from scheduler.common.errors import Invalid
 from scheduler.sdk import arguments
+from scheduler.sdk.assets import as_list
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.operator import BaseOperator
 
@@ -12,12 +13,7 @@ from scheduler.sdk.definitions.operator import BaseOperator
 def callbacks(owner: DAG | BaseOperator, event: str) -> list[Callable[..., Any]]:
     name = f"on_{event}_callback"
     given = getattr(owner, name, None)
-    if isinstance(given, list | tuple | set | frozenset):
-        found = list(given)
-    elif given:
-        found = [given]
-    else:
-        found = []
+    found = as_list(given)
     if not all(map(callable, found)):
         raise Invalid(f"{name} is {given!r}. It takes a function, or a list of them.")
     return found

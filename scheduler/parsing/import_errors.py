@@ -26,9 +26,8 @@ def explain(error: BaseException, files: UsedFiles) -> str:
 
 def with_location(cause: str, frames: Sequence[traceback.FrameSummary], files: UsedFiles) -> str:
     """Name the innermost line that is the user's, and the outermost too if that is another."""
-    places = [
-        f"{files.short_name(frame.filename)}:{frame.lineno}" for frame in frames if files.in_project(frame.filename)
-    ]
+    own = [frame for frame in frames if files.in_project(frame.filename)]
+    places = [f"{files.short_name(frame.filename)}:{frame.lineno}" for frame in own]
     if not places:
         return f"{files.short_name(files.dag_file)}: {cause}"
     if places[0] == places[-1]:

@@ -8,7 +8,7 @@ from functools import partial
 from scheduler.common.codec import encode
 from scheduler.common.errors import UserError
 from scheduler.common.project import Project
-from scheduler.parsing.lint.checks import Checks
+from scheduler.parsing.lint.checks import findings_in
 from scheduler.parsing.lint.references import dag_references
 from scheduler.parsing.loader import Loader
 from scheduler.parsing.specs import TaskInvalid, dag_spec
@@ -31,17 +31,11 @@ def read_file(project: Project, channel: Channel, job: ReadFile) -> None:
         if has_own_rule(timing(dag)):
             loader.run_guarded(partial(schedule_spec, dag))  # which keeps the answer
     declared = [_declared(dag, loader) for dag in dags]
-    findings = Checks(files.sources, all_checks=job.all_checks).run(dags)
-    references = dag_references(dags) if job.all_checks else []
-    channel.send(
-        FileRead(
-            dags=declared,
-            findings=[replace(finding, file=files.short_name(finding.file)) for finding in findings],
-            references=[replace(reference, file=files.short_name(reference.file)) for reference in references],
-            fingerprints=files.fingerprints,
-            source_hash=files.source_hash.hexdigest(),
-        )
-    )
+    findings = findings_in(dags, files.sources, all_checks=job.all_checks)
+    findings = [replace(finding, file=files.short_name(finding.file)) for finding in findings]
+    references = list(dag_references(dags)) if job.all_checks else []
+    references = [replace(reference, file=files.short_name(reference.file)) for reference in references]
+    channel.send(FileRead(declared, findings, references, files.fingerprints, files.source_hash.hexdigest()))
     background.exit_with_group()
 
 

@@ -36,10 +36,7 @@ def add_setups(tasks: list[BaseOperator], specs: dict[str, TaskSpec]) -> None:
         served = {task_id for task_id in setup.get_flat_relative_ids() if not specs[task_id].is_teardown}
         teardowns = [task for task in setup.downstream_list if task.is_teardown]
         if teardowns:
-            before_a_teardown: set[str] = set()
-            for teardown in teardowns:
-                before_a_teardown.update(teardown.get_flat_relative_ids(upstream=True))
-            served &= before_a_teardown
+            served &= {name for teardown in teardowns for name in teardown.get_flat_relative_ids(upstream=True)}
             served.update(teardown.task_id for teardown in teardowns)
         for task_id in served:
             specs[task_id] = replace(specs[task_id], setups=(*specs[task_id].setups, setup.task_id))

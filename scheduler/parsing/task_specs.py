@@ -25,6 +25,7 @@ def task_spec(dag: DAG, task: BaseOperator, dag_start: datetime | None, dag_end:
             raise Invalid(f"template_fields names {name!r}, but the constructor sets no such attribute.")
     is_teardown = arguments.flag("is_teardown", task.is_teardown)
     mapped_lists = task.mapped_over.lists if task.mapped_over else []
+    start, end = _fixed_date(task, "start_date"), _fixed_date(task, "end_date")  # kept if narrower than the DAG's
     return TaskSpec(
         task_id=task.task_id,
         upstream=tuple(sorted(task.upstream_task_ids)),
@@ -40,8 +41,8 @@ def task_spec(dag: DAG, task: BaseOperator, dag_start: datetime | None, dag_end:
         empty=_is_empty(task),
         operator=str(task.task_type),
         labels=tuple(sorted(task.edge_labels.items())),
-        start_date=_later_start(task, dag_start),
-        end_date=_earlier_end(task, dag_end),
+        start_date=arguments.in_utc(start) if start and dag_start and start > dag_start else None,
+        end_date=arguments.in_utc(end) if end and (dag_end is None or end < dag_end) else None,
         pool=str(task.pool),
         pool_slots=arguments.whole("pool_slots", task.pool_slots, 1),
         queue=arguments.identifier("queue", task.queue or DEFAULT_QUEUE),
@@ -80,11 +81,9 @@ def _backoff(task: BaseOperator) -> float:
 def _timeout(dag: DAG, task: BaseOperator) -> float | None:
     own_timeout = seconds(task, "execution_timeout")
     run_timeout = seconds(dag, "dagrun_timeout")
-    if own_timeout:
-        return own_timeout
-    if run_timeout and task.is_teardown:  # A teardown goes on past the run's timeout, so it needs one of its own.
-        return max(run_timeout, TEARDOWN_SECONDS)
-    return None
+    if task.is_teardown and run_timeout:  # A teardown goes on past the run's timeout, so it needs one of its own.
+        return own_timeout or max(run_timeout, TEARDOWN_SECONDS)
+    return own_timeout or None
 
 
 def _has_on_kill(kind: type[BaseOperator]) -> bool:
@@ -110,22 +109,6 @@ def _is_empty(task: BaseOperator) -> bool:
     if task.pre_execute_hook or task.post_execute_hook or callbacks(task, "execute") or callbacks(task, "success"):
         return False
     return not (task.mapped_over or task.outlets)
-
-
-def _later_start(task: BaseOperator, dag_start: datetime | None) -> datetime | None:
-    """Return the task's own start date, if it is later than the DAG's."""
-    start = _fixed_date(task, "start_date")
-    if start and dag_start and start > dag_start:
-        return arguments.in_utc(start)
-    return None
-
-
-def _earlier_end(task: BaseOperator, dag_end: datetime | None) -> datetime | None:
-    """Return the task's own end date, if it is earlier than the DAG's."""
-    end = _fixed_date(task, "end_date")
-    if end and (dag_end is None or end < dag_end):
-        return arguments.in_utc(end)
-    return None
 
 
 def _fixed_date(task: BaseOperator, name: str) -> datetime | None:

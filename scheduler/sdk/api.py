@@ -1,141 +1,78 @@
-"""Everything that `scheduler` exports."""
+"""Everything that `scheduler` exports. To a type checker, `as` says that a name is public."""
 
-from scheduler.core.model.states import TriggerRule
-from scheduler.sdk.assets import Asset, AssetAlias, AssetAll, AssetAny, Metadata
-from scheduler.sdk.decorators.assets import asset
-from scheduler.sdk.decorators.dags import dag
-from scheduler.sdk.decorators.groups import task_group
-from scheduler.sdk.decorators.tasks import setup, task, teardown
-from scheduler.sdk.definitions.dag import DAG
-from scheduler.sdk.definitions.deadlines import AsyncCallback, DeadlineAlert, DeadlineReference, SyncCallback
-from scheduler.sdk.definitions.edges import Label, chain, chain_linear, cross_downstream
-from scheduler.sdk.definitions.groups import TaskGroup
-from scheduler.sdk.definitions.operator import BaseOperator
-from scheduler.sdk.definitions.params import Param
-from scheduler.sdk.definitions.timetables import (
-    AssetOrTimeSchedule,
-    CronDataIntervalTimetable,
-    CronTriggerTimetable,
-    DagRunInfo,
-    DataInterval,
-    DeltaDataIntervalTimetable,
-    DeltaTriggerTimetable,
-    EventsTimetable,
-    MultipleCronTriggerTimetable,
-    TimeRestriction,
-    Timetable,
-)
-from scheduler.sdk.definitions.upstream import Upstream
-from scheduler.sdk.exceptions import FailTask, SkipTask, TaskError
-from scheduler.sdk.execution.context import Context, get_current_context
-from scheduler.sdk.execution.masking import mask_secret
-from scheduler.sdk.execution.notifiers import BaseNotifier
-from scheduler.sdk.execution.triggers import BaseTrigger, TriggerEvent
-from scheduler.sdk.execution.variables import BaseHook, Connection, Variable
-from scheduler.sdk.operators.bash import BashOperator
-from scheduler.sdk.operators.branching import (
-    BaseBranchOperator,
-    BranchPythonOperator,
-    LatestOnlyOperator,
-    ShortCircuitOperator,
-)
-from scheduler.sdk.operators.calendar import BranchDateTimeOperator, BranchDayOfWeekOperator, DayOfWeekSensor, WeekDay
-from scheduler.sdk.operators.empty import EmptyOperator
-from scheduler.sdk.operators.mail import EmailOperator, send_email
-from scheduler.sdk.operators.other_dags import ExternalTaskMarker, ExternalTaskSensor, TriggerDagRunOperator
-from scheduler.sdk.operators.other_python import (
-    BranchExternalPythonOperator,
-    BranchPythonVirtualenvOperator,
-    ExternalPythonOperator,
-    PythonVirtualenvOperator,
-)
-from scheduler.sdk.operators.python import PythonOperator
-from scheduler.sdk.operators.sensors import (
-    BaseSensorOperator,
-    BashSensor,
-    DateTimeSensor,
-    FileSensor,
-    PokeReturnValue,
-    PythonSensor,
-    TimeDeltaSensor,
-    TimeSensor,
-)
-
-__all__ = [
-    "DAG",
-    "Asset",
-    "AssetAlias",
-    "AssetAll",
-    "AssetAny",
-    "AssetOrTimeSchedule",
-    "AsyncCallback",
-    "BaseBranchOperator",
-    "BaseHook",
-    "BaseNotifier",
-    "BaseOperator",
-    "BaseSensorOperator",
-    "BaseTrigger",
-    "BashOperator",
-    "BashSensor",
-    "BranchDateTimeOperator",
-    "BranchDayOfWeekOperator",
-    "BranchExternalPythonOperator",
-    "BranchPythonOperator",
-    "BranchPythonVirtualenvOperator",
-    "Connection",
-    "Context",
-    "CronDataIntervalTimetable",
-    "CronTriggerTimetable",
-    "DagRunInfo",
-    "DataInterval",
-    "DateTimeSensor",
-    "DayOfWeekSensor",
-    "DeadlineAlert",
-    "DeadlineReference",
-    "DeltaDataIntervalTimetable",
-    "DeltaTriggerTimetable",
-    "EmailOperator",
-    "EmptyOperator",
-    "EventsTimetable",
-    "ExternalPythonOperator",
-    "ExternalTaskMarker",
-    "ExternalTaskSensor",
-    "FailTask",
-    "FileSensor",
-    "Label",
-    "LatestOnlyOperator",
-    "Metadata",
-    "MultipleCronTriggerTimetable",
-    "Param",
-    "PokeReturnValue",
-    "PythonOperator",
-    "PythonSensor",
-    "PythonVirtualenvOperator",
-    "ShortCircuitOperator",
-    "SkipTask",
-    "SyncCallback",
-    "TaskError",
-    "TaskGroup",
-    "TimeDeltaSensor",
-    "TimeRestriction",
-    "TimeSensor",
-    "Timetable",
-    "TriggerDagRunOperator",
-    "TriggerEvent",
-    "TriggerRule",
-    "Upstream",
-    "Variable",
-    "WeekDay",
-    "asset",
-    "chain",
-    "chain_linear",
-    "cross_downstream",
-    "dag",
-    "get_current_context",
-    "mask_secret",
-    "send_email",
-    "setup",
-    "task",
-    "task_group",
-    "teardown",
-]
+from scheduler.core.model.states import TriggerRule as TriggerRule
+from scheduler.sdk.assets import Asset as Asset
+from scheduler.sdk.assets import AssetAlias as AssetAlias
+from scheduler.sdk.assets import AssetAll as AssetAll
+from scheduler.sdk.assets import AssetAny as AssetAny
+from scheduler.sdk.assets import Metadata as Metadata
+from scheduler.sdk.decorators.assets import asset as asset
+from scheduler.sdk.decorators.dags import dag as dag
+from scheduler.sdk.decorators.groups import task_group as task_group
+from scheduler.sdk.decorators.tasks import setup as setup
+from scheduler.sdk.decorators.tasks import task as task
+from scheduler.sdk.decorators.tasks import teardown as teardown
+from scheduler.sdk.definitions.dag import DAG as DAG
+from scheduler.sdk.definitions.deadlines import AsyncCallback as AsyncCallback
+from scheduler.sdk.definitions.deadlines import DeadlineAlert as DeadlineAlert
+from scheduler.sdk.definitions.deadlines import DeadlineReference as DeadlineReference
+from scheduler.sdk.definitions.deadlines import SyncCallback as SyncCallback
+from scheduler.sdk.definitions.edges import Label as Label
+from scheduler.sdk.definitions.edges import chain as chain
+from scheduler.sdk.definitions.edges import chain_linear as chain_linear
+from scheduler.sdk.definitions.edges import cross_downstream as cross_downstream
+from scheduler.sdk.definitions.groups import TaskGroup as TaskGroup
+from scheduler.sdk.definitions.operator import BaseOperator as BaseOperator
+from scheduler.sdk.definitions.params import Param as Param
+from scheduler.sdk.definitions.timetables import AssetOrTimeSchedule as AssetOrTimeSchedule
+from scheduler.sdk.definitions.timetables import CronDataIntervalTimetable as CronDataIntervalTimetable
+from scheduler.sdk.definitions.timetables import CronTriggerTimetable as CronTriggerTimetable
+from scheduler.sdk.definitions.timetables import DagRunInfo as DagRunInfo
+from scheduler.sdk.definitions.timetables import DataInterval as DataInterval
+from scheduler.sdk.definitions.timetables import DeltaDataIntervalTimetable as DeltaDataIntervalTimetable
+from scheduler.sdk.definitions.timetables import DeltaTriggerTimetable as DeltaTriggerTimetable
+from scheduler.sdk.definitions.timetables import EventsTimetable as EventsTimetable
+from scheduler.sdk.definitions.timetables import MultipleCronTriggerTimetable as MultipleCronTriggerTimetable
+from scheduler.sdk.definitions.timetables import TimeRestriction as TimeRestriction
+from scheduler.sdk.definitions.timetables import Timetable as Timetable
+from scheduler.sdk.definitions.upstream import Upstream as Upstream
+from scheduler.sdk.exceptions import FailTask as FailTask
+from scheduler.sdk.exceptions import SkipTask as SkipTask
+from scheduler.sdk.exceptions import TaskError as TaskError
+from scheduler.sdk.execution.context import Context as Context
+from scheduler.sdk.execution.context import get_current_context as get_current_context
+from scheduler.sdk.execution.masking import mask_secret as mask_secret
+from scheduler.sdk.execution.notifiers import BaseNotifier as BaseNotifier
+from scheduler.sdk.execution.triggers import BaseTrigger as BaseTrigger
+from scheduler.sdk.execution.triggers import TriggerEvent as TriggerEvent
+from scheduler.sdk.execution.variables import BaseHook as BaseHook
+from scheduler.sdk.execution.variables import Connection as Connection
+from scheduler.sdk.execution.variables import Variable as Variable
+from scheduler.sdk.operators.bash import BashOperator as BashOperator
+from scheduler.sdk.operators.branching import BaseBranchOperator as BaseBranchOperator
+from scheduler.sdk.operators.branching import BranchPythonOperator as BranchPythonOperator
+from scheduler.sdk.operators.branching import LatestOnlyOperator as LatestOnlyOperator
+from scheduler.sdk.operators.branching import ShortCircuitOperator as ShortCircuitOperator
+from scheduler.sdk.operators.calendar import BranchDateTimeOperator as BranchDateTimeOperator
+from scheduler.sdk.operators.calendar import BranchDayOfWeekOperator as BranchDayOfWeekOperator
+from scheduler.sdk.operators.calendar import DayOfWeekSensor as DayOfWeekSensor
+from scheduler.sdk.operators.calendar import WeekDay as WeekDay
+from scheduler.sdk.operators.empty import EmptyOperator as EmptyOperator
+from scheduler.sdk.operators.mail import EmailOperator as EmailOperator
+from scheduler.sdk.operators.mail import send_email as send_email
+from scheduler.sdk.operators.other_dags import ExternalTaskMarker as ExternalTaskMarker
+from scheduler.sdk.operators.other_dags import ExternalTaskSensor as ExternalTaskSensor
+from scheduler.sdk.operators.other_dags import TriggerDagRunOperator as TriggerDagRunOperator
+from scheduler.sdk.operators.other_python import BranchExternalPythonOperator as BranchExternalPythonOperator
+from scheduler.sdk.operators.other_python import BranchPythonVirtualenvOperator as BranchPythonVirtualenvOperator
+from scheduler.sdk.operators.other_python import ExternalPythonOperator as ExternalPythonOperator
+from scheduler.sdk.operators.other_python import PythonVirtualenvOperator as PythonVirtualenvOperator
+from scheduler.sdk.operators.python import PythonOperator as PythonOperator
+from scheduler.sdk.operators.sensors import BaseSensorOperator as BaseSensorOperator
+from scheduler.sdk.operators.sensors import BashSensor as BashSensor
+from scheduler.sdk.operators.sensors import DateTimeSensor as DateTimeSensor
+from scheduler.sdk.operators.sensors import FileSensor as FileSensor
+from scheduler.sdk.operators.sensors import PokeReturnValue as PokeReturnValue
+from scheduler.sdk.operators.sensors import PythonSensor as PythonSensor
+from scheduler.sdk.operators.sensors import TimeDeltaSensor as TimeDeltaSensor
+from scheduler.sdk.operators.sensors import TimeSensor as TimeSensor

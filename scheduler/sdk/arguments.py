@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, date, datetime, timedelta
 from types import FrameType
 from typing import Any
@@ -54,6 +54,10 @@ def mapping(name: str, value: Any) -> dict[str, Any]:
     if value is not None and not isinstance(value, Mapping):
         raise Invalid(f"{name} is {value!r}. It takes a dict.")
     return dict(value or {})
+
+
+def one_or_many(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def merge_defaults(*layers: Mapping[str, Any]) -> dict[str, Any]:

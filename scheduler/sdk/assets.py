@@ -206,10 +206,6 @@ class Metadata:
     alias: AssetAlias | str | None = None
 
 
-def names_assets(schedule: object) -> bool:
-    return isinstance(schedule, BaseAsset | list | tuple | set | frozenset)
-
-
 def condition_of(assets: Any) -> AssetCondition | None:
     """Read one asset, an expression, or a collection, of which all are needed."""
     if isinstance(assets, set | frozenset):
@@ -218,7 +214,7 @@ def condition_of(assets: Any) -> AssetCondition | None:
 
 
 def as_list(given: Any) -> list[Any]:
-    """Read a task's `inlets` or `outlets`."""
+    """Read a task's `inlets`, `outlets` or callbacks."""
     if isinstance(given, set | frozenset):
         return sorted(given, key=repr)
     return list(given) if isinstance(given, list | tuple) else [given] if given else []

@@ -13,7 +13,7 @@ from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.mapping import MappedOperator
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.execution.context import context_names
-from scheduler.sdk.execution.templates import environment, precompile, template_file, texts_of
+from scheduler.sdk.execution.templates import environment, precompile, template_path, texts_of
 
 
 def check(dag: DAG, texts: list[Text]) -> Iterator[Finding]:
@@ -32,9 +32,8 @@ def _unknown_names(dag: DAG, task: BaseOperator, texts: list[Text]) -> Iterator[
     needed: set[str] = set()
     for source in texts_of(task):
         with suppress(Exception):  # `precompile` has reported it.
-            from_file = template_file(task, dag, source)
-            if from_file and from_file.filename:
-                source = "\n".join(lines_of(from_file.filename))
+            if path := template_path(task, dag, source):
+                source = "\n".join(lines_of(path))
             needed |= _needed_names(jinja.parse(source))
     for name in needed - known:
         file, line = _first_use(name, texts) or task.declared_at

@@ -15,7 +15,14 @@ _COUNT_UP_TO = 1_000_000
 
 
 def check(dag: DAG) -> Iterator[Finding]:
-    count = _catchup_runs(dag)
+    start = dag.first_date
+    if not (dag.catchup and start and (schedule := schedule_of(dag)).repeats):
+        return
+    points = timetable(schedule)
+    now = utcnow()
+    first = max(in_utc(start), now - dag.catchup_window) if dag.catchup_window else in_utc(start)
+    last = min(points.last_closed(now).start, in_utc(dag.end_date or now))
+    count = math.ceil(points.count(first, last, _COUNT_UP_TO) / int(dag.max_windows_per_run))
     if count > _MOST_RUNS:
         runs = f"{count:,}" if count <= _COUNT_UP_TO else "over a million"
         message = (
@@ -23,19 +30,3 @@ def check(dag: DAG) -> Iterator[Finding]:
             "Move start_date, set catchup_window, or turn catchup off and backfill."
         )
         yield Finding(dag.fileloc, dag.line, "long-catchup", message)
-
-
-def _catchup_runs(dag: DAG) -> int:
-    start = dag.first_date
-    if not dag.catchup or not start:
-        return 0
-    schedule = schedule_of(dag)
-    if not schedule.repeats:
-        return 0
-    points = timetable(schedule)
-    now = utcnow()
-    first = in_utc(start)
-    if dag.catchup_window:
-        first = max(first, now - dag.catchup_window)
-    last = min(points.last_closed(now).start, in_utc(dag.end_date or now))
-    return math.ceil(points.count(first, last, _COUNT_UP_TO) / int(dag.max_windows_per_run))

@@ -14,7 +14,7 @@ from scheduler.parsing.lint.used_code import UsedNode
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.mapping import MappedOperator
 from scheduler.sdk.definitions.operator import BaseOperator
-from scheduler.sdk.execution.templates import template_file, texts_of
+from scheduler.sdk.execution.templates import template_path, texts_of
 
 
 class Text(NamedTuple):
@@ -69,9 +69,8 @@ def template_files(dag: DAG) -> Iterator[Text]:
             continue
         for text in texts_of(task):
             with suppress(Exception):  # The rule for broken templates reports it.
-                template = template_file(task, dag, text)
-                if template and template.filename:
-                    paths.add(os.path.abspath(template.filename))
+                if path := template_path(task, dag, text):
+                    paths.add(os.path.abspath(path))
     for path in sorted(paths):
         if os.path.isfile(path):
             lines = lines_of(path)

@@ -67,33 +67,28 @@ def _about_settings(dag: DAG, schedule: ScheduleSpec) -> Iterator[DagWarning]:
         conn_ids.add(None)  # Alerts go through the default server.
     fixed_conn_ids = [conn_id for conn_id in conn_ids if "{" not in str(conn_id)]
     if not all(map(has_server, fixed_conn_ids)):
-        yield DagWarning(
-            "no-mail-server", "it sends email, but no smtp_host is set and there is no SMTP connection, so that fails."
-        )
+        message = "it sends email, but no smtp_host is set and there is no SMTP connection, so that fails."
+        yield DagWarning("no-mail-server", message)
 
 
 def _airflow2_defaults(dag: DAG, schedule: ScheduleSpec) -> Iterator[DagWarning]:
     is_old = dag.has_old_arguments or any(_imports(dag, name) for name in _AIRFLOW2_MODULES)
     if not is_old or host.settings().airflow2_defaults is not None:
         return
-    choose = "or set airflow2_defaults to true or false."
     if dag.unstated["schedule"]:
-        message = (
-            "it is written for Airflow 2 and has no schedule. There it ran daily; here it runs only when triggered."
-        )
-        yield DagWarning("airflow2-default", f"{message} Give it a schedule, {choose}")
+        differs = "has no schedule. There it ran daily; here it runs only when triggered. Give it a schedule"
     elif dag.unstated["catchup"] and schedule.repeats and not dag.catchup and host.settings().defaults.catchup is None:
-        message = "it is written for Airflow 2 and has no catchup. There it ran missed windows; here they are skipped."
-        yield DagWarning("airflow2-default", f"{message} State catchup, {choose}")
+        differs = "has no catchup. There it ran missed windows; here they are skipped. State catchup"
+    else:
+        return
+    message = f"it is written for Airflow 2 and {differs}, or set airflow2_defaults to true or false."
+    yield DagWarning("airflow2-default", message)
 
 
 def _ignored(dag: DAG) -> Iterator[DagWarning]:
     if with_sla := [task for task in dag.tasks if task.sla]:
-        yield DagWarning(
-            "ignored",
-            "`sla` is ignored, as in Airflow 3. To be told of a late run, give the DAG a `deadline`.",
-            with_sla[0],
-        )
+        message = "`sla` is ignored, as in Airflow 3. To be told of a late run, give the DAG a `deadline`."
+        yield DagWarning("ignored", message, with_sla[0])
     if getattr(timing(dag), "run_immediately", False):
         yield DagWarning("ignored", "`run_immediately` is ignored: without catchup, the latest firing always runs.")
     first_task_with: dict[str, BaseOperator] = {}
@@ -110,30 +105,22 @@ def _misspelt_default_args(dag: DAG) -> Iterator[DagWarning]:
         given.update(group.default_args)
     if not given:
         return
-    known = _argument_names(dag)
+    kinds = {task.operator_class for task in dag.tasks}
+    known = {name for kind in kinds for name in kind.argument_names()}
+    for task in dag.tasks:
+        if isinstance(op_kwargs := getattr(task, "op_kwargs", None), dict):
+            known.update(op_kwargs)  # A `@task` function takes its own parameters from them too.
     for name in sorted(map(str, given - known)):
         if meant := get_close_matches(name, known, n=1, cutoff=0.85):
             yield DagWarning("ignored", f"no task takes {name!r} from its default_args. Did you mean {meant[0]!r}?")
-
-
-def _argument_names(dag: DAG) -> set[str]:
-    names: set[str] = set()
-    for kind in {task.operator_class for task in dag.tasks}:
-        names |= kind.argument_names()
-    for task in dag.tasks:
-        if isinstance(given := getattr(task, "op_kwargs", None), dict):
-            names.update(given)  # A `@task` function takes its own parameters from them too.
-    return names
 
 
 def _ambiguous(dag: DAG, schedule: ScheduleSpec) -> Iterator[DagWarning]:
     own = values(dag.params)
     for name, value in values(dag.default_params).items():
         if repr(own.get(name)) != repr(value):
-            message = (
-                f"the param {name!r} is in both params and default_args. Here params wins, and in Airflow the other."
-            )
-            yield DagWarning("ambiguous", f"{message} Keep one.")
+            message = f"the param {name!r} is in both params and default_args."
+            yield DagWarning("ambiguous", f"{message} Here params wins, and in Airflow the other. Keep one.")
     takes_zone = schedule.cron and not isinstance(timing(dag), Timetable)
     if takes_zone and not dag.start_date and arguments.zone_name(dag.first_date) != "UTC":
         message = f"its schedule is read in {schedule.zone}, from a task's start_date. Airflow would read it in UTC."

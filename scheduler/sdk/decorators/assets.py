@@ -30,10 +30,8 @@ class _AssetOperator(PythonOperator):
 
     def determine_kwargs(self, context: Context) -> Mapping[str, Any]:
         own = {"self": self.outlets[0], "context": context, "outlet_events": context.get("outlet_events")}
-        return {
-            name: own[name] if name in own else _stored_asset(name)
-            for name in _required_parameters(self.python_callable)
-        }
+        names = _required_parameters(self.python_callable)
+        return {name: own[name] if name in own else _stored_asset(name) for name in names}
 
 
 def _stored_asset(name: str) -> Asset:

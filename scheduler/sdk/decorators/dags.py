@@ -7,7 +7,6 @@ from typing import Any, Concatenate, ParamSpec, Protocol, cast, overload
 
 from scheduler.sdk.decorators.factory import Function, decorate
 from scheduler.sdk.definitions.dag import DAG
-from scheduler.sdk.definitions.params import DagParam
 
 P = ParamSpec("P")
 Options = ParamSpec("Options")
@@ -34,7 +33,7 @@ def _builder(function: Function, options: dict[str, Any]) -> Function:
         options.setdefault("dag_id", function.__name__)
         with DAG(**options) as made:
             # The function's arguments become params, which a run's conf can override.
-            function(**{name: DagParam(made, name, value) for name, value in given.arguments.items()})
+            function(**{name: made.param(name, value) for name, value in given.arguments.items()})
         return made
 
     return build

@@ -12,7 +12,7 @@ from scheduler.sdk.arguments import SEE_DOCS
 from scheduler.sdk.decorators.factory import Factory, Function, decorate
 from scheduler.sdk.definitions.default_args import default_args_for, named_parameters
 from scheduler.sdk.definitions.expansion import Expansion
-from scheduler.sdk.definitions.groups import enclosing, free_suffix
+from scheduler.sdk.definitions.groups import get_unique_task_id
 from scheduler.sdk.definitions.mapping import MappedOperator, Partial
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.options import OtherPythonOptions, PythonOptions, SensorOptions, TaskOptions
@@ -106,7 +106,9 @@ class TaskFactory(Factory, Generic[P]):
 
     def _arguments(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
         """Return the operator's arguments for one call of the function."""
-        options = self.options | {"task_id": self._free_task_id()}
+        options = dict(self.options)
+        wanted_id = options.get("task_id") or self.__name__
+        options["task_id"] = get_unique_task_id(wanted_id, options.get("dag"), options.get("task_group"))
         if options.get("multiple_outputs") is None:
             options["multiple_outputs"] = self.kind not in _NEVER_A_DICT and _returns_dict(self.function)
         positional = inspect.signature(self.function).bind_partial(*args).arguments
@@ -114,12 +116,6 @@ class TaskFactory(Factory, Generic[P]):
         defaults = {name: value for name, value in default_args_for(options).items() if name in unfilled}
         op_kwargs = defaults | self.shared | kwargs
         return options | {"python_callable": self.function, "op_args": args, "op_kwargs": op_kwargs}
-
-    def _free_task_id(self) -> str:
-        group, dag = enclosing(self.options.get("task_group"), self.options.get("dag"))
-        name: str = self.options.get("task_id") or self.__name__
-        prefix = group.prefix if group else ""
-        return name + free_suffix(prefix + name, dag.task_dict if dag else ())
 
     def _output(self, task: BaseOperator) -> XComArg:
         if self.role:

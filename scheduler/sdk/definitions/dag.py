@@ -206,7 +206,8 @@ class DAG:
         return partial(task, dag=self)
 
     def param(self, name: str, default: Any = None) -> DagParam:
-        return DagParam(self, name, default)
+        self.params[name] = default
+        return DagParam(name)
 
     def param_values(self, task: "BaseOperator | None") -> dict[str, Any]:
         """Return the values of its params, with those of one of its tasks laid over them."""

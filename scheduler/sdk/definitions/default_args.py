@@ -18,10 +18,6 @@ def named_parameters(function: Callable[..., Any]) -> list[str]:
     return [name for name, found in inspect.signature(function).parameters.items() if found.kind not in variadic]
 
 
-def takes_any_keyword(function: Callable[..., Any]) -> bool:
-    return any(found.kind == found.VAR_KEYWORD for found in inspect.signature(function).parameters.values())
-
-
 def default_args_for(options: Mapping[str, Any]) -> dict[str, Any]:
     """Return the `default_args` in force for a task that is made here and now with these arguments."""
     group, dag = enclosing(options.get("task_group"), options.get("dag"))
@@ -35,7 +31,7 @@ def apply_defaults(init: Callable[..., None], keywords: Collection[str] = ()) ->
     The outermost constructor also makes the task wait for the outputs that were passed in.
     """
     names = [*named_parameters(init)[1:], *keywords]
-    passes_keywords_on = takes_any_keyword(init)
+    passes_keywords_on = any(found.kind == found.VAR_KEYWORD for found in inspect.signature(init).parameters.values())
 
     @functools.wraps(init)
     def construct(self: "BaseOperator", *args: Any, **kwargs: Any) -> None:

@@ -8,10 +8,10 @@ from scheduler.common.errors import Invalid
 from scheduler.sdk import arguments
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.edges import Junction
+from scheduler.sdk.definitions.expansion import Expansion
 from scheduler.sdk.definitions.options import GroupDescription, keys
 
 if TYPE_CHECKING:
-    from scheduler.sdk.definitions.expansion import Expansion
     from scheduler.sdk.definitions.operator import BaseOperator
 
 
@@ -40,13 +40,12 @@ class TaskGroup(Junction):
         self.dag: DAG = dag
         self.group_id = (parent.prefix if parent else "") + arguments.identifier("group_id", group_id)
         if add_suffix_on_collision:
-            self.group_id += free_suffix(self.group_id, dag.task_group_dict, dag.task_dict)
+            self.group_id += _free_suffix(self.group_id, dag.task_group_dict, dag.task_dict)
         if dag.task_group_dict.setdefault(self.group_id, self) is not self:
             raise Invalid(f"DAG {dag.dag_id!r} already has a task group {self.group_id!r}. Rename one.")
         self.prefix: str = f"{self.group_id}." if prefix_group_id else ""
-        self.default_args: dict[str, Any] = arguments.merge_defaults(
-            parent.default_args if parent else {}, default_args or {}
-        )
+        inherited = parent.default_args if parent else {}
+        self.default_args: dict[str, Any] = arguments.merge_defaults(inherited, default_args or {})
         self.mapped_over: Expansion | None = parent.mapped_over if parent else None
         self.children: dict[str, BaseOperator | TaskGroup] = {}
         if parent:
@@ -111,7 +110,12 @@ def enclosing(group: TaskGroup | None, dag: DAG | None) -> tuple[TaskGroup | Non
     return group, dag or (group.dag if group else DAG.current())
 
 
-def free_suffix(name: str, *taken: Container[str]) -> str:
+def get_unique_task_id(task_id: str, dag: DAG | None = None, task_group: TaskGroup | None = None) -> str:
+    group, dag = enclosing(task_group, dag)
+    return task_id + _free_suffix((group.prefix if group else "") + task_id, dag.task_dict if dag else ())
+
+
+def _free_suffix(name: str, *taken: Container[str]) -> str:
     """Return nothing, or `__1`, `__2` and so on: the first that makes the name a new one."""
     suffixes = (f"__{number}" if number else "" for number in count())
     return next(suffix for suffix in suffixes if not any(name + suffix in names for names in taken))

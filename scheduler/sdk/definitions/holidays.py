@@ -35,7 +35,7 @@ def without_holidays(schedule: ScheduleSpec, given: Any, start_date: datetime | 
             names.append(item.strip().upper() if isinstance(item, str) else type(item).__name__)
         else:
             raise Invalid(f'holidays has {item!r}. It takes a code such as "US", "DE-BY" or "NYSE", or dates.')
-    label = f"{schedule.label} except {' '.join(names)}{' ' * bool(names)}holidays"
+    label = " ".join([f"{schedule.label} except", *names, "holidays"])
     schedule = replace(schedule, label=label, holidays=" ".join(map(date.isoformat, sorted(days))))
     if not names:
         return schedule

@@ -30,10 +30,11 @@ class Partial:
 
     def expand_kwargs(self, sets: Any, *, strict: bool = True) -> "MappedOperator":
         self.check_names({})
-        for given in sets if isinstance(sets, list | tuple) else ():
-            if isinstance(given, dict) and (names := given.keys() & keys(UnsupportedTaskOptions)):
-                names -= self.kind.own_argument_names()
-                arguments.refuse_others("expand_kwargs", {name: given[name] for name in names}, off=names)
+        if isinstance(sets, list | tuple):
+            for given in sets:
+                if isinstance(given, dict) and (names := given.keys() & keys(UnsupportedTaskOptions)):
+                    names -= self.kind.own_argument_names()
+                    arguments.refuse_others("expand_kwargs", {name: given[name] for name in names}, off=names)
         return MappedOperator(self, lambda task_id: Expansion(task_id, sets=sets), **self.shared)
 
     @property

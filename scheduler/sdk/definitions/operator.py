@@ -27,6 +27,7 @@ from scheduler.sdk.execution.variables import LoggingMixin
 if TYPE_CHECKING:
     from scheduler.sdk.definitions.mapping import Partial
 
+_SUPPORTED = {*keys(TaskOptions)} - {*keys(UnsupportedTaskOptions)}
 # The copy of a mapped task takes these attributes from the task that it stands in for.
 _PLACE_IN_GRAPH = "task_id", "task_group", "_dag", "mapped_over", "upstream_task_ids", "downstream_task_ids"
 
@@ -113,11 +114,7 @@ class BaseOperator(Node, Templater, LoggingMixin):
         self._join(dag)
 
     def _check_names(self, options: TaskOptions) -> None:
-        doubtful = {
-            name: value
-            for name, value in options.items()
-            if name not in keys(TaskOptions) or name in keys(UnsupportedTaskOptions)
-        }
+        doubtful = {name: value for name, value in options.items() if name not in _SUPPORTED}
         known = self.argument_names() if doubtful else ()
         arguments.refuse_others(f"Task {self.task_id!r}", doubtful, known=known, off=keys(UnsupportedTaskOptions))
 

@@ -1,6 +1,7 @@
 """Asks a user's own timetable for its windows, so that they can be stored as data."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -25,8 +26,8 @@ def has_own_rule(schedule: Any) -> bool:
     if not isinstance(schedule, Timetable):
         return False
     kind = type(schedule)
-    for name in _AIRFLOWS_PRIVATE if isinstance(schedule, NamedTimetable) else ():
-        if hasattr(kind, name):
+    for name in _AIRFLOWS_PRIVATE:
+        if isinstance(schedule, NamedTimetable) and hasattr(kind, name):
             raise Invalid(f"{kind.__name__} has {name}, which only Airflow calls. Override next_dagrun_info instead.")
     if isinstance(schedule, NamedTimetable | EventsTimetable):
         return any(getattr(kind, name).__module__ != Timetable.__module__ for name in _ASKED)
@@ -35,9 +36,8 @@ def has_own_rule(schedule: Any) -> bool:
 
 def events_spec(events: EventsTimetable, zone: str | int) -> ScheduleSpec:
     listed = pack(Entry(date, date, date) for date in events.event_dates)
-    return ScheduleSpec(
-        "listed", events.description, zone, span=None if events.restrict_to_events else 0, listed=listed
-    )
+    span = None if events.restrict_to_events else 0
+    return ScheduleSpec("listed", events.description, zone, span=span, listed=listed)
 
 
 def asked_spec(timetable: Timetable, start: datetime | None, end: datetime | None) -> ScheduleSpec:
@@ -57,14 +57,9 @@ def asked_spec(timetable: Timetable, start: datetime | None, end: datetime | Non
             known_until = entry.start
             break
     dropped = max(len(entries) - LISTED_IN_ALL + _STEP - 1, 0) // _STEP * _STEP
-    return ScheduleSpec(
-        "listed",
-        str(timetable.summary),
-        zone_name(start),
-        listed=pack(entries[dropped:]),
-        known_from=entries[dropped].start if dropped else in_utc(start),
-        known_until=known_until,
-    )
+    known_from = entries[dropped].start if dropped else in_utc(start)
+    spec = ScheduleSpec("listed", str(timetable.summary), zone_name(start), listed=pack(entries[dropped:]))
+    return replace(spec, known_from=known_from, known_until=known_until)
 
 
 def _as_given(at: datetime) -> pendulum.DateTime:

@@ -5,15 +5,12 @@ import json
 import math
 import sys
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from scheduler.common.errors import Invalid
 from scheduler.core.model.spec import Json
 from scheduler.sdk.definitions.outputs import RuntimeValue
 from scheduler.sdk.execution.context import Context
-
-if TYPE_CHECKING:
-    from scheduler.sdk.definitions.dag import DAG
 
 _NONE: Any = object()
 
@@ -51,9 +48,8 @@ class Params(dict[str, Any]):
 class DagParam(RuntimeValue):
     """Stands for an argument of a `@dag` function."""
 
-    def __init__(self, dag: "DAG", name: str, default: Any) -> None:
+    def __init__(self, name: str) -> None:
         self._name = name
-        dag.params[name] = default
 
     def __str__(self) -> str:
         return f"{{{{ params[{self._name!r}] }}}}"
@@ -93,10 +89,8 @@ def conf_schema(params: Mapping[str, Any], owner: str, *, scheduled: bool) -> Js
         return None
     from scheduler.common.params import check, check_schema
 
-    schemas = {
-        name: json.loads(json.dumps(param.schema, default=list), parse_constant=_finite)
-        for name, param in declared.items()
-    }
+    texts = {name: json.dumps(param.schema, default=list) for name, param in declared.items()}
+    schemas = {name: json.loads(text, parse_constant=_finite) for name, text in texts.items()}
     for name, schema in schemas.items():
         check_schema(schema, f"Param {name!r} of {owner}")
     # A default of None that the schema doesn't allow is a common way to say "must be given".

@@ -14,7 +14,7 @@ from scheduler.common.instants import ALL_TIME
 from scheduler.core.model.spec import DagSpec, ScheduleSpec
 from scheduler.sdk import host
 from scheduler.sdk.arguments import SEE_DOCS, in_utc, zone_name
-from scheduler.sdk.assets import condition_of, names_assets
+from scheduler.sdk.assets import BaseAsset, condition_of
 from scheduler.sdk.definitions.own_timetables import asked_spec, events_spec, has_own_rule
 from scheduler.sdk.definitions.timetables import AssetOrTimeSchedule, EventsTimetable, NamedTimetable
 from scheduler.sdk.execution.instances import moment
@@ -49,13 +49,13 @@ def check_schedule(dag: "DAG") -> None:
 
 def schedule_spec(dag: "DAG") -> ScheduleSpec:
     given = timing(dag)
-    spec = _asked(dag, id(given), dag.first_date, dag.last_date) if has_own_rule(given) else None
-    spec = spec or _by_rule(given, dag.first_date)
+    start = dag.first_date
+    spec = _asked(dag, id(given), start, dag.last_date) if has_own_rule(given) else _by_rule(given, start)
     if dag.holidays is None:
         return spec
     from scheduler.sdk.definitions.holidays import without_holidays
 
-    return without_holidays(spec, dag.holidays, dag.first_date)
+    return without_holidays(spec, dag.holidays, start)
 
 
 @lru_cache(maxsize=64)
@@ -86,7 +86,7 @@ def _is_cron_list(schedule: Any) -> bool:
 
 
 def _has_assets(schedule: Any) -> bool:
-    return names_assets(schedule) and not _is_cron_list(schedule)
+    return isinstance(schedule, BaseAsset | list | tuple | set | frozenset) and not _is_cron_list(schedule)
 
 
 def _anchored(schedule: ScheduleSpec, start: datetime | None) -> ScheduleSpec:

@@ -1,8 +1,6 @@
 """What a DAG's `depends_on` holds."""
 
-from collections.abc import Iterable
 from datetime import timedelta
-from typing import Any
 
 from scheduler.common.errors import Invalid
 from scheduler.sdk import arguments
@@ -24,7 +22,5 @@ class Upstream:
 
 def upstreams(depends_on: object) -> list[Upstream]:
     """Accept ids, `Upstream`s and DAGs, or one of them alone."""
-    given: Iterable[Any] = (
-        depends_on if isinstance(depends_on, Iterable) and not isinstance(depends_on, str) else [depends_on]
-    )
+    given = arguments.one_or_many(depends_on)
     return [item if isinstance(item, Upstream) else Upstream(getattr(item, "dag_id", item)) for item in given]

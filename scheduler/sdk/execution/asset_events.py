@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 from scheduler.common.assets import AssetEvent, AssetSpec, AssetUpdate, check_extra
 from scheduler.common.errors import Invalid
@@ -27,7 +27,7 @@ def asset_context(ti: TaskInstance) -> dict[str, Any]:
         "inlets": as_list(ti.task and ti.task.inlets),
         "outlets": as_list(ti.task and ti.task.outlets),
         "outlet_events": OutletEvents(ti),
-        "inlet_events": InletEvents(ti),
+        "inlet_events": InletEvents(ti, "inlets"),
         "triggering_asset_events": TriggeringEvents(ti.dag_run, lambda event: event.asset),
         "triggering_dataset_events": TriggeringEvents(ti.dag_run, lambda event: event.uri),
     }
@@ -52,6 +52,24 @@ class _ByAsset(Mapping[Key, T]):
         return self[AssetAlias(name)]
 
 
+class _Declared(_ByAsset[T]):
+    """Has a key for each of the task's inlets, or of its outlets. An operator may add to those as it runs."""
+
+    def __init__(self, ti: TaskInstance, side: Literal["inlets", "outlets"]) -> None:
+        self._ti = ti
+        self._side = side
+
+    @property
+    def _assets(self) -> list[NamedAsset]:
+        return [item for item in as_list(getattr(self._ti.task, self._side, None)) if isinstance(item, NamedAsset)]
+
+    def __iter__(self) -> Iterator[Key]:
+        return iter(self._assets)
+
+    def __len__(self) -> int:
+        return len(self._assets)
+
+
 # Sending
 
 
@@ -74,15 +92,10 @@ class OutletEvent:
         return [AssetUpdate(self.outlet, check_extra(what, self.extra))]
 
 
-class OutletEvents(_ByAsset[OutletEvent]):
+class OutletEvents(_Declared[OutletEvent]):
     def __init__(self, ti: TaskInstance) -> None:
-        self._ti = ti
+        super().__init__(ti, "outlets")
         self._events: dict[tuple[str, str], OutletEvent] = {}
-
-    @property
-    def _outlets(self) -> list[NamedAsset]:
-        """An operator may add to its outlets as it runs."""
-        return [item for item in as_list(self._ti.task and self._ti.task.outlets) if isinstance(item, NamedAsset)]
 
     def _event(self, outlet: AssetSpec) -> OutletEvent:
         return self._events.setdefault((outlet.kind, outlet.name), OutletEvent(outlet))
@@ -90,20 +103,14 @@ class OutletEvents(_ByAsset[OutletEvent]):
     def __getitem__(self, key: Key) -> OutletEvent:
         """What is set on an asset that is no outlet is not sent."""
         named = Asset(key) if isinstance(key, str) else key
-        return self._event(_find(key, specs_of(self._outlets)) or named.spec)
+        return self._event(_find(key, specs_of(self._assets)) or named.spec)
 
     def __contains__(self, key: object) -> bool:
-        return isinstance(key, NamedAsset | str) and _find(key, specs_of(self._outlets)) is not None
-
-    def __iter__(self) -> Iterator[Key]:
-        return iter(self._outlets)
-
-    def __len__(self) -> int:
-        return len(self._outlets)
+        return isinstance(key, NamedAsset | str) and _find(key, specs_of(self._assets)) is not None
 
     def updates(self) -> list[AssetUpdate]:
         try:
-            return [update for outlet in specs_of(self._outlets) for update in self._event(outlet).updates()]
+            return [update for outlet in specs_of(self._assets) for update in self._event(outlet).updates()]
         except Invalid as error:
             raise FailTask(str(error)) from None
 
@@ -187,11 +194,9 @@ class History(Sequence[PastEvent]):
 
     @cached_property
     def _events(self) -> list[AssetEvent]:
-        found = [
-            event
-            for event in host.stored().asset_events(self.inlet)
-            if (self.first or event.timestamp) <= event.timestamp <= (self.last or event.timestamp)
-        ]
+        events = host.stored().asset_events(self.inlet)
+        since = [event for event in events if not self.first or event.timestamp >= self.first]
+        found = [event for event in since if not self.last or event.timestamp <= self.last]
         return (found if self.oldest_first else found[::-1])[: self.most]
 
     def __getitem__(self, index: Any) -> Any:
@@ -201,25 +206,12 @@ class History(Sequence[PastEvent]):
         return len(self._events)
 
 
-class InletEvents(_ByAsset[History]):
-    def __init__(self, ti: TaskInstance) -> None:
-        self._ti = ti
-
-    @property
-    def _inlets(self) -> list[NamedAsset]:
-        return [item for item in as_list(self._ti.task and self._ti.task.inlets) if isinstance(item, NamedAsset)]
-
+class InletEvents(_Declared[History]):
     def __getitem__(self, key: Key | int) -> History:
-        inlet = self._inlets[key].spec if isinstance(key, int) else _find(key, specs_of(self._inlets))
+        inlet = self._assets[key].spec if isinstance(key, int) else _find(key, specs_of(self._assets))
         if not inlet:
             raise KeyError(f"{key!r} is not among the task's inlets")
         return History(inlet)
-
-    def __iter__(self) -> Iterator[Key]:
-        return iter(self._inlets)
-
-    def __len__(self) -> int:
-        return len(self._inlets)
 
 
 class TriggeringEvents(_ByAsset[list[PastEvent]]):

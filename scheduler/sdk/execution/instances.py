@@ -84,15 +84,16 @@ class DagRun:
     def get_task_instances(self, state: str | Collection[str] | None = None) -> list["TaskInstance"]:
         stored = self.stored()
         run = stored.run(self.dag_id, self.run_id) or stored.run(self.dag_id, arguments.in_utc(self.logical_date))
+        if not run:
+            return []
         wanted = [state] if isinstance(state, str) else state
         names = "task_id", "map_index", "try_number", "state", "start_date", "end_date"
-        rows = (row for row in (run["tasks"] if run else ()) if not wanted or is_among(row["state"], wanted))
+        rows = (row for row in run["tasks"] if not wanted or is_among(row["state"], wanted))
         return [StoredTaskInstance(dag_run=self, **{name: row[name] for name in names}) for row in rows]
 
     def get_task_instance(self, task_id: str, *, map_index: int = UNMAPPED) -> "TaskInstance | None":
-        return next(
-            (ti for ti in self.get_task_instances() if (ti.task_id, ti.map_index) == (task_id, map_index)), None
-        )
+        found = (ti for ti in self.get_task_instances() if (ti.task_id, ti.map_index) == (task_id, map_index))
+        return next(found, None)
 
 
 @dataclass(kw_only=True)

@@ -75,8 +75,8 @@ class Templater:
         def resolved(value: Any) -> Any:
             if not isinstance(value, str) or any(value is given for given in self.values_from_tasks):
                 return value
-            file = templates.template_file(self, self._dag, value)
-            return _FileText(Path(file.filename).read_text("utf-8-sig")) if file and file.filename else value
+            path = templates.template_path(self, self._dag, value)
+            return _FileText(Path(path).read_text("utf-8-sig")) if path else value
 
         for name in self.template_fields:
             value = getattr(self, name)

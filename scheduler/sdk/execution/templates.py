@@ -23,7 +23,7 @@ def _on_dates(format_: Callable[[datetime], str]) -> Callable[[datetime | None],
     return lambda value: None if value is None else format_(value)
 
 
-def template_folders(dag: "DAG") -> list[str]:
+def _folders(dag: "DAG") -> list[str]:
     return [dag.folder, *(os.path.join(base, path) for path in dag.template_searchpath for base in (dag.folder, ""))]
 
 
@@ -47,7 +47,7 @@ def environment(owner: "Templater", dag: "DAG | None") -> jinja2.Environment:
 def _environment(dag: "DAG | None", native: bool) -> jinja2.Environment:
     """In a unit test, a task may be in no DAG."""
     options: dict[str, Any] = {
-        "loader": jinja2.FileSystemLoader(template_folders(dag) if dag else ".", encoding="utf-8-sig"),
+        "loader": jinja2.FileSystemLoader(_folders(dag) if dag else ".", encoding="utf-8-sig"),
         "extensions": ["jinja2.ext.do"],
         "undefined": (dag and dag.template_undefined) or jinja2.StrictUndefined,
     }
@@ -72,9 +72,10 @@ def compiled(environment: jinja2.Environment, text: str) -> jinja2.Template:
     return environment.from_string(text)
 
 
-def template_file(owner: "Templater", dag: "DAG | None", text: str) -> jinja2.Template | None:
-    """Return the template that a field's text names, if it names one."""
-    return _from_file(owner, environment(owner, dag), text)
+def template_path(owner: "Templater", dag: "DAG | None", text: str) -> str | None:
+    """Return the path of the template file that a field's text names, if it names one."""
+    template = _from_file(owner, environment(owner, dag), text)
+    return template.filename if template else None
 
 
 def _from_file(owner: "Templater", environment: jinja2.Environment, text: str) -> jinja2.Template | None:

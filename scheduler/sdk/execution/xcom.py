@@ -92,7 +92,7 @@ def _numpy_time(parts: list[Any]) -> Any:
 
 # By tag: the type, how it is written, and how it is read. The first type that fits is taken.
 _KINDS: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]] = {
-    "pendulum_date": (pendulum.Date, date.isoformat, lambda text: pendulum.Date.fromisoformat(text)),
+    "pendulum_date": (pendulum.Date, date.isoformat, pendulum.Date.fromisoformat),
     "date": (date, date.isoformat, date.fromisoformat),
     "decimal": (Decimal, str, Decimal),
     "uuid": (UUID, str, UUID),

@@ -6,6 +6,7 @@ from typing import Any, Unpack
 from scheduler.common.errors import suggest
 from scheduler.common.instants import utcnow
 from scheduler.core.model.states import RunType
+from scheduler.sdk.arguments import one_or_many
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.options import PythonArguments
 from scheduler.sdk.definitions.schedules import schedule_of
@@ -41,19 +42,13 @@ class SkipMixin:
 
     def skip_all_except(self: Any, ti: Any, branch_task_ids: str | Iterable[str] | None) -> None:
         """Skip the tasks directly downstream, but for those named and those that follow them."""
-        if isinstance(branch_task_ids, Iterable) and not isinstance(branch_task_ids, str):
-            names = list(branch_task_ids)
-        elif branch_task_ids is None:
-            names = []
-        else:
-            names = [branch_task_ids]
+        names = [] if branch_task_ids is None else one_or_many(branch_task_ids)
         followed: set[str] = set()
         for name in names:
             node = isinstance(name, str) and (self.dag.task_dict.get(name) or self.dag.task_group_dict.get(name))
             if not node:
-                raise TaskError(
-                    f"the branch chose {name!r}, which is no task's id.{suggest(str(name), self.dag.task_dict)}"
-                )
+                hint = suggest(str(name), self.dag.task_dict)
+                raise TaskError(f"the branch chose {name!r}, which is no task's id.{hint}")
             for task in node.roots:
                 followed |= {task.task_id, *task.get_flat_relative_ids()}
         _skip_all_but(self, ti, followed)

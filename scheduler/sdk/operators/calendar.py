@@ -28,8 +28,7 @@ Days = str | WeekDay | Iterable[str | WeekDay]
 
 
 def _days(given: Days) -> set[WeekDay]:
-    listed = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    names = [day.name if isinstance(day, WeekDay) else str(day).upper() for day in listed]
+    names = [day.name if isinstance(day, WeekDay) else str(day).upper() for day in arguments.one_or_many(given)]
     return {WeekDay[arguments.choice("week_day", name, WeekDay.__members__)] for name in names}
 
 

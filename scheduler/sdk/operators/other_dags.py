@@ -246,9 +246,8 @@ class ExternalTaskSensor(BaseSensorOperator):
         """Return a name and a state for each thing that it waits for in this run."""
         if not run:
             return [(name, None)]
-        if not task_ids or (
-            run["state"] in (RunState.SUCCESS, RunState.PARTIAL) and not run["tasks"]
-        ):  # as when they were cleaned away
+        was_cleaned = run["state"] in (RunState.SUCCESS, RunState.PARTIAL) and not run["tasks"]
+        if not task_ids or was_cleaned:
             return [(name, run["state"])]
         found: list[tuple[str, str | None]] = []
         for task_id in task_ids:
