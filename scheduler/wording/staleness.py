@@ -34,6 +34,8 @@ def _root(root: Root) -> str:
             return f"{older} input, {root.source}"
         case CauseKind.FAILED_TASK:
             return f"the task {root.source} failed, and the run went on without it"
+        case CauseKind.REWRITE:
+            return f"the run {root.source} wrote it again, and failed"
 
 
 def _dates(stretches: Sequence[DateRange]) -> str:

@@ -216,6 +216,35 @@ class TestAFailureThatTheRunOutlived:
         assert (sim.started, causes(sim)) == (["load 01-02", "cleanup 01-02"], [])
 
 
+class TestAManualRunThatFails:
+    @pytest.fixture(autouse=True)
+    def half_written(self, sim):
+        deploy(sim, "d", live=True)
+        deploy(sim, "mart", "d", live=True)
+        sim.drain()
+        sim.trigger()
+        sim.drain("d 01-11")
+
+    def test_spoils_the_window_that_it_wrote_over(self, sim):
+        assert causes(sim)[-1] == "the run manual__01-11T12:00:00+00:00 wrote it again, and failed"
+        restate(sim, "mart", "2026-01-10")
+        assert (stale(sim, "d"), stale(sim, "mart")) == (["d 01-10"], ["mart 01-10"])
+
+    @pytest.mark.parametrize("mend", ["backfill", "clear", "trigger", "mark"])
+    def test_until_that_is_written_whole(self, sim, mend):
+        sim.wait(hours=1)
+        if mend == "backfill":
+            restate(sim, "d", "2026-01-10", reprocess=Reprocess.STALE)
+        elif mend == "clear":
+            sim.clear("2026-01-11", "2026-01-12", only_failed=True)
+        elif mend == "trigger":
+            sim.trigger()
+        else:
+            marks.mark(sim.ws, "d", "d", "2026-01-11T12:00", TaskState.SUCCESS)
+        sim.drain()
+        assert (stale(sim, "d"), stale(sim, "mart")) == ([], ["mart 01-10"])
+
+
 class TestAnotherSchedule:
     def test_a_cascade_leaves_nothing_of_the_shorter_windows_stale(self, sim):
         deploy(sim, "src", **FIVE_DAYS)

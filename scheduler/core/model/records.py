@@ -161,7 +161,7 @@ class StaleCause:
     start: datetime
     end: datetime
     kind: CauseKind
-    source: str  # the DAG whose windows changed, or the task that changed or failed
+    source: str  # the DAG whose windows changed, the task that changed or failed, or the run that failed
     tasks: list[str] | None  # that must run again; none for all
     changed_start: datetime | None = None
     changed_end: datetime | None = None

@@ -90,6 +90,7 @@ class CauseKind(StrEnum):
     PAST = "past"  # the window that it builds on has changed
     TASK = "task"  # a task has changed, and those after it have not
     FAILED_TASK = "failed_task"  # a task failed, and the run went on without it
+    REWRITE = "rewrite"  # a run on no point wrote the window again, and failed
 
 
 class DagStatus(StrEnum):

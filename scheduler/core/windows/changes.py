@@ -8,7 +8,7 @@ from scheduler.common.instants import TICK, Window
 from scheduler.core.model.records import Run, StaleCause, TaskInstance, TaskKey
 from scheduler.core.model.spans import NOTHING, Spans
 from scheduler.core.model.spec import DagSpec, Edge, Waiter
-from scheduler.core.model.states import CauseKind, RunState
+from scheduler.core.model.states import OPEN_RUN, CauseKind, RunState
 from scheduler.core.windows import causes, reads
 from scheduler.core.windows import store as windows
 from scheduler.core.windows.lineage import Lineage
@@ -39,6 +39,7 @@ def note_end(lineage: Lineage, run: Run, spec: DagSpec, rows: Collection[TaskIns
     if run.state != RunState.FAILED:
         periods = lineage.graph.grid(run.dag_id).periods_of(run)
         _add(lineage, [cause for part in periods for cause in causes.failed_tasks(spec, part, rows)])
+    _note_rewrite(lineage, run, spec, rows)
     return _tell_readers(lineage, run, spec.tasks, partial(_did_not_wait, lineage, run))
 
 
@@ -53,7 +54,19 @@ def note_marked_tasks(
         _add(lineage, causes.older_tasks(spec, part, rows, marked))
         if run.state in (RunState.SUCCESS, RunState.PARTIAL):
             _add(lineage, causes.failed_tasks(spec, part, rows))
+    _note_rewrite(lineage, run, spec, rows)
     _tell_readers(lineage, run, {task_id for task_id, _ in keys}, partial(_have_read, lineage))
+
+
+def _note_rewrite(lineage: Lineage, run: Run, spec: DagSpec, rows: Collection[TaskInstance]) -> None:
+    """A run on no point fills no window, but it writes over one. If it fails, that may be half written."""
+    if run.on_point or run.state in OPEN_RUN:
+        return
+    written = lineage.graph.grid(run.dag_id).covering(lineage.graph.reader_of(run).time)
+    _remove(lineage, run.dag_id, written, [CauseKind.REWRITE])
+    if run.state == RunState.FAILED or any(causes.failed_tasks(spec, run.window, rows)):
+        spoiled = lineage.filled(run.dag_id, written)
+        _add(lineage, [StaleCause(run.dag_id, *part, CauseKind.REWRITE, run.run_id, None) for part in spoiled])
 
 
 def note_marked_windows(lineage: Lineage, run: Run, *, replaces: bool) -> None:
