@@ -29,6 +29,15 @@ def test_with_no_scheduler_it_does_that_backfills_work_and_nothing_else(site):
         assert len(site.lines("started")) == started
 
 
+def test_a_cascade_of_range_runs_asks_for_no_scheduler(local):
+    ranges = "max_windows_per_run=2, max_active_runs=1, end_date=datetime(2026, 1, 4)"
+    local.bash_dag("echo {{ data_interval_end }}", dag=ranges)
+    local.bash_dag("echo {{ data_interval_end }}", "mart", dag=f"{ranges}, depends_on=['d']")
+    done = local.run("backfill create --dag-id d --from-date 2026-01-01 --to-date 2026-01-04 --cascade --wait")
+    assert (done.status, local.states("mart")) == (0, ["success"] * 2)
+    assert "minisched scheduler" not in done.err
+
+
 def test_ctrl_c_pauses_it_and_the_same_command_resumes_it(local):
     local.bash_dag(GATED)
     first = local.start(f"{BACKFILL} --max-active-runs 1")
