@@ -1,4 +1,4 @@
-"""A child's way to the stored data: it asks its parent, and connects by itself only if that gives no answer."""
+"""A child's way to the stored data: it asks its parent for a lookup, and connects by itself for anything else."""
 
 import sys
 import time
@@ -9,7 +9,7 @@ from typing import Any
 
 from scheduler.common.errors import Unavailable
 from scheduler.common.project import Project
-from scheduler.process.lookups import Parent, Unanswered
+from scheduler.process.lookups import LOOKUPS, Parent, Unanswered
 from scheduler.sdk.host import Stored
 
 _RETRY_SECONDS = 0.5
@@ -28,8 +28,8 @@ class StoredDataClient:
         return partial(self._call, name)
 
     def _call(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
-        if self._parent:
-            with suppress(Unanswered):
+        if self._parent and name in LOOKUPS:
+            with suppress(Unanswered):  # It then reads for itself.
                 return self._parent.ask(name, args, kwargs)
         told = False
         while True:
