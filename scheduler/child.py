@@ -16,7 +16,7 @@ from scheduler.executors import keeper
 from scheduler.parsing import reader
 from scheduler.process import messages
 from scheduler.process.channel import Channel
-from scheduler.process.messages import Keep, ReadFile, RenderTask, RunAttempt, Supervise, TestTask, UseProject
+from scheduler.process.messages import Keep, ReadFile, RenderTask, RunAttempt, Supervise, TestTask
 from scheduler.sdk import host
 from scheduler.sdk.execution import templates
 from scheduler.task_runner import fresh_attempt, on_terminal, supervisor
@@ -58,10 +58,9 @@ def do_job(connection: socket.socket) -> NoReturn:
 
 
 def _dispatch(channel: Channel) -> None:
-    opening = channel.wait()
-    if not isinstance(opening, UseProject):
+    project = channel.wait()
+    if not isinstance(project, Project):
         return  # The parent has gone.
-    project = opening.project()
     host.project = project
     client = cast(host.Stored, StoredDataClient(project, connect))
     host.connect = lambda _: client

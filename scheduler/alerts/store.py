@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from datetime import datetime, timedelta
 
+import msgspec
 import sqlalchemy as sa
 
 from scheduler.common.alerts import Trouble
-from scheduler.common.codec import decode_trouble, encode_struct
 from scheduler.store import tables as t
 
 _KEPT = timedelta(days=30)
@@ -16,7 +16,7 @@ _c, _address = t.alert.c, t.alert_address.c
 def add(tx: sa.Connection, trouble: Trouble, now: datetime, once: str | None = None) -> None:
     """With `once`, nothing is stored if an alert with that key has been."""
     if not (once and tx.scalar(sa.select(_c.id).where(_c.once == once))):
-        tx.execute(t.alert.insert(), {"at": now, "body": encode_struct(trouble), "once": once})
+        tx.execute(t.alert.insert(), {"at": now, "body": msgspec.to_builtins(trouble), "once": once})
 
 
 def enrol(tx: sa.Connection, addresses: Collection[str], recipients: Collection[str], of_address: str) -> None:
@@ -43,11 +43,10 @@ def unsent_span(tx: sa.Connection, address: str) -> tuple[datetime, datetime, in
 
 def unsent(tx: sa.Connection, address: str, last_id: int) -> list[Trouble]:
     query = sa.select(_c.body).where(_is_unsent(address), _c.id <= last_id).order_by(_c.id)
-    return list(map(decode_trouble, tx.scalars(query)))
+    return msgspec.convert(tx.scalars(query).all(), list[Trouble])
 
 
 def note_sent(tx: sa.Connection, address: str, last_id: int, now: datetime) -> None:
-    tx.execute(
-        t.alert_address.update().where(_address.hash == address, _address.last_sent < last_id).values(last_sent=last_id)
-    )
+    behind = _address.hash == address, _address.last_sent < last_id
+    tx.execute(t.alert_address.update().where(*behind).values(last_sent=last_id))
     tx.execute(t.alert.delete().where(_c.at < now - _KEPT, _c.id < last_id))  # SQLite would reuse the last id

@@ -104,7 +104,8 @@ class Folder:
             if name.startswith(".") or name in _PASSED_OVER:
                 continue
             path, is_folder = place.prefix + name, _is_folder(entry)
-            if not (is_folder or name.endswith((".py", ".zip"))) or _is_ignored(path + "/" * is_folder, place):
+            may_hold_dags = is_folder or name.endswith((".py", ".zip"))
+            if not may_hold_dags or _is_ignored(f"{path}/" if is_folder else path, place):
                 continue
             if len(os.fsencode(path)) > _PATH_BYTES:
                 self._fault(f"{path[:200]}...", f"the path is longer than {_PATH_BYTES:,} bytes. Shorten it.")

@@ -36,7 +36,8 @@ class Ignore:
         for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
             line = re.sub(r"(^|\s)#.*", "", line).lstrip()
             if pattern := line.rstrip():
-                self._add(number, pattern + " " * line.startswith("\\ ", len(pattern) - 1), regexp)
+                ends_in_escaped_space = line.startswith("\\ ", len(pattern) - 1)
+                self._add(number, f"{pattern} " if ends_in_escaped_space else pattern, regexp)
 
     def _add(self, number: int, line: str, regexp: bool) -> None:
         ignores = regexp or not line.startswith("!")
@@ -73,7 +74,8 @@ def _from_glob(line: str) -> str:
     glob = line.removesuffix("/")
     start = "^" if "/" in glob else "(?:^|/)"
     parts = "".join(map(_translated, _GLOB_PART.findall(glob.removeprefix("/"))))
-    return f"{start}{parts}(?<=[^/]){'/' * line.endswith('/')}$"
+    end = "/$" if line.endswith("/") else "$"
+    return f"{start}{parts}(?<=[^/]){end}"
 
 
 def _translated(part: str) -> str:
@@ -82,10 +84,10 @@ def _translated(part: str) -> str:
     if part == "[":
         raise ValueError("a [ is never closed")
     if part.startswith("["):
-        negated = part[1] in "!^"
-        items = _IN_BRACKETS.findall(part[1 + negated : -1])
+        negation = "^" if part[1] in "!^" else ""
+        items = _IN_BRACKETS.findall(part[2:-1] if negation else part[1:-1])
         kept = (item if item == "-" or item.startswith("[:") else re.escape(item[-1]) for item in items)
-        return f"(?!/)[{'^' * negated}{''.join(kept)}]"
+        return f"(?!/)[{negation}{''.join(kept)}]"
     if part.startswith("**"):
         return "(?:.*/)?" if part.endswith("/") else ".*"
     return {"?": "[^/]", "*": "[^/]*"}.get(part) or re.escape(part[-1])

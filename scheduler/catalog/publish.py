@@ -63,15 +63,8 @@ class Publisher:
                 error = f"{reading.path}:{declared.line}: {id_taken(other.dag_id, other.path)}"
                 wanted_ids.append(other.dag_id)
         before = dags.of_file(self.tx, reading.path)
-        self._save_file(
-            DagFile(
-                path=reading.path,
-                fingerprints=reading.fingerprints,
-                error=error,
-                findings=reading.findings,
-                wanted_ids=wanted_ids,
-            )
-        )
+        file = DagFile(path=reading.path, fingerprints=reading.fingerprints, findings=reading.findings)
+        self._save_file(replace(file, error=error, wanted_ids=wanted_ids))
         if not error:
             for declared in own:
                 self._publish_dag(reading, declared, stored[declared.spec.dag_id])
@@ -91,9 +84,8 @@ class Publisher:
         declared = dags.of_file(self.tx, path)
         for dag in declared:
             self._miss(dag, self.now + MISSING_GRACE)
-        self._save_file(
-            DagFile(path=path, fingerprints={}, error=f"{path}: the file has vanished." if declared else None)
-        )
+        error = f"{path}: the file has vanished." if declared else None
+        self._save_file(DagFile(path=path, fingerprints={}, error=error))
 
     def tidy(self) -> None:
         """Give up the DAGs that have been missing too long, and forget vanished files that have none."""

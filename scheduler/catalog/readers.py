@@ -2,7 +2,6 @@
 
 import math
 import os
-import signal
 import time
 from collections.abc import Container
 from contextlib import suppress
@@ -21,6 +20,7 @@ from scheduler.process.events import Events
 from scheduler.process.fingerprints import SETTINGS, age, fingerprint, settings_fingerprint
 from scheduler.process.launcher import Launcher
 from scheduler.process.messages import Failed, FileRead, ReadFile, Started, Unreadable
+from scheduler.process.tree import kill_group
 
 _AT_ONCE = min(os.cpu_count() or 1, 8)
 _SLOW_SECONDS = 0.5  # from here on a reader no longer holds up the queue
@@ -100,20 +100,15 @@ class Readers:
                     self._launcher.close()  # the fork server is stuck, and the next start makes a new one
                 self._fail(path, f"reading the file timed out after {limit:g} seconds (parse_timeout).")
             elif reader.pid and _memory(reader.pid) > READER_MEMORY_BYTES:
-                self._fail(
-                    path, f"reading the file took over {READER_MEMORY_BYTES >> 30} GiB of memory. Load data in a task."
-                )
+                gibibytes = READER_MEMORY_BYTES >> 30
+                self._fail(path, f"reading the file took over {gibibytes} GiB of memory. Load data in a task.")
         while self._queue and len(self._readers) < min(_AT_ONCE + len(slow), _MOST_READERS):
             self._start(next(iter(self._queue)))
 
     def _start(self, path: str) -> None:
-        full = str(self._project.dags_folder / path)
-        retry_mark = str(self._project.retry_mark)
-        fingerprints = {
-            full: fingerprint(full),
-            retry_mark: fingerprint(retry_mark),
-            SETTINGS: settings_fingerprint(self._project),
-        }
+        files = self._project.dags_folder / path, self._project.retry_mark
+        fingerprints = {file: fingerprint(file) for file in map(str, files)}
+        fingerprints[SETTINGS] = settings_fingerprint(self._project)
         channel = self._launcher.start(ReadFile(path, all_checks=self._check))
         del self._queue[path]
         self._readers[path] = _Reader(channel, fingerprints, time.monotonic())
@@ -136,7 +131,8 @@ class Readers:
 
     def _fail(self, path: str, cause: str) -> None:
         reader = self._readers[path]
-        _kill(reader)
+        if reader.pid:
+            kill_group(reader.pid)
         self._end(path, Reading(path, reader.fingerprints, error=f"{path}: {cause}"))
 
     def _end(self, path: str, reading: Reading) -> None:
@@ -174,9 +170,3 @@ def _memory(pid: int) -> int:
     with suppress(psutil.Error):
         return int(psutil.Process(pid).memory_info().rss)
     return 0
-
-
-def _kill(reader: _Reader) -> None:
-    if reader.pid:
-        with suppress(OSError):
-            os.killpg(reader.pid, signal.SIGKILL)

@@ -2,7 +2,7 @@
 
 import socket
 import time
-from contextlib import ExitStack, closing
+from contextlib import closing
 
 from scheduler.catalog.folder import Folder
 from scheduler.common.instants import utcnow
@@ -52,11 +52,8 @@ def _read_here(project: Project, db: Database) -> bool:
     from scheduler.process.events import Events
     from scheduler.process.launcher import Launcher
 
-    with ExitStack() as stack:
-        events = stack.enter_context(closing(Events()))
-        catalog = stack.enter_context(
-            closing(Catalog(project, stack.enter_context(closing(Launcher(project))), events))
-        )
+    events, launcher = Events(), Launcher(project)
+    with closing(events), closing(launcher), closing(Catalog(project, launcher, events)) as catalog:
         with db.read() as tx:
             catalog.load(tx)
         while True:

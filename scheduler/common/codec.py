@@ -1,4 +1,4 @@
-"""The one place where values become JSON and come back, between processes and between versions.
+"""The one place where dataclasses become JSON and come back, between processes and between versions.
 
 Decoding checks each field's type. It passes over fields that it doesn't know, so a newer side may add one, as long as
 the new field has a default. Encoding leaves defaults out, so such a field changes no stored spec's hash.
@@ -7,12 +7,11 @@ the new field has a default. Encoding leaves defaults out, so such a field chang
 from dataclasses import fields, is_dataclass
 from datetime import datetime
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
-from scheduler.common.alerts import Trouble
-from scheduler.common.waits import Blocker
 from scheduler.core.model.spec import DagSpec, Json
 
 T = TypeVar("T")
@@ -28,8 +27,6 @@ def encode(value: Any) -> Json:
             body[name] = item if isinstance(item, _SCALARS) else _encode_field(item)
     if isinstance(value, DagSpec):
         body["tasks"] = [encode(task) for task in value.tasks.values()]  # a list, to keep their order
-        if value.edges:
-            body["edges"] = [encode(edge) for edge in value.edges]
     return body
 
 
@@ -41,6 +38,8 @@ def _defaults(kind: Any) -> list[tuple[str, Any]]:
 def _encode_field(item: Any) -> Any:
     if isinstance(item, datetime):
         return item.isoformat()
+    if isinstance(item, Path):
+        return str(item)
     if isinstance(item, list | tuple):
         return [_encode_field(member) for member in item]
     return encode(item) if is_dataclass(item) else item
@@ -49,26 +48,8 @@ def _encode_field(item: Any) -> Any:
 def decode(kind: type[T], body: Any) -> T:
     """Turn JSON into a value of this type, or raise `ValueError`."""
     if kind is DagSpec:
-        body = _spec_fields(body)
+        body = body | {"tasks": {task["task_id"]: task for task in body["tasks"]}}
     try:
-        return msgspec.convert(body, kind)
+        return msgspec.convert(body, kind, dec_hook=lambda wanted, item: Path(item) if wanted is Path else item)
     except msgspec.ValidationError as error:
         raise ValueError(f"this is no {getattr(kind, '__name__', kind)}: {error}") from None
-
-
-def encode_struct(value: msgspec.Struct) -> Any:
-    return msgspec.to_builtins(value)
-
-
-def decode_trouble(body: Any) -> Trouble:
-    trouble: Trouble = msgspec.convert(body, Trouble)
-    return trouble
-
-
-def decode_blocker(body: Any) -> Blocker:
-    blocker: Blocker = msgspec.convert(body, Blocker)
-    return blocker
-
-
-def _spec_fields(body: Json) -> Json:
-    return body | {"tasks": {task["task_id"]: task for task in body["tasks"]}}

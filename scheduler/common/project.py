@@ -200,9 +200,8 @@ def _texts(value: Any, where: str) -> tuple[str, ...]:
 def _value(key: str, value: Any, where: str, owner: type = Settings) -> Any:
     kinds = {field.name: field.type for field in fields(owner) if field.type is not Defaults}
     if key not in kinds:
-        raise UserError(
-            f"{where} is not a setting.{suggest(key, kinds) or ' The settings are ' + ', '.join(kinds) + '.'}"
-        )
+        hint = suggest(key, kinds) or f" The settings are {', '.join(kinds)}."
+        raise UserError(f"{where} is not a setting.{hint}")
     kind, text = kinds[key], str(value).strip()
     if kind == tuple[str, ...]:
         return _texts(value, where)
@@ -223,11 +222,9 @@ def _value(key: str, value: Any, where: str, owner: type = Settings) -> Any:
             return _TRUTH[text.lower()]
         raise UserError(f"{where} is {value!r}. It must be true or false.")
     least, most = _LEAST.get(key, 0), _MOST.get(key, LARGEST_NUMBER)
-    try:
+    with suppress(ValueError):
         number = int(text) if kind is int else float(text)
         if least <= number <= most:
             return number
-    except ValueError:
-        pass
     noun = "a whole number" if kind is int else f"a number of {'days' if key == 'log_retention' else 'seconds'}"
     raise UserError(f"{where} is {value!r}. It must be {noun}, from {least} to {most:,}.")

@@ -76,9 +76,8 @@ class Foreground:
             if not work:
                 self._tell_once("No scheduler is running. To go on, ", Start("scheduler"), ".")
             elif host not in (None, socket.gethostname()):
-                self._tell_once(
-                    f"No scheduler is running. This database's DAGs run on {host}, so waiting for one there."
-                )
+                elsewhere = f"This database's DAGs run on {host}, so waiting for one there."
+                self._tell_once(f"No scheduler is running. {elsewhere}")
             else:
                 self._take_up()
         return going

@@ -61,8 +61,7 @@ def late(tx: sa.Connection, dag_ids: Collection[str] | None = None) -> list[tupl
 
 def missed_at(tx: sa.Connection, run: Run) -> datetime | None:
     its = _c.dag_id == run.dag_id, _c.logical_date.between(*run.dates)
-    found: datetime | None = tx.scalar(sa.select(sa.func.min(_c.due)).where(*its, _c.missed))
-    return found
+    return tx.scalars(sa.select(sa.func.min(_c.due)).where(*its, _c.missed)).first()
 
 
 def count_missed(tx: sa.Connection) -> dict[str, int]:

@@ -3,7 +3,6 @@
 import math
 import os
 import secrets
-import signal
 import socket
 import time
 from collections.abc import Callable, Container
@@ -21,7 +20,7 @@ from scheduler.process.events import Events
 from scheduler.process.launcher import Launcher
 from scheduler.process.lease import Lease
 from scheduler.process.messages import Declined, Ended, Failed, FileLoaded, Keep, Offer, Preloading, Started, Supervise
-from scheduler.process.tree import Tree, has_exited
+from scheduler.process.tree import Tree, has_exited, kill_group
 
 _IDLE_SECONDS = 5  # until a supervisor with nothing to do is retired
 _POLL_SECONDS = 0.1
@@ -208,8 +207,7 @@ class LocalExecutor:
         pid = claim.living_pid(self._project, token)
         if not pid or not has_exited(pid):
             return None
-        with suppress(OSError):
-            os.killpg(pid, signal.SIGKILL)
+        kill_group(pid)
         body = claim.body_of(self._project, token)
         if isinstance(body, Outcome):
             return body
@@ -264,10 +262,8 @@ class LocalExecutor:
                 attempt.tree.terminate(pid)
 
     def _log_stop_reason(self, token: str, attempt: _Attempt) -> None:
-        if attempt.stop_reason:
-            body = claim.body_of(self._project, token)
-            if isinstance(body, Workload):
-                logs.add_line(self._project, body, f"stopping the task: {attempt.stop_reason}")
+        if attempt.stop_reason and isinstance(body := claim.body_of(self._project, token), Workload):
+            logs.add_line(self._project, body, f"stopping the task: {attempt.stop_reason}")
         attempt.stop_reason = None
 
     def _start_keeper(self, lease: Lease) -> None:
@@ -284,18 +280,14 @@ class LocalExecutor:
 
     def _poll_supervisors(self, now: float) -> None:
         for supervisor in self._supervisors:
-            if supervisor.load_deadline is not None and now > supervisor.load_deadline:
-                self._kill_stuck(supervisor)
+            is_stuck = supervisor.load_deadline is not None and now > supervisor.load_deadline
+            if is_stuck and supervisor.pid:
+                kill_group(supervisor.pid)
+            elif is_stuck:  # It was never forked, so it is the fork server that is stuck.
+                supervisor.load_deadline = math.inf
+                self._launcher.close()
             elif not supervisor.tokens and now > supervisor.idle_since + _IDLE_SECONDS:
                 self._retire(supervisor)
-
-    def _kill_stuck(self, supervisor: _Supervisor) -> None:
-        if supervisor.pid:
-            with suppress(OSError):
-                os.killpg(supervisor.pid, signal.SIGKILL)
-        else:  # It was never forked, so it is the fork server that is stuck.
-            supervisor.load_deadline = math.inf
-            self._launcher.close()
 
     def forget(self, token: str) -> None:
         del self.outcomes[token]

@@ -19,7 +19,8 @@ import json
 import os
 import secrets
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Self
@@ -162,43 +163,39 @@ class Claim:
             time.sleep(0.5)  # The disk is full, and the result is worth the wait.
 
 
+@contextmanager
+def _started(project: Project, token: str) -> Iterator[Claim | None]:
+    claim = Claim.open(project, token, "run")
+    try:
+        yield claim
+    finally:
+        if claim:
+            claim.close()
+
+
 def inspect(project: Project, token: str) -> Outcome | None:
     """Return how the attempt ended, or none while it runs. Afterwards it can't start."""
     with suppress(FileNotFoundError):
         os.unlink(f"{project.claims}/{token}.new")
-    claim = Claim.open(project, token, "run")
-    if not claim:
-        return Outcome(Result.NOT_STARTED)
-    try:
-        if claim.is_held():
-            return None
-        return claim.outcome() or LOST
-    finally:
-        claim.close()
+    with _started(project, token) as claim:
+        if not claim:
+            return Outcome(Result.NOT_STARTED)
+        return None if claim.is_held() else claim.outcome() or LOST
 
 
 def body_of(project: Project, token: str) -> Workload | Outcome | None:
     """Return the workload of an attempt that has been started, or its outcome once it has one."""
-    claim = Claim.open(project, token, "run")
-    if not claim:
-        return None
-    try:
-        return claim.outcome() or claim.workload()
-    except ValueError:  # The outcome is being written over the workload.
-        return None
-    finally:
-        claim.close()
+    with _started(project, token) as claim:
+        try:
+            return (claim.outcome() or claim.workload()) if claim else None
+        except ValueError:  # The outcome is being written over the workload.
+            return None
 
 
 def is_over(project: Project, token: str) -> bool:
     """Say, without interfering, whether someone else's attempt has been started and has ended."""
-    claim = Claim.open(project, token, "run")
-    if not claim:
-        return False
-    try:
-        return not claim.is_held()
-    finally:
-        claim.close()
+    with _started(project, token) as claim:
+        return claim is not None and not claim.is_held()
 
 
 def age(project: Project, token: str) -> float:
@@ -211,12 +208,7 @@ def living_pid(project: Project, token: str, *, to_kill: bool = False) -> int | 
 
     With `to_kill`, the claim is flagged before its lock is tried, so that the process goes on to no other attempt.
     """
-    claim = Claim.open(project, token, "run")
-    if not claim:
-        return None
-    try:
-        if to_kill:
+    with _started(project, token) as claim:
+        if claim and to_kill:
             os.pwrite(claim.descriptor, _KILL_FLAG, _KILL_FLAG_OFFSET)
-        return claim.pid() if claim.is_held() else None
-    finally:
-        claim.close()
+        return claim.pid() if claim and claim.is_held() else None

@@ -30,9 +30,7 @@ def check_encoding(source: bytes, path: str) -> None:
 
 def looks_like_dag_file(source: bytes) -> bool:
     # With a NUL it is UTF-16 or the like, which is better reported than passed over.
-    if b"\0" in source:
-        return True
-    return bool(_SIGNS.search(source.removeprefix(codecs.BOM_UTF8)))
+    return b"\0" in source or bool(_SIGNS.search(source.removeprefix(codecs.BOM_UTF8)))
 
 
 def modules_in_zip(path: str) -> list[str]:

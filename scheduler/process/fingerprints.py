@@ -30,12 +30,8 @@ def fingerprint(path: str) -> str:
 
 def age(fingerprints: Mapping[str, str]) -> float:
     """Return the seconds since the newest of these files was changed."""
-    newest_ns = 0
-    for path, seen in fingerprints.items():
-        if seen and path != SETTINGS:
-            ctime_ns = int(seen.split(":")[1])
-            newest_ns = max(newest_ns, ctime_ns)
-    return max(time.time() - newest_ns / 1e9, 0)
+    ctimes_ns = [int(seen.split(":")[1]) for path, seen in fingerprints.items() if seen and path != SETTINGS]
+    return max(time.time() - max(ctimes_ns, default=0) / 1e9, 0)
 
 
 def unchanged(fingerprints: Mapping[str, str]) -> bool:

@@ -10,11 +10,13 @@ import socket
 import subprocess
 import sys
 from contextlib import suppress
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from scheduler.common.project import PREFIX, SECRET_SETTINGS, Project
+from scheduler.process import libpq
 from scheduler.process.channel import Channel
-from scheduler.process.messages import Job, UseProject
+from scheduler.process.messages import Job
 
 CAN_FORK = sys.platform == "linux"
 # -P keeps a project's own `scheduler.py` or `logging.py` from standing in for ours.
@@ -56,7 +58,9 @@ def spawn(project: Project, role: str, *descriptors: int, **options: Any) -> tup
 
 
 def send_job(channel: Channel, project: Project, job: Job) -> None:
-    channel.send(UseProject.of(project), job)
+    """The settings hold passwords, so they travel by socket and not by file, argument or environment."""
+    surroundings = libpq.surroundings() if project.libpq is None else project.libpq
+    channel.send(replace(project, libpq=surroundings), job)
 
 
 class Launcher:
@@ -78,39 +82,30 @@ class Launcher:
         return channel
 
     def _fork(self) -> Channel:
-        if not self._server or self._server.has_died():
+        if not self._server or self._server.process.poll() is not None:
             self.close()
-            self._server = _ForkServer(self._project)
-        return self._server.fork()
+            self._server = _ForkServer(*_spawn_in_background(self._project, "server"))
+            self._server.channel.socket.setblocking(False)
+        ours, theirs = socket.socketpair()
+        # If the server has just died, or is far behind, the caller sees the channel end and tries again later.
+        with theirs, suppress(ConnectionError, BlockingIOError):
+            socket.send_fds(self._server.channel.socket, [b"!"], [theirs.fileno()])
+        return Channel(ours)
 
     def close(self) -> None:
         """End the fork server. The next `start` makes a new one."""
         if self._server:
-            self._server.close()
+            self._server.channel.close()
+            self._server.process.kill()
+            self._server.process.wait()
             self._server = None
 
 
-class _ForkServer:
+class _ForkServer(NamedTuple):
     """Our side of the server, whose own side is `serve` in `child.py`."""
 
-    def __init__(self, project: Project) -> None:
-        self._process, self._channel = _spawn_in_background(project, "server")
-        self._channel.socket.setblocking(False)
-
-    def has_died(self) -> bool:
-        return self._process.poll() is not None
-
-    def fork(self) -> Channel:
-        ours, theirs = socket.socketpair()
-        # If the server has just died, or is far behind, the caller sees the channel end and tries again later.
-        with theirs, suppress(ConnectionError, BlockingIOError):
-            socket.send_fds(self._channel.socket, [b"!"], [theirs.fileno()])
-        return Channel(ours)
-
-    def close(self) -> None:
-        self._channel.close()
-        self._process.kill()
-        self._process.wait()
+    process: subprocess.Popen[bytes]
+    channel: Channel
 
 
 def _spawn_in_background(project: Project, role: str) -> tuple[subprocess.Popen[bytes], Channel]:

@@ -30,10 +30,8 @@ def prune(project: Project, before: float, running: Iterable[Run], *, dry_run: b
     in_use = {project.run_logs(run.dag_id, run.run_id) for run in running}
     for dag_folder in _entries(project.logs):
         for run_folder in _entries(dag_folder):
-            if run_folder in in_use:  # A quiet task's log is old, and must stay all the same.
-                yield 0
-            else:
-                yield _prune_run(run_folder, before, dry_run=dry_run)
+            # A quiet task's log is old, and must stay all the same.
+            yield 0 if run_folder in in_use else _prune_run(run_folder, before, dry_run=dry_run)
 
 
 def _prune_run(folder: Path, before: float, *, dry_run: bool) -> int:

@@ -1,6 +1,6 @@
 """Everything that a parent and a child say to each other over a channel.
 
-The parent opens with `UseProject` and one job. The child answers as follows, or with `Failed` in place of its result.
+The parent opens with its `Project` and one job. The child answers as follows, or with `Failed` in place of its result.
 
     ReadFile     Started, FileRead
     Supervise    Started, Preloading for each module, FileLoaded, and then Ended or Declined for each Offer
@@ -11,42 +11,16 @@ The parent opens with `UseProject` and one job. The child answers as follows, or
 """
 
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Self, get_args
+from typing import get_args
 
 from scheduler.common.codec import decode, encode
 from scheduler.common.findings import DagReference, Finding
-from scheduler.common.project import Project, Settings
+from scheduler.common.project import Project
 from scheduler.common.workloads import Outcome, Result, Workload
 from scheduler.core.model.spec import Json
-from scheduler.process import libpq
 from scheduler.process.lease import Lease
 
 # From the parent to the child.
-
-
-@dataclass
-class UseProject:
-    """The settings hold passwords, so they travel by socket and not by file, argument or environment."""
-
-    settings: Settings
-    home: str
-    scratch: str | None = None
-    spool: str | None = None
-    lookups: int | None = None
-    libpq: dict[str, str] | None = None
-
-    @classmethod
-    def of(cls, project: Project) -> Self:
-        scratch = str(project.scratch) if project.scratch else None
-        spool = str(project.spool) if project.spool else None
-        surroundings = libpq.surroundings() if project.libpq is None else project.libpq
-        return cls(project.settings, str(project.home), scratch, spool, project.lookups, surroundings)
-
-    def project(self) -> Project:
-        scratch = Path(self.scratch) if self.scratch else None
-        spool = Path(self.spool) if self.spool else None
-        return Project(Path(self.home), self.settings, scratch, spool, self.lookups, self.libpq)
 
 
 @dataclass
@@ -168,7 +142,7 @@ class Unreadable:
 
 Job = ReadFile | Supervise | Keep | RunAttempt | TestTask | RenderTask
 Answer = Started | Failed | FileRead | Preloading | FileLoaded | Ended | Declined | TaskTested | TaskRendered
-Message = UseProject | Job | Offer | Answer | Unreadable
+Message = Project | Job | Offer | Answer | Unreadable
 
 _KINDS: dict[str, type[Message]] = {kind.__name__: kind for kind in get_args(Message)}
 

@@ -58,6 +58,11 @@ class Tree:
                     self._members.add(process)
 
 
+def kill_group(leader: int) -> None:
+    with suppress(OSError):
+        os.killpg(leader, signal.SIGKILL)
+
+
 def has_exited(pid: int) -> bool:
     with suppress(psutil.NoSuchProcess):
         return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE

@@ -5,9 +5,10 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any
 
+import msgspec
 import sqlalchemy as sa
 
-from scheduler.common.codec import decode, decode_blocker, encode, encode_struct
+from scheduler.common.codec import decode, encode
 from scheduler.common.waits import Blocker
 from scheduler.core.model.spec import ScheduleSpec
 
@@ -64,10 +65,10 @@ class BlockerJson(sa.TypeDecorator[Blocker]):
     cache_ok = True
 
     def process_bind_param(self, value: Blocker | None, dialect: sa.Dialect) -> Any:
-        return value and encode_struct(value)
+        return value and msgspec.to_builtins(value)
 
     def process_result_value(self, value: Any, dialect: sa.Dialect) -> Blocker | None:
-        return None if value is None else decode_blocker(value)
+        return None if value is None else msgspec.convert(value, Blocker)
 
 
 class Schedule(sa.TypeDecorator[ScheduleSpec]):

@@ -100,10 +100,7 @@ def overdue(tx: sa.Connection, now: datetime) -> list[Dag]:
 
 
 def next_gone_at(tx: sa.Connection) -> datetime | None:
-    found: datetime | None = tx.scalar(
-        sa.select(sa.func.min(t.dag.c.gone_at)).where(t.dag.c.status == DagStatus.MISSING)
-    )
-    return found
+    return tx.scalars(sa.select(sa.func.min(t.dag.c.gone_at)).where(t.dag.c.status == DagStatus.MISSING)).first()
 
 
 def find(tx: sa.Connection, dag_id: str) -> Dag | None:

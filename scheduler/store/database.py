@@ -134,14 +134,11 @@ class Database:
             state = getattr(error.orig, "sqlstate", "")
             if state == _READ_ONLY:
                 self.engine.dispose()  # after a failover, a new connection may reach the new primary
-            check = (
-                "its disk has room and no other program holds it" if self.file else "the server is up and lets us in"
-            )
-            advice = _ADVICE.get(state, f"Check database_url, and that {check}.")
-            lasting = state in _LASTING_STATES or bool(_LASTING.search(_cause(error)))
-            raise Unavailable(
-                f"Can't use the database {self.name}: {_cause(error)}. {advice}", lasting=lasting
-            ) from None
+            need = "its disk has room and no other program holds it" if self.file else "the server is up and lets us in"
+            advice = _ADVICE.get(state, f"Check database_url, and that {need}.")
+            cause = _cause(error)
+            lasting = state in _LASTING_STATES or bool(_LASTING.search(cause))
+            raise Unavailable(f"Can't use the database {self.name}: {cause}. {advice}", lasting=lasting) from None
 
     @contextmanager
     def transaction(self, connection: sa.Connection, *, writes: bool) -> Iterator[sa.Connection]:

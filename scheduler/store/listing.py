@@ -17,9 +17,7 @@ from scheduler.core.model.states import RunState, RunType, TaskState
 from scheduler.store import tables as t
 
 _run, _window = t.run.c, t.run_window.c
-RUNNING_ATTEMPTS = (
-    t.attempt.select().join(t.run).where(t.run.c.state == RunState.RUNNING, t.attempt.c.end_date.is_(None))
-)
+RUNNING_ATTEMPTS = t.attempt.select().join(t.run).where(_run.state == RunState.RUNNING, t.attempt.c.end_date.is_(None))
 _TESTS: dict[str, Callable[[Any, Any], Any]] = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt}
 _TESTS |= {"lte": operator.le, "in": lambda column, values: column.in_(values), "like": lambda c, text: c.ilike(text)}
 
@@ -128,7 +126,5 @@ def count_running(tx: sa.Connection) -> Counter[str]:
 
 def count_in_flight(tx: sa.Connection) -> dict[tuple[str, TaskState], int]:
     """Count the tasks of running runs, by DAG and state."""
-    query = (
-        sa.select(t.run.c.dag_id, t.task.c.state, sa.func.count()).join(t.run).where(t.run.c.state == RunState.RUNNING)
-    )
-    return {(dag_id, state): n for dag_id, state, n in tx.execute(query.group_by(t.run.c.dag_id, t.task.c.state))}
+    query = sa.select(_run.dag_id, t.task.c.state, sa.func.count()).join(t.run).where(_run.state == RunState.RUNNING)
+    return {(dag_id, state): n for dag_id, state, n in tx.execute(query.group_by(_run.dag_id, t.task.c.state))}

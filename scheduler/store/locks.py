@@ -39,9 +39,8 @@ def _flock(db: Database, key: int, *, shared: bool) -> int | None:
     try:
         descriptor = os.open(f"{db.file}.{name}.lock", os.O_RDWR | os.O_CREAT, 0o600)
     except OSError as error:
-        raise Unavailable(
-            f"Can't lock the database {db.name}: {error}.", lasting=isinstance(error, PermissionError)
-        ) from None
+        lasting = isinstance(error, PermissionError)
+        raise Unavailable(f"Can't lock the database {db.name}: {error}.", lasting=lasting) from None
     try:
         fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
     except BlockingIOError:

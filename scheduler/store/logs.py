@@ -40,12 +40,10 @@ def append(tx: sa.Connection, key: LogKey, position: int, data: bytes) -> None:
 def prune(tx: sa.Connection, before: datetime, most: int | None, *, dry_run: bool = False) -> int:
     """Remove logs that were last written before an instant, but none of a running run. Return how many."""
     later = t.log_piece.alias()
-    written_since = sa.exists().where(
-        *(later.c[column.name] == column for column in _KEY), later.c.written_at >= before
-    )
-    running = sa.exists().where(
-        t.run.c.dag_id == _c.dag_id, t.run.c.run_id == _c.run_id, t.run.c.state == RunState.RUNNING
-    )
+    same_log = [later.c[column.name] == column for column in _KEY]
+    written_since = sa.exists().where(*same_log, later.c.written_at >= before)
+    its_run = t.run.c.dag_id == _c.dag_id, t.run.c.run_id == _c.run_id
+    running = sa.exists().where(*its_run, t.run.c.state == RunState.RUNNING)
     old = tx.execute(sa.select(*_KEY).where(_c.written_at < before, ~written_since, ~running).limit(most)).mappings()
     keys = {LogKey(**row) for row in old}
     if keys and not dry_run:

@@ -25,12 +25,8 @@ class TaskTime(NamedTuple):
 
 def task_times(tx: sa.Connection, dag_id: str, runs: int) -> dict[str, TaskTime]:
     """Go by the DAG's latest successful runs."""
-    ran_well = (
-        _run.dag_id == dag_id,
-        _run.state.in_([RunState.SUCCESS, RunState.PARTIAL]),
-        _run.run_type != RunType.MARKED,
-    )
-    latest = sa.select(_run.id).where(*ran_well).order_by(_run.logical_date.desc()).limit(runs)
+    ran_well = _run.state.in_([RunState.SUCCESS, RunState.PARTIAL]), _run.run_type != RunType.MARKED
+    latest = sa.select(_run.id).where(_run.dag_id == dag_id, *ran_well).order_by(_run.logical_date.desc()).limit(runs)
     query = sa.select(_task.task_id, _task.run, _task.start_date, _task.end_date).where(_task.run.in_(latest))
     seconds: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
     for task_id, run, start, end in tx.execute(query.order_by(_task.run.desc()).limit(_MOST_TIMED)):
@@ -52,14 +48,12 @@ def failed_tasks(
     tries = _task.try_number - _task.tries_before
     query = sa.select(_run.dag_id, _run.run_id, _task.task_id, _task.map_index, tries).join_from(t.run, t.task)
     query = query.where(_run.state == RunState.FAILED, _run.backfill_id == backfill_id, _task.state == TaskState.FAILED)
-    last_wins = tries > 0, _task.end_date.desc(), _task.task_id.desc()
-    return {
-        (dag_id, run_id): (task_id, index, count)
-        for batch in batches(runs)
-        for dag_id, run_id, task_id, index, count in tx.execute(
-            query.where(sa.tuple_(_run.dag_id, _run.run_id).in_(batch)).order_by(*last_wins)
-        )
-    }
+    query = query.order_by(tries > 0, _task.end_date.desc(), _task.task_id.desc())  # a run's last row wins
+    found: dict[tuple[str, str], tuple[str, int, int]] = {}
+    for batch in batches(runs):
+        rows = tx.execute(query.where(sa.tuple_(_run.dag_id, _run.run_id).in_(batch)))
+        found |= {(dag_id, run_id): (task_id, index, count) for dag_id, run_id, task_id, index, count in rows}
+    return found
 
 
 def task_tally(tx: sa.Connection, plan: Plan) -> Counter[TaskState]:
@@ -82,10 +76,7 @@ def sensor_waits(tx: sa.Connection, plan: Plan, limit: int) -> list[tuple[str, s
 
 def latest_attempts(tx: sa.Connection, plan: Plan, limit: int) -> list[Attempt]:
     """Return ended attempts of the runs that it made last."""
-    runs = (
-        sa.select(_run.id)
-        .where(_run.dag_id == plan.dag_id, _run.backfill_id == plan.backfill_id)
-        .order_by(_run.id.desc())
-    )
-    query = t.attempt.select().where(_attempt.run.in_(runs.limit(limit)), _attempt.end_date.is_not(None))
+    mine = _run.dag_id == plan.dag_id, _run.backfill_id == plan.backfill_id
+    runs = sa.select(_run.id).where(*mine).order_by(_run.id.desc()).limit(limit)
+    query = t.attempt.select().where(_attempt.run.in_(runs), _attempt.end_date.is_not(None))
     return t.records(Attempt, tx.execute(query.order_by(_attempt.end_date.desc()).limit(limit)))

@@ -5,18 +5,7 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from scheduler.core.model.states import (
-    BackfillState,
-    CauseKind,
-    DagStatus,
-    PointOutcome,
-    Reprocess,
-    RunState,
-    RunType,
-    Stop,
-    TaskState,
-    WorkerState,
-)
+from scheduler.core.model import states
 from scheduler.store.columns import BlockerJson, Id, Instant, Json, Schedule, Text, Word
 
 T = TypeVar("T")
@@ -79,7 +68,7 @@ dag = sa.Table(
     _needed("spec_id", Text, sa.ForeignKey("dag_spec.id")),
     _needed("is_paused", sa.Boolean),
     _needed("source_hash", Text),
-    _needed("status", Word(DagStatus)),
+    _needed("status", Word(states.DagStatus)),
     sa.Column("gone_at", Instant),
     sa.Column("settles_at", Instant),
     _needed("start_date_moves", sa.Boolean),
@@ -98,7 +87,7 @@ backfill = sa.Table(
     _needed("dag_id", Text, sa.ForeignKey("dag.dag_id")),
     _needed("from_date", Instant),
     _needed("to_date", Instant),
-    _needed("reprocess_behavior", Word(Reprocess)),
+    _needed("reprocess_behavior", Word(states.Reprocess)),
     _needed("created_at", Instant),
     sa.Column("cascade", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("fill_upstream", sa.Boolean, nullable=False, server_default=sa.false()),
@@ -112,7 +101,7 @@ backfill_plan = sa.Table(
     _key("backfill_id", Id, sa.ForeignKey("backfill.id")),
     _key("dag_id", Text, sa.ForeignKey("dag.dag_id")),
     _needed("position", sa.Integer),
-    _needed("state", Word(BackfillState)),
+    _needed("state", Word(states.BackfillState)),
     sa.Column("blocker", BlockerJson),
     sa.Column("ended_at", Instant),
     _needed("schedule", Schedule),
@@ -120,7 +109,7 @@ backfill_plan = sa.Table(
     _needed("last_point", Instant),
     _needed("total", sa.Integer),
     *(_needed(name, Json) for name in ("todo", "waiting", "blocked", "retried")),
-    _needed("policy", Word(Reprocess)),
+    _needed("policy", Word(states.Reprocess)),
     _needed("in_cascade", sa.Boolean),
     _needed("only_failed_tasks", sa.Boolean),
     sa.Column("selected", Json),
@@ -146,9 +135,9 @@ backfill_stretch = sa.Table(
     _key("dag_id", Text),
     _key("logical_date", Instant),
     _needed("windows", sa.Integer),
-    _needed("outcome", Word(PointOutcome)),
+    _needed("outcome", Word(states.PointOutcome)),
     sa.Column("run_id", Text),
-    sa.Column("state", Word(RunState)),
+    sa.Column("state", Word(states.RunState)),
     sa.Index("ix_backfill_stretch_outcome", "backfill_id", "dag_id", "outcome", "state", "windows"),
 )
 
@@ -158,8 +147,8 @@ run = sa.Table(
     _key("id", Id),
     _needed("dag_id", Text, sa.ForeignKey("dag.dag_id")),
     _needed("run_id", Text),
-    _needed("run_type", Word(RunType)),
-    _needed("state", Word(RunState)),
+    _needed("run_type", Word(states.RunType)),
+    _needed("state", Word(states.RunState)),
     _needed("logical_date", Instant),
     _needed("data_interval_start", Instant),
     _needed("data_interval_end", Instant),
@@ -210,7 +199,7 @@ stale_cause = sa.Table(
     _needed("dag_id", Text, sa.ForeignKey("dag.dag_id")),
     _needed("start", Instant),
     _needed("end", Instant),
-    _needed("kind", Word(CauseKind)),
+    _needed("kind", Word(states.CauseKind)),
     _needed("source", Text),
     sa.Column("tasks", Json),
     sa.Column("changed_start", Instant),
@@ -225,7 +214,7 @@ task = sa.Table(
     _key("run", Id, sa.ForeignKey("run.id")),
     _key("task_id", Text),
     _key("map_index", sa.Integer),
-    _needed("state", Word(TaskState)),
+    _needed("state", Word(states.TaskState)),
     _needed("try_number", sa.Integer),
     _needed("tries_before", sa.Integer),
     sa.Column("not_before", Instant),
@@ -247,9 +236,9 @@ attempt = sa.Table(
     _needed("host", Text),
     _needed("start_date", Instant),
     sa.Column("end_date", Instant),
-    _needed("state", Word(TaskState)),
+    _needed("state", Word(states.TaskState)),
     sa.Column("reason", Text),
-    sa.Column("stop", Word(Stop)),
+    sa.Column("stop", Word(states.Stop)),
     sa.Column("imports", Json),
 )
 
@@ -324,7 +313,7 @@ worker = sa.Table(
     _needed("queues", Json),
     _needed("concurrency", sa.Integer),
     _needed("timeout", sa.Double),
-    _needed("state", Word(WorkerState)),
+    _needed("state", Word(states.WorkerState)),
     _needed("lacks", Json),
     _needed("heartbeat", Instant),
 )

@@ -28,10 +28,9 @@ _w, _h = t.worker.c, t.handover.c
 _OPEN = t.handover.update().where(_h.outcome.is_(None))
 _STANDING = sa.select(_h.token, _h.worker, _h.claimed, _h.outcome).where(_h.worker.startswith(WORKER_PREFIX))
 _REPORT = _OPEN.where(_h.token == sa.bindparam("at_token"))
-_CLAIM = _OPEN.where(_h.worker == sa.bindparam("name"), ~_h.claimed).values(claimed=True)
-_CLAIMED = sa.select(_h.token, _h.stop, _h.body).where(
-    _h.worker == sa.bindparam("name"), _h.claimed, _h.outcome.is_(None)
-)
+_MINE = _h.worker == sa.bindparam("name")
+_CLAIM = _OPEN.where(_MINE, ~_h.claimed).values(claimed=True)
+_CLAIMED = sa.select(_h.token, _h.stop, _h.body).where(_MINE, _h.claimed, _h.outcome.is_(None))
 _NAMED = _h.token.in_(sa.bindparam("tokens", expanding=True))
 
 
@@ -60,10 +59,8 @@ def in_use(tx: sa.Connection) -> list[Worker] | None:
 
 
 def offer(tx: sa.Connection, workloads: Collection[Workload]) -> None:
-    if workloads:
-        rows = [
-            {"token": workload.token, "worker": workload.worker, "body": encode(workload)} for workload in workloads
-        ]
+    rows = [{"token": workload.token, "worker": workload.worker, "body": encode(workload)} for workload in workloads]
+    if rows:
         tx.execute(t.handover.insert().values(claimed=False, stop=False), rows)
 
 
@@ -106,10 +103,8 @@ def claim(tx: sa.Connection, worker: Worker, tokens: Iterable[str]) -> None:
 
 def stop_reason(tx: sa.Connection, token: str, workload: Workload) -> str | None:
     run = sa.select(t.run.c.id).where(t.run.c.dag_id == workload.dag_id, t.run.c.run_id == workload.run_id)
-    found: str | None = tx.scalar(
-        sa.select(t.attempt.c.reason).where(t.attempt.c.run.in_(run), t.attempt.c.token == token)
-    )
-    return found
+    query = sa.select(t.attempt.c.reason).where(t.attempt.c.run.in_(run), t.attempt.c.token == token)
+    return tx.scalars(query).first()
 
 
 def claimed(tx: sa.Connection, worker: Worker) -> dict[str, tuple[bool, Json]]:

@@ -60,9 +60,8 @@ def find(
 
 def version(tx: sa.Connection, run: int, task_id: str, key: str) -> tuple[object, ...]:
     """Return what changes whenever an unmapped task's XCom does. It is empty if there is no such XCom."""
-    return tuple(
-        tx.execute(_VERSION, {"run": run, "task_id": task_id, "map_index": UNMAPPED, "key": key}).first() or ()
-    )
+    names = {"run": run, "task_id": task_id, "map_index": UNMAPPED, "key": key}
+    return tuple(tx.execute(_VERSION, names).first() or ())
 
 
 def of_nth_copy(tx: sa.Connection, run: int, task_id: str, key: str, position: int) -> tuple[int, str] | None:
@@ -90,8 +89,7 @@ def latest_run(
     window = t.run_window.c
     has_any = sa.exists().where(_c.run == window.run, *_wanted(task_ids, key, map_index))
     query = sa.select(window.run).where(window.dag_id == dag_id, window.logical_date <= until, has_any)
-    found: int | None = tx.scalar(query.order_by(window.logical_date.desc()).limit(1))
-    return found
+    return tx.scalars(query.order_by(window.logical_date.desc()).limit(1)).first()
 
 
 def _wanted(task_ids: Collection[str] | None, key: str, map_index: int | None) -> list[sa.ColumnElement[bool]]:

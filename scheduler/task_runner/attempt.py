@@ -56,8 +56,7 @@ def run_attempt(
     else:
         with timing_imports() as imports:
             outcome = execute_to_outcome(workload, context, deadline)
-        if imports:
-            outcome = replace(outcome, imports=imports)
+        outcome = replace(outcome, imports=imports or None)
     if os.getpid() != pid:
         os._exit(0)  # The task forked, and this is the copy.
     task_log.flush()
@@ -67,15 +66,14 @@ def run_attempt(
     if outcome.result in (Result.FAILED, Result.FAILED_FOR_GOOD):
         kill_children()  # A fork that left our session can be found only while we are its parent.
 
-    reason = outcome.reason
-    if reason:
-        reason = masking.masked(reason)[:_REASON_LENGTH]
+    reason = outcome.reason and masking.masked(outcome.reason)[:_REASON_LENGTH]
     outcome = replace(outcome, reason=reason, ended_at=utcnow(), xcoms=ti.pushed or None)
     task_log.write(task_log.closing_line(outcome))
     if callbacks and outcome.called_back and has_callbacks(ti.task, event := event_after(outcome, workload)):
         report(outcome)
         ti.reported = True
-        _limit_time_of_callbacks()
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)  # It ends the process if the callbacks take too long.
+        signal.alarm(CALLBACK_SECONDS)
         run_callbacks(ti.task, event, context)
         task_log.flush()
         masking.finish_output()
@@ -91,8 +89,3 @@ def _what_is_missing(dags: dict[str, DAG], workload: Workload) -> str | None:
     if workload.task_id and workload.task_id not in dags[workload.dag_id].task_dict:
         return f"the task {workload.task_id!r}"
     return None
-
-
-def _limit_time_of_callbacks() -> None:
-    signal.signal(signal.SIGALRM, signal.SIG_DFL)  # It ends the process.
-    signal.alarm(CALLBACK_SECONDS)

@@ -21,6 +21,9 @@ from scheduler.sdk.operators.python import merge_op_kwargs
 from scheduler.task_runner import task_log
 from scheduler.task_runner.prepare import prepare
 
+# The other events are named for their states.
+_STATE_AFTER: dict[str, str] = {Event.FAILURE: TaskState.FAILED, Event.RETRY: TaskState.UP_FOR_RETRY}
+
 
 def event_after(outcome: Outcome, workload: Workload) -> Event:
     if outcome.result == Result.FAILED and workload.try_number <= workload.max_tries:
@@ -38,7 +41,7 @@ def run_callbacks(owner: DAG | BaseOperator, event: str, context: Context) -> st
     """Run each callback, whatever the others do, and return the last error."""
     calls: list[Callable[[], Any]] = [partial(callback, context) for callback in callbacks(owner, event)]
     if isinstance(owner, BaseOperator) and event != "execute":
-        context["ti"].state = _state_after(event)
+        context["ti"].state = _STATE_AFTER.get(event, event)
         context["ti"].end_date = utcnow()
         if mails_on(owner, event):
             calls.append(partial(_send_alert, owner, context))
@@ -74,7 +77,7 @@ def run_callback_workload(workload: Workload, context: Context) -> Outcome:
             merge_op_kwargs(context, getattr(owner, "op_kwargs", {}))
     else:
         owner = context["dag"]
-        context["dag_run"].state = _state_after(workload.event)
+        context["dag_run"].state = _STATE_AFTER.get(workload.event, workload.event)
         context["dag_run"].end_date = utcnow()
         _add_one_task(context, workload.reason or "")
     problem = run_callbacks(owner, workload.event, context)
@@ -94,14 +97,6 @@ def _add_one_task(context: Context, reason: str) -> None:
         ti.task = context["dag"].task_dict.get(ti.task_id)
         ti.reported = True
         set_task_instance(context, ti)
-
-
-def _state_after(event: str) -> str:
-    if event == Event.FAILURE:
-        return TaskState.FAILED
-    if event == Event.RETRY:
-        return TaskState.UP_FOR_RETRY
-    return event  # The other events are named for their states.
 
 
 def _send_alert(task: BaseOperator, context: Context) -> None:

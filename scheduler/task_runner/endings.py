@@ -115,12 +115,8 @@ def outcome_of(error: BaseException) -> Outcome:
         case SkipTask():
             return Outcome(Result.SKIPPED, task_log.message_of(error), called_back=True)
         case Reschedule():
-            return Outcome(
-                Result.RESCHEDULED,
-                again_at=in_utc(error.reschedule_date),
-                waits_for=error.waits_for,
-                is_held=error.is_held,
-            )
+            again_at = in_utc(error.reschedule_date)
+            return Outcome(Result.RESCHEDULED, again_at=again_at, waits_for=error.waits_for, is_held=error.is_held)
         case FailTask():
             return Outcome(Result.FAILED_FOR_GOOD, task_log.report_error(error), called_back=True)
         case _:

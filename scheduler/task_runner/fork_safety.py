@@ -17,16 +17,12 @@ def safe_to_fork(descriptors_before: int) -> bool:
     if len(os.listdir(_THREADS)) == 1:
         return True
     # Two kinds of thread do no harm: numpy's end at the first fork, and jemalloc's are made to survive one.
-    _fork_once()
+    pid = os.fork()
+    if pid == 0:
+        os._exit(0)
+    os.waitpid(pid, 0)
     try:
         names = [(thread / "comm").read_text() for thread in _THREADS.iterdir()]
     except OSError:
         return False
     return len([name for name in names if "jemalloc" not in name]) == 1
-
-
-def _fork_once() -> None:
-    pid = os.fork()
-    if pid == 0:
-        os._exit(0)
-    os.waitpid(pid, 0)

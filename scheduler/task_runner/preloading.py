@@ -59,6 +59,7 @@ def _has_providers() -> bool:
 def _is_hook_module(name: str) -> bool:
     """Say whether it is what `Connection.get_hook` imports, for a file whose operators are a provider's."""
     with suppress(Exception):
-        hooks = providers.offered("connection-types") if _has_providers() else ()
-        return any(entry["hook-class-name"].rpartition(".")[0] == name for _, entry in hooks)
+        if _has_providers():
+            hooks = providers.offered("connection-types")
+            return any(entry["hook-class-name"].rpartition(".")[0] == name for _, entry in hooks)
     return False

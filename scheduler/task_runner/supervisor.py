@@ -15,7 +15,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -33,7 +32,7 @@ from scheduler.process.fingerprints import unchanged
 from scheduler.process.lease import Lease
 from scheduler.process.logs import open_log
 from scheduler.process.messages import Declined, Ended, FileLoaded, Message, Offer, Supervise
-from scheduler.process.tree import Tree
+from scheduler.process.tree import Tree, kill_group
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.execution.templates import precompile
 from scheduler.sdk.execution.tether import Tether
@@ -189,14 +188,14 @@ class Supervisor:
     def _start_process(self, attempt: _Attempt) -> int:
         """Start the attempt in a fresh interpreter, a shell runner or a fork, and return its process id."""
         if not self._file.can_fork:
-            return self._tethered(lambda: self._spawn(attempt))
+            return self._tethered(attempt)
         dag = self._file.dags.get(attempt.workload.dag_id)
         task = dag.task_dict.get(attempt.workload.task_id) if dag else None
         if task:
             precompile(task)  # It is done here, so that later forks inherit the result.
         if task and not attempt.workload.event and is_plain_shell(task):
             return self._start_in_runner(attempt)
-        return self._tethered(lambda: self._fork(attempt))
+        return self._tethered(attempt)
 
     def _start_in_runner(self, attempt: _Attempt) -> int:
         while self._idle_runners:
@@ -210,15 +209,15 @@ class Supervisor:
                 return pid
         attempt.runner, runners_end = socket.socketpair()
         with runners_end:
-            return self._tethered(lambda: self._fork(attempt, runners_end))
+            return self._tethered(attempt, runners_end)
 
-    def _tethered(self, start: Callable[[], int]) -> int:
+    def _tethered(self, attempt: _Attempt, runners_end: socket.socket | None = None) -> int:
         if not self._lease:
-            return start()
+            return self._new_process(attempt, runners_end)
         # It is made first, so that a lack of descriptors starts nothing, and listed, so that a fork closes its copy.
         self._tethers[_STARTING] = tether = Tether()
         try:
-            pid = start()
+            pid = self._new_process(attempt, runners_end)
         except OSError:
             tether.close()
             raise
@@ -228,11 +227,10 @@ class Supervisor:
         self._tethers[pid] = tether
         return pid
 
-    def _spawn(self, attempt: _Attempt) -> int:
-        attempt.interpreter = fresh_attempt.spawn(self._project, attempt.claim, attempt.log, attempt.deadline)
-        return attempt.interpreter.pid
-
-    def _fork(self, attempt: _Attempt, runners_end: socket.socket | None = None) -> int:
+    def _new_process(self, attempt: _Attempt, runners_end: socket.socket | None) -> int:
+        if not self._file.can_fork:
+            attempt.interpreter = fresh_attempt.spawn(self._project, attempt.claim, attempt.log, attempt.deadline)
+            return attempt.interpreter.pid
         pid = os.fork()
         if pid == 0:
             self._run_in_fork(attempt, runners_end)
@@ -343,8 +341,7 @@ class Supervisor:
             self._tethers.pop(pid).close()
 
     def _clean_up_after(self, pid: int, attempt: _Attempt, status: int) -> None:
-        with suppress(OSError):
-            os.killpg(pid, signal.SIGKILL)
+        kill_group(pid)
         if attempt.runner and attempt.runner.fileno() >= 0:
             self._events.forget(attempt.runner)
             attempt.runner.close()

@@ -40,8 +40,9 @@ class DagBag:
                 sys.path.append(self.dag_folder)
         elif not os.path.exists(self.dag_folder):
             self._files = set()
-        for file in sorted(self._files) if collect_dags else ():
-            self.process_file(file)
+        if collect_dags:
+            for file in sorted(self._files):
+                self.process_file(file)
 
     @property
     def dag_ids(self) -> list[str]:

@@ -72,7 +72,9 @@ def secrets_from(files: Mapping[str, str | None]) -> Iterator[None]:
     """Add the variables and connections of JSON, YAML or `.env` files for a while."""
     layer: dict[tuple[str, str], Json | None] = {}
     for kind, path in files.items():
-        for name, value in _read(Path(path)).items() if path else ():
+        if not path:
+            continue
+        for name, value in _read(Path(path)).items():
             if kind == "connection":
                 layer[kind, name] = connections.parse(name, value)
             else:

@@ -11,7 +11,7 @@ import pytest
 from scheduler.common.findings import DagReference, Finding
 from scheduler.common.project import Project, Settings
 from scheduler.common.workloads import Outcome, Result
-from scheduler.process import messages
+from scheduler.process import launcher, messages
 from scheduler.process.channel import Channel
 from scheduler.process.events import Events
 from scheduler.process.messages import Offer
@@ -51,8 +51,8 @@ def test_a_message_arrives_as_it_was_sent(ends, message):
 def test_a_child_gets_its_parents_project(ends):
     ours, theirs = ends
     project = Project(Path("/project"), Settings(parse_timeout=0.5, airflow2_defaults=False), spool=Path("/spool"))
-    ours.send(messages.UseProject.of(project))
-    assert theirs.wait().project() == project
+    launcher.send_job(ours, project, messages.ReadFile("d.py", all_checks=False))
+    assert theirs.wait() == project
 
 
 def test_messages_that_come_together_are_all_kept(ends):

@@ -21,7 +21,8 @@ from scheduler.catalog.publish import Publisher
 from scheduler.catalog.readers import Declared, Reading
 from scheduler.cli import rows
 from scheduler.cli.words import say, worded
-from scheduler.common.codec import decode, decode_trouble, encode
+from scheduler.common.alerts import Trouble
+from scheduler.common.codec import decode, encode
 from scheduler.common.instants import parse_date
 from scheduler.common.masking import Masker
 from scheduler.common.project import Project, Settings
@@ -258,7 +259,7 @@ class Sim:
 
     def alerts(self):
         with self.ws.db.read() as tx:
-            return list(map(decode_trouble, tx.scalars(sa.select(tables.alert.c.body).order_by(tables.alert.c.id))))
+            return decode(list[Trouble], tx.scalars(sa.select(tables.alert.c.body).order_by(tables.alert.c.id)).all())
 
     def warnings(self):
         return rows.dag_row(dags.list_dags(self.ws)[0], self.project)["warnings"]

@@ -121,11 +121,8 @@ class CeleryExecutor:
         self._to_stop.intersection_update(self._running)
         self.workers = list(present.values())
         self._heartbeats = {name: seen for name, seen in self._heartbeats.items() if name in present}
-        self._worker_lost_at = {
-            token: at
-            for token, at in self._worker_lost_at.items()
-            if token in standings and standings[token].worker not in present
-        }
+        abandoned = {token for token, standing in standings.items() if standing.worker not in present}
+        self._worker_lost_at = {token: at for token, at in self._worker_lost_at.items() if token in abandoned}
         self._over = {token for token, standing in standings.items() if standing.outcome}
         self._collect_outcomes(standings)
         self._send_unclaimed(standings)
@@ -133,12 +130,9 @@ class CeleryExecutor:
     def _collect_outcomes(self, standings: Mapping[str, workers.Standing]) -> None:
         for token in list(self._running):
             standing = standings.get(token)
-            if standing is None:
+            if standing is None or standing.outcome:
                 del self._running[token]
-                self._ended[token] = _WITHDRAWN
-            elif standing.outcome:
-                del self._running[token]
-                self._ended[token] = decode(Outcome, standing.outcome)
+                self._ended[token] = decode(Outcome, standing.outcome) if standing else _WITHDRAWN
 
     def _send_unclaimed(self, standings: Mapping[str, workers.Standing]) -> None:
         now = time.monotonic()

@@ -77,9 +77,8 @@ class WorkerService:
             events.watch(self._signals, self._signals.take)
             events.watch(self._wakeup_reader, lambda: self._wakeup_reader.recv(4096))
             launcher = stack.enter_context(closing(Launcher(self._project)))
-            executor = stack.enter_context(
-                closing(LocalExecutor(self._project, launcher, events, self._log, lambda _: None, self._lease))
-            )
+            executor = LocalExecutor(self._project, launcher, events, self._log, lambda _: None, self._lease)
+            stack.callback(executor.close)
             self._attempts = Attempts(self._project, self._me, executor, self._log)
             self._loop(events, executor)
         self._log.info("worker_stopped")
@@ -88,11 +87,8 @@ class WorkerService:
         with self._db.read() as tx:
             known = {worker.name for worker in workers.listed(tx)}
         for spool in self._spool.parent.glob("*"):  # Remove those that killed workers have left.
-            if (
-                spool.name not in known
-                and time.time() - spool.stat().st_mtime > 60
-                and not Lease.of_worker(spool).is_held()
-            ):
+            is_forgotten = spool.name not in known and time.time() - spool.stat().st_mtime > 60
+            if is_forgotten and not Lease.of_worker(spool).is_held():
                 shutil.rmtree(spool, ignore_errors=True)
         self._spool.mkdir(parents=True)
         stack.callback(shutil.rmtree, self._spool, ignore_errors=True)
@@ -128,13 +124,8 @@ class WorkerService:
         self._me.state = state
         self._next_beat = 0
         log = self._log.warning if state == WorkerState.NO_BROKER else self._log.info
-        log(
-            f"worker_{state}",
-            worker=self._me.name,
-            queues=self._me.queues,
-            concurrency=self._me.concurrency,
-            running=len(self._attempts.running),
-        )
+        me, running = self._me, len(self._attempts.running)
+        log(f"worker_{state}", worker=me.name, queues=me.queues, concurrency=me.concurrency, running=running)
         return True
 
     def _try_sync(self) -> bool:
