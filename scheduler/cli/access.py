@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from scheduler.cli.common import Format, Output, group, note, optional_date, workspace
-from scheduler.cli.output import show
+from scheduler.cli.common import group, optional_date, workspace
+from scheduler.cli.output import Format, Output, note, show
 from scheduler.common.instants import whole_seconds
 from scheduler.common.limits import LARGEST_NUMBER
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from scheduler.cli.common import group, note, workspace
+from scheduler.cli.common import group, workspace
+from scheduler.cli.output import note
 from scheduler.common.errors import UserError, extra
 from scheduler.common.log import Log
 

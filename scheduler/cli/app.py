@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from scheduler.cli.common import Format, Output, group, note, workspace
-from scheduler.cli.output import show, show_record
+from scheduler.cli.common import group, workspace
+from scheduler.cli.output import Format, Output, note, show, show_record
 from scheduler.cli.repeats import OneValueGroup
 
 # For each group of commands: its module, and its name there.

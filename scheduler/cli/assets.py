@@ -1,7 +1,7 @@
 """`minisched assets`."""
 
-from scheduler.cli.common import Format, Output, group, workspace
-from scheduler.cli.output import show
+from scheduler.cli.common import group, workspace
+from scheduler.cli.output import Format, Output, show
 
 app = group("The data that tasks update and DAGs are scheduled on.")
 

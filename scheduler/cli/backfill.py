@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scheduler.cli.common import BackfillId, Format, Note, Output, TaskRegex, group, note, workspace
-from scheduler.cli.output import show, show_record
+from scheduler.cli.common import BackfillId, Note, TaskRegex, group, workspace
+from scheduler.cli.output import Format, Output, note, show, show_record
 from scheduler.common.instants import parse_date
 from scheduler.core.model.spec import Json
 from scheduler.core.model.states import Reprocess

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from scheduler.cli.common import masker, note
+from scheduler.cli.output import masker, note
 from scheduler.cli.words import worded
 from scheduler.common.project import Project
 from scheduler.core.model.records import UNMAPPED

@@ -7,23 +7,8 @@ import typer
 
 from scheduler.cli import backfill as backfill_cli
 from scheduler.cli import diagnostics
-from scheduler.cli.common import (
-    DagId,
-    EndDate,
-    Format,
-    Note,
-    Output,
-    StartDate,
-    TaskRegex,
-    Yes,
-    can_ask,
-    confirm,
-    group,
-    note,
-    optional_date,
-    workspace,
-)
-from scheduler.cli.output import show
+from scheduler.cli.common import DagId, EndDate, Note, StartDate, TaskRegex, Yes, group, optional_date, workspace
+from scheduler.cli.output import Format, Output, can_ask, confirm, note, show
 from scheduler.common.errors import Invalid
 from scheduler.common.limits import LARGEST_NUMBER
 from scheduler.common.messages import Field

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from scheduler.cli.common import Format, Output, Yes, confirm, group, note, workspace
-from scheduler.cli.output import show
+from scheduler.cli.common import Yes, group, workspace
+from scheduler.cli.output import Format, Output, confirm, note, show
 from scheduler.common.instants import parse_date
 
 app = group("Look after the database, and move history in or out.")

@@ -12,8 +12,8 @@ from typing import Annotated
 
 import typer
 
-from scheduler.cli.common import DagId, Format, Output, masker, note, optional_date, workspace
-from scheduler.cli.output import cell, show
+from scheduler.cli.common import DagId, optional_date, workspace
+from scheduler.cli.output import Format, Output, cell, masker, note, show
 
 app = typer.Typer()
 

@@ -1,17 +1,21 @@
-"""Prints rows as a table, JSON, YAML or plain columns."""
+"""What a command prints and asks. Rows come as a table, JSON, YAML or plain columns."""
 
 import json
 import shutil
 import sys
 from collections.abc import Sequence
-from datetime import datetime
-from enum import Enum
+from datetime import UTC, date, datetime, time
+from enum import Enum, StrEnum
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from scheduler.cli.common import Format, masker
-from scheduler.common.masking import masked_rows
+import typer
+
+from scheduler.common.masking import Masker, masked_rows, may_have_free_text
 from scheduler.core.model.spec import Json
+
+if TYPE_CHECKING:
+    from scheduler.actions.workspace import Workspace
 
 _PROSE = {"reason", "error", "warnings", "description", "target", "note"}
 _PROSE_WIDTH = 40  # the least that is wrapped into
@@ -19,15 +23,56 @@ _RICH_ROWS = 300  # rich takes about a millisecond a row
 _COLOURS = {"success": "green", "failed": "red", "upstream_failed": "red", "running": "cyan", "paused": "yellow"}
 
 
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    YAML = "yaml"
+    PLAIN = "plain"
+
+
+Output = Annotated[Format, typer.Option("-o", "--output", case_sensitive=False, help="How to print the result.")]
+_opened: "Workspace"  # the command's
+_day_text, _time_text = cache(date.isoformat), cache(time.isoformat)
+
+
+def mask_secrets_of(ws: "Workspace") -> None:
+    global _opened
+    _opened = ws
+
+
+def masker() -> Masker:
+    from scheduler.actions.masking import masker
+
+    return masker(_opened)
+
+
+def note(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def can_ask() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def confirm(question: str, yes: bool) -> None:
+    if not yes and can_ask():
+        typer.confirm(question, abort=True, err=True)
+
+
+def _instant(at: datetime) -> str:
+    """`isoformat` is slow, and a long listing has few days and few times of day."""
+    return f"{_day_text(at.date())}T{_time_text(at.time())}+00:00" if at.tzinfo is UTC else at.isoformat()
+
+
 def _data(value: Any) -> Any:
     if isinstance(value, datetime):
-        return value.isoformat()
+        return _instant(value)
     return value.value if isinstance(value, Enum) else value
 
 
 def cell(value: Any) -> str:
     if isinstance(value, datetime):
-        return value.isoformat()
+        return _instant(value)
     if isinstance(value, str):
         text = str(value)
     elif isinstance(value, list):
@@ -40,10 +85,11 @@ def cell(value: Any) -> str:
 
 def show(rows: Sequence[Json], output: Format, columns: str) -> None:
     """`columns` are the table's. One that ends in `?` can be spared on a narrow terminal. JSON has every key."""
-    rows = masked_rows(list(rows), cache(masker))
+    if may_have_free_text(rows):
+        rows = masked_rows(list(rows), cache(masker))
     if output == Format.JSON:
-        lines = ",\n".join(f"  {json.dumps(row, default=_data)}" for row in rows)
-        print(f"[\n{lines}\n]" if rows else "[]")
+        lines = ",\n  ".join(map(json.JSONEncoder(default=_data, check_circular=False).encode, rows))
+        print(f"[\n  {lines}\n]" if rows else "[]")
     elif output == Format.YAML:
         import yaml
 
@@ -83,8 +129,9 @@ def _table(columns: list[str], rows: Sequence[Json], output: Format) -> None:
         if len(rows) <= _RICH_ROWS:
             _in_colour({name: cells[name] for name in widths})
             return
-    form = "  ".join(f"{{:{width}}}" for width in widths.values()).format
-    print("\n".join(map(str.rstrip, map(form, *([name, *cells[name]] for name in widths)))))
+    form = "  ".join(f"%-{width}s" for width in widths.values())
+    lines = zip(*([name, *cells[name]] for name in widths), strict=True)
+    print("\n".join([(form % line).rstrip() for line in lines]))
 
 
 def _in_colour(cells: dict[str, list[str]]) -> None:
@@ -92,9 +139,8 @@ def _in_colour(cells: dict[str, list[str]]) -> None:
     from rich.table import Column, Table
     from rich.text import Text
 
-    table = Table(
-        *(Column(name, no_wrap=name not in _PROSE, overflow="fold") for name in cells), box=None, pad_edge=False
-    )
+    columns = [Column(name, no_wrap=name not in _PROSE, overflow="fold") for name in cells]
+    table = Table(*columns, box=None, pad_edge=False)
     for line in zip(*cells.values(), strict=True):
         table.add_row(*(Text(text, _COLOURS.get(text, "")) for text in line))
     Console().print(table)

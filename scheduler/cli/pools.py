@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scheduler.cli.common import ExportFile, Format, Output, group, note, workspace
-from scheduler.cli.output import show
+from scheduler.cli.common import ExportFile, group, workspace
+from scheduler.cli.output import Format, Output, note, show
 
 if TYPE_CHECKING:
     from scheduler.actions.pools import PoolStatus

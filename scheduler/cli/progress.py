@@ -14,8 +14,7 @@ from scheduler.actions.backfill.status import BackfillStatus, TaskProgress, desc
 from scheduler.actions.services import follow_backfill
 from scheduler.actions.workspace import Workspace
 from scheduler.cli.alerts import sender
-from scheduler.cli.common import masker, note
-from scheduler.cli.output import cell
+from scheduler.cli.output import cell, masker, note
 from scheduler.cli.words import say
 from scheduler.common.errors import Conflict
 from scheduler.common.messages import Message, SteerBackfill

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from scheduler.cli.common import ExportFile, Format, Output, group, note, workspace
-from scheduler.cli.output import show
+from scheduler.cli.common import ExportFile, group, workspace
+from scheduler.cli.output import Format, Output, note, show
 from scheduler.common.connections import parse
 from scheduler.common.errors import NotFound
 

@@ -9,7 +9,8 @@ from typing import Annotated
 import typer
 
 from scheduler.cli.alerts import sender
-from scheduler.cli.common import note, workspace
+from scheduler.cli.common import workspace
+from scheduler.cli.output import note
 from scheduler.common.errors import Invalid, extra
 
 app = typer.Typer()

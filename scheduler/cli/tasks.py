@@ -6,32 +6,18 @@ from typing import Annotated
 
 import typer
 
-from scheduler.cli.common import (
-    DagId,
-    Downstream,
-    EndDate,
-    Format,
-    Note,
-    Output,
-    RunName,
-    StartDate,
-    TaskId,
-    TaskRegex,
-    Upstream,
-    Yes,
-    confirm,
-    group,
-    note,
-    optional_date,
-    workspace,
-)
-from scheduler.cli.output import show
+from scheduler.cli.common import DagId, EndDate, Note, StartDate, TaskRegex, Yes, group, optional_date, workspace
+from scheduler.cli.output import Format, Output, confirm, note, show
 from scheduler.common.workloads import Result
 from scheduler.core.model.records import UNMAPPED
 from scheduler.core.model.states import TaskState
 
 app = group("Look at tasks, try one out, and clear them to run again.")
 
+TaskId = Annotated[str, typer.Argument(metavar="TASK", help="The task's id.")]
+RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run id or a logical date.")]
+Upstream = Annotated[bool, typer.Option("-u", "--upstream", help="Also the tasks upstream of those that match.")]
+Downstream = Annotated[bool, typer.Option("-d", "--downstream", help="Also the tasks downstream of those that match.")]
 MapIndex = Annotated[int, typer.Option(metavar="N", show_default=False, help="Which copy of a mapped task.")]
 
 

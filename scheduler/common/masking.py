@@ -8,9 +8,10 @@ import json
 import os
 import re
 from base64 import b64encode
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
+from itertools import chain
 from typing import Any
 from urllib.parse import quote, quote_plus, unquote
 
@@ -31,6 +32,7 @@ _ORDINARY = {"airflow", "true", "false", "yes", "off", "none", "null", MASK}  # 
 _HARMLESS_VARIABLE = re.compile(r"^no_proxy$|_(file|dir|path)$", re.IGNORECASE)
 # The keys of a row, a reply or a log event that hold what a person or a task wrote. The others hold ids and figures.
 _FREE_KEYS = {"cause", "conf", "dag_run_conf", "description", "error", "exception", "extra", "note", "reason"}
+_NESTED = list, dict
 
 _PASSWORD_IN_URL = re.compile(r"(://[^\s:/@]*:)([^\s/?#\"]+)(?=@)")
 _URL = re.compile(r"https?://(?:([^/]*)@)?[^/?#]*([^#]*)", re.IGNORECASE)
@@ -249,8 +251,14 @@ def masked_rows(rows: Any, masker: Callable[[], Masker]) -> Any:
     if not isinstance(rows, dict):
         return rows
     free = {key: value for key, value in rows.items() if key in _FREE_KEYS and value}
-    rest = {key: masked_rows(value, masker) for key, value in rows.items() if key not in free and value}
-    return rows | rest | (masker().value(free) if free else {})
+    inner = {key: masked_rows(rows[key], masker) for key in rows if isinstance(rows[key], _NESTED) and key not in free}
+    return rows | inner | (masker().value(free) if free else {})
+
+
+def may_have_free_text(rows: Sequence[Json]) -> bool:
+    """Say whether `masked_rows` might change anything. For a long listing, this is much quicker to find out."""
+    kinds = set(map(type, chain.from_iterable(map(dict.values, rows))))
+    return any(issubclass(kind, _NESTED) for kind in kinds) or not _FREE_KEYS.isdisjoint(chain.from_iterable(rows))
 
 
 def refuse_masks(value: Any, what: str) -> None:
