@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from scheduler.actions.views import all_dags
+from scheduler.actions.views import all_dags, declared
 from scheduler.actions.workspace import Workspace
 from scheduler.assets import rules
 from scheduler.assets import store as assets
@@ -15,7 +15,7 @@ from scheduler.common.assets import AssetEvent, AssetSpec, AssetUpdate, StoredAs
 from scheduler.common.errors import NotFound
 from scheduler.core.model.records import Run, TaskInstance
 from scheduler.core.model.spec import DagSpec, Json
-from scheduler.store import dags, listing
+from scheduler.store import listing
 from scheduler.store.listing import Selection
 
 
@@ -59,8 +59,9 @@ def list_assets(ws: Workspace) -> list[AssetView]:
         return {view.asset.id: view for view in found if view}.values()
 
     for spec in specs:
-        for view in views_of(spec.asset_condition.all_assets if spec.asset_condition else ()):
-            view.scheduled_dags.append(spec.dag_id)
+        if spec.asset_condition:
+            for view in views_of(spec.asset_condition.all_assets):
+                view.scheduled_dags.append(spec.dag_id)
         for task in spec.tasks.values():
             for view in views_of(task.outlets):
                 view.producing_tasks.append((spec.dag_id, task.task_id))
@@ -88,7 +89,7 @@ def create_event(ws: Workspace, asset_id: int, extra: Json) -> EventView:
     asset = get_asset(ws, asset_id).asset
     with ws.change(None) as tx:
         update = AssetUpdate(AssetSpec(asset.name, asset.uri), extra)
-        event, _ = assets.emit(tx, update, None, _consumers(tx), ws.now())
+        event, _ = assets.emit(tx, update, None, rules.consumers(declared(tx)), ws.now())
         ws.record(tx, "assets update", target=asset.name)
     return EventView(event, [])
 
@@ -96,10 +97,4 @@ def create_event(ws: Workspace, asset_id: int, extra: Json) -> EventView:
 def emit_for_marked(tx: Connection, spec: DagSpec, run: Run, task: TaskInstance, now: datetime) -> None:
     """A task that is marked as a success updates its outlets, just as it lets the tasks after it run."""
     for update in rules.declared_updates(spec.tasks[task.task_id]):
-        assets.emit(tx, update, (run, task), _consumers(tx), now)
-
-
-def _consumers(tx: Connection) -> rules.Consumers:
-    listed = dags.listed(tx)
-    specs = dags.specs(tx, (dag.spec_id for dag in listed))
-    return rules.consumers((dag, specs[dag.spec_id]) for dag in listed)
+        assets.emit(tx, update, (run, task), rules.consumers(declared(tx)), now)

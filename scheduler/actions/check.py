@@ -54,16 +54,10 @@ def check(path: Path | None) -> tuple[list[Problem], int]:
             if (owner := owners.setdefault(spec.dag_id, reading.path)) != reading.path:
                 rows.add((reading.path, line, _IMPORT_ERROR, id_taken(spec.dag_id, owner)))
         rows |= {(found["file"], found["line"], found["rule"], found["message"]) for found in reading.findings}
-    problems = [
-        Problem(
-            os.path.relpath(project.dags_folder / file),
-            line,
-            "error" if rule in (_IMPORT_ERROR, _DEPENDS_ON, _CYCLE) else "warning",
-            rule,
-            message,
-        )
-        for file, line, rule, message in sorted(rows)
-    ]
+    problems = []
+    for file, line, rule, message in sorted(rows):
+        level: Literal["error", "warning"] = "error" if rule in (_IMPORT_ERROR, _DEPENDS_ON, _CYCLE) else "warning"
+        problems.append(Problem(os.path.relpath(project.dags_folder / file), line, level, rule, message))
     return problems, len(paths)
 
 

@@ -42,9 +42,8 @@ def test_dag(
     run = imagined_run(ws, spec, date)
     run.conf, run.run_after = conf or {}, min(run.run_after, utcnow())
     with ExitStack() as stack:
-        project = replace(
-            ws.project, scratch=Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="minisched-")))
-        )
+        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="minisched-"))
+        project = replace(ws.project, scratch=Path(folder))
         scratch = replace(Workspace.open(project, ws.notify), reads_files=False)
         with ws.db.read() as real, scratch.db.write() as tx:
             dags.copy_paused(real, tx)

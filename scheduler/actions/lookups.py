@@ -62,9 +62,9 @@ class Lookups:
                 return []
             found = xcoms.find(tx, number, task_ids, key, map_index, self._most_bytes)
             absent = set(task_ids or ()) - {task_id for task_id, _, _ in found}
-            for task_id in tasks.without_xcoms(tx, number, absent, map_index) if absent and not earlier else ():
+            if absent and not earlier and (gone := tasks.without_xcoms(tx, number, absent, map_index)):
                 lost = "was removed by `db clean`, or belongs to an earlier or an imported run"
-                raise NotFound(f"what task {task_id!r} returned {lost}. Clear that task too.")
+                raise NotFound(f"what task {gone[0]!r} returned {lost}. Clear that task too.")
             return found
 
     def _holder(self, dag_id: str, run: datetime | str) -> Database:

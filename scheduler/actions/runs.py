@@ -30,12 +30,10 @@ def list_runs(
     check_order(first, last)
     if dag_id is not None:
         note_bare_dates(ws, ws.dag(dag_id)[1], first, last, Field.END_DATE)
+    states = [state] if state else []
+    span = {"first": first.at if first else None, "last": last.at if last else None}
     with ws.db.read() as tx:
-        span = {"first": first.at if first else None, "last": last.at if last else None}
-        found = runs.search(
-            tx, dag_id, states=[state] if state else (), with_backfills=with_backfills, limit=limit, **span
-        )
-    return found
+        return runs.search(tx, dag_id, states=states, with_backfills=with_backfills, limit=limit, **span)
 
 
 def find_run(tx: Connection, spec: DagSpec, name: str) -> Run:
@@ -73,11 +71,8 @@ def trigger(
         run.conf, run.run_id = conf or {}, run_id or run.run_id
         if other := runs.at(tx, dag_id, run.logical_date) or runs.named(tx, dag_id, run.run_id):
             at = run.logical_date if other.windows > 1 else other.logical_date
-            raise Conflict(
-                f"DAG {dag_id!r} already has the run {other.run_id} for {at.isoformat()}. To run it again, ",
-                ClearRun(dag_id, at, at),
-                ".",
-            )
+            taken = f"DAG {dag_id!r} already has the run {other.run_id} for {at.isoformat()}."
+            raise Conflict(f"{taken} To run it again, ", ClearRun(dag_id, at, at), ".")
         runs.insert(tx, dags.get(tx, dag_id), run)
         deadlines.add(tx, spec, run.logical_date, run.run_after, now)
         ws.record(tx, "dags trigger", dag_id, run.run_id)

@@ -146,10 +146,9 @@ class StoredData(Lookups):
 
     def trigger(self, dag_id: str, date: datetime | None, conf: Json | None, run_id: str | None, *, reset: bool) -> str:
         conf = None if conf is None else check_conf(conf)
+        ws = _as_task(self.own)
         try:
-            return run_actions.trigger(
-                _as_task(self.own), dag_id, TypedDate(date) if date else None, conf, run_id
-            ).run_id
+            return run_actions.trigger(ws, dag_id, TypedDate(date) if date else None, conf, run_id).run_id
         except Conflict:
             with self.own.db.read() as tx:
                 run = (date and runs.at(tx, dag_id, date)) or runs.named(tx, dag_id, run_id or "")
@@ -157,7 +156,7 @@ class StoredData(Lookups):
                 raise
         at = TypedDate(date if date and run.windows > 1 else run.logical_date)
         request = clearing.Clearing(dag_id=dag_id, first=at, last=at)
-        clearing.clear(_as_task(self.own), request, clearing.plan_clear(self.own, request))
+        clearing.clear(ws, request, clearing.plan_clear(self.own, request))
         with self.own.db.read() as tx:
             run = runs.at(tx, dag_id, at.at) or run  # one window of a range gets a run of its own
         return run.run_id

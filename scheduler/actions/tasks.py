@@ -83,13 +83,12 @@ def test_task(
 
 def imagined_run(ws: Workspace, spec: DagSpec, date: TypedDate | None) -> Run:
     now = ws.now().replace(microsecond=0)
-    if not spec.schedule.repeats:
-        return manual_run(spec, date.at if date else now, now)
-    points = timetable(spec.schedule)
-    start = points.floor(one_date(spec, date)) if date else points.last_closed(now).start
-    if start in ALL_TIME:  # a listed schedule has no window so early
-        return manual_run(spec, date.at if date else now, now)
-    return new_run(spec.dag_id, RunType.SCHEDULED, points.window(start))
+    if spec.schedule.repeats:
+        points = timetable(spec.schedule)
+        start = points.floor(one_date(spec, date)) if date else points.last_closed(now).start
+        if start not in ALL_TIME:  # a listed schedule may have no window so early
+            return new_run(spec.dag_id, RunType.SCHEDULED, points.window(start))
+    return manual_run(spec, date.at if date else now, now)
 
 
 def _workload(path: str, spec: DagSpec, run: Run, key: TaskKey) -> Workload:

@@ -37,7 +37,7 @@ def add(ws: Workspace, name: str, *, read_only: bool) -> str:
         if any(token.name == name for token in tokens.listed(tx)):
             raise Conflict(f"There is a token {name!r} already. Delete it first, or choose another name.")
         tokens.insert(tx, Token(name=name, hash=_hash(secret), read_only=read_only, created_at=ws.now()))
-        ws.record(tx, "tokens add", target=name + " (read-only)" * read_only)
+        ws.record(tx, "tokens add", target=f"{name} (read-only)" if read_only else name)
     return secret
 
 

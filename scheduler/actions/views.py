@@ -45,8 +45,12 @@ class TaskView(NamedTuple):
 def all_dags(ws: Workspace, *, with_gone: bool = False) -> list[tuple[Dag, DagSpec]]:
     ws.refresh()
     with ws.db.read() as tx:
-        found = dags.listed(tx, with_gone=with_gone)
-        specs = dags.specs(tx, (dag.spec_id for dag in found))
+        return declared(tx, with_gone=with_gone)
+
+
+def declared(tx: Connection, *, with_gone: bool = False) -> list[tuple[Dag, DagSpec]]:
+    found = dags.listed(tx, with_gone=with_gone)
+    specs = dags.specs(tx, (dag.spec_id for dag in found))
     return [(dag, specs[dag.spec_id]) for dag in found]
 
 

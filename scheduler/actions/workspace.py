@@ -135,13 +135,9 @@ class Workspace:
     ) -> None:
         """Note a change in the audit log, in the transaction that makes it."""
         via, name, form = self.actor
-        who, note = name or _system_user(), check_note(note)
-        audit.add(
-            tx,
-            Change(
-                at=self.now(), actor=who, via=via, action=action, dag_id=dag_id, target=target, note=note, form=form
-            ),
-        )
+        at, who, note = self.now(), name or _system_user(), check_note(note)
+        change = Change(at=at, actor=who, via=via, action=action, dag_id=dag_id, target=target, note=note, form=form)
+        audit.add(tx, change)
 
     def scheduler_is_active(self) -> bool:
         with self.db.read() as tx:

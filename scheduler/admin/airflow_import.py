@@ -47,16 +47,11 @@ class Report:
     goes_on_from: datetime | None = None
     imported: int = 0
     already_here: int = 0
-    omitted: dict[Omission, int] = field(default_factory=lambda: defaultdict(int))
-    named: dict[Omission, list[str]] = field(default_factory=lambda: defaultdict(list))
+    omitted: dict[Omission, list[str]] = field(default_factory=lambda: defaultdict(list))  # run ids
 
     @property
     def left_out(self) -> int:
-        return self.omitted[Omission.IN_FLIGHT] + self.omitted[Omission.TAKEN]
-
-    def omit(self, why: Omission, run_id: str) -> None:
-        self.omitted[why] += 1
-        self.named[why] += [run_id] * (self.omitted[why] <= _MOST_NAMED)
+        return sum(len(run_ids) for why, run_ids in self.omitted.items() if why != Omission.CONF)
 
 
 def import_airflow(ws: Workspace, url: str, dag_ids: Collection[str], *, dry_run: bool) -> list[Report]:
@@ -78,9 +73,8 @@ def import_airflow(ws: Workspace, url: str, dag_ids: Collection[str], *, dry_run
         for spec in specs:
             reports.append(report := Report(spec.dag_id, flags[spec.dag_id]))
             _DagImport(ws, source, spec, report, dry_run).run(source.latest(spec.dag_id, "scheduled"))
-            for why, run_ids in report.named.items():
-                more = f" and {rest:,} more" if (rest := report.omitted[why] - len(run_ids)) else ""
-                ws.note(f"{report.omitted[why]:,} run(s) of {spec.dag_id} {why.value}: {', '.join(run_ids)}{more}.")
+            for why, run_ids in report.omitted.items():
+                ws.note(f"{len(run_ids):,} run(s) of {spec.dag_id} {why.value}: {some(run_ids, _MOST_NAMED)}.")
     ws.note("Logs, XComs, earlier tries and asset events stay in Airflow.")
     return reports
 
@@ -144,10 +138,10 @@ class _DagImport:
                 continue
             has_changed = stored and stored.run_id == run.run_id and imported.is_untouched(tx, stored)
             if not has_changed and (stored or run.run_id in taken_ids):
-                self.report.omit(Omission.TAKEN, theirs.run_id)
+                self.report.omitted[Omission.TAKEN].append(theirs.run_id)
                 continue
             if theirs.conf is None:
-                self.report.omit(Omission.CONF, theirs.run_id)
+                self.report.omitted[Omission.CONF].append(theirs.run_id)
             self.report.imported += 1
             its_tasks = [_task(task, run) for task in tasks[theirs.run_id] if task.state != "removed"]
             if not stored:
@@ -163,7 +157,7 @@ class _DagImport:
             if theirs.state in (RunState.SUCCESS, RunState.FAILED):
                 yield theirs, _run(dag, self.spec, theirs)
             else:
-                self.report.omit(Omission.IN_FLIGHT, theirs.run_id)
+                self.report.omitted[Omission.IN_FLIGHT].append(theirs.run_id)
 
 
 def _run(dag: Dag, spec: DagSpec, theirs: AirflowRun) -> Run:

@@ -88,9 +88,6 @@ class AirflowDatabase:
             *(run.run_id, run.run_type, run.state, self._date, run.data_interval_start, run.data_interval_end),
             *(run.run_after if is_3 else run.data_interval_end, run.start_date, run.end_date, run.conf),
         )
-        self._task = _table(
-            "task_instance", "dag_id run_id task_id map_index state try_number", "start_date end_date"
-        ).c
 
     def pause_flags(self) -> dict[str, bool]:
         dag = _table("dag", "dag_id is_paused")
@@ -127,7 +124,7 @@ class AirflowDatabase:
             batch = list(map(_run, self._connection.execute(query.where(self._run.run_id > batch[-1].run_id))))
 
     def tasks(self, dag_id: str, run_ids: Sequence[str]) -> dict[str, list[AirflowTask]]:
-        task = self._task
+        task = _table("task_instance", "dag_id run_id task_id map_index state try_number", "start_date end_date").c
         query = sa.select(task.run_id, *(task[name] for name in AirflowTask._fields))
         found = defaultdict(list)
         for run_id, *fields in self._connection.execute(query.where(task.dag_id == dag_id, task.run_id.in_(run_ids))):

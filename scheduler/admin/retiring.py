@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from scheduler.actions.views import declared
 from scheduler.actions.workspace import Workspace
 from scheduler.admin import dag_history
 from scheduler.common.errors import Conflict, Invalid
@@ -100,9 +101,8 @@ def _move_logs(ws: Workspace, old_id: str, new_id: str) -> int:
 
 def _name_referrers(ws: Workspace, dag_id: str) -> None:
     with ws.db.read() as tx:
-        listed = dags.listed(tx)
-        specs = dags.specs(tx, (dag.spec_id for dag in listed))
-    if names := [dag.dag_id for dag in listed if dag_id in specs[dag.spec_id].other_dags]:
+        names = [dag.dag_id for dag, spec in declared(tx) if dag_id in spec.other_dags]
+    if names:
         ws.note(
             f"These DAGs still refer to {dag_id!r}, and their runs wait or fail until they don't: {', '.join(names)}."
         )

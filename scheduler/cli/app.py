@@ -83,15 +83,12 @@ def status(
 
     now = status(workspace())
     row = status_row(now)
-    if output in (Format.TABLE, Format.PLAIN):
-        own = {name: value for name, value in row.items() if name != "workers"}
-        if output == Format.TABLE:
-            show_record(own)
-        else:
-            show([own], output, " ".join(own))
-        if row["workers"]:
-            print()
-            show(row["workers"], output, "name state queues running concurrency heartbeat? warnings")
+    own = {name: value for name, value in row.items() if name != "workers"}
+    if output == Format.TABLE:
+        show_record(own)
     else:
-        show([row], output, "")
+        show([row], output, " ".join(own))
+    if row["workers"] and output in (Format.TABLE, Format.PLAIN):
+        print()
+        show(row["workers"], output, "name state queues running concurrency heartbeat? warnings")
     raise typer.Exit(not (now.worker_is_here if worker else now.alive))

@@ -1,9 +1,10 @@
 """`minisched backfill`."""
 
 import sys
+from dataclasses import fields
 from itertools import groupby
 from operator import itemgetter
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -15,6 +16,7 @@ from scheduler.core.model.states import Reprocess
 from scheduler.wording.figures import duration
 
 if TYPE_CHECKING:
+    from scheduler.actions.backfill.request import Request
     from scheduler.actions.backfill.status import BackfillStatus
     from scheduler.actions.workspace import Workspace
     from scheduler.core.model.records import Backfill
@@ -54,9 +56,8 @@ def in_words(row: Json) -> Json:
         "pace": pace and f"{pace:,.{int(pace < 10)}f}/hour",
         "time_left": duration(left),
     }
-    return {
-        name: value for name, value in row.items() if name not in ("percent", "runs_per_hour", "seconds_left")
-    } | figures
+    others = {name: value for name, value in row.items() if name not in ("percent", "runs_per_hour", "seconds_left")}
+    return others | figures
 
 
 def show_backfills(found: "list[BackfillStatus]", output: Format) -> None:
@@ -69,6 +70,7 @@ def show_backfills(found: "list[BackfillStatus]", output: Format) -> None:
 
 @app.command()
 def create(
+    ctx: typer.Context,
     dag_id: Annotated[str, typer.Option("--dag-id", metavar="DAG", help="The DAG's id.")],
     from_date: Annotated[str, typer.Option(metavar="DATE", help="The earliest logical date.")],
     to_date: Annotated[str, typer.Option(metavar="DATE", help="The latest. A bare date is 00:00 UTC.")],
@@ -87,7 +89,7 @@ def create(
     ] = False,
     windows_per_run: WindowsPerRun = None,
     mark_success: MarkSuccess = False,
-    own_note: Note = None,
+    note: Note = None,
     max_active_runs: Cap = None,
     run_backwards: Backwards = False,
     task_regex: TaskRegex = None,
@@ -95,7 +97,7 @@ def create(
     downstream: Downstream = False,
     max_failures: MaxFailures = None,
     max_rate: MaxRate = None,
-    rerun_failed_tasks: FailedTasks = False,
+    only_failed_tasks: FailedTasks = False,
     dag_run_conf: Annotated[str | None, typer.Option(metavar="JSON", help="The runs' conf, as an object.")] = None,
     dry_run: DryRun = False,
     wait: Annotated[
@@ -110,32 +112,19 @@ def create(
     """
     first, last = parse_date(from_date), parse_date(to_date)
     from scheduler.actions.backfill.draft import draft
+
+    request = request_of(ctx, dag_run_conf, first=first, last=last, reprocess=reprocess_behavior)
+    ws = workspace()
+    carry_out(ws, draft(ws, request), output, dry_run=dry_run, wait=wait)
+
+
+def request_of(ctx: typer.Context, conf_text: str | None, **given: Any) -> "Request":
+    """Each of the command's parameters that is named as a field of the request fills that field."""
     from scheduler.actions.backfill.request import Request
     from scheduler.actions.workspace import parse_conf
 
-    request = Request(
-        dag_id=dag_id,
-        first=first,
-        last=last,
-        local_days=local_days,
-        reprocess=reprocess_behavior,
-        only_failed_tasks=rerun_failed_tasks,
-        max_active_runs=max_active_runs,
-        run_backwards=run_backwards,
-        task_regex=task_regex,
-        upstream=upstream,
-        downstream=downstream,
-        max_failures=max_failures,
-        max_rate=max_rate,
-        conf=parse_conf(dag_run_conf),
-        cascade=cascade,
-        fill_upstream=fill_upstream,
-        windows_per_run=windows_per_run,
-        mark_success=mark_success,
-        note=own_note,
-    )
-    ws = workspace()
-    carry_out(ws, draft(ws, request), output, dry_run=dry_run, wait=wait)
+    named = {field.name: ctx.params[field.name] for field in fields(Request) if field.name in ctx.params}
+    return Request(**named, **given, conf=parse_conf(conf_text))
 
 
 def carry_out(ws: "Workspace", drafted: "Backfill", output: Format, *, dry_run: bool, wait: bool) -> None:
@@ -159,15 +148,14 @@ def carry_out(ws: "Workspace", drafted: "Backfill", output: Format, *, dry_run: 
 
         refuse_unsupported(ws.project)
     backfill = steer.create(ws, drafted, attach=wait)
-    if backfill.mark_success:
-        show_backfills([describe(ws, backfill.id)], output)
-    elif wait:
+    if wait and not backfill.mark_success:
         from scheduler.cli.progress import follow
 
         follow(ws, backfill, lambda status: show_backfills([status], output))
     else:
         show_backfills([describe(ws, backfill.id)], output)
-        ws.mention_scheduler()
+        if not backfill.mark_success:
+            ws.mention_scheduler()
 
 
 @app.command("list")
@@ -232,10 +220,9 @@ def update(
     """Change an open backfill's pace. `--max-rate none` and `--max-failures 0` lift those limits."""
     from scheduler.actions.backfill.steer import update
 
-    row = update(
-        workspace(), backfill_id, max_active_runs=max_active_runs, max_rate=max_rate, max_failures=max_failures
-    )
-    show_backfills([row], output)
+    ws = workspace()
+    status = update(ws, backfill_id, max_active_runs=max_active_runs, max_rate=max_rate, max_failures=max_failures)
+    show_backfills([status], output)
 
 
 @app.command()

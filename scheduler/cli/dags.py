@@ -7,6 +7,7 @@ import typer
 
 from scheduler.cli import backfill as backfill_cli
 from scheduler.cli import diagnostics
+from scheduler.cli.backfill import carry_out, request_of
 from scheduler.cli.common import DagId, EndDate, Note, StartDate, TaskRegex, Yes, group, optional_date, workspace
 from scheduler.cli.output import Format, Output, can_ask, confirm, note, show
 from scheduler.common.errors import Invalid
@@ -60,11 +61,8 @@ def list_runs(
     found = list_runs(
         workspace(), dag or dag_id, state=state, with_backfills=not no_backfill, first=first, last=last, limit=limit
     )
-    show(
-        list(map(run_row, found)),
-        output,
-        f"dag_id{'?' if dag or dag_id else ''} run_id state start_date? end_date? logical_date?",
-    )
+    columns = f"dag_id{'?' if dag or dag_id else ''} run_id state start_date? end_date? logical_date?"
+    show(list(map(run_row, found)), output, columns)
 
 
 @app.command()
@@ -191,12 +189,13 @@ def test(
 
 @app.command()
 def backfill(
+    ctx: typer.Context,
     dag_id: DagId,
     start_date: StartDate = None,
     end_date: EndDate = None,
     local_days: backfill_cli.LocalDays = False,
     reset_dagruns: Annotated[bool, typer.Option("--reset-dagruns", help="Rerun every run that has ended.")] = False,
-    rerun_failed_tasks: backfill_cli.FailedTasks = False,
+    only_failed_tasks: backfill_cli.FailedTasks = False,
     task_regex: TaskRegex = None,
     upstream: backfill_cli.Upstream = False,
     downstream: backfill_cli.Downstream = False,
@@ -206,9 +205,9 @@ def backfill(
     max_active_runs: backfill_cli.Cap = None,
     windows_per_run: backfill_cli.WindowsPerRun = None,
     mark_success: backfill_cli.MarkSuccess = False,
-    own_note: Note = None,
+    note: Note = None,
     dry_run: backfill_cli.DryRun = False,
-    conf: Conf = None,
+    conf_json: Conf = None,
     yes: Yes = False,
     output: Output = Format.TABLE,
 ) -> None:
@@ -218,38 +217,18 @@ def backfill(
     command again resumes it.
     """
     from scheduler.actions.backfill.draft import draft
-    from scheduler.actions.backfill.request import Request
-    from scheduler.actions.workspace import parse_conf
 
     first, last = optional_date(start_date or end_date), optional_date(end_date or start_date)
     if not (first and last):
         raise typer.BadParameter("give --start-date, --end-date or both.")
-    request = Request(
-        dag_id=dag_id,
-        first=first,
-        last=last,
-        local_days=local_days,
-        reprocess=Reprocess.COMPLETED if reset_dagruns else Reprocess.NONE,
-        only_failed_tasks=rerun_failed_tasks,
-        max_active_runs=max_active_runs,
-        run_backwards=run_backwards,
-        task_regex=task_regex,
-        upstream=upstream,
-        downstream=downstream,
-        max_failures=max_failures,
-        max_rate=max_rate,
-        conf=parse_conf(conf),
-        windows_per_run=windows_per_run,
-        mark_success=mark_success,
-        note=own_note,
-        to_field=Field.END_DATE,
-    )
+    reprocess = Reprocess.COMPLETED if reset_dagruns else Reprocess.NONE
+    request = request_of(ctx, conf_json, first=first, last=last, reprocess=reprocess, to_field=Field.END_DATE)
     ws = workspace()
     drafted = draft(ws, request)
     if reset_dagruns and not dry_run:
         verb = "Mark" if mark_success else "Run"
         confirm(f"{verb} all {drafted.total} point(s), also those that have succeeded?", yes)
-    backfill_cli.carry_out(ws, drafted, output, dry_run=dry_run, wait=True)
+    carry_out(ws, drafted, output, dry_run=dry_run, wait=True)
 
 
 app.add_typer(diagnostics.app)

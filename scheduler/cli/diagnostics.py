@@ -40,11 +40,8 @@ def gaps(dag_id: DagId, from_date: FromDate = None, to_date: ToDate = None, outp
     first, last = optional_date(from_date), optional_date(to_date)
     with workspace().snapshot(dag_id) as ws:
         found, remedy = find_gaps(ws, dag_id, first, last)
-    show(
-        [gap_row(dag_id, gap) for gap in found],
-        output,
-        "kind from_date to_date count" + (" cause" if any(gap.roots for gap in found) else ""),
-    )
+    cause = " cause" if any(gap.roots for gap in found) else ""
+    show([gap_row(dag_id, gap) for gap in found], output, f"kind from_date to_date count{cause}")
     if remedy:
         tell = print if output == Format.TABLE else note
         tell(f"\nTo fill them:\n{command(remedy)}")
@@ -149,12 +146,11 @@ def check(
     from scheduler.actions.check import check
 
     problems, files = check(path)
-    findings = [problem._asdict() for problem in problems]
     if output == Format.TABLE:
-        for found in findings:
-            print(cell("{file}:{line}: {level}[{rule}]: {message}".format(**found)))
+        for file, line, level, rule, message in problems:
+            print(cell(f"{file}:{line}: {level}[{rule}]: {message}"))
     else:
-        show(findings, output, "file line level rule message")
-    errors = sum(found["level"] == "error" for found in findings)
-    note(f"{files} file(s) checked: {errors} error(s), {len(findings) - errors} warning(s).")
-    raise typer.Exit(bool(findings if strict else errors))
+        show([problem._asdict() for problem in problems], output, "file line level rule message")
+    errors = sum(problem.level == "error" for problem in problems)
+    note(f"{files} file(s) checked: {errors} error(s), {len(problems) - errors} warning(s).")
+    raise typer.Exit(bool(problems if strict else errors))

@@ -131,24 +131,20 @@ def follow(
 def _tell_ending(ws: Workspace, status: BackfillStatus, *, only_watch: bool) -> None:
     backfill = status.backfill
     if backfill.state == BackfillState.PAUSED:
-        resume = (
-            ("to go on, ", SteerBackfill("unpause", backfill.id), ".")
-            if only_watch
-            else ("the same command again resumes it.",)
-        )
+        resume: Message = ("the same command again resumes it.",)
+        if only_watch:
+            resume = "to go on, ", SteerBackfill("unpause", backfill.id), "."
         ws.note(f"Backfill {backfill.id} is paused: ", *(reason(status) or resume))
         if status.running:
             ws.mention_scheduler(f"until then its {status.running} running {_unit(status)}(s) wait")
     elif backfill.state == BackfillState.CANCELLED:
         note(f"Backfill {backfill.id} was cancelled.")
     else:
+        which = " To see which, ", SteerBackfill("show", backfill.id), "."
         if status.failed:
-            ws.note(
-                f"{status.failed} {_unit(status)}(s) failed. To see which, ", SteerBackfill("show", backfill.id), "."
-            )
+            ws.note(f"{status.failed} {_unit(status)}(s) failed.", *which)
         if status.blocked:
-            blocked = f"{status.blocked} window(s) were not run, for lack of an input."
-            ws.note(f"{blocked} To see which, ", SteerBackfill("show", backfill.id), ".")
+            ws.note(f"{status.blocked} window(s) were not run, for lack of an input.", *which)
         if status.in_flight:
             note("Some points were passed over because their runs were in flight. Those runs are not this backfill's.")
             ws.mention_scheduler("they wait")

@@ -3,8 +3,7 @@
 import re
 from contextlib import ExitStack
 from dataclasses import replace
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -15,13 +14,7 @@ from scheduler.common.errors import Invalid, extra
 
 app = typer.Typer()
 
-
-class LogFormat(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-
-
-Log = Annotated[LogFormat, typer.Option("--log-format", case_sensitive=False, help="The log's format.")]
+Log = Annotated[Literal["text", "json"], typer.Option("--log-format", case_sensitive=False, help="The log's format.")]
 
 
 @app.command()
@@ -30,7 +23,7 @@ def scheduler(
         bool, typer.Option("--until-idle", help="Exit once nothing can start, is running or waits to retry.")
     ] = False,
     web: Annotated[bool, typer.Option("--web", help="Also serve the web page and the API.")] = False,
-    log_format: Log = LogFormat.TEXT,
+    log_format: Log = "text",
 ) -> None:
     """Run the scheduler.
 
@@ -49,12 +42,11 @@ def scheduler(
         with extra("metrics"):
             from scheduler.cli.metrics import Metrics
         metrics = Metrics(replace(ws, notify=lambda _: None, reads_files=False))
-    log = make_log(ws, as_json=log_format == LogFormat.JSON, observe=metrics.observe if metrics else None)
+    log = make_log(ws, as_json=log_format == "json", observe=metrics.observe if metrics else None)
     sending_alerts = sender(ws, log)
     if not services.prepare_scheduler(ws, log, wait=not until_idle):  # with --until-idle, a script is waiting
         return
-    with ExitStack() as stack:
-        stack.enter_context(sending_alerts)
+    with sending_alerts, ExitStack() as stack:
         if web:
             from scheduler.web.server import beside
 
@@ -89,7 +81,7 @@ def worker(
             "-q", "--queues", metavar="A,B", help="It runs the tasks of these queues, or else the default one."
         ),
     ] = None,
-    log_format: Log = LogFormat.TEXT,
+    log_format: Log = "text",
 ) -> None:
     """Run tasks for a scheduler whose executor is celery.
 
@@ -105,4 +97,4 @@ def worker(
     from scheduler.cli.log import make_log
 
     refuse_unsupported(ws.project)
-    run_worker(ws, make_log(ws, as_json=log_format == LogFormat.JSON), concurrency, names)
+    run_worker(ws, make_log(ws, as_json=log_format == "json"), concurrency, names)

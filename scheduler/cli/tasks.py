@@ -1,8 +1,7 @@
 """`minisched tasks`."""
 
 import sys
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -92,17 +91,12 @@ def render(dag_id: DagId, task_id: TaskId, run: RunName, map_index: MapIndex = U
         print(f"# {name}\n{text}")
 
 
-class Mark(StrEnum):
-    SUCCESS = "success"
-    FAILED = "failed"
-
-
 @app.command()
 def mark(
     dag_id: DagId,
     task_id: TaskId,
     run: RunName,
-    state: Annotated[Mark, typer.Argument(help="What the task is to count as.")],
+    state: Annotated[Literal["success", "failed"], typer.Argument(help="What the task is to count as.")],
     own_note: Note = None,
     output: Output = Format.TABLE,
 ) -> None:

@@ -1,14 +1,17 @@
 """What the routes share: a workspace for each request, and the types of their parameters."""
 
 from dataclasses import replace
-from typing import Annotated, get_args, get_origin
+from typing import Annotated, Any, get_args, get_origin
 
 from fastapi import Depends, Path, Query, Request
 from fastapi.dependencies.utils import get_flat_params
+from pydantic import BaseModel
 
+from scheduler.actions.backfill import request as backfill
 from scheduler.actions.workspace import Actor, Workspace
 from scheduler.common.errors import Invalid
 from scheduler.common.limits import ID_LENGTH, LARGEST_NUMBER
+from scheduler.core.model.states import Reprocess
 
 
 def _refuse_repeats(request: Request) -> None:
@@ -45,3 +48,25 @@ def _workspace(request: Request) -> Workspace:
 Ws = Annotated[Workspace, Depends(_workspace)]
 BackfillId = Annotated[int, Path(ge=0, le=LARGEST_NUMBER)]
 MapIndex = Annotated[int, Query(ge=-1, le=LARGEST_NUMBER)]
+
+
+class BackfillOptions(BaseModel):
+    """What the dialog and the API take alike. Each is named as its flag of `backfill create`."""
+
+    reprocess_behavior: Reprocess = Reprocess.NONE
+    max_active_runs: int | None = None
+    run_backwards: bool = False
+    task_regex: str | None = None
+    upstream: bool = False
+    downstream: bool = False
+    max_failures: int | None = None
+    max_rate: str | None = None
+    cascade: bool = False
+    fill_upstream: bool = False
+    windows_per_run: int | None = None
+    mark_success: bool = False
+    note: str | None = None
+
+    def _request(self, **given: Any) -> backfill.Request:
+        options = self.model_dump(include=set(BackfillOptions.model_fields))
+        return backfill.Request(reprocess=options.pop("reprocess_behavior"), **options | given)

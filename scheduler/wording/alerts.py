@@ -57,7 +57,7 @@ def fitted(title: str, texts_and_links: Sequence[tuple[str, str]], limit: int | 
     """Return a title and a body that keep to a limit together. Long paragraphs are cut first, so that all are seen."""
 
     def body(width: int | None, with_links: bool = True) -> str:
-        return "\n\n".join(_cut(text, width) + link * with_links for text, link in texts_and_links)
+        return "\n\n".join(_cut(text, width) + (link if with_links else "") for text, link in texts_and_links)
 
     if limit is None:
         return title, body(None)

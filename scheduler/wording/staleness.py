@@ -28,10 +28,9 @@ def _root(root: Root) -> str:
             return f"the earlier window {_dates(root.changed)} has changed since it was built on"
         case CauseKind.TASK:
             tasks = some(root.tasks, _MOST_NAMED)
-            older = (
-                f"the tasks {tasks} are older than their" if root.tasks[1:] else f"the task {tasks} is older than its"
-            )
-            return f"{older} input, {root.source}"
+            if len(root.tasks) > 1:
+                return f"the tasks {tasks} are older than their input, {root.source}"
+            return f"the task {tasks} is older than its input, {root.source}"
         case CauseKind.FAILED_TASK:
             return f"the task {root.source} failed, and the run went on without it"
         case CauseKind.REWRITE:

@@ -2,21 +2,9 @@
 
 from datetime import datetime
 
+from scheduler.common import messages as m
 from scheduler.common import waits as w
-from scheduler.common.messages import (
-    ChangeBackfill,
-    ClearRun,
-    Field,
-    Message,
-    RunName,
-    See,
-    SeeLog,
-    SetPool,
-    Start,
-    SteerBackfill,
-    SteerDag,
-    some,
-)
+from scheduler.common.messages import Field, Message, RunName, some
 from scheduler.core.model.records import task_name
 from scheduler.core.model.states import OPEN_RUN, InputState, TaskState
 from scheduler.wording import staleness
@@ -50,18 +38,18 @@ def warning(cause: w.Cause) -> Message:
             return ("its file is gone, so it starts no run or task",)
         case w.PoolTooSmall(name, size, needed):
             has = "doesn't exist" if size is None else f"has {size} slot(s) and a task needs {needed}"
-            return f"its pool {name!r} {has}. To go on, ", SetPool(name, needed), "."
+            return f"its pool {name!r} {has}. To go on, ", m.SetPool(name, needed), "."
         case w.NoWorker(queue, lacks_broker=True):
             return (f"the workers for the queue {queue!r} can't reach the broker. Check Redis and broker_url.",)
         case w.NoWorker(queue):
-            return f"no worker is ready for the queue {queue!r}. To go on, ", Start("worker", queue), "."
+            return f"no worker is ready for the queue {queue!r}. To go on, ", m.Start("worker", queue), "."
     raise TypeError(cause)
 
 
 def blocker(cause: w.Blocker, backfill_id: int) -> Message:
     """Return a backfill's `reason`. One that begins with "waiting" ends by itself."""
-    unpause, retry = SteerBackfill("unpause", backfill_id), SteerBackfill("retry", backfill_id)
-    anew = "To go on, ", SteerBackfill("cancel", backfill_id), " and create a new backfill."
+    unpause, retry = m.SteerBackfill("unpause", backfill_id), m.SteerBackfill("retry", backfill_id)
+    anew = "To go on, ", m.SteerBackfill("cancel", backfill_id), " and create a new backfill."
     match cause:
         case w.Noted(text):
             return (text,)
@@ -85,15 +73,8 @@ def blocker(cause: w.Blocker, backfill_id: int) -> Message:
         case w.DagGone():
             return "its DAG is gone from the DAG folder. Bring it back, then ", unpause, "."
         case w.TooManyFailures(limit):
-            fact_parts = "too many runs failed: ", Field.MAX_FAILURES, f" is {limit}. "
-            return (
-                *fact_parts,
-                "To see which, ",
-                SteerBackfill("show", backfill_id),
-                ". Mend the cause, then ",
-                retry,
-                ".",
-            )
+            which = "To see which, ", m.SteerBackfill("show", backfill_id), ". Mend the cause, then ", retry, "."
+            return "too many runs failed: ", Field.MAX_FAILURES, f" is {limit}. ", *which
         case w.ScheduleChanged():
             return "its DAG's schedule has changed, so the points that it was to run are no longer the DAG's. ", *anew
         case w.SelectedTasksGone():
@@ -113,7 +94,7 @@ def blocker(cause: w.Blocker, backfill_id: int) -> Message:
 def _of_dag(cause: w.Cause) -> Message:
     match cause:
         case w.NoScheduler():
-            return "No scheduler is running. To go on, ", Start("scheduler"), "."
+            return "No scheduler is running. To go on, ", m.Start("scheduler"), "."
         case w.DagGone(path):
             return (f"The DAG is no longer in {path}. Nothing runs until it is back.",)
         case w.FileUnusable(path, _, error):
@@ -127,7 +108,7 @@ def _of_dag(cause: w.Cause) -> Message:
         case w.Stale(dag_id, count, roots, remedy):
             return f"{count:,} window(s) are stale: {staleness.cause(dag_id, roots)}. To restate them, ", remedy, "."
         case w.NoSchedule(dag_id):
-            return "It has no schedule. For one run, ", SteerDag("trigger", dag_id), "."
+            return "It has no schedule. For one run, ", m.SteerDag("trigger", dag_id), "."
         case w.ScheduleKnown(since, until):
             ahead = f"to {_at(until)}" if until else "to its end"
             return (f"Its schedule is known from {_at(since)} {ahead}. Reading its file again extends that.",)
@@ -137,7 +118,7 @@ def _of_dag(cause: w.Cause) -> Message:
                 why = f"its end_date is {_at(end_date)}"
             return (f"Its schedule has run out: {why}. A backfill or a trigger still runs it.",)
         case w.DagPaused(dag_id):
-            return "It is paused, so no scheduled run starts. To go on, ", SteerDag("unpause", dag_id), "."
+            return "It is paused, so no scheduled run starts. To go on, ", m.SteerDag("unpause", dag_id), "."
         case w.WindowOpen(start, until):
             is_open = f"Its window is open until {_at(until)}, and it starts then."
             return (f"The next scheduled run is for {_at(start)}. {is_open}",)
@@ -154,27 +135,24 @@ def _of_dag(cause: w.Cause) -> Message:
         case w.MoreRuns(count):
             return (f"{count} more run(s) are running. Name one to see why it waits.",)
         case w.TaskFailed(run, task_id, map_index):
-            return (
-                f"To see why task {task_name(task_id, map_index)} failed, ",
-                SeeLog(run.dag_id, run.run_id, task_id, map_index),
-                ".",
-            )
+            log = m.SeeLog(run.dag_id, run.run_id, task_id, map_index)
+            return f"To see why task {task_name(task_id, map_index)} failed, ", log, "."
     raise TypeError(cause)
 
 
 def _of_backfill(cause: w.Cause, backfill_id: int) -> Message:
     match cause:
         case w.BackfillPaused(None):
-            return "is paused. To go on, ", SteerBackfill("unpause", backfill_id), "."
+            return "is paused. To go on, ", m.SteerBackfill("unpause", backfill_id), "."
         case w.BackfillPaused(reason) if reason:
             return "is paused: ", *blocker(reason, backfill_id)
         case w.BackfillBlocked(reason):
             return "is ", *blocker(reason, backfill_id)
         case w.BackfillAtCap(cap):
-            more = ChangeBackfill(backfill_id, Field.MAX_ACTIVE_RUNS)
+            more = m.ChangeBackfill(backfill_id, Field.MAX_ACTIVE_RUNS)
             return f"has all the {cap} run(s) in flight that its cap allows. For more, ", more, "."
         case w.BackfillAtRate(next_start):
-            sooner = ChangeBackfill(backfill_id, Field.MAX_RATE)
+            sooner = m.ChangeBackfill(backfill_id, Field.MAX_RATE)
             return f"starts its next run at {_at(next_start)}, by its ", Field.MAX_RATE, ". For sooner, ", sooner, "."
         case w.Due():
             return ("is free to go on.",)
@@ -188,7 +166,7 @@ def _of_run(cause: w.Cause) -> Message:
         case w.WindowOpen(_, until):
             return (f"waits because its window is open until {_at(until)}.",)
         case w.DagPaused(dag_id):
-            return "is the schedule's, which is paused. To go on, ", SteerDag("unpause", dag_id), "."
+            return "is the schedule's, which is paused. To go on, ", m.SteerDag("unpause", dag_id), "."
         case w.RunWasLate(due):
             return (f"missed its deadline, {_at(due)}.",)
         case w.InputsLacking(lacks):
@@ -212,18 +190,12 @@ def _of_tasks(cause: w.Cause, names: str) -> Message:
         case w.SensorWaits(awaited):
             return (f"{names} waits for {awaited}.",)
         case w.Delayed(state, until, after):
-            return (
-                f"{names} {_DELAYS.get(state, 'starts')} at {_at(until)}" + (f", after: {after}." if after else "."),
-            )
+            ending = f", after: {after}." if after else "."
+            return (f"{names} {_DELAYS.get(state, 'starts')} at {_at(until)}{ending}",)
         case w.BlockedOnPast(earlier, root):
             through: Message = () if root == earlier else ("which waits for run ", _name(root), ", ")
-            fact = (
-                f"depends_on_past holds {names} behind run ",
-                _name(earlier),
-                ", ",
-                *through,
-                f"which is {root.state}.",
-            )
+            behind = f"depends_on_past holds {names} behind run ", _name(earlier), ", "
+            fact = *behind, *through, f"which is {root.state}."
             return fact if root.state in OPEN_RUN else (*fact, " To go on, ", *_mend_past(root), ".")
         case w.TasksAtCap("max_active_tasks", cap, spans_runs):
             across = ", which counts across all its runs" if spans_runs else ""
@@ -233,7 +205,7 @@ def _of_tasks(cause: w.Cause, names: str) -> Message:
         case w.PoolFull(pool, used, size, holders):
             full = f"{names} waits because pool {pool!r} has {used} of {size} slot(s) in use"
             by = [part for task, run in holders for part in (f", by {task} of {run.dag_id} in run ", _name(run))]
-            return full, *by, ". For more, ", SetPool(pool), "."
+            return full, *by, ". For more, ", m.SetPool(pool), "."
         case w.SlotsFull(parallelism):
             return (f"{names} waits for a slot: all {parallelism} are in use. The setting is parallelism.",)
         case w.SlotsReserved(reserved):
@@ -241,7 +213,7 @@ def _of_tasks(cause: w.Cause, names: str) -> Message:
             return (f"{names} waits for a slot: {kept}. The settings are reserved_live_slots and parallelism.",)
         case w.WorkersBusy(queue):
             busy = f"the workers for the queue {queue!r} have no slot for it"
-            return f"{names} waits because {busy}. To check on them, ", See("workers"), "."
+            return f"{names} waits because {busy}. To check on them, ", m.See("workers"), "."
         case w.Due():
             return (f"{names} is ready to start.",)
     return f"{names} waits because ", *warning(cause)
@@ -252,7 +224,7 @@ def _name(run: w.RunRef) -> RunName:
 
 
 def _mend_past(run: w.RunRef) -> Message:
-    return ClearRun(run.dag_id, run.logical_date, run.last_date, only_failed=True), " or mark its task as a success"
+    return m.ClearRun(run.dag_id, run.logical_date, run.last_date, only_failed=True), " or mark its task as a success"
 
 
 def _at(instant: datetime) -> str:

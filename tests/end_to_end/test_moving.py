@@ -9,7 +9,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from scheduler.admin import copy_tables as copying
+from scheduler.admin import copying
 from tests.support.site import until
 
 RECORDS = Path(__file__).parents[1] / "data" / "airflow"

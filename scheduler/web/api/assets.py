@@ -11,7 +11,7 @@ from scheduler.common.assets import check_extra
 from scheduler.common.limits import LARGEST_NUMBER
 from scheduler.web.api.replies import Reply
 from scheduler.web.api.shapes import AS_AIRFLOW, PAGE_LIMIT, Count, Instant, Paged, Strict, is_like
-from scheduler.web.common import Ws
+from scheduler.web.common import MapIndex, Ws
 from scheduler.web.router import Router
 
 router = Router(prefix="/assets")
@@ -40,7 +40,7 @@ class EventQuery(Paged):
     source_dag_id: str | None = None
     source_task_id: str | None = None
     source_run_id: str | None = None
-    source_map_index: Annotated[int, Query(ge=-1, le=LARGEST_NUMBER)] | None = None
+    source_map_index: MapIndex | None = None
     name_pattern: str = ""
     timestamp_gte: Instant | None = None
     timestamp_gt: Instant | None = None
@@ -49,9 +49,7 @@ class EventQuery(Paged):
 
     def selection(self) -> Selection:
         given = self.model_dump(exclude_none=True)
-        tests: list[tuple[str, str, Any]] = [
-            (name, "in", [given[name]]) for name in ("asset_id", *_SOURCE) if name in given
-        ]
+        tests: list[Any] = [(name, "in", [given[name]]) for name in ("asset_id", *_SOURCE) if name in given]
         for test in ("gte", "gt", "lte", "lt"):
             if at := given.get(f"timestamp_{test}"):
                 tests.append(("timestamp", test, at))

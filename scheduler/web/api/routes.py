@@ -1,28 +1,21 @@
 """The routes under /api/v2, with Airflow 3.3's paths and status codes."""
 
 from contextlib import suppress
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from fastapi import Depends, Query, Request
 from fastapi.security import HTTPBearer
 
-from scheduler.actions import (
-    dags,
-    filters,
-    runs,
-    upkeep,
-    views,
-)
+from scheduler.actions import dags, filters, runs, upkeep, views
 from scheduler.actions.backfill import status as backfill_status
 from scheduler.actions.backfill import steer
 from scheduler.actions.backfill.draft import draft
 from scheduler.actions.backfill.dry_run import preview
-from scheduler.actions.backfill.request import Request as BackfillRequest
-from scheduler.actions.workspace import Workspace, check_conf
+from scheduler.actions.workspace import check_conf
 from scheduler.common.errors import Unavailable
 from scheduler.common.instants import TypedDate
-from scheduler.core.model.records import Backfill, Dag
+from scheduler.core.model.records import Dag
 from scheduler.core.model.spec import DagSpec
 from scheduler.core.model.states import DagStatus
 from scheduler.web.api import assets, replies, shapes, tasks
@@ -59,26 +52,14 @@ def list_backfills(ws: Ws, query: Annotated[shapes.BackfillQuery, Query()]) -> r
     return replies.BackfillCollectionResponse(backfills=page, total_entries=len(found))
 
 
-def _draft(ws: Workspace, body: shapes.BackfillPostBody) -> Backfill:
-    request = BackfillRequest(
-        dag_id=body.dag_id,
-        first=TypedDate(body.from_date),
-        last=TypedDate(body.to_date),
-        reprocess=body.reprocess_behavior,
-        **body.model_dump(include={field.name for field in fields(BackfillRequest)} - {"dag_id"}),
-        conf=None if body.dag_run_conf is None else check_conf(body.dag_run_conf),
-    )
-    return draft(ws, request)
-
-
 @_guarded.post("/backfills")
 def create_backfill(ws: Ws, body: shapes.BackfillPostBody) -> replies.BackfillResponse:
-    return get_backfill(ws, steer.create(ws, _draft(ws, body)).id)
+    return get_backfill(ws, steer.create(ws, draft(ws, body.request())).id)
 
 
 @_guarded.post("/backfills/dry_run")
 def create_backfill_dry_run(ws: Ws, body: shapes.BackfillPostBody) -> replies.DryRunBackfillCollectionResponse:
-    drafted = _draft(ws, body)
+    drafted = draft(ws, body.request())
     with ws.snapshot(refresh=False) as still:
         found = [
             replies.DryRunBackfillResponse(logical_date=step.window.start, dag_id=plan.dag_id)

@@ -7,11 +7,14 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
+from scheduler.actions.backfill.request import Request
 from scheduler.actions.views import Selection
+from scheduler.actions.workspace import check_conf
 from scheduler.common.errors import Invalid
-from scheduler.common.instants import parse_date
+from scheduler.common.instants import TypedDate, parse_date
 from scheduler.common.limits import LARGEST_NUMBER
-from scheduler.core.model.states import Reprocess, RunState, RunType, TaskState
+from scheduler.core.model.states import RunState, RunType, TaskState
+from scheduler.web.common import BackfillOptions, MapIndex
 
 PAGE_LIMIT = 100  # as in Airflow, a larger limit gives this many
 _RANGED = "logical_date", "run_after", "start_date", "end_date"
@@ -45,27 +48,19 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid")  # a filter that was ignored would give a wrong answer
 
 
-class BackfillPostBody(Strict):
+class BackfillPostBody(Strict, BackfillOptions):
     dag_id: str
     from_date: Instant
     to_date: Instant
-    run_backwards: bool = False
     dag_run_conf: dict[str, Any] | None = None
-    reprocess_behavior: Reprocess = Reprocess.NONE
     max_active_runs: Annotated[int, Field(ge=1, le=LARGEST_NUMBER)] | None = None
     run_on_latest_version: bool | None = Field(None, description="Has no effect: a rerun always takes today's DAG.")
-    # The rest are minisched's own. Each is named as its flag of `backfill create`.
-    cascade: bool = False
-    fill_upstream: bool = False
-    windows_per_run: int | None = None
-    mark_success: bool = False
-    note: str | None = None
-    task_regex: str | None = None
-    upstream: bool = False
-    downstream: bool = False
     only_failed_tasks: bool = False
-    max_failures: int | None = None
-    max_rate: str | None = None
+
+    def request(self) -> Request:
+        dates = {"first": TypedDate(self.from_date), "last": TypedDate(self.to_date)}
+        conf = None if self.dag_run_conf is None else check_conf(self.dag_run_conf)
+        return self._request(dag_id=self.dag_id, **dates, conf=conf, only_failed_tasks=self.only_failed_tasks)
 
 
 class DAGPatchBody(Strict):
@@ -123,6 +118,7 @@ _bounds: dict[str, Any] = {f"{name}_{test}": (Instant | None, None) for name in 
 
 class _Ranged(create_model("Bounds", __base__=Paged, **_bounds)):  # type: ignore[misc]
     state: list[str] = []
+    run_id_pattern: str = ""
 
     def _selection(self, states: Collection[str], **equal: Collection[object]) -> Selection:
         known = {state: AS_AIRFLOW.get(state, state) or "none" for state in states}
@@ -140,7 +136,6 @@ class _Ranged(create_model("Bounds", __base__=Paged, **_bounds)):  # type: ignor
 class RunQuery(_Ranged):
     sorts = ("id", "state", "dag_id", "run_id", *_RANGED)
     run_type: list[RunType] = []
-    run_id_pattern: str = ""
 
     def selection(self, dag_id: str) -> Selection:
         return self._selection(list(RunState), dag_id=[dag_id], run_type=self.run_type)
@@ -149,9 +144,8 @@ class RunQuery(_Ranged):
 class TaskQuery(_Ranged):
     sorts = ("id", "state", "task_id", "map_index", "try_number", *_RANGED)
     task_id: str | None = None
-    map_index: list[Annotated[int, Field(ge=-1, le=LARGEST_NUMBER)]] = []
+    map_index: list[MapIndex] = []
     try_number: list[Count] = []
-    run_id_pattern: str = ""
 
     def selection(self, dag_id: str, run_id: str) -> Selection:
         ids = {"dag_id": [dag_id], "run_id": [run_id], "task_id": [self.task_id or "~"]}

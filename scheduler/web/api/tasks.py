@@ -59,9 +59,8 @@ class TaskInstancesLogResponse(Reply):
 
 
 def _collection(found: list[views.TaskView]) -> TaskInstanceCollectionResponse:
-    return TaskInstanceCollectionResponse(
-        task_instances=list(map(TaskInstanceResponse.of, found)), total_entries=len(found)
-    )
+    page = list(map(TaskInstanceResponse.of, found))
+    return TaskInstanceCollectionResponse(task_instances=page, total_entries=len(found))
 
 
 def _clearing(ws: Workspace, dag_id: str, body: ClearTaskInstancesBody) -> clearing.Clearing:

@@ -4,7 +4,7 @@ import shlex
 from typing import Annotated
 
 from fastapi import Form, Query, Request, Response
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import ConfigDict, model_validator
 
 from scheduler.actions.backfill import request as requests
 from scheduler.actions.backfill import steer
@@ -16,8 +16,7 @@ from scheduler.common.errors import Conflict, UserError
 from scheduler.common.instants import parse_date
 from scheduler.common.links import backfill_url
 from scheduler.core.model.spec import Json
-from scheduler.core.model.states import Reprocess
-from scheduler.web.common import Ws
+from scheduler.web.common import BackfillOptions, Ws
 from scheduler.web.router import Router
 from scheduler.web.ui.render import render, zone_of
 from scheduler.web.ui.timeline import timeline
@@ -28,28 +27,13 @@ router = Router()
 _MOST_POINTS = 20_000  # so that the dry run keeps up with typing
 
 
-class Fields(BaseModel):
-    """Each is named as its flag of `backfill create`."""
-
+class Fields(BackfillOptions):
     model_config = ConfigDict(str_strip_whitespace=True)
 
     from_date: str = ""
     to_date: str = ""
     local_days: bool = False
-    reprocess_behavior: Reprocess = Reprocess.NONE
-    max_active_runs: int | None = None
-    run_backwards: bool = False
-    task_regex: str | None = None
-    upstream: bool = False
-    downstream: bool = False
-    max_failures: int | None = None
-    max_rate: str | None = None
     dag_run_conf: str | None = None
-    cascade: bool = False
-    fill_upstream: bool = False
-    windows_per_run: int | None = None
-    mark_success: bool = False
-    note: str | None = None
     seen: int | None = None  # no flag: the number of windows that the preview said it would run
 
     @model_validator(mode="before")
@@ -59,25 +43,22 @@ class Fields(BaseModel):
         return {name: value for name, value in given.items() if value != ""}
 
     def request(self, dag_id: str) -> requests.Request:
-        return requests.Request(
+        return self._request(
             dag_id=dag_id,
             first=parse_date(self.from_date),
             last=parse_date(self.to_date),
-            reprocess=self.reprocess_behavior,
+            local_days=self.local_days,
             conf=parse_conf(self.dag_run_conf or None),
             task_regex=self.task_regex or None,
             max_rate=self.max_rate or None,
-            **self.model_dump(include={"max_active_runs", "run_backwards", "upstream", "downstream", "max_failures"}),
-            **self.model_dump(
-                include={"local_days", "cascade", "fill_upstream", "windows_per_run", "mark_success", "note"}
-            ),
         )
 
     def command(self, dag_id: str) -> str:
         words = ["minisched", "backfill", "create", "--dag-id", dag_id]
-        for name, value in self.model_dump(exclude_defaults=True, exclude={"seen"}).items():
+        given = self.model_dump(exclude_defaults=True)
+        for name in ["from_date", "to_date", "local_days", *BackfillOptions.model_fields, "dag_run_conf"]:
             flag = "--" + name.replace("_", "-")
-            if value:
+            if value := given.get(name):
                 words += [flag] if value is True else [flag, str(value)]
         return shlex.join(words)
 

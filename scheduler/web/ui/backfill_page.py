@@ -25,11 +25,7 @@ def backfill_page(
     progress = describe(ws, backfill_id)
     backfill = progress.backfill
     spec = ws.dag(backfill.dag_id)[1]
-    counts = {
-        RunState.FAILED: progress.failed,
-        RunState.RUNNING: progress.running,
-        RunState.SUCCESS: progress.succeeded,
-    }
+    counts = {"failed": progress.failed, "running": progress.running, "success": progress.succeeded}
     pages = Pages.of(counts.get(only, 0) if only else backfill.total, page)
     grid = timetable(backfill.plan.schedule)
     last_closed = grid.last_closed(backfill.created_at).start

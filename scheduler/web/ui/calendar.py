@@ -109,11 +109,9 @@ def calendar(
         return None
     at = min(at or spec.end_date or closed, closed)
     shown = _on_clock(at, zone)
-    names = list(
-        dropwhile(
-            lambda name: history.count_points(spec, *_dates(name, shown, zone), MOST_WINDOWS) > MOST_WINDOWS, ZOOMS
-        )
-    ) or ["hour"]
+    sizes = ((name, history.count_points(spec, *_dates(name, shown, zone), MOST_WINDOWS)) for name in ZOOMS)
+    widest = next((name for name, size in sizes if size <= MOST_WINDOWS), "hour")
+    names = list(dropwhile(lambda name: name != widest, ZOOMS))
     zoom = zoom if zoom in names else names[0]
     (start, end), dates, how = _span(zoom, shown), _dates(zoom, shown, zone), ZOOMS[zoom]
 

@@ -45,9 +45,8 @@ def dag_list(
         and (not paused or dag.is_paused == (paused == "yes"))
     ]
     counts = {kind: sum(kind in needs[dag.dag_id] for dag, _ in found) for kind in attention.KINDS}
-    counts["broken"] += len(
-        {error.path for error in errors} - {dag.path for dag, _ in everything if "broken" in needs[dag.dag_id]}
-    )
+    counted = {dag.path for dag, _ in everything if "broken" in needs[dag.dag_id]}
+    counts["broken"] += len({error.path for error in errors} - counted)
     found = [(dag, spec) for dag, spec in found if not need or need in needs[dag.dag_id]]
     if sort == "attention":
         found.sort(key=lambda pair: [kind not in needs[pair[0].dag_id] for kind in ("broken", *attention.KINDS)])

@@ -86,7 +86,9 @@ def _durations(latest: list[Run]) -> Durations | None:
 
 def _nodes(spec: DagSpec) -> Iterator[Node]:
     for task in spec.tasks.values():
-        traits = ["mapped"] * bool(task.mapped) + [task.trigger_rule] * (task.trigger_rule != TriggerRule.ALL_SUCCESS)
+        traits = ["mapped"] if task.mapped else []
+        if task.trigger_rule != TriggerRule.ALL_SUCCESS:
+            traits.append(task.trigger_rule)
         *groups, name = task.task_id.split(".")
         lines = [name, task.operator, *([", ".join(traits)] if traits else [])]
         parents = dict.fromkeys(task.upstream) | dict(task.labels)

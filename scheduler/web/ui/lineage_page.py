@@ -42,9 +42,8 @@ def lineage_page(request: Request, ws: Ws, dag: str = "") -> Response:
     if 0 < len(order) <= MOST_NODES:
         described = _dag_nodes(ws, set(order))
         nodes = [described.get(key) or _other_node(key, all_assets.get(key), zone_of(request, spec)) for key in order]
-        graph = layout(
-            [node._replace(parents={k: v for k, v in parents[node.key].items() if k in order}) for node in nodes]
-        )
+        nodes = [node._replace(parents={k: v for k, v in parents[node.key].items() if k in order}) for node in nodes]
+        graph = layout(nodes)
     dag_ids = sorted(key for key in order if not key.startswith(_ASSET))
     return render_page(request, ws, "lineage.html", spec, graph=graph, dag_ids=dag_ids)
 
@@ -70,8 +69,10 @@ def _dag_nodes(ws: Workspace, keys: set[str]) -> dict[str, Node]:
         said = [f"{need.windows:,} {kind}" if need.windows else kind for kind, need in needs[dag_id].items()]
         latest = view.recent[0].state if view.recent else "missing"
         said = said or [f"latest run: {latest}" if view.recent else "no runs yet"]
+        if view.dag.is_paused:
+            said.append("paused")
         about = {"state": next(iter(needs[dag_id]), latest), "url": dag_url(dag_id)}
-        nodes[dag_id] = Node(dag_id, [dag_id, ", ".join(said + ["paused"] * view.dag.is_paused)], {}, about=about)
+        nodes[dag_id] = Node(dag_id, [dag_id, ", ".join(said)], {}, about=about)
     return nodes
 
 

@@ -43,14 +43,8 @@ def log_page(
     except NotFound as error:
         return render_page(request, ws, "log.html", spec, **values, absent=error.message)
     values |= {"piece": piece, "blocks": terminal.blocks(piece.data, piece.start), "is_tail": start is None and not end}
-    return render_page(
-        request,
-        ws,
-        "log.html",
-        spec,
-        **values,
-        next_is_last=piece.size - piece.end < logs.PIECE_BYTES,
-    )
+    values["next_is_last"] = piece.size - piece.end < logs.PIECE_BYTES
+    return render_page(request, ws, "log.html", spec, **values)
 
 
 @router.get("/log.json")
@@ -68,6 +62,5 @@ def whole_log(
 ) -> Response:
     pieces = logs.read_log(ws, dag_id, task, date, attempt, index, follow=False)
     first = next(pieces)  # so that a refusal comes before the headers
-    return StreamingResponse(
-        chain([first], pieces), headers={"Content-Disposition": "attachment"}, media_type="text/plain"
-    )
+    headers = {"Content-Disposition": "attachment"}
+    return StreamingResponse(chain([first], pieces), headers=headers, media_type="text/plain")

@@ -58,9 +58,8 @@ def clear_dialog(
     run = views.one_run(ws, dag_id, date)
     chosen = [view.task for view in views.tasks_of_run(ws, run) if not task or view.task.key == (task, index)]
     has_failed = any(one.state == TaskState.FAILED for one in chosen)
-    return render(
-        request, "dialogs/clear.html", ws.dag(dag_id)[1], run=run, task=task, index=index, has_failed=has_failed
-    )
+    spec = ws.dag(dag_id)[1]
+    return render(request, "dialogs/clear.html", spec, run=run, task=task, index=index, has_failed=has_failed)
 
 
 @router.post("/clear/preview")
@@ -124,11 +123,7 @@ def details(request: Request, ws: Ws, dag_id: str, date: str, task: str, index: 
         text = mask(text)
         return text if len(text) <= _MOST_SHOWN else f"{text[:_MOST_SHOWN]}… ({len(text):,} characters in all)"
 
-    return render(
-        request,
-        "dialogs/details.html",
-        task=found,
-        xcoms={key: shown(json.dumps(value, ensure_ascii=False, indent=2)) for key, value in mask.value(xcoms).items()},
-        rendered={name: shown(text) for name, text in rendered.items()},
-        refusal=refusal and shown(refusal),
-    )
+    xcoms = {key: shown(json.dumps(value, ensure_ascii=False, indent=2)) for key, value in mask.value(xcoms).items()}
+    rendered = {name: shown(text) for name, text in rendered.items()}
+    refusal = refusal and shown(refusal)
+    return render(request, "dialogs/details.html", task=found, xcoms=xcoms, rendered=rendered, refusal=refusal)

@@ -1,5 +1,6 @@
 """Lays the windows of several DAGs out on one time axis, for a backfill and for its preview."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta, tzinfo
 from typing import NamedTuple
@@ -27,11 +28,9 @@ class Timeline(NamedTuple):
 
 
 def timeline(spans: Iterable[Bar], zone: tzinfo) -> Timeline | None:
-    by_dag: dict[str, list[Bar]] = {}
+    by_dag: dict[str, list[Bar]] = defaultdict(list)
     for span in spans:
-        by_dag.setdefault(span.dag_id, []).append(
-            span._replace(kind="left alone") if span.kind in _LEFT_ALONE else span
-        )
+        by_dag[span.dag_id].append(span._replace(kind="left alone") if span.kind in _LEFT_ALONE else span)
     if not (windows := [span.window for row in by_dag.values() for span in row]):
         return None
     start, end = min(window.start for window in windows), max(window.end for window in windows)

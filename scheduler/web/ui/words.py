@@ -58,9 +58,8 @@ def as_html(message: m.Message, zone: tzinfo | None = None, *, can_change: bool 
         if zone:
             text = _INSTANT.sub(lambda found: _said(found[0], zone), text)
         if can_change and (address := dialog_of(part)):
-            pieces.append(
-                Markup('<button type="button" class="link" data-dialog="{}">{}</button>').format(address, text)
-            )
+            button = Markup('<button type="button" class="link" data-dialog="{}">{}</button>')
+            pieces.append(button.format(address, text))
         elif address := _page(part):
             pieces.append(Markup('<a href="{}">{}</a>').format(address, text))
         else:
