@@ -22,7 +22,7 @@ from scheduler.timetables.points import timetable
 
 def list_dags(ws: Workspace) -> list[DagView]:
     with ws.snapshot() as still:
-        views, broken = describe_dags(still, all_dags(still)), _broken_files(still)
+        views, broken = describe_dags(still, all_dags(still)), import_errors(still)
     if broken:
         ws.note(f"{len(broken)} file(s) could not be read. For why, ", See("import errors"), ".")
     elif not views:
@@ -32,10 +32,6 @@ def list_dags(ws: Workspace) -> list[DagView]:
 
 def import_errors(ws: Workspace) -> list[DagFile]:
     ws.refresh()
-    return _broken_files(ws)
-
-
-def _broken_files(ws: Workspace) -> list[DagFile]:
     with ws.db.read() as tx:
         return dags.broken_files(tx)
 

@@ -44,6 +44,7 @@ class StoredData(Lookups):
 
         self.own = workspace(project)
         self.real = workspace(replace(project, scratch=None)) if project.scratch else self.own
+        self._own_then_real = [self.own, self.real] if project.scratch else [self.own]
         super().__init__(self.real.project, self.own.db, self.real.db)
 
     def set_secret(self, kind: Kind, name: str, body: Json | None) -> None:
@@ -71,7 +72,7 @@ class StoredData(Lookups):
                 tasks.set_waits_for(tx, run.id, key, began, waits_for)
 
     def asset(self, spec: AssetSpec) -> StoredAsset | None:
-        for ws in (self.own, self.real):
+        for ws in self._own_then_real:
             with ws.db.read() as tx:
                 if found := assets.find(tx, spec):
                     return found
@@ -79,7 +80,7 @@ class StoredData(Lookups):
 
     def asset_events(self, spec: AssetSpec) -> list[AssetEvent]:
         found = []
-        for ws in [self.own] if self.own is self.real else [self.real, self.own]:
+        for ws in reversed(self._own_then_real):
             with ws.db.read() as tx:
                 found += assets.events_of(tx, spec)
         return found
@@ -130,7 +131,7 @@ class StoredData(Lookups):
         return self.own is not self.real or self.real.scheduler_is_active()
 
     def run(self, dag_id: str, name: datetime | str) -> Json | None:
-        for ws in [self.own] if self.own is self.real else [self.own, self.real]:
+        for ws in self._own_then_real:
             with ws.db.read() as tx:
                 if run := runs.named(tx, dag_id, name) if isinstance(name, str) else runs.at(tx, dag_id, name):
                     return asdict(run) | {"tasks": list(map(asdict, tasks.of_run(tx, run.id)))}

@@ -49,7 +49,8 @@ class EventQuery(Paged):
 
     def selection(self) -> Selection:
         given = self.model_dump(exclude_none=True)
-        tests: list[Any] = [(name, "in", [given[name]]) for name in ("asset_id", *_SOURCE) if name in given]
+        named = [name for name in ("asset_id", *_SOURCE) if name in given]
+        tests: list[tuple[str, str, Any]] = [(name, "in", [given[name]]) for name in named]
         for test in ("gte", "gt", "lte", "lt"):
             if at := given.get(f"timestamp_{test}"):
                 tests.append(("timestamp", test, at))
