@@ -9,8 +9,9 @@ from scheduler.actions.workspace import Workspace
 from scheduler.assets import store as assets
 from scheduler.assets.rules import lacking
 from scheduler.common.messages import See, SteerBackfill, SteerDag
+from scheduler.common.records import DagFile
 from scheduler.core.backfills import store as backfills
-from scheduler.core.model.records import Dag, DagFile
+from scheduler.core.model.records import Dag
 from scheduler.core.model.spec import DagSpec
 from scheduler.core.model.states import BackfillState
 from scheduler.core.runs import schedule

@@ -14,7 +14,8 @@ from scheduler.common.errors import NotFound
 from scheduler.common.limits import REMOTE_LOG_BYTES
 from scheduler.common.masking import Masker, secrets_in
 from scheduler.common.messages import Field
-from scheduler.core.model.records import UNMAPPED, LogKey, Run, TaskInstance
+from scheduler.common.records import LogKey
+from scheduler.core.model.records import UNMAPPED, Run, TaskInstance
 from scheduler.core.model.spec import DagSpec
 from scheduler.core.model.states import BUSY_TASK, ENDED_TASK, OPEN_RUN
 from scheduler.core.runs import task_store as tasks

@@ -15,10 +15,9 @@ from scheduler.common.project import Project
 from scheduler.core.model.records import UNMAPPED, Run
 from scheduler.core.model.spec import Json
 from scheduler.core.runs import store as runs
-from scheduler.core.runs import task_store as tasks
 from scheduler.core.windows import store as run_windows
 from scheduler.process import lookups
-from scheduler.store import xcoms
+from scheduler.store import task_api, xcoms
 from scheduler.store.database import Database
 
 if TYPE_CHECKING:
@@ -57,12 +56,12 @@ class Lookups:
                 until = run if isinstance(run, datetime) else getattr(runs.named(tx, dag_id, run), "logical_date", None)
                 number = until and xcoms.latest_run(tx, dag_id, until, task_ids, key, map_index)
             else:
-                number = runs.number_of(tx, dag_id, run)
+                number = task_api.number_of(tx, dag_id, run)
             if not number:
                 return []
             found = xcoms.find(tx, number, task_ids, key, map_index, self._most_bytes)
             absent = set(task_ids or ()) - {task_id for task_id, _, _ in found}
-            if absent and not earlier and (gone := tasks.without_xcoms(tx, number, absent, map_index)):
+            if absent and not earlier and (gone := task_api.without_xcoms(tx, number, absent, map_index)):
                 lost = "was removed by `db clean`, or belongs to an earlier or an imported run"
                 raise NotFound(f"what task {gone[0]!r} returned {lost}. Clear that task too.")
             return found
@@ -72,13 +71,13 @@ class Lookups:
         if self._own is self._real or not isinstance(run, str):
             return self._own
         with self._own.read() as tx:
-            return self._own if runs.number_of(tx, dag_id, run) else self._real
+            return self._own if task_api.number_of(tx, dag_id, run) else self._real
 
     def xcom_item(
         self, dag_id: str, run: datetime, task_id: str, key: str, position: int, *, mapped: bool
     ) -> tuple[int, str] | None:
         with self._own.read() as tx:
-            if not (number := runs.number_of(tx, dag_id, run)):
+            if not (number := task_api.number_of(tx, dag_id, run)):
                 return None
             if mapped:
                 return xcoms.of_nth_copy(tx, number, task_id, key, position)

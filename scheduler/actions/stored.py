@@ -26,7 +26,7 @@ from scheduler.core.windows import store as windows
 from scheduler.core.windows.grid import grid_of
 from scheduler.core.windows.lineage import Lineage
 from scheduler.core.windows.state import states
-from scheduler.store import dags
+from scheduler.store import dags, task_api
 from scheduler.store.database import Database, touch
 from scheduler.store.secrets import Kind, Secrets
 
@@ -69,7 +69,7 @@ class StoredData(Lookups):
     def note_wait(self, dag_id: str, run_id: str, key: TaskKey, began: datetime, waits_for: str) -> None:
         with self.own.db.write() as tx:
             if run := runs.named(tx, dag_id, run_id):
-                tasks.set_waits_for(tx, run.id, key, began, waits_for)
+                task_api.set_waits_for(tx, run.id, key, began, waits_for)
 
     def asset(self, spec: AssetSpec) -> StoredAsset | None:
         for ws in self._own_then_real:

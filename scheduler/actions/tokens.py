@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from scheduler.actions.workspace import Workspace
 from scheduler.common.errors import Conflict, Invalid, NotFound, suggest
-from scheduler.core.model.records import Token
+from scheduler.common.records import Token
 from scheduler.store import tokens
 
 MAIN = "web_token"  # what the audit log calls the project's own token

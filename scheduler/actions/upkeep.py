@@ -12,9 +12,9 @@ from scheduler.actions.workspace import Workspace
 from scheduler.assets import store as assets
 from scheduler.catalog.folder import ROOT
 from scheduler.common.messages import Start
+from scheduler.common.records import Worker, WorkerState
 from scheduler.core.backfills import store as backfills
-from scheduler.core.model.records import Worker
-from scheduler.core.model.states import RunState, TaskState, WorkerState
+from scheduler.core.model.states import RunState, TaskState
 from scheduler.core.runs import store as runs
 from scheduler.core.windows.lineage import Lineage
 from scheduler.deadlines import store as deadlines

@@ -10,8 +10,9 @@ from sqlalchemy import Connection
 from scheduler.actions.runs import find_run
 from scheduler.actions.workspace import Workspace
 from scheduler.common import waits
+from scheduler.common.records import Change
 from scheduler.core.backfills.blockers import shortage
-from scheduler.core.model.records import Attempt, Change, Dag, Run, TaskInstance, TaskStates
+from scheduler.core.model.records import Attempt, Dag, Run, TaskInstance, TaskStates
 from scheduler.core.model.spec import DagSpec, TaskSpec
 from scheduler.core.model.states import DagStatus, TaskState
 from scheduler.core.runs import store as runs

@@ -9,9 +9,10 @@ from operator import attrgetter
 from msgspec import structs
 
 from scheduler.common import waits
+from scheduler.common.records import Worker
 from scheduler.common.waits import Cause, Lack, Wait
 from scheduler.core.backfills import blockers
-from scheduler.core.model.records import Plan, Run, TaskInstance, Worker
+from scheduler.core.model.records import Plan, Run, TaskInstance
 from scheduler.core.model.states import BackfillState, DagStatus
 from scheduler.core.runs.active_run import ActiveRun
 from scheduler.core.runs.dag_state import DagState

@@ -21,7 +21,8 @@ from scheduler.common.limits import CONF_BYTES, CONF_DEPTH, NOTE_LENGTH, SETTLE_
 from scheduler.common.masking import refuse_masks
 from scheduler.common.messages import Field, Message, Part, Start
 from scheduler.common.project import Project
-from scheduler.core.model.records import Change, Dag
+from scheduler.common.records import Change
+from scheduler.core.model.records import Dag
 from scheduler.core.model.spec import DagSpec, Json
 from scheduler.core.model.states import DagStatus
 from scheduler.process.wakeup import wake_scheduler

@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 from scheduler.callbacks import store as callbacks
 from scheduler.common.codec import decode, encode
 from scheduler.common.limits import CALLBACK_SECONDS
+from scheduler.common.records import Callback
 from scheduler.common.workloads import Outcome, Result, Workload
 from scheduler.core.engine.tick import Tick
-from scheduler.core.model.records import Callback, TaskInstance
+from scheduler.core.model.records import TaskInstance
 from scheduler.core.model.states import DagStatus, Event
 from scheduler.core.runs.active_run import ActiveRun
 from scheduler.core.runs.dag_state import DagState

@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from scheduler.core.model.records import Callback
+from scheduler.common.records import Callback
 from scheduler.store import tables as t
 
 _c = t.callback.c

@@ -11,7 +11,7 @@ from scheduler.catalog.folder import Folder
 from scheduler.catalog.publish import Publisher
 from scheduler.catalog.readers import Readers, Reading
 from scheduler.common.project import Project
-from scheduler.core.model.records import DagFile
+from scheduler.common.records import DagFile
 from scheduler.process.events import Events
 from scheduler.process.fingerprints import SETTINGS
 from scheduler.process.launcher import Launcher

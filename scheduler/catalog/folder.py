@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from scheduler.common.project import Project
-from scheduler.core.model.records import DagFile
+from scheduler.common.records import DagFile
 from scheduler.process.dag_files import head_of, looks_like_dag_file, modules_in_zip
 from scheduler.process.fingerprints import SETTINGS, fingerprint, settings_fingerprint, unchanged
 

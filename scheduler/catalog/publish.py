@@ -11,8 +11,9 @@ from scheduler.assets import store as assets
 from scheduler.catalog.readers import Declared, Reading, id_taken
 from scheduler.common.limits import SETTLE_SECONDS
 from scheduler.common.project import Project
+from scheduler.common.records import DagFile
 from scheduler.common.waits import MovingStart
-from scheduler.core.model.records import Dag, DagFile
+from scheduler.core.model.records import Dag
 from scheduler.core.model.spec import DagSpec
 from scheduler.core.model.states import DagStatus
 from scheduler.core.runs import schedule

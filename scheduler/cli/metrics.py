@@ -15,7 +15,8 @@ from scheduler.actions.backfill.status import list_backfills
 from scheduler.actions.upkeep import Counts, counts, status
 from scheduler.actions.workspace import Workspace
 from scheduler.common.errors import Unavailable, UserError
-from scheduler.core.model.states import RunState, TaskState, WorkerState
+from scheduler.common.records import WorkerState
+from scheduler.core.model.states import RunState, TaskState
 
 _PASS_SECONDS = 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5
 _LATE_SECONDS = 0.01, 0.05, 0.1, 0.5, 1, 5, 30, 300, 3600

@@ -10,8 +10,9 @@ from scheduler.cli.words import command, say
 from scheduler.common.instants import whole_seconds
 from scheduler.common.masking import Masker
 from scheduler.common.project import Project
+from scheduler.common.records import Change
 from scheduler.common.waits import Wait
-from scheduler.core.model.records import Change, Run, TaskInstance
+from scheduler.core.model.records import Run, TaskInstance
 from scheduler.core.model.spec import Edge, Json
 from scheduler.wording import backfills, staleness, waits
 

@@ -1,4 +1,4 @@
-"""Why something waits, or can't go on. `rules/` finds these, and `wording/waits.py` has a sentence for each.
+"""Why something waits, or can't go on. The rules find these, and `wording/waits.py` has a sentence for each.
 
 A backfill's blocker is stored, so the names of those classes and of their fields are part of the stored format.
 """

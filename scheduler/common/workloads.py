@@ -7,7 +7,8 @@ from enum import StrEnum
 
 from scheduler.common.assets import AssetUpdate
 from scheduler.common.instants import utcnow
-from scheduler.core.model.records import UNMAPPED, LogKey
+from scheduler.common.records import LogKey
+from scheduler.core.model.records import UNMAPPED
 from scheduler.core.model.spec import GRACE_SECONDS, Json
 from scheduler.core.model.states import TaskState
 

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from scheduler.core.model.records import Dag, Deadline, Run, RunWindow
+from scheduler.common.records import Deadline
+from scheduler.core.model.records import Dag, Run, RunWindow
 from scheduler.core.model.spec import DagSpec, DeadlineSpec
 from scheduler.core.model.states import RunState, RunType
 from scheduler.core.runs.schedule import Next, next_window

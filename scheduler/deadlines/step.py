@@ -5,8 +5,9 @@ from dataclasses import replace
 from scheduler.callbacks.step import queue_workload
 from scheduler.common.alerts import RunLate
 from scheduler.common.messages import See
+from scheduler.common.records import Deadline
 from scheduler.core.engine.tick import RUNS_IN_A_PASS, Tick
-from scheduler.core.model.records import Deadline, Run, new_run
+from scheduler.core.model.records import Run, new_run
 from scheduler.core.model.states import DagStatus, Event, RunType
 from scheduler.core.runs.dag_state import DagState
 from scheduler.core.runs.schedule import cursor_after

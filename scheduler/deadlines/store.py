@@ -6,12 +6,12 @@ from functools import partial
 
 import sqlalchemy as sa
 
-from scheduler.core.model.records import Dag, Deadline, Run
+from scheduler.common.records import Deadline
+from scheduler.core.model.records import Dag, Run
 from scheduler.core.model.spec import DagSpec
 from scheduler.core.model.states import RunState
-from scheduler.core.runs import store as runs
 from scheduler.deadlines.rules import deadlines_of
-from scheduler.store import dags
+from scheduler.store import dags, listing
 from scheduler.store import tables as t
 
 _c = t.deadline.c
@@ -23,7 +23,7 @@ def add(tx: sa.Connection, spec: DagSpec, logical_date: datetime, closed: dateti
     if not spec.deadlines:
         return
     has = set(tx.scalars(sa.select(_c.position).where(_c.dag_id == spec.dag_id, _c.logical_date == logical_date)))
-    for deadline in deadlines_of(spec, logical_date, closed, queued, partial(runs.runtimes, tx, spec.dag_id)):
+    for deadline in deadlines_of(spec, logical_date, closed, queued, partial(listing.runtimes, tx, spec.dag_id)):
         if deadline.position not in has:
             tx.execute(t.deadline.insert(), t.values(deadline))
 

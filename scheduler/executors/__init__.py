@@ -3,8 +3,8 @@
 from collections.abc import Container, Mapping, Sequence
 from typing import Protocol
 
+from scheduler.common.records import Worker
 from scheduler.common.workloads import Outcome, Workload
-from scheduler.core.model.records import Worker
 
 
 class Executor(Protocol):

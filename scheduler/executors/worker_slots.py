@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from scheduler.common import waits
 from scheduler.common.project import Settings
-from scheduler.core.model.records import Worker
-from scheduler.core.model.states import WorkerState
+from scheduler.common.records import Worker, WorkerState
 
 
 def serving(workers: Sequence[Worker], queue: str) -> list[Worker]:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from scheduler.core.model.records import Change
+from scheduler.common.records import Change
 from scheduler.store import tables as t
 
 _c = t.audit.c

@@ -14,7 +14,8 @@ import sqlalchemy as sa
 from scheduler.common.codec import decode, encode
 from scheduler.common.errors import NotFound, suggest
 from scheduler.common.messages import Message, See
-from scheduler.core.model.records import Dag, DagFile
+from scheduler.common.records import DagFile
+from scheduler.core.model.records import Dag
 from scheduler.core.model.spec import DagSpec
 from scheduler.core.model.states import OPEN_BACKFILL, OPEN_RUN, DagStatus
 from scheduler.store import tables as t

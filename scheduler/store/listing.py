@@ -128,3 +128,10 @@ def count_in_flight(tx: sa.Connection) -> dict[tuple[str, TaskState], int]:
     """Count the tasks of running runs, by DAG and state."""
     query = sa.select(_run.dag_id, t.task.c.state, sa.func.count()).join(t.run).where(_run.state == RunState.RUNNING)
     return {(dag_id, state): n for dag_id, state, n in tx.execute(query.group_by(_run.dag_id, t.task.c.state))}
+
+
+def runtimes(tx: sa.Connection, dag_id: str, limit: int) -> list[float]:
+    """Return the seconds that the DAG's latest successful runs took."""
+    ran_well = _run.dag_id == dag_id, _run.state == RunState.SUCCESS, _run.run_type != RunType.MARKED
+    query = sa.select(_run.start_date, _run.end_date).where(*ran_well).order_by(_run.logical_date.desc()).limit(limit)
+    return [(end - start).total_seconds() for start, end in tx.execute(query) if start and end]

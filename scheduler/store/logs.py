@@ -5,7 +5,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from scheduler.common.limits import REMOTE_LOG_BYTES
-from scheduler.core.model.records import LogKey
+from scheduler.common.records import LogKey
 from scheduler.core.model.states import RunState
 from scheduler.store import tables as t
 

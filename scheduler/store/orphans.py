@@ -12,8 +12,9 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
 
 from scheduler.common.codec import encode
+from scheduler.common.records import WORKER_PREFIX
 from scheduler.common.workloads import Outcome
-from scheduler.core.model.records import WORKER_PREFIX, Attempt
+from scheduler.core.model.records import Attempt
 from scheduler.core.model.spec import GRACE_SECONDS, Json
 from scheduler.store import dags
 from scheduler.store import tables as t

@@ -1,11 +1,19 @@
-"""The schema. `migrations/` must build exactly this; `core/model/records.py` says what the columns mean."""
+"""The schema. `migrations/` must build exactly this; most tables have a record's fields as their columns."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from dataclasses import fields
+from datetime import datetime
+from enum import StrEnum
+from types import NoneType
+from typing import Any, TypeVar, get_args
 
 import sqlalchemy as sa
 
+from scheduler.common.assets import AssetEvent, StoredAsset
+from scheduler.common.records import Callback, Change, Control, DagFile, Deadline, Token, Worker
 from scheduler.core.model import states
+from scheduler.core.model.records import Attempt, Backfill, Dag, Plan, Run, StaleCause, TaskInstance
+from scheduler.core.model.spec import ScheduleSpec
 from scheduler.store.columns import BlockerJson, Id, Instant, Json, Schedule, Text, Word
 
 T = TypeVar("T")
@@ -28,101 +36,76 @@ def _key(name: str, *args: Any) -> sa.Column[Any]:
     return sa.Column(name, *args, primary_key=True)
 
 
+_TYPES: dict[object, Any] = {str: Text, bool: sa.Boolean, int: sa.Integer, float: sa.Double, datetime: Instant}
+_TYPES[ScheduleSpec] = Schedule
+
+
+def _column(name: str, kind: Any) -> sa.Column[Any]:
+    """Return the column for a record's field. What has no type of its own is stored as JSON."""
+    is_optional = NoneType in get_args(kind)
+    kind = get_args(kind)[0] if is_optional else kind
+    stored = Id if name == "id" else Word(kind) if StrEnum in getattr(kind, "__bases__", ()) else _TYPES.get(kind, Json)
+    return sa.Column(name, stored, nullable=is_optional)
+
+
+def _table(name: str, record: Any, key: str, *more: sa.schema.SchemaItem) -> sa.Table:
+    """Give a table a column for each of a record's fields. A column in `more` takes the place of its namesake."""
+    columns = {
+        field.name: _column(field.name, field.type) for field in fields(record) if field.metadata.get("stored", True)
+    }
+    columns |= {item.name: item for item in more if isinstance(item, sa.Column)}
+    constraints = (item for item in more if not isinstance(item, sa.Column))
+    return sa.Table(name, metadata, *columns.values(), sa.PrimaryKeyConstraint(*key.split()), *constraints)
+
+
+def _dag_id() -> sa.Column[Any]:
+    return _needed("dag_id", Text, sa.ForeignKey("dag.dag_id"))
+
+
+def _number(name: str, table: str, *, nullable: bool = False) -> sa.Column[Any]:
+    return sa.Column(name, Id, sa.ForeignKey(f"{table}.id"), nullable=nullable)
+
+
 # One row. Every writer updates it first, so writers take turns on Postgres just as they do on SQLite.
-control = sa.Table(
+control = _table(
     "control",
-    metadata,
+    Control,
+    "",
     _needed("revision", sa.BigInteger),
-    sa.Column("host", Text),
-    sa.Column("pid", sa.Integer),
-    sa.Column("parallelism", sa.Integer),
-    sa.Column("reserved_live_slots", sa.Integer),
-    sa.Column("executor", Text),
-    sa.Column("started_at", Instant),
-    sa.Column("last_pass", Instant),
 )
 
-dag_file = sa.Table(
+dag_file = _table(
     "dag_file",
-    metadata,
-    _key("path", Text),
-    _needed("fingerprints", Json),
-    sa.Column("error", Text),
-    _needed("findings", Json),
-    sa.Column("wanted_ids", Json, nullable=False, server_default="[]"),
-    sa.Column("error_since", Instant),
+    DagFile,
+    "path",
 )
 
-dag_spec = sa.Table(
-    "dag_spec",
-    metadata,
-    _key("id", Text),
-    _needed("body", Json),
-)
+dag_spec = sa.Table("dag_spec", metadata, _key("id", Text), _needed("body", Json))
 
-dag = sa.Table(
+dag = _table(
     "dag",
-    metadata,
-    _key("dag_id", Text),
-    _needed("path", Text),
+    Dag,
+    "dag_id",
     _needed("spec_id", Text, sa.ForeignKey("dag_spec.id")),
-    _needed("is_paused", sa.Boolean),
-    _needed("source_hash", Text),
-    _needed("status", Word(states.DagStatus)),
-    sa.Column("gone_at", Instant),
-    sa.Column("settles_at", Instant),
-    _needed("start_date_moves", sa.Boolean),
-    sa.Column("cursor", Instant),
-    sa.Column("catchup_until", Instant),
     _needed("longest_window", sa.BigInteger),
     _needed("revision", sa.BigInteger),
-    sa.Column("deadline_cursor", Instant),
     sa.Index("ix_dag_path", "path"),
 )
 
-backfill = sa.Table(
+backfill = _table(
     "backfill",
-    metadata,
-    _key("id", Id),
-    _needed("dag_id", Text, sa.ForeignKey("dag.dag_id")),
-    _needed("from_date", Instant),
-    _needed("to_date", Instant),
-    _needed("reprocess_behavior", Word(states.Reprocess)),
-    _needed("created_at", Instant),
-    sa.Column("cascade", sa.Boolean, nullable=False, server_default=sa.false()),
-    sa.Column("fill_upstream", sa.Boolean, nullable=False, server_default=sa.false()),
-    sa.Column("mark_success", sa.Boolean, nullable=False, server_default=sa.false()),
-    sa.Column("note", Text),
+    Backfill,
+    "id",
+    _dag_id(),
 )
 
-backfill_plan = sa.Table(
+backfill_plan = _table(
     "backfill_plan",
-    metadata,
-    _key("backfill_id", Id, sa.ForeignKey("backfill.id")),
-    _key("dag_id", Text, sa.ForeignKey("dag.dag_id")),
-    _needed("position", sa.Integer),
-    _needed("state", Word(states.BackfillState)),
+    Plan,
+    "backfill_id dag_id",
+    _number("backfill_id", "backfill"),
+    _dag_id(),
     sa.Column("blocker", BlockerJson),
-    sa.Column("ended_at", Instant),
-    _needed("schedule", Schedule),
-    _needed("first_point", Instant),
-    _needed("last_point", Instant),
-    _needed("total", sa.Integer),
-    *(_needed(name, Json) for name in ("todo", "waiting", "blocked", "retried")),
-    _needed("policy", Word(states.Reprocess)),
-    _needed("in_cascade", sa.Boolean),
-    _needed("only_failed_tasks", sa.Boolean),
-    sa.Column("selected", Json),
-    sa.Column("conf", Json),
-    _needed("run_backwards", sa.Boolean),
-    _needed("windows_per_run", sa.Integer),
-    _needed("max_active_runs", sa.Integer),
-    _needed("cap_is_default", sa.Boolean),
-    sa.Column("max_failures", sa.Integer),
-    _needed("failures", sa.Integer),
-    sa.Column("start_gap", sa.Double),
-    sa.Column("max_rate", Text),
-    sa.Column("last_start", Instant),
     sa.CheckConstraint("(state IN ('queued', 'running', 'paused')) = (ended_at IS NULL)", "ended"),
     sa.Index("ix_backfill_plan_state", "state", "dag_id"),
 )
@@ -141,33 +124,14 @@ backfill_stretch = sa.Table(
     sa.Index("ix_backfill_stretch_outcome", "backfill_id", "dag_id", "outcome", "state", "windows"),
 )
 
-run = sa.Table(
+run = _table(
     "run",
-    metadata,
-    _key("id", Id),
-    _needed("dag_id", Text, sa.ForeignKey("dag.dag_id")),
-    _needed("run_id", Text),
-    _needed("run_type", Word(states.RunType)),
-    _needed("state", Word(states.RunState)),
-    _needed("logical_date", Instant),
-    _needed("data_interval_start", Instant),
-    _needed("data_interval_end", Instant),
-    _needed("run_after", Instant),
-    _needed("on_point", sa.Boolean),
-    _needed("conf", Json),
+    Run,
+    "id",
+    _dag_id(),
     sa.Column("spec_id", Text, sa.ForeignKey("dag_spec.id")),
-    sa.Column("selected", Json),
-    sa.Column("backfill_id", Id, sa.ForeignKey("backfill.id")),
-    sa.Column("paced_by", Id, sa.ForeignKey("backfill.id")),
-    _needed("owed", sa.Boolean),
-    _needed("clear_number", sa.Integer),
-    sa.Column("start_date", Instant),
-    sa.Column("end_date", Instant),
-    sa.Column("reason", Text),
-    sa.Column("stopping", sa.Boolean, nullable=False, server_default=sa.false()),
-    sa.Column("awaits", Instant),
-    sa.Column("windows", sa.Integer, nullable=False, server_default="1"),
-    _needed("last_date", Instant),
+    _number("backfill_id", "backfill", nullable=True),
+    _number("paced_by", "backfill", nullable=True),
     sa.CheckConstraint("state IN ('queued', 'running', 'success', 'failed', 'partial')", "state"),
     sa.CheckConstraint("state != 'running' OR (spec_id IS NOT NULL AND start_date IS NOT NULL)", "running"),
     sa.CheckConstraint("state NOT IN ('queued', 'running') OR end_date IS NULL", "open"),
@@ -192,54 +156,27 @@ run_window = sa.Table(
     sa.Index("ix_run_window_run", "run"),
 )
 
-stale_cause = sa.Table(
+stale_cause = _table(
     "stale_cause",
-    metadata,
-    _key("id", Id),
-    _needed("dag_id", Text, sa.ForeignKey("dag.dag_id")),
-    _needed("start", Instant),
-    _needed("end", Instant),
-    _needed("kind", Word(states.CauseKind)),
-    _needed("source", Text),
-    sa.Column("tasks", Json),
-    sa.Column("changed_start", Instant),
-    sa.Column("changed_end", Instant),
+    StaleCause,
+    "id",
+    _dag_id(),
     sa.CheckConstraint('start < "end"', "span"),
     sa.Index("ix_stale_cause_span", "dag_id", "end"),
 )
 
-task = sa.Table(
+task = _table(
     "task",
-    metadata,
-    _key("run", Id, sa.ForeignKey("run.id")),
-    _key("task_id", Text),
-    _key("map_index", sa.Integer),
-    _needed("state", Word(states.TaskState)),
-    _needed("try_number", sa.Integer),
-    _needed("tries_before", sa.Integer),
-    sa.Column("not_before", Instant),
-    sa.Column("start_date", Instant),
-    sa.Column("end_date", Instant),
-    sa.Column("reason", Text),
-    sa.Column("skips", Json),
-    sa.Column("waits_for", Text),
+    TaskInstance,
+    "run task_id map_index",
+    _number("run", "run"),
 )
 
-attempt = sa.Table(
+attempt = _table(
     "attempt",
-    metadata,
-    _key("run", Id, sa.ForeignKey("run.id")),
-    _key("task_id", Text),
-    _key("map_index", sa.Integer),
-    _key("try_number", sa.Integer),
-    _needed("token", Text),
-    _needed("host", Text),
-    _needed("start_date", Instant),
-    sa.Column("end_date", Instant),
-    _needed("state", Word(states.TaskState)),
-    sa.Column("reason", Text),
-    sa.Column("stop", Word(states.Stop)),
-    sa.Column("imports", Json),
+    Attempt,
+    "run task_id map_index try_number",
+    _number("run", "run"),
 )
 
 xcom = sa.Table(
@@ -275,46 +212,23 @@ learned_edge = sa.Table(
     "learned_edge", metadata, *(_key(name, Text) for name in ("upstream", "downstream", "kind", "task_id"))
 )
 
-callback = sa.Table(
+callback = _table(
     "callback",
-    metadata,
-    _key("id", Id),
-    _needed("dag_id", Text, sa.ForeignKey("dag.dag_id")),
-    sa.Column("backfill_id", Id, sa.ForeignKey("backfill.id")),
-    _needed("body", Json),
-    _needed("not_before", Instant),
-    sa.Column("token", Text),
-    sa.Column("host", Text),
+    Callback,
+    "id",
+    _dag_id(),
+    _number("backfill_id", "backfill", nullable=True),
 )
 
-pool = sa.Table(
-    "pool",
-    metadata,
-    _key("name", Text),
-    _needed("slots", sa.Integer),
-    sa.Column("description", Text),
-)
+pool = sa.Table("pool", metadata, _key("name", Text), _needed("slots", sa.Integer), sa.Column("description", Text))
 
 # Variables and connections. Each is one JSON object, encrypted whole.
-secret = sa.Table(
-    "secret",
-    metadata,
-    _key("kind", Text),
-    _key("name", Text),
-    _needed("token", Text),
-)
+secret = sa.Table("secret", metadata, _key("kind", Text), _key("name", Text), _needed("token", Text))
 
-worker = sa.Table(
+worker = _table(
     "worker",
-    metadata,
-    _key("name", Text),
-    _needed("host", Text),
-    _needed("pid", sa.Integer),
-    _needed("queues", Json),
-    _needed("concurrency", sa.Integer),
-    _needed("timeout", sa.Double),
-    _needed("state", Word(states.WorkerState)),
-    _needed("lacks", Json),
+    Worker,
+    "name",
     _needed("heartbeat", Instant),
 )
 
@@ -344,37 +258,10 @@ log_piece = sa.Table(
     sa.Index("ix_log_piece_written_at", "written_at"),
 )
 
-asset = sa.Table(
-    "asset",
-    metadata,
-    _key("id", Id),
-    _needed("name", Text),
-    _needed("uri", Text),
-    _needed("group", Text),
-    _needed("extra", Json),
-    _needed("created_at", Instant),
-    _needed("updated_at", Instant),
-    sa.UniqueConstraint("name"),
-)
+asset = _table("asset", StoredAsset, "id", sa.UniqueConstraint("name"))
 
-asset_event = sa.Table(
-    "asset_event",
-    metadata,
-    _key("id", Id),
-    _needed("asset_id", Id, sa.ForeignKey("asset.id")),
-    _needed("name", Text),
-    _needed("uri", Text),
-    _needed("group", Text),
-    sa.Column("alias", Text),
-    _needed("extra", Json),
-    _needed("timestamp", Instant),
-    _needed("data_interval_start", Instant),
-    _needed("data_interval_end", Instant),
-    sa.Column("source_dag_id", Text),
-    sa.Column("source_run_id", Text),
-    sa.Column("source_task_id", Text),
-    _needed("source_map_index", sa.Integer),
-    sa.Index("ix_asset_event_asset_id", "asset_id", "id"),
+asset_event = _table(
+    "asset_event", AssetEvent, "id", _number("asset_id", "asset"), sa.Index("ix_asset_event_asset_id", "asset_id", "id")
 )
 
 # An event for one DAG that is scheduled on its asset. It is pending until a run has consumed it.
@@ -387,14 +274,11 @@ asset_delivery = sa.Table(
     sa.Index("ix_asset_delivery_run", "run", "dag_id"),
 )
 
-deadline = sa.Table(
+deadline = _table(
     "deadline",
-    metadata,
-    _key("dag_id", Text, sa.ForeignKey("dag.dag_id")),
-    _key("logical_date", Instant),
-    _key("position", sa.Integer),
-    _needed("due", Instant),
-    _needed("missed", sa.Boolean),
+    Deadline,
+    "dag_id logical_date position",
+    _dag_id(),
     sa.Index("ix_deadline_due", "dag_id", "missed", "due"),
 )
 
@@ -408,36 +292,14 @@ alert = sa.Table(
     sa.UniqueConstraint("once"),
 )
 
-alert_address = sa.Table(
-    "alert_address",
-    metadata,
-    _key("hash", Text),
-    _needed("last_sent", Id),
-)
+alert_address = sa.Table("alert_address", metadata, _key("hash", Text), _needed("last_sent", Id))
 
-audit = sa.Table(
-    "audit",
-    metadata,
-    _key("id", Id),
-    _needed("at", Instant),
-    _needed("actor", Text),
-    _needed("via", Text),
-    _needed("action", Text),
-    sa.Column("dag_id", Text),
-    sa.Column("target", Text),
-    sa.Column("note", Text),
-    sa.Column("form", Text),
-    sa.Index("ix_audit_dag_id", "dag_id", "id"),
-    sa.Index("ix_audit_form", "form"),
-)
+audit = _table("audit", Change, "id", sa.Index("ix_audit_dag_id", "dag_id", "id"), sa.Index("ix_audit_form", "form"))
 
-token = sa.Table(
+token = _table(
     "token",
-    metadata,
-    _key("name", Text),
-    _needed("hash", Text),
-    _needed("read_only", sa.Boolean),
-    _needed("created_at", Instant),
+    Token,
+    "name",
 )
 
 # With no token named, the browser signed in with the project's own.

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from scheduler.core.model.records import Token
+from scheduler.common.records import Token
 from scheduler.store import tables as t
 
 _c, _session = t.token.c, t.web_session.c

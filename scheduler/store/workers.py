@@ -15,10 +15,9 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from scheduler.common.codec import encode
+from scheduler.common.records import WORKER_PREFIX, Worker, WorkerState
 from scheduler.common.workloads import Outcome, Workload
-from scheduler.core.model.records import WORKER_PREFIX, Worker
 from scheduler.core.model.spec import Json
-from scheduler.core.model.states import WorkerState
 from scheduler.store import control
 from scheduler.store import tables as t
 

@@ -4,8 +4,7 @@ import pytest
 
 from scheduler.actions import pools
 from scheduler.cli.words import say
-from scheduler.core.model.records import Worker
-from scheduler.core.model.states import WorkerState
+from scheduler.common.records import Worker, WorkerState
 from scheduler.executors.worker_slots import worker_shortage
 from scheduler.wording.waits import warning
 from tests.support.sim import make_dag

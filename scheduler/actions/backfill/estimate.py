@@ -15,9 +15,8 @@ from scheduler.actions.workspace import Workspace
 from scheduler.core.backfills.blockers import pool_size
 from scheduler.core.model.records import Plan
 from scheduler.core.model.spec import DagSpec
-from scheduler.core.runs import store as runs
 from scheduler.executors.worker_slots import backfill_share, ready_slots
-from scheduler.store import pools, progress, workers
+from scheduler.store import listing, pools, progress, workers
 from scheduler.store.progress import TaskTime
 
 _SAMPLED_RUNS = 50
@@ -54,9 +53,7 @@ def estimate(ws: Workspace, tx: Connection, plan: Plan, spec: DagSpec) -> Pace |
     }
     if each := _longest_path(spec, times):
         apart = max(_bottlenecks(spec, times, pools.sizes(tx), slots))
-    elif (took := runs.runtimes(tx, plan.dag_id, _SAMPLED_RUNS)) and (
-        each := fmean(took)
-    ):  # its tasks were cleaned away
+    elif each := fmean(listing.runtimes(tx, plan.dag_id, _SAMPLED_RUNS) or [0]):  # its tasks were cleaned away
         apart = each / slots
     else:
         return None

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from scheduler.common import waits
-from scheduler.core.model.records import Dag, Plan, Worker
+from scheduler.common.records import Worker
+from scheduler.core.model.records import Dag, Plan
 from scheduler.core.model.spec import DEFAULT_POOL, DagSpec
 from scheduler.core.model.states import OPEN_RUN, DagStatus
 from scheduler.core.runs.dag_state import DagState

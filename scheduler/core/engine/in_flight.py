@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from scheduler.common.records import Worker
 from scheduler.core.engine.scope import Scope
-from scheduler.core.model.records import Attempt, Dag, Worker
+from scheduler.core.model.records import Attempt, Dag
 from scheduler.core.runs.dag_state import DagState
 from scheduler.core.windows.graph import Graph
 

@@ -1,4 +1,4 @@
-"""One class for each kind of stored row. Field names are column names."""
+"""The stored rows of DAGs, runs, windows and backfills. Field names are column names."""
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -17,27 +17,15 @@ from scheduler.core.model.states import (
     RunType,
     Stop,
     TaskState,
-    WorkerState,
 )
 
 TaskKey = tuple[str, int]  # task id and map index
 TaskStates = dict[TaskKey, TaskState]
 UNMAPPED = -1
-WORKER_PREFIX = "celery@"
 
 
 def task_name(task_id: str, map_index: int) -> str:
     return task_id if map_index == UNMAPPED else f"{task_id}[{map_index}]"
-
-
-@dataclass(slots=True, kw_only=True)
-class DagFile:
-    path: str  # relative to the DAG folder
-    fingerprints: dict[str, str]  # of the file and the project modules that it imports, as last read
-    error: str | None = None
-    findings: list[Json] = field(default_factory=list)  # where its tasks read the wall clock
-    wanted_ids: list[str] = field(default_factory=list)  # DAG ids that it declares, but that another file has
-    error_since: datetime | None = None  # it has had one error or another since then
 
 
 @dataclass(slots=True, kw_only=True)
@@ -296,7 +284,7 @@ class Backfill:
     mark_success: bool = False  # it runs nothing, and has ended by the time that it is stored
     note: str | None = None
     created_at: datetime
-    plans: list[Plan] = field(default_factory=list)
+    plans: list[Plan] = field(default_factory=list, metadata={"stored": False})
 
     @property
     def plan(self) -> Plan:
@@ -331,64 +319,6 @@ class Backfill:
         return max(ends) if len(ends) == len(self.plans) else None
 
 
-@dataclass(slots=True, kw_only=True)
-class Callback:
-    """A callback that no attempt could run: a DAG's, or that of a task whose process died."""
-
-    id: int = 0
-    dag_id: str
-    backfill_id: int | None
-    body: Json  # its workload
-    not_before: datetime
-    token: str | None = None  # once it is started
-    host: str | None = None
-
-
-@dataclass(slots=True, kw_only=True)
-class Worker:
-    name: str  # of one process; it is the host of its attempts
-    host: str
-    pid: int
-    queues: list[str]
-    concurrency: int
-    timeout: float  # its own worker_timeout, by which it has stopped its attempts
-    state: WorkerState = WorkerState.NO_BROKER
-    lacks: dict[str, str] = field(default_factory=dict)  # the DAG files that it can't run just now, and why
-    heartbeat: datetime | None = field(default=None, compare=False)
-
-
-@dataclass(slots=True, kw_only=True)
-class Deadline:
-    dag_id: str
-    logical_date: datetime
-    position: int  # among the DAG's deadlines
-    due: datetime
-    missed: bool = False
-
-
-@dataclass(slots=True, kw_only=True)
-class Change:
-    """An entry of the audit log."""
-
-    id: int = 0
-    at: datetime
-    actor: str
-    via: str
-    action: str  # named as the command that does it
-    dag_id: str | None
-    target: str | None
-    note: str | None
-    form: str | None  # the key of the page's form that asked, by which a repeat of it is known
-
-
-@dataclass(slots=True, kw_only=True)
-class Token:
-    name: str
-    hash: str
-    read_only: bool
-    created_at: datetime
-
-
 class Read(NamedTuple):
     """The run of one DAG at a logical date reads the run of another."""
 
@@ -396,11 +326,3 @@ class Read(NamedTuple):
     logical_date: datetime
     upstream_id: str
     upstream_date: datetime
-
-
-class LogKey(NamedTuple):
-    dag_id: str
-    run_id: str
-    task_id: str
-    map_index: int
-    try_number: int

@@ -100,13 +100,6 @@ class DagStatus(StrEnum):
     GONE = "gone"
 
 
-class WorkerState(StrEnum):
-    READY = "ready"
-    NO_BROKER = "no_broker"
-    DRAINING = "draining"
-    SILENT = "silent"  # never stored: its heartbeat is late
-
-
 class TriggerRule(StrEnum):
     ALL_SUCCESS = "all_success"
     ALL_FAILED = "all_failed"

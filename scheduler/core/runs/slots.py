@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from scheduler.common import waits
 from scheduler.common.project import Settings
+from scheduler.common.records import Worker
 from scheduler.core.backfills.blockers import pool_shortage, pool_size
 from scheduler.core.engine.scope import EVERYTHING, Scope
-from scheduler.core.model.records import Run, TaskInstance, Worker
+from scheduler.core.model.records import Run, TaskInstance
 from scheduler.core.runs.active_run import ActiveRun
 from scheduler.core.runs.dag_state import DagState
 from scheduler.executors.worker_slots import WorkerSlots, worker_shortage

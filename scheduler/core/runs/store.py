@@ -81,20 +81,6 @@ def named(tx: sa.Connection, dag_id: str, run_id: str) -> Run | None:
     return _first(tx, _OF_DAG.where(_c.run_id == run_id), dag_id=dag_id)
 
 
-_window = t.run_window.c
-_NUMBER_BY_ID = sa.select(_c.id).where(_c.dag_id == sa.bindparam("dag_id"), _c.run_id == sa.bindparam("name"))
-_NUMBER_BY_DATE = sa.select(_window.run).where(
-    _window.dag_id == sa.bindparam("dag_id"), _window.logical_date == sa.bindparam("name")
-)
-
-
-def number_of(tx: sa.Connection, dag_id: str, name: datetime | str) -> int | None:
-    """Return the `id` of the run with this logical date or `run_id`."""
-    query = _NUMBER_BY_ID if isinstance(name, str) else _NUMBER_BY_DATE
-    found: int | None = tx.scalar(query, {"dag_id": dag_id, "name": name})
-    return found
-
-
 def _queue(dag_id: str, paced_by: int | None) -> sa.Select[Any]:
     return t.run.select().where(_c.state == RunState.QUEUED, _c.dag_id == dag_id, _c.paced_by == paced_by)
 
@@ -146,18 +132,6 @@ def search(
     if last:
         query = query.where(_c.logical_date <= last)
     return t.records(Run, tx.execute(query.order_by(_c.logical_date.desc(), _c.dag_id, _c.id.desc()).limit(limit)))
-
-
-def runtimes(tx: sa.Connection, dag_id: str, limit: int) -> list[float]:
-    """Return the seconds that the DAG's latest successful runs took."""
-    ran_well = _c.state == RunState.SUCCESS, _c.run_type != RunType.MARKED
-    query = (
-        _OF_DAG.with_only_columns(_c.start_date, _c.end_date)
-        .where(*ran_well)
-        .order_by(_c.logical_date.desc())
-        .limit(limit)
-    )
-    return [(end - start).total_seconds() for start, end in tx.execute(query, {"dag_id": dag_id}) if start and end]
 
 
 # Making runs

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -84,18 +83,6 @@ def restored(tx: sa.Connection, run: Run) -> list[TaskInstance]:
     return rows
 
 
-def without_xcoms(tx: sa.Connection, run: int, task_ids: Collection[str], map_index: int | None) -> list[str]:
-    """Return those of the tasks that `restored` put back, that were kept from an earlier run, or were imported."""
-    has_run_here = sa.exists().where(t.attempt.c.run == run, t.attempt.c.task_id == _c.task_id)
-    done_elsewhere = _c.end_date.is_(None) | (
-        (_c.tries_before > 0) & (_c.tries_before == _c.try_number) & ~has_run_here
-    )
-    chosen = [_c.run == run, _c.task_id.in_(task_ids), _c.state == TaskState.SUCCESS]
-    if map_index not in (None, UNMAPPED):
-        chosen.append(_c.map_index.in_([UNMAPPED, map_index]))
-    return sorted(tx.scalars(sa.select(_c.task_id).where(*chosen, done_elsewhere)))
-
-
 def clear(
     tx: sa.Connection, run: Run, rows: Iterable[TaskInstance], keys: Collection[TaskKey], spared: Collection[str]
 ) -> None:
@@ -136,12 +123,6 @@ def ask_to_stop(tx: sa.Connection, tasks: Iterable[TaskInstance], stop: Stop, re
     if busy := [_address(task, _TASK_KEY) for task in tasks if task.state in BUSY_TASK]:
         running = t.attempt.update().where(*_at(t.attempt, *_TASK_KEY), t.attempt.c.end_date.is_(None))
         tx.execute(running.values(stop=stop, reason=reason), busy)
-
-
-def set_waits_for(tx: sa.Connection, run: int, key: TaskKey, began: datetime, waits_for: str) -> None:
-    """Store what the try that began then is waiting for, if it is still running."""
-    this_try = _c.run == run, _c.task_id == key[0], _c.map_index == key[1], _c.start_date == began
-    tx.execute(t.task.update().where(*this_try, _c.state == TaskState.RUNNING).values(waits_for=waits_for))
 
 
 def attempts(tx: sa.Connection, run: int, key: TaskKey | None = None) -> list[Attempt]:

@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection
 
 from scheduler.common.codec import decode
+from scheduler.common.records import WORKER_PREFIX, Worker, WorkerState
 from scheduler.common.workloads import Outcome, Result, Workload
-from scheduler.core.model.records import WORKER_PREFIX, Worker
 from scheduler.core.model.spec import GRACE_SECONDS
-from scheduler.core.model.states import WorkerState
 from scheduler.executors.celery.broker import Sender
 from scheduler.executors.local import LocalExecutor
 from scheduler.process.events import Events

@@ -14,9 +14,8 @@ from sqlalchemy import Connection
 
 from scheduler.common.errors import Unavailable
 from scheduler.common.project import Project
-from scheduler.core.model.records import WORKER_PREFIX, Worker
+from scheduler.common.records import WORKER_PREFIX, Worker, WorkerState
 from scheduler.core.model.spec import GRACE_SECONDS
-from scheduler.core.model.states import WorkerState
 from scheduler.executors.celery import broker
 from scheduler.executors.celery.worker_attempts import Attempts
 from scheduler.executors.local import LocalExecutor

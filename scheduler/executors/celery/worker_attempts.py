@@ -11,8 +11,9 @@ from sqlalchemy import Connection
 from scheduler.common.codec import decode
 from scheduler.common.limits import REMOTE_LOG_BYTES
 from scheduler.common.project import Project
+from scheduler.common.records import Worker
 from scheduler.common.workloads import Outcome, Result, Workload
-from scheduler.core.model.records import UNMAPPED, Worker
+from scheduler.core.model.records import UNMAPPED
 from scheduler.executors.local import LocalExecutor
 from scheduler.process.fingerprints import fingerprint
 from scheduler.store import logs, workers
