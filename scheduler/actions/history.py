@@ -15,6 +15,7 @@ from scheduler.core.backfills import store as backfills
 from scheduler.core.backfills.choose import Chooser
 from scheduler.core.model.spans import Spans
 from scheduler.core.model.spec import DagSpec
+from scheduler.core.model.states import CauseKind
 from scheduler.core.windows.grid import grid_of
 from scheduler.core.windows.lineage import Lineage
 from scheduler.core.windows.staleness import Staleness
@@ -97,6 +98,8 @@ def find_gaps(ws: Workspace, dag_id: str, first: TypedDate | None = None, last: 
         if in_flight := grid.count(states.of(*IN_FLIGHT)):
             ws.note(f"{in_flight} window(s) have a run in flight, and are not listed.")
         found = [gap(chooser, dag_id, Spans([part]), kind) for part, kind in states.stretches() if kind in GAPS]
+        if any(root.kind == CauseKind.FAILED_TASK for one in found for root in one.roots):
+            ws.note("If a task's failure does no harm, as before a fallback, mark that task as a success.")
         for other in backfills.open_plans(tx, dag_id):
             if found and other.overlaps(found[0].from_date, found[-1].to_date):
                 ws.notify(overlap_error(other).message)

@@ -23,7 +23,9 @@ def cause(dag_id: str, roots: Sequence[Root]) -> str:
 def _root(root: Root) -> str:
     match root.kind:
         case CauseKind.UPSTREAM:
-            return f"{root.source} {_dates(root.changed)}".rstrip() + " has changed since it was read"
+            several = len({date for dates in root.changed for date in dates}) > 1
+            changed = "have changed since they were read" if several else "has changed since it was read"
+            return " ".join(filter(None, [root.source, _dates(root.changed), changed]))
         case CauseKind.PAST:
             return f"the earlier window {_dates(root.changed)} has changed since it was built on"
         case CauseKind.TASK:

@@ -95,15 +95,16 @@ class TestBareDates:
         assert (plan.first_point, plan.last_point, sim.notes) == (at("2024-12-31 23:00"), at("2025-02-28 23:00"), [])
 
 
-def test_a_retry_of_points_that_were_mended_has_nothing_to_run(sim):
+@pytest.mark.parametrize("reprocess", [Reprocess.NONE, Reprocess.COMPLETED])
+def test_a_retry_of_points_that_were_mended_has_nothing_to_run(sim, reprocess):
     sim.deploy(make_dag())
-    number = sim.backfill("2026-01-01", "2026-01-02")
+    number = sim.backfill("2026-01-01", "2026-01-02", reprocess=reprocess)
     sim.drain("t 01-01", "t 01-02")
     sim.backfill("2026-01-01", "2026-01-02", reprocess=Reprocess.FAILED)
     sim.drain()
     steer.retry(sim.ws, number)
     assert "2 point(s) that failed have been run again since. There is nothing to run." in sim.notes
-    assert (sim.row(number)["state"], len(sim.started)) == ("success", 4)
+    assert (sim.row(number)["state"], len(sim.started)) == ("failed", 4)
 
 
 def test_the_same_request_resumes_a_backfill_whose_cap_was_changed(sim):
@@ -172,3 +173,11 @@ def test_a_first_mark_says_whether_it_makes_a_later_day_stale(sim, reader_is_mar
     sim.backfill("2026-01-02", "2026-01-02", "total", mark_success=True)
     is_told = any("1 other window(s) will be stale" in note for note in sim.notes)
     assert is_told == bool(stale(sim, "total")) == (not reader_is_marked)
+
+
+def test_no_task_is_said_to_be_left_older_than_its_input_if_it_will_run(sim):
+    sim.deploy(make_dag(chain="load report"))
+    sim.backfill("2026-01-01", "2026-01-01")
+    sim.drain("load 01-01")
+    sim.draft("2026-01-01", "2026-01-01", reprocess=Reprocess.FAILED, task_regex="load")
+    assert not [note for note in sim.notes if "older" in note]

@@ -70,6 +70,17 @@ def test_a_task_that_builds_on_no_past_leaves_the_later_days_current(sim):
     assert (sim.started, causes(sim)) == (["tell 01-02"], [])
 
 
+@pytest.mark.parametrize("cascade", [False, True])
+def test_a_task_that_waits_for_downstream_builds_on_those_tasks_too(sim, cascade):
+    declared = make_dag(chain="opening closing", catchup=True, end_date="2026-01-03")
+    declared.get_task("opening").wait_for_downstream = True
+    sim.deploy(declared, live=True)
+    sim.drain()
+    restate(sim, "d", task_regex="closing", cascade=cascade)
+    assert stale(sim, "d") == ([] if cascade else ["d 01-03"])
+    assert sim.started[-2:] == (["opening 01-03", "closing 01-03"] if cascade else ["closing 01-02"])
+
+
 class TestATaskSelection:
     @pytest.fixture(autouse=True)
     def merged(self, sim):

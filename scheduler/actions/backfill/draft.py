@@ -59,6 +59,8 @@ def _named_plan(
     # What reads a cascade's windows must not be made from tasks that are older than their input.
     downstream = request.downstream or request.cascade
     chosen = select_tasks(spec, request.task_regex, upstream=request.upstream, downstream=downstream)
+    while request.cascade and (builders := spec.building_on(chosen) - chosen):
+        chosen = spec.with_setups(chosen | spec.with_downstream(builders))
     if request.run_backwards and (spec.past_readers & chosen or spec.senses_itself):
         why = "uses depends_on_past" if spec.past_readers & chosen else "has a sensor on its own runs"
         raise Invalid(f"DAG {spec.dag_id!r} {why}, so it must run oldest first. Drop ", Field.RUN_BACKWARDS, ".")

@@ -4,10 +4,11 @@ from scheduler.actions.workspace import Workspace
 from scheduler.common.assets import EventKey
 from scheduler.common.messages import Field, some
 from scheduler.core.backfills.choose import Chooser
-from scheduler.core.backfills.history import windows_to_run
+from scheduler.core.backfills.history import decisions, windows_to_run
 from scheduler.core.model.records import Backfill, Plan
 from scheduler.core.model.spans import NOTHING, Spans
 from scheduler.core.model.spec import Edge, Waiter
+from scheduler.core.runs.clearing import task_ids_of
 from scheduler.core.windows.grid import scheduled
 from scheduler.core.windows.lineage import Lineage, WindowSets
 from scheduler.core.windows.state import UNFILLED, States, WindowState
@@ -80,16 +81,13 @@ def _note_inputs(ws: Workspace, chooser: Chooser, planned: WindowSets) -> None:
 
 
 def _note_older_tasks(ws: Workspace, lineage: Lineage, plan: Plan, spans: Spans) -> None:
-    spec, selected = lineage.graph.specs[plan.dag_id], set(plan.selected or ())
-    older = spec.data_tasks & spec.with_downstream(spec.data_tasks & selected - spec.teardowns_of.keys()) - selected
-    if older and lineage.filled(plan.dag_id, spans):
-        names = some(sorted(older), _MOST_NAMED)
-        ws.note(
-            f"Where they have run, these tasks will be older than their input, and their windows stale: {names}. "
-            "To rerun them too, use ",
-            Field.DOWNSTREAM,
-            ".",
-        )
+    spec, older = lineage.graph.specs[plan.dag_id], set[str]()
+    for keys in {decision.clear for decision in decisions(lineage, plan, spans if plan.selected else NOTHING)}:
+        rerun = task_ids_of(keys)
+        older |= spec.data_tasks & spec.with_downstream(spec.data_tasks & rerun - spec.teardowns_of.keys()) - rerun
+    if names := some(sorted(older), _MOST_NAMED):
+        fact = f"Where they have run, these tasks will be older than their input, and their windows stale: {names}."
+        ws.note(fact, " To rerun them too, use ", Field.DOWNSTREAM, ".")
 
 
 def _note_consumers(ws: Workspace, lineage: Lineage, backfill: Backfill, planned: WindowSets) -> None:

@@ -88,7 +88,7 @@ def mended(ws: Workspace, backfill_id: int) -> set[tuple[str, datetime]]:
     with ws.db.read() as tx:
         lineage = Lineage.load(tx)
         for plan in backfills.get(tx, backfill_id).plans:
-            failed = backfills.periods(plan, backfills.stretches(tx, plan, RunState.FAILED))
+            failed = backfills.failed_windows(tx, plan)
             succeeded = lineage.states(plan.dag_id, lineage.graph.grid(plan.dag_id).snap(failed)).of(*SUCCEEDED)
             found |= {(plan.dag_id, date) for date, _ in grid_of(plan.schedule).windows(failed) if date in succeeded}
     return found

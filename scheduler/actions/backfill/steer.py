@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
@@ -14,7 +15,6 @@ from scheduler.common.messages import Field, Message, SteerBackfill
 from scheduler.core.backfills import store as backfills
 from scheduler.core.backfills.history import windows_to_run
 from scheduler.core.model.records import Backfill, Plan
-from scheduler.core.model.spans import NOTHING
 from scheduler.core.model.states import OPEN_BACKFILL, BackfillState, RunState
 from scheduler.core.runs import store as runs
 from scheduler.core.runs.active_run import CANCELLED_WHILE_STUCK
@@ -170,25 +170,23 @@ def retry(ws: Workspace, backfill_id: int, windows_per_run: int | None = None) -
     check_windows_per_run(list(specs.values()), windows_per_run)
     failed = mended = others = 0
     with _steer(ws, backfill_id, "retried", BackfillState.FAILED, BackfillState.CANCELLED) as (tx, backfill):
-        _record(ws, tx, "retry", backfill)
         lineage = Lineage.load(tx)
-        _refuse_overlap(tx, unfinished := [plan for plan in backfill.plans if plan.state != BackfillState.SUCCESS])
+        unfinished = [plan for plan in backfill.plans if plan.state != BackfillState.SUCCESS]
         for plan in unfinished:
-            if windows_per_run:
-                backfills.change(tx, plan, windows_per_run=min(windows_per_run, specs[plan.dag_id].max_windows_per_run))
-            count = grid_of(plan.schedule).count
-            others += count(plan.unreached)
-            # A cancel hands queued runs over to the DAG's own cap, so the record of those is out of date.
-            again = backfills.reopen(
-                tx,
-                plan,
-                [RunState.FAILED, RunState.QUEUED] if plan.state == BackfillState.CANCELLED else [RunState.FAILED],
-            )
-            to_run = windows_to_run(lineage, plan, again) if again else NOTHING
+            again, count = backfills.failed_windows(tx, plan), grid_of(plan.schedule).count
+            to_run = windows_to_run(lineage, replace(plan, retried=plan.retried | again), again)
             failed, mended = failed + count(to_run), mended + count(again - to_run)
-            backfills.resume(tx, plan)
+            others += count(plan.unreached)
+        if goes_on := failed or others or not backfill.ended_at:
+            _record(ws, tx, "retry", backfill)
+            _refuse_overlap(tx, unfinished)
+            for plan in unfinished:
+                size = min(windows_per_run, specs[plan.dag_id].max_windows_per_run) if windows_per_run else None
+                backfills.change(tx, plan, windows_per_run=size or plan.windows_per_run)
+                backfills.reopen(tx, plan)
     ws.note(_retry_note(failed, mended, others))
-    ws.mention_scheduler()
+    if goes_on:
+        ws.mention_scheduler()
     return describe(ws, backfill_id)
 
 

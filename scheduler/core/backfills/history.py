@@ -48,6 +48,6 @@ def _history(lineage: Lineage, plan: Plan, spans: Spans, will_be_stale: Spans) -
 
 def windows_to_run(lineage: Lineage, plan: Plan, spans: Spans) -> Spans:
     """Return those of the windows that the plan would run now. With `completed`, it waits for those in flight."""
-    if plan.policy == Reprocess.COMPLETED:
+    if plan.policy == Reprocess.COMPLETED and not plan.retried:
         return spans
     return running(plan, spans, decisions(lineage, plan, spans))

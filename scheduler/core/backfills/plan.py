@@ -56,7 +56,7 @@ def decide(plan: Plan, spec: DagSpec, history: History) -> Iterator[Decision]:
         is_stale = policy in _HEED_STALE and (past_changes or history.is_stale(window.start, state))
         decision = planner.decide(window, state, policy, is_stale)
         if follows_past and not past_changes and decision.runs:
-            past_changes = not spec.past_readers.isdisjoint(clearing.task_ids_of(decision.clear or planner.selected))
+            past_changes = bool(spec.building_on(clearing.task_ids_of(decision.clear or planner.selected)))
         yield decision
 
 

@@ -157,11 +157,21 @@ def periods(plan: Plan, stretches: Iterable[Stretch]) -> Spans:
     return Spans.union(between(stretch.logical_date, max(stretch.dates(plan))) for stretch in stretches)
 
 
-def reopen(tx: sa.Connection, plan: Plan, states: Collection[RunState]) -> Spans:
-    """Have the windows whose runs it left in these states reached again, and return them."""
-    again = periods(plan, _take_back(tx, plan, _stretch.state.in_(states)))
+def _has_failed(plan: Plan) -> sa.ColumnElement[bool]:
+    """A cancel hands queued runs over to the DAG's own cap, so the record of those is out of date."""
+    was_let_go = [RunState.QUEUED] if plan.state == BackfillState.CANCELLED else []
+    return _stretch.outcome.in_(RAN) & _stretch.state.in_([RunState.FAILED, *was_let_go])
+
+
+def failed_windows(tx: sa.Connection, plan: Plan) -> Spans:
+    return periods(plan, map(Stretch._make, tx.execute(_STRETCHES.where(*_of_plan(plan), _has_failed(plan)))))
+
+
+def reopen(tx: sa.Connection, plan: Plan) -> None:
+    """Have its failed windows reached again, and resume it."""
+    again = periods(plan, _take_back(tx, plan, _has_failed(plan)))
     plan.todo, plan.retried = plan.todo | again, plan.retried | again
-    return again
+    resume(tx, plan)
 
 
 def block(tx: sa.Connection, plan: Plan, run: Run) -> Spans:

@@ -252,7 +252,7 @@ class Plan:
         return self.policy in (Reprocess.NONE, Reprocess.FAILED) and self.selected is None
 
     def builds_on_past(self, spec: DagSpec) -> bool:
-        return not spec.past_readers.isdisjoint(spec.tasks if self.selected is None else self.selected)
+        return bool(spec.building_on(spec.tasks if self.selected is None else self.selected))
 
     @property
     def has_paused_itself(self) -> bool:

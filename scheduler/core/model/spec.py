@@ -1,6 +1,6 @@
 """A DAG's definition as plain data: all that the scheduler knows of a DAG file's code."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from enum import Enum, auto
@@ -308,6 +308,10 @@ class DagSpec:
     def past_tasks(self, task_id: str) -> list[str]:
         """Return the tasks of the earlier run that this one waits for, under `depends_on_past`."""
         return [task_id, *(self.downstream[task_id] if self.tasks[task_id].wait_for_downstream else ())]
+
+    def building_on(self, task_ids: Collection[str]) -> set[str]:
+        """Return the tasks of the next window that build on these. Each reads those that it waits for."""
+        return {name for name in self.past_readers if any(other in task_ids for other in self.past_tasks(name))}
 
     def with_setups(self, task_ids: Iterable[str]) -> set[str]:
         """Add the setups that the tasks need, and the teardowns of those."""

@@ -28,7 +28,7 @@ def to_run(rows: Iterable[TaskInstance]) -> set[TaskInstance]:
 def reading_tasks(edge: Edge, reader: DagSpec, changed: Collection[str]) -> Collection[str] | None:
     """Return the tasks that read through an edge, or none if all do. `changed` has the upstream tasks that changed."""
     if edge.reads_past:
-        return reader.past_readers.intersection(changed)
+        return reader.building_on(changed)
     return [edge.task_id] if edge.waiter == Waiter.TASK and edge.task_id in reader.tasks else None
 
 
