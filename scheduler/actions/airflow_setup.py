@@ -60,13 +60,8 @@ _REFUSED = {
     "sdk.coordinators": (r"\[\]|\{\}", _PYTHON_TASKS),
     "sdk.queue_to_coordinator": (r"\{\}", _PYTHON_TASKS),
 }
-_POLICIES = {
-    "dag_policy",
-    "task_policy",
-    "task_instance_mutation_hook",
-    "pod_mutation_hook",
-    "get_airflow_context_vars",
-}
+_POLICIES = {"dag_policy", "task_policy", "task_instance_mutation_hook", "pod_mutation_hook"}
+_POLICIES.add("get_airflow_context_vars")
 # All of `airflow_local_settings` becomes part of Airflow's settings, also what it imports with a star.
 _IN_LOCAL_SETTINGS = {*_POLICIES, "policy", "TIMEZONE", "*"}
 _MAY_REGISTER_POLICIES = re.compile(rb"hookimpl|AirflowPlugin|airflow.*settings")

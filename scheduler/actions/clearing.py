@@ -15,7 +15,7 @@ from scheduler.actions.workspace import Workspace, select_tasks
 from scheduler.common.instants import ALL_TIME, DateRange, TypedDate, Window
 from scheduler.common.messages import Field, SteerBackfill, some
 from scheduler.core.backfills import store as backfills
-from scheduler.core.model.records import UNMAPPED, Plan, Run, RunWindow, TaskKey, TaskStates, Terms
+from scheduler.core.model.records import Plan, Run, RunWindow, TaskKey, TaskStates, Terms
 from scheduler.core.model.spec import DagSpec
 from scheduler.core.model.states import BUSY_TASK, FAILED_TASK, OPEN_RUN, BackfillState, RunState, RunType, TaskState
 from scheduler.core.runs import clearing
@@ -97,34 +97,24 @@ def _dates(ws: Workspace, spec: DagSpec, request: Clearing) -> DateRange:
     return DateRange(first.at if first else ALL_TIME.start, last.at if last else ALL_TIME.end)
 
 
-def _keys(
-    tx: Connection, spec: DagSpec, request: Clearing, chosen: set[str], run: Run, had: TaskStates
-) -> set[TaskKey]:
+def _keys(tx: Connection, spec: DagSpec, request: Clearing, names: set[str], run: Run, had: TaskStates) -> set[TaskKey]:
     if request.states:
-        keys = clearing.in_states(had, chosen, request.states)
+        keys = clearing.in_states(had, names, request.states)
     else:
-        keys = clearing.whole_tasks(chosen if had or run.end_date else ())
+        keys = clearing.whole_tasks(names if had or run.end_date else ())
     keys = clearing.only_copies(spec, had, keys, request.tasks)
     # A running run keeps its graph, and one that has ended takes today's.
     graph = dags.spec(tx, run.spec_id) if run.spec_id and run.state == RunState.RUNNING else spec
-    keeps_a_list = keys and any(
-        (name, UNMAPPED) not in keys for task in graph.tasks.values() for name in task.maps_over
-    )
-    return (
-        clearing.widen(graph, had, keys, clearing.remade_lists(graph, tasks.of_run(tx, run.id)) if keeps_a_list else ())
-        if keys
-        else keys
-    )
+    lists = clearing.whole_tasks(name for task in graph.tasks.values() for name in task.maps_over)
+    remade = clearing.remade_lists(graph, tasks.of_run(tx, run.id)) if keys and lists - keys else ()
+    return keys and clearing.widen(graph, had, keys, remade)
 
 
 def instances(ws: Workspace, planned: Iterable[RunToClear]) -> list[TaskView]:
     """Return the stored task instances that a plan clears, as they are now."""
-    return [
-        view
-        for each in {each.run.id: each for each in planned}.values()
-        for view in tasks_of_run(ws, each.run)
-        if clearing.is_chosen(view.task.key, each.keys)
-    ]
+    by_run = {each.run.id: each for each in planned}.values()
+    found = ((view, each.keys) for each in by_run for view in tasks_of_run(ws, each.run))
+    return [view for view, keys in found if clearing.is_chosen(view.task.key, keys)]
 
 
 def clear(ws: Workspace, request: Clearing, planned: Collection[RunToClear]) -> None:
@@ -146,10 +136,8 @@ def clear(ws: Workspace, request: Clearing, planned: Collection[RunToClear]) -> 
             cleared.append(each)
         if cleared:
             ws.record(tx, "tasks clear", dag_id, _target(cleared), request.note)
-    for backfill_id in paused:
-        ws.note(
-            f"Backfill {backfill_id} is paused, so its runs wait until you ", SteerBackfill("unpause", backfill_id), "."
-        )
+    for number in paused:
+        ws.note(f"Backfill {number} is paused, so its runs wait until you ", SteerBackfill("unpause", number), ".")
     ws.mention_scheduler()
 
 
@@ -178,8 +166,6 @@ def _terms(lineage: Lineage, run: Run, planned: RunToClear, plan: Plan | None) -
 
 def _target(cleared: Sequence[RunToClear]) -> str:
     task_ids = sorted({task_id for each in cleared for task_id, _ in each.keys})
-    names = [
-        f"{each.run.run_id} at {each.split[0].start.isoformat()}" if each.split else each.run.run_id for each in cleared
-    ]
+    names = [run.run_id + (f" at {split[0].start.isoformat()}" if split else "") for run, _, _, split in cleared]
     where = names[0] if len(names) == 1 else f"{len(names):,} runs, {names[0]} to {names[-1]}"
     return f"{some(task_ids, 20)} in {where}"

@@ -14,7 +14,7 @@ from scheduler.common.instants import TypedDate, utcnow
 from scheduler.common.log import Log
 from scheduler.common.project import Project
 from scheduler.core.engine.engine import Engine
-from scheduler.core.engine.scope import Scope
+from scheduler.core.engine.in_flight import Scope
 from scheduler.core.model.records import Run, TaskInstance
 from scheduler.core.model.spec import Json
 from scheduler.core.model.states import DagStatus, RunState, Stop

@@ -22,10 +22,8 @@ def one_date(spec: DagSpec, typed: TypedDate) -> datetime:
 
 def check_order(first: TypedDate | None, last: TypedDate | None) -> None:
     if first and last and first.at > last.at:
-        raise Invalid(
-            f"The range begins at {first.at.isoformat()}, after its end at {last.at.isoformat()}. "
-            + ("A bare date is 00:00 UTC; add a time." if last.bare and first.at < last.at + DAY else "Swap the dates.")
-        )
+        hint = "A bare date is 00:00 UTC; add a time." if last.bare and first.at < last.at + DAY else "Swap the dates."
+        raise Invalid(f"The range begins at {first.at.isoformat()}, after its end at {last.at.isoformat()}. {hint}")
 
 
 def local_range(spec: DagSpec, first: TypedDate, last: TypedDate) -> DateRange:
@@ -34,9 +32,8 @@ def local_range(spec: DagSpec, first: TypedDate, last: TypedDate) -> DateRange:
     def midnight(day: datetime) -> datetime:
         return day.replace(tzinfo=zone_of(spec.schedule)).astimezone(UTC)
 
-    return DateRange(
-        midnight(first.at) if first.bare else first.at, midnight(last.at + DAY) - TICK if last.bare else last.at
-    )
+    start = midnight(first.at) if first.bare else first.at
+    return DateRange(start, midnight(last.at + DAY) - TICK if last.bare else last.at)
 
 
 def left_out_by_bare_dates(

@@ -44,17 +44,15 @@ def _closed_windows(
     check_order(first, last)
     _, spec = ws.dag(dag_id)
     if not spec.schedule.repeats:
-        raise Invalid(
-            f"DAG {dag_id!r} has no repeating schedule, so it has no windows. Instead, ", See("runs", dag_id), "."
-        )
+        instead = " Instead, ", See("runs", dag_id), "."
+        raise Invalid(f"DAG {dag_id!r} has no repeating schedule, so it has no windows.", *instead)
     note_bare_dates(ws, spec, first, last, Field.TO_DATE)
     closed = last_closed(ws, spec)
     end = min(closed, last.at if last else spec.end_date or closed)
     start = first.at if first else spec.begins_at or first_date(ws, dag_id) or closed
     if count_points(spec, start, end, POINTS_IN_BACKFILL) > POINTS_IN_BACKFILL:
-        raise Invalid(
-            f"There are over {POINTS_IN_BACKFILL:,} windows since {start:%Y-%m-%d}. Give a later ", Field.FROM_DATE, "."
-        )
+        fact = f"There are over {POINTS_IN_BACKFILL:,} windows since {start:%Y-%m-%d}."
+        raise Invalid(fact, " Give a later ", Field.FROM_DATE, ".")
     return spec, grid_of(spec.schedule).between(start, end)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from scheduler.actions.workspace import Workspace
-from scheduler.common.assets import AssetSpec, EventKey
+from scheduler.common.assets import AssetSpec
 from scheduler.core.model.spec import DagSpec, Edge
 from scheduler.core.windows.graph import Graph
 from scheduler.core.windows.lineage import Lineage
@@ -27,9 +27,5 @@ def edges(ws: Workspace, dag_id: str | None = None) -> list[Edge]:
 
 
 def _asset_edges(reader: DagSpec, writers: list[tuple[str, AssetSpec]]) -> set[Edge]:
-    return {
-        Edge(dag_id, reader.dag_id, "asset", asset=written.name)
-        for read in reader.input_assets
-        for dag_id, written in writers
-        if read.matches(EventKey(written.name, written.uri, written.name if written.kind == "alias" else None))
-    }
+    pairs = [(dag_id, out) for read in reader.input_assets for dag_id, out in writers if read.matches(out.event_key)]
+    return {Edge(dag_id, reader.dag_id, "asset", asset=written.name) for dag_id, written in pairs}

@@ -45,15 +45,8 @@ def mark(
         name = task_id if map_index == UNMAPPED else chosen[0].name
         ws.record(tx, "tasks mark", dag_id, f"{name} as {state} in {run.run_id}", note)
         changed = [task for task in chosen if task.state != state]
-        _store_state(
-            ws,
-            tx,
-            spec,
-            run,
-            chosen,
-            state,
-            f"marked as {state} by hand" + (f": {why}" if (why := check_note(note)) else ""),
-        )
+        reason = f"marked as {state} by hand" + (f": {why}" if (why := check_note(note)) else "")
+        _store_state(ws, tx, spec, run, chosen, state, reason)
         goes_on = state == TaskState.SUCCESS and not run.stopping
         freed = clearing.freed(spec, {task.key: task.state for task in rows}, [task_id]) if goes_on else set()
         lineage = Lineage.load(tx)
@@ -116,11 +109,8 @@ def _settle_run(
 
 def _tell(ws: Workspace, run: Run, state: TaskState, chosen: list[TaskInstance], freed: set[TaskKey]) -> None:
     if run.windows > 1:
-        ws.note(
-            f"Run {run.run_id} covers {run.windows} windows, and the mark holds for all of them. To run them again, ",
-            ClearRun(run.dag_id, *run.dates),
-            ".",
-        )
+        fact = f"Run {run.run_id} covers {run.windows} windows, and the mark holds for all of them."
+        ws.note(fact, " To run them again, ", ClearRun(run.dag_id, *run.dates), ".")
     if freed:
         ws.note(f"The tasks that it blocked now run: {', '.join(sorted(clearing.task_ids_of(freed)))}.")
     if any(task.state in BUSY_TASK for task in chosen):

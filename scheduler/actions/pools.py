@@ -38,9 +38,8 @@ def set_pools(ws: Workspace, given: Mapping[str, Any]) -> None:
             if typed := re.fullmatch(r"\s*(-?\d{1,10})(\.0)?\s*", str(slots)):
                 slots = int(typed[1])
             if not (name.strip() and type(slots) is int and -1 <= slots <= LARGEST_NUMBER):
-                raise Invalid(
-                    f"Pool {name!r} has slots={slots!r}. It takes a name and a whole number, or -1 for no limit."
-                )
+                rule = "It takes a name and a whole number, or -1 for no limit."
+                raise Invalid(f"Pool {name!r} has slots={slots!r}. {rule}")
             pools.save(tx, name, slots, str(pool.get("description") or "") or None)
             ws.record(tx, "pools set", target=f"{name}: {slots} slot(s)")
 

@@ -109,12 +109,8 @@ class StoredData(Lookups):
             if not (run := runs.named(tx, dag_id, run_id)):
                 return
             reads.record(tx, run, key, try_number, seen)
-            edges = {
-                read: Edge(
-                    read.upstream_id, read.dag_id, "sensor" if read.dag_id == dag_id else "marker", task_id=key[0]
-                )
-                for read in seen
-            }
+            sensed = {read: Edge(read.upstream_id, read.dag_id, "sensor", task_id=key[0]) for read in seen}
+            edges = {read: e if read.dag_id == dag_id else replace(e, kind="marker") for read, e in sensed.items()}
             for edge in set(edges.values()):
                 if reads.learn_edge(tx, edge):
                     touch(tx, dag_id)

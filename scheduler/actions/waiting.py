@@ -93,9 +93,8 @@ class Why:
 
     def running(self, active: ActiveRun) -> Iterator[Wait]:
         def of_tasks(cause: Cause, tasks: Iterable[TaskInstance]) -> Wait:
-            return Wait(
-                cause, run_id=active.run.run_id, tasks=tuple(task.name for task in sorted(tasks, key=attrgetter("key")))
-            )
+            names = tuple(task.name for task in sorted(tasks, key=attrgetter("key")))
+            return Wait(cause, run_id=active.run.run_id, tasks=names)
 
         if active.busy:
             yield of_tasks(waits.Running(), active.busy)

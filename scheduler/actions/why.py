@@ -99,15 +99,13 @@ def _waiting(ws: Workspace, tx: Connection, dag_id: str, run: Run | None) -> Ite
 def _rules(ws: Workspace, lineage: Lineage, dag_id: str, has_scheduler: bool) -> Why:
     tx, now = lineage.tx, ws.now()
     settings = ws.project.settings
-    scheduler = control.get(tx)
-    if has_scheduler and scheduler.parallelism and scheduler.reserved_live_slots is not None:
-        settings = replace(
-            settings, parallelism=scheduler.parallelism, reserved_live_slots=scheduler.reserved_live_slots
-        )
+    active = control.get(tx)
+    if has_scheduler and active.parallelism and active.reserved_live_slots is not None:
+        settings = replace(settings, parallelism=active.parallelism, reserved_live_slots=active.reserved_live_slots)
     dag_states = snapshots.dag_states(tx)
     dag_state = dag_states[dag_id]
-    for active in sorted(dag_state.runs.values(), key=lambda active: active.run.logical_date):
-        snapshots.advance(tx, dag_state, active, now)
+    for run in sorted(dag_state.runs.values(), key=lambda one: one.run.logical_date):
+        snapshots.advance(tx, dag_state, run, now)
     pool_sizes = pools.sizes(tx)
     workers_in_use = workers.in_use(tx)
     slots = Slots(dag_states.values(), settings, pool_sizes, workers_in_use)

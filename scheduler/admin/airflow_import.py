@@ -184,13 +184,8 @@ def _run(dag: Dag, spec: DagSpec, theirs: AirflowRun) -> Run:
 def _task(theirs: AirflowTask, run: Run) -> TaskInstance:
     """A task can be left unfinished in a run that someone marked."""
     unfinished = TaskState.SKIPPED if run.state == RunState.SUCCESS else TaskState.FAILED
-    return TaskInstance(
-        run=0,
-        task_id=theirs.task_id,
-        map_index=theirs.map_index,
-        state=TaskState(theirs.state) if theirs.state in ENDED_TASK else unfinished,
-        try_number=theirs.try_number or 0,
-        tries_before=theirs.try_number or 0,
-        start_date=theirs.start_date,
-        end_date=theirs.end_date or run.end_date,
-    )
+    task = TaskInstance(run=0, task_id=theirs.task_id, map_index=theirs.map_index)
+    task.state = TaskState(theirs.state) if theirs.state in ENDED_TASK else unfinished
+    task.try_number = task.tries_before = theirs.try_number or 0
+    task.start_date, task.end_date = theirs.start_date, theirs.end_date or run.end_date
+    return task

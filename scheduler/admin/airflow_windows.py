@@ -83,11 +83,9 @@ def _edit(spec: DagSpec, theirs: Window) -> str:
         start = firing
         fits = timetable(replace(schedule, anchor=start, zone="UTC")).window(theirs.start) == theirs
     else:
-        return (
-            "If Airflow had a default_timezone, give start_date that zone, as in "
-            f'pendulum.datetime({_arguments(spec.start_date)}, tz="Europe/Berlin"). '
-            "If the schedule was edited, undo that until you have imported."
-        )
+        example = f'pendulum.datetime({_arguments(spec.start_date)}, tz="Europe/Berlin")'
+        zone = f"If Airflow had a default_timezone, give start_date that zone, as in {example}."
+        return f"{zone} If the schedule was edited, undo that until you have imported."
     if not fits:
         return "Give it the schedule that Airflow ran. You can edit that once you have imported."
     return f'Windows count from start_date here, so set start_date=pendulum.datetime({_arguments(start)}, tz="UTC").'

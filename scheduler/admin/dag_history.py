@@ -32,8 +32,7 @@ def is_working(tx: sa.Connection, dag_id: str) -> bool:
 def open_cascade(tx: sa.Connection, dag_id: str) -> int | None:
     plan = t.backfill_plan.c
     cascades = sa.select(plan.backfill_id).where(plan.dag_id == dag_id, plan.in_cascade)
-    found: int | None = tx.scalar(backfills.OPEN_IDS.where(plan.backfill_id.in_(cascades)).limit(1))
-    return found
+    return tx.scalars(backfills.OPEN_IDS.where(plan.backfill_id.in_(cascades)).limit(1)).first()
 
 
 def hand_over(tx: sa.Connection, old: Dag, new_id: str) -> None:

@@ -76,11 +76,8 @@ def _retired(tx: Connection, dag_id: str, advice: str) -> Dag:
     if dag.status == DagStatus.BROKEN:
         raise Conflict(f"{dag.path} can't be read, and may still declare the DAG {dag_id!r}. Mend or remove it first.")
     if dag_history.is_working(tx, dag_id):
-        raise Conflict(
-            f"DAG {dag_id!r} has work running. Try again when a scheduler has seen it end. For what it is, ",
-            See("waits", dag_id),
-            ".",
-        )
+        fact = f"DAG {dag_id!r} has work running. Try again when a scheduler has seen it end."
+        raise Conflict(fact, " For what it is, ", See("waits", dag_id), ".")
     return dag
 
 
@@ -101,8 +98,6 @@ def _move_logs(ws: Workspace, old_id: str, new_id: str) -> int:
 
 def _name_referrers(ws: Workspace, dag_id: str) -> None:
     with ws.db.read() as tx:
-        names = [dag.dag_id for dag, spec in declared(tx) if dag_id in spec.other_dags]
+        names = ", ".join(dag.dag_id for dag, spec in declared(tx) if dag_id in spec.other_dags)
     if names:
-        ws.note(
-            f"These DAGs still refer to {dag_id!r}, and their runs wait or fail until they don't: {', '.join(names)}."
-        )
+        ws.note(f"These DAGs still refer to {dag_id!r}, and their runs wait or fail until they don't: {names}.")

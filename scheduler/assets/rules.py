@@ -23,17 +23,12 @@ def declared_updates(task: TaskSpec) -> list[AssetUpdate]:
 
 def consumers(dags: Iterable[tuple[Dag, DagSpec]]) -> Consumers:
     """A DAG that is paused or broken counts: its events wait for it."""
-    return {
-        dag.dag_id: spec.asset_condition for dag, spec in dags if spec.asset_condition and dag.status != DagStatus.GONE
-    }
+    present = (spec for dag, spec in dags if dag.status != DagStatus.GONE)
+    return {spec.dag_id: spec.asset_condition for spec in present if spec.asset_condition}
 
 
 def recipients(keys: Collection[EventKey], among: Consumers) -> list[str]:
-    return [
-        dag_id
-        for dag_id, condition in among.items()
-        if any(asset.matches(key) for asset in condition.all_assets for key in keys)
-    ]
+    return [name for name, on in among.items() if any(asset.matches(key) for asset in on.all_assets for key in keys)]
 
 
 def lacking(condition: AssetCondition, pending: Collection[EventKey]) -> AssetCondition | None:

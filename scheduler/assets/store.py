@@ -68,11 +68,7 @@ def register(tx: sa.Connection, spec: AssetSpec, now: datetime) -> StoredAsset:
 
 
 def emit(
-    tx: sa.Connection,
-    update: AssetUpdate,
-    source: tuple[Run, TaskInstance] | None,
-    consumers: Consumers,
-    now: datetime,
+    tx: sa.Connection, update: AssetUpdate, source: tuple[Run, TaskInstance] | None, among: Consumers, now: datetime
 ) -> tuple[AssetEvent, list[str]]:
     """Store an event, and return it with the DAGs that it was delivered to."""
     asset = register(tx, update.asset, now)
@@ -93,7 +89,7 @@ def emit(
         event.source_dag_id, event.source_run_id = run.dag_id, run.run_id
         event.source_task_id, event.source_map_index = task.key
     event.id = tx.execute(t.asset_event.insert().returning(_e.id), t.values(event)).scalar_one()
-    dag_ids = recipients([EventKey(asset.name, uri, update.alias) for uri in (event.uri, asset.uri)], consumers)
+    dag_ids = recipients([EventKey(asset.name, uri, update.alias) for uri in (event.uri, asset.uri)], among)
     for dag_id in dag_ids:
         tx.execute(t.asset_delivery.insert(), {"event_id": event.id, "dag_id": dag_id})
         touch(tx, dag_id)

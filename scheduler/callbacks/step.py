@@ -71,16 +71,11 @@ class Callbacks:
             self._some_may_wait = True
             return
         callbacks.delete(tick.tx, callback)
-        succeeded = outcome.result == Result.SUCCESS
-        tick.log(
-            "callback_ran" if succeeded else "callback_failed",
-            "info" if succeeded else "warning",
-            dag_id=workload.dag_id,
-            run_id=workload.run_id,
-            task_id=workload.task_id or None,
-            on=workload.event,
-            reason=outcome.reason,
-        )
+        about = {"dag_id": workload.dag_id, "run_id": workload.run_id, "task_id": workload.task_id or None}
+        if outcome.result == Result.SUCCESS:
+            tick.log("callback_ran", "info", **about, on=workload.event, reason=outcome.reason)
+        else:
+            tick.log("callback_failed", "warning", **about, on=workload.event, reason=outcome.reason)
 
     def _start_waiting(self, tick: Tick) -> None:
         waiting = callbacks.waiting(tick.tx, tick.scope.backfill_id, _AT_ONCE + 1)

@@ -14,7 +14,7 @@ from scheduler.common.project import Project
 from scheduler.common.records import DagFile
 from scheduler.common.waits import MovingStart
 from scheduler.core.model.records import Dag
-from scheduler.core.model.spec import DagSpec
+from scheduler.core.model.spec import DagSpec, Json
 from scheduler.core.model.states import DagStatus
 from scheduler.core.runs import schedule
 from scheduler.core.runs import store as runs
@@ -138,11 +138,7 @@ class Publisher:
         for asset in spec.input_assets + spec.output_assets:
             if asset.kind == "asset":
                 assets.register(self.tx, asset, self.now)
-        current: dict[str, object] = {
-            "path": reading.path,
-            "source_hash": reading.source_hash,
-            "start_date_moves": moves,
-        }
+        current: Json = {"path": reading.path, "source_hash": reading.source_hash, "start_date_moves": moves}
         if dag and old:
             # A slow copy leaves a file that is cut short, and may stay so through several readings.
             settling = dag.settles_at is not None and dag.settles_at > self.now
@@ -154,7 +150,7 @@ class Publisher:
         if paused is None:
             paused = self.project.settings.dags_are_paused_at_creation
         key = dags.save_spec(self.tx, spec)
-        dags.insert(self.tx, Dag(dag_id=spec.dag_id, spec_id=key, is_paused=paused, **current))  # type: ignore[arg-type]
+        dags.insert(self.tx, Dag(dag_id=spec.dag_id, spec_id=key, is_paused=paused, **current))
         touch(self.tx, spec.dag_id)
         self.log("dag_found", dag_id=spec.dag_id, schedule=spec.schedule.label, paused=paused)
 

@@ -4,10 +4,8 @@ from typing import Annotated
 
 import typer
 
-from scheduler.cli.common import group, optional_date, workspace
+from scheduler.cli.common import Limit, OneDag, group, optional_date, workspace
 from scheduler.cli.output import Format, Output, note, show
-from scheduler.common.instants import whole_seconds
-from scheduler.common.limits import LARGEST_NUMBER
 
 tokens = group("Give each person or program its own token for the web page and the API.")
 audit = group("See who changed what.")
@@ -30,12 +28,10 @@ def add(
 def list_tokens(output: Output = Format.TABLE) -> None:
     """List the tokens, without their secrets."""
     from scheduler.actions.tokens import listed
+    from scheduler.cli.rows import keys, times
 
-    rows = [
-        {"name": token.name, "read_only": token.read_only, "created_at": whole_seconds(token.created_at)}
-        for token in listed(workspace())
-    ]
-    show(rows, output, "name read_only created_at")
+    columns = "name read_only created_at"
+    show([keys(token, "name read_only") | times(token, "created_at") for token in listed(workspace())], output, columns)
 
 
 @tokens.command()
@@ -49,9 +45,9 @@ def delete(name: Name) -> None:
 
 @audit.command("list")
 def list_changes(
-    dag_id: Annotated[str | None, typer.Option("-d", "--dag-id", metavar="DAG", help="Only this DAG's.")] = None,
+    dag_id: OneDag = None,
     since: Annotated[str | None, typer.Option(metavar="DATE", help="Only from this instant on.")] = None,
-    limit: Annotated[int | None, typer.Option(min=1, max=LARGEST_NUMBER, metavar="N", help="At most N.")] = None,
+    limit: Limit = None,
     output: Output = Format.TABLE,
 ) -> None:
     """List the changes that people and programs have asked for, the latest first."""

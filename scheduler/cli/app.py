@@ -1,30 +1,36 @@
 """The top-level commands."""
 
 import os
+from collections import Counter
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup, TyperOption
 
 from scheduler.cli.common import group, workspace
 from scheduler.cli.output import Format, Output, note, show, show_record
-from scheduler.cli.repeats import OneValueGroup
 
 # For each group of commands: its module, and its name there.
-_GROUPS = {
-    "backfill": "backfill.app",
-    "dags": "dags.app",
-    "tasks": "tasks.app",
-    "variables": "secrets.variables",
-    "connections": "secrets.connections",
-    "pools": "pools.app",
-    "assets": "assets.app",
-    "db": "db.app",
-    "alerts": "alerts.app",
-    "audit": "access.audit",
-    "tokens": "access.tokens",
-}
+_GROUPS = {name: f"{name}.app" for name in ("backfill", "dags", "tasks", "pools", "assets", "db", "alerts")}
+_GROUPS |= {"variables": "secrets.variables", "connections": "secrets.connections"}
+_GROUPS |= {"audit": "access.audit", "tokens": "access.tokens"}
+
+
+class OneValueGroup(TyperGroup):
+    """Refuses an option that takes one value and is given twice, of which the parser would keep only the last."""
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command:
+            # Other faults are left to the real reading, which comes next.
+            trial = command.context_class(command, ctx, name, resilient_parsing=True, **command.context_settings)
+            _, _, given = command.make_parser(trial).parse_args(list(rest))
+            for option, times in Counter(given).items():
+                if times > 1 and isinstance(option, TyperOption) and not (option.multiple or option.is_flag):
+                    trial.fail(f"{max(option.opts, key=len)} is given {times} times, and takes one value.")
+        return name, command, rest
 
 
 def make_app(first_word: str = "") -> typer.Typer:

@@ -10,16 +10,13 @@ app = group("The data that tasks update and DAGs are scheduled on.")
 def list_(output: Output = Format.TABLE) -> None:
     """List the assets, with the tasks that update each and the DAGs that it starts."""
     from scheduler.actions.assets import list_assets
+    from scheduler.cli.rows import keys
 
     with workspace().snapshot() as ws:
         found = list_assets(ws)
     rows = [
         {
-            "id": view.asset.id,
-            "name": view.asset.name,
-            "uri": view.asset.uri,
-            "group": view.asset.group,
-            "extra": view.asset.extra,
+            **keys(view.asset, "id name uri group extra"),
             "producing_tasks": [f"{dag_id}.{task_id}" for dag_id, task_id in view.producing_tasks],
             "scheduled_dags": view.scheduled_dags,
             "last_event": view.last_event.timestamp if view.last_event else None,

@@ -1,14 +1,13 @@
 """`minisched backfill`."""
 
 import sys
-from dataclasses import fields
 from itertools import groupby
 from operator import itemgetter
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from scheduler.cli.common import BackfillId, Note, TaskRegex, group, workspace
+from scheduler.cli.common import BackfillId, Note, OneDag, TaskRegex, given_fields, group, workspace
 from scheduler.cli.output import Format, Output, note, show, show_record
 from scheduler.common.instants import parse_date
 from scheduler.core.model.spec import Json
@@ -27,37 +26,30 @@ _COLUMNS = "id dag_id state progress? total succeeded failed running remaining"
 _COLUMNS += " time_left? pace? left_alone? from_date? to_date? reason"
 DryRun = Annotated[bool, typer.Option("-n", "--dry-run", help="Print what would run, and store nothing.")]
 Backwards = Annotated[bool, typer.Option("-B", "--run-backwards", help="Newest point first.")]
-FailedTasks = Annotated[
-    bool, typer.Option("--rerun-failed-tasks", help="Rerun failed runs, clearing only the tasks that failed.")
-]
-Cap = Annotated[
-    int | None,
-    typer.Option(
-        "--max-active-runs", metavar="N", help="Runs in flight at once. Default: 10, or the DAG's own cap if smaller."
-    ),
-]
+FailedTasks = Annotated[bool, typer.Option("--rerun-failed-tasks", help="Rerun only the tasks that failed.")]
+_CAP_HELP = "Runs in flight at once. Default: 10, or the DAG's own cap if smaller."
+Cap = Annotated[int | None, typer.Option("--max-active-runs", metavar="N", help=_CAP_HELP)]
 MaxFailures = Annotated[int | None, typer.Option(metavar="N", help="Pause after N failed runs.")]
 MaxRate = Annotated[str | None, typer.Option(metavar="RATE", help="Space out run starts, as in 30/hour.")]
 Upstream = Annotated[bool, typer.Option("--upstream", help="Also the tasks upstream of those that match.")]
 Downstream = Annotated[bool, typer.Option("--downstream", help="Also the tasks downstream of those that match.")]
 
-WindowsPerRun = Annotated[
-    int | None, typer.Option(metavar="N", help="Windows in one run. Default: the DAG's max_windows_per_run.")
-]
+WindowsPerRun = Annotated[int | None, typer.Option(metavar="N", help="Default: the DAG's max_windows_per_run.")]
 LocalDays = Annotated[bool, typer.Option("--local-days", help="Take bare dates as whole days in the DAG's zone.")]
+Reprocessing = Annotated[Reprocess, typer.Option(case_sensitive=False, help="Which existing runs to rerun.")]
+Cascade = Annotated[bool, typer.Option("--cascade", help="Also run the windows, and the tasks, that read these.")]
+FillUpstream = Annotated[bool, typer.Option("--fill-upstream", help="First run the upstream windows that these lack.")]
+Wait = Annotated[bool, typer.Option("--wait", help="Show progress to the end. With no scheduler, do the work.")]
+Kill = Annotated[bool, typer.Option("--kill", help="Also stop its running tasks. Their runs fail.")]
 MarkSuccess = Annotated[bool, typer.Option("-m", "--mark-success", help="Record the windows as done, and run nothing.")]
 
 
 def in_words(row: Json) -> Json:
     """Return a backfill's row with its figures as a person reads them."""
     pace, left = row["runs_per_hour"], row["seconds_left"]
-    figures = {
-        "progress": f"{row['percent']}%",
-        "pace": pace and f"{pace:,.{int(pace < 10)}f}/hour",
-        "time_left": duration(left),
-    }
+    pace = pace and f"{pace:,.{int(pace < 10)}f}/hour"
     others = {name: value for name, value in row.items() if name not in ("percent", "runs_per_hour", "seconds_left")}
-    return others | figures
+    return others | {"progress": f"{row['percent']}%", "pace": pace, "time_left": duration(left)}
 
 
 def show_backfills(found: "list[BackfillStatus]", output: Format) -> None:
@@ -74,19 +66,10 @@ def create(
     dag_id: Annotated[str, typer.Option("--dag-id", metavar="DAG", help="The DAG's id.")],
     from_date: Annotated[str, typer.Option(metavar="DATE", help="The earliest logical date.")],
     to_date: Annotated[str, typer.Option(metavar="DATE", help="The latest. A bare date is 00:00 UTC.")],
-    reprocess_behavior: Annotated[
-        Reprocess,
-        typer.Option(
-            case_sensitive=False, help="Which existing runs to rerun: none, failed, all ended, stale, or gaps."
-        ),
-    ] = Reprocess.NONE,
+    reprocess_behavior: Reprocessing = Reprocess.NONE,
     local_days: LocalDays = False,
-    cascade: Annotated[
-        bool, typer.Option("--cascade", help="Also run the windows, and the tasks, that read these.")
-    ] = False,
-    fill_upstream: Annotated[
-        bool, typer.Option("--fill-upstream", help="First run the other DAGs' windows that these need and lack.")
-    ] = False,
+    cascade: Cascade = False,
+    fill_upstream: FillUpstream = False,
     windows_per_run: WindowsPerRun = None,
     mark_success: MarkSuccess = False,
     note: Note = None,
@@ -100,9 +83,7 @@ def create(
     only_failed_tasks: FailedTasks = False,
     dag_run_conf: Annotated[str | None, typer.Option(metavar="JSON", help="The runs' conf, as an object.")] = None,
     dry_run: DryRun = False,
-    wait: Annotated[
-        bool, typer.Option("--wait", help="Show progress to the end, and do the work if no scheduler is running.")
-    ] = False,
+    wait: Wait = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Ask for a run of each closed window in a range of dates.
@@ -119,12 +100,10 @@ def create(
 
 
 def request_of(ctx: typer.Context, conf_text: str | None, **given: Any) -> "Request":
-    """Each of the command's parameters that is named as a field of the request fills that field."""
     from scheduler.actions.backfill.request import Request
     from scheduler.actions.workspace import parse_conf
 
-    named = {field.name: ctx.params[field.name] for field in fields(Request) if field.name in ctx.params}
-    return Request(**named, **given, conf=parse_conf(conf_text))
+    return Request(**given_fields(ctx, Request), **given, conf=parse_conf(conf_text))
 
 
 def carry_out(ws: "Workspace", drafted: "Backfill", output: Format, *, dry_run: bool, wait: bool) -> None:
@@ -159,10 +138,7 @@ def carry_out(ws: "Workspace", drafted: "Backfill", output: Format, *, dry_run: 
 
 
 @app.command("list")
-def list_(
-    dag_id: Annotated[str | None, typer.Option("-d", "--dag-id", metavar="DAG", help="Only this DAG's.")] = None,
-    output: Output = Format.TABLE,
-) -> None:
+def list_(dag_id: OneDag = None, output: Output = Format.TABLE) -> None:
     """List backfills, newest first."""
     from scheduler.actions.backfill.status import list_backfills
 
@@ -250,11 +226,7 @@ def unpause(backfill_id: BackfillId, output: Output = Format.TABLE) -> None:
 
 
 @app.command()
-def cancel(
-    backfill_id: BackfillId,
-    kill: Annotated[bool, typer.Option("--kill", help="Also stop its running tasks. Their runs fail.")] = False,
-    output: Output = Format.TABLE,
-) -> None:
+def cancel(backfill_id: BackfillId, kill: Kill = False, output: Output = Format.TABLE) -> None:
     """End a backfill. Running runs finish, and points not reached stay as they were."""
     from scheduler.actions.backfill import steer
 

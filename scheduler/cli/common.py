@@ -1,5 +1,6 @@
 """Arguments and helpers that the commands share."""
 
+from dataclasses import fields
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -17,13 +18,14 @@ if TYPE_CHECKING:
 DagId = Annotated[str, typer.Argument(metavar="DAG", help="The DAG's id.")]
 BackfillId = Annotated[int, typer.Argument(metavar="ID", min=0, max=LARGEST_NUMBER, help="From `backfill list`.")]
 ExportFile = Annotated[Path, typer.Argument(metavar="FILE", help="A JSON file.")]
+OneDag = Annotated[str | None, typer.Option("-d", "--dag-id", metavar="DAG", help="Only this DAG's.")]
+Limit = Annotated[int | None, typer.Option(min=1, max=LARGEST_NUMBER, metavar="N", help="At most N.")]
+AsOf = Annotated[str | None, typer.Argument(metavar="[DATE]", help="Default: the last closed window.")]
 Note = Annotated[str | None, typer.Option("--note", metavar="TEXT", help="Why, for those who look later.")]
 Yes = Annotated[bool, typer.Option("-y", "--yes", help="Don't ask first. Only a terminal is ever asked.")]
 StartDate = Annotated[str | None, typer.Option("-s", "--start-date", metavar="DATE", help="The first logical date.")]
 EndDate = Annotated[str | None, typer.Option("-e", "--end-date", metavar="DATE", help="The last logical date.")]
-TaskRegex = Annotated[
-    str | None, typer.Option("-t", "--task-regex", metavar="REGEX", help="Only tasks whose id matches.")
-]
+TaskRegex = Annotated[str | None, typer.Option("-t", "--task-regex", metavar="REGEX", help="Only tasks that match.")]
 
 
 def group(about: str, **options: Any) -> typer.Typer:
@@ -52,3 +54,8 @@ def workspace(*, upgrade: bool = False, connect: bool = True) -> "Workspace":
 
 def optional_date(text: str | None) -> TypedDate | None:
     return None if text is None else parse_date(text)
+
+
+def given_fields(ctx: typer.Context, request: Any) -> dict[str, Any]:
+    """Return the command's parameters that are named as fields of a request's class."""
+    return {field.name: ctx.params[field.name] for field in fields(request) if field.name in ctx.params}

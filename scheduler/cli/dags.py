@@ -8,15 +8,33 @@ import typer
 from scheduler.cli import backfill as backfill_cli
 from scheduler.cli import diagnostics
 from scheduler.cli.backfill import carry_out, request_of
-from scheduler.cli.common import DagId, EndDate, Note, StartDate, TaskRegex, Yes, group, optional_date, workspace
+from scheduler.cli.common import (
+    AsOf,
+    DagId,
+    EndDate,
+    Limit,
+    Note,
+    StartDate,
+    TaskRegex,
+    Yes,
+    group,
+    optional_date,
+    workspace,
+)
 from scheduler.cli.output import Format, Output, can_ask, confirm, note, show
 from scheduler.common.errors import Invalid
-from scheduler.common.limits import LARGEST_NUMBER
 from scheduler.common.messages import Field
 from scheduler.core.model.states import Reprocess, RunState
 
 app = group("List, pause, trigger and backfill DAGs.")
 
+SkipMissed = Annotated[bool, typer.Option("--skip-missed", help="Start from the next window, and run no closed one.")]
+LogicalDate = Annotated[
+    str | None, typer.Option("-l", "--logical-date", "-e", "--exec-date", metavar="DATE", help="The default is now.")
+]
+HowMany = Annotated[int, typer.Option("-n", "--num-executions", min=1, max=100_000, metavar="N", help="How many.")]
+Sure = Annotated[bool, typer.Option("-y", "--yes", help="Don't ask first. Off a terminal, it is needed.")]
+Dot = Annotated[bool, typer.Option("--dot", help="In Graphviz's language, to pipe into `dot`.")]
 Conf = Annotated[str | None, typer.Option("-c", "--conf", metavar="JSON", help="The conf, as an object.")]
 
 
@@ -48,7 +66,7 @@ def list_runs(
     no_backfill: Annotated[bool, typer.Option("--no-backfill", help="Leave out backfill runs.")] = False,
     start_date: StartDate = None,
     end_date: EndDate = None,
-    limit: Annotated[int | None, typer.Option(min=1, max=LARGEST_NUMBER, metavar="N", help="At most N.")] = None,
+    limit: Limit = None,
     output: Output = Format.TABLE,
 ) -> None:
     """List runs, newest logical date first."""
@@ -75,14 +93,7 @@ def pause(dag_id: DagId, yes: Yes = False, output: Output = Format.TABLE) -> Non
 
 
 @app.command()
-def unpause(
-    dag_id: DagId,
-    skip_missed: Annotated[
-        bool, typer.Option("--skip-missed", help="Start from the next window, and run none that has closed.")
-    ] = False,
-    yes: Yes = False,
-    output: Output = Format.TABLE,
-) -> None:
+def unpause(dag_id: DagId, skip_missed: SkipMissed = False, yes: Yes = False, output: Output = Format.TABLE) -> None:
     """Start a DAG's schedule."""
     from scheduler.actions.dags import unpause
 
@@ -93,10 +104,7 @@ def unpause(
 @app.command()
 def trigger(
     dag_id: DagId,
-    logical_date: Annotated[
-        str | None,
-        typer.Option("-l", "--logical-date", "-e", "--exec-date", metavar="DATE", help="The default is now."),
-    ] = None,
+    logical_date: LogicalDate = None,
     conf: Conf = None,
     run_id: Annotated[str | None, typer.Option("-r", "--run-id", metavar="ID", help="An id of your own.")] = None,
     output: Output = Format.TABLE,
@@ -124,11 +132,7 @@ def rename(
 
 
 @app.command()
-def delete(
-    dag_id: DagId,
-    yes: Annotated[bool, typer.Option("-y", "--yes", help="Don't ask first. Off a terminal, it is needed.")] = False,
-    output: Output = Format.TABLE,
-) -> None:
+def delete(dag_id: DagId, yes: Sure = False, output: Output = Format.TABLE) -> None:
     """Remove a DAG that no file declares any longer, with its history and logs."""
     from scheduler.admin import retiring
 
@@ -142,12 +146,7 @@ def delete(
 
 
 @app.command()
-def next_execution(
-    dag_id: DagId,
-    count: Annotated[
-        int, typer.Option("-n", "--num-executions", min=1, max=100_000, metavar="N", help="How many.")
-    ] = 1,
-) -> None:
+def next_execution(dag_id: DagId, count: HowMany = 1) -> None:
     """Print the next instants at which a DAG fires."""
     from scheduler.actions.dags import next_executions
 
@@ -156,10 +155,7 @@ def next_execution(
 
 
 @app.command("show")
-def show_(
-    dag_id: DagId,
-    dot: Annotated[bool, typer.Option("--dot", help="In Graphviz's language, to pipe into `dot`.")] = False,
-) -> None:
+def show_(dag_id: DagId, dot: Dot = False) -> None:
     """Print a DAG's graph: each task, and the tasks that follow it."""
     from scheduler.cli.graph_text import as_dot, as_text
 
@@ -167,12 +163,7 @@ def show_(
 
 
 @app.command()
-def test(
-    dag_id: DagId,
-    date: Annotated[str | None, typer.Argument(metavar="[DATE]", help="Default: the last closed window.")] = None,
-    conf: Conf = None,
-    output: Output = Format.TABLE,
-) -> None:
+def test(dag_id: DagId, date: AsOf = None, conf: Conf = None, output: Output = Format.TABLE) -> None:
     """Run a whole DAG here and now, as that date's scheduled run, and print its tasks' output. No run is recorded."""
     from scheduler.actions.dag_test import test_dag
     from scheduler.actions.workspace import parse_conf

@@ -55,9 +55,7 @@ def copy(
 @app.command()
 def import_airflow(
     url: Annotated[str, typer.Argument(metavar="URL", help="Airflow's sql_alchemy_conn: Postgres or SQLite.")],
-    dag_ids: Annotated[
-        list[str] | None, typer.Option("-d", "--dag-id", metavar="DAG", help="Only this DAG. It can be repeated.")
-    ] = None,
+    dag_ids: Annotated[list[str] | None, typer.Option("-d", "--dag-id", metavar="DAG", help="Only these DAGs.")] = None,
     dry_run: Annotated[bool, typer.Option("-n", "--dry-run", help="Only say what would be imported.")] = False,
     output: Output = Format.TABLE,
 ) -> None:

@@ -19,6 +19,8 @@ app = typer.Typer()
 
 FromDate = Annotated[str | None, typer.Option("--from-date", metavar="DATE", help="Default: the DAG's start_date.")]
 ToDate = Annotated[str | None, typer.Option("--to-date", metavar="DATE", help="Default: the last closed window.")]
+AroundDag = Annotated[str | None, typer.Argument(metavar="[DAG]", help="Only what leads to and from this DAG.")]
+AnyRun = Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run id or a logical date.")]
 _MARKS = {
     "#": ("success", "green"),
     "=": ("marked", "green"),
@@ -50,10 +52,7 @@ def gaps(dag_id: DagId, from_date: FromDate = None, to_date: ToDate = None, outp
 
 
 @app.command()
-def lineage(
-    dag_id: Annotated[str | None, typer.Argument(metavar="[DAG]", help="Only what leads to and from this DAG.")] = None,
-    output: Output = Format.TABLE,
-) -> None:
+def lineage(dag_id: AroundDag = None, output: Output = Format.TABLE) -> None:
     """Draw which DAGs read which."""
     from scheduler.actions.lineage import edges
     from scheduler.cli.graph_text import lineage_as_text
@@ -115,11 +114,7 @@ def _painted(mark: str) -> str:
 
 
 @app.command()
-def why(
-    dag_id: DagId,
-    run: Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run id or a logical date.")] = None,
-    output: Output = Format.TABLE,
-) -> None:
+def why(dag_id: DagId, run: AnyRun = None, output: Output = Format.TABLE) -> None:
     """Say why nothing is running or a run is waiting, and what would change that."""
     from scheduler.actions.why import why
     from scheduler.cli.rows import wait_row

@@ -37,9 +37,8 @@ class Metrics(Collector):
         try:
             start_http_server(port, host, registry)
         except OSError as error:
-            raise UserError(
-                f"Can't serve metrics on {host}:{port}: {error.strerror}. Set another metrics_port."
-            ) from None
+            cause = f"Can't serve metrics on {host}:{port}: {error.strerror}."
+            raise UserError(f"{cause} Set another metrics_port.") from None
 
     def observe(self, _: object, __: str, event: EventDict) -> EventDict:
         """Count an event of the log."""

@@ -47,15 +47,9 @@ class _Display:
         self._backfill = backfill
         self._last_line = ""
         self._last_reason: Message = ()
-        self.bar = Progress(
-            BarColumn(bar_width=12),
-            TextColumn("{task.description}", markup=False),
-            TimeElapsedColumn(),
-            console=Console(stderr=True),
-            auto_refresh=False,
-            redirect_stdout=False,
-            transient=True,
-        )
+        columns = BarColumn(bar_width=12), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
+        console = Console(stderr=True)
+        self.bar = Progress(*columns, console=console, auto_refresh=False, redirect_stdout=False, transient=True)
         self._bar_task = self.bar.add_task("", total=backfill.total)
 
     def draw(self) -> None:
@@ -98,10 +92,9 @@ def _line(status: BackfillStatus, tasks: TaskProgress) -> str:
     waiting = states[TaskState.WAITING] + states[TaskState.UP_FOR_RETRY]
     running = sum(states[state] for state in BUSY_TASK)
     failed = sum(states[state] for state in FAILED_TASK)
-    return (
-        f"[backfill progress] finished {_unit(status)} {status.done} of {status.backfill.total} | "
-        f"tasks waiting: {waiting} | succeeded: {states[TaskState.SUCCESS]} | running: {running} | failed: {failed}"
-    )
+    line = f"[backfill progress] finished {_unit(status)} {status.done} of {status.backfill.total}"
+    line += f" | tasks waiting: {waiting} | succeeded: {states[TaskState.SUCCESS]}"
+    return f"{line} | running: {running} | failed: {failed}"
 
 
 def follow(

@@ -14,7 +14,16 @@ from scheduler.common.records import Change
 from scheduler.common.waits import Wait
 from scheduler.core.model.records import Run, TaskInstance
 from scheduler.core.model.spec import Edge, Json
-from scheduler.wording import backfills, staleness, waits
+from scheduler.wording import backfills, waits, windows
+
+
+def keys(record: object, names: str) -> Json:
+    """Return the keys that are named as the record's own attributes."""
+    return {name: getattr(record, name) for name in names.split()}
+
+
+def times(record: object, names: str) -> Json:
+    return {name: whole_seconds(getattr(record, name)) for name in names.split()}
 
 
 def dag_row(view: DagView, project: Project) -> Json:
@@ -52,18 +61,10 @@ def run_row(run: Run) -> Json:
 
 def task_rows(run: Run, tasks: list[TaskInstance]) -> list[Json]:
     return [
-        {
-            "dag_id": run.dag_id,
-            "run_id": run.run_id,
-            "logical_date": run.logical_date,
-            "task_id": task.task_id,
-            "map_index": task.map_index,
-            "state": task.state,
-            "try_number": task.try_number,
-            "start_date": whole_seconds(task.start_date),
-            "end_date": whole_seconds(task.end_date),
-            "reason": task.reason or (task.waits_for and f"waits for {task.waits_for}"),
-        }
+        keys(run, "dag_id run_id logical_date")
+        | keys(task, "task_id map_index state try_number")
+        | times(task, "start_date end_date")
+        | {"reason": task.reason or (task.waits_for and f"waits for {task.waits_for}")}
         for task in tasks
     ]
 
@@ -71,48 +72,25 @@ def task_rows(run: Run, tasks: list[TaskInstance]) -> list[Json]:
 def backfill_row(status: BackfillStatus) -> Json:
     backfill, plan = status.backfill, status.backfill.plan
     return {
-        "id": backfill.id,
-        "dag_id": backfill.dag_id,
-        "state": backfill.state,
-        "from_date": backfill.from_date,
-        "to_date": backfill.to_date,
-        "reprocess_behavior": backfill.reprocess_behavior,
-        "max_active_runs": plan.max_active_runs,
-        "max_failures": plan.max_failures,
+        **keys(backfill, "id dag_id state from_date to_date reprocess_behavior"),
+        **keys(plan, "max_active_runs max_failures"),
         "max_rate": backfills.rate(plan.start_gap),
         "run_backwards": plan.run_backwards,
         "tasks": plan.selected,
         "dag_run_conf": plan.conf,
         "windows_per_run": plan.windows_per_run,
-        "note": backfill.note,
-        "total": backfill.total,
-        "succeeded": status.succeeded,
-        "marked": status.marked,
-        "failed": status.failed,
-        "running": status.running,
-        "left_alone": status.left_alone,
-        "blocked": status.blocked,
+        **keys(backfill, "note total"),
+        **keys(status, "succeeded marked failed running left_alone blocked"),
         "dag_ids": backfill.dag_ids,
-        "remaining": status.remaining,
-        "percent": status.percent,
-        "runs_per_hour": status.runs_per_hour,
-        "seconds_left": status.seconds_left,
-        "created_at": whole_seconds(backfill.created_at),
-        "ended_at": whole_seconds(backfill.ended_at),
+        **keys(status, "remaining percent runs_per_hour seconds_left"),
+        **times(backfill, "created_at ended_at"),
         "reason": say(backfills.reason(status)) or None,
     }
 
 
 def point_row(point: PointStatus) -> Json:
-    return {
-        "dag_id": point.dag_id,
-        "logical_date": point.logical_date,
-        "outcome": point.outcome,
-        "run_id": point.run_id,
-        "state": point.state,
-        "failed_task": point.failed_task,
-        "log_command": point.log and command(point.log),
-    }
+    log = point.log and command(point.log)
+    return keys(point, "dag_id logical_date outcome run_id state failed_task") | {"log_command": log}
 
 
 def dry_run_rows(dry_run: DryRun) -> list[Json]:
@@ -130,30 +108,18 @@ def dry_run_rows(dry_run: DryRun) -> list[Json]:
 
 
 def edge_row(edge: Edge) -> Json:
-    return {
-        "upstream": edge.upstream,
-        "downstream": edge.downstream,
-        "kind": edge.kind,
-        "task_id": edge.task_id or None,
-        "asset": edge.asset or None,
-        "lookback_seconds": edge.lookback,
-        "delta_seconds": edge.delta,
-    }
+    through = {"task_id": edge.task_id or None, "asset": edge.asset or None}
+    seconds = {"lookback_seconds": edge.lookback, "delta_seconds": edge.delta}
+    return keys(edge, "upstream downstream kind") | through | seconds
 
 
 def change_row(change: Change) -> Json:
-    names = "actor", "via", "action", "dag_id", "target", "note"
-    return {"at": whole_seconds(change.at)} | {name: getattr(change, name) for name in names}
+    return times(change, "at") | keys(change, "actor via action dag_id target note")
 
 
 def gap_row(dag_id: str, gap: Gap) -> Json:
-    return {
-        "kind": gap.kind,
-        "from_date": gap.from_date,
-        "to_date": gap.to_date,
-        "count": gap.windows,
-        "cause": staleness.cause(dag_id, gap.roots) or None,
-    }
+    cause = windows.cause(dag_id, gap.roots) or None
+    return keys(gap, "kind from_date to_date") | {"count": gap.windows, "cause": cause}
 
 
 def wait_row(wait: Wait, mask: Masker) -> Json:
@@ -162,24 +128,13 @@ def wait_row(wait: Wait, mask: Masker) -> Json:
 
 def status_row(status: Status) -> Json:
     return {
-        "alive": status.alive,
-        "host": status.host,
-        "pid": status.pid,
-        "started_at": whole_seconds(status.started_at),
-        "last_pass": whole_seconds(status.last_pass),
+        **keys(status, "alive host pid"),
+        **times(status, "started_at last_pass"),
         "slots_in_use": status.attempts_by_host.total(),
-        "parallelism": status.parallelism,
-        "worker_slots": status.worker_slots,
-        "open_backfills": status.open_backfills,
-        "import_errors": status.import_errors,
+        **keys(status, "parallelism worker_slots open_backfills import_errors"),
         "workers": [
             {
-                "name": worker.name,
-                "host": worker.host,
-                "pid": worker.pid,
-                "state": worker.state,
-                "queues": worker.queues,
-                "concurrency": worker.concurrency,
+                **keys(worker, "name host pid state queues concurrency"),
                 "running": status.attempts_by_host[worker.name],
                 "heartbeat": whole_seconds(worker.heartbeat),
                 "warnings": list(worker.lacks.values()),

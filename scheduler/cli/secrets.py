@@ -16,6 +16,11 @@ connections = group("Keep the addresses and passwords of outside systems. They a
 Key = Annotated[str, typer.Argument(metavar="KEY", help="The variable's name.")]
 ConnId = Annotated[str, typer.Argument(metavar="CONN_ID", help="The connection's id.")]
 Field = Annotated[str | None, typer.Option(metavar="TEXT", help="One field.")]
+Default = Annotated[str | None, typer.Option("-d", "--default", help="Print this if there is none.")]
+OnExisting = Annotated[
+    Literal["overwrite", "skip", "fail"], typer.Option("-a", "--action-on-existing-key", help="If one is set already.")
+]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the connections that exist already.")]
 COLUMNS = "conn_id conn_type host port schema login password extra description"
 
 
@@ -29,10 +34,7 @@ def list_variables(output: Output = Format.TABLE) -> None:
 
 
 @variables.command("get")
-def get_variable(
-    key: Key,
-    default: Annotated[str | None, typer.Option("-d", "--default", help="Print this if there is none.")] = None,
-) -> None:
+def get_variable(key: Key, default: Default = None) -> None:
     """Print a variable's value."""
     from scheduler.actions.secrets import get
 
@@ -67,13 +69,7 @@ def delete_variable(key: Key) -> None:
 
 
 @variables.command("import")
-def import_variables(
-    file: ExportFile,
-    existing: Annotated[
-        Literal["overwrite", "skip", "fail"],
-        typer.Option("-a", "--action-on-existing-key", help="What to do with a variable that is set already."),
-    ] = "overwrite",
-) -> None:
+def import_variables(file: ExportFile, existing: OnExisting = "overwrite") -> None:
     """Import what `airflow variables export` wrote."""
     from scheduler.actions.secrets import read_export, save, variable
 
@@ -119,9 +115,7 @@ def get_connection(conn_id: ConnId, output: Output = Format.TABLE) -> None:
 @connections.command()
 def add(
     conn_id: ConnId,
-    conn_uri: Annotated[
-        str | None, typer.Option(metavar="URI", help="As in postgres://login:password@host/db.")
-    ] = None,
+    conn_uri: Annotated[str | None, typer.Option(metavar="URI", help="As in postgres://user:password@host/db.")] = None,
     conn_json: Annotated[str | None, typer.Option(metavar="JSON", help="An object with the fields.")] = None,
     conn_type: Field = None,
     conn_host: Field = None,
@@ -154,10 +148,7 @@ def delete_connection(conn_id: ConnId) -> None:
 
 
 @connections.command("import")
-def import_connections(
-    file: ExportFile,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the connections that exist already.")] = False,
-) -> None:
+def import_connections(file: ExportFile, overwrite: Overwrite = False) -> None:
     """Import what `airflow connections export FILE.json` wrote."""
     from scheduler.actions.secrets import read_export, save
 

@@ -14,17 +14,17 @@ from scheduler.common.errors import Invalid, extra
 
 app = typer.Typer()
 
+UntilIdle = Annotated[bool, typer.Option("--until-idle", help="Exit once nothing can start, runs or waits to retry.")]
+WithWeb = Annotated[bool, typer.Option("--web", help="Also serve the web page and the API.")]
+Host = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Default: web_host, or 127.0.0.1.")]
+Port = Annotated[int | None, typer.Option("-p", "--port", min=0, max=65535, metavar="N", help="Default: web_port.")]
+Concurrency = Annotated[int, typer.Option("-c", "--concurrency", min=1, max=10_000, metavar="N", help="Tasks at once.")]
+Queues = Annotated[str | None, typer.Option("-q", "--queues", metavar="A,B", help="Default: the default queue.")]
 Log = Annotated[Literal["text", "json"], typer.Option("--log-format", case_sensitive=False, help="The log's format.")]
 
 
 @app.command()
-def scheduler(
-    until_idle: Annotated[
-        bool, typer.Option("--until-idle", help="Exit once nothing can start, is running or waits to retry.")
-    ] = False,
-    web: Annotated[bool, typer.Option("--web", help="Also serve the web page and the API.")] = False,
-    log_format: Log = "text",
-) -> None:
+def scheduler(until_idle: UntilIdle = False, web: WithWeb = False, log_format: Log = "text") -> None:
     """Run the scheduler.
 
     It reads the DAG folder, creates scheduled and backfill runs, and runs their tasks. Its log goes to stdout.
@@ -55,12 +55,7 @@ def scheduler(
 
 
 @app.command()
-def web(
-    host: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Default: web_host, or 127.0.0.1.")] = None,
-    port: Annotated[
-        int | None, typer.Option("-p", "--port", min=0, max=65535, metavar="N", help="Default: web_port, or 8080.")
-    ] = None,
-) -> None:
+def web(host: Host = None, port: Port = None) -> None:
     """Serve the web page and the API, and print the address. `scheduler --web` runs both."""
     ws = workspace(connect=False)
     from scheduler.actions.services import wait_for_database
@@ -71,18 +66,7 @@ def web(
 
 
 @app.command()
-def worker(
-    concurrency: Annotated[
-        int, typer.Option("-c", "--concurrency", min=1, max=10_000, metavar="N", help="Tasks at once.")
-    ] = 16,
-    queues: Annotated[
-        str | None,
-        typer.Option(
-            "-q", "--queues", metavar="A,B", help="It runs the tasks of these queues, or else the default one."
-        ),
-    ] = None,
-    log_format: Log = "text",
-) -> None:
+def worker(concurrency: Concurrency = 16, queues: Queues = None, log_format: Log = "text") -> None:
     """Run tasks for a scheduler whose executor is celery.
 
     On Ctrl-C or SIGTERM it takes no new task, and exits when its tasks have ended. A second signal stops them.

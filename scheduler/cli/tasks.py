@@ -5,7 +5,19 @@ from typing import Annotated, Literal
 
 import typer
 
-from scheduler.cli.common import DagId, EndDate, Note, StartDate, TaskRegex, Yes, group, optional_date, workspace
+from scheduler.cli.common import (
+    AsOf,
+    DagId,
+    EndDate,
+    Note,
+    StartDate,
+    TaskRegex,
+    Yes,
+    given_fields,
+    group,
+    optional_date,
+    workspace,
+)
 from scheduler.cli.output import Format, Output, confirm, note, show
 from scheduler.common.workloads import Result
 from scheduler.core.model.records import UNMAPPED
@@ -17,6 +29,7 @@ TaskId = Annotated[str, typer.Argument(metavar="TASK", help="The task's id.")]
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run id or a logical date.")]
 Upstream = Annotated[bool, typer.Option("-u", "--upstream", help="Also the tasks upstream of those that match.")]
 Downstream = Annotated[bool, typer.Option("-d", "--downstream", help="Also the tasks downstream of those that match.")]
+Params = Annotated[str | None, typer.Option("-t", "--task-params", metavar="JSON", help="The run's conf and params.")]
 MapIndex = Annotated[int, typer.Option(metavar="N", show_default=False, help="Which copy of a mapped task.")]
 
 
@@ -24,10 +37,7 @@ MapIndex = Annotated[int, typer.Option(metavar="N", show_default=False, help="Wh
 def list_(dag_id: DagId, output: Output = Format.TABLE) -> None:
     """List a DAG's tasks, upstream ones first."""
     _, spec = workspace().dag(dag_id)
-    rows = [
-        {"task_id": task.task_id, "operator": task.operator, "upstream": list(task.upstream)}
-        for task in spec.tasks.values()
-    ]
+    rows = [{"task_id": t.task_id, "operator": t.operator, "upstream": list(t.upstream)} for t in spec.tasks.values()]
     if output == Format.TABLE and not sys.stdout.isatty():
         print(*(row["task_id"] for row in rows), sep="\n")  # as Airflow does, for `for task in $(...)`
     else:
@@ -64,13 +74,7 @@ def logs(
 
 @app.command()
 def test(
-    dag_id: DagId,
-    task_id: TaskId,
-    date: Annotated[str | None, typer.Argument(metavar="[DATE]", help="Default: the last closed window.")] = None,
-    params: Annotated[
-        str | None, typer.Option("-t", "--task-params", metavar="JSON", help="The run's conf and params.")
-    ] = None,
-    map_index: MapIndex = UNMAPPED,
+    dag_id: DagId, task_id: TaskId, date: AsOf = None, params: Params = None, map_index: MapIndex = UNMAPPED
 ) -> None:
     """Run one task here and now, as in that date's scheduled run. No run is recorded."""
     from scheduler.actions.tasks import test_task
@@ -112,6 +116,7 @@ def mark(
 
 @app.command()
 def clear(
+    ctx: typer.Context,
     dag_id: DagId,
     start_date: StartDate = None,
     end_date: EndDate = None,
@@ -128,17 +133,8 @@ def clear(
     """Make tasks run again. A running one is stopped first, and earlier logs are kept."""
     from scheduler.actions import clearing
 
-    request = clearing.Clearing(
-        dag_id=dag_id,
-        first=optional_date(start_date),
-        last=optional_date(end_date),
-        task_regex=task_regex,
-        upstream=upstream,
-        downstream=downstream,
-        only_failed=only_failed,
-        only_running=only_running,
-        note=own_note,
-    )
+    first, last = optional_date(start_date), optional_date(end_date)
+    request = clearing.Clearing(**given_fields(ctx, clearing.Clearing), first=first, last=last, note=own_note)
     ws = workspace()
     planned = clearing.plan_clear(ws, request)
     count = sum(each.instances for each in planned)

@@ -27,6 +27,11 @@ class AssetSpec:
     def uris(self) -> tuple[str, ...]:
         return (self.written_uri, self.uri) if self.written_uri else (self.uri,)
 
+    @property
+    def event_key(self) -> "EventKey":
+        """Return what an update through this outlet would be known by."""
+        return EventKey(self.name, self.uri, self.name if self.kind == "alias" else None)
+
     def matches(self, event: "AssetEvent | EventKey") -> bool:
         if self.kind == "alias":
             return self.name == event.alias

@@ -24,10 +24,8 @@ def parse(name: str, given: Any) -> Json:
         try:
             given = json.loads(text) if text.startswith("{") else _from_uri(text)
         except ValueError:
-            raise Invalid(
-                f"Connection {name!r} is neither a JSON object nor a URI such as postgres://login:password@host/db. "
-                f"{_ENCODE}"
-            ) from None
+            forms = "a JSON object nor a URI such as postgres://login:password@host/db"
+            raise Invalid(f"Connection {name!r} is neither {forms}. {_ENCODE}") from None
     if not isinstance(given, dict):
         raise Invalid(f"Connection {name!r} must be a URI or an object with the keys {', '.join(FIELDS)}.")
     if given.get("uri"):

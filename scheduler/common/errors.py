@@ -56,7 +56,5 @@ def extra(name: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise UserError(
-            f"This needs minisched's extra `{name}`: {error.name} is not installed. "
-            f"In minisched's source folder, run: pip install '.[{name}]'"
-        ) from None
+        remedy = f"In minisched's source folder, run: pip install '.[{name}]'"
+        raise UserError(f"This needs minisched's extra `{name}`: {error.name} is not installed. {remedy}") from None

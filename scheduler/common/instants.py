@@ -58,10 +58,8 @@ def as_typed(text: str) -> tuple[datetime, bool]:
     """Return the datetime with the offset that was typed, if any, and whether it lacks a time of day."""
     typed = _TYPED.fullmatch(" ".join(text.upper().split()))
     if not typed:
-        raise Invalid(
-            f"{text!r} is ambiguous or not a date. Give year, month and day in that order, "
-            "as in 2026-10-01 or 2026-10-01T06:00:00+02:00."
-        )
+        examples = "as in 2026-10-01 or 2026-10-01T06:00:00+02:00"
+        raise Invalid(f"{text!r} is ambiguous or not a date. Give year, month and day in that order, {examples}.")
     day = typed["packed"] or f"{typed['year']}{typed['month']:0>2}{typed['day']:0>2}"
     time = re.sub(r"^\d:", r"0\g<0>", typed["time"] or "00:00")
     zone = re.sub("UTC|GMT", "Z", typed["zone"] or "")

@@ -85,9 +85,8 @@ class NewBackfill:
     cascade: bool = False
 
     def __str__(self) -> str:
-        reruns = {Reprocess.NONE: "", Reprocess.GAPS: ", rerunning all gaps"}.get(
-            self.reprocess, f", rerunning what is {self.reprocess}"
-        )
+        kind = "all gaps" if self.reprocess == Reprocess.GAPS else f"what is {self.reprocess}"
+        reruns = "" if self.reprocess == Reprocess.NONE else f", rerunning {kind}"
         first, last = self.first.isoformat(), self.last.isoformat()
         dates = f"for {first}" if first == last else f"from {first} to {last}"
         return f"backfill {self.dag_id} {dates}{reruns}" + (", with its inputs" if self.fill_upstream else "")

@@ -159,10 +159,8 @@ def read_settings(home: Path) -> Settings:
         quarter = max(settings.parallelism // 4, 1)
         return replace(settings, reserved_live_slots=min(quarter, settings.parallelism - 1))
     if settings.reserved_live_slots >= settings.parallelism:
-        raise UserError(
-            f"reserved_live_slots is {settings.reserved_live_slots}, which leaves backfills no slot. "
-            f"Set it below parallelism, which is {settings.parallelism}."
-        )
+        fact = f"reserved_live_slots is {settings.reserved_live_slots}, which leaves backfills no slot."
+        raise UserError(f"{fact} Set it below parallelism, which is {settings.parallelism}.")
     return settings
 
 
@@ -175,10 +173,8 @@ def _is_service_link(name: str, value: str) -> bool:
 
 def _check_celery(settings: Settings) -> None:
     if not settings.database_url.lower().startswith("postgres"):
-        raise UserError(
-            'executor is "celery", but workers on other machines can\'t share a SQLite file. '
-            "Set database_url to a Postgres database."
-        )
+        fact = """executor is "celery", but workers on other machines can't share a SQLite file."""
+        raise UserError(f"{fact} Set database_url to a Postgres database.")
     if not settings.broker_url.startswith(("redis://", "rediss://")):
         raise UserError('executor is "celery", so broker_url must name a Redis, as in "redis://localhost:6379/0".')
 
@@ -207,9 +203,7 @@ def _value(key: str, value: Any, where: str, owner: type = Settings) -> Any:
         return _texts(value, where)
     if key == "web_url":
         if not re.fullmatch(r"https?://[^\s/?#]+/?", text, re.IGNORECASE):
-            raise UserError(
-                f"{where} is {value!r}. It must be the page's address, as in https://scheduler.example.com."
-            )
+            raise UserError(f"{where} is {value!r}. It must be the page's address, as in https://sched.example.com.")
         return text.rstrip("/")
     if kind is str:
         if key in _CHOICES and text not in _CHOICES[key]:

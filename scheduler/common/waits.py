@@ -345,22 +345,9 @@ class PointsBlocked(Cause, frozen=True):
 
 
 Shortage = PoolTooSmall | NoWorker | WorkersLackFile  # no wait for a slot would end these
-Blocker = (
-    Shortage
-    | DagGone
-    | FileUnusable
-    | FileSettling
-    | BlockedOnPast
-    | SharedRunSlot
-    | PastFailed
-    | TooManyFailures
-    | ScheduleChanged
-    | SelectedTasksGone
-    | RunsFailed
-    | PointWaits
-    | PointsBlocked
-    | Noted
-)
+_OfTheFile = DagGone | FileUnusable | FileSettling | ScheduleChanged | SelectedTasksGone
+_OfOtherRuns = BlockedOnPast | SharedRunSlot | PastFailed | PointWaits | PointsBlocked
+Blocker = Shortage | _OfTheFile | _OfOtherRuns | TooManyFailures | RunsFailed | Noted
 
 
 class Wait(NamedTuple):

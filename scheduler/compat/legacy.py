@@ -88,9 +88,8 @@ class XCom:
 
     @classmethod
     def get_value(cls, *, ti_key: TaskInstanceKey, key: str) -> Any:
-        return cls.get_one(
-            dag_id=ti_key.dag_id, task_id=ti_key.task_id, run_id=ti_key.run_id, key=key, map_index=ti_key.map_index
-        )
+        dag_id, task_id, run_id = ti_key.dag_id, ti_key.task_id, ti_key.run_id
+        return cls.get_one(dag_id=dag_id, task_id=task_id, run_id=run_id, key=key, map_index=ti_key.map_index)
 
 
 def trigger_dag(

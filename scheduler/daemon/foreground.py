@@ -11,7 +11,7 @@ from scheduler.common.log import Log
 from scheduler.common.messages import Message, Part, Start
 from scheduler.common.project import Project
 from scheduler.core.backfills import store as backfills
-from scheduler.core.engine.scope import Scope
+from scheduler.core.engine.in_flight import Scope
 from scheduler.core.model.records import Backfill
 from scheduler.core.model.states import BackfillState
 from scheduler.daemon.leadership import Leadership

@@ -10,7 +10,7 @@ from scheduler.common.instants import utcnow
 from scheduler.common.log import Log
 from scheduler.common.project import Project
 from scheduler.core.engine.engine import Engine
-from scheduler.core.engine.scope import Scope
+from scheduler.core.engine.in_flight import Scope
 from scheduler.daemon.retention import Retention
 from scheduler.executors import Executor
 from scheduler.executors.local import LocalExecutor

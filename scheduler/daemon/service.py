@@ -11,7 +11,7 @@ from scheduler.common.errors import Unavailable
 from scheduler.common.instants import utcnow
 from scheduler.common.log import Log
 from scheduler.common.project import Project
-from scheduler.core.engine.scope import EVERYTHING
+from scheduler.core.engine.in_flight import EVERYTHING
 from scheduler.daemon.leadership import Leadership
 from scheduler.process.signals import Signals
 from scheduler.store import control, locks
@@ -81,9 +81,8 @@ class Service:
         self._since = self._since or now
         with session.transaction(writes=True) as tx:
             slots = {name: getattr(settings, name) for name in ("parallelism", "reserved_live_slots", "executor")}
-            control.update(
-                tx, host=socket.gethostname(), pid=os.getpid(), started_at=self._since, last_pass=now, **slots
-            )
+            us = {"host": socket.gethostname(), "pid": os.getpid(), "started_at": self._since}
+            control.update(tx, last_pass=now, **us, **slots)
         return True
 
     def _serve(self, session: locks.Session, timed: Callable[[float], None]) -> bool:

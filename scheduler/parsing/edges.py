@@ -1,12 +1,12 @@
 """Finds a DAG's edges to other DAGs: in its `depends_on`, its sensors and its markers."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
 from scheduler.common.errors import Invalid
 from scheduler.core.model.spec import Edge
-from scheduler.core.model.states import RunState
 from scheduler.parsing.lint.texts import arguments_of, is_fixed
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.mapping import MappedOperator
@@ -43,12 +43,7 @@ def _sensor_edge(dag: DAG, task: BaseOperator, upstream: str, given: Mapping[str
     task_ids = given.get("external_task_ids")
     names_tasks = isinstance(task_ids, list) and all(map(is_fixed, task_ids))
     has_other_endings = given.get("soft_fail") or given.get("never_fail") or given.get("skipped_states")
-    return Edge(
-        upstream,
-        dag.dag_id,
-        "sensor",
-        task_id=task.task_id,
-        delta=delta.total_seconds() if has_fixed_date else None,
-        tasks=tuple(task_ids or ()) if names_tasks else (),
-        needs_success=is_plain and given["allowed_states"] == [RunState.SUCCESS] and not has_other_endings,
-    )
+    seconds = delta.total_seconds() if has_fixed_date else None
+    tasks = tuple(task_ids or ()) if names_tasks else ()
+    edge = Edge(upstream, dag.dag_id, "sensor", task_id=task.task_id, delta=seconds, tasks=tasks)
+    return replace(edge, needs_success=is_plain and given["allowed_states"] == ["success"] and not has_other_endings)

@@ -8,8 +8,7 @@ from functools import partial
 from scheduler.common.codec import encode
 from scheduler.common.errors import UserError
 from scheduler.common.project import Project
-from scheduler.parsing.lint.checks import findings_in
-from scheduler.parsing.lint.references import dag_references
+from scheduler.parsing.lint.checks import dag_references, findings_in
 from scheduler.parsing.loader import Loader
 from scheduler.parsing.specs import TaskInvalid, dag_spec
 from scheduler.process import background

@@ -8,11 +8,9 @@ from scheduler.common.errors import Invalid
 from scheduler.common.limits import WINDOWS_IN_RUN
 from scheduler.core.model.spec import DagSpec, Json, ScheduleSpec, TaskSpec
 from scheduler.core.model.states import Event
-from scheduler.parsing.attributes import callbacks, seconds
 from scheduler.parsing.edges import edges
 from scheduler.parsing.lint.warnings import warnings_for
-from scheduler.parsing.relations import add_priorities, add_setups
-from scheduler.parsing.task_specs import task_spec
+from scheduler.parsing.task_specs import add_priorities, add_setups, callbacks, seconds, task_spec
 from scheduler.sdk import arguments
 from scheduler.sdk.definitions import deadlines
 from scheduler.sdk.definitions.dag import DAG

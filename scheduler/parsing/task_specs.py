@@ -1,22 +1,24 @@
-"""Turns one task into a `TaskSpec`, and checks it on the way."""
+"""Turns tasks into `TaskSpec`s, and checks them on the way."""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
 from scheduler.common.errors import Invalid
 from scheduler.common.limits import LARGEST_NUMBER, TEARDOWN_SECONDS
 from scheduler.core.model.spec import DEFAULT_QUEUE, GRACE_SECONDS, ON_KILL_SECONDS, TaskSpec
 from scheduler.core.model.states import Event, TriggerRule
-from scheduler.parsing.attributes import callbacks, seconds
 from scheduler.sdk import arguments
-from scheduler.sdk.assets import outlet_specs, specs_of
+from scheduler.sdk.assets import as_list, outlet_specs, specs_of
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.operators.empty import EmptyOperator
 from scheduler.sdk.operators.mail import mails_on
 
 _OLD_RULES = {"none_failed_or_skipped": "none_failed_min_one_success", "dummy": "always"}
+_WEIGHT_RULES = "downstream", "upstream", "absolute"
 
 
 def task_spec(dag: DAG, task: BaseOperator, dag_start: datetime | None, dag_end: datetime | None) -> TaskSpec:
@@ -123,3 +125,50 @@ def _unprefixed_groups(task: BaseOperator) -> Iterator[str]:
         if not task.task_id.startswith(f"{group.group_id}."):
             yield group.group_id
         group = group.parent_group
+
+
+def callbacks(owner: DAG | BaseOperator, event: str) -> list[Callable[..., Any]]:
+    name = f"on_{event}_callback"
+    given = getattr(owner, name, None)
+    found = as_list(given)
+    if not all(map(callable, found)):
+        raise Invalid(f"{name} is {given!r}. It takes a function, or a list of them.")
+    return found
+
+
+def seconds(owner: DAG | BaseOperator, name: str) -> float | None:
+    value = getattr(owner, name)
+    return arguments.duration(name, value).total_seconds() if value else None
+
+
+def add_priorities(tasks: list[BaseOperator], specs: dict[str, TaskSpec]) -> None:
+    """By its weight rule, a task also carries the extra weight of the tasks after it, or before it."""
+    rules = {task.task_id: arguments.choice("weight_rule", task.weight_rule, _WEIGHT_RULES) for task in tasks}
+    totals = {task_id: spec.priority for task_id, spec in specs.items()}
+    for task in tasks:
+        extra_weight = specs[task.task_id].priority
+        if not extra_weight:
+            continue
+        for earlier in task.get_flat_relative_ids(upstream=True):
+            if rules[earlier] == "downstream":
+                totals[earlier] += extra_weight
+        for later in task.get_flat_relative_ids(upstream=False):
+            if rules[later] == "upstream":
+                totals[later] += extra_weight
+    for task_id, total in totals.items():
+        if total != specs[task_id].priority:
+            specs[task_id] = replace(specs[task_id], priority=total)
+
+
+def add_setups(tasks: list[BaseOperator], specs: dict[str, TaskSpec]) -> None:
+    """A setup serves the tasks between it and its teardowns. With no teardown, it serves all that follow it."""
+    for setup in tasks:
+        if not setup.is_setup:
+            continue
+        served = {task_id for task_id in setup.get_flat_relative_ids() if not specs[task_id].is_teardown}
+        teardowns = [task for task in setup.downstream_list if task.is_teardown]
+        if teardowns:
+            served &= {name for teardown in teardowns for name in teardown.get_flat_relative_ids(upstream=True)}
+            served.update(teardown.task_id for teardown in teardowns)
+        for task_id in served:
+            specs[task_id] = replace(specs[task_id], setups=(*specs[task_id].setups, setup.task_id))

@@ -47,13 +47,9 @@ def spawn(project: Project, role: str, *descriptors: int, **options: Any) -> tup
     if project.lookups is not None:
         descriptors += (project.lookups,)
     with theirs:
-        process = subprocess.Popen(
-            [*_ENTRY, role, str(theirs.fileno())],
-            pass_fds=[theirs.fileno(), *descriptors],
-            cwd=project.home,
-            env=child_environment(project),
-            **options,
-        )
+        command, passed = [*_ENTRY, role, str(theirs.fileno())], [theirs.fileno(), *descriptors]
+        env = child_environment(project)
+        process = subprocess.Popen(command, pass_fds=passed, cwd=project.home, env=env, **options)
     return process, Channel(ours)
 
 

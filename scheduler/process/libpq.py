@@ -45,11 +45,8 @@ def _with_full_paths(values: Mapping[str, Any], names: tuple[str, ...], folder: 
 
 
 def _variables() -> dict[str, str]:
-    return {
-        name: value
-        for name, value in os.environ.items()
-        if name.startswith(("PG", "KRB5")) or name in ("HOME", "SSL_CERT_FILE", "SSL_CERT_DIR")
-    }
+    others = "HOME", "SSL_CERT_FILE", "SSL_CERT_DIR"
+    return {name: value for name, value in os.environ.items() if name.startswith(("PG", "KRB5")) or name in others}
 
 
 @contextmanager

@@ -14,11 +14,31 @@ from dataclasses import dataclass
 from typing import get_args
 
 from scheduler.common.codec import decode, encode
-from scheduler.common.findings import DagReference, Finding
 from scheduler.common.project import Project
 from scheduler.common.workloads import Outcome, Result, Workload
 from scheduler.core.model.spec import Json
 from scheduler.process.lease import Lease
+
+
+@dataclass(frozen=True, order=True)
+class Finding:
+    file: str
+    line: int
+    rule: str
+    message: str
+    dag_ids: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class DagReference:
+    """A task's mention of another DAG. Only all the files together show whether that DAG exists."""
+
+    file: str
+    line: int
+    task_id: str
+    dag_id: str  # the other DAG
+    tasks: tuple[str, ...] = ()  # the tasks that it names in the other DAG
+
 
 # From the parent to the child.
 

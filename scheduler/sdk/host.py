@@ -102,8 +102,6 @@ def home() -> Path:
 
 def stored() -> Stored:
     if not (project and connect):
-        raise UserError(
-            "Stored data is at hand only when minisched runs the file. "
-            "Try `minisched dags test`, or in a test `import scheduler.testing`."
-        )
+        remedy = "Try `minisched dags test`, or in a test `import scheduler.testing`."
+        raise UserError(f"Stored data is at hand only when minisched runs the file. {remedy}")
     return connect(project)

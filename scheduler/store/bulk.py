@@ -1,10 +1,13 @@
-"""Reads and inserts many rows at once."""
+"""Reads and inserts many rows at once. Batches keep memory and the size of a query flat."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
+
+T = TypeVar("T")
+_SIZE = 5000
 
 
 def rows(result: sa.Result[Any]) -> Iterator[Any]:
@@ -31,3 +34,9 @@ def insert(tx: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]
                 copy.write_row([convert(row[name]) if convert else row[name] for name, convert in columns])
     except dialect.loaded_dbapi.Error as error:
         raise sa.exc.DBAPIError.instance(statement, None, error, dialect.loaded_dbapi.Error) from error
+
+
+def batches(items: Iterable[T]) -> Iterator[list[T]]:
+    rest = iter(items)
+    while batch := list(islice(rest, _SIZE)):
+        yield batch

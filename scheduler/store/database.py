@@ -91,10 +91,8 @@ class Database:
         except sa.exc.ArgumentError:
             raise UserError("database_url must give each host one port, which is a number.") from None
         except ImportError:
-            raise UserError(
-                "database_url names Postgres, but its driver is missing. "
-                "Install minisched with its `postgres` extra, or run: pip install 'psycopg[binary]'"
-            ) from None
+            remedy = "Install minisched with its `postgres` extra, or run: pip install 'psycopg[binary]'"
+            raise UserError(f"database_url names Postgres, but its driver is missing. {remedy}") from None
         sa.event.listen(self.engine, "connect", self._prepare)
         if not self.file and (parents := project.libpq):
 

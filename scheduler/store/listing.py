@@ -33,9 +33,7 @@ class Selection:
 def _page(tx: sa.Connection, source: sa.FromClause, tables: list[sa.Table], wanted: Selection) -> tuple[list[Any], int]:
     columns = {column.name: column for table in tables for column in table.c}  # the last table's names win
     where = [_TESTS[test](columns[name], value) for name, test, value in wanted.tests]
-    order = [
-        (sa.desc if name[0] == "-" else sa.asc)(columns[name.lstrip("-")]).nulls_last() for name in wanted.order_by
-    ]
+    order = [(sa.desc if n[0] == "-" else sa.asc)(columns[n.lstrip("-")]).nulls_last() for n in wanted.order_by]
     query = sa.select(*tables).select_from(source).where(*where).order_by(*order, *tables[-1].primary_key)
     total = tx.execute(sa.select(sa.func.count()).select_from(source).where(*where)).scalar_one()
     return [row._mapping for row in tx.execute(query.limit(wanted.limit).offset(wanted.offset))], total

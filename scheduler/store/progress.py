@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from scheduler.common.batches import batches
 from scheduler.core.model.records import Attempt, Plan
 from scheduler.core.model.states import RunState, RunType, TaskState
 from scheduler.store import tables as t
+from scheduler.store.bulk import batches
 
 _run, _task, _attempt = t.run.c, t.task.c, t.attempt.c
 _MOST_TIMED = 20_000
@@ -32,10 +32,8 @@ def task_times(tx: sa.Connection, dag_id: str, runs: int) -> dict[str, TaskTime]
     for task_id, run, start, end in tx.execute(query.order_by(_task.run.desc()).limit(_MOST_TIMED)):
         if start and end:
             seconds[task_id][run].append((end - start).total_seconds())
-    return {
-        name: TaskTime(fmean(map(max, by_run.values())), fmean(map(sum, by_run.values())))
-        for name, by_run in seconds.items()
-    }
+    copies = {name: list(by_run.values()) for name, by_run in seconds.items()}
+    return {name: TaskTime(fmean(map(max, each)), fmean(map(sum, each))) for name, each in copies.items()}
 
 
 def failed_tasks(

@@ -67,16 +67,12 @@ def _version(db: Database, tx: sa.Connection) -> str | None:
     present = set(sa.inspect(tx).get_table_names())
     if VERSION_TABLE not in present:
         if taken := sorted(present.intersection(metadata.tables)):
-            raise UserError(
-                f"The database {db.name} has another program's table {taken[0]!r}. Give minisched its own database."
-            )
+            raise UserError(f"The database {db.name} has another program's table {taken[0]!r}. Give minisched its own.")
         return None
     found: str | None = tx.scalar(sa.text(f"SELECT version_num FROM {VERSION_TABLE}"))
     if found and found > VERSION:
-        raise UserError(
-            f"The database {db.name} is from a newer minisched (format {found}; this one knows {VERSION}). "
-            "Upgrade minisched."
-        )
+        formats = f"format {found}; this one knows {VERSION}"
+        raise UserError(f"The database {db.name} is from a newer minisched ({formats}). Upgrade minisched.")
     return found
 
 
@@ -88,10 +84,8 @@ def _check_new_postgres(db: Database, tx: sa.Connection) -> None:
         )
     encoding = tx.scalar(sa.text("SHOW server_encoding"))
     if encoding not in ("UTF8", "SQL_ASCII"):  # SQL_ASCII keeps any bytes as they are
-        raise UserError(
-            f"The database {db.name} has the encoding {encoding}, which can't hold all text. "
-            "Make one with: createdb --encoding UTF8 --template template0"
-        )
+        remedy = "Make one with: createdb --encoding UTF8 --template template0"
+        raise UserError(f"The database {db.name} has the encoding {encoding}, which can't hold all text. {remedy}")
 
 
 def _migrate(session: locks.Session) -> Iterator[sa.Connection]:

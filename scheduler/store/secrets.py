@@ -60,10 +60,8 @@ class Cipher:
 
         with suppress(InvalidToken, FileNotFoundError):
             return dict(json.loads(self._fernet.decrypt(token)))
-        raise UserError(
-            "The stored variables and connections were encrypted with another key. "
-            f"Set fernet_key to that key, or restore {self._file}."
-        )
+        remedy = f"Set fernet_key to that key, or restore {self._file}."
+        raise UserError(f"The stored variables and connections were encrypted with another key. {remedy}")
 
     @cached_property
     def _fernet(self) -> "MultiFernet":

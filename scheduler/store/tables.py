@@ -44,8 +44,8 @@ def _column(name: str, kind: Any) -> sa.Column[Any]:
     """Return the column for a record's field. What has no type of its own is stored as JSON."""
     is_optional = NoneType in get_args(kind)
     kind = get_args(kind)[0] if is_optional else kind
-    stored = Id if name == "id" else Word(kind) if StrEnum in getattr(kind, "__bases__", ()) else _TYPES.get(kind, Json)
-    return sa.Column(name, stored, nullable=is_optional)
+    stored = Word(kind) if StrEnum in getattr(kind, "__bases__", ()) else _TYPES.get(kind, Json)
+    return sa.Column(name, Id if name == "id" else stored, nullable=is_optional)
 
 
 def _table(name: str, record: Any, key: str, *more: sa.schema.SchemaItem) -> sa.Table:
@@ -314,6 +314,15 @@ web_session = sa.Table(
 
 class Outdated(Exception):
     """A guarded change found no row in the state that it expected."""
+
+
+def at(table: sa.Table, *names: str) -> list[sa.ColumnElement[bool]]:
+    """Return conditions on these columns, whose values are the parameters that `address` gives."""
+    return [table.c[name] == sa.bindparam(f"at_{name}") for name in names]
+
+
+def address(record: object, *names: str) -> dict[str, Any]:
+    return {f"at_{name}": getattr(record, name) for name in names}
 
 
 def expect(result: sa.CursorResult[Any], rows: int = 1) -> None:

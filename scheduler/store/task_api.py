@@ -11,24 +11,21 @@ from scheduler.store import tables as t
 
 _run, _window, _task = t.run.c, t.run_window.c, t.task.c
 _NUMBER_BY_ID = sa.select(_run.id).where(_run.dag_id == sa.bindparam("dag_id"), _run.run_id == sa.bindparam("name"))
-_NUMBER_BY_DATE = sa.select(_window.run).where(
-    _window.dag_id == sa.bindparam("dag_id"), _window.logical_date == sa.bindparam("name")
-)
+_OF_DAG = sa.select(_window.run).where(_window.dag_id == sa.bindparam("dag_id"))
+_NUMBER_BY_DATE = _OF_DAG.where(_window.logical_date == sa.bindparam("name"))
 
 
 def number_of(tx: sa.Connection, dag_id: str, name: datetime | str) -> int | None:
     """Return the `id` of the run with this logical date or `run_id`."""
     query = _NUMBER_BY_ID if isinstance(name, str) else _NUMBER_BY_DATE
-    found: int | None = tx.scalar(query, {"dag_id": dag_id, "name": name})
-    return found
+    return tx.scalars(query, {"dag_id": dag_id, "name": name}).first()
 
 
 def without_xcoms(tx: sa.Connection, run: int, task_ids: Collection[str], map_index: int | None) -> list[str]:
     """Return those of the tasks that were put back after `db clean`, kept from an earlier run, or imported."""
     has_run_here = sa.exists().where(t.attempt.c.run == run, t.attempt.c.task_id == _task.task_id)
-    done_elsewhere = _task.end_date.is_(None) | (
-        (_task.tries_before > 0) & (_task.tries_before == _task.try_number) & ~has_run_here
-    )
+    was_imported = (_task.tries_before > 0) & (_task.tries_before == _task.try_number) & ~has_run_here
+    done_elsewhere = _task.end_date.is_(None) | was_imported
     chosen = [_task.run == run, _task.task_id.in_(task_ids), _task.state == TaskState.SUCCESS]
     if map_index not in (None, UNMAPPED):
         chosen.append(_task.map_index.in_([UNMAPPED, map_index]))

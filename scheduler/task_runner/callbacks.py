@@ -10,7 +10,7 @@ from typing import Any
 from scheduler.common.instants import utcnow
 from scheduler.common.workloads import Outcome, Result, Workload
 from scheduler.core.model.states import Event, TaskState
-from scheduler.parsing.attributes import callbacks
+from scheduler.parsing.task_specs import callbacks
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.exceptions import TaskError, TaskTimeout

@@ -28,18 +28,9 @@ def is_plain_shell(task: BaseOperator) -> bool:
 
 def _runs_users_python(task: BashOperator, dag: DAG) -> bool:
     replaced_attributes = vars(task).keys() & {"execute", "get_env", "template_fields"}
-    return bool(
-        replaced_attributes
-        or task.output_processor
-        or task.on_execute_callback
-        or task.on_success_callback
-        or task.pre_execute_hook
-        or task.post_execute_hook
-        or dag.template_undefined
-        or dag.user_defined_macros
-        or dag.user_defined_filters
-        or dag.jinja_environment_kwargs
-    )
+    hooks = task.output_processor, task.pre_execute_hook, task.post_execute_hook
+    jinja = dag.template_undefined, dag.user_defined_macros, dag.user_defined_filters, dag.jinja_environment_kwargs
+    return any([replaced_attributes, task.on_execute_callback, task.on_success_callback, *hooks, *jinja])
 
 
 def _has_plain_templates(task: BashOperator, dag: DAG) -> bool:

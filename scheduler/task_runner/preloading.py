@@ -1,10 +1,12 @@
-"""What a supervisor imports before it forks, so that its attempts needn't."""
+"""What a supervisor imports before it forks, so that its attempts needn't, and whether it can then still fork."""
 
 import importlib
+import os
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from scheduler.parsing.loader import Loader
 from scheduler.process.channel import Channel
@@ -13,9 +15,9 @@ from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.execution import providers
 from scheduler.sdk.operators.bash import BashOperator
 from scheduler.sdk.operators.empty import EmptyOperator
-from scheduler.task_runner import fork_safety
 
 _STORE_MODULE = "scheduler.actions.stored"  # for an attempt that connects by itself
+_THREADS = Path("/proc/self/task")
 
 
 def runs_python(dags: Iterable[DAG]) -> bool:
@@ -26,9 +28,9 @@ def preload(names: Iterable[str], loader: Loader, channel: Channel) -> None:
     """Whatever goes wrong ends this process. Its parent then starts another, without that name."""
     for name in names:
         channel.send(Preloading(name))
-        descriptors_before = fork_safety.count_descriptors()
+        descriptors_before = count_descriptors()
         loader.run_guarded(partial(importlib.import_module, name))
-        if not fork_safety.safe_to_fork(descriptors_before):
+        if not safe_to_fork(descriptors_before):
             loader.fail("it leaves a thread running or a file open, which a fork would break or share")
 
 
@@ -44,11 +46,11 @@ def import_for_later(names: Iterable[str]) -> bool:
     wanted = [name for name in names if name not in sys.modules and (name == _STORE_MODULE or _is_hook_module(name))]
     if not wanted:
         return True
-    descriptors_before = fork_safety.count_descriptors()
+    descriptors_before = count_descriptors()
     for name in wanted:
         with suppress(Exception):
             importlib.import_module(name)
-    return fork_safety.safe_to_fork(descriptors_before)
+    return safe_to_fork(descriptors_before)
 
 
 def _has_providers() -> bool:
@@ -63,3 +65,25 @@ def _is_hook_module(name: str) -> bool:
             hooks = providers.offered("connection-types")
             return any(entry["hook-class-name"].rpartition(".")[0] == name for _, entry in hooks)
     return False
+
+
+def count_descriptors() -> int:
+    return len(os.listdir("/dev/fd"))
+
+
+def safe_to_fork(descriptors_before: int) -> bool:
+    """Say whether loading left no connection that attempts would share, and no thread that they would lack."""
+    if count_descriptors() > descriptors_before:
+        return False
+    if len(os.listdir(_THREADS)) == 1:
+        return True
+    # Two kinds of thread do no harm: numpy's end at the first fork, and jemalloc's are made to survive one.
+    pid = os.fork()
+    if pid == 0:
+        os._exit(0)
+    os.waitpid(pid, 0)
+    try:
+        names = [(thread / "comm").read_text() for thread in _THREADS.iterdir()]
+    except OSError:
+        return False
+    return len([name for name in names if "jemalloc" not in name]) == 1

@@ -37,7 +37,7 @@ from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.execution.templates import precompile
 from scheduler.sdk.execution.tether import Tether
 from scheduler.sdk.operators.bash import describe_exit
-from scheduler.task_runner import fork_safety, fresh_attempt, preloading, shell_runner
+from scheduler.task_runner import fresh_attempt, preloading, shell_runner
 from scheduler.task_runner.attempt import run_attempt
 from scheduler.task_runner.plain_shell import is_plain_shell
 from scheduler.task_runner.task_log import closing_line
@@ -73,11 +73,11 @@ class _Attempt:
 def supervise(project: Project, channel: Channel, job: Supervise) -> None:
     background.begin(channel)
     began_at = utcnow()
-    descriptors_before = fork_safety.count_descriptors()
+    descriptors_before = preloading.count_descriptors()
     loader = Loader.reporting_to(channel, project, job.path)
     dags = loader.load()
     preloading.look_up_providers()
-    can_fork = job.may_fork and fork_safety.safe_to_fork(descriptors_before)
+    can_fork = job.may_fork and preloading.safe_to_fork(descriptors_before)
     if can_fork and job.preload and preloading.runs_python(dags.values()):
         preloading.preload(job.preload, loader, channel)
     with suppress(OSError, ValueError):

@@ -36,9 +36,8 @@ def normalise(text: str) -> str:
     fields = PRESETS.get(folded, folded).split()
     if len(fields) != 5:
         hint = suggest(folded, [*PRESETS, "@once"]) if len(fields) == 1 else ""
-        raise Invalid(
-            f"schedule {text!r} is neither a preset nor five cron fields (minute hour day month weekday).{hint}"
-        )
+        cron = "five cron fields (minute hour day month weekday)"
+        raise Invalid(f"schedule {text!r} is neither a preset nor {cron}.{hint}")
     if any(re.search(r"(^|,)[rh]($|[(/,])", field) for field in fields):
         raise Invalid(f"schedule {text!r} asks for a random time, which would move its windows. Name the time.")
     if any(_LAST_WEEKDAY.search(field) for field in fields[:2] + fields[3:]):
@@ -76,10 +75,8 @@ class Cron:
 
     def __init__(self, expression: str, zone: tzinfo) -> None:
         self._day_fields = expression.split(" ", 2)[2]
-        minutes, hours = (
-            range(size) if values == ["*"] else list(map(int, values))
-            for values, size in zip(croniter(_LAST_WEEKDAY.sub("l", expression)).expanded, (60, 24), strict=False)
-        )
+        fields = zip(croniter(_LAST_WEEKDAY.sub("l", expression)).expanded, (60, 24), strict=False)
+        minutes, hours = (range(size) if values == ["*"] else list(map(int, values)) for values, size in fields)
         self._times = [hour * 3600 + minute * 60 for hour in sorted(hours) for minute in sorted(minutes)]
         self.most_in_a_day = len(self._times)
         self._every_hour = len(set(hours)) == 24

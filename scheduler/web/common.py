@@ -1,10 +1,14 @@
 """What the routes share: a workspace for each request, and the types of their parameters."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial, wraps
+from inspect import signature
 from typing import Annotated, Any, get_args, get_origin
 
-from fastapi import Depends, Path, Query, Request
+from fastapi import APIRouter, Depends, Path, Query, Request
 from fastapi.dependencies.utils import get_flat_params
+from fastapi.routing import APIRoute
 from pydantic import BaseModel
 
 from scheduler.actions.backfill import request as backfill
@@ -70,3 +74,22 @@ class BackfillOptions(BaseModel):
     def _request(self, **given: Any) -> backfill.Request:
         options = self.model_dump(include=set(BackfillOptions.model_fields))
         return backfill.Request(reprocess=options.pop("reprocess_behavior"), **options | given)
+
+
+class _Route(APIRoute):
+    """A GET route shows one instant, however many reads it makes."""
+
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        # Not a dependency, which would hold its connection while the route waits for a thread.
+        @wraps(endpoint)
+        def in_snapshot(ws: Workspace, **values: Any) -> Any:
+            with ws.snapshot(values.get("dag_id")) as still:
+                if request := values.get("request"):
+                    request.state.snapshot = still
+                return endpoint(ws=still, **values)
+
+        only_reads = "GET" in options["methods"] and "ws" in signature(endpoint).parameters
+        super().__init__(path, in_snapshot if only_reads else endpoint, **options)
+
+
+Router = partial(APIRouter, route_class=_Route)

@@ -44,9 +44,8 @@ def listen(
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:
         cause = os.strerror(number) if (number := getattr(error, "errno", None) or 0) > 0 else "no such address"
-        raise UserError(
-            f"Can't serve the web page on {host}:{port}: {cause}. Set another web_port or web_host."
-        ) from None
+        where = f"{host}:{port}"
+        raise UserError(f"Can't serve the web page on {where}: {cause}. Set another web_port or web_host.") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     shown = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     address = f"http://{shown}:{listener.getsockname()[1]}/"

@@ -7,8 +7,8 @@ from scheduler.common import waits as w
 from scheduler.common.messages import Field, Message, RunName, some
 from scheduler.core.model.records import task_name
 from scheduler.core.model.states import OPEN_RUN, InputState, TaskState
-from scheduler.wording import staleness
-from scheduler.wording.inputs import lacking
+from scheduler.wording import windows
+from scheduler.wording.windows import lacking
 
 _NAMED_TASKS = 5
 _DELAYS = {TaskState.UP_FOR_RETRY: "is retried", TaskState.UP_FOR_RESCHEDULE: "pokes again"}
@@ -106,7 +106,7 @@ def _of_dag(cause: w.Cause) -> Message:
         case w.Late(latest, count):
             return (f"{count} window(s) missed a deadline and have yet to succeed. The latest is {_at(latest)}.",)
         case w.Stale(dag_id, count, roots, remedy):
-            return f"{count:,} window(s) are stale: {staleness.cause(dag_id, roots)}. To restate them, ", remedy, "."
+            return f"{count:,} window(s) are stale: {windows.cause(dag_id, roots)}. To restate them, ", remedy, "."
         case w.NoSchedule(dag_id):
             return "It has no schedule. For one run, ", m.SteerDag("trigger", dag_id), "."
         case w.ScheduleKnown(since, until):
@@ -174,7 +174,7 @@ def _of_run(cause: w.Cause) -> Message:
         case w.Replaced(count, of):
             return (f"no longer counts for {count} of its {of} window(s), which later runs have covered.",)
         case w.Stale(dag_id, _, roots, remedy):
-            return f"is stale: {staleness.cause(dag_id, roots)}. To restate it, ", remedy, "."
+            return f"is stale: {windows.cause(dag_id, roots)}. To restate it, ", remedy, "."
         case w.RunsAtCap(cap, running):
             rivals = [part for run in running for part in (", ", _name(run))][1:]
             return f"waits under the DAG's max_active_runs={cap}. It starts when one of these ends: ", *rivals, "."

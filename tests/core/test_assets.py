@@ -13,7 +13,7 @@ from scheduler.actions.backfill import steer
 from scheduler.assets import store as stored_assets
 from scheduler.common.workloads import Result
 from scheduler.core.engine.engine import Engine
-from scheduler.core.engine.scope import Scope
+from scheduler.core.engine.in_flight import Scope
 from scheduler.core.model.states import TaskState
 from scheduler.core.runs import store as runs
 from scheduler.store import tables

@@ -8,13 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from scheduler.common.findings import DagReference, Finding
 from scheduler.common.project import Project, Settings
 from scheduler.common.workloads import Outcome, Result
 from scheduler.process import launcher, messages
 from scheduler.process.channel import Channel
 from scheduler.process.events import Events
-from scheduler.process.messages import Offer
+from scheduler.process.messages import DagReference, Finding, Offer
 from tests.support.site import until
 
 

@@ -203,7 +203,7 @@ def test_from_a_stale_mart_to_the_log_of_what_failed_in_restating_it(sim, page, 
     expect(page.locator(".dags .marks .stale")).to_have_count(4)
     go("link", "mart", "2 stale")
     expect(page.locator("#stale tr").last).to_contain_text(
-        re.compile(r"where raw 2026-01-02 00:00 UTC to 2026-01-03 00:00 UTC has changed")
+        re.compile(r"where raw 2026-01-02 00:00 UTC to 2026-01-03 00:00 UTC have changed")
     )
     expect(page.locator(".runs .whole .stale")).to_have_count(2)
     expect(page.locator("#stale").get_by_role("button")).to_have_count(1)

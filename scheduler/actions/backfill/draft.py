@@ -1,7 +1,6 @@
 """Turns a request into a backfill with its plans. Nothing is stored, so a dry run starts from the same draft."""
 
 from dataclasses import replace
-from datetime import datetime
 
 from scheduler.actions.backfill.notes import note_neighbours, note_surprises
 from scheduler.actions.backfill.request import Request, check_request, check_windows_per_run, parse_rate, points_of
@@ -43,19 +42,17 @@ def draft(ws: Workspace, request: Request) -> Backfill:
         ws.refresh()
     with ws.db.read() as tx:
         lineage = Lineage.load(tx)
-        backfill.plans = [_named_plan(request, backfill, lineage.graph, spec, asked, failed_only=failed_only)]
+        backfill.plans = [_named_plan(request, backfill, lineage.graph, spec, asked)]
         if not request.mark_success:
             note_surprises(ws, lineage, backfill.plan)
         if backfill.is_cascade:
-            _plan_cascade(ws, lineage, backfill, request.windows_per_run, now)
+            _plan_cascade(ws, lineage, backfill, request.windows_per_run)
         check_windows_per_run([lineage.graph.specs[plan.dag_id] for plan in backfill.plans], request.windows_per_run)
         note_neighbours(ws, lineage, backfill)
     return backfill
 
 
-def _named_plan(
-    request: Request, backfill: Backfill, graph: Graph, spec: DagSpec, asked: Spans, *, failed_only: bool
-) -> Plan:
+def _named_plan(request: Request, backfill: Backfill, graph: Graph, spec: DagSpec, asked: Spans) -> Plan:
     # What reads a cascade's windows must not be made from tasks that are older than their input.
     downstream = request.downstream or request.cascade
     chosen = select_tasks(spec, request.task_regex, upstream=request.upstream, downstream=downstream)
@@ -74,7 +71,7 @@ def _named_plan(
         total=grid.count(asked),
         todo=asked,
         policy=backfill.reprocess_behavior,
-        only_failed_tasks=failed_only,
+        only_failed_tasks=request.only_failed_tasks and backfill.reprocess_behavior == Reprocess.FAILED,
         selected=None if request.task_regex is None else sorted(chosen),
         conf=request.conf,
         run_backwards=request.run_backwards and not request.mark_success,
@@ -87,13 +84,11 @@ def _named_plan(
     )
 
 
-def _plan_cascade(
-    ws: Workspace, lineage: Lineage, backfill: Backfill, windows_per_run: int | None, now: datetime
-) -> None:
+def _plan_cascade(ws: Workspace, lineage: Lineage, backfill: Backfill, windows_per_run: int | None) -> None:
     """A cascade's windows are chosen now. Each then runs, unless it is current by the time that it is reached."""
     named, graph = backfill.plan, lineage.graph
     left_out: set[str] = set()
-    chosen = _choose(Chooser(lineage, now, left_out.add), backfill)
+    chosen = _choose(Chooser(lineage, backfill.created_at, left_out.add), backfill)
     for dag_id in sorted(left_out):
         ws.note(f"{dag_id} has no repeating schedule, so it has no windows to run, and is left out.")
     if left_alone := grid_of(named.schedule).count(named.todo - chosen[named.dag_id]):

@@ -69,10 +69,7 @@ def dry_run(ws: Workspace, backfill: Backfill, most: int | None = None) -> DryRu
     found = DryRun(backfill.total, backfill.is_cascade)
     with ws.db.read() as tx:
         if other := backfills.overlapping(tx, backfill.plans):
-            ws.note(
-                f"Backfill {other.backfill_id} is open and overlaps this range, "
-                "so this one would be refused until that ends."
-            )
+            ws.note(f"Backfill {other.backfill_id} overlaps this range, so this one would be refused until that ends.")
         lineage = Lineage.load(tx)
         for plan in backfill.plans:
             decided = list(islice(_decisions(lineage, backfill, plan), most))

@@ -42,15 +42,10 @@ class Pace(NamedTuple):
 def estimate(ws: Workspace, tx: Connection, plan: Plan, spec: DagSpec) -> Pace | None:
     """Return nothing if the DAG has never run."""
     settings = ws.project.settings
-    slots = backfill_share(
-        min(settings.parallelism, ready_slots(workers.in_use(tx) or ()) or settings.parallelism), settings
-    )
+    on_workers = ready_slots(workers.in_use(tx) or ()) or settings.parallelism
+    slots = backfill_share(min(settings.parallelism, on_workers), settings)
     measured = progress.task_times(tx, plan.dag_id, _SAMPLED_RUNS)
-    times = {
-        task_id: measured[task_id]
-        for task_id in plan.selected or spec.tasks
-        if task_id in measured and task_id in spec.tasks
-    }
+    times = {name: measured[name] for name in plan.selected or spec.tasks if name in measured and name in spec.tasks}
     if each := _longest_path(spec, times):
         apart = max(_bottlenecks(spec, times, pools.sizes(tx), slots))
     elif each := fmean(listing.runtimes(tx, plan.dag_id, _SAMPLED_RUNS) or [0]):  # its tasks were cleaned away

@@ -12,6 +12,7 @@ from scheduler.core.model.spans import NOTHING
 from scheduler.core.model.states import RAN, BackfillState, PointOutcome, RunState, RunType
 from scheduler.core.runs import store as runs
 from scheduler.core.windows import changes
+from scheduler.core.windows.grid import grid_of
 from scheduler.core.windows.lineage import Lineage
 
 
@@ -28,9 +29,7 @@ def mark_windows(lineage: Lineage, plan: Plan, note: str | None, now: datetime) 
         run.state, run.backfill_id = RunState.SUCCESS, plan.backfill_id
         run.start_date = run.end_date = now
         run.reason = "marked as done, not run" + (f": {note}" if note else "")
-        replaces = outcome == PointOutcome.RERUN or lineage.filled(
-            plan.dag_id, lineage.graph.grid(plan.dag_id).periods_of(run)
-        )
+        replaces = outcome == PointOutcome.RERUN or lineage.filled(plan.dag_id, grid_of(plan.schedule).periods_of(run))
         runs.take_over(tx, lineage.dags[plan.dag_id], run, windows, {})
         changes.note_marked_windows(lineage, run, replaces=bool(replaces))
         backfills.record(tx, plan, [Stretch(run.logical_date, run.windows, PointOutcome.MARKED, run.run_id, run.state)])

@@ -1,7 +1,7 @@
 """What a person should know before a backfill starts: what it reads, what it leaves stale, and what it sets off."""
 
 from scheduler.actions.workspace import Workspace
-from scheduler.common.assets import EventKey
+from scheduler.assets import rules
 from scheduler.common.messages import Field, some
 from scheduler.core.backfills.choose import Chooser
 from scheduler.core.backfills.history import decisions, windows_to_run
@@ -20,12 +20,11 @@ _MOST_NAMED = 5
 
 def note_surprises(ws: Workspace, lineage: Lineage, plan: Plan) -> None:
     spec, path = lineage.graph.specs[plan.dag_id], lineage.dags[plan.dag_id].path
+    anyway = "Its tasks run all the same."
     if spec.start_date and plan.first_point < spec.start_date:
-        ws.note(
-            f"The range begins before the DAG's start_date, {spec.start_date.isoformat()}. Its tasks run all the same."
-        )
+        ws.note(f"The range begins before the DAG's start_date, {spec.start_date.isoformat()}. {anyway}")
     if spec.end_date and plan.last_point > spec.end_date:
-        ws.note(f"The range goes on after the DAG's end_date, {spec.end_date.isoformat()}. Its tasks run all the same.")
+        ws.note(f"The range goes on after the DAG's end_date, {spec.end_date.isoformat()}. {anyway}")
     for file in dags.files(lineage.tx, path).values():
         for finding in file.findings:
             if plan.dag_id in finding["dag_ids"]:
@@ -65,19 +64,15 @@ def _note_inputs(ws: Workspace, chooser: Chooser, planned: WindowSets) -> None:
             stale[name] = stale.get(name, NOTHING) | states.of(WindowState.STALE)
             if edge.waiter == Waiter.RUN:  # a sensor may accept any state
                 known = lacking.get(name, States())
-                lacking[name] = States(
-                    {kind: known.of(kind) | scheduled(graph.specs[name], states.of(kind)) for kind in UNFILLED}
-                )
+                due = {kind: scheduled(graph.specs[name], states.of(kind)) for kind in UNFILLED}
+                lacking[name] = States({kind: known.of(kind) | spans for kind, spans in due.items()})
     for name, spans in stale.items():
         if remedy := chooser.remedy(name, States({WindowState.STALE: spans})):
             ws.note(f"It reads stale windows of {name}, so what reads those stays stale. First ", remedy, ".")
     for name, states in lacking.items():
         if remedy := chooser.remedy(name, states):
-            ws.note(
-                f"It needs windows of {name} that are missing or have failed, and can't finish without them. First ",
-                remedy,
-                ".",
-            )
+            fact = f"It needs windows of {name} that are missing or have failed, and can't finish without them."
+            ws.note(fact, " First ", remedy, ".")
 
 
 def _note_older_tasks(ws: Workspace, lineage: Lineage, plan: Plan, spans: Spans) -> None:
@@ -92,22 +87,16 @@ def _note_older_tasks(ws: Workspace, lineage: Lineage, plan: Plan, spans: Spans)
 
 def _note_consumers(ws: Workspace, lineage: Lineage, backfill: Backfill, planned: WindowSets) -> None:
     specs = lineage.graph.specs
-    updates = {
-        EventKey(outlet.name, outlet.uri, outlet.name if outlet.kind == "alias" else None)
+    tasks = [
+        specs[plan.dag_id].tasks[name]
         for plan in backfill.plans
-        for task_id in plan.selected or specs[plan.dag_id].tasks
-        for outlet in specs[plan.dag_id].tasks[task_id].outlets
+        for name in plan.selected or specs[plan.dag_id].tasks
         if planned[plan.dag_id]
-    }
-    conditions = ((name, spec.asset_condition) for name, spec in specs.items())
-    consumers = [
-        name for name, on in conditions if on and any(asset.matches(key) for asset in on.all_assets for key in updates)
     ]
-    if consumers:
-        ws.note(
-            f"Its runs update assets, so these DAGs that are scheduled on them will run too: "
-            f"{some(sorted(consumers), 20)}."
-        )
+    among = rules.consumers((lineage.dags[name], spec) for name, spec in specs.items())
+    if consumers := rules.recipients([outlet.event_key for task in tasks for outlet in task.outlets], among):
+        names = some(sorted(consumers), 20)
+        ws.note(f"Its runs update assets, so these DAGs that are scheduled on them will run too: {names}.")
 
 
 def _note_readers(ws: Workspace, lineage: Lineage, backfill: Backfill, planned: WindowSets) -> None:
@@ -125,10 +114,7 @@ def _note_readers(ws: Workspace, lineage: Lineage, backfill: Backfill, planned: 
     if later := left.pop(named.dag_id):
         grid = graph.grid(named.dag_id)
         first, last = (date.isoformat() for date in grid.bounds(later))
-        ws.note(
-            f"This DAG builds on its earlier windows, so {grid.count(later):,} other window(s) will be stale, "
-            f"from {first} to {last}.",
-            *remedy,
-        )
+        which = f"{grid.count(later):,} other window(s) will be stale, from {first} to {last}"
+        ws.note(f"This DAG builds on its earlier windows, so {which}.", *remedy)
     if readers := sorted(name for name, spans in left.items() if spans):
         ws.note(f"The runs of {some(readers, _MOST_NAMED)} that read these windows will be stale.", *remedy)

@@ -70,9 +70,8 @@ def _points(tx: Connection, plan: Plan, only: RunState | None) -> Iterator[Point
     def reached() -> Iterator[PointStatus]:
         for stretch in backfills.stretches(tx, plan, only):
             dates = sorted(stretch.dates(plan), reverse=backwards) if stretch.windows > 1 else [stretch.logical_date]
-            yield from (
-                PointStatus(plan.dag_id, date, stretch.outcome, stretch.run_id, stretch.state) for date in dates
-            )
+            for date in dates:
+                yield PointStatus(plan.dag_id, date, stretch.outcome, stretch.run_id, stretch.state)
 
     def ahead(outcome: PointOutcome, spans: Spans) -> Iterator[PointStatus]:
         for window in grid_of(plan.schedule).windows(spans, backwards=backwards):
@@ -106,10 +105,8 @@ def _bars(tx: Connection, plan: Plan) -> Iterator[Bar]:
     width = (grid_of(plan.schedule).period(plan.last_point).end - plan.first_point) / _SLICES
     slices = set()
     for stretch in backfills.stretches(tx, plan):
-        date, kind = (
-            stretch.logical_date,
-            stretch.state if stretch.state and stretch.outcome in RAN else stretch.outcome,
-        )
+        date = stretch.logical_date
+        kind = stretch.state if stretch.state and stretch.outcome in RAN else stretch.outcome
         if stretch.windows == 1 and plan.total > _MOST_BARS:
             slices.add((plan.first_point + (date - plan.first_point) // width * width, kind))
         else:

@@ -58,10 +58,8 @@ def check_windows_per_run(specs: Sequence[DagSpec], count: int | None) -> None:
     if count is None or count <= spec.max_windows_per_run:
         return
     if spec.max_windows_per_run > 1:
-        raise Invalid(
-            Field.WINDOWS_PER_RUN,
-            f" is {count}, but DAG {spec.dag_id!r} has max_windows_per_run={spec.max_windows_per_run}.",
-        )
+        own = f"max_windows_per_run={spec.max_windows_per_run}"
+        raise Invalid(Field.WINDOWS_PER_RUN, f" is {count}, but DAG {spec.dag_id!r} has {own}.")
     raise Invalid(
         Field.WINDOWS_PER_RUN,
         f" needs max_windows_per_run on DAG {spec.dag_id!r}. A task that reads only `ds` would fill one window, and "
@@ -78,14 +76,8 @@ def check_request(request: Request) -> None:
     parse_rate(request.max_rate)
     if (request.upstream or request.downstream) and request.task_regex is None:
         raise Invalid(Field.UPSTREAM, " and ", Field.DOWNSTREAM, " widen ", Field.TASK_REGEX, ". Give that too.")
-    about_running = {
-        Field.CASCADE: request.cascade,
-        Field.FILL_UPSTREAM: request.fill_upstream,
-        Field.TASK_REGEX: request.task_regex,
-        Field.WINDOWS_PER_RUN: request.windows_per_run,
-    }
-    for name, value in about_running.items():
-        if request.mark_success and value:
+    for name in Field.CASCADE, Field.FILL_UPSTREAM, Field.TASK_REGEX, Field.WINDOWS_PER_RUN:
+        if request.mark_success and getattr(request, name.value):
             raise Invalid(Field.MARK_SUCCESS, " records whole windows of one DAG, and runs nothing. Drop ", name, ".")
 
 
@@ -98,32 +90,22 @@ def parse_rate(text: str | None) -> float | None:
         gap = _UNITS[typed["unit"]] * int(typed["units"] or 1) / float(typed["runs"])
         if 0 < gap <= LARGEST_NUMBER:
             return gap
-    raise Invalid(
-        Field.MAX_RATE, f" is {text!r}. Write a number of runs per second, minute, hour or day, as in 30/hour."
-    )
+    raise Invalid(Field.MAX_RATE, f" is {text!r}. Write runs per second, minute, hour or day, as in 30/hour.")
 
 
 def points_of(ws: Workspace, request: Request, spec: DagSpec, now: datetime) -> tuple[datetime, datetime, Spans]:
     """Return the instants that the request's dates stand for, and the closed windows between them."""
     if not spec.schedule.repeats:
-        raise Invalid(
-            f"DAG {spec.dag_id!r} has no repeating schedule (it has {spec.schedule.label}), so it has no windows to "
-            "backfill. To run it for one date, ",
-            SteerDag("trigger", spec.dag_id),
-            " with that logical date.",
-        )
-    start, end = (
-        local_range(spec, request.first, request.last) if request.local_days else (request.first.at, request.last.at)
-    )
+        fact = f"DAG {spec.dag_id!r} has no repeating schedule (it has {spec.schedule.label}), so it has no windows"
+        remedy = " To run it for one date, ", SteerDag("trigger", spec.dag_id), " with that logical date."
+        raise Invalid(f"{fact} to backfill.", *remedy)
+    dates = request.first, request.last
+    start, end = local_range(spec, *dates) if request.local_days else (request.first.at, request.last.at)
     grid = grid_of(spec.schedule)
     points = grid.points
     first, asked, closed = points.ceiling(start), points.floor(end), points.last_closed(now).start
     last = min(asked, closed)
-    bare = (
-        ()
-        if request.local_days
-        else left_out_by_bare_dates(spec, request.first, request.last, request.to_field, closed)
-    )
+    bare = () if request.local_days else left_out_by_bare_dates(spec, *dates, request.to_field, closed)
     if bare:
         bare += ("\n", "For whole days in the DAG's zone, use ", Field.LOCAL_DAYS, ".")
     span = f"from {start.isoformat()} to {end.isoformat()}"
@@ -141,9 +123,8 @@ def points_of(ws: Workspace, request: Request, spec: DagSpec, now: datetime) -> 
     if bare:
         ws.notify(bare)
     if asked > last:
-        ws.note(
-            f"The points from {points.after(last).isoformat()} on are left out, because their windows are still open."
-        )
+        since = points.after(last).isoformat()
+        ws.note(f"The points from {since} on are left out, because their windows are still open.")
     return start, end, grid.between(first, last)
 
 
@@ -151,10 +132,7 @@ def _check_known(spec: DagSpec, first: datetime, last: datetime) -> None:
     """A date that is typed bare may fall up to a day outside."""
     since, until = spec.schedule.known_from, spec.schedule.known_until
     if since and first <= since - DAY:
-        raise Invalid(
-            f"The schedule of DAG {spec.dag_id!r} is known only from {since.isoformat()}. Give a later ",
-            Field.FROM_DATE,
-            ", or give the DAG an earlier start_date.",
-        )
+        fact = f"The schedule of DAG {spec.dag_id!r} is known only from {since.isoformat()}."
+        raise Invalid(fact, " Give a later ", Field.FROM_DATE, ", or give the DAG an earlier start_date.")
     if until and last >= until + DAY:
         raise Invalid(f"The schedule of DAG {spec.dag_id!r} is known only until {until.isoformat()}. End there.")

@@ -97,13 +97,9 @@ def _whole_status(ws: Workspace, tx: Connection, backfill: Backfill) -> Backfill
     if len(parts) == 1:
         return parts[0]
     counted = "succeeded", "failed", "running", "already_exist", "in_flight", "blocked"
-    status = BackfillStatus(
-        backfill=backfill,
-        **{name: sum(getattr(part, name) for part in parts) for name in counted},
-        first_in_flight=[],
-        parts=parts,
-        seconds_left=max(filter(None, (part.seconds_left for part in parts)), default=None),
-    )
+    sums = {name: sum(getattr(part, name) for part in parts) for name in counted}
+    left = max(filter(None, (part.seconds_left for part in parts)), default=None)
+    status = BackfillStatus(backfill=backfill, **sums, first_in_flight=[], parts=parts, seconds_left=left)
     if status.seconds_left:  # the slowest DAG sets the pace, since the others wait for it
         status.runs_per_hour = round(3600 * sum(part.runs_left for part in parts) / status.seconds_left, 1)
     else:
@@ -115,6 +111,7 @@ def _status(ws: Workspace, tx: Connection, backfill: Backfill) -> BackfillStatus
     plan = backfill.plan
     tally = backfills.tally(tx, plan)
     passed = backfills.stretches(tx, plan, PointOutcome.IN_FLIGHT) if tally[PointOutcome.IN_FLIGHT] else ()
+    dates = (date for stretch in list(passed) for date in stretch.dates(plan))
     status = BackfillStatus(
         backfill=backfill,
         succeeded=tally[RunState.SUCCESS] + tally[RunState.PARTIAL],
@@ -124,18 +121,14 @@ def _status(ws: Workspace, tx: Connection, backfill: Backfill) -> BackfillStatus
         blocked=grid_of(plan.schedule).count(plan.blocked),
         marked=tally[PointOutcome.MARKED],
         in_flight=tally[PointOutcome.IN_FLIGHT],
-        first_in_flight=list(
-            islice((date for stretch in list(passed) for date in stretch.dates(plan)), _NAMED_IN_FLIGHT)
-        ),
+        first_in_flight=list(islice(dates, _NAMED_IN_FLIGHT)),
     )
     if plan.ended_at:
         status.runs_per_hour = _past_pace(tx, status)
     elif pace := estimate(ws, tx, plan, dags.spec(tx, dags.get(tx, plan.dag_id).spec_id)):
         pace = pace._replace(each=max(pace.each, _age_of_runs(ws, tx, plan)))
-        status.runs_per_hour, status.seconds_left = (
-            round(pace.runs_per_hour, 1),
-            round(pace.seconds_for(status.runs_left)),
-        )
+        status.runs_per_hour = round(pace.runs_per_hour, 1)
+        status.seconds_left = round(pace.seconds_for(status.runs_left))
     return status
 
 
@@ -149,9 +142,8 @@ def _past_pace(tx: Connection, status: BackfillStatus) -> float | None:
     backfill = status.backfill
     if not backfill.ended_at or backfill.state == BackfillState.CANCELLED:
         return None
-    ran = sum(
-        backfills.count_runs(tx, plan, RunState.SUCCESS, RunState.PARTIAL, RunState.FAILED) for plan in backfill.plans
-    )
+    ended = RunState.SUCCESS, RunState.PARTIAL, RunState.FAILED
+    ran = sum(backfills.count_runs(tx, plan, *ended) for plan in backfill.plans)
     took = (backfill.ended_at - backfill.created_at).total_seconds()
     return round(3600 * ran / took, 1) if ran and took > 0 else None
 

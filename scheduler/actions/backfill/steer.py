@@ -47,15 +47,8 @@ def create(ws: Workspace, backfill: Backfill, *, attach: bool = False) -> Backfi
 def _work_of(backfill: Backfill) -> tuple[object, ...]:
     plan = backfill.plan
     reach = backfill.dag_id, backfill.from_date, backfill.to_date, backfill.cascade, backfill.fill_upstream
-    return (
-        *reach,
-        backfill.reprocess_behavior,
-        backfill.mark_success,
-        plan.only_failed_tasks,
-        plan.selected,
-        plan.conf,
-        plan.run_backwards,
-    )
+    tasks = plan.only_failed_tasks, plan.selected, plan.conf
+    return *reach, *tasks, backfill.reprocess_behavior, backfill.mark_success, plan.run_backwards
 
 
 def _pace_of(plan: Plan) -> tuple[object, ...]:
@@ -93,14 +86,9 @@ def overlap_error(other: Plan) -> Conflict:
     finish: Message = ("Let it end",)
     if other.state == BackfillState.PAUSED:
         finish = "To finish it, ", SteerBackfill("retry", other.backfill_id)
-    return Conflict(
-        f"Backfill {other.backfill_id} of DAG {other.dag_id!r} is {other.state}, and its points, from "
-        f"{other.first_point.isoformat()} to {other.last_point.isoformat()}, overlap these. ",
-        *finish,
-        ", or else ",
-        SteerBackfill("cancel", other.backfill_id),
-        ".",
-    )
+    span = f"from {other.first_point.isoformat()} to {other.last_point.isoformat()}"
+    fact = f"Backfill {other.backfill_id} of DAG {other.dag_id!r} is {other.state}, and its points, {span}, overlap"
+    return Conflict(fact, " these. ", *finish, ", or else ", SteerBackfill("cancel", other.backfill_id), ".")
 
 
 @contextmanager

@@ -72,10 +72,8 @@ class Chooser:
         """Return the stale windows that read the asked ones, through any depth, though those may be fresh."""
         below = self.readers({dag_id: asked})
         below[dag_id] -= asked
-        return {
-            name: self.whole(name, self.staleness.states(name, spans).of(WindowState.STALE))
-            for name, spans in below.items()
-        }
+        stale = {name: self.staleness.states(name, spans).of(WindowState.STALE) for name, spans in below.items()}
+        return {name: self.whole(name, spans) for name, spans in stale.items()}
 
     def remedy(self, dag_id: str, states: States) -> NewBackfill | None:
         """Return the one backfill, with as few flags as will do, after which none of these windows is a gap."""

@@ -19,9 +19,8 @@ from scheduler.store import tables as t
 
 _c, _plan, _stretch = t.backfill.c, t.backfill_plan.c, t.backfill_stretch.c
 _SETS = "todo", "waiting", "blocked", "retried"
-_UPDATE = t.backfill_plan.update().where(
-    *(_plan[name] == sa.bindparam(f"at_{name}") for name in ("backfill_id", "dag_id", "state"))
-)
+_KEY = "backfill_id", "dag_id", "state"
+_UPDATE = t.backfill_plan.update().where(*t.at(t.backfill_plan, *_KEY))
 _INSERT_STRETCH = t.backfill_stretch.insert()
 _IS_OPEN = _plan.state.in_(OPEN_BACKFILL)
 OPEN_IDS = sa.select(_plan.backfill_id).where(_IS_OPEN)
@@ -122,8 +121,7 @@ def save_sets(tx: sa.Connection, plan: Plan) -> None:
 
 
 def _update(tx: sa.Connection, plan: Plan, values: dict[str, Any]) -> None:
-    at = {"at_backfill_id": plan.backfill_id, "at_dag_id": plan.dag_id, "at_state": plan.state}
-    t.expect(tx.execute(_UPDATE, at | values))
+    t.expect(tx.execute(_UPDATE, t.address(plan, *_KEY) | values))
 
 
 def resume(tx: sa.Connection, plan: Plan) -> None:

@@ -1,5 +1,6 @@
 """Runs passes. `_run_steps` is a pass."""
 
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from scheduler.alerts.step import alert_on_broken_files, store_alerts
@@ -10,17 +11,14 @@ from scheduler.common.log import Log
 from scheduler.common.project import Settings
 from scheduler.core.backfills.advance import advance_plans
 from scheduler.core.backfills.wake import wake_readers
-from scheduler.core.engine.in_flight import InFlight
-from scheduler.core.engine.load_changes import load_changes
+from scheduler.core.engine.in_flight import EVERYTHING, InFlight, Scope
 from scheduler.core.engine.quarantine import DagFault, Quarantine, blame
-from scheduler.core.engine.save import save
-from scheduler.core.engine.scope import EVERYTHING, Scope
+from scheduler.core.engine.sync import load_changes, save
 from scheduler.core.engine.tick import Tick
 from scheduler.core.runs.advance import advance_runs
+from scheduler.core.runs.attempts import record_outcomes, start_tasks
 from scheduler.core.runs.live import start_live_runs
-from scheduler.core.runs.record_outcomes import record_outcomes
 from scheduler.core.runs.slots import Turns
-from scheduler.core.runs.start_tasks import start_tasks
 from scheduler.deadlines.step import check_deadlines
 from scheduler.executors import Executor
 from scheduler.store import control
@@ -30,23 +28,17 @@ from scheduler.store.locks import Session
 HEARTBEAT = timedelta(seconds=10)  # an idle scheduler makes a pass this often, to show that it lives
 
 
+@dataclass
 class Engine:
-    def __init__(
-        self,
-        session: Session,
-        settings: Settings,
-        executor: Executor,
-        log: Log,
-        catalog: Catalog | None = None,
-        scope: Scope = EVERYTHING,
-    ) -> None:
-        self._session = session
-        self._settings = settings
-        self._executor = executor
-        self._log = log
-        self._catalog = catalog
-        self._scope = scope
-        self._quarantine = Quarantine(log)
+    _session: Session
+    _settings: Settings
+    _executor: Executor
+    _log: Log
+    _catalog: Catalog | None = None
+    scope: Scope = EVERYTHING
+
+    def __post_init__(self) -> None:
+        self._quarantine = Quarantine(self._log)
         self._turns = Turns()
         self._logged: set[object] = set()
         self._last_beat: datetime | None = None
@@ -55,7 +47,7 @@ class Engine:
 
     def _forget(self) -> None:
         """Drop what is in memory. It is only a copy of what is stored, and the next pass loads it again."""
-        self.in_flight = InFlight(self._scope)
+        self.in_flight = InFlight(self.scope)
         self.callbacks = Callbacks(self._executor)
 
     def run_pass(self, now: datetime) -> None:
@@ -63,7 +55,7 @@ class Engine:
         try:
             with self._session.transaction(writes=True) as tx:
                 revision = take_turn(tx)
-                tick = Tick(tx, now, revision, self._scope, self.in_flight, self._executor, self._turns, self._logged)
+                tick = Tick(tx, now, revision, self.scope, self.in_flight, self._executor, self._turns, self._logged)
                 self._run_steps(tick)
         except DagFault as fault:
             self._forget()
@@ -130,7 +122,7 @@ class Engine:
         return bool(tokens)
 
     def _beat_is_due(self, now: datetime, interval: timedelta) -> bool:
-        if not self._scope.is_everything:
+        if not self.scope.is_everything:
             return False  # a command in the foreground is no scheduler
         return not self._last_beat or not timedelta() <= now - self._last_beat < interval
 

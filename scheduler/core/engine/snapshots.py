@@ -43,16 +43,13 @@ def dag_states(tx: sa.Connection, *, changed_after: int = -1, dag_id: str | None
         found[dag_of[attempt.run]].attempts[attempt.token] = attempt
 
     plan = t.backfill_plan.c
-    is_needed = plan.backfill_id.in_(backfills.OPEN_IDS) | plan.backfill_id.in_(
-        {run.paced_by or 0 for run in in_flight}
-    )
+    pacing = {run.paced_by or 0 for run in in_flight}
+    is_needed = plan.backfill_id.in_(backfills.OPEN_IDS) | plan.backfill_id.in_(pacing)
     for one in backfills.plans(tx, is_needed, plan.dag_id.in_(ids)):
         found[one.dag_id].plans[one.backfill_id] = one
 
-    queued = sa.select(t.run.c.dag_id, t.run.c.paced_by).where(
-        t.run.c.state == RunState.QUEUED, t.run.c.dag_id.in_(ids)
-    )
-    for name, paced_by in tx.execute(queued.distinct()):
+    queued = sa.select(t.run.c.dag_id, t.run.c.paced_by).where(t.run.c.state == RunState.QUEUED)
+    for name, paced_by in tx.execute(queued.where(t.run.c.dag_id.in_(ids)).distinct()):
         found[name].queues.add(paced_by)
     return found
 

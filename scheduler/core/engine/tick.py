@@ -12,8 +12,7 @@ from scheduler.common.alerts import Trouble
 from scheduler.common.log import Log
 from scheduler.common.records import Callback
 from scheduler.common.workloads import Outcome, Workload
-from scheduler.core.engine.in_flight import InFlight
-from scheduler.core.engine.scope import Scope
+from scheduler.core.engine.in_flight import InFlight, Scope
 from scheduler.core.model.records import UNMAPPED, Attempt, Plan, Run, StaleCause, TaskInstance
 from scheduler.core.model.spans import NOTHING, Spans
 from scheduler.core.model.states import BUSY_TASK, ENDED_TASK, TaskState

@@ -297,9 +297,8 @@ class Backfill:
     @property
     def is_cascade(self) -> bool:
         """Say whether its windows are chosen when it is created, and not each as it is reached."""
-        return (
-            self.cascade or self.fill_upstream or (self.reprocess_behavior == Reprocess.GAPS and not self.mark_success)
-        )
+        mends_gaps = self.reprocess_behavior == Reprocess.GAPS and not self.mark_success
+        return self.cascade or self.fill_upstream or mends_gaps
 
     @property
     def state(self) -> BackfillState:

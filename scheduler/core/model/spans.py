@@ -73,9 +73,7 @@ class Spans:
 
     def __and__(self, other: "Spans") -> "Spans":
         few, many = (self, other) if len(self._parts) < len(other._parts) else (other, self)
-        return Spans(
-            (max(start, part.start), min(end, part.end)) for start, end in few for part in many.touching(start, end)
-        )
+        return Spans((max(start, to.start), min(end, to.end)) for start, end in few for to in many.touching(start, end))
 
     def __sub__(self, other: "Spans") -> "Spans":
         if not other:

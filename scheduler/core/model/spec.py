@@ -110,9 +110,7 @@ class Edge:
 
     upstream: str
     downstream: str
-    kind: Literal["depends_on", "sensor", "marker", "past", "asset"] = (
-        "depends_on"  # an asset's edge is only ever shown
-    )
+    kind: Literal["depends_on", "sensor", "marker", "past", "asset"] = "depends_on"  # an asset's edge is only shown
     lookback: float = 0  # seconds before its own window that a run also reads
     task_id: str = ""  # the sensor or the marker
     delta: float | None = None  # the seconds from the upstream's logical date to the downstream's, if they are fixed
@@ -211,16 +209,8 @@ class DagSpec:
         """Return the tasks that make data from what those before them made. Others only tidy up, tell or join."""
         markers = {edge.task_id for edge in self.edges if edge.waiter == Waiter.NOBODY}
         heedless = TriggerRule.ONE_FAILED, TriggerRule.ALL_FAILED, TriggerRule.ALWAYS
-        return {
-            task_id
-            for task_id, task in self.tasks.items()
-            if not (
-                task.empty
-                or task.is_teardown
-                or task_id in markers
-                or (task.upstream and task.trigger_rule in heedless)
-            )
-        }
+        telling = {name for name, task in self.tasks.items() if task.upstream and task.trigger_rule in heedless}
+        return {name for name, task in self.tasks.items() if not task.empty} - self.teardowns - markers - telling
 
     @property
     def senses_itself(self) -> bool:

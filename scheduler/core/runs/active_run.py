@@ -66,16 +66,13 @@ class ActiveRun:
         self.removed: list[TaskInstance] = []
 
         # Copies from before a clear, which are still being stopped. Their task is expanded anew once they have gone.
-        self._old_copies = {
-            task for task in self.busy if task.map_index != UNMAPPED and (task.task_id, UNMAPPED) in self.tasks
-        }
+        copies = (task for task in self.busy if task.map_index != UNMAPPED)
+        self._old_copies = {task for task in copies if (task.task_id, UNMAPPED) in self.tasks}
         # Teardowns that were cleared as they ran. Their setups don't run again until they have ended.
-        self._ending_teardowns = {
-            task for task in self.busy if task.state == TaskState.RESTARTING and task.task_id in spec.teardowns
-        }
-        self._dependencies = Dependencies(
-            spec, run.selected, (task for task in self.tasks.values() if task not in self._old_copies)
-        )
+        teardowns = (task for task in self.busy if task.task_id in spec.teardowns)
+        self._ending_teardowns = {task for task in teardowns if task.state == TaskState.RESTARTING}
+        counted = (task for task in self.tasks.values() if task not in self._old_copies)
+        self._dependencies = Dependencies(spec, run.selected, counted)
         self._open = sum(task.state not in ENDED_TASK for task in self.tasks.values())
         self._undecided = {task for task in self.tasks.values() if task.state not in ENDED_TASK} - self.busy
         self._to_review = set(self._undecided)
@@ -138,10 +135,8 @@ class ActiveRun:
     def learn_past(self, past: Past | None, now: datetime, today: DagSpec | None) -> bool:
         """Let go the tasks that the earlier run doesn't block, and say whether there were any."""
         self.past = past
-        freed = {
-            task for task in self.blocked_on_past if not (past and past.blocks(self.spec.past_tasks(task.task_id)))
-        }
-        self.blocked_on_past -= freed
+        held = {task for task in self.blocked_on_past if past and past.blocks(self.spec.past_tasks(task.task_id))}
+        freed, self.blocked_on_past = self.blocked_on_past - held, held
         for task in freed:
             self._line_up(task, now, today)
         return bool(freed)
@@ -263,15 +258,8 @@ class ActiveRun:
         self._to_review.add(task)
 
     def _end(self, task: TaskInstance, state: TaskState, at: datetime, reason: str | None = None) -> None:
-        self._change(
-            task,
-            state=state,
-            start_date=task.start_date or at,
-            end_date=at,
-            not_before=None,
-            reason=reason,
-            waits_for=None,
-        )
+        began = task.start_date or at
+        self._change(task, state=state, start_date=began, end_date=at, not_before=None, reason=reason, waits_for=None)
         self._open -= 1
         self._to_review |= self._undecided.intersection(self._dependencies.note_end(task))
 

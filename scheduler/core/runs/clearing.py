@@ -66,18 +66,14 @@ def remade_lists(spec: DagSpec, rows: Iterable[TaskInstance]) -> set[str]:
     """Return the tasks that have run again since a copy took an item of their list."""
     starts = sorted((row.start_date, row.task_id) for row in rows if row.start_date)
     latest = {task_id: at for at, task_id in starts}
-    return {
-        source
-        for at, task_id in starts
-        for source in (spec.tasks[task_id].maps_over if task_id in spec.tasks else ())
-        if latest.get(source, at) > at
-    }
+    takers = [(at, spec.tasks[task_id]) for at, task_id in starts if task_id in spec.tasks]
+    return {source for at, task in takers for source in task.maps_over if latest.get(source, at) > at}
 
 
 def widen(spec: DagSpec, states: TaskStates, keys: set[TaskKey], remade: Collection[str] = ()) -> set[TaskKey]:
     """Add what has to run again with the chosen task instances. `remade` is from `remade_lists`."""
     while True:
-        wider = _with_setups(spec, keys) | _outdated_expansions(spec, states, keys, remade)
+        wider = _with_setups(spec, keys) | _to_expand_anew(spec, states, keys, remade)
         if wider == keys:
             return keys
         keys = wider
@@ -94,22 +90,15 @@ def _with_setups(spec: DagSpec, keys: set[TaskKey]) -> set[TaskKey]:
     return found
 
 
-def _outdated_expansions(
-    spec: DagSpec, states: TaskStates, keys: set[TaskKey], remade: Collection[str]
-) -> set[TaskKey]:
+def _to_expand_anew(spec: DagSpec, states: TaskStates, keys: set[TaskKey], remade: Collection[str]) -> set[TaskKey]:
     """Return the mapped tasks that have copies left to run, while the list that they came from is made anew.
 
     If only those copies ran, some would have items of the old list, and some of the new.
     """
     cleared = task_ids_of(keys).union(remade)
     remapped = {task.task_id: task.mapped for task in spec.tasks.values() if not cleared.isdisjoint(task.maps_over)}
-    unfinished = {
-        remapped[key[0]]
-        for key, state in states.items()
-        if key[0] in remapped and (state not in ENDED_TASK or state in FAILED_TASK or is_chosen(key, keys))
-    }
-    return whole_tasks(
-        task_id
-        for task_id, expansion in remapped.items()
-        if expansion in unfinished and states.get((task_id, UNMAPPED)) != TaskState.EXCLUDED
-    )
+    done = ENDED_TASK - FAILED_TASK
+    to_run = (key for key, state in states.items() if state not in done or is_chosen(key, keys))
+    unfinished = {remapped[task_id] for task_id, _ in to_run if task_id in remapped}
+    outdated = whole_tasks(task_id for task_id, expansion in remapped.items() if expansion in unfinished)
+    return {key for key in outdated if states.get(key) != TaskState.EXCLUDED}

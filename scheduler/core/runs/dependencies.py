@@ -38,20 +38,15 @@ class Dependencies:
                 self._expected[task_id] += len(self.rows[parent])
                 self._ended[task_id].update(task.state for task in self.rows[parent].values())
             task_spec = spec.tasks[task_id]
-            for awaited in {
-                *task_spec.setups,
-                *task_spec.maps_over,
-                *spec.scopes.get(task_id, ()),
-                *spec.skippers.get(task_id, ()),
-            }:
+            before = *spec.scopes.get(task_id, ()), *spec.skippers.get(task_id, ())
+            for awaited in {*task_spec.setups, *task_spec.maps_over, *before}:
                 self._followers[awaited].append(task_id)
 
     def _edges(self, selected: list[str] | None) -> dict[str, Iterable[str]]:
         """Return each task's upstream tasks. Selected tasks keep their order across those left out."""
         tasks = self._spec.tasks
-        excluded = {
-            name for name, rows in self.rows.items() if any(r.state == TaskState.EXCLUDED for r in rows.values())
-        }
+        every_row = (row for rows in self.rows.values() for row in rows.values())
+        excluded = {row.task_id for row in every_row if row.state == TaskState.EXCLUDED}
         if selected is None and not excluded:
             return {task_id: task.upstream for task_id, task in tasks.items()}
         chosen = set(selected or tasks) - excluded

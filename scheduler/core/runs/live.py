@@ -70,9 +70,8 @@ def _next_range(tick: Tick, dag_state: DagState) -> list[Window]:
     dag, spec = dag_state.dag, dag_state.spec
     size = tick.in_flight.graph.windows_per_run(spec)
     due = next(ranges(due_windows(dag, spec, tick.now), lambda window: window, size))
-    taken = {
-        found.logical_date for found in windows.between(tick.tx, dag.dag_id, DateRange(due[0].start, due[-1].start))
-    }
+    stored = windows.between(tick.tx, dag.dag_id, DateRange(due[0].start, due[-1].start))
+    taken = {found.logical_date for found in stored}
     grid = grid_of(spec.schedule)
     lacking = tick.gate.held(dag.dag_id, grid.snap(Spans.of(due[0].start, due[-1].start + TICK)), None).for_good
 
@@ -104,11 +103,7 @@ def _pass_over(tick: Tick, dag_state: DagState, window: Window, existing: RunWin
 def _log_skipped(tick: Tick, dag_state: DagState, skipped: Window) -> None:
     points = timetable(dag_state.spec.schedule)
     first = points.floor(skipped.start)
-    tick.log(
-        "windows_skipped",
-        "warning",
-        dag_id=dag_state.dag.dag_id,
-        count=points.count(first, skipped.end - TICK, _MOST_COUNTED),
-        reason="they closed before its catchup_window" if dag_state.spec.catchup else "catchup is off",
-        to_fill_them=NewBackfill(dag_state.dag.dag_id, first, points.before(skipped.end)),
-    )
+    dag_id, count = dag_state.dag.dag_id, points.count(first, skipped.end - TICK, _MOST_COUNTED)
+    reason = "they closed before its catchup_window" if dag_state.spec.catchup else "catchup is off"
+    remedy = NewBackfill(dag_id, first, points.before(skipped.end))
+    tick.log("windows_skipped", "warning", dag_id=dag_id, count=count, reason=reason, to_fill_them=remedy)

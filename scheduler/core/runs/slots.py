@@ -9,7 +9,7 @@ from scheduler.common import waits
 from scheduler.common.project import Settings
 from scheduler.common.records import Worker
 from scheduler.core.backfills.blockers import pool_shortage, pool_size
-from scheduler.core.engine.scope import EVERYTHING, Scope
+from scheduler.core.engine.in_flight import EVERYTHING, Scope
 from scheduler.core.model.records import Run, TaskInstance
 from scheduler.core.runs.active_run import ActiveRun
 from scheduler.core.runs.dag_state import DagState
@@ -113,11 +113,7 @@ class Slots:
             self._worker_slots.take(worker, backfill=bool(run.paced_by))
 
     def holders(self, pool: str) -> list[tuple[str, waits.RunRef]]:
-        return [
-            (task.name, active.run.ref)
-            for active, task in self._holders
-            if active.spec.tasks[task.task_id].pool == pool
-        ]
+        return [(task.name, run.run.ref) for run, task in self._holders if run.spec.tasks[task.task_id].pool == pool]
 
     def limit(self, dag_state: DagState, active: ActiveRun, task: TaskInstance) -> waits.Cause | None:
         """Return what keeps a ready task from starting."""

@@ -7,7 +7,6 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from scheduler.common.batches import batches
 from scheduler.common.instants import Window
 from scheduler.core.model.records import Dag, Run, TaskInstance, Terms
 from scheduler.core.model.spec import DagSpec
@@ -16,24 +15,21 @@ from scheduler.core.runs import task_store as tasks
 from scheduler.core.windows import store as windows
 from scheduler.store import dags
 from scheduler.store import tables as t
+from scheduler.store.bulk import batches
 
 _c = t.run.c
 _INSERT = t.run.insert().returning(_c.id)
-_UPDATE = t.run.update().where(_c.id == sa.bindparam("at_id"), _c.state == sa.bindparam("at_state"))
+_UPDATE = t.run.update().where(*t.at(t.run, "id", "state"))
 _OF_DAG = t.run.select().where(_c.dag_id == sa.bindparam("dag_id"))
 _BY_NUMBER = t.run.select().where(_c.id == sa.bindparam("number"))
 _stretch = t.backfill_stretch.c
 _RECORD = t.backfill_stretch.update().where(
-    *(_stretch[name] == sa.bindparam(f"at_{name}") for name in ("backfill_id", "dag_id", "run_id")),
+    *t.at(t.backfill_stretch, "backfill_id", "dag_id", "run_id"),
     _stretch.logical_date.between(sa.bindparam("first"), sa.bindparam("last")),
     sa.or_(*(_stretch.outcome == outcome for outcome in sorted(RAN))),
 )
-_WAKE = (
-    t.run.update()
-    .where(_c.state == RunState.QUEUED, _c.dag_id == sa.bindparam("of_dag"))
-    .where(_c.awaits >= sa.bindparam("start"), _c.awaits < sa.bindparam("end"))
-    .values(awaits=None)
-)
+_AWAITS = _c.dag_id == sa.bindparam("of_dag"), _c.awaits >= sa.bindparam("start"), _c.awaits < sa.bindparam("end")
+_WAKE = t.run.update().where(_c.state == RunState.QUEUED, *_AWAITS).values(awaits=None)
 
 
 def _first(tx: sa.Connection, query: sa.Select[Any], **parameters: object) -> Run | None:
@@ -46,11 +42,8 @@ def get(tx: sa.Connection, number: int) -> Run:
 
 
 def _column(tx: sa.Connection, column: sa.Column[Any], numbers: Collection[int]) -> dict[int, Any]:
-    return {
-        number: value
-        for batch in batches(numbers)
-        for number, value in tx.execute(sa.select(_c.id, column).where(_c.id.in_(batch)))
-    }
+    query = sa.select(_c.id, column)
+    return {key: value for batch in batches(numbers) for key, value in tx.execute(query.where(_c.id.in_(batch)))}
 
 
 def names(tx: sa.Connection, numbers: Collection[int]) -> dict[int, str]:
@@ -66,9 +59,8 @@ def graphs(tx: sa.Connection, numbers: Collection[int]) -> dict[int, DagSpec]:
 
 def paced(tx: sa.Connection, dag_id: str, paced_by: int | None) -> list[Run]:
     """Return the open runs under one cap."""
-    return t.records(
-        Run, tx.execute(t.run.select().where(_c.state.in_(OPEN_RUN), _c.dag_id == dag_id, _c.paced_by == paced_by))
-    )
+    query = t.run.select().where(_c.state.in_(OPEN_RUN), _c.dag_id == dag_id, _c.paced_by == paced_by)
+    return t.records(Run, tx.execute(query))
 
 
 def at(tx: sa.Connection, dag_id: str, logical_date: datetime) -> Run | None:
@@ -98,8 +90,7 @@ def queue_opens_at(
 ) -> datetime | None:
     """Return the earliest instant at which a queued run is due; none if no run is queued."""
     query = _queue(dag_id, paced_by).with_only_columns(sa.func.min(_c.run_after))
-    found: datetime | None = tx.scalar(query.where(_c.run_after > after) if after else query)
-    return found
+    return tx.scalars(query.where(_c.run_after > after) if after else query).first()
 
 
 def queued_by_schedule(tx: sa.Connection, dag_id: str) -> Run | None:
@@ -154,9 +145,7 @@ def take_over(
     run.id = tx.execute(_INSERT, t.values(run)).scalar_one()
     windows.take_over(tx, dag, run, its_windows)
     reason = "an earlier run did this, and no XCom is kept"
-    tasks.insert(
-        tx, [TaskInstance(run=run.id, task_id=name, state=state, reason=reason) for name, state in kept.items()]
-    )
+    tasks.insert(tx, [TaskInstance(run=run.id, task_id=name, state=kept[name], reason=reason) for name in kept])
 
 
 # Transitions. Each finds the run in the state that we know, or else raises.
@@ -233,23 +222,11 @@ def end_otherwise(tx: sa.Connection, run: Run, state: RunState, reason: str | No
 
 def requeue(tx: sa.Connection, run: Run, terms: Terms, its_windows: Sequence[Window]) -> None:
     """Queue a run again, to start with today's tasks. One from an earlier schedule takes the windows that are given."""
-    values: dict[str, Any] = {
-        "spec_id": None,
-        "start_date": None,
-        "end_date": None,
-        "reason": None,
-        "stopping": False,
-        "awaits": None,
-    }
+    values: dict[str, Any] = dict.fromkeys(["spec_id", "start_date", "end_date", "reason", "awaits"])
+    values |= {"stopping": False, "clear_number": run.clear_number + 1, **terms._asdict()}
     if its_windows:
-        values |= {
-            "data_interval_start": its_windows[0].start,
-            "data_interval_end": its_windows[-1].end,
-            "on_point": True,
-        }
-    _change(
-        tx, run, terms.paced_by, state=RunState.QUEUED, clear_number=run.clear_number + 1, **values, **terms._asdict()
-    )
+        values.update(data_interval_start=its_windows[0].start, data_interval_end=its_windows[-1].end, on_point=True)
+    _change(tx, run, terms.paced_by, state=RunState.QUEUED, **values)
 
 
 def fail_queued(tx: sa.Connection, run: Run, reason: str, now: datetime) -> None:

@@ -3,33 +3,22 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import sqlalchemy as sa
 
-from scheduler.common.batches import batches
 from scheduler.core.model.records import UNMAPPED, Attempt, Run, TaskInstance, TaskKey, TaskStates
 from scheduler.core.model.states import BUSY_TASK, RunState, Stop, TaskState
 from scheduler.core.runs.clearing import is_chosen
 from scheduler.store import dags, xcoms
 from scheduler.store import tables as t
+from scheduler.store.bulk import batches
 
 _c = t.task.c
 _TASK_KEY = "run", "task_id", "map_index"
 _ATTEMPT_KEY = *_TASK_KEY, "try_number"
-
-
-def _at(table: sa.Table, *names: str) -> list[sa.ColumnElement[bool]]:
-    return [table.c[name] == sa.bindparam(f"at_{name}") for name in names]
-
-
-def _address(record: object, names: Iterable[str]) -> dict[str, Any]:
-    return {f"at_{name}": getattr(record, name) for name in names}
-
-
 _INSERT_TASK, _INSERT_ATTEMPT = t.task.insert(), t.attempt.insert()
-_UPDATE_TASK = t.task.update().where(*_at(t.task, *_TASK_KEY, "state", "try_number"))
-_RUNNING_ATTEMPT = [*_at(t.attempt, *_ATTEMPT_KEY, "token"), t.attempt.c.end_date.is_(None)]
+_UPDATE_TASK = t.task.update().where(*t.at(t.task, *_TASK_KEY, "state", "try_number"))
+_RUNNING_ATTEMPT = [*t.at(t.attempt, *_ATTEMPT_KEY, "token"), t.attempt.c.end_date.is_(None)]
 _UPDATE_ATTEMPT = t.attempt.update().where(*_RUNNING_ATTEMPT)
 _DELETE_ATTEMPT = t.attempt.delete().where(*_RUNNING_ATTEMPT)
 _OF_RUN = t.task.select().where(_c.run == sa.bindparam("run")).order_by(_c.task_id, _c.map_index)
@@ -57,14 +46,14 @@ def insert(tx: sa.Connection, tasks: Collection[TaskInstance]) -> None:
 
 def delete(tx: sa.Connection, tasks: Collection[TaskInstance]) -> None:
     if tasks:
-        tx.execute(t.task.delete().where(*_at(t.task, *_TASK_KEY)), [_address(task, _TASK_KEY) for task in tasks])
+        tx.execute(t.task.delete().where(*t.at(t.task, *_TASK_KEY)), [t.address(task, *_TASK_KEY) for task in tasks])
 
 
 def save(tx: sa.Connection, changes: Iterable[tuple[TaskInstance, TaskState, int]]) -> None:
     """Store tasks, each of which must still have the state and the try number given with it."""
     rows = [
         {name: value for name, value in t.values(task).items() if name not in _TASK_KEY}
-        | _address(task, _TASK_KEY)
+        | t.address(task, *_TASK_KEY)
         | {"at_state": state, "at_try_number": try_number}
         for task, state, try_number in changes
     ]
@@ -76,9 +65,8 @@ def restored(tx: sa.Connection, run: Run) -> list[TaskInstance]:
     """Return a run's tasks, to be changed. If they were cleaned away, they are put back as done."""
     rows = of_run(tx, run.id)
     if run.state == RunState.SUCCESS and run.spec_id and not rows:
-        rows = [
-            TaskInstance(run=run.id, task_id=name, state=TaskState.SUCCESS) for name in dags.spec(tx, run.spec_id).tasks
-        ]
+        names = dags.spec(tx, run.spec_id).tasks
+        rows = [TaskInstance(run=run.id, task_id=name, state=TaskState.SUCCESS) for name in names]
         insert(tx, rows)
     return rows
 
@@ -120,8 +108,8 @@ def waiting(run: int, key: TaskKey, tries: int) -> TaskInstance:
 
 def ask_to_stop(tx: sa.Connection, tasks: Iterable[TaskInstance], stop: Stop, reason: str) -> None:
     """Have the scheduler stop those of the tasks that are running."""
-    if busy := [_address(task, _TASK_KEY) for task in tasks if task.state in BUSY_TASK]:
-        running = t.attempt.update().where(*_at(t.attempt, *_TASK_KEY), t.attempt.c.end_date.is_(None))
+    if busy := [t.address(task, *_TASK_KEY) for task in tasks if task.state in BUSY_TASK]:
+        running = t.attempt.update().where(*t.at(t.attempt, *_TASK_KEY), t.attempt.c.end_date.is_(None))
         tx.execute(running.values(stop=stop, reason=reason), busy)
 
 
@@ -144,11 +132,9 @@ def close_attempts(tx: sa.Connection, ended: Collection[Attempt]) -> None:
     """Store how attempts ended. One that ended no try has no end, and leaves no trace."""
     closed, void = [], []
     for attempt in ended:
-        address = _address(attempt, [*_ATTEMPT_KEY, "token"])
+        address = t.address(attempt, *_ATTEMPT_KEY, "token")
         if attempt.end_date:
-            closed.append(
-                address | {name: getattr(attempt, name) for name in ("state", "end_date", "reason", "imports")}
-            )
+            closed.append(address | {key: getattr(attempt, key) for key in ("state", "end_date", "reason", "imports")})
         else:
             void.append(address)
     if closed:

@@ -14,10 +14,10 @@ from scheduler.core.windows import store as windows
 from scheduler.core.windows.lineage import Lineage
 from scheduler.core.windows.state import WindowState
 
+Rows = Collection[TaskInstance]  # of one run
 
-def note_start(
-    lineage: Lineage, run: Run, spec: DagSpec, rows: Collection[TaskInstance], *, gated: bool
-) -> list[StaleCause]:
+
+def note_start(lineage: Lineage, run: Run, spec: DagSpec, rows: Rows, *, gated: bool) -> list[StaleCause]:
     """A run's waiting tasks are about to make their data anew. Return the causes that its readers get.
 
     `gated` says that its inputs were just found ready. A task that is cleared in a running run has no such proof.
@@ -34,7 +34,7 @@ def note_start(
     return _tell_readers(lineage, run, {row.task_id for row in changed}, partial(_have_read, lineage))
 
 
-def note_end(lineage: Lineage, run: Run, spec: DagSpec, rows: Collection[TaskInstance]) -> list[StaleCause]:
+def note_end(lineage: Lineage, run: Run, spec: DagSpec, rows: Rows) -> list[StaleCause]:
     """Return the causes of the readers that nothing kept from starting while the run wrote."""
     if run.state != RunState.FAILED:
         periods = lineage.graph.grid(run.dag_id).periods_of(run)
@@ -43,9 +43,7 @@ def note_end(lineage: Lineage, run: Run, spec: DagSpec, rows: Collection[TaskIns
     return _tell_readers(lineage, run, spec.tasks, partial(_did_not_wait, lineage, run))
 
 
-def note_marked_tasks(
-    lineage: Lineage, run: Run, spec: DagSpec, rows: Collection[TaskInstance], keys: Collection[TaskKey]
-) -> None:
+def note_marked_tasks(lineage: Lineage, run: Run, spec: DagSpec, rows: Rows, keys: Collection[TaskKey]) -> None:
     """A person has changed what some tasks count as. No task has read anything, so that ends only a failure."""
     periods = lineage.graph.grid(run.dag_id).periods_of(run)
     _remove(lineage, run.dag_id, periods, [CauseKind.FAILED_TASK])
@@ -58,7 +56,7 @@ def note_marked_tasks(
     _tell_readers(lineage, run, {task_id for task_id, _ in keys}, partial(_have_read, lineage))
 
 
-def _note_rewrite(lineage: Lineage, run: Run, spec: DagSpec, rows: Collection[TaskInstance]) -> None:
+def _note_rewrite(lineage: Lineage, run: Run, spec: DagSpec, rows: Rows) -> None:
     """A run on no point fills no window, but it writes over one. If it fails, that may be half written."""
     if run.on_point or run.state in OPEN_RUN:
         return

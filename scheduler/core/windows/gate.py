@@ -89,11 +89,8 @@ class Gate:
 
     def _edges(self, dag_id: str, plan: Plan | None) -> list[Edge]:
         graph = self.lineage.graph
-        return [
-            edge
-            for edge in graph.into(dag_id)
-            if edge.waiter == Waiter.RUN or (plan and not edge.reads_past and edge not in graph.side_by_side)
-        ]
+        edges = (edge for edge in graph.into(dag_id) if not edge.reads_past)
+        return [edge for edge in edges if edge.waiter == Waiter.RUN or (plan and edge not in graph.side_by_side)]
 
     def _lacking(self, dag_id: str, reader: Reader, plan: Plan | None, *, quick: bool = False) -> Iterator[_Lacking]:
         for edge in self._edges(dag_id, plan):

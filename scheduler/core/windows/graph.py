@@ -31,13 +31,9 @@ class Graph:
         known = {(edge.upstream, edge.downstream, edge.task_id) for edge in declared}
         edges = declared + [edge for edge in learned if self._adds_to(known, edge)]
         told_by_reader = {(edge.upstream, edge.downstream) for edge in edges if edge.waiter != Waiter.NOBODY}
-        self.edges = [
-            edge
-            for edge in edges
-            if not (
-                edge.task_id and edge.waiter == Waiter.NOBODY and (edge.upstream, edge.downstream) in told_by_reader
-            )
-        ]
+        markers = (edge for edge in edges if edge.task_id and edge.waiter == Waiter.NOBODY)
+        needless = {edge for edge in markers if (edge.upstream, edge.downstream) in told_by_reader}
+        self.edges = [edge for edge in edges if edge not in needless]
         self._into: dict[str, list[Edge]] = defaultdict(list)
         self._out_of: dict[str, list[Edge]] = defaultdict(list)
         for edge in self.edges:
@@ -115,10 +111,8 @@ class Graph:
     def reader_of(self, run: Run) -> Reader:
         grid = self.grid(run.dag_id)
         start, end = grid.extent(run.window)
-        return Reader(
-            grid.periods_of(run) or Spans.of(run.logical_date, run.logical_date + TICK),
-            Spans.of(start, max(end, start + TICK)),
-        )
+        periods = grid.periods_of(run) or Spans.of(run.logical_date, run.logical_date + TICK)
+        return Reader(periods, Spans.of(start, max(end, start + TICK)))
 
     def needs(self, edge: Edge, reader: Reader) -> Spans:
         """Return the upstream windows that are read."""

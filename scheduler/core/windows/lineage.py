@@ -75,9 +75,8 @@ class Lineage:
         if not graph.has_windows(edge.upstream):
             return NOTHING
         reach = graph.reach(edge, spans)  # Its runs are on no grid, so each that is near is asked.
-        near = windows.runs_during(
-            self.tx, edge.downstream, reach.start, graph.grid(edge.upstream).period(reach.end).end
-        )
+        until = graph.grid(edge.upstream).period(reach.end).end
+        near = windows.runs_during(self.tx, edge.downstream, reach.start, until)
         dates = (run.logical_date for run in near if graph.needs(edge, graph.reader_of(run)) & spans)
         return graph.grid(edge.downstream).at(dates)
 

@@ -13,9 +13,7 @@ from scheduler.core.model.states import ENDED_TASK, OPEN_RUN, TaskState
 from scheduler.store import tables as t
 
 _c, _run, _task = t.run_read.c, t.run.c, t.task.c
-_OF_EDGE = sa.select(_c.logical_date, _c.upstream_date).where(
-    _c.dag_id == sa.bindparam("downstream"), _c.upstream_id == sa.bindparam("upstream")
-)
+_PAIRS = sa.select(_c.logical_date, _c.upstream_date)
 _HAS_RECORDED = sa.exists().where(*(_c[name] == _task[name] for name in ("run", "task_id", "map_index", "try_number")))
 
 
@@ -39,17 +37,15 @@ def learn_edge(tx: sa.Connection, edge: Edge) -> bool:
 
 
 def learned_edges(tx: sa.Connection) -> list[Edge]:
-    return [
-        Edge(**row, is_learned=True)
-        for row in tx.execute(t.learned_edge.select().order_by(*t.learned_edge.c)).mappings()
-    ]
+    rows = tx.execute(t.learned_edge.select().order_by(*t.learned_edge.c)).mappings()
+    return [Edge(**row, is_learned=True) for row in rows]
 
 
 def _pairs(tx: sa.Connection, edge: Edge, column: sa.Column[datetime], spans: Spans) -> list[tuple[datetime, datetime]]:
     if not spans:
         return []
-    query = _OF_EDGE.where(column >= spans.start, column < spans.end)
-    return list(tx.execute(query, {"downstream": edge.downstream, "upstream": edge.upstream}))
+    query = _PAIRS.where(_c.dag_id == edge.downstream, _c.upstream_id == edge.upstream)
+    return list(tx.execute(query.where(column >= spans.start, column < spans.end)))
 
 
 def by_readers(tx: sa.Connection, edge: Edge, spans: Spans) -> list[tuple[datetime, datetime]]:
@@ -62,9 +58,8 @@ def readers_of(tx: sa.Connection, edge: Edge, spans: Spans) -> set[datetime]:
 
 
 def _runs_near(edge: Edge, spans: Spans) -> sa.Select[Any]:
-    return t.run.select().where(
-        _run.dag_id == edge.downstream, _run.last_date >= spans.start, _run.logical_date < spans.end
-    )
+    near = _run.last_date >= spans.start, _run.logical_date < spans.end
+    return t.run.select().where(_run.dag_id == edge.downstream, *near)
 
 
 def yet_to_read(tx: sa.Connection, edge: Edge, task_ids: Collection[str], spans: Spans) -> list[Run]:
@@ -80,7 +75,6 @@ def went_ahead(tx: sa.Connection, edge: Edge, spans: Spans) -> list[Run]:
     """Return the runs whose sensor stopped waiting without having seen its input: it gave up softly, or was marked."""
     gave_up = (_task.state == TaskState.SKIPPED) & (_task.try_number > _task.tries_before)
     was_marked = (_task.state == TaskState.SUCCESS) & _task.reason.is_not(None)
-    unseen = sa.exists().where(
-        _task.run == _run.id, _task.task_id == edge.task_id, was_marked | (gave_up & ~_HAS_RECORDED)
-    )
+    sensor = sa.exists().where(_task.run == _run.id, _task.task_id == edge.task_id)
+    unseen = sensor.where(was_marked | (gave_up & ~_HAS_RECORDED))
     return t.records(Run, tx.execute(_runs_near(edge, spans).where(unseen)))

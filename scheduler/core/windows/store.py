@@ -21,28 +21,17 @@ WITH_RUNS = sa.select(_c.logical_date, _c.data_interval_end, t.run).join_from(t.
 _OF_DAG = WITH_RUNS.where(_c.dag_id == sa.bindparam("dag_id"))
 _AT = _OF_DAG.where(_c.logical_date == sa.bindparam("date"))
 _BETWEEN = _OF_DAG.where(_c.logical_date >= sa.bindparam("start"), _c.logical_date < sa.bindparam("end"))
-_OUTLINES = _BETWEEN.with_only_columns(
-    _c.logical_date, _c.data_interval_end, _run.state, _run.on_point, _run.run_type, _c.run, _run.end_date
-)
+_PERIODS = _BETWEEN.with_only_columns(_c.logical_date, _c.data_interval_end)
+_OUTLINES = _PERIODS.add_columns(_run.state, _run.on_point, _run.run_type, _c.run, _run.end_date)
 # A cleared run may keep tasks that have read.
-_BEGUN = _BETWEEN.with_only_columns(_c.logical_date, _c.data_interval_end).where(
-    _run.start_date.is_not(None) | (_run.clear_number > 0)
-)
+_BEGUN = _PERIODS.where(_run.start_date.is_not(None) | (_run.clear_number > 0))
 _BEGUN_ON_POINTS = _BEGUN.where(_run.on_point)
 _LAST_BEFORE = _OF_DAG.where(_c.logical_date < sa.bindparam("before")).order_by(_c.logical_date.desc()).limit(1)
 _PREVIOUS = _LAST_BEFORE.where(_run.on_point)
-_NEXT = (
-    _OF_DAG.with_only_columns(_c.logical_date)
-    .where(_c.logical_date >= sa.bindparam("start"), _run.on_point)
-    .order_by(_c.logical_date)
-    .limit(1)
-)
-_DATES = sa.select(
-    *(
-        sa.select(end(_c.logical_date)).where(_c.dag_id == sa.bindparam("dag_id")).scalar_subquery()
-        for end in (sa.func.min, sa.func.max)
-    )
-)
+_POINTS = _OF_DAG.with_only_columns(_c.logical_date).where(_run.on_point).order_by(_c.logical_date)
+_NEXT = _POINTS.where(_c.logical_date >= sa.bindparam("start")).limit(1)
+_ENDS = (sa.select(end(_c.logical_date)) for end in (sa.func.min, sa.func.max))
+_DATES = sa.select(*(end.where(_c.dag_id == sa.bindparam("dag_id")).scalar_subquery() for end in _ENDS))
 _INSERT = t.run_window.insert()
 _OWN = _c.dag_id == sa.bindparam("of_dag"), _c.logical_date.between(sa.bindparam("first"), sa.bindparam("last"))
 _STORED = sa.select(_c.logical_date, _c.data_interval_end).where(*_OWN)
@@ -118,8 +107,7 @@ def dates(tx: sa.Connection, dag_id: str) -> DateRange | None:
 
 def next_date(tx: sa.Connection, dag_id: str, start: datetime) -> datetime | None:
     """Return the first point from there on that has a run."""
-    found: datetime | None = tx.scalar(_NEXT, {"dag_id": dag_id, "start": start})
-    return found
+    return tx.scalars(_NEXT, {"dag_id": dag_id, "start": start}).first()
 
 
 def previous(tx: sa.Connection, dag_id: str, before: datetime) -> Run | None:
@@ -136,9 +124,8 @@ def previous_success(tx: sa.Connection, dag_id: str, before: datetime) -> Run | 
 
 
 def _rows(run: Run, windows: Sequence[Window]) -> list[dict[str, object]]:
-    return [
-        {"dag_id": run.dag_id, "logical_date": start, "data_interval_end": end, "run": run.id} for start, end in windows
-    ]
+    own = {"dag_id": run.dag_id, "run": run.id}
+    return [own | {"logical_date": start, "data_interval_end": end} for start, end in windows]
 
 
 def insert(tx: sa.Connection, dag: Dag, run: Run, windows: Sequence[Window]) -> None:
@@ -164,11 +151,9 @@ def take_over(tx: sa.Connection, dag: Dag, run: Run, windows: Sequence[Window]) 
     if stored.items() <= wanted.items():
         tx.execute(_HAND_OVER, own | {"run": run.id})
     else:  # Some are an earlier schedule's, or lie between the points.
-        each = (
-            {"first": date, "last": date, "data_interval_end": wanted[date]} for date in stored.keys() & wanted.keys()
-        )
-        for row in each:
-            tx.execute(_HAND_OVER, own | row | {"run": run.id})
+        for date in stored.keys() & wanted.keys():
+            row = {"first": date, "last": date, "data_interval_end": wanted[date], "run": run.id}
+            tx.execute(_HAND_OVER, own | row)
     bulk.insert(tx, t.run_window, _rows(run, [window for window in windows if window.start not in stored]))
     _allow_for(tx, dag, windows)
 
@@ -185,9 +170,8 @@ def give_back(tx: sa.Connection, run: Run) -> None:
 
 
 _cause = t.stale_cause.c
-_CAUSES = t.stale_cause.select().where(
-    _cause.dag_id == sa.bindparam("dag_id"), _cause.end > sa.bindparam("start"), _cause.start < sa.bindparam("end")
-)
+_NEAR = _cause.end > sa.bindparam("start"), _cause.start < sa.bindparam("end")
+_CAUSES = t.stale_cause.select().where(_cause.dag_id == sa.bindparam("dag_id"), *_NEAR)
 _CAUSED = sa.select(_cause.dag_id).distinct()
 _INSERT_CAUSE, _DELETE_CAUSE = t.stale_cause.insert(), t.stale_cause.delete().where(_cause.id == sa.bindparam("id"))
 

@@ -131,13 +131,6 @@ def listen(url: str, worker: str, received: Callable[[str], None], connected: Ca
         finally:
             signal.raise_signal(signal.SIGTERM)  # Celery gave up, and has said why. Drain, to be started anew.
 
-    consumer = app.WorkController(
-        hostname=worker,
-        queues=[worker],
-        pool_cls="solo",
-        prefetch_multiplier=0,
-        without_gossip=True,
-        without_mingle=True,
-        without_heartbeat=True,
-    )
+    alone = dict.fromkeys(["without_gossip", "without_mingle", "without_heartbeat"], True)
+    consumer = app.WorkController(hostname=worker, queues=[worker], pool_cls="solo", prefetch_multiplier=0, **alone)
     threading.Thread(target=consume, daemon=True).start()

@@ -112,7 +112,7 @@ class CeleryExecutor:
             for standing in standings.values():
                 if standing.outcome:
                     continue
-                if outcome := self._outcome_if_abandoned(tx, standing, present.get(standing.worker)):
+                if outcome := self._abandoned(tx, standing, present.get(standing.worker)):
                     workers.close(tx, standing, outcome)
                     self._sync_soon()
         self._to_forget = set()
@@ -156,9 +156,7 @@ class CeleryExecutor:
             self._log.warning("worker_lost", worker=worker.name)
         return removed
 
-    def _outcome_if_abandoned(
-        self, tx: Connection, standing: workers.Standing, worker: Worker | None
-    ) -> Outcome | None:
+    def _abandoned(self, tx: Connection, standing: workers.Standing, worker: Worker | None) -> Outcome | None:
         """Return an outcome for an attempt that its worker will never report."""
         if standing.claimed:
             if worker is None and self._grace_is_over(tx, standing.token):

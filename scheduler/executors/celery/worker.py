@@ -33,14 +33,8 @@ _MARGIN_SECONDS = GRACE_SECONDS + SLACK_SECONDS  # from the lease's end to when 
 class WorkerService:
     def __init__(self, project: Project, db: Database, log: Any, concurrency: int, queues: list[str]) -> None:
         host = socket.gethostname()
-        self._me = Worker(
-            name=f"{WORKER_PREFIX}{host}.{secrets.token_hex(3)}",
-            host=host,
-            pid=os.getpid(),
-            queues=queues,
-            concurrency=concurrency,
-            timeout=project.settings.worker_timeout,
-        )
+        name, limit = f"{WORKER_PREFIX}{host}.{secrets.token_hex(3)}", project.settings.worker_timeout
+        self._me = Worker(name=name, host=host, pid=os.getpid(), queues=queues, concurrency=concurrency, timeout=limit)
         self._spool = project.state / "workers" / self._me.name
         self._project = replace(project, spool=self._spool)
         self._lease = Lease.of_worker(self._spool)

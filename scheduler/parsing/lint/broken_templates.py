@@ -7,8 +7,8 @@ from contextlib import suppress
 from jinja2 import meta, nodes
 
 from scheduler.common.errors import suggest
-from scheduler.common.findings import Finding
 from scheduler.parsing.lint.texts import Text, lines_of
+from scheduler.process.messages import Finding
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.mapping import MappedOperator
 from scheduler.sdk.definitions.operator import BaseOperator

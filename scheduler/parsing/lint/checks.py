@@ -1,24 +1,16 @@
 """Runs the rules that find what in a DAG would go wrong unnoticed, above all in a backfill."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from scheduler.common.findings import Finding
-from scheduler.parsing.lint import (
-    broken_templates,
-    coarse_date,
-    hidden_failures,
-    long_catchup,
-    range_runs,
-    unquoted,
-    wall_clock,
-)
-from scheduler.parsing.lint.silencing import is_silenced
-from scheduler.parsing.lint.texts import string_literals, template_files
+from scheduler.parsing.lint import broken_templates, hidden_failures, unquoted, wall_clock, windows
+from scheduler.parsing.lint.texts import arguments_of, is_fixed, is_silenced, string_literals, template_files
 from scheduler.parsing.lint.used_code import UsedCode, UsedNode
 from scheduler.parsing.lint.warnings import warnings_for
+from scheduler.process.messages import DagReference, Finding
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.schedules import schedule_of
+from scheduler.sdk.operators.other_dags import ExternalTaskMarker, ExternalTaskSensor, TriggerDagRunOperator
 
 
 def findings_in(dags: Collection[DAG], sources: Mapping[str, bytes], *, all_checks: bool) -> list[Finding]:
@@ -41,12 +33,26 @@ def _findings(dag: DAG, code: list[UsedNode], all_checks: bool) -> Iterator[Find
     if not all_checks:
         return
     yield from wall_clock.check_start_date(dag, code)
-    yield from coarse_date.check(dag, code, texts)
-    yield from range_runs.check(dag, code, texts)
+    yield from windows.coarse_date(dag, code, texts)
+    yield from windows.range_runs(dag, code, texts)
     yield from unquoted.check(dag, code, texts)
-    yield from long_catchup.check(dag)
+    yield from windows.long_catchup(dag)
     yield from broken_templates.check(dag, texts)
     yield from hidden_failures.check(dag)
     for warning in warnings_for(dag, schedule_of(dag)):
         file, line = warning.task.declared_at if warning.task else (dag.fileloc, dag.line)
         yield Finding(file, line, warning.rule, warning.message)
+
+
+def dag_references(dags: Iterable[DAG]) -> Iterator[DagReference]:
+    """Yield the other DAGs that a file names. `dags check` looks for them, under the rule `unknown-dag`."""
+    for task in (task for dag in dags for task in dag.tasks):
+        if not issubclass(task.operator_class, ExternalTaskSensor | ExternalTaskMarker | TriggerDagRunOperator):
+            continue
+        given = arguments_of(task)
+        dag_id = given.get("external_dag_id") or given.get("trigger_dag_id")
+        file, line = task.declared_at
+        if is_fixed(dag_id) and not is_silenced(file, line, "unknown-dag"):
+            task_ids = given.get("external_task_ids")
+            fixed_task_ids = tuple(filter(is_fixed, task_ids)) if isinstance(task_ids, list) else ()
+            yield DagReference(file, line, task.task_id, dag_id, fixed_task_ids)

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from scheduler.common.findings import Finding
 from scheduler.common.messages import some
 from scheduler.core.model.spec import DagSpec, TaskSpec
 from scheduler.core.model.states import TaskState, TriggerRule
 from scheduler.core.runs.trigger_rules import FAIL, verdict
 from scheduler.parsing.lint.texts import arguments_of
 from scheduler.parsing.specs import dag_spec
+from scheduler.process.messages import Finding
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.operator import BaseOperator
 

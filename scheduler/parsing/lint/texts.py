@@ -16,6 +16,8 @@ from scheduler.sdk.definitions.mapping import MappedOperator
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.execution.templates import template_path, texts_of
 
+_IGNORE = re.compile(r"minisched:\s*ignore(?:\[(?P<rules>[\w, -]+)\])?")
+
 
 class Text(NamedTuple):
     file: str
@@ -87,3 +89,19 @@ def arguments_of(task: BaseOperator) -> dict[str, Any]:
 def is_fixed(value: object) -> TypeGuard[str]:
     """Say whether this is a name that is known now, and not a template or another task's output."""
     return isinstance(value, str) and "{" not in value
+
+
+def is_silenced(file: str, line: int, rule: str) -> bool:
+    """The comment `minisched: ignore[rule, rule]` counts on the finding's line, or alone on the line above."""
+    lines = lines_of(file)
+    if _ignores(lines[line - 1], rule):
+        return True
+    above = lines[line - 2] if line > 1 else ""
+    return above.lstrip().startswith(("#", "--", "{#")) and _ignores(above, rule)
+
+
+def _ignores(text: str, rule: str) -> bool:
+    comment = _IGNORE.search(text)
+    if not comment:
+        return False
+    return not comment["rules"] or rule in re.split("[, ]+", comment["rules"])

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from types import CodeType
 
-from scheduler.common.findings import Finding
 from scheduler.parsing.lint.texts import Text, arguments_of
 from scheduler.parsing.lint.used_code import UsedNode
+from scheduler.process.messages import Finding
 from scheduler.sdk.definitions.dag import DAG
 
 _CONF_IN_TEMPLATE = re.compile(
@@ -19,9 +19,8 @@ _CONF_IN_PYTHON = re.compile(r"^(\w+\[')?(params|dag_run\W+conf)\b.*")
 
 def check(dag: DAG, code: list[UsedNode], texts: list[Text]) -> Iterator[Finding]:
     # These are the functions under `@task.bash`, which return a command.
-    functions: list[CodeType] = [
-        arguments_of(task)["python_callable"].__code__ for task in dag.tasks if task.task_type == "_BashTask"
-    ]
+    bash_tasks = (task for task in dag.tasks if task.task_type == "_BashTask")
+    functions: list[CodeType] = [arguments_of(task)["python_callable"].__code__ for task in bash_tasks]
     commands = [str(arguments_of(task).get("bash_command", "")) for task in dag.tasks]
     commands += [str(constant) for function in functions for constant in function.co_consts]
     yield from _in_templates(texts, [command for command in commands if command])

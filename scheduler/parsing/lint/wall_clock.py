@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from scheduler.common.findings import Finding
 from scheduler.parsing.lint.texts import Text
 from scheduler.parsing.lint.used_code import UsedNode
+from scheduler.process.messages import Finding
 from scheduler.sdk.definitions.dag import DAG
 
 _CLOCK_FUNCTIONS = {"now", "utcnow", "today", "yesterday", "tomorrow", "days_ago"}
@@ -57,10 +57,8 @@ def check_start_date(dag: DAG, code: list[UsedNode]) -> Iterator[Finding]:
 
 
 def _finding(file: str, line: int, expression: str) -> Finding:
-    message = (
-        f"`{expression}` reads the wall clock, so a backfill fills old dates with today's data. "
-        "Use the run's window, such as data_interval_start."
-    )
+    fact = f"`{expression}` reads the wall clock, so a backfill fills old dates with today's data."
+    message = f"{fact} Use the run's window, such as data_interval_start."
     return Finding(file, line, "wall-clock", message)
 
 

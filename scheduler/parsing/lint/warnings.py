@@ -17,17 +17,9 @@ from scheduler.sdk.definitions.timetables import Timetable
 from scheduler.sdk.operators.mail import EmailOperator, has_server, mails_on
 
 # Modules that Airflow 3 no longer has.
-_AIRFLOW2_MODULES = (
-    "airflow.contrib",
-    "airflow.hooks.base_hook",
-    "airflow.operators.bash_operator",
-    "airflow.operators.dummy",
-    "airflow.operators.dummy_operator",
-    "airflow.operators.email_operator",
-    "airflow.operators.python_operator",
-    "airflow.utils.dates",
-    "airflow.utils.decorators",
-)
+_OLD_OPERATORS = "bash_operator", "dummy", "dummy_operator", "email_operator", "python_operator"
+_AIRFLOW2_MODULES = ["airflow.contrib", "airflow.hooks.base_hook", "airflow.utils.dates", "airflow.utils.decorators"]
+_AIRFLOW2_MODULES += [f"airflow.operators.{name}" for name in _OLD_OPERATORS]
 
 
 class DagWarning(NamedTuple):
@@ -37,13 +29,8 @@ class DagWarning(NamedTuple):
 
 
 def warnings_for(dag: DAG, schedule: ScheduleSpec) -> list[DagWarning]:
-    return [
-        *_about_settings(dag, schedule),
-        *_airflow2_defaults(dag, schedule),
-        *_ignored(dag),
-        *_misspelt_default_args(dag),
-        *_ambiguous(dag, schedule),
-    ]
+    found = [*_about_settings(dag, schedule), *_airflow2_defaults(dag, schedule), *_ignored(dag)]
+    return [*found, *_misspelt_default_args(dag), *_ambiguous(dag, schedule)]
 
 
 def _imports(dag: DAG, module: str) -> bool:

@@ -79,9 +79,8 @@ class DAG:
     ) -> None:
         self.dag_id = arguments.identifier("dag_id", dag_id)
         known = inspect.signature(DAG.__init__).parameters if others else ()
-        arguments.refuse_others(
-            f"DAG {dag_id!r}", others, known=known, harmless=keys(DagDescription), off=keys(UnsupportedDagOptions)
-        )
+        harmless, off = keys(DagDescription), keys(UnsupportedDagOptions)
+        arguments.refuse_others(f"DAG {dag_id!r}", others, known=known, harmless=harmless, off=off)
         self.tags = list(others.get("tags") or ())
         self.doc_md = others.get("doc_md")
         self.description = None if description is None else str(description)
@@ -102,9 +101,7 @@ class DAG:
         self.catchup = arguments.flag("catchup", by_default if catchup is None else catchup)
         self.catchup_window = None if catchup_window is None else arguments.duration("catchup_window", catchup_window)
         if self.catchup_window is not None and self.catchup_window < timedelta(minutes=1):
-            raise Invalid(
-                f"catchup_window is {catchup_window!r}. Under a minute, even a run that is on time could miss it."
-            )
+            raise Invalid(f"catchup_window is {catchup_window!r}. Under a minute, even a punctual run could miss it.")
         self.depends_on = upstreams(depends_on or ())
         self.max_windows_per_run = max_windows_per_run
         self.max_active_runs = _cap("max_active_runs", max_active_runs)

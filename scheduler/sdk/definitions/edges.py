@@ -135,9 +135,7 @@ def chain(*steps: Node | Sequence[Node]) -> None:
         if isinstance(earlier, Node) or isinstance(later, Node):
             cross_downstream(earlier, later)
         elif len(earlier) != len(later):
-            raise Invalid(
-                f"chain can't join a list of {len(earlier)} to one of {len(later)}. Use chain_linear for that."
-            )
+            raise Invalid(f"chain can't join a list of {len(earlier)} to one of {len(later)}. Use chain_linear.")
         else:
             for one, other in zip(earlier, later, strict=True):
                 cross_downstream(one, other)

@@ -47,13 +47,9 @@ class Expansion:
         return [value for value in self._inputs.values() if not isinstance(value, RuntimeValue)]
 
     def _lists(self, context: Context) -> dict[str, Sequence[Any]]:
-        found = {
-            name: v.resolve_list(context) if isinstance(v, RuntimeValue) else v for name, v in self._inputs.items()
-        }
+        found = {key: v.resolve_list(context) if isinstance(v, RuntimeValue) else v for key, v in self._inputs.items()}
         if any(value is None for value in found.values()):
-            raise FailTask(
-                "what it is mapped over is None, or was never returned. For no copies, return an empty list."
-            )
+            raise FailTask("what it is mapped over is None, or was never returned. For no copies, return [].")
         return {name: items_of(value) for name, value in found.items()}
 
     def count(self, context: Context) -> int:
@@ -72,10 +68,8 @@ class Expansion:
         lists = self._lists(context)
         count = math.prod(map(len, lists.values()))
         if ti.map_index >= count or ti.copies not in (None, count):
-            raise FailTask(
-                f"what it is mapped over has changed, and now has {count} item(s). "
-                "Clear the whole task, and not only its failed copies, to expand it anew."
-            )
+            remedy = "Clear the whole task, and not only its failed copies, to expand it anew."
+            raise FailTask(f"what it is mapped over has changed, and now has {count} item(s). {remedy}")
         return lists
 
     def arguments(self, context: Context) -> tuple[dict[str, Any], list[Any]]:

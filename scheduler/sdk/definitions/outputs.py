@@ -84,9 +84,7 @@ class XComArg(RuntimeValue):
 
     def __getitem__(self, key: str) -> "XComArg":
         if not isinstance(key, str):
-            raise Invalid(
-                f"A task's output takes a key in text, not {key!r}. Return a dict, with multiple_outputs=True."
-            )
+            raise Invalid(f"A task's output takes a key in text, not {key!r}. Return a dict, with multiple_outputs.")
         return XComArg(self.operator, key)
 
     def __str__(self) -> str:
@@ -100,9 +98,7 @@ class XComArg(RuntimeValue):
         index = ti.map_index if source.mapped_over else UNMAPPED
         value = ti.xcom_pull(source.task_id, key=self.key, map_indexes=index, default=_NONE)
         if value is _NONE and self.key != RETURN_VALUE and not source.multiple_outputs:
-            raise FailTask(
-                f"task {source.task_id!r} pushed no XCom {self.key!r}. For a dict, set multiple_outputs=True."
-            )
+            raise FailTask(f"task {source.task_id!r} pushed no XCom {self.key!r}. For a dict, set multiple_outputs.")
         return None if value is _NONE else value
 
     def resolve_list(self, context: Context) -> Any:

@@ -136,10 +136,8 @@ def _plain(schedule: Any, zone: str | int) -> ScheduleSpec:
         return ScheduleSpec("delta", str(plain), zone, seconds=plain.total_seconds())
     if isinstance(schedule, relativedelta):
         return _calendar(schedule, zone)
-    raise Invalid(
-        f"schedule {schedule!r} is not supported. Give cron text, a preset such as @daily, a timedelta, "
-        f"a relativedelta, a timetable, assets or None. {SEE_DOCS}"
-    )
+    kinds = "cron text, a preset such as @daily, a timedelta, a relativedelta, a timetable, assets or None"
+    raise Invalid(f"schedule {schedule!r} is not supported. Give {kinds}. {SEE_DOCS}")
 
 
 def _calendar(step: relativedelta, zone: str | int) -> ScheduleSpec:

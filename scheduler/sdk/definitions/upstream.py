@@ -14,9 +14,7 @@ class Upstream:
     def __init__(self, dag_id: str, *, lookback: timedelta = timedelta()) -> None:
         self.dag_id = arguments.identifier("the dag_id in depends_on", dag_id)
         if not (isinstance(lookback, timedelta) and timedelta() <= lookback <= _LONGEST_LOOKBACK):
-            raise Invalid(
-                f"lookback is {lookback!r}. It takes a timedelta of up to ten years, as in timedelta(days=6)."
-            )
+            raise Invalid(f"lookback is {lookback!r}. It takes a timedelta of up to ten years.")
         self.lookback = lookback
 
 

@@ -41,13 +41,7 @@ def moment(at: datetime) -> DateTime:
 
 
 # Airflow's names for the states that have another here.
-_OUR_STATES = {
-    None: "waiting",
-    "none": "waiting",
-    "scheduled": "waiting",
-    "queued": "waiting",
-    "deferred": "up_for_reschedule",
-}
+_OUR_STATES = dict.fromkeys([None, "none", "scheduled", "queued"], "waiting") | {"deferred": "up_for_reschedule"}
 
 
 def is_among(state: str, wanted: Iterable[str | None]) -> bool:
@@ -170,9 +164,7 @@ class TaskInstance:
             raise FailTask(f"an XCom's key must be 1 to {ID_LENGTH} characters of text, not {key!r:.60}")
         pushed = self.pushed | {key: xcom.encode(value)}
         if (size := sum(map(len, pushed.values()))) > XCOM_BYTES:
-            raise FailTask(
-                f"its XComs are {size:,} bytes, and the limit is {XCOM_BYTES:,}. Pass a path to the data instead."
-            )
+            raise FailTask(f"its XComs are {size:,} bytes, and the limit is {XCOM_BYTES:,}. Pass a path to the data.")
         self.pushed = pushed
 
     def xcom_pull(

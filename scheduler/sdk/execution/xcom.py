@@ -58,9 +58,7 @@ def _find_class(module: str, name: str) -> type:
             if found_in == module or (in_dag_file and found_in.startswith(DAG_MODULE_PREFIX)):
                 return kind
         todo += type.__subclasses__(kind)
-    raise FailTask(
-        f"an XCom holds a {name}, and no such class is defined here. Define it in a module that both tasks import."
-    )
+    raise FailTask(f"an XCom holds a {name}, and no such class is defined here. Define it where both tasks import it.")
 
 
 def _rebuilt(parts: list[Any]) -> Any:
@@ -148,10 +146,8 @@ def _plain(value: Any) -> Any:
             return _plain(tuple(value[name] for name in value.dtype.names))
         if type(item) is not kind:
             return _plain(item)
-    raise FailTask(
-        f"an XCom can't hold a {kind.__name__}. Return JSON values or dates, write the data somewhere and "
-        "return its path, or set do_xcom_push=False."
-    )
+    remedy = "Return JSON values or dates, write the data somewhere and return its path, or set do_xcom_push=False."
+    raise FailTask(f"an XCom can't hold a {kind.__name__}. {remedy}")
 
 
 def _plain_key(key: Any) -> str:

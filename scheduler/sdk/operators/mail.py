@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
@@ -36,18 +36,16 @@ class _Server:
 def _find_server(conn_id: str | None) -> _Server:
     """A connection that is named wins over the settings, and those over the default connection."""
     given = host.settings()
-    server = _Server(
-        given.smtp_host, given.smtp_port, given.smtp_ssl, given.smtp_starttls, given.smtp_user, given.smtp_password
-    )
+    login = given.smtp_user, given.smtp_password
+    server = _Server(given.smtp_host, given.smtp_port, given.smtp_ssl, given.smtp_starttls, *login)
     if server.host and not conn_id:
         return server
     try:
         connection = Connection.get(conn_id or _DEFAULT_CONNECTION)
     except NotDefined:
         if not server.host:
-            raise TaskError(
-                f"there is no mail server. Add the connection {conn_id or _DEFAULT_CONNECTION!r}, or set smtp_host."
-            ) from None
+            name = conn_id or _DEFAULT_CONNECTION
+            raise TaskError(f"there is no mail server. Add the connection {name!r}, or set smtp_host.") from None
         logging.getLogger("airflow.task").warning("There is no connection %r, so smtp_host is used.", conn_id)
         return server
     extra = connection.extra_dejson
@@ -150,19 +148,8 @@ def send_email(
 class EmailOperator(BaseOperator):
     """Sends one email."""
 
-    template_fields = (
-        "to",
-        "subject",
-        "html_content",
-        "files",
-        "cc",
-        "bcc",
-        "from_email",
-        "custom_headers",
-        "mime_subtype",
-        "mime_charset",
-        "conn_id",
-    )
+    template_fields: Sequence[str] = ("to", "subject", "html_content", "files", "cc", "bcc", "from_email")
+    template_fields = (*template_fields, "custom_headers", "mime_subtype", "mime_charset", "conn_id")
     template_ext = (".html",)
 
     def __init__(
@@ -195,18 +182,9 @@ class EmailOperator(BaseOperator):
         self.mime_charset = mime_charset
 
     def execute(self, context: Context) -> None:
-        send_email(
-            self.to,
-            self._text("subject", context),
-            self._text("html_content", context),
-            self.files,
-            cc=self.cc,
-            bcc=self.bcc,
-            mime_charset=self.mime_charset,
-            conn_id=self.conn_id,
-            custom_headers=self.custom_headers,
-            from_email=self.from_email,
-        )
+        subject, html = self._text("subject", context), self._text("html_content", context)
+        names = "cc", "bcc", "mime_charset", "conn_id", "custom_headers", "from_email"
+        send_email(self.to, subject, html, self.files, **{name: getattr(self, name) for name in names})
 
     def _text(self, name: str, context: Context) -> str:
         """Return a field, or else render the template file that the connection names for it."""

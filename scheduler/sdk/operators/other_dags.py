@@ -1,7 +1,7 @@
 """Tasks that start, or wait for, the runs of other DAGs."""
 
 import json
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any, NoReturn, Unpack
 
@@ -39,14 +39,8 @@ def _standing(state: str | None) -> str:
 class TriggerDagRunOperator(BaseSensorOperator):
     """Asks for a manual run of another DAG, and with `wait_for_completion` waits for its end."""
 
-    template_fields = (
-        "trigger_dag_id",
-        "trigger_run_id",
-        "logical_date",
-        "conf",
-        "wait_for_completion",
-        "skip_when_already_exists",
-    )
+    template_fields: Sequence[str] = ("trigger_dag_id", "trigger_run_id", "logical_date", "conf")
+    template_fields = (*template_fields, "wait_for_completion", "skip_when_already_exists")
     # It is a sensor only in how it waits, so a DAG's defaults for its sensors don't apply.
     ignores_defaults = ("timeout", "mode", "soft_fail", "silent_fail", "never_fail", "exponential_backoff", "max_wait")
 
@@ -192,11 +186,8 @@ class ExternalTaskSensor(BaseSensorOperator):
             versions = {
                 date: (run["id"], run["clear_number"]) if run and "id" in run else None for date, run in runs.items()
             }
-            seen = {
-                Read(ti.dag_id, own_date, self.external_dag_id, date): versions[date]
-                for own_date, some in dates_by_own.items()
-                for date in some
-            }
+            pairs = ((own, date) for own, some in dates_by_own.items() for date in some)
+            seen = {Read(ti.dag_id, own, self.external_dag_id, date): versions[date] for own, date in pairs}
             _note_reads(ti, seen)
         return not lacking
 

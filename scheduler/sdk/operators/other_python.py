@@ -166,13 +166,8 @@ class _RequirementFiles(Templater):
 class PythonVirtualenvOperator(_OtherPythonOperator):
     """Calls its function in a virtual environment that has its `requirements`."""
 
-    template_fields: Sequence[str] = (
-        "requirements",
-        "index_urls",
-        "index_urls_from_connection_ids",
-        "venv_cache_path",
-        *PythonOperator.template_fields,
-    )
+    template_fields: Sequence[str] = ("requirements", "index_urls", "index_urls_from_connection_ids", "venv_cache_path")
+    template_fields = (*template_fields, *PythonOperator.template_fields)
 
     def __init__(
         self,

@@ -38,9 +38,8 @@ class PythonOperator(BaseOperator):
             )
         self.python_callable = python_callable
         self.op_args = op_args or ()
-        self.op_kwargs: Any = (
-            op_kwargs if isinstance(op_kwargs, RuntimeValue | str) else arguments.mapping("op_kwargs", op_kwargs)
-        )
+        comes_later = isinstance(op_kwargs, RuntimeValue | str)
+        self.op_kwargs: Any = op_kwargs if comes_later else arguments.mapping("op_kwargs", op_kwargs)
         if templates_exts:
             self.template_ext = templates_exts
         self.templates_dict = templates_dict

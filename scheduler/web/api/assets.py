@@ -9,10 +9,9 @@ from scheduler.actions import assets, filters
 from scheduler.actions.views import Selection
 from scheduler.common.assets import check_extra
 from scheduler.common.limits import LARGEST_NUMBER
-from scheduler.web.api.replies import Reply
+from scheduler.web.api.replies import Collection, Reply
 from scheduler.web.api.shapes import AS_AIRFLOW, PAGE_LIMIT, Count, Instant, Paged, Strict, is_like
-from scheduler.web.common import MapIndex, Ws
-from scheduler.web.router import Router
+from scheduler.web.common import MapIndex, Router, Ws
 
 router = Router(prefix="/assets")
 _SOURCE = "source_dag_id", "source_task_id", "source_run_id", "source_map_index"
@@ -119,9 +118,8 @@ class AssetResponse(Reply):
         )
 
 
-class AssetCollectionResponse(Reply):
+class AssetCollectionResponse(Collection):
     assets: list[AssetResponse]
-    total_entries: int
 
 
 class DagRunAssetReference(Reply):
@@ -166,9 +164,8 @@ class AssetEventResponse(Reply):
         return cls.taking(view.event, created_dagruns=runs)
 
 
-class AssetEventCollectionResponse(Reply):
+class AssetEventCollectionResponse(Collection):
     asset_events: list[AssetEventResponse]
-    total_entries: int
 
 
 @router.get("")

@@ -19,12 +19,12 @@ from scheduler.core.model.records import Dag
 from scheduler.core.model.spec import DagSpec
 from scheduler.core.model.states import DagStatus
 from scheduler.web.api import assets, replies, shapes, tasks
-from scheduler.web.common import BackfillId, Ws
-from scheduler.web.router import Router
+from scheduler.web.common import BackfillId, Router, Ws
 
 router = Router(prefix="/api/v2")
 _guarded = Router(dependencies=[Depends(HTTPBearer(auto_error=False))])  # for the document; `guard.py` checks
 _guarded.include_router(tasks.router)  # first, since a run's id may be any path
+Mask = Annotated[list[Literal["is_paused"]] | None, Query()]
 ALL = "~"  # in place of a DAG's or a run's id
 
 
@@ -61,11 +61,8 @@ def create_backfill(ws: Ws, body: shapes.BackfillPostBody) -> replies.BackfillRe
 def create_backfill_dry_run(ws: Ws, body: shapes.BackfillPostBody) -> replies.DryRunBackfillCollectionResponse:
     drafted = draft(ws, body.request())
     with ws.snapshot(refresh=False) as still:
-        found = [
-            replies.DryRunBackfillResponse(logical_date=step.window.start, dag_id=plan.dag_id)
-            for plan, step in preview(still, drafted)
-            if step.runs
-        ]
+        due = [(plan.dag_id, step.window.start) for plan, step in preview(still, drafted) if step.runs]
+    found = [replies.DryRunBackfillResponse(logical_date=date, dag_id=dag_id) for dag_id, date in due]
     return replies.DryRunBackfillCollectionResponse(backfills=found, total_entries=len(found))
 
 
@@ -114,12 +111,7 @@ def get_dag(ws: Ws, dag_id: str) -> replies.DAGResponse:
 
 
 @_guarded.patch("/dags/{dag_id}")
-def patch_dag(
-    ws: Ws,
-    dag_id: str,
-    body: shapes.DAGPatchBody,
-    update_mask: Annotated[list[Literal["is_paused"]] | None, Query()] = None,
-) -> replies.DAGResponse:
+def patch_dag(ws: Ws, dag_id: str, body: shapes.DAGPatchBody, update_mask: Mask = None) -> replies.DAGResponse:
     (dags.pause if body.is_paused else dags.unpause)(ws, dag_id)
     return get_dag(ws, dag_id)
 

@@ -20,11 +20,7 @@ PAGE_LIMIT = 100  # as in Airflow, a larger limit gives this many
 _RANGED = "logical_date", "run_after", "start_date", "end_date"
 _TESTS = "gte", "gt", "lte", "lt"
 # Airflow has no word for these, and its client refuses one that it doesn't know.
-AS_AIRFLOW: dict[str, str | None] = {
-    RunState.PARTIAL: "success",
-    TaskState.EXCLUDED: "skipped",
-    TaskState.WAITING: None,
-}
+AS_AIRFLOW: dict[str, str | None] = {"partial": "success", "excluded": "skipped", "waiting": None}
 
 
 def _instant(value: object) -> datetime:

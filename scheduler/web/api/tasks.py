@@ -14,8 +14,7 @@ from scheduler.core.model.records import UNMAPPED, task_name
 from scheduler.core.model.states import BUSY_TASK, TaskState
 from scheduler.web.api.replies import Reply, TaskInstanceCollectionResponse, TaskInstanceResponse
 from scheduler.web.api.shapes import Instant, Strict
-from scheduler.web.common import MapIndex, Ws
-from scheduler.web.router import Router
+from scheduler.web.common import MapIndex, Router, Ws
 
 router = Router(prefix="/dags/{dag_id}")
 _TASK = "/dagRuns/{dag_run_id:path}/taskInstances/{task_id}"

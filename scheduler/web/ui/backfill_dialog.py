@@ -16,8 +16,7 @@ from scheduler.common.errors import Conflict, UserError
 from scheduler.common.instants import parse_date
 from scheduler.common.links import backfill_url
 from scheduler.core.model.spec import Json
-from scheduler.web.common import BackfillOptions, Ws
-from scheduler.web.router import Router
+from scheduler.web.common import BackfillOptions, Router, Ws
 from scheduler.web.ui.render import render, zone_of
 from scheduler.web.ui.timeline import timeline
 from scheduler.wording.backfills import summary
@@ -43,15 +42,9 @@ class Fields(BackfillOptions):
         return {name: value for name, value in given.items() if value != ""}
 
     def request(self, dag_id: str) -> requests.Request:
-        return self._request(
-            dag_id=dag_id,
-            first=parse_date(self.from_date),
-            last=parse_date(self.to_date),
-            local_days=self.local_days,
-            conf=parse_conf(self.dag_run_conf or None),
-            task_regex=self.task_regex or None,
-            max_rate=self.max_rate or None,
-        )
+        dates = {"first": parse_date(self.from_date), "last": parse_date(self.to_date), "local_days": self.local_days}
+        texts = {"task_regex": self.task_regex or None, "max_rate": self.max_rate or None}
+        return self._request(dag_id=dag_id, **dates, **texts, conf=parse_conf(self.dag_run_conf or None))
 
     def command(self, dag_id: str) -> str:
         words = ["minisched", "backfill", "create", "--dag-id", dag_id]
@@ -79,17 +72,9 @@ def preview(request: Request, ws: Ws, dag_id: str, fields: Annotated[Fields, For
         return render(request, template, refusal=error.message, blank=not (fields.from_date and fields.to_date))
     spec = ws.dag(dag_id)[1]
     spans = (Bar(run.dag_id, run.window, run.action) for run in plan.runs)
-    return render(
-        request,
-        template,
-        spec,
-        plan=plan,
-        has_work=_has_work(plan),
-        summary=summary(plan),
-        timeline=timeline(spans, zone_of(request, spec)),
-        fields=fields,
-        command=fields.command(dag_id),
-    )
+    bars = timeline(spans, zone_of(request, spec))
+    shown: Json = {"plan": plan, "has_work": _has_work(plan), "summary": summary(plan), "timeline": bars}
+    return render(request, template, spec, **shown, fields=fields, command=fields.command(dag_id))
 
 
 @router.post("/dags/{dag_id}/backfills")

@@ -1,8 +1,8 @@
 """A backfill's page, its dialogs, and what its buttons do."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
-from fastapi import Form, Request, Response
+from fastapi import Request, Response
 
 from scheduler.actions.backfill import steer as backfills
 from scheduler.actions.backfill.points import bars, mended, points
@@ -10,9 +10,8 @@ from scheduler.actions.backfill.status import describe
 from scheduler.core.model.spec import Json
 from scheduler.core.model.states import RunState
 from scheduler.timetables.points import timetable
-from scheduler.web.common import BackfillId, Ws
-from scheduler.web.router import Router
-from scheduler.web.ui.render import ROWS, Flag, PageNumber, Pages, Text, done, render, render_page, zone_of
+from scheduler.web.common import BackfillId, Router, Ws
+from scheduler.web.ui.render import ROWS, Flag, PageNumber, Pages, Text, Whole, done, render, render_page, zone_of
 from scheduler.web.ui.timeline import timeline
 
 router = Router()
@@ -54,7 +53,7 @@ def change_cap(
     ws: Ws,
     request: Request,
     backfill_id: BackfillId,
-    max_active_runs: Annotated[int, Form()],
+    max_active_runs: Whole,
     max_rate: Text = "",
     max_rate_was: Text = "",
 ) -> Json:

@@ -14,8 +14,7 @@ from scheduler.core.model.records import Dag
 from scheduler.core.model.spec import DagSpec
 from scheduler.core.model.states import DagStatus
 from scheduler.core.runs.schedule import next_window
-from scheduler.web.common import Ws
-from scheduler.web.router import Router
+from scheduler.web.common import Router, Ws
 from scheduler.web.ui.render import PageNumber, Pages, render_page
 
 router = Router()

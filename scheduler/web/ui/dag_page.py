@@ -15,8 +15,7 @@ from scheduler.common.links import dag_url
 from scheduler.core.model.records import Run
 from scheduler.core.model.spec import DagSpec, Json
 from scheduler.core.model.states import OPEN_BACKFILL, RunType, TriggerRule
-from scheduler.web.common import Ws
-from scheduler.web.router import Router
+from scheduler.web.common import Router, Ws
 from scheduler.web.ui.calendar import calendar
 from scheduler.web.ui.graph_layout import MOST_NODES, Node, layout
 from scheduler.web.ui.render import ROWS, Flag, Text, done, render, render_page, url_of, zone_of
@@ -75,11 +74,8 @@ def dag_page(
 
 
 def _durations(latest: list[Run]) -> Durations | None:
-    timed = [
-        (run, (run.end_date - run.start_date).total_seconds())
-        for run in latest
-        if run.start_date and run.end_date and run.run_type != RunType.MARKED
-    ]
+    ran = (run for run in latest if run.run_type != RunType.MARKED)
+    timed = [(run, (run.end_date - run.start_date).total_seconds()) for run in ran if run.start_date and run.end_date]
     seconds = [took for _, took in timed]
     return Durations(timed, max(seconds), median(seconds)) if timed else None
 

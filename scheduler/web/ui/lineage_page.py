@@ -11,8 +11,7 @@ from scheduler.actions.workspace import Workspace
 from scheduler.common.links import dag_url
 from scheduler.core.model.spec import Edge
 from scheduler.core.windows.graph import walk
-from scheduler.web.common import Ws
-from scheduler.web.router import Router
+from scheduler.web.common import Router, Ws
 from scheduler.web.ui.graph_layout import MOST_NODES, Node, layout
 from scheduler.web.ui.render import render_page, zone_of
 from scheduler.web.ui.words import when

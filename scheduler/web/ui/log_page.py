@@ -10,8 +10,7 @@ from scheduler.actions import logs, views
 from scheduler.common.errors import NotFound
 from scheduler.core.model.records import UNMAPPED
 from scheduler.core.model.spec import Json
-from scheduler.web.common import MapIndex, Ws
-from scheduler.web.router import Router
+from scheduler.web.common import MapIndex, Router, Ws
 from scheduler.web.ui import terminal
 from scheduler.web.ui.render import render_page
 

@@ -25,12 +25,13 @@ from scheduler.web.ui import terminal
 from scheduler.web.ui.words import as_html, as_text, dialog_of, query, when
 from scheduler.wording import backfills, figures, waits
 from scheduler.wording.schedules import schedule_words
-from scheduler.wording.staleness import cause
+from scheduler.wording.windows import cause
 
 ROWS = 100  # on a page of DAGs, points or tasks
 _ZONE_COOKIE = "minisched-zone"  # the page's script sets it: to "dag", or to a zone's name
 PageNumber = Annotated[int, Query(ge=1, le=LARGEST_NUMBER // ROWS)]
 Text = Annotated[str, Form()]
+Whole = Annotated[int, Form()]
 Flag = Annotated[bool, Form()]
 
 
@@ -84,9 +85,8 @@ def _masked(context: jinja2.runtime.Context, value: Any) -> Any:
     return value and context["masker"]().value(value)
 
 
-_pages = jinja2.Environment(
-    loader=jinja2.PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False
-)
+_loader = jinja2.PackageLoader(__package__)
+_pages = jinja2.Environment(loader=_loader, autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False)
 _pages.filters |= {"when": when, "prose": _prose, "literal": as_html, "text": as_text, "plain": terminal.plain}
 _pages.filters |= {"about": figures.about, "length_of": length, "in_words": schedule_words, "url": url_of}
 _pages.filters |= {"dialog": dialog_of}

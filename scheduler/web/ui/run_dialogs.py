@@ -5,6 +5,7 @@ One that changes something sends back what it showed as `seen`, and is refused i
 
 import hashlib
 import json
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from fastapi import Depends, Form, Request, Response
@@ -18,31 +19,23 @@ from scheduler.common.masking import secrets_in
 from scheduler.core.model.records import UNMAPPED, Run, TaskInstance
 from scheduler.core.model.spec import Json
 from scheduler.core.model.states import TaskState
-from scheduler.web.common import MapIndex, Ws
-from scheduler.web.router import Router
-from scheduler.web.ui.render import Flag, Text, done, render
+from scheduler.web.common import MapIndex, Router, Ws
+from scheduler.web.ui.render import Flag, Text, Whole, done, render
 
 router = Router(prefix="/dags/{dag_id}/runs/{date}")
 
 _RENDER_SECONDS = 30
 _MOST_SHOWN = 20_000  # characters of one value
-FormIndex = Annotated[int, Form()]
 
 
 class _Clear:
     def __init__(
-        self, ws: Ws, dag_id: str, date: str, task: Text = "", index: FormIndex = UNMAPPED, only_failed: Flag = False
+        self, ws: Ws, dag_id: str, date: str, task: Text = "", index: Whole = UNMAPPED, only_failed: Flag = False
     ) -> None:
         run = views.one_run(ws, dag_id, date)
-        self.request = clearing.Clearing(
-            dag_id=dag_id,
-            first=TypedDate(run.logical_date),
-            last=TypedDate(run.last_date),
-            run_id=run.run_id,
-            tasks=[(task, index)] if task else [],
-            downstream=True,
-            only_failed=only_failed,
-        )
+        first, last, tasks = TypedDate(run.logical_date), TypedDate(run.last_date), [(task, index)] if task else []
+        its_run = clearing.Clearing(dag_id=dag_id, first=first, last=last, run_id=run.run_id)
+        self.request = replace(its_run, tasks=tasks, downstream=True, only_failed=only_failed)
         self.planned = clearing.plan_clear(ws, self.request)
         self.count = sum(each.instances for each in self.planned)
         self.tasks = [view.task for view in clearing.instances(ws, self.planned)]
@@ -98,7 +91,7 @@ def mark(
     task: Text,
     state: Annotated[Literal["success", "failed"], Form()],
     seen: Text,
-    index: FormIndex = UNMAPPED,
+    index: Whole = UNMAPPED,
     note: Text = "",
 ) -> Json:
     run, found = _find(ws, dag_id, date, task, index)

@@ -10,8 +10,7 @@ from scheduler.actions.why import why
 from scheduler.common import waits
 from scheduler.common.links import task_query
 from scheduler.core.model.records import UNMAPPED, TaskInstance
-from scheduler.web.common import MapIndex, Ws
-from scheduler.web.router import Router
+from scheduler.web.common import MapIndex, Router, Ws
 from scheduler.web.ui.render import ROWS, PageNumber, Pages, render_page, url_of
 from scheduler.wording.waits import describe
 

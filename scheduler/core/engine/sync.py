@@ -1,14 +1,17 @@
-"""Step: publish what the catalog has read, load what others have changed, and find the DAGs that are due."""
+"""The first and last steps of a pass: load what has been stored since the last, and store what changed in memory."""
 
 from dataclasses import replace
 
 from scheduler.callbacks.step import Callbacks
 from scheduler.catalog.catalog import Catalog
 from scheduler.core.engine import snapshots
+from scheduler.core.engine.quarantine import blame
 from scheduler.core.engine.tick import Tick
+from scheduler.core.runs import task_store as tasks
 from scheduler.core.windows import reads
 from scheduler.core.windows.graph import Graph
 from scheduler.store import dags, pools
+from scheduler.store.database import touch
 
 
 def load_changes(tick: Tick, catalog: Catalog | None, callbacks: Callbacks) -> None:
@@ -41,10 +44,8 @@ def _publish(tick: Tick, catalog: Catalog) -> bool:
 def _load_changed_dags(tick: Tick) -> None:
     in_flight = tick.in_flight
     changed = snapshots.dag_states(tick.tx, changed_after=in_flight.revision)
-    known = in_flight.dags
-    has_new_specs = any(
-        name not in known or known[name].dag.spec_id != new.dag.spec_id for name, new in changed.items()
-    )
+    known = in_flight.records
+    has_new_specs = any(name not in known or known[name].spec_id != new.dag.spec_id for name, new in changed.items())
     in_flight.dags |= changed
     in_flight.records |= {name: new.dag for name, new in changed.items()}
     removed = in_flight.dags.keys() - dags.ids(tick.tx) if len(in_flight.dags) > dags.count(tick.tx) else set()
@@ -75,3 +76,18 @@ def _mark_unread(tick: Tick, paths: set[str]) -> None:
         if dag_state.unread != unread:
             dag_state.unread = unread
             tick.due.add(dag_id)
+
+
+def save(tick: Tick) -> None:
+    in_flight = tick.in_flight
+    tasks.close_attempts(tick.tx, tick.closed)
+    tasks.open_attempts(tick.tx, tick.opened)
+    for dag_state in in_flight.active_dags.values():
+        if changed := [active for active in dag_state.runs.values() if active.has_changes]:
+            with blame(dag_state):
+                tick.save_tasks(*changed)
+    for dag_id in tick.scope.dag_ids:
+        touch(tick.tx, dag_id)  # another command in the foreground may be working on it too
+
+    in_flight.timers |= {dag_id: until for dag_id, until in tick.skipped.items() if dag_id in in_flight.dags}
+    in_flight.next_timer = min(in_flight.timers.values(), default=None)
