@@ -156,10 +156,9 @@ class Story:
         is_quiet = not self.open_runs()
         name, backfill = self.request()
         listed = Counter((run.dag_id, run.window) for run in dry_run(self.sim.ws, backfill).runs)
-        number, before = self.create(name, backfill), len(self.sim.executor.started)
+        number = self.create(name, backfill)
         self.house.settle()
-        started = {(one.dag_id, one.run_id): one for one in self.sim.executor.started[before:]}.values()
-        ran = Counter((one.dag_id, (one.data_interval_start, one.data_interval_end)) for one in started)
+        ran = Counter((run.dag_id, run.window) for run in runs.list_runs(self.sim.ws) if run.backfill_id == number)
         if is_quiet and self.sim.row(number)["state"] == "success":
             assert ran == listed, "the dry run listed other runs"
 

@@ -189,6 +189,20 @@ class TestWhatASensorRead:
         restate(sim, "up", cascade=True)
         assert (sim.started[:2], causes(sim)) == (["up 01-02", "sensor 01-02"], [])
 
+    @pytest.mark.parametrize("is_done", [True, False])
+    def test_is_nothing_if_it_was_marked_before_its_input_was_done(self, sim, is_done):
+        self.deploy(sim)
+        sim.finish("sensor 01-02", Result.FAILED)
+        if not is_done:
+            sim.clear(dag_id="up")
+            sim.drain("up 01-02")
+            sim.clear()
+            sim.finish("sensor 01-02", Result.FAILED)
+        marks.mark(sim.ws, "d", "sensor", DAY, TaskState.SUCCESS)
+        sim.drain()
+        unseen = "the sensor sensor was marked as a success, and never saw its input done"
+        assert causes(sim) == ([] if is_done else [unseen])
+
     def test_is_nothing_if_it_gave_up_while_its_input_was_written(self, sim):
         self.deploy(sim)
         sim.clear(dag_id="up")

@@ -40,6 +40,10 @@ def input_changed(
     return StaleCause(reader.dag_id, *part, kind, edge.upstream, owing, *changed)
 
 
+def input_unseen(spec: DagSpec, part: Window, sensor: str) -> StaleCause:
+    return StaleCause(spec.dag_id, *part, CauseKind.UNSEEN, sensor, sorted(spec.with_downstream([sensor])))
+
+
 def older_tasks(
     spec: DagSpec, part: Window, rows: Collection[TaskInstance], changed: Collection[TaskInstance]
 ) -> Iterator[StaleCause]:

@@ -8,11 +8,11 @@ from scheduler.common.instants import TICK, Window
 from scheduler.core.model.records import Run, StaleCause, TaskInstance, TaskKey
 from scheduler.core.model.spans import NOTHING, Spans
 from scheduler.core.model.spec import DagSpec, Edge, Waiter
-from scheduler.core.model.states import OPEN_RUN, CauseKind, RunState
+from scheduler.core.model.states import OPEN_RUN, CauseKind, RunState, TaskState
 from scheduler.core.windows import causes, reads
 from scheduler.core.windows import store as windows
 from scheduler.core.windows.lineage import Lineage
-from scheduler.core.windows.state import WindowState
+from scheduler.core.windows.state import SUCCEEDED, WindowState
 
 Rows = Collection[TaskInstance]  # of one run
 
@@ -48,12 +48,23 @@ def note_marked_tasks(lineage: Lineage, run: Run, spec: DagSpec, rows: Rows, key
     periods = lineage.graph.grid(run.dag_id).periods_of(run)
     _remove(lineage, run.dag_id, periods, [CauseKind.FAILED_TASK])
     marked = {row for row in rows if row.key in keys}
+    unseen = {row.task_id for row in marked if row.state != TaskState.FAILED and _is_blind(lineage, run, spec, row)}
     for part in periods:
+        _add(lineage, (causes.input_unseen(spec, part, task_id) for task_id in unseen))
         _add(lineage, causes.older_tasks(spec, part, rows, marked))
         if run.state in (RunState.SUCCESS, RunState.PARTIAL):
             _add(lineage, causes.failed_tasks(spec, part, rows))
     _note_rewrite(lineage, run, spec, rows)
     _tell_readers(lineage, run, {task_id for task_id, _ in keys}, partial(_have_read, lineage))
+
+
+def _is_blind(lineage: Lineage, run: Run, spec: DagSpec, row: TaskInstance) -> bool:
+    """Say whether it is a sensor whose input isn't done, or can't be told. One with a template may have no edge yet."""
+    edge = next((edge for edge in lineage.graph.into(run.dag_id) if edge.task_id == row.task_id), None)
+    if not edge or edge.waiter != Waiter.TASK:
+        return spec.tasks[row.task_id].operator == "ExternalTaskSensor"
+    needed = NOTHING if edge.is_computed else lineage.needs(edge, lineage.graph.reader_of(run))
+    return not needed or bool(needed - lineage.states(edge.upstream, needed).of(*SUCCEEDED))
 
 
 def _note_rewrite(lineage: Lineage, run: Run, spec: DagSpec, rows: Rows) -> None:
