@@ -30,7 +30,7 @@ def _history(lineage: Lineage, plan: Plan, spans: Spans, will_be_stale: Spans) -
     tx, dag_id = lineage.tx, plan.dag_id
     stored = windows.outlines(tx, lineage.dags[dag_id], spans)
     found = states(grid_of(plan.schedule), spans, stored)
-    causes = lineage.causes(dag_id, spans)
+    causes = lineage.causes(dag_id, spans) if stored else []
     flawed = lineage.periods_of(dag_id, (cause for cause in causes if cause.kind == CauseKind.FAILED_TASK))
     unfinished = flawed | found.of(WindowState.FAILED, WindowState.PARTIAL)
     queued = found.of(WindowState.QUEUED) if plan.in_cascade else NOTHING

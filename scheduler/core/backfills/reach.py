@@ -108,7 +108,8 @@ def _reach(tick: Tick, dag_state: DagState, plan: Plan, batch: Spans, *, is_all:
     spec, size = dag_state.spec, windows_per_run(tick, dag_state, plan)
     decided = list(decisions(tick.lineage, plan, batch))
     tick.work_left -= len(decided)
-    held = tick.gate.held(plan.dag_id, running(plan, batch, decided), plan)
+    to_run = running(plan, batch, decided) if tick.in_flight.graph.into(plan.dag_id) else NOTHING
+    held = tick.gate.held(plan.dag_id, to_run, plan)
     groups = list(in_runs(spec, decided, size, held.for_good))
     if not is_all and len(groups) > 1 and groups[-1][0].runs and len(groups[-1]) < size:
         groups.pop()  # That run may take more windows than are at hand.

@@ -32,7 +32,8 @@ class Spans:
 
     @classmethod
     def union(cls, sets: Iterable["Spans"]) -> "Spans":
-        return cls(part for spans in sets for part in spans)
+        some = [spans for spans in sets if spans._parts] or [NOTHING]
+        return cls(part for spans in some for part in spans) if some[1:] else some[0]
 
     @property
     def start(self) -> datetime:
@@ -69,14 +70,16 @@ class Spans:
         return self._parts[bisect_right(self._parts, start, key=_END) : bisect_left(self._parts, end, key=_START)]
 
     def __or__(self, other: "Spans") -> "Spans":
-        return Spans([*self, *other]) if other else self
+        return Spans.union([self, other])
 
     def __and__(self, other: "Spans") -> "Spans":
         few, many = (self, other) if len(self._parts) < len(other._parts) else (other, self)
+        if not few._parts:
+            return few
         return Spans((max(start, to.start), min(end, to.end)) for start, end in few for to in many.touching(start, end))
 
     def __sub__(self, other: "Spans") -> "Spans":
-        if not other:
+        if not (self._parts and other._parts):
             return self
         left = []
         for start, end in self:

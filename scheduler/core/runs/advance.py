@@ -141,9 +141,10 @@ def _end_run(tick: Tick, dag_state: DagState, active: ActiveRun, ending: Ending)
     runs.end(tick.tx, run, state, reason, tick.now)
     tick.log_run("run_ended", run, "warning" if failed else "info", state=state, reason=reason)
     tick.log_stale(run, changes.note_end(tick.lineage, run, active.spec, active.tasks.values()))
-    # A run of an earlier schedule may complete a window of today's that begins before it.
-    grid = grid_of(dag_state.spec.schedule)
-    tick.note_moved(run.dag_id, grid.snap(grid.periods_of(run)) or Spans([grid.period(run.logical_date)]))
+    if tick.in_flight.graph.out_of(run.dag_id) or any(one.waiting for one in dag_state.plans.values()):
+        # A run of an earlier schedule may complete a window of today's that begins before it.
+        grid = grid_of(dag_state.spec.schedule)
+        tick.note_moved(run.dag_id, grid.snap(grid.periods_of(run)) or Spans([grid.period(run.logical_date)]))
     if state == RunState.SUCCESS and dag_state.spec.deadlines:
         deadlines.meet(tick.tx, run, tick.now)
     if failed and plan:

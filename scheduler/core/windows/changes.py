@@ -36,7 +36,7 @@ def note_start(lineage: Lineage, run: Run, spec: DagSpec, rows: Rows, *, gated: 
 
 def note_end(lineage: Lineage, run: Run, spec: DagSpec, rows: Rows) -> list[StaleCause]:
     """Return the causes of the readers that nothing kept from starting while the run wrote."""
-    if run.state != RunState.FAILED:
+    if run.state != RunState.FAILED and any(causes.failed_tasks(spec, run.window, rows)):
         periods = lineage.graph.grid(run.dag_id).periods_of(run)
         _add(lineage, [cause for part in periods for cause in causes.failed_tasks(spec, part, rows)])
     _note_rewrite(lineage, run, spec, rows)

@@ -65,6 +65,8 @@ class States(dict[WindowState, Spans]):
 
 def states(grid: Grid, spans: Spans, stored: Sequence[Outline]) -> States:
     """A window has the state of its own run. Where that is absent or too short, an earlier schedule's runs count."""
+    if not stored:
+        return States({WindowState.MISSING: grid.snap(spans)} if spans else {})
     ran: list[tuple[datetime, datetime]] = []
     marked: list[tuple[datetime, datetime]] = []
     others: dict[datetime, Outline] = {}
