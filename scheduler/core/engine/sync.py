@@ -61,6 +61,7 @@ def _load_changed_dags(tick: Tick) -> None:
         tick.note_moved(dag_id)  # whoever changed it may have marked a run, or cancelled a backfill
     in_flight.active_dags |= changed
     tick.due.update(changed)
+    tick.work_left -= 2 * len(changed)  # Loading a DAG takes about as long as deciding on two windows.
     for dag_state, attempt in in_flight.attempts():
         timeout = dag_state.runs[attempt.run].spec.tasks[attempt.task_id].timeout
         tick.executor.adopt(attempt.token, attempt.host, timeout)
