@@ -27,11 +27,9 @@ class Instant(sa.TypeDecorator[datetime]):
             raise TypeError(f"{value} has no time zone")
         return value and value.astimezone(UTC)
 
-    def result_processor(self, dialect: sa.Dialect, coltype: Any) -> Callable[[Any], datetime | None]:
-        # One call for each value, where `process_result_value` would make three. A long history has many.
-        if dialect.name == "sqlite":
-            return lambda text: text and datetime.fromisoformat(text + "Z")
-        return lambda value: value and value.astimezone(UTC)
+    def result_processor(self, dialect: sa.Dialect, coltype: Any) -> Callable[[Any], datetime | None] | None:
+        # A long history has many values, so each gets one call at most. A session of Postgres is in UTC already.
+        return (lambda text: text and datetime.fromisoformat(text + "Z")) if dialect.name == "sqlite" else None
 
 
 class Text(sa.TypeDecorator[str]):

@@ -82,10 +82,11 @@ def count_filled(tx: sa.Connection, dag_id: str, first: datetime, last: datetime
     return int(tx.execute(query.where(_window.logical_date.between(first, last))).scalar_one())
 
 
-def confs(tx: sa.Connection, dag_id: str, first: datetime, last: datetime) -> dict[int, Json]:
-    """Return the conf of each run in the dates that has any."""
+def confs(tx: sa.Connection, dag_id: str, first: datetime, last: datetime) -> dict[datetime, Json]:
+    """Return the conf of each window in the dates whose run has any."""
     near = _run.dag_id == dag_id, _run.last_date >= first, _run.logical_date <= last
-    return dict(tx.execute(sa.select(_run.id, _run.conf).where(*near, sa.cast(_run.conf, sa.Text) != "{}")).all())
+    query = sa.select(t.run_window.c.logical_date, _run.conf).join_from(t.run, t.run_window)
+    return dict(tx.execute(query.where(*near, sa.cast(_run.conf, sa.Text) != "{}")).all())
 
 
 def set_aside(tx: sa.Connection, dag_id: str, limit: int) -> tuple[list[Run], int]:

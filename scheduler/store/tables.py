@@ -67,18 +67,9 @@ def _number(name: str, table: str, *, nullable: bool = False) -> sa.Column[Any]:
 
 
 # One row. Every writer updates it first, so writers take turns on Postgres just as they do on SQLite.
-control = _table(
-    "control",
-    Control,
-    "",
-    _needed("revision", sa.BigInteger),
-)
+control = _table("control", Control, "", _needed("revision", sa.BigInteger))
 
-dag_file = _table(
-    "dag_file",
-    DagFile,
-    "path",
-)
+dag_file = _table("dag_file", DagFile, "path")
 
 dag_spec = sa.Table("dag_spec", metadata, _key("id", Text), _needed("body", Json))
 
@@ -92,12 +83,7 @@ dag = _table(
     sa.Index("ix_dag_path", "path"),
 )
 
-backfill = _table(
-    "backfill",
-    Backfill,
-    "id",
-    _dag_id(),
-)
+backfill = _table("backfill", Backfill, "id", _dag_id())
 
 backfill_plan = _table(
     "backfill_plan",
@@ -165,19 +151,9 @@ stale_cause = _table(
     sa.Index("ix_stale_cause_span", "dag_id", "end"),
 )
 
-task = _table(
-    "task",
-    TaskInstance,
-    "run task_id map_index",
-    _number("run", "run"),
-)
+task = _table("task", TaskInstance, "run task_id map_index", _number("run", "run"))
 
-attempt = _table(
-    "attempt",
-    Attempt,
-    "run task_id map_index try_number",
-    _number("run", "run"),
-)
+attempt = _table("attempt", Attempt, "run task_id map_index try_number", _number("run", "run"))
 
 xcom = sa.Table(
     "xcom",
@@ -225,12 +201,7 @@ pool = sa.Table("pool", metadata, _key("name", Text), _needed("slots", sa.Intege
 # Variables and connections. Each is one JSON object, encrypted whole.
 secret = sa.Table("secret", metadata, _key("kind", Text), _key("name", Text), _needed("token", Text))
 
-worker = _table(
-    "worker",
-    Worker,
-    "name",
-    _needed("heartbeat", Instant),
-)
+worker = _table("worker", Worker, "name", _needed("heartbeat", Instant))
 
 # An attempt on its way to a worker and back: the workload goes out in `body`.
 handover = sa.Table(
@@ -296,11 +267,7 @@ alert_address = sa.Table("alert_address", metadata, _key("hash", Text), _needed(
 
 audit = _table("audit", Change, "id", sa.Index("ix_audit_dag_id", "dag_id", "id"), sa.Index("ix_audit_form", "form"))
 
-token = _table(
-    "token",
-    Token,
-    "name",
-)
+token = _table("token", Token, "name")
 
 # With no token named, the browser signed in with the project's own.
 web_session = sa.Table(

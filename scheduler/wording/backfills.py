@@ -68,7 +68,7 @@ def summary(dry_run: DryRun) -> str:
     if len(by_dag := Counter(run.dag_id for run in dry_run.runs)) > 1:
         counts += f" Runs by DAG: {', '.join(f'{dag_id} {count}' for dag_id, count in by_dag.items())}."
     if dry_run.conf_changes:
-        counts += f" The conf of {dry_run.conf_changes:,} run(s) will change, to this backfill's or to none."
+        counts += f" The conf of {dry_run.conf_changes:,} window(s) will change, to this backfill's or to none."
     if tally.total() < dry_run.total:
         return f"Of the first {tally.total():,} of {dry_run.total:,} points: {counts}"
     if dry_run.seconds is None:

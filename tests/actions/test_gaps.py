@@ -1,5 +1,7 @@
 """Gaps, and the windows that a schedule leaves out. It is 11 January 2026, 12:00 UTC."""
 
+import random
+from contextlib import suppress
 from datetime import timedelta
 
 import pytest
@@ -7,7 +9,12 @@ import pytest
 from scheduler.actions import dags, history
 from scheduler.actions.backfill import steer
 from scheduler.cli.words import command
-from tests.support.sim import make_dag
+from scheduler.common.errors import UserError
+from scheduler.core.model.spans import Spans
+from scheduler.core.model.states import Reprocess
+from scheduler.core.windows import store as windows
+from scheduler.core.windows.lineage import Lineage
+from tests.support.sim import at, make_dag
 
 
 def gaps(sim):
@@ -61,3 +68,29 @@ def test_gaps_inside_a_paused_backfill_point_to_it(sim):
     steer.pause(sim.ws, backfill := sim.backfill("2026-01-02", "2026-01-03"))
     assert history.find_gaps(sim.ws, "d").found
     assert f"`minisched backfill retry {backfill}`" in sim.notes[-1]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_short_cut_through_a_long_history_gives_what_reading_each_window_does(sim, monkeypatch, seed):
+    dice, days = random.Random(seed), [f"2025-12-{day:02}" for day in range(1, 32)]
+    for schedule in dice.sample(["@daily", "0 1 * * *", "0 */12 * * *"], 3):
+        sim.deploy(make_dag(schedule=schedule, start_date="2025-12-01", max_windows_per_run=4))
+        for _ in range(2):
+            first = dice.randrange(25)
+            dates = days[first], days[min(first + dice.randrange(2, 14), 30)]
+            sim.backfill(*dates, reprocess=Reprocess.COMPLETED, mark_success=dice.random() < 0.15)
+            with suppress(UserError):
+                sim.trigger(dice.choice(days) + dice.choice(["T01:00", "T12:00"]))
+            sim.drain(f"t {dice.choice(days)[5:]}")
+    with sim.ws.db.read() as tx:
+        lineage, month = Lineage.load(tx), Spans.of(at("2025-11-30"), at("2026-01-02"))
+        month = lineage.graph.grid("d").snap(month)
+
+        def answers():
+            states = {state: spans for state, spans in lineage.states("d", month).items() if spans}
+            return states, lineage.filled("d", month)
+
+        by_rows = answers()
+        monkeypatch.setattr(windows, "_MANY_WINDOWS", 0)
+        assert windows.plain(tx, lineage.dags["d"], lineage.graph.grid("d"), month)
+        assert answers() == by_rows

@@ -18,6 +18,7 @@ from scheduler.core.backfills import reach
 from scheduler.core.model.spec import DagSpec
 from scheduler.core.model.states import OPEN_RUN, Reprocess, TaskState
 from scheduler.core.windows import causes
+from scheduler.core.windows import store as windows
 from tests.support.sim import typed
 from tests.support.warehouse import DAY, DAYS, HALF, START, TASKS, Warehouse
 
@@ -208,7 +209,9 @@ def pytest_generate_tests(metafunc):
 
 
 @pytest.mark.parametrize("db", ["sqlite", "postgres"], indirect=True)
-def test_the_oracle_agrees(sim, seed):
+def test_the_oracle_agrees(sim, seed, monkeypatch):
+    if seed % 2:  # Take the short cuts of a long history.
+        monkeypatch.setattr(windows, "_MANY_WINDOWS", 0)
     tell(sim, seed)
 
 

@@ -36,7 +36,7 @@ class DryRun:
     tally: Counter[PointOutcome] = field(default_factory=Counter)  # of the points that were looked at
     seconds: float | None = None  # that it should take, if the DAG has run before
     failed_left_alone: int = 0
-    conf_changes: int = 0  # the runs that have another conf than they will get
+    conf_changes: int = 0  # the windows that have another conf than they will get
 
 
 def preview(ws: Workspace, backfill: Backfill) -> Iterator[tuple[Plan, Decision]]:
@@ -97,7 +97,7 @@ def _planned(plan: Plan, group: list[Decision]) -> PlannedRun:
 
 
 def _count_conf_changes(lineage: Lineage, plan: Plan, decided: list[Decision]) -> int:
-    if not (earlier := {one.own.run for one in decided if one.own and one.outcome == PointOutcome.RERUN}):
+    if not (earlier := [one.window.start for one in decided if one.outcome == PointOutcome.RERUN]):
         return 0
     confs = listing.confs(lineage.tx, plan.dag_id, plan.first_point, plan.last_point)
-    return sum(confs.get(number, {}) != (plan.conf or {}) for number in earlier)
+    return sum(confs.get(date, {}) != (plan.conf or {}) for date in earlier)

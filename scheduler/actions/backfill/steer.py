@@ -1,28 +1,23 @@
-"""Storing backfills, carrying out those that only mark, and steering the others."""
+"""Storing backfills, and steering them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import datetime
-from itertools import groupby
 
 from sqlalchemy import Connection
 
+from scheduler.actions.backfill.mark import mark_windows
 from scheduler.actions.backfill.request import check_count, check_windows_per_run, parse_rate
 from scheduler.actions.backfill.status import BackfillStatus, describe, get
 from scheduler.actions.workspace import Workspace
 from scheduler.common.errors import Conflict, Invalid
 from scheduler.common.messages import Field, Message, SteerBackfill
 from scheduler.core.backfills import store as backfills
-from scheduler.core.backfills.history import decisions, windows_to_run
-from scheduler.core.backfills.reach import passed_over
-from scheduler.core.backfills.store import Stretch
-from scheduler.core.model.records import Backfill, Plan, new_run
-from scheduler.core.model.spans import NOTHING
-from scheduler.core.model.states import OPEN_BACKFILL, RAN, BackfillState, PointOutcome, RunState, RunType
+from scheduler.core.backfills.history import windows_to_run
+from scheduler.core.model.records import Backfill, Plan
+from scheduler.core.model.states import OPEN_BACKFILL, BackfillState, RunState
 from scheduler.core.runs import store as runs
 from scheduler.core.runs.active_run import CANCELLED_WHILE_STUCK
-from scheduler.core.windows import changes
 from scheduler.core.windows.grid import grid_of
 from scheduler.core.windows.lineage import Lineage
 from scheduler.store import dags
@@ -210,25 +205,3 @@ def cancel(ws: Workspace, backfill_id: int, *, kill: bool = False) -> BackfillSt
     if status.running and not kill:
         ws.mention_scheduler(f"its {status.running} running run(s) wait")
     return status
-
-
-def mark_windows(lineage: Lineage, plan: Plan, note: str | None, now: datetime) -> None:
-    """One run stands for each stretch of windows that the plan would have run."""
-    tx = lineage.tx
-    for outcome, alike in groupby(decisions(lineage, plan, plan.todo), lambda decision: decision.outcome):
-        group = list(alike)
-        if outcome not in RAN:
-            backfills.record(tx, plan, list(passed_over(tx, group)))
-            continue
-        windows = [decision.window for decision in group]
-        run = new_run(plan.dag_id, RunType.MARKED, *windows)
-        run.state, run.backfill_id = RunState.SUCCESS, plan.backfill_id
-        run.start_date = run.end_date = now
-        run.reason = "marked as done, not run" + (f": {note}" if note else "")
-        replaces = outcome == PointOutcome.RERUN or lineage.filled(plan.dag_id, grid_of(plan.schedule).periods_of(run))
-        runs.take_over(tx, lineage.dags[plan.dag_id], run, windows, {})
-        changes.note_marked_windows(lineage, run, replaces=bool(replaces))
-        backfills.record(tx, plan, [Stretch(run.logical_date, run.windows, PointOutcome.MARKED, run.run_id, run.state)])
-    plan.todo = NOTHING
-    backfills.save_sets(tx, plan)
-    backfills.change(tx, plan, state=BackfillState.SUCCESS, ended_at=now)

@@ -27,17 +27,19 @@ def decisions(lineage: Lineage, plan: Plan, spans: Spans, will_be_stale: Spans =
 
 
 def _history(lineage: Lineage, plan: Plan, spans: Spans, will_be_stale: Spans) -> History:
-    tx, dag_id = lineage.tx, plan.dag_id
-    stored = windows.outlines(tx, lineage.dags[dag_id], spans)
-    found = states(grid_of(plan.schedule), spans, stored)
-    causes = lineage.causes(dag_id, spans) if stored else []
+    tx, dag_id, grid = lineage.tx, plan.dag_id, grid_of(plan.schedule)
+    causes = lineage.causes(dag_id, spans)
     flawed = lineage.periods_of(dag_id, (cause for cause in causes if cause.kind == CauseKind.FAILED_TASK))
+    plain = NOTHING if plan.selected else windows.plain(tx, lineage.dags[dag_id], grid, spans - flawed)
+    stored = windows.outlines(tx, lineage.dags[dag_id], spans - plain)
+    found = states(grid, spans, stored, plain)
     unfinished = flawed | found.of(WindowState.FAILED, WindowState.PARTIAL)
     queued = found.of(WindowState.QUEUED) if plan.in_cascade else NOTHING
     waiting = windows.unfinished_runs(tx, lineage.dags[dag_id], queued)
     return History(
         states=found,
         own={one.logical_date: one for one in stored},
+        plain=plain,
         caused=lineage.periods_of(dag_id, causes) | will_be_stale,
         stale=cache(lambda: Staleness(lineage, dag_id).of(dag_id)),
         tasks=tasks.states(tx, list({one.run for one in stored if unfinished and one.logical_date in unfinished})),

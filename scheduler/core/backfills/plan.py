@@ -26,6 +26,7 @@ class History:
 
     states: States
     own: Mapping[datetime, Outline]
+    plain: Spans  # These have succeeded, and are not in `own`.
     caused: Spans  # These have a cause of their own.
     stale: Callable[[], Spans]  # So do these, or they read such a window. It takes longer to find.
     tasks: Mapping[int, TaskStates]  # of the runs in which a task failed or was left out
@@ -79,9 +80,9 @@ class _Planner:
         # A success that doesn't fill its window is an earlier schedule's.
         is_unfilled = state not in SUCCEEDED and (not own or own.state == RunState.SUCCESS)
         clear = self.selected if policy == Reprocess.COMPLETED or is_stale or is_unfilled else frozenset()
-        if not own:
+        if not own and window.start not in self.history.plain:
             return Decision(window, PointOutcome.CREATED if clear else PointOutcome.ALREADY_EXISTS)
-        if own.run in self.history.tasks or own.state == RunState.FAILED or (self.plan.selected and not clear):
+        if own and (own.run in self.history.tasks or state == WindowState.FAILED or (self.plan.selected and not clear)):
             clear = frozenset(self._tasks_to_run(own, policy, set(clear)))
         return Decision(window, PointOutcome.RERUN if clear else PointOutcome.ALREADY_EXISTS, own, clear)
 

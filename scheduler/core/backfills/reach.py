@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from sqlalchemy import Connection
 
-from scheduler.common.instants import Window
+from scheduler.common.instants import DateRange, Window
 from scheduler.core.backfills import store as backfills
 from scheduler.core.backfills.history import decisions
 from scheduler.core.backfills.plan import Decision, in_runs, periods_of, running
@@ -23,6 +23,7 @@ from scheduler.core.runs.dag_state import DagState
 from scheduler.core.runs.ranges import ranges
 from scheduler.core.runs.rerun import rerun
 from scheduler.core.runs.start import next_queued, start_run, take_run_slot
+from scheduler.core.windows import store as run_windows
 from scheduler.core.windows.gate import Held
 from scheduler.core.windows.grid import grid_of
 
@@ -123,7 +124,7 @@ def _reach(tick: Tick, dag_state: DagState, plan: Plan, batch: Spans, *, is_all:
                 break
             continue
         if not group[0].runs:
-            reached += passed_over(tick.tx, group)
+            reached += passed_over(tick.tx, plan, group)
             tick.note_moved(plan.dag_id, spans)  # no run's end will tell its readers
         elif may_go_on := _may_start(tick, dag_state, plan, group[0]):
             reached += _start(tick, dag_state, plan, group)
@@ -145,14 +146,15 @@ def _wait_of(tick: Tick, plan: Plan, first: Decision, spans: Spans, held: Held) 
     return Held(NOTHING, spans) if is_stalled else Held(spans, NOTHING)
 
 
-def passed_over(tx: Connection, group: list[Decision]) -> Iterator[Stretch]:
+def passed_over(tx: Connection, plan: Plan, group: list[Decision]) -> Iterator[Stretch]:
     """Yield the record of windows that are left alone."""
-    names = runs.names(tx, {decision.own.run for decision in group if decision.own})
-    for _, alike in groupby(group, lambda one: one.own and one.own.run):
+    dates = DateRange(*sorted([group[0].window.start, group[-1].window.start]))
+    stored = {one.logical_date: one.run for one in run_windows.between(tx, plan.dag_id, dates)}
+    for run, alike in groupby(group, lambda one: stored.get(one.window.start)):
         for neighbours in ranges(alike, attrgetter("window"), len(group)):
-            window, outcome, own, _ = min(neighbours)
-            if own:
-                yield Stretch(window.start, len(neighbours), outcome, names[own.run], own.state)
+            window, outcome, *_ = min(neighbours)
+            if run:
+                yield Stretch(window.start, len(neighbours), outcome, run.run_id, run.state)
             else:  # An earlier schedule's runs may have filled them.
                 state = RunState.SUCCESS if outcome == PointOutcome.ALREADY_EXISTS else None
                 yield Stretch(window.start, len(neighbours), outcome, None, state)
@@ -201,11 +203,12 @@ def _start(tick: Tick, dag_state: DagState, plan: Plan, group: list[Decision]) -
     windows = [decision.window for decision in group]
     selected = None if plan.selected is None or dag_state.spec.tasks.keys() <= set(plan.selected) else plan.selected
     terms = Terms(RunType.BACKFILL, plan.conf or {}, selected, plan.backfill_id, plan.backfill_id)
-    earlier = {decision.own and decision.own.run for decision in group}
-    if earlier == {None}:
+    if not any(decision.own or decision.outcome == PointOutcome.RERUN for decision in group):
         run = new_run(plan.dag_id, RunType.BACKFILL, *windows).on(terms)
     else:
-        one = runs.get(tick.tx, number) if len(earlier) == 1 and (number := earlier.pop()) else None
+        one, dates = runs.at(tick.tx, plan.dag_id, windows[0].start), DateRange(windows[0].start, windows[-1].start)
+        if one and windows[1:] and run_windows.count_of_run(tick.tx, one, dates) < len(windows):
+            one = None  # They are several runs' windows.
         run = rerun(tick.lineage, plan.dag_id, one, group[0].clear, terms, tick.now, windows)
     start_run(tick, dag_state, run, windows)
     for outcome, alike in groupby(group, lambda decision: decision.outcome):

@@ -41,18 +41,10 @@ def get(tx: sa.Connection, number: int) -> Run:
     return run
 
 
-def _column(tx: sa.Connection, column: sa.Column[Any], numbers: Collection[int]) -> dict[int, Any]:
-    query = sa.select(_c.id, column)
-    return {key: value for batch in batches(numbers) for key, value in tx.execute(query.where(_c.id.in_(batch)))}
-
-
-def names(tx: sa.Connection, numbers: Collection[int]) -> dict[int, str]:
-    return _column(tx, _c.run_id, numbers)
-
-
 def graphs(tx: sa.Connection, numbers: Collection[int]) -> dict[int, DagSpec]:
     """Return the spec of each of the runs that has one."""
-    ids = {number: key for number, key in _column(tx, _c.spec_id, numbers).items() if key}
+    query = sa.select(_c.id, _c.spec_id).where(_c.spec_id.is_not(None))
+    ids = {number: key for batch in batches(numbers) for number, key in tx.execute(query.where(_c.id.in_(batch)))}
     specs = dags.specs(tx, set(ids.values()))
     return {number: specs[key] for number, key in ids.items()}
 

@@ -116,7 +116,9 @@ class Lineage:
 
     def states(self, dag_id: str, spans: Spans) -> States:
         """Return the windows by state. None of them is stale yet: for that, ask `Staleness`."""
-        return state.states(self.graph.grid(dag_id), spans, windows.outlines(self.tx, self.dags[dag_id], spans))
+        grid, dag = self.graph.grid(dag_id), self.dags[dag_id]
+        plain = windows.plain(self.tx, dag, grid, spans)
+        return state.states(grid, spans, windows.outlines(self.tx, dag, spans - plain), plain)
 
     def filled(self, dag_id: str, spans: Spans) -> Spans:
         """Return the stored windows that overlap these, and whose runs have begun.
@@ -132,8 +134,9 @@ class Lineage:
     def _stored(self, dag_id: str, spans: Spans) -> tuple[Spans, list[Window]]:
         """Return the periods that lie inside the spans, and those that reach out of them."""
         grid = self.graph.grid(dag_id)
+        plain = windows.plain(self.tx, self.dags[dag_id], grid, spans)
         inside, across = [], []
-        for date, end in windows.begun(self.tx, self.dags[dag_id], spans, only_points=grid.repeats):
+        for date, end in windows.begun(self.tx, self.dags[dag_id], spans - plain, only_points=grid.repeats):
             end = grid.end_of_period(date, end)
             if not (parts := spans.touching(date, end)):
                 continue
@@ -141,7 +144,7 @@ class Lineage:
                 inside.append((date, end))
             elif grid.tiles:
                 across.append(Window(date, end))
-        return Spans(inside), across
+        return Spans(inside) | plain, across
 
     # Causes
 

@@ -63,9 +63,9 @@ class States(dict[WindowState, Spans]):
                 yield window, state
 
 
-def states(grid: Grid, spans: Spans, stored: Sequence[Outline]) -> States:
+def states(grid: Grid, spans: Spans, stored: Sequence[Outline], plain: Spans = NOTHING) -> States:
     """A window has the state of its own run. Where that is absent or too short, an earlier schedule's runs count."""
-    if not stored:
+    if not (stored or plain):
         return States({WindowState.MISSING: grid.snap(spans)} if spans else {})
     ran: list[tuple[datetime, datetime]] = []
     marked: list[tuple[datetime, datetime]] = []
@@ -82,7 +82,7 @@ def states(grid: Grid, spans: Spans, stored: Sequence[Outline]) -> States:
     rest = spans - found.of(*WindowState)
 
     by_runs, by_marks = Spans(ran), Spans(marked)
-    filled = by_runs | by_marks
+    filled = by_runs | by_marks | plain
     unfilled = grid.snap(rest - (filled - _spoiled(filled & Spans(one[:2] for one in unfinished), stored)))
     too_short = grid.at(start for start, _ in (*ran, *marked) if start in unfilled) if unfilled & filled else NOTHING
     found.add(WindowState.MISSING, unfilled)

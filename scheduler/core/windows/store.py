@@ -9,8 +9,9 @@ import sqlalchemy as sa
 
 from scheduler.common.instants import DateRange, Window
 from scheduler.core.model.records import Dag, Run, RunWindow, StaleCause
-from scheduler.core.model.spans import Spans
-from scheduler.core.model.states import RunState
+from scheduler.core.model.spans import NOTHING, Spans
+from scheduler.core.model.states import RunState, RunType
+from scheduler.core.windows.grid import Grid
 from scheduler.core.windows.state import Outline
 from scheduler.store import bulk, dags
 from scheduler.store import tables as t
@@ -36,6 +37,15 @@ _INSERT = t.run_window.insert()
 _OWN = _c.dag_id == sa.bindparam("of_dag"), _c.logical_date.between(sa.bindparam("first"), sa.bindparam("last"))
 _STORED = sa.select(_c.logical_date, _c.data_interval_end).where(*_OWN)
 _HAND_OVER = t.run_window.update().where(*_OWN)
+_later = t.run_window.alias().c
+_AFTER = _later.dag_id == _c.dag_id, _later.logical_date > _c.logical_date
+_RESUMES = sa.select(sa.func.min(_later.logical_date)).where(*_AFTER, _later.logical_date >= _c.data_interval_end)
+_HOLES = sa.select(_c.logical_date, _RESUMES.scalar_subquery()).where(*_OWN)
+_HOLES = _HOLES.where(~sa.exists().where(*_AFTER, _later.logical_date == _c.data_interval_end))
+_IS_ODD = (_run.state != RunState.SUCCESS) | ~_run.on_point | (_run.run_type == RunType.MARKED)
+_ODD = sa.select(_run.logical_date, _run.data_interval_end).where(_run.dag_id == sa.bindparam("of_dag"), _IS_ODD)
+_DOUBTS = _HOLES.union_all(_ODD.where(_run.logical_date <= sa.bindparam("last")))
+_MANY_WINDOWS = 200
 _FEW_STRETCHES = 8  # More are read in one go, with all that lies between them.
 
 
@@ -66,8 +76,9 @@ def of_run(tx: sa.Connection, run: Run) -> list[RunWindow]:
     return [RunWindow(date, end, run) for date, end in tx.execute(query.order_by(_c.logical_date))]
 
 
-def count_of_run(tx: sa.Connection, run: Run) -> int:
-    return int(tx.execute(sa.select(sa.func.count()).where(_c.run == run.id)).scalar_one())
+def count_of_run(tx: sa.Connection, run: Run, dates: DateRange | None = None) -> int:
+    own = _c.run == run.id, _c.logical_date.between(*(dates or run.dates))
+    return int(tx.execute(sa.select(sa.func.count()).where(*own)).scalar_one())
 
 
 def _near(tx: sa.Connection, query: sa.Select[Any], dag: Dag, spans: Spans) -> Iterator[Any]:
@@ -75,6 +86,16 @@ def _near(tx: sa.Connection, query: sa.Select[Any], dag: Dag, spans: Spans) -> I
     parts = list(Spans((start - timedelta(seconds=dag.longest_window), end) for start, end in spans))
     for start, end in parts if len(parts) <= _FEW_STRETCHES else [(parts[0].start, parts[-1].end)]:
         yield from bulk.rows(tx.execute(query, {"dag_id": dag.dag_id, "start": start, "end": end}))
+
+
+def plain(tx: sa.Connection, dag: Dag, grid: Grid, spans: Spans) -> Spans:
+    """Return the windows, well inside long spans, that only successful runs cover. Their rows needn't be read."""
+    margin, time = timedelta(seconds=dag.longest_window), NOTHING
+    for start, end in spans:
+        if grid.tiles and end - start > _MANY_WINDOWS * margin and (first := next_date(tx, dag.dag_id, start)):
+            doubts = tx.execute(_DOUBTS, {"of_dag": dag.dag_id, "first": first, "last": end})
+            time |= Spans.of(first + margin, end - margin) - Spans((since, until or end) for since, until in doubts)
+    return time and spans - grid.snap(spans - time)
 
 
 def outlines(tx: sa.Connection, dag: Dag, spans: Spans) -> list[Outline]:
