@@ -122,8 +122,7 @@ class Workspace:
     def change(self, dag_id: str | None, *other_dag_ids: str) -> Iterator[Connection]:
         with self.db.write(dag_id) as tx:
             self.refuse_repeat(tx)
-            for other in other_dag_ids:
-                touch(tx, other)
+            touch(tx, *other_dag_ids)
             yield tx
         wake_scheduler(self.project)
 

@@ -23,6 +23,7 @@ from scheduler.store import tables as t
 # A spec's id is the hash of its content, so one in memory can never be out of date.
 _specs: WeakValueDictionary[str, DagSpec] = WeakValueDictionary()
 _NAMED_ERRORS = 3
+_FIND = t.dag.select().where(t.dag.c.dag_id == sa.bindparam("dag_id"))
 _UPDATE = t.dag.update().where(t.dag.c.dag_id == sa.bindparam("at_dag_id"))
 
 
@@ -105,7 +106,7 @@ def next_gone_at(tx: sa.Connection) -> datetime | None:
 
 
 def find(tx: sa.Connection, dag_id: str) -> Dag | None:
-    return next(iter(_where(tx, t.dag.c.dag_id == dag_id)), None)
+    return next(iter(t.records(Dag, tx.execute(_FIND, {"dag_id": dag_id}))), None)
 
 
 def get(tx: sa.Connection, dag_id: str) -> Dag:

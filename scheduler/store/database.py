@@ -225,6 +225,7 @@ def take_turn(tx: sa.Connection) -> int:
     return int(tx.execute(_BUMP).scalar_one())
 
 
-def touch(tx: sa.Connection, dag_id: str) -> None:
-    revision = sa.select(t.control.c.revision).scalar_subquery()
-    tx.execute(t.dag.update().where(t.dag.c.dag_id == dag_id).values(revision=revision))
+def touch(tx: sa.Connection, *dag_ids: str) -> None:
+    if dag_ids:
+        revision = sa.select(t.control.c.revision).scalar_subquery()
+        tx.execute(t.dag.update().where(t.dag.c.dag_id.in_(dag_ids)).values(revision=revision))

@@ -13,7 +13,10 @@ from scheduler.store import tables as t
 from scheduler.store.bulk import batches
 
 _run, _task, _attempt = t.run.c, t.task.c, t.attempt.c
-_MOST_TIMED = 20_000
+_RAN_WELL = _run.state.in_([RunState.SUCCESS, RunState.PARTIAL]), _run.run_type != RunType.MARKED
+_LATEST = sa.select(_run.id).where(_run.dag_id == sa.bindparam("dag_id"), *_RAN_WELL).order_by(_run.logical_date.desc())
+_TIMES = sa.select(_task.task_id, _task.run, _task.start_date, _task.end_date).order_by(_task.run.desc()).limit(20_000)
+_TIMES = _TIMES.where(_task.run.in_(_LATEST.limit(sa.bindparam("runs"))))
 
 
 class TaskTime(NamedTuple):
@@ -25,11 +28,8 @@ class TaskTime(NamedTuple):
 
 def task_times(tx: sa.Connection, dag_id: str, runs: int) -> dict[str, TaskTime]:
     """Go by the DAG's latest successful runs."""
-    ran_well = _run.state.in_([RunState.SUCCESS, RunState.PARTIAL]), _run.run_type != RunType.MARKED
-    latest = sa.select(_run.id).where(_run.dag_id == dag_id, *ran_well).order_by(_run.logical_date.desc()).limit(runs)
-    query = sa.select(_task.task_id, _task.run, _task.start_date, _task.end_date).where(_task.run.in_(latest))
     seconds: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for task_id, run, start, end in tx.execute(query.order_by(_task.run.desc()).limit(_MOST_TIMED)):
+    for task_id, run, start, end in tx.execute(_TIMES, {"dag_id": dag_id, "runs": runs}):
         if start and end:
             seconds[task_id][run].append((end - start).total_seconds())
     copies = {name: list(by_run.values()) for name, by_run in seconds.items()}

@@ -237,3 +237,11 @@ def test_a_day_that_is_split_off_in_an_open_backfill_counts_in_its_record(sim):
     sim.clear("2026-01-02", "2026-01-03")
     sim.drain()
     assert "".join(point["state"][0] for point in sim.points(number)) == "fssfssss"
+
+
+def test_a_long_history_is_restated_in_one_run(sim):
+    sim.deploy(make_dag(schedule="@hourly", start_date="2025-12-01", max_windows_per_run=1000))
+    sim.backfill("2025-12-01", "2025-12-31", windows_per_run=300)
+    sim.drain()
+    sim.backfill("2025-12-01", "2025-12-31", reprocess=Reprocess.COMPLETED)
+    assert [run["windows"] for run in sim.runs() if run["state"] == "running"] == [721]

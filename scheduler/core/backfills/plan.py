@@ -124,8 +124,8 @@ def in_runs(spec: DagSpec, decisions: Iterable[Decision], size: int, apart: Span
         if outcome not in RAN:
             return outcome, outcome == PointOutcome.IN_FLIGHT and own and own.run
         # The tasks that a run keeps must be the same for all its windows.
-        keeps = size > 1 and own and not everything <= clear
-        return keeps and own and own.run, bool(apart) and window.start in apart
+        keeper = own.run if size > 1 and own and not everything <= clear else None
+        return keeper, bool(apart) and window.start in apart
 
     for _, alike in groupby(decisions, in_common):
         group = list(alike)

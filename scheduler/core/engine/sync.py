@@ -87,8 +87,7 @@ def save(tick: Tick) -> None:
         if changed := [active for active in dag_state.runs.values() if active.has_changes]:
             with blame(dag_state):
                 tick.save_tasks(*changed)
-    for dag_id in tick.scope.dag_ids:
-        touch(tick.tx, dag_id)  # another command in the foreground may be working on it too
+    touch(tick.tx, *tick.scope.dag_ids)  # another command in the foreground may be working on them too
 
     in_flight.timers |= {dag_id: until for dag_id, until in tick.skipped.items() if dag_id in in_flight.dags}
     in_flight.next_timer = min(in_flight.timers.values(), default=None)

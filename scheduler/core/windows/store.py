@@ -22,7 +22,8 @@ WITH_RUNS = sa.select(_c.logical_date, _c.data_interval_end, t.run).join_from(t.
 _OF_DAG = WITH_RUNS.where(_c.dag_id == sa.bindparam("dag_id"))
 _AT = _OF_DAG.where(_c.logical_date == sa.bindparam("date"))
 _BETWEEN = _OF_DAG.where(_c.logical_date >= sa.bindparam("start"), _c.logical_date < sa.bindparam("end"))
-_PERIODS = _BETWEEN.with_only_columns(_c.logical_date, _c.data_interval_end)
+_REACHES = (_c.data_interval_end > sa.bindparam("since")) | (_c.logical_date >= sa.bindparam("since"))
+_PERIODS = _BETWEEN.with_only_columns(_c.logical_date, _c.data_interval_end).where(_REACHES)
 _OUTLINES = _PERIODS.add_columns(_run.state, _run.on_point, _run.run_type, _c.run, _run.end_date)
 # A cleared run may keep tasks that have read.
 _BEGUN = _PERIODS.where(_run.start_date.is_not(None) | (_run.clear_number > 0))
@@ -85,7 +86,9 @@ def _near(tx: sa.Connection, query: sa.Select[Any], dag: Dag, spans: Spans) -> I
     """Yield the windows whose logical date lies in the spans, and earlier ones that may reach into them."""
     parts = list(Spans((start - timedelta(seconds=dag.longest_window), end) for start, end in spans))
     for start, end in parts if len(parts) <= _FEW_STRETCHES else [(parts[0].start, parts[-1].end)]:
-        yield from bulk.rows(tx.execute(query, {"dag_id": dag.dag_id, "start": start, "end": end}))
+        yield from bulk.rows(
+            tx.execute(query, {"dag_id": dag.dag_id, "start": start, "end": end, "since": spans.start})
+        )
 
 
 def plain(tx: sa.Connection, dag: Dag, grid: Grid, spans: Spans) -> Spans:
