@@ -16,7 +16,7 @@ from scheduler.core.runs.start import give_up_slot
 from scheduler.core.windows.gate import not_coming
 from scheduler.core.windows.grid import grid_of
 
-_COST_OF_A_LOOK = 20
+_COST_OF_A_LOOK = 50
 
 
 def advance_plans(tick: Tick) -> None:

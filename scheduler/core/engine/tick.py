@@ -26,7 +26,7 @@ from scheduler.executors import Executor
 
 # What doesn't fit in one pass is left for the next, so that live runs stay on time.
 RUNS_IN_A_PASS = 32  # of one DAG's schedule
-_WORK_IN_A_PASS = 500  # of all backfills together. Deciding on one window counts 1.
+_WORK_IN_A_PASS = 700  # of all backfills together. Deciding on one window counts 1.
 _ALL = Spans.of()
 
 Level = Literal["info", "warning", "error"]
