@@ -39,6 +39,7 @@ def make_workload(
         token=token,
         worker=worker,
         path=path,
+        code_version=run.code_version,
         dag_id=run.dag_id,
         run_id=run.run_id,
         run_type=run.run_type,

@@ -50,7 +50,7 @@ def check(path: Path | None) -> tuple[list[Problem], int]:
         if place := re.match(r"(.*?)(?::(\d+))?: (.*)", error, re.DOTALL):
             rows.add((place[1], int(place[2] or 1), _IMPORT_ERROR, place[3]))
     for reading in readings:
-        for spec, _, line in reading.own_dags(project.dags_folder, dag_files):
+        for spec, _, line, _ in reading.own_dags(project.dags_folder, dag_files):
             if (owner := owners.setdefault(spec.dag_id, reading.path)) != reading.path:
                 rows.add((reading.path, line, _IMPORT_ERROR, id_taken(spec.dag_id, owner)))
         rows |= {(found["file"], found["line"], found["rule"], found["message"]) for found in reading.findings}
@@ -79,7 +79,7 @@ def _between_dags(readings: list[Reading], others: list[Reading]) -> Iterator[_R
     unread = " that can be read" if any(reading.error for reading in everything) else ""
     yield from _unknown_dags(references, specs, unread)
     cycle = Graph(specs.values()).deadlock()
-    for spec, path, line in declared:
+    for spec, path, line, _ in declared:
         if spec.dag_id in cycle:
             yield path, line, _CYCLE, f"these DAGs wait for each other, so none can run: {' -> '.join(cycle)}."
         for name in (edge.upstream for edge in spec.edges if edge.waiter == Waiter.RUN):
@@ -107,7 +107,7 @@ def _lacking_pools(project: Project, readings: list[Reading]) -> Iterator[_Row]:
     needs = [
         (path, line, spec.dag_id, name, slots)
         for reading in readings
-        for spec, path, line in reading.dags
+        for spec, path, line, _ in reading.dags
         for name, slots in spec.pool_needs.items()
         if (name, slots) != (DEFAULT_POOL, 1)
     ]
@@ -141,7 +141,7 @@ def _preloads(project: Project, readings: list[Reading]) -> Iterator[_Row]:
         return
     with (
         closing(Launcher(project)) as launcher,
-        closing(launcher.start(Supervise(path, launcher.forks, project.settings.preload))) as channel,
+        closing(launcher.start(Supervise(path, None, launcher.forks, project.settings.preload))) as channel,
     ):
         module = None
         while not isinstance(message := channel.wait(), FileLoaded | Failed | None):

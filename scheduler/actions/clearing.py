@@ -57,7 +57,7 @@ class RunToClear(NamedTuple):
 def plan_clear(ws: Workspace, request: Clearing) -> list[RunToClear]:
     """Return the runs that the request concerns, oldest first, each with the tasks that it clears."""
     check_order(request.first, request.last)
-    _, spec = ws.dag_to_run(request.dag_id, settled=True)
+    _, spec = ws.dag_to_run(request.dag_id)
     chosen = _chosen_tasks(spec, request)
     with ws.db.read() as tx:
         by_run: dict[int, list[RunWindow]] = defaultdict(list)
@@ -103,7 +103,6 @@ def _keys(tx: Connection, spec: DagSpec, request: Clearing, names: set[str], run
     else:
         keys = clearing.whole_tasks(names if had or run.end_date else ())
     keys = clearing.only_copies(spec, had, keys, request.tasks)
-    # A running run keeps its graph, and one that has ended takes today's.
     graph = dags.spec(tx, run.spec_id) if run.spec_id and run.state == RunState.RUNNING else spec
     lists = clearing.whole_tasks(name for task in graph.tasks.values() for name in task.maps_over)
     remade = clearing.remade_lists(graph, tasks.of_run(tx, run.id)) if keys and lists - keys else ()

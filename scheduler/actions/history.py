@@ -5,17 +5,20 @@ from typing import NamedTuple
 
 from scheduler.actions.backfill.steer import overlap_error
 from scheduler.actions.dates import check_order, note_bare_dates
+from scheduler.actions.versions import why_outdated
 from scheduler.actions.workspace import Workspace
 from scheduler.common.errors import Invalid
 from scheduler.common.instants import DateRange, TypedDate
 from scheduler.common.limits import POINTS_IN_BACKFILL
 from scheduler.common.messages import Field, NewBackfill, See
-from scheduler.common.waits import Root
+from scheduler.common.waits import Outdated, Root
 from scheduler.core.backfills import store as backfills
 from scheduler.core.backfills.choose import Chooser
 from scheduler.core.model.spans import Spans
 from scheduler.core.model.spec import DagSpec
 from scheduler.core.model.states import CauseKind
+from scheduler.core.windows import changes, outdated
+from scheduler.core.windows import store as windows
 from scheduler.core.windows.grid import grid_of
 from scheduler.core.windows.lineage import Lineage
 from scheduler.core.windows.staleness import Staleness
@@ -35,6 +38,7 @@ class Gap(NamedTuple):
 class Gaps(NamedTuple):
     found: list[Gap]
     remedy: NewBackfill | None  # the one backfill that ends them all
+    outdated: Outdated | None = None
 
 
 def _closed_windows(
@@ -101,10 +105,35 @@ def find_gaps(ws: Workspace, dag_id: str, first: TypedDate | None = None, last: 
         for other in backfills.open_plans(tx, dag_id):
             if found and other.overlaps(found[0].from_date, found[-1].to_date):
                 ws.notify(overlap_error(other).message)
-        return Gaps(found, chooser.remedy(dag_id, states))
+        return Gaps(found, chooser.remedy(dag_id, states), why_outdated(chooser.lineage, dag_id, spans))
 
 
 def gap(chooser: Chooser, dag_id: str, spans: Spans, kind: WindowState) -> Gap:
     grid = chooser.lineage.graph.grid(dag_id)
     roots = chooser.staleness.roots(dag_id, spans) if kind == WindowState.STALE else []
     return Gap(kind, *grid.bounds(spans), grid.count(spans), roots)
+
+
+class Accepted(NamedTuple):
+    dag_id: str
+    outdated: int
+    stale: int
+
+
+def accept(ws: Workspace, dag_id: str, first: TypedDate | None, last: TypedDate | None, note: str | None) -> Accepted:
+    """Let the windows that have succeeded stand as they are. With no dates, that is all of them."""
+    spec, spans = _closed_windows(ws, dag_id, first, last)
+    grid = grid_of(spec.schedule)
+    with ws.change(dag_id) as tx:
+        lineage = Lineage.load(tx)
+        if dates := windows.dates(tx, dag_id):  # Some may lie outside the DAG's own dates.
+            spans |= grid.between(first.at if first else dates.first, min(last.at if last else dates.last, dates.last))
+        states = Staleness(lineage, dag_id).states(dag_id, spans)
+        old, stale = outdated.windows_of(lineage, dag_id, spans), states.of(WindowState.STALE)
+        if old or stale:
+            changes.note_accepted(lineage, dag_id, old | stale)
+            since, until = (date.isoformat() for date in grid.bounds(old | stale))
+            ws.record(tx, "dags accept", dag_id, f"{grid.count(old | stale):,} window(s), {since} to {until}", note)
+        else:
+            ws.note("No window there is outdated or stale.")
+    return Accepted(dag_id, grid.count(old), grid.count(stale))

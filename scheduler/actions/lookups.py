@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from scheduler.common.code import Code
 from scheduler.common.errors import NotFound
 from scheduler.common.instants import Window
 from scheduler.common.limits import XCOM_BYTES
@@ -17,7 +18,7 @@ from scheduler.core.model.spec import Json
 from scheduler.core.runs import store as runs
 from scheduler.core.windows import store as run_windows
 from scheduler.process import lookups
-from scheduler.store import task_api, xcoms
+from scheduler.store import task_api, versions, xcoms
 from scheduler.store.database import Database
 
 if TYPE_CHECKING:
@@ -32,6 +33,10 @@ class Lookups:
     def __init__(self, project: Project, own: Database, real: Database, most_bytes: int | None = None) -> None:
         """The databases differ under `dags test`, whose `own` runs are in a scratch one."""
         self._project, self._own, self._real, self._most_bytes = project, own, real, most_bytes
+
+    def code(self, version: str) -> Code:
+        with self._real.read() as tx:
+            return versions.code(tx, version)
 
     def secret(self, kind: "Kind", name: str) -> Json | None:
         from scheduler.store.secrets import Secrets  # it brings cryptography
@@ -61,9 +66,9 @@ class Lookups:
                 return []
             found = xcoms.find(tx, number, task_ids, key, map_index, self._most_bytes)
             absent = set(task_ids or ()) - {task_id for task_id, _, _ in found}
-            if absent and not earlier and (gone := task_api.without_xcoms(tx, number, absent, map_index)):
+            if absent and not earlier and (gone := task_api.without_xcoms(tx, [number], absent, map_index)):
                 lost = "was removed by `db clean`, or belongs to an earlier or an imported run"
-                raise NotFound(f"what task {gone[0]!r} returned {lost}. Clear that task too.")
+                raise NotFound(f"what task {min(gone[number])!r} returned {lost}. Clear that task too.")
             return found
 
     def _holder(self, dag_id: str, run: datetime | str) -> Database:

@@ -13,7 +13,7 @@ from scheduler.common.messages import ClearRun
 from scheduler.core.backfills.choose import Chooser
 from scheduler.core.model.records import Run
 from scheduler.core.model.spans import NOTHING, Spans
-from scheduler.core.model.states import RunState, RunType
+from scheduler.core.model.states import STALE, RunState, RunType
 from scheduler.core.windows import store as windows
 from scheduler.core.windows.lineage import Lineage
 from scheduler.core.windows.staleness import Staleness
@@ -39,7 +39,7 @@ def stale_windows(staleness: Staleness, dag_id: str, among: Spans | None = None)
     return staleness.states(dag_id, spans).of(WindowState.STALE) if spans else NOTHING
 
 
-def _periods(lineage: Lineage, run: Run) -> Spans:
+def periods_of(lineage: Lineage, run: Run) -> Spans:
     """Return the windows for which the run still counts. One that is on no point has written those that it overlaps."""
     grid = lineage.graph.grid(run.dag_id)
     if not (periods := grid.periods_of(run)):
@@ -52,10 +52,10 @@ def _periods(lineage: Lineage, run: Run) -> Spans:
 
 def why_stale(ws: Workspace, lineage: Lineage, dag_id: str, run: Run | None = None) -> waits.Stale | None:
     """Tell of a DAG's stale windows, or of those of one run."""
-    if not lineage.dags_with_causes:
+    if not lineage.dags_with(STALE):
         return None
     chooser, grid = Chooser(lineage, ws.now()), lineage.graph.grid(dag_id)
-    if not (spans := stale_windows(chooser.staleness, dag_id, _periods(lineage, run) if run else None)):
+    if not (spans := stale_windows(chooser.staleness, dag_id, periods_of(lineage, run) if run else None)):
         return None
     remedy = chooser.remedy(dag_id, States({WindowState.STALE: spans})) if grid.repeats else None
     roots = tuple(chooser.staleness.roots(dag_id, spans))
@@ -79,7 +79,7 @@ def stale_runs(ws: Workspace, found: Sequence[Run]) -> set[int]:
     with ws.db.read() as tx:
         lineage = Lineage.load(tx)
         staleness = Staleness(lineage, *{run.dag_id for run in succeeded})
-        return {run.id for run in succeeded if (stale := staleness.of(run.dag_id)) and stale & _periods(lineage, run)}
+        return {run.id for run in succeeded if (stale := staleness.of(run.dag_id)) and stale & periods_of(lineage, run)}
 
 
 def inputs_of(ws: Workspace, run: Run) -> tuple[list[Input], list[AssetEvent]]:

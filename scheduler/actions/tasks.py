@@ -42,21 +42,35 @@ def check_task(spec: DagSpec, task_id: str) -> None:
 
 
 def render_task(
-    ws: Workspace, dag_id: str, task_id: str, run_name: str, map_index: int, seconds: float | None = None
+    ws: Workspace,
+    dag_id: str,
+    task_id: str,
+    run_name: str,
+    map_index: int,
+    try_number: int | None = None,
+    seconds: float | None = None,
 ) -> dict[str, str]:
-    """Render a task's templates for a stored run, or else for that date's scheduled run."""
+    """Render a task's templates for a stored run, with its try's own code, or else for that date's scheduled run."""
     dag, spec = ws.dag(dag_id, retry=True)
-    check_task(spec, task_id)
+    tries: dict[int, str | None] = {}
     try:
         with ws.db.read() as tx:
             run = find_run(tx, spec, run_name)
+            tries = {one.try_number: one.code_version for one in tasks.attempts(tx, run.id, (task_id, map_index))}
+            spec = dags.spec(tx, run.spec_id) if run.spec_id else spec
     except NotFound:
         if not run_name.strip()[:1].isdigit():
             raise
         run = imagined_run(ws, spec, parse_date(run_name))
+    check_task(spec, task_id)
+    if try_number and try_number not in tries:
+        raise NotFound(f"Task {task_id!r} has no try {try_number} in run {run.run_id}.")
     from scheduler.process import terminal_jobs
 
-    return terminal_jobs.render_task(ws.project, _workload(dag.path, spec, run, (task_id, map_index)), seconds)
+    number = try_number or (max(tries, default=1) if run.spec_id else 0)
+    run.code_version = tries.get(number) or run.code_version
+    workload = replace(_workload(dag.path, spec, run, (task_id, map_index)), try_number=number or 1)
+    return terminal_jobs.render_task(ws.project, workload, seconds)
 
 
 def xcoms_of(ws: Workspace, task: TaskInstance) -> Json:

@@ -20,7 +20,7 @@ from scheduler.core.windows.lineage import Lineage
 from scheduler.deadlines import store as deadlines
 from scheduler.executors.worker_slots import ready_slots
 from scheduler.process.logs import prune
-from scheduler.store import cleaning, control, dags, listing, locks, logs, workers
+from scheduler.store import cleaning, control, dags, listing, locks, logs, versions, workers
 
 # A scheduler notes a pass at least every ten seconds. One that holds the lock and is this silent is stuck.
 SILENCE = timedelta(seconds=60)
@@ -99,6 +99,7 @@ def clean(ws: Workspace, before: datetime, *, dry_run: bool) -> Cleaned:
     if not dry_run:
         with ws.db.write() as tx:
             cleaning.drop_unused_specs(tx)
+            versions.drop_unused(tx)
         _clean_asset_events(ws, before)
     with ws.db.read() if dry_run or ws.db.file else ws.db.without_transaction() as tx:  # no writer waits for this
         counts["log"] = logs.prune(tx, before, None, dry_run=dry_run)

@@ -38,8 +38,6 @@ class Why:
             yield Wait(waits.DagGone(dag.path))
         elif dag.status != DagStatus.OK:
             yield Wait(waits.FileUnusable(dag.path, dag.status == DagStatus.BROKEN, error))
-        elif dag.settles_at and dag.settles_at > self.now:
-            yield Wait(waits.FileSettling(dag.path, dag.settles_at))
 
     def schedule(self) -> Iterator[Wait]:
         dag, spec = self.dag_state.dag, self.dag_state.spec

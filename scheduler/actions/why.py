@@ -6,7 +6,8 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from scheduler.actions.runs import find_run
-from scheduler.actions.staleness import why_stale
+from scheduler.actions.staleness import periods_of, why_stale
+from scheduler.actions.versions import why_outdated
 from scheduler.actions.waiting import Why
 from scheduler.actions.workspace import Workspace
 from scheduler.assets import rules as asset_rules
@@ -17,6 +18,7 @@ from scheduler.common.messages import See
 from scheduler.common.waits import Wait
 from scheduler.core.engine import snapshots
 from scheduler.core.model.records import Run
+from scheduler.core.model.spans import Spans
 from scheduler.core.model.states import OPEN_BACKFILL, OPEN_RUN, RunState, TaskState
 from scheduler.core.runs import store as runs
 from scheduler.core.runs import task_store as tasks
@@ -54,8 +56,10 @@ def _ended(ws: Workspace, tx: Connection, run: Run) -> Iterator[Wait]:
     yield Wait(waits.RunEnded(run.state, run.reason), run_id=run.run_id)
     if replaced := run.windows - windows.count_of_run(tx, run):
         yield Wait(waits.Replaced(replaced, run.windows), run_id=run.run_id)
-    if run.state == RunState.SUCCESS and (stale := why_stale(ws, Lineage.load(tx), run.dag_id, run)):
-        yield Wait(stale, run_id=run.run_id)
+    if run.state == RunState.SUCCESS:
+        lineage = Lineage.load(tx)
+        found = why_stale(ws, lineage, run.dag_id, run), why_outdated(lineage, run.dag_id, periods_of(lineage, run))
+        yield from (Wait(cause, run_id=run.run_id) for cause in found if cause)
     failed = [task for task in tasks.of_run(tx, run.id) if task.state == TaskState.FAILED and task.try_number]
     for task in failed[:_MOST_FAILURES]:
         yield Wait(waits.TaskFailed(run.ref, task.task_id, task.map_index))
@@ -92,8 +96,7 @@ def _waiting(ws: Workspace, tx: Connection, dag_id: str, run: Run | None) -> Ite
     for plan in dag_state.plans.values():
         if plan.state in OPEN_BACKFILL:
             yield from rules.backfill(plan)
-    if stale := why_stale(ws, lineage, dag_id):
-        yield Wait(stale)
+    yield from map(Wait, filter(None, [why_stale(ws, lineage, dag_id), why_outdated(lineage, dag_id, Spans.of())]))
 
 
 def _rules(ws: Workspace, lineage: Lineage, dag_id: str, has_scheduler: bool) -> Why:
@@ -105,7 +108,7 @@ def _rules(ws: Workspace, lineage: Lineage, dag_id: str, has_scheduler: bool) ->
     dag_states = snapshots.dag_states(tx)
     dag_state = dag_states[dag_id]
     for run in sorted(dag_state.runs.values(), key=lambda one: one.run.logical_date):
-        snapshots.advance(tx, dag_state, run, now)
+        snapshots.advance(tx, run, now)
     pool_sizes = pools.sizes(tx)
     workers_in_use = workers.in_use(tx)
     slots = Slots(dag_states.values(), settings, pool_sizes, workers_in_use)

@@ -5,7 +5,6 @@ import os
 import pwd
 import re
 import socket
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -17,7 +16,7 @@ from sqlalchemy import Connection
 from scheduler.catalog.refresh import refresh
 from scheduler.common.errors import Conflict, Invalid
 from scheduler.common.instants import utcnow
-from scheduler.common.limits import CONF_BYTES, CONF_DEPTH, NOTE_LENGTH, SETTLE_SECONDS
+from scheduler.common.limits import CONF_BYTES, CONF_DEPTH, NOTE_LENGTH
 from scheduler.common.masking import refuse_masks
 from scheduler.common.messages import Field, Message, Part, Start
 from scheduler.common.project import Project
@@ -76,7 +75,7 @@ class Workspace:
 
     def refresh(self, dag_id: str | None = None, *, retry: bool = False) -> None:
         if self.reads_files:
-            refresh(self.project, self.db, dag_id, retry=retry)
+            refresh(self.project, self.db, self.note, dag_id, retry=retry)
 
     @contextmanager
     def snapshot(self, dag_id: str | None = None, *, refresh: bool = True) -> Iterator[Self]:
@@ -96,18 +95,11 @@ class Workspace:
             dag = dags.get(tx, dag_id)
             spec = dags.spec(tx, dag.spec_id)
         if dag.status in (DagStatus.BROKEN, DagStatus.MISSING):
-            self.note(f"Nothing starts until {dag.path} is mended: {self.file_trouble(dag)}")
+            self.note(f"No run starts until {dag.path} is mended: {self.file_trouble(dag)}")
         return dag, spec
 
-    def dag_to_run(self, dag_id: str, *, settled: bool = False) -> tuple[Dag, DagSpec]:
-        """With `settled`, wait for a file that may be half written, since tasks are to be chosen from its graph."""
+    def dag_to_run(self, dag_id: str) -> tuple[Dag, DagSpec]:
         dag, spec = self.dag(dag_id, retry=True)
-        while settled and self.reads_files and dag.settles_at:
-            if not 0 < (seconds := (dag.settles_at - self.now()).total_seconds()) <= SETTLE_SECONDS:
-                break
-            self.note(f"{dag.path} has just lost tasks or edges. Waiting {seconds:.0f} seconds for it to settle.")
-            time.sleep(seconds)
-            dag, spec = self.dag(dag_id)
         if dag.status == DagStatus.GONE:
             raise Invalid(f"DAG {dag_id!r} is no longer in {dag.path}, so it can't run. Its history is kept.")
         return dag, spec

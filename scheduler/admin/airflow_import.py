@@ -176,7 +176,7 @@ def _run(dag: Dag, spec: DagSpec, theirs: AirflowRun) -> Run:
     run.run_after = theirs.run_after or window.end
     run.start_date, run.end_date = theirs.start_date, theirs.end_date or theirs.start_date or run.run_after
     run.conf = theirs.conf or {}
-    run.spec_id = dag.spec_id
+    run.spec_id, run.code_version = dag.spec_id, dag.code_version
     run.reason = "imported from Airflow"
     return run
 

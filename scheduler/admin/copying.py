@@ -40,7 +40,7 @@ def copy_rows(source: sa.Connection, target: sa.Connection) -> dict[str, int]:
         raise Conflict(f"The database to copy into is not empty: it has rows in {', '.join(used)}. Name a new one.")
     target.execute(t.control.delete())
     for table in t.metadata.sorted_tables:
-        size = 10 if table is t.log_piece else _ROWS_AT_A_TIME
+        size = 10 if table in (t.log_piece, t.code_file) else _ROWS_AT_A_TIME
         for rows in source.execute(table.select(), execution_options={"yield_per": size}).mappings().partitions():
             bulk.insert(target, table, list(map(dict, rows)))
         if target.dialect.name == "postgresql" and table.autoincrement_column is not None:

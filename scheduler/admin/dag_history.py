@@ -44,6 +44,9 @@ def hand_over(tx: sa.Connection, old: Dag, new_id: str) -> None:
     has_already = delivery.event_id.in_(sa.select(delivery.event_id).where(delivery.dag_id == old.dag_id))
     tx.execute(t.asset_delivery.delete().where(delivery.dag_id == new_id, has_already))
     tx.execute(t.deadline.delete().where(t.deadline.c.dag_id == new_id))
+    version = t.dag_version.c
+    has_too = version.version.in_(sa.select(version.version).where(version.dag_id == old.dag_id))
+    tx.execute(t.dag_version.delete().where(version.dag_id == new_id, has_too))
     cause, edge = t.stale_cause.c, t.learned_edge.c
     tx.execute(t.learned_edge.delete().where((edge.upstream == new_id) | (edge.downstream == new_id)))
     others = t.run_read.c.upstream_id, t.asset_event.c.source_dag_id, edge.upstream, edge.downstream
@@ -73,5 +76,5 @@ def delete(tx: sa.Connection, dag: Dag) -> None:
 def _delete_row(tx: sa.Connection, dag: Dag) -> None:
     tx.execute(t.dag.delete().where(t.dag.c.dag_id == dag.dag_id))
     file = dags.files(tx, dag.path).get(dag.path)
-    if file and not file.fingerprints and not dags.of_file(tx, dag.path):
+    if file and not file.stamps and not dags.of_file(tx, dag.path):
         dags.forget_file(tx, dag.path)  # it has vanished, and that is no longer an error

@@ -6,9 +6,15 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from scheduler.core.model.records import Dag, Run, TaskInstance
+from scheduler.core.model.spans import Spans
+from scheduler.core.model.states import OUTDATED
 from scheduler.core.runs import task_store as tasks
+from scheduler.core.windows import changes
 from scheduler.core.windows import store as windows
-from scheduler.store import bulk
+from scheduler.core.windows.graph import Graph
+from scheduler.core.windows.grid import grid_of
+from scheduler.core.windows.lineage import Lineage
+from scheduler.store import bulk, dags
 from scheduler.store import tables as t
 
 _c = t.run.c
@@ -51,6 +57,9 @@ def insert(tx: sa.Connection, dag: Dag, new: Sequence[tuple[Run, Sequence[TaskIn
         for task in its_tasks:
             task.run = run.id
     windows.insert_each(tx, dag, [run for run, _ in new])
+    grid = grid_of(dags.spec(tx, dag.spec_id).schedule)
+    periods = Spans.union(grid.periods_of(run) for run, _ in new)
+    changes.remove(Lineage(tx, Graph(), {}), dag.dag_id, periods, OUTDATED)  # They count as made by today's code.
     bulk.insert(tx, t.task, [t.values(task) for _, its_tasks in new for task in its_tasks])
 
 

@@ -1,6 +1,7 @@
 """Renaming and deleting a DAG that no file declares any longer."""
 
 import shutil
+from dataclasses import replace
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -11,9 +12,12 @@ from scheduler.admin import dag_history
 from scheduler.common.errors import Conflict, Invalid
 from scheduler.common.messages import See, SteerBackfill, SteerDag
 from scheduler.core.model.records import Dag
-from scheduler.core.model.states import DagStatus
+from scheduler.core.model.states import OPEN_RUN, DagStatus
 from scheduler.core.runs import store as runs
+from scheduler.core.runs.rerun import rerun
 from scheduler.core.runs.schedule import place_after_edit
+from scheduler.core.windows import outdated
+from scheduler.core.windows.lineage import Lineage
 from scheduler.store import dags
 
 
@@ -58,8 +62,13 @@ def rename(ws: Workspace, old_id: str, new_id: str) -> History:
         sizes = dag_history.sizes(tx, old_id)
         specs = dags.spec(tx, old.spec_id), dags.spec(tx, new.spec_id)
         dag_history.hand_over(tx, old, new_id)
+        if old.code_version and new.code_version:
+            outdated.note_deploy(tx, replace(old, dag_id=new_id), new.code_version)
         kept = {name: getattr(old, name) for name in ("is_paused", "longest_window", "deadline_cursor")}
         dags.change(tx, new, **kept, **place_after_edit(old, *specs, ws.now()))
+        for run in runs.search(tx, new_id, states=OPEN_RUN):
+            if run.spec_id:  # Its own version doesn't know the new id.
+                rerun(Lineage.load(tx), new_id, run, (), run.terms, ws.now())
         for dag_id in (old_id, new_id):
             ws.record(tx, "dags rename", dag_id, f"{old_id} to {new_id}")
         logs = _move_logs(ws, old_id, new_id)  # before the commit, so that the same command completes a killed one

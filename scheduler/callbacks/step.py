@@ -65,7 +65,9 @@ class Callbacks:
 
     def _record(self, tick: Tick, callback: Callback, outcome: Outcome) -> None:
         workload = decode(Workload, callback.body)
-        if outcome.result == Result.NOT_STARTED and _may_come_back(tick.in_flight.dags[callback.dag_id], workload):
+        if outcome.result == Result.NOT_STARTED and _may_come_back(
+            tick.in_flight.dags[callback.dag_id], workload, outcome
+        ):
             again = tick.now + _RETRY_DELAY if outcome.reason else tick.now
             callbacks.change(tick.tx, callback, token=None, host=None, not_before=again)
             self._some_may_wait = True
@@ -87,13 +89,14 @@ class Callbacks:
             token = self._executor.new_token()
             callbacks.change(tick.tx, callback, token=token, host=self._executor.host)
             self.running[token] = callback
-            path = tick.in_flight.dags[callback.dag_id].dag.path
-            workload = decode(Workload, callback.body)
-            tick.workloads.append(replace(workload, token=token, path=path, dag_id=callback.dag_id))
+            dag, workload = tick.in_flight.dags[callback.dag_id].dag, decode(Workload, callback.body)
+            if workload.dag_id != dag.dag_id or not workload.code_version:  # It has been renamed, or has no run yet.
+                workload = replace(workload, dag_id=dag.dag_id, path=dag.path, code_version=dag.code_version)
+            tick.workloads.append(replace(workload, token=token))
 
 
-def _may_come_back(dag_state: DagState, workload: Workload) -> bool:
+def _may_come_back(dag_state: DagState, workload: Workload, outcome: Outcome) -> bool:
     """Say whether a callback that couldn't be started is worth another try."""
-    if dag_state.can_start and workload.task_id:
-        return workload.task_id in dag_state.spec.tasks
-    return dag_state.dag.status != DagStatus.GONE
+    return not (
+        outcome.reason and (dag_state.has_replaced(workload.code_version) or dag_state.dag.status == DagStatus.GONE)
+    )

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from scheduler.common.project import Project
 from scheduler.common.records import DagFile
-from scheduler.process.dag_files import head_of, looks_like_dag_file, modules_in_zip
-from scheduler.process.fingerprints import SETTINGS, fingerprint, settings_fingerprint, unchanged
+from scheduler.process.dag_files import head_of, looks_like_dag_file, top_modules_in_zip
+from scheduler.process.stamps import SETTINGS, settings_stamp, stamp, unchanged
 
 if TYPE_CHECKING:
     from scheduler.catalog.ignore import Ignore
@@ -32,7 +32,7 @@ class _Place(NamedTuple):
 
 class Folder:
     def __init__(self, project: Project) -> None:
-        self.root, self._settings = str(project.dags_folder), settings_fingerprint(project)
+        self.root, self._settings = str(project.dags_folder), settings_stamp(project)
         self._regexp = project.settings.dag_ignore_file_syntax == "regexp"
         self._verdicts: dict[str, tuple[str, bool]] = {}
         self._ignores: dict[str, tuple[str, Ignore]] = {}
@@ -48,8 +48,8 @@ class Folder:
         return found
 
     def is_current(self, file: DagFile) -> bool:
-        here = f"{self.root}/{file.path}" in file.fingerprints  # the project may have been copied or moved
-        return here and file.fingerprints.get(SETTINGS) == self._settings and unchanged(file.fingerprints)
+        here = f"{self.root}/{file.path}" in file.stamps  # the project may have been copied or moved
+        return here and file.stamps.get(SETTINGS) == self._settings and unchanged(file.stamps)
 
     # How the last scan differs from what is stored
 
@@ -58,7 +58,7 @@ class Folder:
 
     def vanished(self, stored: Mapping[str, DagFile], present: set[str]) -> list[str]:
         seen = present | self.faults.keys()
-        return [path for path, file in stored.items() if file.fingerprints and path not in seen]
+        return [path for path, file in stored.items() if file.stamps and path not in seen]
 
     def new_faults(self, stored: Mapping[str, DagFile]) -> dict[str, str]:
         return {path: error for path, error in self.faults.items() if path not in stored or stored[path].error != error}
@@ -135,17 +135,19 @@ class Folder:
         from scheduler.catalog.ignore import Ignore
 
         full = f"{self.root}/{path}"
-        seen = fingerprint(full)
+        seen = stamp(full)
         if self._ignores.get(path, (None,))[0] != seen:
             self._ignores[path] = seen, Ignore(full, regexp=self._regexp)
         return self._ignores[path][1]
 
     def _looks_like_one(self, path: str) -> bool:
         full = f"{self.root}/{path}"
-        seen = fingerprint(full)
+        seen = stamp(full)
         if self._verdicts.get(path, (None,))[0] != seen:
             try:
-                verdict = bool(modules_in_zip(full)) if path.endswith(".zip") else looks_like_dag_file(head_of(full))
+                verdict = (
+                    bool(top_modules_in_zip(full)) if path.endswith(".zip") else looks_like_dag_file(head_of(full))
+                )
             except Exception:  # a damaged archive raises all kinds
                 verdict = True  # reading it will say why
             self._verdicts[path] = seen, verdict

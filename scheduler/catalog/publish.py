@@ -1,15 +1,17 @@
 """Stores what reading a DAG file found."""
 
 from collections.abc import Callable, Container
+from copy import copy
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import cached_property
 from operator import attrgetter
 
 from sqlalchemy import Connection
 
 from scheduler.assets import store as assets
 from scheduler.catalog.readers import Declared, Reading, id_taken
-from scheduler.common.limits import SETTLE_SECONDS
+from scheduler.catalog.versions import Versioner, version_fields
 from scheduler.common.project import Project
 from scheduler.common.records import DagFile
 from scheduler.common.waits import MovingStart
@@ -46,12 +48,7 @@ class Publisher:
             self.files.pop(reading.path, None)
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             failed = f"{reading.path}: what it declares can't be stored: {cause}"
-            self._publish(Reading(reading.path, reading.fingerprints, error=failed), dag_files)
-
-    def _settles_at(self, reading: Reading) -> datetime | None:
-        """Return when the file will have stood for long enough to be taken as whole, if that is still to come."""
-        left = SETTLE_SECONDS - reading.age
-        return self.now + timedelta(seconds=left) if left > 0 else None
+            self._publish(Reading(reading.path, reading.stamps, error=failed), dag_files)
 
     def _publish(self, reading: Reading, dag_files: Container[str]) -> None:
         own = reading.own_dags(self.project.dags_folder, dag_files)
@@ -64,21 +61,29 @@ class Publisher:
                 error = f"{reading.path}:{declared.line}: {id_taken(other.dag_id, other.path)}"
                 wanted_ids.append(other.dag_id)
         before = dags.of_file(self.tx, reading.path)
-        file = DagFile(path=reading.path, fingerprints=reading.fingerprints, findings=reading.findings)
+        file = DagFile(path=reading.path, stamps=reading.stamps, findings=reading.findings)
         self._save_file(replace(file, error=error, wanted_ids=wanted_ids))
         if not error:
-            for declared in own:
-                self._publish_dag(reading, declared, stored[declared.spec.dag_id])
+            self._publish_version(reading, own, stored)
         for dag in before:
             if reading.error or (error and dag.dag_id in stored):
                 if dag.status == DagStatus.OK:
                     self._change(dag, status=DagStatus.BROKEN)
             elif dag.dag_id not in stored:
-                self._miss(dag, self._gone_at(dag, reading) if own else self.now + MISSING_GRACE)
+                self._miss(dag, self.now if own else self.now + MISSING_GRACE)
 
-    def _gone_at(self, dag: Dag, reading: Reading) -> datetime:
-        """A file that has lost a DAG may be half written. That matters if giving the DAG up would fail its work."""
-        return (dags.has_work(self.tx, dag.dag_id) and self._settles_at(reading)) or self.now
+    @cached_property
+    def _versioner(self) -> Versioner:
+        return Versioner(self.tx, self.project, self.now)
+
+    def _publish_version(self, reading: Reading, own: list[Declared], stored: dict[str, Dag | None]) -> None:
+        counted = {one.spec.dag_id: self._versioner.fingerprints(reading, one, stored[one.spec.dag_id]) for one in own}
+        version = self._versioner.store(reading, counted)
+        for declared in own:
+            dag_id = declared.spec.dag_id
+            dag, before = stored[dag_id], copy(stored[dag_id])
+            dag = self._publish_dag(reading, declared, dag, version_fields(declared, version, counted[dag_id]))
+            self._versioner.note(reading, before or dag, version, counted[dag_id])
 
     def vanish(self, path: str) -> None:
         """Deploys remove files for a moment, so a file's DAGs are given up only after a while."""
@@ -86,14 +91,14 @@ class Publisher:
         for dag in declared:
             self._miss(dag, self.now + MISSING_GRACE)
         error = f"{path}: the file has vanished." if declared else None
-        self._save_file(DagFile(path=path, fingerprints={}, error=error))
+        self._save_file(DagFile(path=path, stamps={}, error=error))
 
     def tidy(self) -> None:
         """Give up the DAGs that have been missing too long, and forget vanished files that have none."""
         for dag in dags.overdue(self.tx, self.now):
             self._change(dag, status=DagStatus.GONE, gone_at=None)
             self.log("dag_gone", level="warning", dag_id=dag.dag_id)
-        for path in [path for path, file in self.files.items() if not file.fingerprints]:
+        for path in [path for path, file in self.files.items() if not file.stamps]:
             if not dags.of_file(self.tx, path):
                 dags.forget_file(self.tx, path)
                 del self.files[path]
@@ -106,21 +111,19 @@ class Publisher:
             self.files[file.path] = file
         if file.error and file.error != (old and old.error):
             self.log("import_error", level="error", error=file.error)
-        elif old and old.error and not file.error and file.fingerprints:
+        elif old and old.error and not file.error and file.stamps:
             self.log("file_mended", path=file.path)
 
     def _miss(self, dag: Dag, gone_at: datetime) -> None:
         if dag.status == DagStatus.MISSING:
-            if dag.gone_at and dag.gone_at < gone_at:
-                self._change(dag, gone_at=gone_at)  # the file is still changing
             return
         self._change(dag, status=DagStatus.MISSING, gone_at=gone_at)
         for file in list(self.files.values()):
-            if file.fingerprints and dag.dag_id in file.wanted_ids:
-                # It has moved there. With fingerprints that match nothing, that file is read again.
-                self._save_file(replace(file, fingerprints=dict.fromkeys(file.fingerprints, "stale")))
+            if file.stamps and dag.dag_id in file.wanted_ids:
+                # It has moved there. With stamps that match nothing, that file is read again.
+                self._save_file(replace(file, stamps=dict.fromkeys(file.stamps, "stale")))
 
-    def _publish_dag(self, reading: Reading, declared: Declared, dag: Dag | None) -> None:
+    def _publish_dag(self, reading: Reading, declared: Declared, dag: Dag | None, current: Json) -> Dag:
         old = dag and dags.spec(self.tx, dag.spec_id)
         start = declared.spec.start_date
         moves = bool(start and start.microsecond)
@@ -138,26 +141,25 @@ class Publisher:
         for asset in spec.input_assets + spec.output_assets:
             if asset.kind == "asset":
                 assets.register(self.tx, asset, self.now)
-        current: Json = {"path": reading.path, "source_hash": reading.source_hash, "start_date_moves": moves}
+        current |= {"path": reading.path, "source_hash": reading.source_hash, "start_date_moves": moves}
         if dag and old:
-            # A slow copy leaves a file that is cut short, and may stay so through several readings.
-            settling = dag.settles_at is not None and dag.settles_at > self.now
-            if spec.lacks_part_of(old) or (settling and dag.source_hash != reading.source_hash):
-                current["settles_at"] = self._settles_at(reading)
             self._redefine(dag, old, spec, current | {"status": DagStatus.OK, "gone_at": None})
-            return
+            return dag
         paused = spec.is_paused_upon_creation
         if paused is None:
             paused = self.project.settings.dags_are_paused_at_creation
         key = dags.save_spec(self.tx, spec)
-        dags.insert(self.tx, Dag(dag_id=spec.dag_id, spec_id=key, is_paused=paused, **current))
+        dags.insert(self.tx, dag := Dag(dag_id=spec.dag_id, spec_id=key, is_paused=paused, **current))
         touch(self.tx, spec.dag_id)
         self.log("dag_found", dag_id=spec.dag_id, schedule=spec.schedule.label, paused=paused)
+        return dag
 
     def _redefine(self, dag: Dag, old: DagSpec, spec: DagSpec, values: dict[str, object]) -> None:
         values["spec_id"] = dags.save_spec(self.tx, spec)
-        if values["spec_id"] != dag.spec_id:
-            self.log("dag_changed", dag_id=dag.dag_id, schedule=spec.schedule.label)
+        if (values["spec_id"], values["code_version"]) != (dag.spec_id, dag.code_version):
+            self.log(
+                "dag_changed", dag_id=dag.dag_id, schedule=spec.schedule.label, code_version=values["code_version"]
+            )
         deciding_windows = attrgetter("schedule", "start_date", "end_date", "max_windows_per_run")
         if deciding_windows(old) != deciding_windows(spec):
             runs.withdraw_scheduled(self.tx, dag)

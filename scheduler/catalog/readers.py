@@ -1,6 +1,6 @@
 """Reads DAG files in child processes, a few at a time."""
 
-import math
+import base64
 import os
 import time
 from collections.abc import Container
@@ -11,15 +11,16 @@ from typing import NamedTuple
 
 import psutil
 
+from scheduler.common.code import Code, Manifest
 from scheduler.common.codec import decode
 from scheduler.common.limits import READER_MEMORY_BYTES
 from scheduler.common.project import Project
 from scheduler.core.model.spec import DagSpec, Json
 from scheduler.process.channel import Channel
 from scheduler.process.events import Events
-from scheduler.process.fingerprints import SETTINGS, age, fingerprint, settings_fingerprint
 from scheduler.process.launcher import Launcher
 from scheduler.process.messages import Failed, FileRead, ReadFile, Started, Unreadable
+from scheduler.process.stamps import SETTINGS, settings_stamp, stamp
 from scheduler.process.tree import kill_group
 
 _AT_ONCE = min(os.cpu_count() or 1, 8)
@@ -35,17 +36,19 @@ class Declared(NamedTuple):
     spec: DagSpec
     file: str  # where the statement that made it stands
     line: int
+    fingerprints: dict[str, str]
 
 
 @dataclass
 class Reading:
     path: str
-    fingerprints: dict[str, str]
+    stamps: dict[str, str]
     dags: list[Declared] = field(default_factory=list)
     source_hash: str = ""
     error: str | None = None
     findings: list[Json] = field(default_factory=list)
-    age: float = math.inf  # seconds since the newest of its files was changed
+    code: Code = field(default_factory=lambda: Code(Manifest("")))
+    has_settled: bool = False  # its files have stood for long enough
     references: list[Json] = field(default_factory=list)  # for `dags check`: the other DAGs that its tasks name
 
     def own_dags(self, folder: Path, dag_files: Container[str]) -> list[Declared]:
@@ -57,7 +60,7 @@ class Reading:
 @dataclass
 class _Reader:
     channel: Channel
-    fingerprints: dict[str, str]
+    stamps: dict[str, str]
     began: float
     pid: int | None = None
 
@@ -107,11 +110,11 @@ class Readers:
 
     def _start(self, path: str) -> None:
         files = self._project.dags_folder / path, self._project.retry_mark
-        fingerprints = {file: fingerprint(file) for file in map(str, files)}
-        fingerprints[SETTINGS] = settings_fingerprint(self._project)
+        stamps = {file: stamp(file) for file in map(str, files)}
+        stamps[SETTINGS] = settings_stamp(self._project)
         channel = self._launcher.start(ReadFile(path, all_checks=self._check))
         del self._queue[path]
-        self._readers[path] = _Reader(channel, fingerprints, time.monotonic())
+        self._readers[path] = _Reader(channel, stamps, time.monotonic())
         self._events.watch(channel, lambda: self._hear(path))
 
     def _hear(self, path: str) -> None:
@@ -133,14 +136,14 @@ class Readers:
         reader = self._readers[path]
         if reader.pid:
             kill_group(reader.pid)
-        self._end(path, Reading(path, reader.fingerprints, error=f"{path}: {cause}"))
+        self._end(path, Reading(path, reader.stamps, error=f"{path}: {cause}"))
 
     def _end(self, path: str, reading: Reading) -> None:
         reader = self._readers.pop(path)
         self._events.forget(reader.channel)
         reader.channel.close()
         if reading.error:
-            reading.fingerprints = reader.fingerprints | reading.fingerprints
+            reading.stamps = reader.stamps | reading.stamps
         self.done[path] = reading
 
     def close(self) -> None:
@@ -152,16 +155,16 @@ class Readers:
 def _reading(path: str, answer: FileRead | Failed | Unreadable) -> Reading:
     if isinstance(answer, Unreadable):
         raise ValueError(answer.error)
-    fingerprints = answer.fingerprints or {}
+    stamps = answer.stamps or {}
     if isinstance(answer, Failed):
-        return Reading(path, fingerprints, error=answer.error, age=age(fingerprints))
+        return Reading(path, stamps, error=answer.error)
     return Reading(
         path,
-        fingerprints,
-        dags=[Declared(decode(DagSpec, dag.spec), dag.file, dag.line) for dag in answer.dags],
+        stamps,
+        dags=[Declared(decode(DagSpec, dag.spec), dag.file, dag.line, dag.fingerprints) for dag in answer.dags],
         source_hash=answer.source_hash,
         findings=[asdict(finding) | {"dag_ids": list(finding.dag_ids)} for finding in answer.findings],
-        age=age(fingerprints),
+        code=Code(answer.manifest, {name: base64.b64decode(text) for name, text in answer.contents.items()}),
         references=[asdict(reference) for reference in answer.references],
     )
 

@@ -1,4 +1,4 @@
-"""The commands under `minisched dags` that explain: `gaps`, `calendar`, `why`, `lineage` and `check`."""
+"""The commands under `minisched dags` that judge a DAG's files and its history."""
 
 import os
 import shutil
@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from scheduler.cli.common import DagId, optional_date, workspace
+from scheduler.cli.common import DagId, Note, optional_date, workspace
 from scheduler.cli.output import Format, Output, cell, masker, note, show
 
 app = typer.Typer()
@@ -21,6 +21,7 @@ FromDate = Annotated[str | None, typer.Option("--from-date", metavar="DATE", hel
 ToDate = Annotated[str | None, typer.Option("--to-date", metavar="DATE", help="Default: the last closed window.")]
 AroundDag = Annotated[str | None, typer.Argument(metavar="[DAG]", help="Only what leads to and from this DAG.")]
 AnyRun = Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run id or a logical date.")]
+Version = Annotated[str | None, typer.Argument(metavar="[VERSION]", help="Its id or its commit, or the start of that.")]
 _MARKS = {
     "#": ("success", "green"),
     "=": ("marked", "green"),
@@ -37,18 +38,51 @@ def gaps(dag_id: DagId, from_date: FromDate = None, to_date: ToDate = None, outp
     """List the closed windows that have no successful run or a stale one, and print the backfill that fills them."""
     from scheduler.actions.history import find_gaps
     from scheduler.cli.rows import gap_row
-    from scheduler.cli.words import command
+    from scheduler.cli.words import command, say
+    from scheduler.wording import waits
 
     first, last = optional_date(from_date), optional_date(to_date)
     with workspace().snapshot(dag_id) as ws:
-        found, remedy = find_gaps(ws, dag_id, first, last)
+        found, remedy, outdated = find_gaps(ws, dag_id, first, last)
     cause = " cause" if any(gap.roots for gap in found) else ""
     show([gap_row(dag_id, gap) for gap in found], output, f"kind from_date to_date count{cause}")
+    tell = print if output == Format.TABLE else note
     if remedy:
-        tell = print if output == Format.TABLE else note
         tell(f"\nTo fill them:\n{command(remedy)}")
     else:
         note("There are no gaps.")
+    if outdated:
+        tell(cell(say(waits.outdated(outdated))))
+
+
+@app.command()
+def versions(dag_id: DagId, version: Version = None, output: Output = Format.TABLE) -> None:
+    """List the versions of a DAG's code, newest first, or print what one of them changed."""
+    from scheduler.actions.versions import diff, list_versions
+    from scheduler.cli.rows import version_row
+
+    with workspace().snapshot(dag_id) as ws:
+        found = list_versions(ws, dag_id) if version is None else diff(ws, dag_id, version)
+    if isinstance(found, str):
+        for line in masker()(found).splitlines():
+            print(*map(cell, line.split("\t")), sep="\t")
+    else:
+        show(
+            list(map(version_row, reversed(found))),
+            output,
+            "version current first_seen commit subject changed_tasks windows",
+        )
+
+
+@app.command()
+def accept(
+    dag_id: DagId, from_date: FromDate = None, to_date: ToDate = None, why: Note = None, output: Output = Format.TABLE
+) -> None:
+    """Say that a DAG's history stands as it is: its windows are no longer outdated or stale. Nothing runs."""
+    from scheduler.actions.history import accept
+
+    first, last = optional_date(from_date), optional_date(to_date)
+    show([accept(workspace(), dag_id, first, last, why)._asdict()], output, "dag_id outdated stale")
 
 
 @app.command()

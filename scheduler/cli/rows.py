@@ -5,6 +5,7 @@ from scheduler.actions.backfill.points import PointStatus
 from scheduler.actions.backfill.status import BackfillStatus
 from scheduler.actions.history import Gap
 from scheduler.actions.upkeep import Status
+from scheduler.actions.versions import VersionView
 from scheduler.actions.views import DagView
 from scheduler.cli.words import command, say
 from scheduler.common.instants import whole_seconds
@@ -54,6 +55,7 @@ def run_row(run: Run) -> Json:
         "start_date": whole_seconds(run.start_date),
         "end_date": whole_seconds(run.end_date),
         "backfill_id": run.backfill_id,
+        "code_version": run.code_version,
         "conf": run.conf,
         "reason": run.reason,
     }
@@ -120,6 +122,12 @@ def change_row(change: Change) -> Json:
 def gap_row(dag_id: str, gap: Gap) -> Json:
     cause = windows.cause(dag_id, gap.roots) or None
     return keys(gap, "kind from_date to_date") | {"count": gap.windows, "cause": cause}
+
+
+def version_row(view: VersionView) -> Json:
+    record = view.record
+    about = times(record, "first_seen") | keys(record, "commit subject") | keys(view, "changed_tasks windows")
+    return keys(record, "dag_id version") | {"current": view.is_current} | about
 
 
 def wait_row(wait: Wait, mask: Masker) -> Json:

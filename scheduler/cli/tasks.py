@@ -30,6 +30,7 @@ RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run id or a logic
 Upstream = Annotated[bool, typer.Option("-u", "--upstream", help="Also the tasks upstream of those that match.")]
 Downstream = Annotated[bool, typer.Option("-d", "--downstream", help="Also the tasks downstream of those that match.")]
 Params = Annotated[str | None, typer.Option("-t", "--task-params", metavar="JSON", help="The run's conf and params.")]
+Try = Annotated[int | None, typer.Option("--try", min=1, metavar="N", help="Default: the latest.")]
 MapIndex = Annotated[int, typer.Option(metavar="N", show_default=False, help="Which copy of a mapped task.")]
 
 
@@ -60,7 +61,7 @@ def logs(
     dag_id: DagId,
     task_id: TaskId,
     run: RunName,
-    try_number: Annotated[int | None, typer.Option("--try", min=1, metavar="N", help="Default: the latest.")] = None,
+    try_number: Try = None,
     map_index: MapIndex = UNMAPPED,
     follow: Annotated[bool, typer.Option("-f", "--follow", help="Go on until the attempt ends.")] = False,
 ) -> None:
@@ -87,11 +88,13 @@ def test(
 
 
 @app.command()
-def render(dag_id: DagId, task_id: TaskId, run: RunName, map_index: MapIndex = UNMAPPED) -> None:
+def render(
+    dag_id: DagId, task_id: TaskId, run: RunName, map_index: MapIndex = UNMAPPED, try_number: Try = None
+) -> None:
     """Print a task's templated fields as they render for a run or a date."""
     from scheduler.actions.tasks import render_task
 
-    for name, text in render_task(workspace(), dag_id, task_id, run, map_index).items():
+    for name, text in render_task(workspace(), dag_id, task_id, run, map_index, try_number).items():
         print(f"# {name}\n{text}")
 
 

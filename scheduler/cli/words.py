@@ -19,6 +19,7 @@ _LISTINGS = {
     "tasks": "tasks list",
     "gaps": "dags gaps",
     "waits": "dags why",
+    "versions": "dags versions",
 }
 
 

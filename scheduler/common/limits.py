@@ -21,5 +21,7 @@ READER_MEMORY_BYTES = 2 * 1024**3
 # Fits an integer column on every database.
 LARGEST_NUMBER = 1_000_000_000
 CALLBACK_SECONDS = 300
-SETTLE_SECONDS = 10  # for which a DAG file that has lost something must stand unchanged
+CODE_FILE_BYTES = 10 * 1024**2
+STILL_SECONDS = 1.5  # for which changed code must stand before it is a version
+SETTLE_SECONDS = 10  # the same, if it looks half copied
 TEARDOWN_SECONDS = 600  # the least that a teardown gets under a dagrun_timeout

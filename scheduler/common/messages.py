@@ -125,7 +125,7 @@ class SeeLog:
 
 @dataclass(frozen=True)
 class See:
-    what: Literal["DAGs", "import errors", "backfills", "workers", "runs", "tasks", "gaps", "waits"]
+    what: Literal["DAGs", "import errors", "backfills", "workers", "runs", "tasks", "gaps", "waits", "versions"]
     dag_id: str | None = None
 
     def __str__(self) -> str:

@@ -20,11 +20,23 @@ class WorkerState(StrEnum):
 @dataclass(slots=True, kw_only=True)
 class DagFile:
     path: str  # relative to the DAG folder
-    fingerprints: dict[str, str]  # of the file and the project modules that it imports, as last read
+    stamps: dict[str, str]  # of the file and the project modules that it imports, as last read
     error: str | None = None
     findings: list[Json] = field(default_factory=list)  # where its tasks read the wall clock
     wanted_ids: list[str] = field(default_factory=list)  # DAG ids that it declares, but that another file has
     error_since: datetime | None = None  # it has had one error or another since then
+
+
+@dataclass(slots=True, kw_only=True)
+class DagVersion:
+    """A version of its file's code that a DAG has had."""
+
+    dag_id: str
+    version: str  # the digest of its manifest
+    fingerprints: str  # the digest of the list of its tasks' fingerprints
+    first_seen: datetime
+    commit: str | None = None
+    subject: str | None = None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -101,5 +113,6 @@ class Control:
     parallelism: int | None
     reserved_live_slots: int | None
     executor: str | None
+    dags_folder: str | None
     started_at: datetime | None
     last_pass: datetime | None

@@ -67,12 +67,6 @@ class FileUnusable(Cause, frozen=True):
     error: str | None = None
 
 
-class FileSettling(Cause, frozen=True):
-    kind = "settling"
-    path: str
-    until: datetime
-
-
 class MovingStart(Cause, frozen=True):
     kind = "warning"
 
@@ -178,6 +172,14 @@ class Stale(Cause, frozen=True):
     count: int
     roots: tuple[Root, ...]
     remedy: NewBackfill | ClearRun
+
+
+class Outdated(Cause, frozen=True):
+    kind = "outdated"
+    count: int
+    tasks: tuple[str, ...]
+    files: tuple[str, ...]  # that changed under a run
+    remedy: NewBackfill
 
 
 class Replaced(Cause, frozen=True):
@@ -345,7 +347,7 @@ class PointsBlocked(Cause, frozen=True):
 
 
 Shortage = PoolTooSmall | NoWorker | WorkersLackFile  # no wait for a slot would end these
-_OfTheFile = DagGone | FileUnusable | FileSettling | ScheduleChanged | SelectedTasksGone
+_OfTheFile = DagGone | FileUnusable | ScheduleChanged | SelectedTasksGone
 _OfOtherRuns = BlockedOnPast | SharedRunSlot | PastFailed | PointWaits | PointsBlocked
 Blocker = Shortage | _OfTheFile | _OfOtherRuns | TooManyFailures | RunsFailed | Noted
 

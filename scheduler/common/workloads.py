@@ -19,6 +19,7 @@ class Workload:
 
     token: str
     path: str
+    code_version: str | None = None  # none for the files on the disk
     dag_id: str
     task_id: str
     map_index: int = UNMAPPED
@@ -78,6 +79,7 @@ class Outcome:
     called_back: bool = False
     asset_updates: list[AssetUpdate] | None = None  # with none, a success updates the task's declared outlets
     imports: dict[str, float] | None = None  # the seconds of its slow imports, by module
+    changed_file: str | None = None  # one that can't be pinned, and that wasn't as the run's version has it
 
     @property
     def ends_try(self) -> bool:

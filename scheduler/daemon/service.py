@@ -82,7 +82,7 @@ class Service:
         with session.transaction(writes=True) as tx:
             slots = {name: getattr(settings, name) for name in ("parallelism", "reserved_live_slots", "executor")}
             us = {"host": socket.gethostname(), "pid": os.getpid(), "started_at": self._since}
-            control.update(tx, last_pass=now, **us, **slots)
+            control.update(tx, last_pass=now, dags_folder=str(self._project.dags_folder), **us, **slots)
         return True
 
     def _serve(self, session: locks.Session, timed: Callable[[float], None]) -> bool:

@@ -1,4 +1,4 @@
-"""Runs attempts as processes on this machine, under one supervisor for each DAG file in use."""
+"""Runs attempts as processes on this machine, under one supervisor for each version of a DAG file that is in use."""
 
 import math
 import os
@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Container
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from scheduler.common.log import Log
 from scheduler.common.project import Project
@@ -27,9 +28,14 @@ _POLL_SECONDS = 0.1
 _LOAD_MARGIN_SECONDS = 5  # A supervisor times its own loading out. After this much more, it is stuck outside Python.
 
 
+class _File(NamedTuple):
+    path: str
+    version: str | None
+
+
 @dataclass(eq=False)
 class _Supervisor:
-    path: str
+    file: _File
     channel: Channel
     load_deadline: float | None  # until it has loaded its file
     pid: int | None = None
@@ -83,7 +89,7 @@ class LocalExecutor:
         self._lease_lock = lease.hold() if lease else None
         self._keeper: Channel | None = None
         self._supervisors: set[_Supervisor] = set()
-        self._taking_work: dict[str, _Supervisor] = {}  # by the path of the DAG file
+        self._taking_work: dict[_File, _Supervisor] = {}
         self._next_poll = 0.0
 
     def new_token(self) -> str:
@@ -96,27 +102,27 @@ class LocalExecutor:
         except OSError as error:
             self._not_started(workload.token, error)
         else:
-            self._offer(workload.token, workload.path)
+            self._offer(workload.token, _File(workload.path, workload.code_version))
 
     def _not_started(self, token: str, error: OSError) -> None:
         del self._running[token]
         self.outcomes[token] = Outcome(Result.NOT_STARTED, f"the task could not be started: {error.strerror}")
 
-    def _offer(self, token: str, path: str) -> None:
+    def _offer(self, token: str, file: _File) -> None:
         try:
-            supervisor = self._taking_work.get(path) or self._start_supervisor(path)
+            supervisor = self._taking_work.get(file) or self._start_supervisor(file)
         except OSError as error:
             self._not_started(token, error)
             return
         supervisor.tokens.add(token)
         self._events.send(supervisor.channel, Offer(token))
 
-    def _start_supervisor(self, path: str) -> _Supervisor:
-        channel = self._launcher.start(Supervise(path, self._launcher.forks, tuple(self._preload), self._lease))
-        supervisor = _Supervisor(path, channel, self._load_deadline())
+    def _start_supervisor(self, file: _File) -> _Supervisor:
+        channel = self._launcher.start(Supervise(*file, self._launcher.forks, tuple(self._preload), self._lease))
+        supervisor = _Supervisor(file, channel, self._load_deadline())
         self._events.watch(channel, lambda: self._read_channel(supervisor))
         self._supervisors.add(supervisor)
-        self._taking_work[path] = supervisor
+        self._taking_work[file] = supervisor
         return supervisor
 
     def _load_deadline(self) -> float:
@@ -132,7 +138,7 @@ class LocalExecutor:
                 case Declined(token):
                     supervisor.tokens.remove(token)
                     self._retire(supervisor)
-                    self._offer(token, supervisor.path)
+                    self._offer(token, supervisor.file)
                 case Started(pid):
                     supervisor.pid = pid
                 case Preloading(module):
@@ -153,18 +159,18 @@ class LocalExecutor:
                 fix = "tasks go on without it; mend that or take it out of preload, and restart"
                 self._log.warning("preload_failed", module=module, reason=reason, fix=fix)
             for token in supervisor.tokens:
-                self._offer(token, supervisor.path)
+                self._offer(token, supervisor.file)
             return
         if supervisor.load_deadline is not None:
-            self._on_load_failure(supervisor.path)
+            self._on_load_failure(supervisor.file.path)
         for token in supervisor.tokens:
             self._running[token].orphaned = True
             self._inspect(token, supervisor.error or "the process that was to start the task died")
 
     def _retire(self, supervisor: _Supervisor) -> None:
         """Give a supervisor no more work. It ends once its attempts have."""
-        if self._taking_work.get(supervisor.path) is supervisor:
-            del self._taking_work[supervisor.path]
+        if self._taking_work.get(supervisor.file) is supervisor:
+            del self._taking_work[supervisor.file]
             supervisor.channel.stop_sending()
 
     def _drop(self, supervisor: _Supervisor) -> None:

@@ -6,20 +6,20 @@ import os
 import signal
 import sys
 import traceback
-import zipimport
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType, ModuleType
 from typing import NoReturn, Self, TypeVar
 
-from scheduler.common.errors import Invalid
+from scheduler.common.errors import Invalid, UserError
 from scheduler.common.project import Project
 from scheduler.parsing import import_errors
-from scheduler.parsing.used_files import RecordingLoader, UsedFiles
+from scheduler.parsing.used_files import UsedFiles
 from scheduler.process import background
 from scheduler.process.channel import Channel
-from scheduler.process.dag_files import dag_files_in_zip
+from scheduler.process.dag_files import looks_like_dag_file
 from scheduler.process.messages import Failed
+from scheduler.sdk import host
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.execution.masking import masked
 from scheduler.sdk.execution.xcom import DAG_MODULE_PREFIX
@@ -28,23 +28,28 @@ T = TypeVar("T")
 
 
 class Loader:
-    def __init__(self, project: Project, path: str, on_failure: Callable[[Failed], NoReturn]) -> None:
-        """`on_failure` is told why the file can't be loaded, and must end the process."""
-        self.files = UsedFiles(project, str(project.dags_folder / path))
+    def __init__(
+        self, project: Project, path: str, version: str | None, on_failure: Callable[[Failed], NoReturn]
+    ) -> None:
+        """With no version, the files are those on the disk. `on_failure` is told why not, and must end the process."""
+        try:
+            self.files = UsedFiles(project, path, host.stored().code(version) if version else None)
+        except UserError as error:
+            on_failure(Failed(str(error)))
         self._timeout = project.settings.parse_timeout
         self._on_failure = on_failure
 
     @classmethod
-    def reporting_to(cls, channel: Channel, project: Project, path: str) -> Self:
+    def reporting_to(cls, channel: Channel, project: Project, path: str, version: str | None = None) -> Self:
         def report(failure: Failed) -> NoReturn:
             channel.send(failure)
             background.exit_with_group()
 
-        return cls(project, path, report)
+        return cls(project, path, version, report)
 
     def load(self) -> dict[str, DAG]:
         sys.path += self.files.roots  # They go last, so that a DAG file named `random.py` hides nothing.
-        self.files.install_hooks()
+        self.files.install()
         dags = self._by_id(self.run_guarded(self._import_dags))
         # A process that runs tasks makes no spec, and may see a newer file than the reader did.
         for dag in dags.values():
@@ -66,7 +71,7 @@ class Loader:
         self.fail(problem)
 
     def fail(self, error: str) -> NoReturn:
-        self._on_failure(Failed(masked(error), self.files.fingerprints))
+        self._on_failure(Failed(masked(error), self.files.stamps))
 
     def refuse(self, file: str, line: int, cause: str) -> NoReturn:
         self.fail(f"{self.files.short_name(file)}:{line}: {cause}")
@@ -102,30 +107,25 @@ class Loader:
 
     def _import_dags(self) -> list[DAG]:
         in_globals: list[DAG] = []
-        for path, zipped_source in self._modules().items():
-            module = self._import_module(path, zipped_source)
+        for module in map(self._import_module, self._modules()):
             # `isinstance` would ask for `__class__`, which makes a lazy proxy do its work.
             in_globals += [value for value in vars(module).values() if issubclass(type(value), DAG)]
         return [*DAG.declared, *in_globals]
 
-    def _modules(self) -> dict[str, bytes | None]:
-        """Return the paths to import. One that lies in an archive comes with its source."""
+    def _modules(self) -> list[str]:
         file = self.files.dag_file
         if not file.endswith(".zip"):
-            return {file: None}
+            return [file]
         sys.path.append(file)
-        archive = zipimport.zipimporter(file)
-        self.files.source_hash.update(self.files.fingerprints[file].encode())
-        return {f"{file}/{name}": archive.get_data(name) for name in dag_files_in_zip(file)}
+        self.files.unpack()
+        at_top = {path: source for path, source in self.files.contents.items() if os.path.dirname(path) == file}
+        return sorted(path for path, source in at_top.items() if looks_like_dag_file(source))
 
-    def _import_module(self, path: str, zipped_source: bytes | None) -> ModuleType:
-        name = DAG_MODULE_PREFIX + hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
-        loader = RecordingLoader(name, path, self.files, zipped_source)
-        spec = importlib.util.spec_from_file_location(name, path, loader=loader)
-        assert spec
-        module = importlib.util.module_from_spec(spec)
-        sys.modules[name] = module
-        loader.exec_module(module)
+    def _import_module(self, path: str) -> ModuleType:
+        spec = self.files.spec(DAG_MODULE_PREFIX + hashlib.sha256(os.fsencode(path)).hexdigest()[:16], path)
+        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+        assert spec.loader
+        spec.loader.exec_module(module)
         return module
 
     def _by_id(self, found: list[DAG]) -> dict[str, DAG]:

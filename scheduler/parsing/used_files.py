@@ -1,109 +1,108 @@
-"""Records what a DAG file depends on as it loads, so that it is read again when any of that changes."""
+"""Gives a DAG file its project's files, from a version or from the disk, and records what it uses as it loads."""
 
 import hashlib
-import importlib.util
-import io
-import linecache
 import os
 import re
 import sys
-from collections.abc import Sequence
-from importlib.abc import MetaPathFinder
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
-from pathlib import Path
-from types import CodeType, ModuleType
+from contextlib import suppress
 from typing import Any
 
-import scheduler
+from scheduler.common.code import Code, Places, file_digest
+from scheduler.common.errors import Invalid
+from scheduler.common.limits import CODE_FILE_BYTES
 from scheduler.common.project import Project
-from scheduler.process.dag_files import check_encoding
-from scheduler.process.fingerprints import SETTINGS, fingerprint, settings_fingerprint
+from scheduler.process.dag_files import check_encoding, modules_in_zip
+from scheduler.process.stamps import SETTINGS, settings_stamp, stamp
 from scheduler.sdk import host
-
-_OUR_FOLDER = str(Path(scheduler.__file__).parent) + os.sep
-_CONFIG_SUFFIXES = ".yaml", ".yml", ".json", ".toml"
+from scheduler.sdk.execution.pinned import PinnedFinder
 
 
-class UsedFiles(MetaPathFinder):
-    """The project's modules that the file imports, the configuration files that it opens and the secrets it reads."""
+def check_size(name: str, size: int) -> None:
+    if size > CODE_FILE_BYTES:
+        limit = f"a DAG file, a module, a template or one of source_files can have at most {CODE_FILE_BYTES >> 20} MiB"
+        raise Invalid(f"{name} has {size / 2**20:,.1f} MiB, and {limit}. Have a task read the data from elsewhere.")
 
-    def __init__(self, project: Project, dag_file: str) -> None:
-        self.dag_file = dag_file
+
+class UsedFiles(PinnedFinder):
+    def __init__(self, project: Project, path: str, code: Code | None) -> None:
+        self.places = places = Places(project)
+        self.code = code
+        self.dag_file = str(project.dags_folder / (code.manifest.path if code else path))
+        stored = code.contents if code else {}
+        self.contents: dict[str, bytes] = {path: stored[name] for name in stored for path in places.paths_of(name)}
+        self.in_project = places.in_project
         self.roots = [str(project.dags_folder), str(project.home / "plugins"), str(project.home)]
-        self.fingerprints = {dag_file: fingerprint(dag_file), SETTINGS: settings_fingerprint(project)}
-        self.source_hash = hashlib.sha256(settings_fingerprint(project).encode())
-        self.sources: dict[str, bytes] = {}
+        self.stamps = {SETTINGS: settings_stamp(project)}  # of all that came from the disk
+        self.sources: dict[str, bytes] = {}  # the modules and templates that were read
+        self.opened: dict[str, str] = {}  # the digests of the project's other files that it opened
+        self.surroundings = hashlib.sha256(settings_stamp(project).encode())  # the secrets that it read go in too
         self.loading = False
         self._project = project
         # It is taken now, so that a secret that changes during the loading has the file read again.
-        self._secrets_fingerprint = fingerprint(str(project.secrets_mark))
+        self._secrets_stamp = stamp(str(project.secrets_mark))
+        if not code:
+            self.watch(self.dag_file)
 
-    def install_hooks(self) -> None:
-        sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
+    def install(self) -> None:
+        super().install()
         sys.addaudithook(self._on_audit_event)
         host.on_secret_read = self._on_secret_read
-
-    def in_project(self, path: str) -> bool:
-        if f"{os.sep}site-packages{os.sep}" in path or path.startswith(_OUR_FOLDER):
-            return False
-        return any(path.startswith(root + os.sep) for root in self.roots)
+        host.files = self
 
     def short_name(self, path: str) -> str:
         return path.removeprefix(str(self._project.dags_folder) + os.sep)
 
-    def watch(self, path: str) -> str:
-        """Return the fingerprint that the file had when it was first used."""
-        return self.fingerprints.setdefault(path, fingerprint(path))
+    def watch(self, path: str) -> None:
+        """Keep the stamp that the file had when it was first used."""
+        self.stamps.setdefault(path, stamp(path))
+
+    def watch_for_module(self, name: str, roots: list[str]) -> None:
+        """Watch where a module would turn up."""
+        for root in roots:
+            self.watch(package := os.path.join(root, *name.split(".")))
+            self.watch(f"{package}.py")
 
     def watch_for_missing_module(self, error: ImportError) -> None:
-        """Watch where the module would turn up, so that adding or installing it mends the file."""
+        self.watch_for_module(error.name or "", sys.path if error.name else [])
         for root in sys.path:
-            if error.name:
-                package = os.path.join(root, *error.name.split("."))
-                self.watch(package)
-                self.watch(f"{package}.py")
             if root.endswith("-packages"):  # Installing or upgrading any package may mend it.
-                self.fingerprints[root] = fingerprint(root)
+                self.stamps[root] = stamp(root)
 
-    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path, target)
-        if spec and spec.origin and isinstance(spec.loader, SourceFileLoader) and self.in_project(spec.origin):
-            spec.loader = RecordingLoader(name, spec.origin, self)
-        return spec
+    def read(self, path: str) -> bytes:
+        if path not in self.sources:
+            source = self.contents[path] if path in self.contents else self._read_from_disk(path)
+            if path.endswith(".py"):
+                check_encoding(source, path)
+                host.names_past_success |= b"_success" in source and bool(re.search(rb"prev_\w*_success", source))
+            self.sources[path] = source
+        return self.sources[path]
+
+    def _read_from_disk(self, path: str) -> bytes:
+        self.watch(path)
+        check_size(self.short_name(path), os.path.getsize(path))
+        with open(os.open(path, os.O_RDONLY), "rb") as file:  # which `_on_audit_event` passes over
+            return file.read()
+
+    def unpack(self) -> None:
+        """Take the modules of a zipped DAG file."""
+        if not self.code:
+            for name, source in modules_in_zip(self.dag_file).items():
+                check_size(f"{name} in {self.short_name(self.dag_file)}", len(source))
+                self.contents[f"{self.dag_file}/{name}"] = source
 
     def _on_audit_event(self, event: str, args: tuple[Any, ...]) -> None:
-        if not self.loading or event != "open":
+        if not self.loading or event != "open" or args[1] not in ("r", "rb") or isinstance(args[0], int):
             return
-        name, mode = args[:2]
-        if str(name).endswith(_CONFIG_SUFFIXES) and str(mode).startswith("r"):
-            path = os.path.abspath(name)
-            if self.in_project(path):
-                self.source_hash.update(self.watch(path).encode())
+        path = os.path.abspath(os.fsdecode(args[0]))
+        is_code = path in self.sources or path.endswith(".pyc") or path == self.dag_file
+        if not is_code and self.in_project(path) and not path.startswith(f"{self._project.state}/"):
+            self.watch(path)
+            if path not in self.opened and os.path.isfile(path):
+                self.opened[path] = ""  # Taking its digest opens it again.
+                with suppress(OSError):
+                    self.opened[path] = file_digest(path)
 
     def _on_secret_read(self, value: object) -> None:
         if self.loading:
-            self.source_hash.update(repr(value).encode())
-            self.fingerprints.setdefault(str(self._project.secrets_mark), self._secrets_fingerprint)
-
-
-class RecordingLoader(SourceFileLoader):
-    """It always compiles, since cached bytecode misses an edit of the same size within the same second."""
-
-    def __init__(self, name: str, path: str, files: UsedFiles, zipped_source: bytes | None = None) -> None:
-        super().__init__(name, path)
-        self._files = files
-        self._zipped_source = zipped_source
-
-    def get_code(self, fullname: str) -> CodeType:
-        self._files.watch(self.path)
-        source = self._zipped_source or self.get_data(self.path)
-        check_encoding(source, self.path)
-        if b"_success" in source and re.search(rb"prev_\w*_success", source):
-            host.names_past_success = True
-        self._files.source_hash.update(source)
-        self._files.sources[self.path] = source
-        code = compile(source, self.path, "exec", dont_inherit=True)
-        # Tracebacks and virtualenv tasks then go by the source that was loaded, whatever becomes of the file.
-        lines = io.StringIO(importlib.util.decode_source(source)).readlines()
-        linecache.cache[self.path] = len(source), None, lines, self.path
-        return code
+            self.surroundings.update(repr(value).encode())
+            self.stamps.setdefault(str(self._project.secrets_mark), self._secrets_stamp)

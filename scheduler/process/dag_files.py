@@ -4,6 +4,8 @@ import codecs
 import json
 import re
 
+from scheduler.common.limits import CODE_FILE_BYTES
+
 _SIGNS = re.compile(
     rb"^[ \t]*(from|import)\s+(airflow|scheduler)\b|(?<![a-z])dag(?![a-z])|(make|build|create|generate|load)_dags",
     re.IGNORECASE | re.MULTILINE,
@@ -33,21 +35,18 @@ def looks_like_dag_file(source: bytes) -> bool:
     return b"\0" in source or bool(_SIGNS.search(source.removeprefix(codecs.BOM_UTF8)))
 
 
-def modules_in_zip(path: str) -> list[str]:
-    """Return the names of the Python files at the root of an archive. Nothing is unpacked."""
+def modules_in_zip(path: str) -> dict[str, bytes]:
+    """Return the Python files of an archive. One that is too large is cut off just past the limit."""
+    import zipfile
+
+    with zipfile.ZipFile(path) as archive:
+        names = sorted(name for name in archive.namelist() if name.endswith(".py"))
+        return {name: archive.open(name).read(CODE_FILE_BYTES + 1) for name in names}
+
+
+def top_modules_in_zip(path: str) -> list[str]:
+    """Nothing is unpacked."""
     import zipfile
 
     with zipfile.ZipFile(path) as archive:
         return sorted(name for name in archive.namelist() if name.endswith(".py") and "/" not in name)
-
-
-def dag_files_in_zip(path: str) -> list[str]:
-    import zipfile
-
-    found = []
-    with zipfile.ZipFile(path) as archive:
-        for name in modules_in_zip(path):
-            with archive.open(name) as file:
-                if looks_like_dag_file(file.read(MOST_BYTES)):
-                    found.append(name)
-    return found

@@ -15,7 +15,7 @@ from typing import Any
 import msgspec
 
 # The methods of `sdk.host.Stored` that are lookups. None writes, so one that got no answer may safely be made again.
-LOOKUPS = frozenset({"secret", "xcoms", "xcom_item", "previous_success", "windows"})
+LOOKUPS = frozenset({"code", "secret", "xcoms", "xcom_item", "previous_success", "windows"})
 _QUESTION_BYTES = 64 * 1024
 _PATIENCE_SECONDS = 2  # Either side may be frozen.
 

@@ -13,6 +13,7 @@ The parent opens with its `Project` and one job. The child answers as follows, o
 from dataclasses import dataclass
 from typing import get_args
 
+from scheduler.common.code import Manifest
 from scheduler.common.codec import decode, encode
 from scheduler.common.project import Project
 from scheduler.common.workloads import Outcome, Result, Workload
@@ -52,6 +53,7 @@ class ReadFile:
 @dataclass
 class Supervise:
     path: str
+    version: str | None
     may_fork: bool
     preload: tuple[str, ...] = ()
     lease: Lease | None = None
@@ -98,7 +100,7 @@ class Started:
 @dataclass
 class Failed:
     error: str
-    fingerprints: dict[str, str] | None = None  # of the files whose change may mend it
+    stamps: dict[str, str] | None = None  # of the files whose change may mend it
 
 
 @dataclass
@@ -106,6 +108,7 @@ class DeclaredDag:
     spec: Json  # a `DagSpec` in the form in which it is stored
     file: str
     line: int
+    fingerprints: dict[str, str]
 
 
 @dataclass
@@ -113,8 +116,10 @@ class FileRead:
     dags: list[DeclaredDag]
     findings: list[Finding]
     references: list[DagReference]
-    fingerprints: dict[str, str]
+    stamps: dict[str, str]
     source_hash: str
+    manifest: Manifest
+    contents: dict[str, str]  # in Base64
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """Checks on the values that a DAG file passes in. Each error names the argument and what it takes."""
 
+import os
 import re
 import sys
 from collections.abc import Collection, Iterable, Mapping
@@ -143,3 +144,12 @@ def called_at() -> tuple[str, int]:
     ):
         frame = frame.f_back
     return frame.f_code.co_filename, frame.f_lineno
+
+
+def patterns(name: str, given: Any) -> list[str]:
+    items = (
+        [given] if isinstance(given, str | os.PathLike) or not isinstance(given, Iterable | None) else list(given or ())
+    )
+    if not all(isinstance(item, str | os.PathLike) and os.fspath(item).strip() for item in items):
+        raise Invalid(f'{name} is {given!r}. It takes paths or patterns, as in ["dbt/models/**"].')
+    return [os.fspath(item).strip() for item in items]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from scheduler.common.assets import AssetEvent, AssetSpec, StoredAsset
+from scheduler.common.code import Code
 from scheduler.common.errors import UserError
 from scheduler.common.instants import Window
 from scheduler.common.project import Project, Settings
@@ -17,6 +18,8 @@ Kind = Literal["variable", "connection"]
 
 class Stored(Protocol):
     def secret(self, kind: Kind, name: str) -> Json | None: ...
+
+    def code(self, version: str) -> Code: ...
 
     def set_secret(self, kind: Kind, name: str, body: Json | None) -> None: ...
 
@@ -84,7 +87,18 @@ class Stored(Protocol):
         """Ask for a run and return its id. Raise `Conflict` if it exists, unless it is to be `reset`."""
 
 
+class Files(Protocol):
+    """The project's modules and templates, as the run's version has them."""
+
+    dag_file: str
+    contents: dict[str, bytes]  # by path
+
+    def read(self, path: str) -> bytes:
+        """Return a file from the version, or else from the disk."""
+
+
 project: Project | None = None
+files: Files | None = None  # once a DAG file is loaded
 connect: Callable[[Project], Stored] | None = None
 names_past_success = False  # the file's source has a `prev_*_success` name in it
 on_secret_read: Callable[[object], None] | None = None  # while a file loads, which then depends on the value
@@ -98,6 +112,14 @@ def settings() -> Settings:
 def home() -> Path:
     """Return the project's folder."""
     return project.home if project else Path.cwd()
+
+
+def dags_folder() -> Path:
+    return project.dags_folder if project else Path.cwd()
+
+
+def pinned() -> dict[str, bytes]:
+    return files.contents if files else {}
 
 
 def stored() -> Stored:

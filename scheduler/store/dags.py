@@ -17,7 +17,7 @@ from scheduler.common.messages import Message, See
 from scheduler.common.records import DagFile
 from scheduler.core.model.records import Dag
 from scheduler.core.model.spec import DagSpec
-from scheduler.core.model.states import OPEN_BACKFILL, OPEN_RUN, DagStatus
+from scheduler.core.model.states import DagStatus
 from scheduler.store import tables as t
 
 # A spec's id is the hash of its content, so one in memory can never be out of date.
@@ -90,13 +90,6 @@ def of_file(tx: sa.Connection, path: str) -> list[Dag]:
     return _where(tx, t.dag.c.path == path, t.dag.c.status != DagStatus.GONE)
 
 
-def has_work(tx: sa.Connection, dag_id: str) -> bool:
-    """Say whether the DAG has a run or a backfill that has not ended."""
-    run = sa.exists().where(t.run.c.state.in_(OPEN_RUN), t.run.c.dag_id == dag_id)
-    backfill = sa.exists().where(t.backfill_plan.c.state.in_(OPEN_BACKFILL), t.backfill_plan.c.dag_id == dag_id)
-    return bool(tx.scalar(sa.select(run | backfill)))
-
-
 def overdue(tx: sa.Connection, now: datetime) -> list[Dag]:
     return _where(tx, t.dag.c.status == DagStatus.MISSING, t.dag.c.gone_at <= now)
 
@@ -129,7 +122,7 @@ def copy_paused(source: sa.Connection, target: sa.Connection) -> None:
     """Copy the listed DAGs into a scratch database, where no schedule is to run."""
     for dag in listed(source):
         save_spec(target, spec(source, dag.spec_id))
-        insert(target, replace(dag, is_paused=True, settles_at=None, revision=0))
+        insert(target, replace(dag, is_paused=True, revision=0))
 
 
 def insert(tx: sa.Connection, dag: Dag) -> None:

@@ -12,7 +12,7 @@ from scheduler.store import locks
 from scheduler.store.database import Database
 from scheduler.store.tables import metadata
 
-VERSION = "0006"
+VERSION = "0007"
 VERSION_TABLE = "minisched_version"  # Airflow's database has an alembic_version of its own
 
 _PACKAGE = Path(__file__).parents[1]

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, get_args
 import sqlalchemy as sa
 
 from scheduler.common.assets import AssetEvent, StoredAsset
-from scheduler.common.records import Callback, Change, Control, DagFile, Deadline, Token, Worker
+from scheduler.common.records import Callback, Change, Control, DagFile, DagVersion, Deadline, Token, Worker
 from scheduler.core.model import states
 from scheduler.core.model.records import Attempt, Backfill, Dag, Plan, Run, StaleCause, TaskInstance
 from scheduler.core.model.spec import ScheduleSpec
@@ -82,6 +82,10 @@ dag = _table(
     _needed("revision", sa.BigInteger),
     sa.Index("ix_dag_path", "path"),
 )
+
+code_file = sa.Table("code_file", metadata, _key("digest", Text), _needed("content", sa.LargeBinary))
+
+dag_version = _table("dag_version", DagVersion, "dag_id version", _dag_id())
 
 backfill = _table("backfill", Backfill, "id", _dag_id())
 

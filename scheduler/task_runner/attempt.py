@@ -9,6 +9,7 @@ from dataclasses import replace
 from scheduler.common.instants import utcnow
 from scheduler.common.limits import CALLBACK_SECONDS
 from scheduler.common.workloads import Outcome, Result, Workload
+from scheduler.parsing import source_files
 from scheduler.process.tree import TOKEN_VARIABLE, kill_children
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.execution import masking
@@ -31,7 +32,7 @@ def run_attempt(
 ) -> Outcome:
     """Do what the workload asks. The outcome is reported before any callback runs, so that none can lose it."""
     if missing := _what_is_missing(dags, workload):
-        # The file may be half written. If it stays like this, the scheduler fails the task.
+        # A file or a variable that it reads has changed. If that makes a new version, the scheduler fails the task.
         outcome = Outcome(Result.NOT_STARTED, f"{workload.path} doesn't declare {missing} just now")
         report(outcome)
         return outcome
@@ -54,9 +55,10 @@ def run_attempt(
     if workload.event:
         outcome = run_callback_workload(workload, context)
     else:
+        check = source_files.Check(context["task"])
         with timing_imports() as imports:
             outcome = execute_to_outcome(workload, context, deadline)
-        outcome = replace(outcome, imports=imports or None)
+        outcome = replace(outcome, imports=imports or None, changed_file=check.changed(workload.run_start_date))
     if os.getpid() != pid:
         os._exit(0)  # The task forked, and this is the copy.
     task_log.flush()

@@ -34,6 +34,6 @@ def load_and_run(project: Project, job: RunAttempt) -> None:
         os._exit(0)
 
     masking.guard_output()  # What the file prints goes to the log.
-    dags = Loader(project, workload.path, not_started).load()
+    dags = Loader(project, workload.path, workload.code_version, not_started).load()
     run_attempt(dags, workload, claim.write_outcome, job.deadline)
     background.exit_with_group()

@@ -44,10 +44,12 @@ def render_task(project: Project, channel: Channel, job: RenderTask) -> None:
 
 def _load(project: Project, channel: Channel, workload: Workload) -> dict[str, DAG]:
     """Return the file's DAGs, among which the workload's task is sure to be."""
-    loader = Loader.reporting_to(channel, project, workload.path)
+    loader = Loader.reporting_to(channel, project, workload.path, workload.code_version)
     guard_output()
     with redirect_stdout(sys.stderr):
         dags = loader.load()
+    if workload.code_version and len(dags) == 1:  # It may have been renamed since.
+        dags[workload.dag_id] = next(iter(dags.values()))
     if workload.dag_id not in dags:
         loader.fail(f"{workload.path} doesn't declare the DAG {workload.dag_id!r}.")
     try:

@@ -1,7 +1,7 @@
 """The supervisor of one DAG file: it loads the file once, and forks a process for each attempt.
 
 It enforces timeouts, records how a process died, and outlives the scheduler until its attempts have
-ended. It takes no new workload once its copy of the file may be out of date.
+ended. It takes no new workload once what the file read as it loaded may be out of date.
 
 Where another host could retry its attempts, it also enforces the lease. They must not run without that, so there they
 are tethered to it, and die when it does.
@@ -28,10 +28,10 @@ from scheduler.process import background
 from scheduler.process.channel import Channel
 from scheduler.process.claim import Claim
 from scheduler.process.events import Events
-from scheduler.process.fingerprints import unchanged
 from scheduler.process.lease import Lease
 from scheduler.process.logs import open_log
 from scheduler.process.messages import Declined, Ended, FileLoaded, Message, Offer, Supervise
+from scheduler.process.stamps import unchanged
 from scheduler.process.tree import Tree, kill_group
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.execution.templates import precompile
@@ -53,7 +53,7 @@ _STARTING = 0  # in place of a process id
 @dataclass
 class LoadedFile:
     dags: dict[str, DAG]
-    fingerprints: dict[str, str]
+    stamps: dict[str, str]
     began_at: datetime
     can_fork: bool
 
@@ -74,7 +74,7 @@ def supervise(project: Project, channel: Channel, job: Supervise) -> None:
     background.begin(channel)
     began_at = utcnow()
     descriptors_before = preloading.count_descriptors()
-    loader = Loader.reporting_to(channel, project, job.path)
+    loader = Loader.reporting_to(channel, project, job.path, job.version)
     dags = loader.load()
     preloading.look_up_providers()
     can_fork = job.may_fork and preloading.safe_to_fork(descriptors_before)
@@ -83,7 +83,7 @@ def supervise(project: Project, channel: Channel, job: Supervise) -> None:
     with suppress(OSError, ValueError):
         sys.stdout.flush()  # Otherwise half a line from the file would open every task's log.
     channel.send(FileLoaded())
-    Supervisor(project, channel, LoadedFile(dags, loader.files.fingerprints, began_at, can_fork), job.lease).run()
+    Supervisor(project, channel, LoadedFile(dags, loader.files.stamps, began_at, can_fork), job.lease).run()
     background.exit_with_group()
 
 
@@ -170,7 +170,7 @@ class Supervisor:
         # Top-level code such as `today = date.today()` must have run after the run came due.
         if workload.run_after > self._file.began_at:
             return False
-        return time.monotonic() < self._retires_at and unchanged(self._file.fingerprints)
+        return time.monotonic() < self._retires_at and unchanged(self._file.stamps)
 
     def _start(self, claim: Claim, workload: Workload) -> None:
         log = open_log(self._project, workload)

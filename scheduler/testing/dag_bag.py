@@ -4,7 +4,6 @@ import hashlib
 import os
 import sys
 import traceback
-import zipimport
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
@@ -14,7 +13,7 @@ from scheduler.catalog.folder import Folder
 from scheduler.common.errors import Invalid
 from scheduler.compat import airflow
 from scheduler.parsing.specs import dag_spec
-from scheduler.process.dag_files import check_encoding, dag_files_in_zip
+from scheduler.process.dag_files import check_encoding, looks_like_dag_file, modules_in_zip
 from scheduler.sdk import host
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.execution.xcom import DAG_MODULE_PREFIX
@@ -80,7 +79,8 @@ class DagBag:
 def _declared_by(path: str) -> list[DAG]:
     if path.endswith(".zip"):
         sys.path.append(path)
-        sources = {f"{path}/{name}": zipimport.zipimporter(path).get_data(name) for name in dag_files_in_zip(path)}
+        at_top = {name: source for name, source in modules_in_zip(path).items() if "/" not in name}
+        sources = {f"{path}/{name}": source for name, source in at_top.items() if looks_like_dag_file(source)}
     else:
         sources = {path: Path(path).read_bytes()}
     before = len(DAG.declared)

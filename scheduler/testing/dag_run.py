@@ -142,7 +142,7 @@ def _spec_for_test(dag: DAG) -> DagSpec:
 
 def _store(ws: Workspace, specs: list[DagSpec], run: Run) -> None:
     with ws.db.write() as tx:
-        reading = Reading("test.py", {}, [Declared(spec, "test.py", 1) for spec in specs])
+        reading = Reading("test.py", {}, [Declared(spec, "test.py", 1, {}) for spec in specs])
         Publisher(tx, ws.project, {}, utcnow(), _Log().info).publish(reading, ())
         for name in {name for spec in specs for name in spec.pool_needs}:
             pools.save(tx, name, LARGEST_NUMBER, None)

@@ -56,7 +56,9 @@ def summary(dry_run: DryRun) -> str:
     tally = dry_run.tally
     exist = tally[PointOutcome.ALREADY_EXISTS]
     in_flight = tally[PointOutcome.IN_FLIGHT]
-    others = f", {tally[PointOutcome.NOT_STALE]} not stale" if tally[PointOutcome.NOT_STALE] else ""
+    others = "".join(
+        f", {tally[one]} {one}" for one in (PointOutcome.NOT_STALE, PointOutcome.NOT_OUTDATED) if tally[one]
+    )
     new, again = tally[PointOutcome.CREATED], tally[PointOutcome.RERUN]
     work = f"{new} to create, {again} to rerun"
     if any(run.action == "mark" for run in dry_run.runs):
@@ -67,6 +69,8 @@ def summary(dry_run: DryRun) -> str:
     counts = f"{work}." if dry_run.is_cascade else f"{work}, {left_alone}."
     if len(by_dag := Counter(run.dag_id for run in dry_run.runs)) > 1:
         counts += f" Runs by DAG: {', '.join(f'{dag_id} {count}' for dag_id, count in by_dag.items())}."
+    if dry_run.lacking_xcoms:
+        counts += f" In {dry_run.lacking_xcoms:,} window(s) the XComs that its tasks need are gone, so all tasks run."
     if dry_run.conf_changes:
         counts += f" The conf of {dry_run.conf_changes:,} window(s) will change, to this backfill's or to none."
     if tally.total() < dry_run.total:

@@ -33,9 +33,9 @@ def warning(cause: w.Cause) -> Message:
         case w.MovingStart():
             return ("its start_date moves with the clock, so the earliest value seen is kept. Write a fixed date.",)
         case w.FileUnusable(_, is_broken):
-            return (f"its file is {'broken' if is_broken else 'missing'}, so it starts no run or task",)
+            return (f"its file is {'broken' if is_broken else 'missing'}, so it starts no run",)
         case w.DagGone():
-            return ("its file is gone, so it starts no run or task",)
+            return ("its file is gone, so it starts no run",)
         case w.PoolTooSmall(name, size, needed):
             has = "doesn't exist" if size is None else f"has {size} slot(s) and a task needs {needed}"
             return f"its pool {name!r} {has}. To go on, ", m.SetPool(name, needed), "."
@@ -82,8 +82,6 @@ def blocker(cause: w.Blocker, backfill_id: int) -> Message:
         case w.FileUnusable(path, is_broken):
             trouble = "is broken (import error)" if is_broken else "has vanished or lost the DAG"
             return (f"waiting: its DAG file {path} {trouble}. It goes on when the file is mended.",)
-        case w.FileSettling(path):
-            return (f"waiting: its DAG file {path} has just lost tasks or edges, and may be half written.",)
         case w.BlockedOnPast(_, root):
             return "waiting: depends_on_past holds it behind run ", _name(root), f", which is {root.state}."
         case w.SharedRunSlot(dag_id, run_id):
@@ -96,17 +94,16 @@ def _of_dag(cause: w.Cause) -> Message:
         case w.NoScheduler():
             return "No scheduler is running. To go on, ", m.Start("scheduler"), "."
         case w.DagGone(path):
-            return (f"The DAG is no longer in {path}. Nothing runs until it is back.",)
+            return (f"The DAG is no longer in {path}. No run starts until it is back.",)
         case w.FileUnusable(path, _, error):
             trouble = error or f"{path} no longer declares the DAG."
-            return (f"No run or task starts until this import error is mended: {trouble}",)
-        case w.FileSettling(path, until):
-            cut = f"{path} has just lost tasks or edges, and may be half written."
-            return (f"{cut} If it stays as it is, work goes on at {_at(until)}.",)
+            return (f"No run starts until this import error is mended: {trouble}",)
         case w.Late(latest, count):
             return (f"{count} window(s) missed a deadline and have yet to succeed. The latest is {_at(latest)}.",)
         case w.Stale(dag_id, count, roots, remedy):
             return f"{count:,} window(s) are stale: {windows.cause(dag_id, roots)}. To restate them, ", remedy, "."
+        case w.Outdated():
+            return outdated(cause)
         case w.NoSchedule(dag_id):
             return "It has no schedule. For one run, ", m.SteerDag("trigger", dag_id), "."
         case w.ScheduleKnown(since, until):
@@ -175,6 +172,8 @@ def _of_run(cause: w.Cause) -> Message:
             return (f"no longer counts for {count} of its {of} window(s), which later runs have covered.",)
         case w.Stale(dag_id, _, roots, remedy):
             return f"is stale: {windows.cause(dag_id, roots)}. To restate it, ", remedy, "."
+        case w.Outdated(remedy=remedy):
+            return f"is outdated: {windows.outdated(cause)}. To restate it, ", remedy, "."
         case w.RunsAtCap(cap, running):
             rivals = [part for run in running for part in (", ", _name(run))][1:]
             return f"waits under the DAG's max_active_runs={cap}. It starts when one of these ends: ", *rivals, "."
@@ -233,3 +232,7 @@ def _at(instant: datetime) -> str:
 
 def _named(task_ids: tuple[str, ...]) -> str:
     return some(task_ids, _NAMED_TASKS)
+
+
+def outdated(found: w.Outdated) -> m.Message:
+    return f"{found.count:,} window(s) are outdated: {windows.outdated(found)}. To restate them, ", found.remedy, "."

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from scheduler.common.instants import DateRange
 from scheduler.common.messages import Message, NewBackfill, Part, some
-from scheduler.common.waits import Lack, Root
+from scheduler.common.waits import Lack, Outdated, Root
 from scheduler.core.model.states import CauseKind, InputState, Reprocess
 
 _MOST_NAMED = 4
@@ -49,6 +49,13 @@ def _root(root: Root) -> str:
             return f"the task {root.source} failed, and the run went on without it"
         case CauseKind.REWRITE:
             return f"the run {root.source} wrote it again, and failed"
+    raise ValueError(root.kind)
+
+
+def outdated(found: Outdated) -> str:
+    """Return words that can follow "it is outdated: "."""
+    files = f", or ran while {some(found.files, _MOST_NAMED)} changed" if found.files else ""
+    return f"{some(found.tasks, _MOST_NAMED)} changed since{files}"
 
 
 def _dates(stretches: Sequence[DateRange]) -> str:

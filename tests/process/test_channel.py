@@ -35,7 +35,7 @@ def ends():
             dags=[messages.DeclaredDag({"dag_id": "d"}, "d.py", 3)],
             findings=[Finding("d.py", 4, "wall-clock", "now", ("d",))],
             references=[DagReference("d.py", 5, "t", "other", ("u",))],
-            fingerprints={},
+            stamps={},
             source_hash="",
         ),
     ],

@@ -1,7 +1,6 @@
 """The real steps and the real store, driven by a virtual clock and a virtual executor."""
 
 import itertools
-import math
 from contextlib import ExitStack, suppress
 from datetime import timedelta
 from unittest import mock
@@ -22,6 +21,7 @@ from scheduler.catalog.readers import Declared, Reading
 from scheduler.cli import rows
 from scheduler.cli.words import say, worded
 from scheduler.common.alerts import Trouble
+from scheduler.common.code import Code, Manifest, digest
 from scheduler.common.codec import decode, encode
 from scheduler.common.instants import parse_date
 from scheduler.common.masking import Masker
@@ -50,6 +50,14 @@ def make_dag(dag_id="d", schedule="@daily", chain="t", start_date="2026-01-01", 
         for earlier, later in itertools.pairwise(made):
             earlier >> later
     return dag
+
+
+def fingerprints(dag):
+    """These DAGs are in no file, so a task's command stands for its code."""
+    return {
+        task.task_id: digest(repr((getattr(task, "bash_command", ""), sorted(task.upstream_task_ids))).encode())
+        for task in dag.tasks
+    }
 
 
 def emptied(db):
@@ -164,11 +172,12 @@ class Sim:
             act(publisher)
             publisher.tidy()
 
-    def deploy(self, *declared, path=None, source=None, live=False, age=math.inf):
-        """`age` is the seconds for which the file has stood unchanged."""
+    def deploy(self, *declared, path=None, source=None, live=False):
         path = path or f"{declared[0].dag_id}.py"
-        found = [Declared(decode(DagSpec, encode(dag_spec(dag))), path, 1) for dag in declared]
-        reading = Reading(path, {path: "1"}, found, source or repr(found), age=age)
+        found = [Declared(decode(DagSpec, encode(dag_spec(dag))), path, 1, fingerprints(dag)) for dag in declared]
+        code = repr(found).encode()
+        version = Code(Manifest(path, {path: digest(code)}), {path: code})
+        reading = Reading(path, {path: "1"}, found, source or digest(code), code=version)
         self.catalog(lambda publisher: publisher.publish(reading, ()))
         for dag in declared if live else ():
             dags.unpause(self.ws, dag.dag_id)

@@ -13,7 +13,7 @@ from scheduler.core.backfills.history import windows_to_run
 from scheduler.core.model.records import Backfill, Plan
 from scheduler.core.model.spans import Spans
 from scheduler.core.model.spec import DagSpec
-from scheduler.core.model.states import Reprocess
+from scheduler.core.model.states import BY_TASK, Reprocess
 from scheduler.core.windows.graph import Graph
 from scheduler.core.windows.grid import grid_of
 from scheduler.core.windows.lineage import Lineage, WindowSets
@@ -22,7 +22,7 @@ from scheduler.core.windows.lineage import Lineage, WindowSets
 def draft(ws: Workspace, request: Request) -> Backfill:
     """Check a request and tell the notes on it."""
     check_request(request)
-    _, spec = ws.dag_to_run(request.dag_id, settled=request.task_regex is not None)
+    _, spec = ws.dag_to_run(request.dag_id)
     now = ws.now()
     first, last, asked = points_of(ws, request, spec, now)
     check_params(spec, request.conf or {})
@@ -105,15 +105,17 @@ def _plan_cascade(ws: Workspace, lineage: Lineage, backfill: Backfill, windows_p
             plan.first_point, plan.last_point = grid.bounds(plan.todo)
         if not graph.side_by_side.isdisjoint(graph.into(plan.dag_id)):
             plan.policy = Reprocess.COMPLETED  # It may be reached before what it reads has been opened.
+        elif backfill.reprocess_behavior in BY_TASK:
+            plan.policy = Reprocess.NEEDED
         elif plan.policy != Reprocess.COMPLETED:
             plan.policy = Reprocess.GAPS
 
 
 def _choose(chooser: Chooser, backfill: Backfill) -> WindowSets:
     named, graph = backfill.plan, chooser.lineage.graph
-    dag_id, mends_stale = named.dag_id, named.policy in (Reprocess.STALE, Reprocess.GAPS)
+    dag_id, mends_stale = named.dag_id, named.policy in (Reprocess.STALE, Reprocess.GAPS, Reprocess.NEEDED)
     own = windows_to_run(chooser.lineage, named, named.todo)
-    chosen = {dag_id: own | chooser.whole(dag_id, own) if mends_stale else own}
+    chosen = {dag_id: own | chooser.whole(dag_id, own) if mends_stale or named.policy in BY_TASK else own}
     if backfill.fill_upstream:
         chosen = _checked(graph, join(chosen, chooser.inputs(dag_id, named.todo, with_stale=mends_stale)))
     if backfill.cascade and mends_stale:

@@ -28,6 +28,7 @@ def mark_windows(lineage: Lineage, plan: Plan, note: str | None, now: datetime) 
         run = new_run(plan.dag_id, RunType.MARKED, *windows)
         run.state, run.backfill_id = RunState.SUCCESS, plan.backfill_id
         run.start_date = run.end_date = now
+        run.code_version = lineage.dags[plan.dag_id].code_version
         run.reason = "marked as done, not run" + (f": {note}" if note else "")
         replaces = outcome == PointOutcome.RERUN or lineage.filled(plan.dag_id, grid_of(plan.schedule).periods_of(run))
         runs.take_over(tx, lineage.dags[plan.dag_id], run, windows, {})

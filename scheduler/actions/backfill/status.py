@@ -117,7 +117,9 @@ def _status(ws: Workspace, tx: Connection, backfill: Backfill) -> BackfillStatus
         succeeded=tally[RunState.SUCCESS] + tally[RunState.PARTIAL],
         failed=tally[RunState.FAILED],
         running=tally[RunState.RUNNING],
-        already_exist=tally[PointOutcome.ALREADY_EXISTS] + tally[PointOutcome.NOT_STALE],
+        already_exist=tally[PointOutcome.ALREADY_EXISTS]
+        + tally[PointOutcome.NOT_STALE]
+        + tally[PointOutcome.NOT_OUTDATED],
         blocked=grid_of(plan.schedule).count(plan.blocked),
         marked=tally[PointOutcome.MARKED],
         in_flight=tally[PointOutcome.IN_FLIGHT],

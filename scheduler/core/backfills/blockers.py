@@ -44,8 +44,6 @@ def reason_to_wait(
     dag = dag_state.dag
     if dag.status != DagStatus.OK:
         return waits.FileUnusable(dag.path, is_broken=dag.status == DagStatus.BROKEN)
-    if dag.settles_at:
-        return waits.FileSettling(dag.path, dag.settles_at)
     if lack := shortage(dag, dag_state.spec, pools, workers):
         return lack
     for run in dag_state.awaited(plan.backfill_id):

@@ -11,7 +11,16 @@ from scheduler.common.instants import Window
 from scheduler.core.model.records import UNMAPPED, Plan, TaskKey, TaskStates
 from scheduler.core.model.spans import Spans
 from scheduler.core.model.spec import DagSpec
-from scheduler.core.model.states import FAILED_TASK, OPEN_RUN, RAN, PointOutcome, Reprocess, RunState, TaskState
+from scheduler.core.model.states import (
+    BY_TASK,
+    FAILED_TASK,
+    OPEN_RUN,
+    RAN,
+    PointOutcome,
+    Reprocess,
+    RunState,
+    TaskState,
+)
 from scheduler.core.runs import clearing
 from scheduler.core.runs.ranges import ranges
 from scheduler.core.windows.grid import grid_of
@@ -27,10 +36,12 @@ class History:
     states: States
     own: Mapping[datetime, Outline]
     plain: Spans  # These have succeeded, and are not in `own`.
-    caused: Spans  # These have a cause of their own.
+    caused: Spans  # These are stale by a cause of their own.
     stale: Callable[[], Spans]  # So do these, or they read such a window. It takes longer to find.
     tasks: Mapping[int, TaskStates]  # of the runs in which a task failed or was left out
     graphs: Mapping[int, DagSpec]  # that the runs had, if the plan selects tasks
+    owing: Mapping[tuple[str, ...], Spans]  # the tasks that causes name, if the policy goes by those
+    without_xcoms: Mapping[int, set[str]]  # by run, the tasks whose XComs a rerun wouldn't find
     untouched: set[int]  # the queued runs that have read nothing yet, and that a cascade takes for its own
 
     def is_stale(self, date: datetime, state: WindowState) -> bool:
@@ -42,6 +53,7 @@ class Decision(NamedTuple):
     outcome: PointOutcome
     own: Outline | None = None
     clear: frozenset[TaskKey] = frozenset()  # the tasks to run again, in a rerun
+    lacks_xcoms: bool = False  # so all of them do
 
     @property
     def runs(self) -> bool:
@@ -51,13 +63,13 @@ class Decision(NamedTuple):
 def decide(plan: Plan, spec: DagSpec, history: History) -> Iterator[Decision]:
     """Yield what becomes of each of the history's windows, in the plan's order."""
     planner = _Planner(plan, spec, history, frozenset(clearing.whole_tasks(plan.selected or spec.tasks)))
-    follows_past, past_changes = plan.in_cascade and plan.builds_on_past(spec), False
+    follows_past = plan.in_cascade and plan.builds_on_past(spec)
+    builders: set[str] = set()  # the tasks that build on what the window before changes
     for window, state in history.states.each(grid_of(plan.schedule), backwards=plan.run_backwards):
-        policy = plan.policy_at(window.start)
-        is_stale = policy in _HEED_STALE and (past_changes or history.is_stale(window.start, state))
-        decision = planner.decide(window, state, policy, is_stale)
-        if follows_past and not past_changes and decision.runs:
-            past_changes = bool(spec.building_on(clearing.task_ids_of(decision.clear or planner.selected)))
+        decision = planner.decide(window, state, plan.policy_at(window.start), builders)
+        if follows_past and (decision.runs or plan.policy in BY_TASK):
+            changed = clearing.task_ids_of(decision.clear or planner.selected) if decision.runs else set()
+            builders = spec.building_on(changed)
         yield decision
 
 
@@ -68,13 +80,16 @@ class _Planner:
     history: History
     selected: frozenset[TaskKey]
 
-    def decide(self, window: Window, state: WindowState, policy: Reprocess, is_stale: bool) -> Decision:
+    def decide(self, window: Window, state: WindowState, policy: Reprocess, builders: set[str]) -> Decision:
         own = self.history.own.get(window.start)
         if own and own.state in OPEN_RUN:
             is_free = own.run in self.history.untouched
             return Decision(window, PointOutcome.CREATED if is_free else PointOutcome.IN_FLIGHT, own)
         if state in IN_FLIGHT:  # by a run of an earlier schedule
             return Decision(window, PointOutcome.IN_FLIGHT)
+        if policy in BY_TASK:
+            return self._by_task(window, state, policy, builders)
+        is_stale = policy in _HEED_STALE and (bool(builders) or self.history.is_stale(window.start, state))
         if policy == Reprocess.STALE and (not is_stale or state == WindowState.FAILED):
             return Decision(window, PointOutcome.NOT_STALE, own)
         # A success that doesn't fill its window is an earlier schedule's.
@@ -85,6 +100,41 @@ class _Planner:
         if own and (own.run in self.history.tasks or state == WindowState.FAILED or (self.plan.selected and not clear)):
             clear = frozenset(self._tasks_to_run(own, policy, set(clear)))
         return Decision(window, PointOutcome.RERUN if clear else PointOutcome.ALREADY_EXISTS, own, clear)
+
+    def _by_task(self, window: Window, state: WindowState, policy: Reprocess, builders: set[str]) -> Decision:
+        spec, history, own = self.spec, self.history, self.history.own.get(window.start)
+        period = grid_of(self.plan.schedule).period(window.start) if history.owing else window
+        owing = builders.union(*(names for names, spans in history.owing.items() if spans.touching(*period)))
+        keys = self.selected & clearing.whole_tasks(spec.with_downstream(owing) if owing else ())
+        if policy == Reprocess.OUTDATED and not (keys and state in SUCCEEDED):
+            return Decision(window, PointOutcome.NOT_OUTDATED, own)
+        if not own and window.start not in history.plain:
+            return Decision(
+                window, PointOutcome.CREATED if keys or state not in SUCCEEDED else PointOutcome.ALREADY_EXISTS
+            )
+        if own and policy == Reprocess.NEEDED:
+            keys = frozenset(self._unfinished(own, window, state) | keys)
+        if not keys:
+            return Decision(window, PointOutcome.ALREADY_EXISTS, own)
+        if own and spec.passes_values:
+            gone = (
+                history.without_xcoms.get(own.run, set()) if own.data_interval_end == window.end else spec.tasks.keys()
+            )
+            if not spec.needed_by(spec.with_setups(clearing.task_ids_of(keys))).isdisjoint(gone):
+                return Decision(window, PointOutcome.RERUN, own, self.selected, lacks_xcoms=True)
+        return Decision(window, PointOutcome.RERUN, own, keys)
+
+    def _unfinished(self, own: Outline, window: Window, state: WindowState) -> set[TaskKey]:
+        """Return what failed or was left out, and what went on without that or never ran for it."""
+        spec, states, names = self.spec, self.history.tasks.get(own.run, {}), clearing.task_ids_of(self.selected)
+        failed = clearing.in_states(
+            states, names - (set() if own.state == RunState.FAILED else spec.teardowns), FAILED_TASK
+        )
+        keys = clearing.with_readers_of_failures(spec, states, failed, names) if failed else set()
+        keys |= clearing.left_out(spec, states, names) if states else set()
+        if state not in SUCCEEDED and (not keys or own.data_interval_end != window.end or not own.on_point):
+            return set(self.selected)  # What it did is of no use for today's window.
+        return keys
 
     def _tasks_to_run(self, own: Outline, policy: Reprocess, keys: set[TaskKey]) -> set[TaskKey]:
         """Choose among the tasks of a run in which some failed, were left out, or didn't exist yet."""
@@ -120,11 +170,11 @@ def in_runs(spec: DagSpec, decisions: Iterable[Decision], size: int, apart: Span
     everything = clearing.whole_tasks(spec.tasks)
 
     def in_common(decision: Decision) -> object:
-        window, outcome, own, clear = decision
+        window, outcome, own, clear, _ = decision
         if outcome not in RAN:
             return outcome, outcome == PointOutcome.IN_FLIGHT and own and own.run
         # The tasks that a run keeps must be the same for all its windows.
-        keeper = own.run if size > 1 and own and not everything <= clear else None
+        keeper = (own.run, clear) if size > 1 and own and not everything <= clear else None
         return keeper, bool(apart) and window.start in apart
 
     for _, alike in groupby(decisions, in_common):

@@ -87,13 +87,10 @@ class InFlight:
         """Say whether work of ours is running, or will go on with no one's help."""
         if any(self.attempts()):
             return True
-        for dag_id, dag_state in self.dags.items():
-            if dag_state.dag.settles_at and dag_state.has_work and self.scope.has_dag(dag_id):
-                return True
         for dag_state in self.active_dags.values():
             for active in dag_state.runs.values():
                 # A ready task that a scheduler hasn't started never will. In the foreground, others may free a slot.
                 goes_on = active.delayed or (active.ready and not self.scope.is_everything)
-                if goes_on and dag_state.can_start and self.scope.has_run(active.run):
+                if goes_on and self.scope.has_run(active.run):
                     return True
         return False

@@ -61,15 +61,12 @@ def past(tx: sa.Connection, spec: DagSpec, logical_date: datetime, task_ids: Ite
     return None
 
 
-def advance(
-    tx: sa.Connection, dag_state: DagState, active: ActiveRun, now: datetime, save: Callable[[], None] = lambda: None
-) -> None:
+def advance(tx: sa.Connection, active: ActiveRun, now: datetime, save: Callable[[], None] = lambda: None) -> None:
     """Carry a run as far as it goes, in memory. `save` is called before its past is read from the store."""
-    today = dag_state.spec if dag_state.can_start else None
-    active.advance(now, today)
+    active.advance(now)
     while active.blocked_on_past:
         save()
         earlier = past(tx, active.spec, active.run.logical_date, (task.task_id for task in active.blocked_on_past))
-        if not active.learn_past(earlier, now, today):
+        if not active.learn_past(earlier, now):
             return
-        active.advance(now, today)
+        active.advance(now)

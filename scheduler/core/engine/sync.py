@@ -70,7 +70,7 @@ def _load_changed_dags(tick: Tick) -> None:
 
 
 def _mark_unread(tick: Tick, paths: set[str]) -> None:
-    """A DAG whose file has changed starts nothing until the new definition is in."""
+    """A DAG whose file has changed starts no run until the new definition is in."""
     tick.in_flight.unread_files = set(paths)
     for dag_id, dag_state in tick.in_flight.dags.items():
         unread = dag_state.dag.path in paths

@@ -9,6 +9,7 @@ from scheduler.common.waits import Blocker, RunRef
 from scheduler.core.model.spans import NOTHING, Spans
 from scheduler.core.model.spec import DagSpec, Json, ScheduleSpec
 from scheduler.core.model.states import (
+    BY_TASK,
     BackfillState,
     CauseKind,
     DagStatus,
@@ -37,7 +38,8 @@ class Dag:
     source_hash: str
     status: DagStatus = DagStatus.OK
     gone_at: datetime | None = None  # when a missing DAG is given up
-    settles_at: datetime | None = None  # its file may be half written, so nothing starts before this
+    code_version: str | None = None
+    drift: dict[str, str] | None = None  # the fingerprints that were last seen, where they aren't those that count
     start_date_moves: bool = False
     cursor: datetime | None = None  # how far the schedule has come: where its last window ended
     catchup_until: datetime | None = None  # windows that start before this run even without catchup
@@ -71,6 +73,7 @@ class Run:
     on_point: bool = True
     conf: Json = field(default_factory=dict)
     spec_id: str | None = None  # its task graph; none until it starts, and again once it is cleared
+    code_version: str | None = None  # likewise
     selected: list[str] | None = None  # the only tasks asked for, if not all
     backfill_id: int | None = None  # the backfill that last ran it
     paced_by: int | None = None  # that backfill, while the run is open under its cap; none for the DAG's own cap
@@ -143,17 +146,21 @@ class RunWindow(NamedTuple):
 
 @dataclass(slots=True)
 class StaleCause:
-    """Why some neighbouring windows are stale. Its times are periods, as `windows/grid.py` has them."""
+    """Why some neighbouring windows are stale or outdated. Its times are periods, as `windows/grid.py` has them."""
 
     dag_id: str
     start: datetime
     end: datetime
     kind: CauseKind
-    source: str  # the DAG whose windows changed, the task that changed or failed, or the run that failed
+    source: str  # the DAG, task or file that changed, the task or run that failed, or the version that made them
     tasks: list[str] | None  # that must run again; none for all
     changed_start: datetime | None = None
     changed_end: datetime | None = None
     id: int = field(default=0, compare=False)
+
+    @property
+    def span(self) -> Window:
+        return Window(self.start, self.end)
 
     @property
     def changed(self) -> Window | None:
@@ -196,6 +203,7 @@ class Attempt:
     end_date: datetime | None = None
     state: TaskState = TaskState.RUNNING
     reason: str | None = None
+    code_version: str | None = None
     stop: Stop | None = None  # asks the scheduler to stop it
     imports: dict[str, float] | None = None  # the seconds of its slow imports, by module
 
@@ -243,6 +251,8 @@ class Plan:
 
     def policy_at(self, date: datetime) -> Reprocess:
         if self.retried and date in self.retried:
+            if self.policy in BY_TASK:
+                return Reprocess.NEEDED
             return Reprocess.GAPS if self.in_cascade else Reprocess.FAILED
         return self.policy
 

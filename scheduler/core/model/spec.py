@@ -88,6 +88,7 @@ class TaskSpec:
     unprefixed_groups: tuple[str, ...] = ()  # the groups that it is in, though its id doesn't show it
     inlets: tuple[AssetSpec, ...] = ()
     outlets: tuple[AssetSpec, ...] = ()
+    pulls: tuple[str, ...] = ()  # the tasks whose XComs it may need
 
     def is_within_dates(self, logical_date: datetime) -> bool:
         return (self.start_date or logical_date) <= logical_date <= (self.end_date or logical_date)
@@ -288,13 +289,6 @@ class DagSpec:
         group = self.tasks[one].mapped
         return group is not None and group == self.tasks[other].mapped
 
-    def lacks_part_of(self, earlier: "DagSpec") -> bool:
-        """Say whether a task or an edge of the earlier definition is absent from this one."""
-        return any(
-            task_id not in self.tasks or not set(task.upstream).issubset(self.tasks[task_id].upstream)
-            for task_id, task in earlier.tasks.items()
-        )
-
     def past_tasks(self, task_id: str) -> list[str]:
         """Return the tasks of the earlier run that this one waits for, under `depends_on_past`."""
         return [task_id, *(self.downstream[task_id] if self.tasks[task_id].wait_for_downstream else ())]
@@ -302,6 +296,18 @@ class DagSpec:
     def building_on(self, task_ids: Collection[str]) -> set[str]:
         """Return the tasks of the next window that build on these. Each reads those that it waits for."""
         return {name for name in self.past_readers if any(other in task_ids for other in self.past_tasks(name))}
+
+    def needed_by(self, task_ids: Collection[str]) -> set[str]:
+        """Return the other tasks whose XComs these may need, or whose choice may skip them."""
+        pulled = {name for task_id in task_ids for name in self.tasks[task_id].pulls if name in self.tasks}
+        choosing = {name for name in self.with_upstream(task_ids) if self.tasks[name].skips != "none"}
+        return {name for name in (pulled | choosing).difference(task_ids) if not self.tasks[name].empty}
+
+    @cached_property
+    def passes_values(self) -> set[str]:
+        """Return the tasks that others may need in that way."""
+        pulled = {name for task in self.tasks.values() for name in task.pulls}
+        return pulled | {name for name, task in self.tasks.items() if task.skips != "none"}
 
     def with_setups(self, task_ids: Iterable[str]) -> set[str]:
         """Add the setups that the tasks need, and the teardowns of those."""

@@ -55,7 +55,9 @@ class Reprocess(StrEnum):
     FAILED = "failed"
     COMPLETED = "completed"
     STALE = "stale"
+    OUTDATED = "outdated"
     GAPS = "gaps"  # all that is missing, failed, partial or stale
+    NEEDED = "needed"  # the gaps and what is outdated, each with only the tasks that it needs
 
 
 class PointOutcome(StrEnum):
@@ -65,6 +67,7 @@ class PointOutcome(StrEnum):
     ALREADY_EXISTS = "already exists"
     IN_FLIGHT = "in flight"
     NOT_STALE = "not stale"
+    NOT_OUTDATED = "not outdated"
     NOT_REACHED = "not reached"
     WAITING = "waiting"  # for an input
     BLOCKED = "blocked"  # in a cascade, by an input that won't come until a person steps in
@@ -84,7 +87,7 @@ class InputState(StrEnum):
 
 
 class CauseKind(StrEnum):
-    """Why a window is stale."""
+    """Why a window is stale, or outdated."""
 
     UPSTREAM = "upstream"  # windows that it read have changed
     UNSEEN = "unseen"  # its sensor was marked as a success, with no sign that its input was there
@@ -92,6 +95,9 @@ class CauseKind(StrEnum):
     TASK = "task"  # a task has changed, and those after it have not
     FAILED_TASK = "failed_task"  # a task failed, and the run went on without it
     REWRITE = "rewrite"  # a run on no point wrote the window again, and failed
+    CODE = "code"  # tasks have another fingerprint than in the version that made them
+    MIXED = "mixed"  # what a task made is from no one version
+    ACCEPTED = "accepted"  # it reads a stale window, and a person has said that it stands all the same
 
 
 class DagStatus(StrEnum):
@@ -127,8 +133,11 @@ class Event(StrEnum):
     SKIPPED = "skipped"
 
 
+OUTDATED = frozenset({CauseKind.CODE, CauseKind.MIXED})
+STALE = frozenset(CauseKind) - OUTDATED - {CauseKind.ACCEPTED}
 OPEN_RUN = frozenset({RunState.QUEUED, RunState.RUNNING})
 OPEN_BACKFILL = frozenset({BackfillState.QUEUED, BackfillState.RUNNING, BackfillState.PAUSED})
+BY_TASK = frozenset({Reprocess.OUTDATED, Reprocess.NEEDED})  # These rerun only the tasks that need it.
 RAN = frozenset({PointOutcome.CREATED, PointOutcome.RERUN})
 BUSY_TASK = frozenset({TaskState.RUNNING, TaskState.RESTARTING})
 FAILED_TASK = frozenset({TaskState.FAILED, TaskState.UPSTREAM_FAILED})

@@ -98,15 +98,15 @@ class ActiveRun:
     def wake_at(self) -> datetime | None:
         return min((task.not_before for task in self.delayed if task.not_before), default=None)
 
-    def advance(self, now: datetime, today: DagSpec | None) -> None:
-        """Settle or line up each task whose turn has come. `today` is what the DAG's file now declares."""
+    def advance(self, now: datetime) -> None:
+        """Settle or line up each task whose turn has come."""
         for task in list(self.delayed):
             self.delayed.remove(task)
-            self._line_up(task, now, today)
+            self._line_up(task, now)
         while self._to_review:
-            self._review(self._to_review.pop(), now, today)
+            self._review(self._to_review.pop(), now)
 
-    def _review(self, task: TaskInstance, now: datetime, today: DagSpec | None) -> None:
+    def _review(self, task: TaskInstance, now: datetime) -> None:
         if any(copy.task_id == task.task_id for copy in self._old_copies):
             return
         if any(other.task_id in self.spec.teardowns_of.get(task.task_id, ()) for other in self._ending_teardowns):
@@ -126,28 +126,26 @@ class ActiveRun:
         elif self.spec.tasks[task.task_id].depends_on_past and not self.run.stopping:
             self.blocked_on_past.add(task)
         else:
-            self._line_up(task, now, today)
+            self._line_up(task, now)
 
     def _out_of_its_dates(self, task: TaskInstance) -> bool:
         is_backfill = self.run.run_type == RunType.BACKFILL
         return not (is_backfill or self.spec.tasks[task.task_id].is_within_dates(self.run.logical_date))
 
-    def learn_past(self, past: Past | None, now: datetime, today: DagSpec | None) -> bool:
+    def learn_past(self, past: Past | None, now: datetime) -> bool:
         """Let go the tasks that the earlier run doesn't block, and say whether there were any."""
         self.past = past
         held = {task for task in self.blocked_on_past if past and past.blocks(self.spec.past_tasks(task.task_id))}
         freed, self.blocked_on_past = self.blocked_on_past - held, held
         for task in freed:
-            self._line_up(task, now, today)
+            self._line_up(task, now)
         return bool(freed)
 
-    def _line_up(self, task: TaskInstance, now: datetime, today: DagSpec | None) -> None:
+    def _line_up(self, task: TaskInstance, now: datetime) -> None:
         spec = self.spec.tasks[task.task_id]
-        if today and task.task_id not in today.tasks:
-            self._end(task, TaskState.FAILED, now, "the task is no longer in its DAG file")
-        elif task.not_before and task.not_before > now:
+        if task.not_before and task.not_before > now:
             self.delayed.add(task)
-        elif spec.empty and today and today.tasks[task.task_id].empty:
+        elif spec.empty:
             self._end(task, TaskState.SUCCESS, now)
         else:
             insort(self.ready.setdefault(_ConcurrencyKey.of(spec), []), task, key=self.rank)

@@ -6,7 +6,6 @@ from datetime import timedelta
 from scheduler.callbacks.step import queue_callback
 from scheduler.common.alerts import RunFailed
 from scheduler.common.instants import Window
-from scheduler.common.limits import SETTLE_SECONDS
 from scheduler.common.messages import ClearRun, SteerDag
 from scheduler.core.backfills import store as backfills
 from scheduler.core.engine import snapshots
@@ -30,49 +29,29 @@ _NO_RANGES = "it spans several windows, and its DAG no longer has max_windows_pe
 
 
 def advance_runs(tick: Tick, dag_state: DagState) -> None:
-    _wait_for_file_to_settle(tick, dag_state)
     if dag_state.dag.status == DagStatus.GONE and tick.scope.is_everything:
         _fail_queued_runs(tick, dag_state)
     # Oldest first, so that a run that depends on its past sees what this pass did to it.
     for active in sorted(dag_state.runs.values(), key=lambda active: active.run.logical_date):
-        may_change = active.may_change or active.spec.run_timeout or _reason_to_give_up(dag_state, active.run)
+        may_change = active.may_change or active.spec.run_timeout
         if may_change and tick.scope.has_run(active.run):
             advance_run(tick, dag_state, active)
 
 
-def _reason_to_give_up(dag_state: DagState, run: Run) -> str | None:
-    if dag_state.dag.status == DagStatus.GONE:
-        return _GONE
-    # Its tasks may now do just one window, and all would count as done.
-    return _NO_RANGES if run.windows > 1 and dag_state.can_start and dag_state.spec.max_windows_per_run == 1 else None
-
-
 def advance_run(tick: Tick, dag_state: DagState, active: ActiveRun) -> None:
-    if reason := _reason_to_give_up(dag_state, active.run):
-        active.give_up(reason, tick.now)
+    if active.run.windows > 1 and active.spec.max_windows_per_run == 1:
+        active.give_up(_NO_RANGES, tick.now)  # Its tasks may now do just one window, and all would count as done.
     _enforce_timeout(tick, dag_state, active)
     _advance_tasks(tick, dag_state, active)
-    if failed_past := dag_state.dead_end(active):
+    if active.stuck and dag_state.dag.status == DagStatus.GONE:
+        active.give_up(_GONE, tick.now)
+    elif failed_past := dag_state.dead_end(active):
         _handle_dead_end(tick, dag_state, active, failed_past)
     if active.added:
         tick.save_tasks(active)  # which numbers the new copies' tries, before any is started
     tick.wake_at(dag_state, active.wake_at)
     if ending := active.ending():
         _end_run(tick, dag_state, active, ending)
-
-
-def _wait_for_file_to_settle(tick: Tick, dag_state: DagState) -> None:
-    """Let a DAG go on once its file has stood unchanged for long enough."""
-    dag = dag_state.dag
-    if not dag.settles_at:
-        return
-    latest = tick.now + timedelta(seconds=SETTLE_SECONDS)
-    if dag.settles_at > latest:
-        dags.change(tick.tx, dag, settles_at=latest)  # the clock was set back
-    if dag.settles_at > tick.now:
-        tick.wake_at(dag_state, dag.settles_at)
-    elif not dag_state.unread:
-        dags.change(tick.tx, dag, settles_at=None)
 
 
 def _fail_queued_runs(tick: Tick, dag_state: DagState) -> None:
@@ -113,7 +92,7 @@ def stop_run(tick: Tick, dag_state: DagState, active: ActiveRun, reason: str) ->
 def _advance_tasks(tick: Tick, dag_state: DagState, active: ActiveRun) -> None:
     if active.run.stopping:
         active.give_up(active.run.reason, tick.now, spare=active.spec.teardowns)
-    snapshots.advance(tick.tx, dag_state, active, tick.now, lambda: tick.save_tasks(*dag_state.runs.values()))
+    snapshots.advance(tick.tx, active, tick.now, lambda: tick.save_tasks(*dag_state.runs.values()))
 
 
 def _handle_dead_end(tick: Tick, dag_state: DagState, active: ActiveRun, failed_past: Run) -> None:

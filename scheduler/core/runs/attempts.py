@@ -15,6 +15,7 @@ from scheduler.core.model.states import Event, Stop, TaskState
 from scheduler.core.runs.advance import stop_run
 from scheduler.core.runs.dag_state import DagState
 from scheduler.core.runs.slots import Grant, Slots
+from scheduler.core.windows import changes
 from scheduler.store import xcoms
 from scheduler.workload import make_workload
 
@@ -67,6 +68,7 @@ def _start(tick: Tick, grant: Grant) -> None:
     active.start(task, tick.now)
     key: Json = {"run": task.run, "task_id": task.task_id, "map_index": task.map_index, "try_number": task.try_number}
     attempt = Attempt(**key, token=tick.executor.new_token(), host=worker or tick.executor.host, start_date=tick.now)
+    attempt.code_version = active.run.code_version
     dag_state.attempts[attempt.token] = attempt
     tick.opened.append(attempt)
     copies = active.count_copies(task)
@@ -107,6 +109,9 @@ def _record(tick: Tick, dag_state: DagState, attempt: Attempt, outcome: Outcome)
     active = dag_state.runs[attempt.run]
     task = active.tasks[attempt.task_id, attempt.map_index]
     same_trouble_again = outcome.reason and outcome.reason == task.reason
+    if outcome.result == Result.NOT_STARTED and same_trouble_again and dag_state.has_replaced(attempt.code_version):
+        # No edit can mend an old version, as when a package or a file that it needs has gone.
+        outcome = Outcome(Result.FAILED_FOR_GOOD, f"its version no longer loads, so clear it: {outcome.reason}")
     active.finish(task, outcome, attempt.start_date, tick.now)
     tick.closed.append(attempt)
 
@@ -128,6 +133,8 @@ def _record(tick: Tick, dag_state: DagState, attempt: Attempt, outcome: Outcome)
         seconds = round((attempt.end_date - attempt.start_date).total_seconds(), 3)
         level: Level = "warning" if attempt.state == TaskState.FAILED else "info"
         log("task_ended", level, state=task.state, seconds=seconds, retry_at=task.not_before)
+        if outcome.changed_file and attempt.state != TaskState.FAILED:
+            changes.note_changed_file(tick.lineage, active.run, task.task_id, outcome.changed_file)
         if task.state == TaskState.SUCCESS:
             emit_asset_events(tick, active, task, outcome)
         if not outcome.called_back and task.state in _EVENTS:

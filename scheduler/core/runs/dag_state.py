@@ -8,7 +8,7 @@ from datetime import datetime
 
 from scheduler.core.model.records import Attempt, Dag, Plan, Run
 from scheduler.core.model.spec import DagSpec
-from scheduler.core.model.states import OPEN_BACKFILL, OPEN_RUN, DagStatus
+from scheduler.core.model.states import OPEN_RUN, DagStatus
 from scheduler.core.runs.active_run import ActiveRun
 
 # Whatever a cap allows, more runs than this would only sit in memory and wait for slots.
@@ -28,16 +28,11 @@ class DagState:
 
     @property
     def can_start(self) -> bool:
-        return self.dag.status == DagStatus.OK and not self.unread and not self.dag.settles_at
+        """Say whether a run may start. One that is running has its own version, and goes on in any case."""
+        return self.dag.status == DagStatus.OK and not self.unread
 
-    @property
-    def has_open_plan(self) -> bool:
-        return any(plan.state in OPEN_BACKFILL for plan in self.plans.values())
-
-    @property
-    def has_work(self) -> bool:
-        """Say whether anything is under way or asked for, or the schedule is on."""
-        return bool(self.runs or self.queues or self.has_open_plan or not self.dag.is_paused)
+    def has_replaced(self, code_version: str | None) -> bool:
+        return self.can_start and code_version != self.dag.code_version
 
     def shares_run_slots(self, paced_by: int | None) -> bool:
         """Say whether runs under this cap use the DAG's own run slots."""

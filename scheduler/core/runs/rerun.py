@@ -1,12 +1,12 @@
 """The one way to open a window again. A backfill, a clear, a mark and the schedule all come here."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 
 from scheduler.common.instants import Window
-from scheduler.core.model.records import Run, TaskKey, Terms, new_run
+from scheduler.core.model.records import Run, TaskInstance, TaskKey, Terms, new_run
 from scheduler.core.model.spec import DagSpec
-from scheduler.core.model.states import RunState, Stop
+from scheduler.core.model.states import BUSY_TASK, RunState, Stop
 from scheduler.core.runs import clearing
 from scheduler.core.runs import store as runs
 from scheduler.core.runs import task_store as tasks
@@ -58,15 +58,23 @@ def rerun(
 def _restart_tasks(
     lineage: Lineage, run: Run, keys: Collection[TaskKey], terms: Terms, now: datetime, keep: str | None
 ) -> None:
-    """A running run keeps its graph. If it was being stopped it goes on, and what was being stopped starts again."""
-    tx = lineage.tx
+    """If the run was being stopped it goes on, and what was being stopped starts again."""
+    tx, dag, spec = lineage.tx, lineage.dags[run.dag_id], lineage.graph.specs[run.dag_id]
+    if not keep and _can_take(spec, run, tasks.of_run(tx, run.id)):
+        runs.take_todays_code(tx, run, dag)
     spec = dags.spec(tx, run.spec_id or "")
     if run.stopping:
         stopped = (attempt for attempt in tasks.attempts(tx, run.id) if attempt.stop == Stop.RUN_STOPPED)
         keys = {*keys, *((attempt.task_id, attempt.map_index) for attempt in stopped if not attempt.end_date)}
     _clear(lineage, run, spec, keys, keep)
     runs.go_on(tx, run, terms.selected, now)
-    changes.note_start(lineage, run, spec, tasks.of_run(tx, run.id), gated=False)
+    changes.note_start(lineage, run, spec, tasks.lay_out(tx, spec, run), gated=False)
+
+
+def _can_take(spec: DagSpec, run: Run, rows: Iterable[TaskInstance]) -> bool:
+    """A clear gives a running run today's code, unless that has no place for work that is under way."""
+    is_in_place = all(row.task_id in spec.tasks for row in rows if row.state in BUSY_TASK)
+    return is_in_place and (run.windows == 1 or spec.max_windows_per_run > 1)
 
 
 def _clear(lineage: Lineage, run: Run, spec: DagSpec, keys: Collection[TaskKey], keep: str | None) -> None:

@@ -88,7 +88,7 @@ class Slots:
                 if task not in ended:
                     self._take(active, task, attempt.host)
             for active in dag_state.runs.values():
-                if active.ready and dag_state.can_start and scope.has_run(active.run):
+                if active.ready and scope.has_run(active.run):
                     self._add_requests(dag_state, active)
 
     def _add_requests(self, dag_state: DagState, active: ActiveRun) -> None:

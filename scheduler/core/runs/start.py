@@ -6,9 +6,8 @@ from datetime import datetime
 from scheduler.common.instants import Window
 from scheduler.core.backfills import store as backfills
 from scheduler.core.engine.tick import RUNS_IN_A_PASS, Tick
-from scheduler.core.model.records import UNMAPPED, Run, TaskInstance
-from scheduler.core.model.spec import DagSpec
-from scheduler.core.model.states import OPEN_BACKFILL, RunType, TaskState
+from scheduler.core.model.records import Run
+from scheduler.core.model.states import OPEN_BACKFILL, RunType
 from scheduler.core.runs import store as runs
 from scheduler.core.runs import task_store as tasks
 from scheduler.core.runs.active_run import ActiveRun
@@ -78,30 +77,10 @@ def start_run(tick: Tick, dag_state: DagState, run: Run, its_windows: Sequence[W
     else:
         spec = dag_state.spec
         runs.start(tick.tx, dag_state.dag, run, tick.now, its_windows)
-        rows = _lay_out_tasks(tick, spec, run)
+        rows = tasks.lay_out(tick.tx, spec, run)
         tick.log_stale(run, changes.note_start(tick.lineage, run, spec, rows, gated=True))
         if run.run_type == RunType.SCHEDULED and not run.clear_number:
             late_seconds = round((tick.now - run.run_after).total_seconds(), 3)
     tick.log_run("run_started", run, backfill_id=run.paced_by, late_seconds=late_seconds)
     active = dag_state.runs[run.id] = ActiveRun(run, spec, rows)
     advance_run(tick, dag_state, active)
-
-
-def _lay_out_tasks(tick: Tick, spec: DagSpec, run: Run) -> list[TaskInstance]:
-    """Give the run today's tasks. In a rerun, those that it had before keep their rows."""
-    old = tasks.of_run(tick.tx, run.id) if run.clear_number else []
-    tries = tasks.last_tries(tick.tx, run.id) if run.clear_number else {}
-    tasks.delete(tick.tx, [task for task in old if task.task_id not in spec.tasks])
-    kept = [task for task in old if task.task_id in spec.tasks]
-    present = {task.task_id for task in kept}
-    selected = set(spec.tasks if run.selected is None else run.selected)
-    new = []
-    for task_id in spec.tasks:
-        if task_id not in present:
-            key = task_id, UNMAPPED
-            task = tasks.waiting(run.id, key, tries.get(key, 0))
-            if task_id not in selected:
-                task.state = TaskState.EXCLUDED
-            new.append(task)
-    tasks.insert(tick.tx, new)
-    return kept + new

@@ -49,6 +49,11 @@ def graphs(tx: sa.Connection, numbers: Collection[int]) -> dict[int, DagSpec]:
     return {number: specs[key] for number, key in ids.items()}
 
 
+def ranges_among(tx: sa.Connection, numbers: Collection[int]) -> list[Run]:
+    query = t.run.select().where(_c.windows > 1)
+    return [run for batch in batches(numbers) for run in t.records(Run, tx.execute(query.where(_c.id.in_(batch))))]
+
+
 def paced(tx: sa.Connection, dag_id: str, paced_by: int | None) -> list[Run]:
     """Return the open runs under one cap."""
     query = t.run.select().where(_c.state.in_(OPEN_RUN), _c.dag_id == dag_id, _c.paced_by == paced_by)
@@ -153,8 +158,8 @@ def _change(tx: sa.Connection, run: Run, recorded_by: int | None = None, **value
 
 
 def start(tx: sa.Connection, dag: Dag, run: Run, now: datetime, its_windows: Sequence[Window] = ()) -> None:
-    """Give a queued run today's tasks, or store a new one as started."""
-    values = {"state": RunState.RUNNING, "spec_id": dag.spec_id, "start_date": now}
+    """Give a queued run today's code, or store a new one as started."""
+    values = {"state": RunState.RUNNING, "spec_id": dag.spec_id, "code_version": dag.code_version, "start_date": now}
     if run.id:
         _change(tx, run, None, **values)
     else:
@@ -203,6 +208,10 @@ def go_on(tx: sa.Connection, run: Run, selected: list[str] | None, now: datetime
     _change(tx, run, None, selected=selected, clear_number=run.clear_number + 1, **anew)
 
 
+def take_todays_code(tx: sa.Connection, run: Run, dag: Dag) -> None:
+    _change(tx, run, spec_id=dag.spec_id, code_version=dag.code_version)
+
+
 def end(tx: sa.Connection, run: Run, state: RunState, reason: str | None, now: datetime) -> None:
     _change(tx, run, state=state, reason=reason, end_date=now, paced_by=None, owed=False, stopping=False, awaits=None)
 
@@ -213,8 +222,8 @@ def end_otherwise(tx: sa.Connection, run: Run, state: RunState, reason: str | No
 
 
 def requeue(tx: sa.Connection, run: Run, terms: Terms, its_windows: Sequence[Window]) -> None:
-    """Queue a run again, to start with today's tasks. One from an earlier schedule takes the windows that are given."""
-    values: dict[str, Any] = dict.fromkeys(["spec_id", "start_date", "end_date", "reason", "awaits"])
+    """Queue a run again, to start with today's code. One from an earlier schedule takes the windows that are given."""
+    values: dict[str, Any] = dict.fromkeys(["spec_id", "code_version", "start_date", "end_date", "reason", "awaits"])
     values |= {"stopping": False, "clear_number": run.clear_number + 1, **terms._asdict()}
     if its_windows:
         values.update(data_interval_start=its_windows[0].start, data_interval_end=its_windows[-1].end, on_point=True)

@@ -7,6 +7,7 @@ from dataclasses import replace
 import sqlalchemy as sa
 
 from scheduler.core.model.records import UNMAPPED, Attempt, Run, TaskInstance, TaskKey, TaskStates
+from scheduler.core.model.spec import DagSpec
 from scheduler.core.model.states import BUSY_TASK, RunState, Stop, TaskState
 from scheduler.core.runs.clearing import is_chosen
 from scheduler.store import dags, xcoms
@@ -59,6 +60,26 @@ def save(tx: sa.Connection, changes: Iterable[tuple[TaskInstance, TaskState, int
     ]
     if rows:
         t.expect(tx.execute(_UPDATE_TASK, rows), len(rows))
+
+
+def lay_out(tx: sa.Connection, spec: DagSpec, run: Run) -> list[TaskInstance]:
+    """Give the run today's tasks. In a rerun, those that it had before keep their rows."""
+    old = of_run(tx, run.id) if run.clear_number else []
+    tries = last_tries(tx, run.id) if run.clear_number else {}
+    delete(tx, [task for task in old if task.task_id not in spec.tasks])
+    kept = [task for task in old if task.task_id in spec.tasks]
+    present = {task.task_id for task in kept}
+    selected = set(spec.tasks if run.selected is None else run.selected)
+    new = []
+    for task_id in spec.tasks:
+        if task_id not in present:
+            key = task_id, UNMAPPED
+            task = waiting(run.id, key, tries.get(key, 0))
+            if task_id not in selected:
+                task.state = TaskState.EXCLUDED
+            new.append(task)
+    insert(tx, new)
+    return kept + new
 
 
 def restored(tx: sa.Connection, run: Run) -> list[TaskInstance]:

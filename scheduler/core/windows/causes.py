@@ -13,7 +13,7 @@ from scheduler.common.messages import some
 from scheduler.core.model.records import UNMAPPED, StaleCause, TaskInstance
 from scheduler.core.model.spans import Spans
 from scheduler.core.model.spec import DagSpec, Edge, Waiter
-from scheduler.core.model.states import FAILED_TASK, CauseKind, TaskState
+from scheduler.core.model.states import ENDED_TASK, FAILED_TASK, CauseKind, TaskState
 
 _MOST_NAMED = 3
 _HAS_OUTPUT = TaskState.SUCCESS, TaskState.SKIPPED, TaskState.RUNNING, TaskState.UP_FOR_RESCHEDULE
@@ -71,6 +71,16 @@ def failed_tasks(spec: DagSpec, part: Window, rows: Iterable[TaskInstance]) -> I
         yield StaleCause(spec.dag_id, *part, CauseKind.FAILED_TASK, first.task_id, [first.task_id])
 
 
+def made_by_both(
+    old: Iterable[StaleCause], periods: Spans, rows: Iterable[TaskInstance], redone: set[str]
+) -> Iterator[StaleCause]:
+    """Yield a cause for the changed tasks that go on under today's version, while some of their work stays."""
+    going_on = {row.task_id for row in rows if row.state not in ENDED_TASK} - redone
+    for cause in old:
+        if cause.kind == CauseKind.CODE and (both := sorted(going_on.intersection(cause.tasks or ()))):
+            yield from (StaleCause(cause.dag_id, *part, CauseKind.MIXED, "", both) for part in periods)
+
+
 def outside(cause: StaleCause, periods: Spans) -> Iterator[StaleCause]:
     return (replace(cause, start=start, end=end) for start, end in Spans.of(cause.start, cause.end) - periods)
 
@@ -80,8 +90,12 @@ def after_rerun(cause: StaleCause, spec: DagSpec, periods: Spans, redone: set[st
     yield from outside(cause, periods)
     owing = spec.tasks.keys() & (spec.tasks if cause.tasks is None else cause.tasks)
     left = owing - redone
-    # A failure is looked for anew when the run ends.
-    if cause.kind != CauseKind.FAILED_TASK and left and (left == owing or left & spec.data_tasks):
+    # A failure is looked for anew when the run ends, and what was accepted is being changed.
+    if (
+        cause.kind not in (CauseKind.FAILED_TASK, CauseKind.ACCEPTED)
+        and left
+        and (left == owing or left & spec.data_tasks)
+    ):
         for start, end in Spans.of(cause.start, cause.end) & periods:
             yield replace(cause, start=start, end=end, tasks=sorted(left))
 

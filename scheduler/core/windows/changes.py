@@ -8,10 +8,11 @@ from scheduler.common.instants import TICK, Window
 from scheduler.core.model.records import Run, StaleCause, TaskInstance, TaskKey
 from scheduler.core.model.spans import NOTHING, Spans
 from scheduler.core.model.spec import DagSpec, Edge, Waiter
-from scheduler.core.model.states import OPEN_RUN, CauseKind, RunState, TaskState
+from scheduler.core.model.states import OPEN_RUN, OUTDATED, CauseKind, RunState, TaskState
 from scheduler.core.windows import causes, reads
 from scheduler.core.windows import store as windows
 from scheduler.core.windows.lineage import Lineage
+from scheduler.core.windows.staleness import Staleness
 from scheduler.core.windows.state import SUCCEEDED, WindowState
 
 Rows = Collection[TaskInstance]  # of one run
@@ -26,11 +27,12 @@ def note_start(lineage: Lineage, run: Run, spec: DagSpec, rows: Rows, *, gated: 
     redone = {row.task_id for row in changed} - {row.task_id for row in set(rows).difference(changed)}
     periods = lineage.graph.grid(run.dag_id).periods_of(run)
     unproven = {edge.upstream for edge in lineage.graph.into(run.dag_id) if not gated and edge.waiter != Waiter.TASK}
-    old = lineage.causes(run.dag_id, periods)
+    is_todays = run.code_version == lineage.dags[run.dag_id].code_version
+    old = lineage.causes(run.dag_id, periods, set(CauseKind) - (set() if is_todays else OUTDATED))
     old = [cause for cause in old if cause.kind != CauseKind.UPSTREAM or cause.source not in unproven]
-    windows.delete_causes(lineage.tx, old)
     left = [rest for cause in old for rest in causes.after_rerun(cause, spec, periods, redone)]
-    _add(lineage, left + [cause for part in periods for cause in causes.older_tasks(spec, part, rows, changed)])
+    _store(lineage, [*left, *causes.made_by_both(old, periods, rows, redone)], old)
+    _add(lineage, [cause for part in periods for cause in causes.older_tasks(spec, part, rows, changed)])
     return _tell_readers(lineage, run, {row.task_id for row in changed}, partial(_have_read, lineage))
 
 
@@ -43,10 +45,22 @@ def note_end(lineage: Lineage, run: Run, spec: DagSpec, rows: Rows) -> list[Stal
     return _tell_readers(lineage, run, spec.tasks, partial(_did_not_wait, lineage, run))
 
 
+def note_changed_file(lineage: Lineage, run: Run, task_id: str, name: str) -> None:
+    """A task has met a file that wasn't as its version has it, so no rollback can make up for that."""
+    periods = lineage.graph.grid(run.dag_id).periods_of(run)
+    _store(lineage, [StaleCause(run.dag_id, *part, CauseKind.MIXED, name, [task_id]) for part in periods])
+
+
+def note_accepted(lineage: Lineage, dag_id: str, spans: Spans) -> None:
+    remove(lineage, dag_id, spans, set(CauseKind))
+    inherited = spans & Staleness(lineage, dag_id).of(dag_id)
+    _store(lineage, [StaleCause(dag_id, *part, CauseKind.ACCEPTED, "", None) for part in inherited])
+
+
 def note_marked_tasks(lineage: Lineage, run: Run, spec: DagSpec, rows: Rows, keys: Collection[TaskKey]) -> None:
     """A person has changed what some tasks count as. No task has read anything, so that ends only a failure."""
     periods = lineage.graph.grid(run.dag_id).periods_of(run)
-    _remove(lineage, run.dag_id, periods, [CauseKind.FAILED_TASK])
+    remove(lineage, run.dag_id, periods, [CauseKind.FAILED_TASK])
     marked = {row for row in rows if row.key in keys}
     unseen = {row.task_id for row in marked if row.state != TaskState.FAILED and _is_blind(lineage, run, spec, row)}
     for part in periods:
@@ -72,7 +86,7 @@ def _note_rewrite(lineage: Lineage, run: Run, spec: DagSpec, rows: Rows) -> None
     if run.on_point or run.state in OPEN_RUN:
         return
     written = lineage.graph.grid(run.dag_id).covering(lineage.graph.reader_of(run).time)
-    _remove(lineage, run.dag_id, written, [CauseKind.REWRITE])
+    remove(lineage, run.dag_id, written, [CauseKind.REWRITE])
     if run.state == RunState.FAILED or any(causes.failed_tasks(spec, run.window, rows)):
         spoiled = lineage.filled(run.dag_id, written)
         _add(lineage, [StaleCause(run.dag_id, *part, CauseKind.REWRITE, run.run_id, None) for part in spoiled])
@@ -86,7 +100,7 @@ def note_marked_windows(lineage: Lineage, run: Run, *, replaces: bool) -> None:
         grid = lineage.graph.grid(edge.downstream)
         return spans if replaces else spans - lineage.states(edge.downstream, grid.snap(spans)).of(WindowState.MARKED)
 
-    _remove(lineage, run.dag_id, lineage.graph.grid(run.dag_id).periods_of(run), CauseKind)
+    remove(lineage, run.dag_id, lineage.graph.grid(run.dag_id).periods_of(run), set(CauseKind))
     _tell_readers(lineage, run, lineage.graph.specs[run.dag_id].tasks, have_read)
 
 
@@ -147,18 +161,33 @@ def note_overtaken(lineage: Lineage, edge: Edge, date: datetime, upstream_date: 
 
 
 def _add(lineage: Lineage, new: Iterable[StaleCause]) -> None:
+    """Store causes that are news. What was accepted as it read those windows was accepted without knowing of them."""
+    _store(lineage, new := list(new))
+    if new and (accepting := lineage.dags_with([CauseKind.ACCEPTED])):
+        above = set(lineage.graph.above(*accepting))
+        stale = {name: lineage.periods_of(name, causes) for name, causes in _by_dag(new).items() if name in above}
+        for name, spans in lineage.follow(
+            stale, lambda edge, spans: spans if edge.downstream in above else NOTHING
+        ).items():
+            remove(lineage, name, spans, [CauseKind.ACCEPTED])
+
+
+def _by_dag(found: Iterable[StaleCause]) -> dict[str, list[StaleCause]]:
     by_dag: dict[str, list[StaleCause]] = {}
-    for cause in new:
+    for cause in found:
         by_dag.setdefault(cause.dag_id, []).append(cause)
-    for dag_id, more in by_dag.items():
-        old = lineage.causes(dag_id, Spans((cause.start - TICK, cause.end + TICK) for cause in more))
-        together = causes.joined([*old, *more])
-        windows.delete_causes(lineage.tx, [cause for cause in old if cause not in together])
-        windows.insert_causes(lineage.tx, [cause for cause in together if cause not in old])
-        lineage.dags_with_causes.add(dag_id)
+    return by_dag
 
 
-def _remove(lineage: Lineage, dag_id: str, periods: Spans, kinds: Iterable[CauseKind]) -> None:
-    old = [cause for cause in lineage.causes(dag_id, periods) if cause.kind in set(kinds)]
-    windows.delete_causes(lineage.tx, old)
-    _add(lineage, [rest for cause in old for rest in causes.outside(cause, periods)])
+def _store(lineage: Lineage, new: Iterable[StaleCause], replaced: Collection[StaleCause] = ()) -> None:
+    windows.replace_causes(lineage.tx, replaced, ())
+    for dag_id, more in _by_dag(new).items():
+        near, kinds = Spans((cause.start - TICK, cause.end + TICK) for cause in more), {cause.kind for cause in more}
+        old = lineage.causes(dag_id, near, kinds)
+        windows.replace_causes(lineage.tx, old, causes.joined([*old, *more]))
+        lineage.kinds_of_causes.update((dag_id, kind) for kind in kinds)
+
+
+def remove(lineage: Lineage, dag_id: str, periods: Spans, kinds: Collection[CauseKind]) -> None:
+    old = lineage.causes(dag_id, periods, kinds)
+    _store(lineage, [rest for cause in old for rest in causes.outside(cause, periods)], old)

@@ -1,6 +1,6 @@
 """The graph together with what is stored: `needs` and `readers`, and each window's state and causes."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -11,6 +11,7 @@ from scheduler.common.instants import TICK, Window
 from scheduler.core.model.records import Dag, StaleCause
 from scheduler.core.model.spans import NOTHING, Spans
 from scheduler.core.model.spec import Edge
+from scheduler.core.model.states import STALE, CauseKind
 from scheduler.core.windows import reads, state
 from scheduler.core.windows import store as windows
 from scheduler.core.windows.graph import Graph, Reader
@@ -149,15 +150,18 @@ class Lineage:
     # Causes
 
     @cached_property
-    def dags_with_causes(self) -> set[str]:
-        """Most DAGs have none, and then cost no query. Whoever stores a cause adds its DAG."""
-        return windows.dags_with_causes(self.tx)
+    def kinds_of_causes(self) -> set[tuple[str, CauseKind]]:
+        """Most DAGs have none, and then cost no query. Whoever stores a cause adds its DAG and its kind."""
+        return windows.kinds_of_causes(self.tx)
 
-    def causes(self, dag_id: str, spans: Spans) -> list[StaleCause]:
-        if not (spans and dag_id in self.dags_with_causes):
+    def dags_with(self, kinds: Collection[CauseKind]) -> set[str]:
+        return {dag_id for dag_id, kind in self.kinds_of_causes if kind in kinds}
+
+    def causes(self, dag_id: str, spans: Spans, kinds: Collection[CauseKind] = STALE) -> list[StaleCause]:
+        if not spans or self.kinds_of_causes.isdisjoint((dag_id, kind) for kind in kinds):
             return []
         found = windows.causes_near(self.tx, dag_id, spans.start, spans.end)
-        return [cause for cause in found if spans.touching(cause.start, cause.end)]
+        return [cause for cause in found if cause.kind in kinds and spans.touching(cause.start, cause.end)]
 
     def periods_of(self, dag_id: str, causes: Iterable[StaleCause]) -> Spans:
-        return self.graph.grid(dag_id).snap(Spans((cause.start, cause.end) for cause in causes))
+        return self.graph.grid(dag_id).snap(Spans(cause.span for cause in causes))

@@ -6,7 +6,8 @@ from scheduler.common.instants import DateRange
 from scheduler.common.waits import Root
 from scheduler.core.model.records import StaleCause
 from scheduler.core.model.spans import NOTHING, Spans
-from scheduler.core.model.states import CauseKind
+from scheduler.core.model.spec import Edge
+from scheduler.core.model.states import STALE, CauseKind
 from scheduler.core.windows.lineage import Lineage
 from scheduler.core.windows.state import SUCCEEDED, States, WindowState
 
@@ -17,9 +18,20 @@ class Staleness:
     def __init__(self, lineage: Lineage, *dag_ids: str) -> None:
         self._lineage = lineage
         wanted = set(lineage.graph.above(*dag_ids))
-        self._causes = {name: lineage.causes(name, Spans.of()) for name in wanted & lineage.dags_with_causes}
+        self._causes = {name: lineage.causes(name, Spans.of()) for name in wanted & lineage.dags_with(STALE)}
         own = {name: lineage.periods_of(name, causes) for name, causes in self._causes.items()}
-        self._spans = lineage.follow(own, lambda edge, spans: spans if edge.downstream in wanted else NOTHING)
+
+        def unless_accepted(edge: Edge, spans: Spans) -> Spans:
+            if edge.downstream not in wanted:
+                return NOTHING
+            accepted = lineage.causes(edge.downstream, spans, [CauseKind.ACCEPTED])
+            return (
+                lineage.graph.grid(edge.downstream).snap(spans - Spans(one.span for one in accepted))
+                if accepted
+                else spans
+            )
+
+        self._spans = lineage.follow(own, unless_accepted)
 
     def of(self, dag_id: str) -> Spans:
         """Return the windows that are stale, or would be if they had succeeded."""

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from scheduler.common.instants import DateRange, Window
 from scheduler.core.model.records import Dag, Run, RunWindow, StaleCause
 from scheduler.core.model.spans import NOTHING, Spans
-from scheduler.core.model.states import RunState, RunType
+from scheduler.core.model.states import CauseKind, RunState, RunType
 from scheduler.core.windows.grid import Grid
 from scheduler.core.windows.state import Outline
 from scheduler.store import bulk, dags
@@ -196,23 +196,20 @@ def give_back(tx: sa.Connection, run: Run) -> None:
 _cause = t.stale_cause.c
 _NEAR = _cause.end > sa.bindparam("start"), _cause.start < sa.bindparam("end")
 _CAUSES = t.stale_cause.select().where(_cause.dag_id == sa.bindparam("dag_id"), *_NEAR)
-_CAUSED = sa.select(_cause.dag_id).distinct()
+_CAUSED = sa.select(_cause.dag_id, _cause.kind).distinct()
 _INSERT_CAUSE, _DELETE_CAUSE = t.stale_cause.insert(), t.stale_cause.delete().where(_cause.id == sa.bindparam("id"))
 
 
-def dags_with_causes(tx: sa.Connection) -> set[str]:
-    return set(tx.scalars(_CAUSED))
+def kinds_of_causes(tx: sa.Connection) -> set[tuple[str, CauseKind]]:
+    return {(dag_id, kind) for dag_id, kind in tx.execute(_CAUSED)}
 
 
 def causes_near(tx: sa.Connection, dag_id: str, start: datetime, end: datetime) -> list[StaleCause]:
     return t.records(StaleCause, tx.execute(_CAUSES, {"dag_id": dag_id, "start": start, "end": end}))
 
 
-def insert_causes(tx: sa.Connection, causes: Collection[StaleCause]) -> None:
-    if causes:
-        tx.execute(_INSERT_CAUSE, list(map(t.values, causes)))
-
-
-def delete_causes(tx: sa.Connection, causes: Collection[StaleCause]) -> None:
-    if causes:
-        tx.execute(_DELETE_CAUSE, [{"id": cause.id} for cause in causes])
+def replace_causes(tx: sa.Connection, old: Collection[StaleCause], new: Collection[StaleCause]) -> None:
+    if gone := [{"id": cause.id} for cause in old if cause not in new]:
+        tx.execute(_DELETE_CAUSE, gone)
+    if added := [t.values(cause) for cause in new if cause not in old]:
+        tx.execute(_INSERT_CAUSE, added)

@@ -15,10 +15,9 @@ from scheduler.common.records import Worker
 from scheduler.common.workloads import Outcome, Result, Workload
 from scheduler.core.model.records import UNMAPPED
 from scheduler.executors.local import LocalExecutor
-from scheduler.process.fingerprints import fingerprint
 from scheduler.store import logs, workers
 
-_RETRY_FILE_SECONDS = 60  # until a file that didn't load is tried again, though it hasn't changed
+_RETRY_FILE_SECONDS = 10  # until a file that didn't load here is tried again
 
 
 @dataclass
@@ -29,12 +28,6 @@ class _Attempt:
     stopped_for: str | None = None
 
 
-@dataclass
-class _BrokenFile:
-    fingerprint: str
-    retry_at: float
-
-
 class Attempts:
     def __init__(self, project: Project, me: Worker, executor: LocalExecutor, log: Any) -> None:
         self._project = project
@@ -42,7 +35,7 @@ class Attempts:
         self._executor = executor
         self._log = log
         self.running: dict[str, _Attempt] = {}
-        self._broken_files: dict[str, _BrokenFile] = {}
+        self._broken_files: dict[str, float] = {}  # when each is tried again
 
     def follow(self, tx: Connection) -> None:
         """Make what runs here what the database says should. So a claim whose answer was lost still runs, once."""
@@ -111,19 +104,14 @@ class Attempts:
 
     def _avoid_file(self, workload: Workload, error: str) -> Outcome:
         """Have the scheduler send no more of this file's tasks here for a while."""
-        file = self._project.dags_folder / workload.path
-        if file.exists():
-            reason = f"worker {self._me.name} can't run {workload.path}: {error}"
-        else:
-            reason = f"worker {self._me.name} lacks the DAG file {file}. Deploy the same DAG folder to every worker."
-        self._broken_files[workload.path] = _BrokenFile(fingerprint(str(file)), time.monotonic() + _RETRY_FILE_SECONDS)
+        reason = f"worker {self._me.name} can't run {workload.path}: {error}"
+        self._broken_files[workload.path] = time.monotonic() + _RETRY_FILE_SECONDS
         self._me.lacks[workload.path] = reason
         return Outcome(Result.NOT_STARTED, reason)
 
     def review_broken_files(self) -> None:
-        for path, broken in list(self._broken_files.items()):
-            has_changed = fingerprint(str(self._project.dags_folder / path)) != broken.fingerprint
-            if has_changed or time.monotonic() > broken.retry_at:
+        for path, retry_at in list(self._broken_files.items()):
+            if time.monotonic() > retry_at:
                 del self._broken_files[path]
                 del self._me.lacks[path]
 

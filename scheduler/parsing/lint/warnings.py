@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from scheduler.compat import airflow
 from scheduler.core.model.spec import ScheduleSpec
+from scheduler.parsing import source_files
 from scheduler.sdk import arguments, host
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.operator import BaseOperator
@@ -30,7 +31,7 @@ class DagWarning(NamedTuple):
 
 def warnings_for(dag: DAG, schedule: ScheduleSpec) -> list[DagWarning]:
     found = [*_about_settings(dag, schedule), *_airflow2_defaults(dag, schedule), *_ignored(dag)]
-    return [*found, *_misspelt_default_args(dag), *_ambiguous(dag, schedule)]
+    return [*found, *_misspelt_default_args(dag), *_ambiguous(dag, schedule), *_unmatched(dag)]
 
 
 def _imports(dag: DAG, module: str) -> bool:
@@ -112,3 +113,11 @@ def _ambiguous(dag: DAG, schedule: ScheduleSpec) -> Iterator[DagWarning]:
     if takes_zone and not dag.start_date and arguments.zone_name(dag.first_date) != "UTC":
         message = f"its schedule is read in {schedule.zone}, from a task's start_date. Airflow would read it in UTC."
         yield DagWarning("ambiguous", f"{message} Give the DAG itself a start_date.")
+
+
+def _unmatched(dag: DAG) -> Iterator[DagWarning]:
+    users = {pattern: task for task in dag.tasks for pattern in source_files.patterns_of(task)}
+    for pattern, task in users.items():
+        if not source_files.matching(pattern, host.files.dag_file if host.files else dag.fileloc):
+            where = "It counts from the DAG file's folder, the DAG folder or the project's."
+            yield DagWarning("source-files", f"{pattern!r} in source_files matches no file. {where}", task)

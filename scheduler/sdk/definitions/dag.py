@@ -15,7 +15,14 @@ from scheduler.common.errors import Invalid, NotFound, suggest
 from scheduler.common.limits import TASKS_IN_DAG
 from scheduler.sdk import arguments, host
 from scheduler.sdk.definitions.deadlines import DeadlineAlert
-from scheduler.sdk.definitions.options import Callbacks, DagDescription, OtherDagOptions, UnsupportedDagOptions, keys
+from scheduler.sdk.definitions.options import (
+    Callbacks,
+    DagDescription,
+    OtherDagOptions,
+    Paths,
+    UnsupportedDagOptions,
+    keys,
+)
 from scheduler.sdk.definitions.params import DagParam, Params, values
 from scheduler.sdk.definitions.schedules import check_schedule, neighbour
 from scheduler.sdk.definitions.upstream import Upstream, upstreams
@@ -70,6 +77,7 @@ class DAG:
         on_success_callback: Callbacks = None,
         on_failure_callback: Callbacks = None,
         template_searchpath: str | os.PathLike[str] | Iterable[str] | None = None,
+        source_files: Paths = None,
         template_undefined: type | None = None,
         user_defined_macros: dict[str, Any] | None = None,
         user_defined_filters: dict[str, Any] | None = None,
@@ -121,6 +129,7 @@ class DAG:
         self.on_failure_callback = on_failure_callback
         paths = [template_searchpath] if isinstance(template_searchpath, str | os.PathLike) else template_searchpath
         self.template_searchpath = list(map(str, paths or ()))
+        self.source_files = arguments.patterns("source_files", source_files)
         self.template_undefined = template_undefined
         self.user_defined_macros = arguments.mapping("user_defined_macros", user_defined_macros)
         self.user_defined_filters = arguments.mapping("user_defined_filters", user_defined_filters)

@@ -104,6 +104,7 @@ class BaseOperator(Node, Templater, LoggingMixin):
         self.on_skipped_callback = options.get("on_skipped_callback")
         self.pre_execute_hook = options.get("pre_execute")
         self.post_execute_hook = options.get("post_execute")
+        self.own_source_files = arguments.patterns("source_files", options.get("source_files"))
 
         self.is_setup = self.is_teardown = self.on_failure_fail_dagrun = False
         self.upstream_task_ids: set[str] = set()

@@ -1,5 +1,6 @@
 """The keyword arguments that DAGs, groups and all tasks take. Type checkers read these, and so do the constructors."""
 
+import os
 from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any, Required, TypedDict
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
     from scheduler.sdk.definitions.groups import TaskGroup
 
 Callbacks = Callable[[Context], object] | Sequence[Callable[[Context], object]] | None
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
 Duration = timedelta | float  # a number is seconds
 
 
@@ -119,6 +121,7 @@ class TaskOptions(TaskDescription, UnsupportedTaskOptions, total=False):
     pre_execute: Callable[[Context], object] | None
     post_execute: Callable[[Context, Any], object] | None
     render_template_as_native_obj: bool | None
+    source_files: Paths
 
 
 class OperatorArguments(TaskOptions):

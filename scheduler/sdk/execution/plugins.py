@@ -18,7 +18,7 @@ class AirflowPlugin:
 
 
 def macros_of(name: str) -> SimpleNamespace | None:
-    _import_plugins(host.home() / "plugins")
+    _import_plugins(host.home())
     todo = AirflowPlugin.__subclasses__()
     while todo:
         plugin = todo.pop()
@@ -28,14 +28,23 @@ def macros_of(name: str) -> SimpleNamespace | None:
     return None
 
 
+def files() -> dict[str, str]:
+    """Return the paths of the project's plugins, by module name. The run's version has them, if it uses any."""
+    folder = host.home() / "plugins"
+    sources = {Path(path): source for path, source in host.pinned().items() if path.startswith(f"{folder}/")}
+    sources = {path: path.read_bytes() for path in folder.rglob("*.py")} | sources
+    paths = sorted(path for path, source in sources.items() if b"AirflowPlugin" in source)
+    return {
+        ".".join(path.relative_to(folder).with_suffix("").parts).removesuffix(".__init__"): str(path) for path in paths
+    }
+
+
 @cache
-def _import_plugins(folder: Path) -> None:
+def _import_plugins(_home: Path) -> None:
     from importlib.metadata import entry_points
 
-    for path in sorted(folder.rglob("*.py")):
-        if b"AirflowPlugin" in path.read_bytes():
-            module = ".".join(path.relative_to(folder).with_suffix("").parts)
-            importlib.import_module(module.removesuffix(".__init__"))
+    for module in files():
+        importlib.import_module(module)
     for point in entry_points(group="airflow.plugins"):
         if not point.module.startswith("airflow."):  # the providers' own are for Airflow's web server
             point.load()

@@ -4,7 +4,6 @@ import inspect
 import operator
 from collections.abc import Iterable, Sequence
 from functools import partial
-from pathlib import Path
 from types import FunctionType, MethodType
 from typing import TYPE_CHECKING, Any
 
@@ -75,8 +74,11 @@ class Templater:
         def resolved(value: Any) -> Any:
             if not isinstance(value, str) or any(value is given for given in self.values_from_tasks):
                 return value
-            path = templates.template_path(self, self._dag, value)
-            return _FileText(Path(path).read_text("utf-8-sig")) if path else value
+            if not templates.template_path(self, self._dag, value):
+                return value
+            return _FileText(
+                templates.source_of(templates.environment(self, self._dag), value)[0].replace("\r\n", "\n")
+            )
 
         for name in self.template_fields:
             value = getattr(self, name)

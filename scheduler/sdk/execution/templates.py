@@ -5,11 +5,13 @@ import shlex
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import jinja2
 from jinja2.nativetypes import NativeEnvironment
 
+from scheduler.sdk import host
 from scheduler.sdk.execution.context import DATE_FORMATS
 from scheduler.sdk.execution.instances import PAST_NAMES
 
@@ -23,8 +25,27 @@ def _on_dates(format_: Callable[[datetime], str]) -> Callable[[datetime | None],
     return lambda value: None if value is None else format_(value)
 
 
-def _folders(dag: "DAG") -> list[str]:
+def folders(dag: "DAG") -> list[str]:
     return [dag.folder, *(os.path.join(base, path) for path in dag.template_searchpath for base in (dag.folder, ""))]
+
+
+class _Loader(jinja2.FileSystemLoader):
+    """Takes a template from the run's version, if that has it."""
+
+    def get_source(self, environment: jinja2.Environment, template: str) -> tuple[str, str, Callable[[], bool]]:
+        pieces = jinja2.loaders.split_template_path(template)
+        paths = [os.path.abspath(os.path.join(folder, *pieces)) for folder in self.searchpath]
+        if not (
+            path := next(filter(host.pinned().__contains__, paths), None) or next(filter(os.path.isfile, paths), None)
+        ):
+            raise jinja2.TemplateNotFound(template)
+        content = host.files.read(path) if host.files else Path(path).read_bytes()
+        return content.decode("utf-8-sig"), path, lambda: host.files is not None
+
+
+def source_of(environment: jinja2.Environment, name: str) -> tuple[str, str | None, object]:
+    """Return a template file's text and its path."""
+    return (environment.loader or jinja2.BaseLoader()).get_source(environment, name)
 
 
 class _LazyNames(jinja2.runtime.Context):
@@ -36,7 +57,7 @@ class _LazyNames(jinja2.runtime.Context):
         return super().resolve_or_missing(key)
 
 
-def environment(owner: "Templater", dag: "DAG | None") -> jinja2.Environment:
+def environment(owner: "Templater | DAG", dag: "DAG | None") -> jinja2.Environment:
     native = owner.render_template_as_native_obj
     if native is None and dag:
         native = dag.render_template_as_native_obj
@@ -47,7 +68,7 @@ def environment(owner: "Templater", dag: "DAG | None") -> jinja2.Environment:
 def _environment(dag: "DAG | None", native: bool) -> jinja2.Environment:
     """In a unit test, a task may be in no DAG."""
     options: dict[str, Any] = {
-        "loader": jinja2.FileSystemLoader(_folders(dag) if dag else ".", encoding="utf-8-sig"),
+        "loader": _Loader(folders(dag) if dag else "."),
         "extensions": ["jinja2.ext.do"],
         "undefined": (dag and dag.template_undefined) or jinja2.StrictUndefined,
     }

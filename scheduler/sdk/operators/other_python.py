@@ -24,6 +24,7 @@ from scheduler.sdk import arguments, host
 from scheduler.sdk.definitions.options import OtherPythonArguments, PythonArguments
 from scheduler.sdk.definitions.outputs import RuntimeValue
 from scheduler.sdk.exceptions import FailTask, SkipTask, TaskError
+from scheduler.sdk.execution import pinned
 from scheduler.sdk.execution.asset_events import EVENT_NAMES
 from scheduler.sdk.execution.context import Context
 from scheduler.sdk.execution.masking import learn
@@ -111,8 +112,10 @@ class _OtherPythonOperator(PythonOperator):
             "serializer": self.serializer,
             "string_args": list(map(str, self.string_args)),
             "path": [str(host.project.dags_folder)] if host.project else [],
+            "pinned": {path: source.hex() for path, source in host.pinned().items() if path.endswith(".py")},
         }
         (folder / "call").write_text(json.dumps(call))
+        shutil.copy(pinned.__file__, folder / "_minisched_pinned.py")
         shutil.copy(Path(__file__).with_name("other_python_main.py"), folder / "main.py")
         writer = type("Writer", (serializer.Pickler,), {"persistent_id": staticmethod(_without_class)})
         with (folder / "arguments").open("wb") as file:

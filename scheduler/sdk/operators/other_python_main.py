@@ -46,6 +46,9 @@ def main(folder: str) -> None:
     with open(os.path.join(folder, "call")) as file:
         call = json.load(file)
     sys.path.extend(call["path"])
+    contents = {path: bytes.fromhex(source) for path, source in call["pinned"].items()}
+    finder = importlib.import_module("_minisched_pinned").PinnedFinder
+    finder(contents, lambda path: path.startswith(tuple(call["path"])) and "-packages/" not in path).install()
     for name in call["dag_modules"]:  # dill looks up the module of a function that it has sent
         sys.modules[name] = ModuleType(name)
     try:

@@ -151,6 +151,7 @@ class DAGRunResponse(Reply):
     duration: float | None
     conf: dict[str, Any]
     note: str | None
+    code_version: str | None
     dag_versions: list[None] = []
     queued_at: None = None
     last_scheduling_decision: None = None

@@ -107,7 +107,7 @@ def details(request: Request, ws: Ws, dag_id: str, date: str, task: str, index: 
     run, found = _find(ws, dag_id, date, task, index)
     xcoms, rendered, refusal = tasks.xcoms_of(ws, found), {}, None
     try:
-        rendered = tasks.render_task(ws, dag_id, task, run.run_id, index, _RENDER_SECONDS)
+        rendered = tasks.render_task(ws, dag_id, task, run.run_id, index, seconds=_RENDER_SECONDS)
     except UserError as error:
         refusal = str(error)
     mask = masker(ws).knowing(secrets_in([xcoms, run.conf]))

@@ -11,7 +11,7 @@ from scheduler.core.model.states import PointOutcome
 _MOST_APART = 200  # bars in a row. If there are more, neighbours of one kind are joined.
 _TICKS = 5
 _LONG = timedelta(days=60)  # On a longer axis, the hour of a tick makes no difference to the eye.
-_LEFT_ALONE = PointOutcome.ALREADY_EXISTS, PointOutcome.IN_FLIGHT, PointOutcome.NOT_STALE
+_LEFT_ALONE = PointOutcome.ALREADY_EXISTS, PointOutcome.IN_FLIGHT, PointOutcome.NOT_STALE, PointOutcome.NOT_OUTDATED
 _ON_TOP = ["not reached", "waiting", "queued", "running", "blocked", "failed"]
 
 

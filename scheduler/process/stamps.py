@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from scheduler.common.airflow_config import Defaults
 from scheduler.common.project import Project
 
-SETTINGS = "settings"  # among a file's fingerprints, the key for the settings that shape its DAGs
+SETTINGS = "settings"  # among a file's stamps, the key for the settings that shape its DAGs
 
 
-def settings_fingerprint(project: Project) -> str:
+def settings_stamp(project: Project) -> str:
     settings = project.settings
     shaping = [settings.create_cron_data_intervals, bool(settings.smtp_host)]
     if settings.airflow2_defaults is not None:
@@ -19,7 +19,7 @@ def settings_fingerprint(project: Project) -> str:
     return ":".join(map(str, [*shaping, *defaults]))
 
 
-def fingerprint(path: str) -> str:
+def stamp(path: str) -> str:
     """Return a text that changes whenever the file does. It is empty if there is no file."""
     try:
         status = os.stat(path)
@@ -28,11 +28,11 @@ def fingerprint(path: str) -> str:
     return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}:{status.st_ino}"
 
 
-def age(fingerprints: Mapping[str, str]) -> float:
+def age(stamps: Mapping[str, str]) -> float:
     """Return the seconds since the newest of these files was changed."""
-    ctimes_ns = [int(seen.split(":")[1]) for path, seen in fingerprints.items() if seen and path != SETTINGS]
+    ctimes_ns = [int(seen.split(":")[1]) for path, seen in stamps.items() if seen and path != SETTINGS]
     return max(time.time() - max(ctimes_ns, default=0) / 1e9, 0)
 
 
-def unchanged(fingerprints: Mapping[str, str]) -> bool:
-    return all(fingerprint(path) == seen for path, seen in fingerprints.items() if path != SETTINGS)
+def unchanged(stamps: Mapping[str, str]) -> bool:
+    return all(stamp(path) == seen for path, seen in stamps.items() if path != SETTINGS)

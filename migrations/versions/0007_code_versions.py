@@ -1,0 +1,38 @@
+"""Code versions: a DAG, a run and an attempt each name theirs, and its files are stored by content."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0007"
+down_revision = "0006"
+
+Instant = sa.DateTime(timezone=True)
+Json = sa.JSON(none_as_null=True)
+
+
+def upgrade() -> None:
+    op.create_table(
+        "code_file",
+        sa.Column("digest", sa.Text, nullable=False),
+        sa.Column("content", sa.LargeBinary, nullable=False),
+        sa.PrimaryKeyConstraint("digest", name="pk_code_file"),
+    )
+    op.create_table(
+        "dag_version",
+        sa.Column("dag_id", sa.Text, sa.ForeignKey("dag.dag_id", name="fk_dag_version_dag_id"), nullable=False),
+        sa.Column("version", sa.Text, nullable=False),
+        sa.Column("fingerprints", sa.Text, nullable=False),
+        sa.Column("first_seen", Instant, nullable=False),
+        sa.Column("commit", sa.Text),
+        sa.Column("subject", sa.Text),
+        sa.PrimaryKeyConstraint("dag_id", "version", name="pk_dag_version"),
+    )
+    for table in ("dag", "run", "attempt"):
+        op.add_column(table, sa.Column("code_version", sa.Text))
+    op.add_column("dag", sa.Column("drift", Json))
+    op.add_column("control", sa.Column("dags_folder", sa.Text))
+    op.execute("ALTER TABLE dag DROP COLUMN settles_at")
+    op.execute("UPDATE backfill_plan SET blocker = NULL WHERE CAST(blocker AS TEXT) LIKE '%\"FileSettling\"%'")
+    # Each file is read again, which gives its DAGs and their runs a first version. One with no stamps has vanished.
+    op.execute("ALTER TABLE dag_file RENAME COLUMN fingerprints TO stamps")
+    op.execute("""UPDATE dag_file SET stamps = '{"settings": ""}' WHERE CAST(stamps AS TEXT) != '{}'""")

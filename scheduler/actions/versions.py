@@ -1,0 +1,80 @@
+"""A DAG's code versions, the windows that other code than today's made, and letting history stand."""
+
+import difflib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from scheduler.actions.workspace import Workspace
+from scheduler.common import waits
+from scheduler.common.code import Code, Manifest
+from scheduler.common.errors import NotFound
+from scheduler.common.messages import NewBackfill, See
+from scheduler.common.records import DagVersion
+from scheduler.core.model.spans import Spans
+from scheduler.core.model.states import CauseKind, Reprocess
+from scheduler.core.windows import outdated
+from scheduler.core.windows.lineage import Lineage
+from scheduler.store import versions
+
+_SHORTEST_ID = 4
+
+
+class VersionView(NamedTuple):
+    record: DagVersion
+    is_current: bool
+    changed_tasks: list[str]  # since the one before
+    windows: int  # whose latest run had it
+
+
+def list_versions(ws: Workspace, dag_id: str) -> list[VersionView]:
+    """Return them oldest first."""
+    dag, _ = ws.dag(dag_id)
+    with ws.db.read() as tx:
+        records = versions.of_dag(tx, dag_id)
+        fingerprints, windows = versions.fingerprints(tx, records), versions.count_windows(tx, dag_id)
+    found = []
+    for before, record in zip([*records[:1], *records], records, strict=False):
+        changed = sorted(
+            {name for name, _ in fingerprints[before.version].items() ^ fingerprints[record.version].items()}
+        )
+        found.append(VersionView(record, record.version == dag.code_version, changed, windows.get(record.version, 0)))
+    return found
+
+
+def diff(ws: Workspace, dag_id: str, name: str) -> str:
+    """Return what a version changed. It may be named by the start of its id, or of its commit's."""
+    ws.dag(dag_id)
+    with ws.db.read() as tx:
+        records = versions.of_dag(tx, dag_id)
+        start = name.strip().lower()
+        named = [one for one in records if one.version.startswith(start) or (one.commit or "").startswith(start)]
+        if len(named) != 1 or len(start) < _SHORTEST_ID:
+            fact = f"DAG {dag_id!r} has {'several versions that begin with' if named[1:] else 'no version'} {name!r}."
+            raise NotFound(fact, " For those that it has, ", See("versions", dag_id), ".")
+        index = records.index(named[0])
+        old = versions.code(tx, records[index - 1].version) if index else Code(Manifest(""))
+        return "".join(_differences(old, versions.code(tx, named[0].version)))
+
+
+def _differences(old: Code, new: Code) -> Iterator[str]:
+    before, after = old.manifest.files, new.manifest.files
+    for name in sorted({name for name, _ in before.items() ^ after.items()}):
+        if name not in old.contents and name not in new.contents:
+            verb = "added" if name not in before else "changed" if name in after else "removed"
+            yield f"{name} was {verb}. It can't be pinned, so its content is not stored.\n"
+            continue
+        texts = (code.contents.get(name, b"").decode(errors="replace") for code in (old, new))
+        names = f"a/{name}" if name in before else "/dev/null", f"b/{name}" if name in after else "/dev/null"
+        old_lines, new_lines = ([f"{line}\n" for line in text.splitlines()] for text in texts)
+        yield from difflib.unified_diff(old_lines, new_lines, *names)
+
+
+def why_outdated(lineage: Lineage, dag_id: str, among: Spans) -> waits.Outdated | None:
+    if not (spans := outdated.windows_of(lineage, dag_id, among)):
+        return None
+    causes, grid = outdated.causes_of(lineage, dag_id, spans), lineage.graph.grid(dag_id)
+    tasks = sorted({task_id for cause in causes for task_id in cause.tasks or ()})
+    files = sorted({cause.source for cause in causes if cause.kind == CauseKind.MIXED and cause.source})
+    has_readers = bool(lineage.graph.out_of(dag_id))
+    remedy = NewBackfill(dag_id, *grid.bounds(spans), Reprocess.OUTDATED, cascade=has_readers)
+    return waits.Outdated(grid.count(spans), tuple(tasks), tuple(files), remedy)

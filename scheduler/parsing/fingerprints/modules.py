@@ -1,0 +1,224 @@
+"""A project's modules, as far as their text tells. One that only a task imports is never run to find that out."""
+
+import ast
+import glob
+import importlib.util
+import os
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from importlib.machinery import PathFinder
+from typing import Any
+
+from scheduler.parsing.fingerprints.syntax import Chain, Function, Import, chain_of, names_bound, says_nothing, summary
+from scheduler.parsing.used_files import UsedFiles
+
+# Parsing is slow, so it is left out where a quick search shows that it would find nothing.
+_IMPORTS_LATE = re.compile(rb"^[ \t]+(import|from)\s|[:;][ \t]*(import|from \S+ import)\s", re.MULTILINE)
+_MAY_SET_UP = re.compile(rb"^[a-z_]\w*\.[\w.]+[ \t]*[(=\[]", re.MULTILINE)
+_IMPORTS_BY_NAME = re.compile(rb"import_module|__import__|import_string|resolve_name|run_module")
+_MODULE_NAME = re.compile(r"([A-Za-z_][\w.]*)(:\w+|\{\w*\}|%s)?")
+_OURS = "airflow", "scheduler"
+
+
+class Module:
+    def __init__(self, path: str, name: str, source: bytes, loaded: dict[str, Any] | None) -> None:
+        self.path, self.name, self.source, self.loaded = path, name, source, loaded
+        self.is_broken = False
+
+    @cached_property
+    def tree(self) -> ast.Module:
+        try:
+            return ast.parse(self.source)
+        except (SyntaxError, ValueError):  # The task that imports it will fail.
+            self.is_broken = True
+            return ast.Module([], [])
+
+    @cached_property
+    def statements(self) -> list[ast.stmt]:
+        tests: dict[ast.stmt, str] = {one: ast.unparse(one.test) for one in self.tree.body if isinstance(one, ast.If)}
+        return [one for one in self.tree.body if not says_nothing(one) and tests.get(one) != "__name__ == '__main__'"]
+
+    @cached_property
+    def bindings(self) -> dict[str, list[ast.stmt]]:
+        found = defaultdict(list)
+        for statement in self.statements:
+            for name in set(names_bound(statement)):
+                found[name].append(statement)
+        return dict(found)
+
+    @cached_property
+    def classes(self) -> list[ast.ClassDef]:
+        return [node for node in _statements_in(self.tree) if isinstance(node, ast.ClassDef)]
+
+    @cached_property
+    def imports(self) -> dict[str, list[Chain]]:
+        plain = (one for one in self.statements if not isinstance(one, Function | ast.ClassDef))
+        return self.aliases(node for one in plain for node in (one, *_statements_in(one)) if isinstance(node, Import))
+
+    def aliases(self, imports: Iterable[Import]) -> dict[str, list[Chain]]:
+        """Return what each name that these imports bind stands for. `*` has the modules that give all theirs."""
+        found = defaultdict(list)
+        for node in imports:
+            for alias in node.names:
+                whole = self.target(node, alias)
+                if alias.asname or isinstance(node, ast.ImportFrom):
+                    found[alias.asname or alias.name].append(whole)
+                else:
+                    found[whole[0]].append(whole[:1])
+        return dict(found)
+
+    def target(self, node: Import, alias: ast.alias) -> Chain:
+        name = alias.name
+        if isinstance(node, ast.ImportFrom):
+            own = self.name.split(".") + (["__init__"] if self.path.endswith("/__init__.py") else [])
+            name = ".".join(filter(None, [*(own[: -node.level] if node.level else ()), node.module, name]))
+        return tuple(name.removesuffix(".*").split("."))
+
+    def makers_of(self, name: str) -> list[ast.stmt]:
+        """Return the statements that bind a name, and those that may change the value that it has."""
+        own = self.bindings.get(name, [])
+        if all(isinstance(one, Function) for one in own):
+            return own
+        return [one for one in self.statements if one in own or name in self._touched[one]]
+
+    @cached_property
+    def _touched(self) -> dict[ast.stmt, set[str]]:
+        """Return the names that each statement may change as it runs, also through the functions that it calls."""
+        found = {}
+        for statement in self.statements:
+            runs: list[Any] = [statement]
+            if isinstance(statement, Function | ast.ClassDef):
+                runs = statement.decorator_list
+            elif isinstance(statement, ast.Assign) and all(isinstance(one, ast.Name) for one in statement.targets):
+                runs = [node.func for node in ast.walk(statement) if isinstance(node, ast.Call)]
+            names = {chain[0] for node in runs for chain in summary(node).chains}
+            called = (one for name in names for one in self.bindings.get(name, ()) if isinstance(one, Function))
+            found[statement] = names.union(*({chain[0] for chain in summary(one).chains} for one in list(called)))
+        return found
+
+    @cached_property
+    def set_up(self) -> list[ast.stmt]:
+        """Return the statements that change a library for the whole process, as `os.environ[...] = ...` does."""
+        found: list[ast.stmt] = []
+        for statement in self.statements if _MAY_SET_UP.search(self.source) else ():
+            match statement:
+                case ast.Expr(ast.Call(ast.Attribute() as node)) | ast.Assign(
+                    [ast.Attribute() | ast.Subscript() as node]
+                ):
+                    head = next((chain for part in ast.walk(node) if (chain := chain_of(part))), ("",))[0]
+                    if any(target[0] not in (*_OURS, "logging") for target in self.imports.get(head, ())):
+                        found.append(statement)
+        return found
+
+
+class Modules:
+    def __init__(self, files: UsedFiles) -> None:
+        self._files = files
+        self._loaded = {path for path in files.sources if path.endswith(".py")}
+        self._by_path: dict[str, Module] = {}
+        self._by_name: dict[str, Module | None] = {}
+        self._roots = [root for root in map(os.path.abspath, sys.path) if files.in_project(f"{root}/.")]
+        self.loose_ends: set[str] = set()
+        self._imports_by_name = False
+
+    @cached_property
+    def _namespaces(self) -> dict[str, dict[str, Any]]:
+        namespaces = (getattr(module, "__dict__", {}) for module in list(sys.modules.values()))
+        return {own["__file__"]: own for own in namespaces if str(own.get("__file__")) in self._loaded}
+
+    def at(self, path: str, name: str = "") -> Module:
+        if path not in self._by_path:
+            loaded = self._namespaces.get(path)
+            self._by_path[path] = Module(path, loaded["__name__"] if loaded else name, self._files.read(path), loaded)
+        return self._by_path[path]
+
+    def of_file(self, path: object) -> Module | None:
+        is_ours = isinstance(path, str) and self._files.in_project(path) and self._exists(path)
+        return self.at(str(path)) if is_ours and str(path).endswith(".py") else None
+
+    def _exists(self, path: str) -> bool:
+        return path in self._files.contents or os.path.isfile(path)
+
+    def named(self, name: str) -> Module | None:
+        if name not in self._by_name:
+            stems = [] if self._is_installed(name.partition(".")[0]) else self._stems(name)
+            paths = (path for stem in stems for path in (f"{stem}/__init__.py", f"{stem}.py") if self._exists(path))
+            self._by_name[name] = next((self.at(path, name) for path in paths), None)
+        return self._by_name[name]
+
+    def _stems(self, name: str) -> list[str]:
+        return [os.path.join(root, *name.split(".")) for root in self._roots]
+
+    def _is_installed(self, top: str) -> bool:
+        spec = getattr(sys.modules[top], "__spec__", None) if top in sys.modules else PathFinder.find_spec(top)
+        if spec and spec.origin:
+            return not self._files.in_project(os.path.abspath(spec.origin))
+        return top in _OURS or top in sys.stdlib_module_names
+
+    def split(self, chain: Chain) -> tuple[Module | None, Chain]:
+        """Return the innermost module that a dotted name leads to, and the rest of the name."""
+        for length in range(len(chain), 0, -1):
+            if module := self.named(".".join(chain[:length])):
+                package = self.named(".".join(chain[: length - 1])) if length > 1 else None
+                hides_it = package and chain[:length] + chain[length - 1 : length] in package.imports.get(
+                    chain[length - 1], ()
+                )
+                return (module, chain[length - 1 :]) if hides_it else (module, chain[length:])
+        return None, chain
+
+    def named_by(self, text: str) -> list[Module]:
+        """Return the modules that a text may name or begin the name of, if any code imports by names."""
+        if not (self._imports_by_name and (match := _MODULE_NAME.fullmatch(text))):
+            return []
+        package, _, start = match[1].rpartition(".")
+        found = [self.split(tuple(match[1].rstrip(".").split(".")))[0]]
+        for folder in self._stems(package) if package and not self.named(match[1]) else ():
+            self._files.watch(folder)
+            paths = sorted(glob.glob(f"{glob.escape(folder)}/{start}*.py"))
+            found += (self.named(f"{package}.{os.path.basename(path)[:-3]}") for path in paths)
+        return [module for module in found if module and module.path != self._files.dag_file]
+
+    def take_late_imports(self) -> None:
+        """Read each module that those which were read may import, through any depth."""
+        done: set[str] = set()
+        while todo := {path for path in self._files.sources if path.endswith(".py")} - done:
+            done |= todo
+            for module in map(self.at, sorted(todo)):
+                self._imports_by_name |= bool(_IMPORTS_BY_NAME.search(module.source))
+                if module.loaded is None or _IMPORTS_LATE.search(module.source):
+                    self._take_imports(module)
+
+    def _take_imports(self, module: Module) -> None:
+        for node in (one for one in _statements_in(module.tree) if isinstance(one, Import)):
+            for target in (module.target(node, alias) for alias in node.names):
+                if self._is_installed(target[0]):
+                    continue
+                if b"sys.path" in module.source and not self.split(target)[0]:
+                    self._add_roots_of(target[0])
+                names = [".".join(target[: length + 1]) for length in range(len(target))]
+                found = list(map(self.named, names))
+                if not found[-1]:
+                    self._files.watch_for_module(names[len(list(filter(None, found)))], self._roots)
+                if not any(found) and not importlib.util.find_spec(target[0]):
+                    self.loose_ends.add(names[-1])
+        if module.is_broken:
+            self.loose_ends.add(module.name)
+
+    def _add_roots_of(self, top: str) -> None:
+        """A task may add a folder to `sys.path` before it imports."""
+        folder = glob.escape(self._files.roots[0])
+        for ending in (f"/{top}.py", f"/{top}/__init__.py"):
+            self._roots += (
+                path.removesuffix(ending) for path in sorted(glob.glob(f"{folder}/**{ending}", recursive=True))
+            )
+        self._by_name = {name: module for name, module in self._by_name.items() if module}
+
+
+def _statements_in(node: ast.AST) -> Iterator[ast.AST]:
+    for part in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for child in getattr(node, part, ()):
+            yield child
+            yield from _statements_in(child)

@@ -1,0 +1,134 @@
+"""The fingerprints of one DAG's tasks."""
+
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
+from typing import Any, NamedTuple
+
+import jinja2
+import jinja2.meta
+
+from scheduler.parsing.fingerprints.modules import Modules
+from scheduler.parsing.fingerprints.tracing import OUTPUT_OF, Trace, Tracer
+from scheduler.parsing.source_files import patterns_of
+from scheduler.parsing.used_files import UsedFiles
+from scheduler.sdk.definitions.dag import DAG
+from scheduler.sdk.definitions.mapping import MappedOperator
+from scheduler.sdk.definitions.operator import BaseOperator
+from scheduler.sdk.definitions.options import TaskOptions, keys
+from scheduler.sdk.execution import macros, plugins, templates
+from scheduler.sdk.operators.sensors import BaseSensorOperator
+
+# Of what every task has, only these decide its result. All that its own class adds does too.
+_DECIDING = {"trigger_rule", "do_xcom_push", "multiple_outputs", "render_template_as_native_obj"}
+_SCHEDULING = {*keys(TaskOptions), "deferrable"} - _DECIDING
+_SCHEDULING |= {"task_id", "label", "_display_name", "own_start_date", "own_end_date", "own_source_files", "_log"}
+_SCHEDULING |= {
+    "_dag",
+    "declared_at",
+    "downstream_task_ids",
+    "edge_labels",
+    "feeds_a_mapping",
+    "on_failure_fail_dagrun",
+}
+_SCHEDULING |= {"_defaults", "_as_made", "_partial", "ui_color", "ui_fgcolor"}
+_WAITING = {"poke_interval", "timeout", "mode", "exponential_backoff", "max_wait"}
+_OF_TEMPLATES = "render_template_as_native_obj", "jinja_environment_kwargs", "template_undefined"
+_SCRIPTS = ".sql", ".sh", ".bash"  # A task's code may name one of these too.
+_PULL = "xcom_pull"
+_WORD = re.compile(r"[\w.-]+")
+_PLUGIN = re.compile(r"\bmacros\.(\w+)\.")
+
+
+class Fingerprint(NamedTuple):
+    digest: str
+    pulls: set[str]  # the tasks whose XComs it may need
+
+
+class Fingerprinter:
+    def __init__(self, dag: DAG, files: UsedFiles, modules: Modules, watched: Mapping[str, Mapping[str, str]]) -> None:
+        self._dag, self._files, self._modules, self._watched = dag, files, modules, watched
+        self._tracer = Tracer(modules, self._on_text)
+        self._macros = dag.user_defined_macros | dag.user_defined_filters
+        self._meaningful = {*dag.task_dict, *self._macros, _PULL}
+        self._opened = {os.path.basename(path): path for path in files.opened}
+
+    def of(self, task: BaseOperator) -> Fingerprint:
+        tracer, trace = self._tracer, Trace()
+        given, kind = _arguments(task), task.operator_class
+        tracer.add(trace, (kind, *sorted(given.items()), *sorted(self._dag.param_values(task).items())))
+        tracer.add(trace, tuple(getattr(self._dag, name) or None for name in _OF_TEMPLATES))
+        tracer.add_set_up(trace, self._modules.of_file(self._files.dag_file))
+        trace.said += sorted({f"{name} {key}" for one in patterns_of(task) for name, key in self._watched[one].items()})
+        endings = *(given.get("template_ext") or given.get("templates_exts") or kind.template_ext), *_SCRIPTS
+        for text in templates.texts_of(task):
+            if text.endswith(endings) or ("requirements" in given and text.endswith(".txt")):
+                self._add_template(trace, text)
+        words = tracer.reach(trace).words
+        tracer.add(trace, tuple(self._macros[name] for name in sorted(words & self._macros.keys())))
+        return Fingerprint(tracer.reach(trace).digest, _pulls(task, words))
+
+    def _on_text(self, trace: Trace, text: str) -> str:
+        if self._macros or _PULL in text or text in self._meaningful:
+            trace.words |= self._meaningful.intersection([*_WORD.findall(text), *re.findall(r"\w+", text)])
+        if text.endswith(_SCRIPTS):
+            self._add_template(trace, text)
+        if path := self._opened.get(text.rpartition("/")[2]):  # The task may read it again.
+            trace.said.append(self._files.opened[path])
+        modules = self._modules.named_by(text)
+        if "macros." in text and not vars(macros).keys() >= set(_PLUGIN.findall(text)):
+            modules += (self._modules.at(path, name) for name, path in plugins.files().items())
+        for module in modules:
+            self._tracer.add_module(trace, module)
+        return self._files.places.neutral(text) if "/" in text else text
+
+    def _add_template(self, trace: Trace, name: str) -> None:
+        if len(name) < 1000 and "\n" not in name:
+            self._tracer.refer(trace, ("template", name), partial(self._fill_template, name))
+
+    def _fill_template(self, name: str, trace: Trace) -> None:
+        environment = templates.environment(self._dag, self._dag)
+        try:
+            text, path, _ = templates.source_of(environment, name)
+        except (jinja2.TemplateNotFound, ValueError):
+            if len(name.split()) == 1 and not name.startswith(("/", "{", ".")):
+                self._modules.loose_ends.add(name)
+                for folder in templates.folders(self._dag):
+                    self._files.watch(os.path.abspath(os.path.join(folder, name)))
+            return
+        if path and os.path.isfile(path):  # A loader of the DAG's own may have read it.
+            self._files.read(os.path.abspath(path))
+        others: list[str | None] = []
+        with suppress(jinja2.TemplateError):
+            others += jinja2.meta.find_referenced_templates(environment.parse(text)) if "{%" in text else ()
+            tokens = environment.lex(text)
+            text = "".join(part for _, kind, part in tokens if kind != "whitespace" and "comment" not in kind)
+        trace.said.append(self._on_text(trace, f"{text}\n"))
+        if None in others:  # Its name is worked out as the task runs.
+            others = [*others, *environment.list_templates(extensions=[name.rpartition(".")[2]])]
+        for other in filter(None, others):
+            self._add_template(trace, other)
+
+
+def _arguments(task: BaseOperator) -> dict[str, Any]:
+    kind = task.operator_class
+    given = vars(task) | {"upstream_task_ids": tuple(sorted(task.upstream_task_ids))}
+    own = kind.own_argument_names() - {"task_id"}
+    if isinstance(task, MappedOperator):
+        _, shared, defaults, _ = task.written_in_file()
+        given |= {name: value for name, value in defaults.items() if name in own} | shared
+    left_out = _SCHEDULING - (
+        own - {"deferrable"} & {"source_files", "executor", "resources", "email", "owner", "queue"}
+    )
+    left_out |= _WAITING if issubclass(kind, BaseSensorOperator) else set()
+    return {name: value for name, value in given.items() if name not in left_out and value is not None}
+
+
+def _pulls(task: BaseOperator, words: set[str]) -> set[str]:
+    outputs = {word.removeprefix(OUTPUT_OF) for word in words if word.startswith(OUTPUT_OF)}
+    if _PULL not in words:
+        return outputs
+    before = task.get_flat_relative_ids(upstream=True)
+    return outputs | (before & words or before)
