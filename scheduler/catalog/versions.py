@@ -53,9 +53,10 @@ def _parts(specs: Sequence[DagSpec]) -> set[tuple[str, ...]]:
 
 def _is_cut_short(old: bytes, new: bytes) -> bool:
     """Say whether a file has shrunk, and now ends with lines from the middle of what it was."""
-    old, new = old.rstrip(), new.rstrip()
-    ending = b"".join(new.splitlines(keepends=True)[-2:])
-    return len(new) < len(old) and (not new or (ending in old and not old.endswith(ending)))
+    kept = new.rstrip()
+    ending = b"".join(kept.splitlines(keepends=True)[-2:])
+    is_from_middle = ending + new[len(kept) :][:1] in old and not old.rstrip().endswith(ending)
+    return len(kept) < len(old.rstrip()) and (not kept or is_from_middle)
 
 
 @dataclass

@@ -369,7 +369,7 @@ def test_it_waits_for_a_broken_file_and_then_goes_on(sim):
     sim.break_file()
     sim.drain()
     sim.wait(hours=1)
-    assert (sim.started, sim.row(backfill)["state"]) == (["a 01-01"], "running")
+    assert (sim.started, sim.row(backfill)["state"]) == (["a 01-01", "b 01-01"], "running")
     assert "d.py is broken" in sim.row(backfill)["reason"]
     sim.deploy(make_dag(chain="a b"))
     sim.drain()

@@ -3,6 +3,7 @@
 `make test ARGS="-k oracle --both-databases --simulations 2000"` runs it for longer.
 """
 
+import itertools
 import random
 from collections import Counter
 from contextlib import suppress
@@ -17,7 +18,7 @@ from scheduler.common.errors import UserError
 from scheduler.core.backfills import reach
 from scheduler.core.model.spec import DagSpec
 from scheduler.core.model.states import OPEN_RUN, Reprocess, TaskState
-from scheduler.core.windows import causes
+from scheduler.core.windows import causes, outdated
 from scheduler.core.windows import store as windows
 from tests.support.sim import typed
 from tests.support.warehouse import DAY, DAYS, HALF, START, TASKS, Warehouse
@@ -39,6 +40,7 @@ class Story:
             [self.restate] * 4 + [self.clear] * 3 + [self.mark_task] * 2 + [self.compare_dry_run, self.follow_advice]
         )
         moves += [self.mark_windows, self.steer, self.steer, self.clean, self.rename, self.edit_schedule]
+        moves += [self.deploy] * 4 + [self.accept]
         for _ in range(STEPS):
             with suppress(UserError):
                 dice.choice(moves)()
@@ -145,6 +147,23 @@ class Story:
         self.told.append(("edit", name, self.house.schedules[name]))
         self.house.deploy(name)
 
+    def deploy(self):
+        """With three variants of each task, many a deploy is a rollback."""
+        name = self.dice.choice(sorted(TASKS))
+        task_id = self.dice.choice([one for one in TASKS[name] if one != "sensor"])
+        self.house.code[name][task_id] = self.dice.choice([0, 0, 1, 2])
+        self.told.append(("deploy", name, dict(self.house.code[name])))
+        self.house.deploy(name)
+
+    def accept(self):
+        name, first, last = self.pick()
+        self.told.append(("accept", name, first, last))
+        before = self.house.unsound(name)
+        history.accept(self.sim.ws, self.house.ids[name], typed(first), typed(last), None)
+        for key in itertools.product([name], TASKS[name], before - self.house.unsound(name)):
+            self.house.given.add(key)
+            self.house.accepted.add(key)
+
     def come_to_rest(self):
         self.house.settle()
         for row in self.sim.backfills(only_open=True):
@@ -225,6 +244,10 @@ def with_no_task_older_than_its_input(monkeypatch):
 
 def fresh_after_any_rerun(monkeypatch):
     monkeypatch.setattr(causes, "after_rerun", lambda cause, spec, periods, redone: causes.outside(cause, periods))
+
+
+def blind_to_deploys(monkeypatch):
+    monkeypatch.setattr(outdated, "note_deploy", lambda *_: None)
 
 
 def with_a_conf_that_sticks(monkeypatch):

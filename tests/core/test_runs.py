@@ -103,25 +103,16 @@ def test_a_run_keeps_its_graph_and_a_rerun_takes_todays(sim):
     assert sim.tasks("2026-01-10", key="try_number") == {"b": 2}  # so its first log is not written over
 
 
-def test_a_task_that_leaves_the_file_while_it_waits_to_retry_fails_and_says_why(sim):
-    sim.deploy(make_dag(chain="a b", task={"retries": 3}), live=True)
-    sim.finish("a 01-10")
-    sim.fail("b 01-10")
-    sim.deploy(make_dag(chain="a"))
-    assert [(run["state"], run["reason"]) for run in sim.runs()] == [
-        ("failed", "b: the task is no longer in its DAG file")
-    ]
-
-
-def test_a_deleted_file_holds_its_tasks_for_five_minutes_and_then_fails_them(sim):
+def test_a_deleted_file_lets_its_runs_finish_and_is_given_up_after_five_minutes(sim):
     sim.deploy(make_dag(chain="a b", catchup=True, max_active_runs=1), live=True)
     sim.step()
     sim.delete_file()
     sim.finish("a 01-01")
     sim.wait(minutes=4)
-    assert (sim.running, sim.tasks("2026-01-01")["b"], len(dags.import_errors(sim.ws))) == ([], "waiting", 1)
+    assert (sim.running, sim.tasks("2026-01-01")["b"], len(dags.import_errors(sim.ws))) == (["b 01-01"], "running", 1)
     sim.wait(minutes=1)
-    assert (sim.states(), dags.list_dags(sim.ws), dags.import_errors(sim.ws)) == ({"01-01": "failed"}, [], [])
+    sim.finish("b 01-01")
+    assert (sim.states(), dags.list_dags(sim.ws), dags.import_errors(sim.ws)) == ({"01-01": "success"}, [], [])
     sim.deploy(make_dag(chain="a b", catchup=True, max_active_runs=1))
     assert sim.running == ["a 01-02"]
 

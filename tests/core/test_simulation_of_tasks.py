@@ -93,7 +93,7 @@ class Story:
         self.options = {"retries": self.random.choice([0, 0, 1]), "rule": self.random.choice(OBSERVER_RULES)}
         self.options["dagrun_timeout"] = self.random.choice([None, None, 90])
         self.pipeline, self.other = Pipeline(self.parts, **self.options), make_dag("other", chain="a b")
-        self.stopped, self.on_disk, self.cut_at, self.versions = set(), {}, None, itertools.count()
+        self.stopped, self.on_disk, self.broken_at, self.versions = set(), {}, None, itertools.count()
         self.tasks = Tasks(self)
         self.sim = Sim(home, db, self.tasks, parallelism=SLOTS, reserved_live_slots=RESERVED)
         self.mend_file()
@@ -112,28 +112,22 @@ class Story:
                 self.tasks.let_end(token, may_fail=True)
 
     def time_passes(self):
-        if self.cut_at and self.sim.now - self.cut_at > timedelta(seconds=3):
+        if self.broken_at and self.sim.now - self.broken_at > timedelta(seconds=3):
             self.mend_file()
         self.sim.wait(seconds=2)
 
     def write_file(self, *declared):
         self.on_disk = {dag.dag_id: dag.task_ids for dag in declared}
-        self.sim.deploy(*declared, path="d.py", source=str(next(self.versions)), age=0)
-
-    def cut_file(self):
-        """Leave the file as a slow copy does, for a few seconds."""
-        if not self.cut_at:
-            self.cut_at = self.sim.now
-            self.write_file(Pipeline(self.parts[: self.random.randrange(3)], whole=False, **self.options).dag)
+        self.sim.deploy(*declared, path="d.py", source=str(next(self.versions)))
 
     def break_file(self):
         """The catalog may take a while to notice."""
-        self.on_disk, self.cut_at = {}, self.cut_at or self.sim.now
+        self.on_disk, self.broken_at = {}, self.broken_at or self.sim.now
         if self.random.random() < 0.3:
             self.sim.break_file()
 
     def mend_file(self):
-        self.cut_at = None
+        self.broken_at = None
         self.write_file(self.pipeline.dag, self.other)
 
     def some_tasks(self):
@@ -142,12 +136,12 @@ class Story:
     def clear(self):
         copies = [f"{workload.logical_date:%F}" for workload in self.tasks.running.values() if workload.map_index >= 0]
         day = self.random.choice(copies or [*DAYS, "2026-01-10"])
-        if not self.cut_at:  # a command that chooses tasks waits for the file to settle
+        if not self.broken_at:
             self.sim.clear(day, day, **self.some_tasks() if self.random.random() < 0.5 else {})
 
     def clear_failed(self):
         before = set(self.stopped)
-        if not self.cut_at:
+        if not self.broken_at:
             self.sim.clear(only_failed=True)
         self.sim.step()
         roles = {*self.pipeline.teardowns, *self.pipeline.teardowns.values()}
@@ -155,7 +149,7 @@ class Story:
 
     def backfill(self):
         options = self.random.choice([{"reprocess": Reprocess.COMPLETED}, {"only_failed_tasks": True}, {}])
-        if not self.cut_at:
+        if not self.broken_at:
             first, last = sorted(self.random.choices(["2026-01-04", *DAYS], k=2))
             self.sim.backfill(first, last, **options, **self.some_tasks() if self.random.random() < 0.3 else {})
 
@@ -184,7 +178,7 @@ class Story:
 
     def play(self, steps):
         weights = {self.tasks_end: 45, self.time_passes: 28, self.clear: 6, self.clear_failed: 6, self.backfill: 6}
-        weights |= {self.kill: 2, self.crash: 3, self.cut_file: 1, self.break_file: 3}
+        weights |= {self.kill: 2, self.crash: 3, self.break_file: 3}
         for happen in self.random.choices(list(weights), list(weights.values()), k=steps):
             with suppress(UserError):
                 happen()

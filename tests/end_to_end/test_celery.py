@@ -142,9 +142,11 @@ def test_a_cut_off_worker_stops_its_task_before_the_retry_and_its_late_result_is
 
 def test_queues_pools_timeouts_kills_logs_and_a_missing_file(site, broker):
     site.set(worker_timeout=25)
+    site.write("{}", "config.json", header="")
     site.write(
         MARKED
         + """
+open(os.path.dirname(__file__) + "/config.json").close()
 with DAG("d"):
     @task(queue="gpu")
     def make():
@@ -165,10 +167,10 @@ with DAG("held", schedule="@daily", start_date=START, is_paused_upon_creation=Tr
     site.ok("dags trigger d -l 2026-01-01")
     site.start()
     (plain,), (gpu,) = start_workers(site, ""), start_workers(site, "-q gpu,big", dags=False)
-    until(lambda: "lacks the DAG file" in site.ok("dags why d").out)
-    assert all("lacks the DAG file" in site.ok(command).out for command in ("status", "dags list -o json"))
+    until(lambda: "config.json" in site.ok("dags why d").out)
+    assert all("config.json" in site.ok(command).out for command in ("status", "dags list -o json"))
     assert site.rows("status")[0]["worker_slots"] == 32
-    shutil.copy(site.home / "dags/d.py", gpu.home / "dags")
+    shutil.copy(site.home / "dags/config.json", gpu.home / "dags")
     until(lambda: site.states() == ["failed"])
     tasks = site.tasks()
     assert (tasks["make"]["state"], tasks["make"]["try_number"]) == ("success", 1)

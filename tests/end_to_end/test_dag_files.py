@@ -138,14 +138,15 @@ def test_a_file_saved_on_windows_reads_the_same(local):
 
 
 def test_a_backfill_waits_out_a_broken_deploy_and_uses_no_try(local):
-    good = "with DAG('d', schedule='@daily', start_date=START): BashOperator(task_id='t', bash_command='sleep 0.02')"
+    good = "with DAG('d', schedule='@daily', start_date=START): BashOperator(task_id='t', bash_command='until [ -e $SITE/go ]; do sleep 0.05; done')"
     local.write(good)
     scheduler = local.scheduler()
     local.ok("backfill create --dag-id d --from-date 2026-01-01 --to-date 2026-02-09 --max-active-runs 2")
-    until(lambda: scheduler.events("run_ended"))
+    until(lambda: scheduler.events("task_started"))
     local.write("def (")
     until(lambda: "d.py is broken" in (local.rows("backfill list")[0]["reason"] or ""))
     assert listed(local) == {"d": "d.py"}
+    local.touch("go")
     local.write(good)
     until(lambda: local.rows("backfill list")[0]["state"] != "running")
     assert local.states() == ["success"] * 40

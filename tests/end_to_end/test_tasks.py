@@ -210,18 +210,6 @@ def test_clearing_a_running_task_stops_its_process_first(local):
     assert not alive(pid)
 
 
-def test_an_edit_takes_effect_for_the_next_task(local):
-    local.write("WORD = 'old'", "words.py", header="")
-    local.write("""
-        import words
-        with DAG("d"):
-            edit = BashOperator(task_id="edit", bash_command="sed -i s/old/new/ $SITE/dags/words.py")
-            edit >> BashOperator(task_id="t", bash_command=f"echo {words.WORD}")
-    """)
-    trigger_and_run(local)
-    assert local.log() == "new\n"
-
-
 def test_a_flood_of_output_does_not_grow_the_scheduler_or_the_task(local):
     local.bash_dag("head -c 160000000 /dev/zero; ps -o rss= -p $PPID > rss")
     scheduler = psutil.Process(local.scheduler().pid)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from scheduler.common.code import Manifest
 from scheduler.common.project import Project, Settings
 from scheduler.common.workloads import Outcome, Result
 from scheduler.process import launcher, messages
@@ -32,11 +33,13 @@ def ends():
         messages.Failed("no \0 and half \udcff", {"caf\udce9.py": "1:2:3:4"}),
         messages.TaskTested(Outcome(Result.SKIPPED, ended_at=datetime(2026, 1, 1, tzinfo=UTC), skips=[])),
         messages.FileRead(
-            dags=[messages.DeclaredDag({"dag_id": "d"}, "d.py", 3)],
+            dags=[messages.DeclaredDag({"dag_id": "d"}, "d.py", 3, {"t": "1"})],
             findings=[Finding("d.py", 4, "wall-clock", "now", ("d",))],
             references=[DagReference("d.py", 5, "t", "other", ("u",))],
             stamps={},
             source_hash="",
+            manifest=Manifest("d.py", {"d.py": "1"}, {"": {"a.json": "2"}}, ("helper",)),
+            contents={"d.py": "YQ=="},
         ),
     ],
     ids=lambda message: type(message).__name__,

@@ -13,11 +13,14 @@ from datetime import timedelta
 
 from scheduler import DAG, BashOperator, ExternalTaskSensor, Upstream
 from scheduler.actions import dags
+from scheduler.actions.staleness import stale_windows
 from scheduler.actions.stored import StoredData
 from scheduler.admin import retiring
 from scheduler.common.workloads import Result
 from scheduler.core.model.records import Read
+from scheduler.core.model.spans import Spans
 from scheduler.core.runs import store as runs
+from scheduler.core.windows import outdated
 from scheduler.core.windows.lineage import Lineage
 from scheduler.core.windows.staleness import Staleness
 from tests.support.sim import at
@@ -56,11 +59,15 @@ class Warehouse:
         self.options = {name: {"max_active_runs": dice.choice([1, 2, 16])} for name in TASKS}
         for name in ("src", "mart", "total"):
             self.options[name]["max_windows_per_run"] = dice.choice([1, 3])
+        self.code = {name: dict.fromkeys(tasks, 0) for name, tasks in TASKS.items()}  # today's, for each task
+        self.versions = {}  # the code of each
+        self.accepted = set()
         self.data = {}  # by DAG, task and half day
         self.given = set()  # the values that came from outside, which a rebuild takes as they are
         self.confs = {}  # of each backfill, by its id and the DAG that it names
         self._new = itertools.count()
         self._results = {}
+        self._version_of = {}  # by run, until it is cleared
         self._seen = 0
         self.stored = StoredData(sim.project)
         self.stored.own = self.stored.real = sim.ws
@@ -81,7 +88,7 @@ class Warehouse:
         ) as dag:
             special = {"report": {"trigger_rule": "all_done"}, "add": {"depends_on_past": True}}
             task = {
-                each: BashOperator(task_id=each, bash_command="true", **special.get(each, {}))
+                each: BashOperator(task_id=each, bash_command=f"true {self.code[name][each]}", **special.get(each, {}))
                 for each in TASKS[name]
                 if each != "sensor"
             }
@@ -94,6 +101,7 @@ class Warehouse:
             elif len(task) > 1:
                 task[TASKS[name][0]] >> task[TASKS[name][1]]
         self.sim.deploy(dag, path=f"{name}.py")
+        self.versions[self.sim.ws.dag(ids[name])[0].code_version] = dict(self.code[name])
 
     def rename(self, name):
         old, self.ids[name] = self.ids[name], f"{name}{next(self._new)}"
@@ -106,8 +114,11 @@ class Warehouse:
 
     # What the tasks compute
 
-    def compute(self, name, task_id, half, read):
+    def compute(self, code, name, task_id, half, read):
         """Return a task's value for a half day. `read` gives another task's."""
+        return task_id != "sensor" and digest(code[task_id], self._input(name, task_id, half, read))
+
+    def _input(self, name, task_id, half, read):
         match name, task_id:
             case "src", "merge":
                 return digest(read("src", "load_a", half), read("src", "load_b", half))
@@ -123,8 +134,6 @@ class Warehouse:
                 return digest([read("mart", "report", each) for each in halves(first, first + 3 * DAY)])
             case "sensed", "load" | "audit":
                 return digest(read("mart", "report", half - (half - START) % DAY - DAY))
-            case "sensed", "sensor":
-                return 0
         return digest(read(name, {"report": "build", "notify": "load"}[task_id], half))
 
     def load_from_outside(self, name, task_ids, start, end):
@@ -136,6 +145,7 @@ class Warehouse:
         for half in halves(start, end):
             self.data[name, task_id, half] = f"rubbish {next(self._new)}"
             self.given.discard((name, task_id, half))
+            self.accepted.discard((name, task_id, half))
 
     def _begin(self, workload):
         """A task reads as it starts, and its own data is rubbish until it has succeeded."""
@@ -145,10 +155,16 @@ class Warehouse:
         values = self._results[workload.token] = {}
         for half in halves(*window) if not task_id.startswith("load_") else ():
             values[name, task_id, half] = self.compute(
-                name, task_id, half, lambda *key: values.get(key, self.data.get(key))
+                self.versions[workload.code_version],
+                name,
+                task_id,
+                half,
+                lambda *key: values.get(key, self.data.get(key)),
             )
         with self.sim.ws.db.read() as tx:
             run = runs.named(tx, workload.dag_id, workload.run_id)
+        version = self._version_of.setdefault(run and (run.id, run.clear_number), workload.code_version)
+        assert not run or version == workload.code_version, "a run mixes versions"
         if run and run.backfill_id:
             assert workload.conf == self.confs.get((run.backfill_id, name), {}), "a run has another backfill's conf"
 
@@ -208,14 +224,23 @@ class Warehouse:
     # The oracle
 
     def current(self):
-        """Yield each half day of the windows that show as current."""
+        """Yield each half day of the windows that show as current, and that read none that is outdated."""
         with self.sim.ws.db.read() as tx:
             lineage = Lineage.load(tx)
             staleness = Staleness(lineage, *self.ids.values())
+            old = {dag_id: outdated.windows_of(lineage, dag_id, Spans.of()) for dag_id in self.ids.values()}
+            old = lineage.follow(old, lambda edge, spans: spans)
             for name, dag_id in self.ids.items():
                 spans = lineage.graph.grid(dag_id).between(START, START + DAYS * DAY)
-                for part in staleness.states(dag_id, spans).of("success", "marked"):
+                for part in staleness.states(dag_id, spans).of("success", "marked") - old[dag_id]:
                     yield from ((name, half) for half in halves(*part))
+
+    def unsound(self, name):
+        """Return the half days of the windows that are stale or outdated."""
+        with self.sim.ws.db.read() as tx:
+            lineage, dag_id = Lineage.load(tx), self.ids[name]
+            spans = stale_windows(Staleness(lineage, dag_id), dag_id) | outdated.windows_of(lineage, dag_id, Spans.of())
+        return {half for part in spans for half in halves(*part)}
 
     def check(self):
         rebuilt = {}
@@ -223,7 +248,7 @@ class Warehouse:
         def rebuild(*key):
             if key not in rebuilt:
                 is_source = key in self.given or key[1].startswith("load_")
-                rebuilt[key] = self.data.get(key) if is_source else self.compute(*key, rebuild)
+                rebuilt[key] = self.data.get(key) if is_source else self.compute(self.code[key[0]], *key, rebuild)
             return rebuilt[key]
 
         for name, half in list(self.current()):
@@ -232,7 +257,9 @@ class Warehouse:
                 if task_id == "sensor" or (task_id == "notify" and (load in self.given or is_skipped(rebuild(*load)))):
                     continue
                 key = name, task_id, half
-                is_right = self.data.get(key) == rebuild(*key) and "rubbish" not in str(self.data.get(key, "rubbish"))
+                is_right = self.data.get(key) == rebuild(*key) and (
+                    "rubbish" not in str(self.data.get(key, "rubbish")) or key in self.accepted
+                )
                 assert is_right, f"{name} {half} shows as current, but {task_id} is wrong"
 
 

@@ -17,7 +17,7 @@ from scheduler.core.model.records import UNMAPPED
 from scheduler.executors.local import LocalExecutor
 from scheduler.store import logs, workers
 
-_RETRY_FILE_SECONDS = 10  # until a file that didn't load here is tried again
+_RETRY_FILE_SECONDS = 5  # until a file that didn't load here is tried again
 
 
 @dataclass

@@ -12,7 +12,16 @@ from functools import cached_property
 from importlib.machinery import PathFinder
 from typing import Any
 
-from scheduler.parsing.fingerprints.syntax import Chain, Function, Import, chain_of, names_bound, says_nothing, summary
+from scheduler.parsing.fingerprints.syntax import (
+    Chain,
+    Function,
+    Import,
+    names_bound,
+    names_changed,
+    root_of,
+    summary,
+    top_statements,
+)
 from scheduler.parsing.used_files import UsedFiles
 
 # Parsing is slow, so it is left out where a quick search shows that it would find nothing.
@@ -38,8 +47,7 @@ class Module:
 
     @cached_property
     def statements(self) -> list[ast.stmt]:
-        tests: dict[ast.stmt, str] = {one: ast.unparse(one.test) for one in self.tree.body if isinstance(one, ast.If)}
-        return [one for one in self.tree.body if not says_nothing(one) and tests.get(one) != "__name__ == '__main__'"]
+        return list(top_statements(self.tree.body))
 
     @cached_property
     def bindings(self) -> dict[str, list[ast.stmt]]:
@@ -86,17 +94,11 @@ class Module:
 
     @cached_property
     def _touched(self) -> dict[ast.stmt, set[str]]:
-        """Return the names that each statement may change as it runs, also through the functions that it calls."""
-        found = {}
-        for statement in self.statements:
-            runs: list[Any] = [statement]
-            if isinstance(statement, Function | ast.ClassDef):
-                runs = statement.decorator_list
-            elif isinstance(statement, ast.Assign) and all(isinstance(one, ast.Name) for one in statement.targets):
-                runs = [node.func for node in ast.walk(statement) if isinstance(node, ast.Call)]
-            names = {chain[0] for node in runs for chain in summary(node).chains}
-            called = (one for name in names for one in self.bindings.get(name, ()) if isinstance(one, Function))
-            found[statement] = names.union(*({chain[0] for chain in summary(one).chains} for one in list(called)))
+        """Return the names whose values each statement may change as it runs, also by the functions that it calls."""
+        found = {statement: set(names_changed(statement)) for statement in self.statements}
+        for names in found.values() if self.loaded is None else ():
+            called = [one for name in names for one in self.bindings.get(name, ()) if isinstance(one, Function)]
+            names.update(chain[0] for function in called for chain in summary(function).chains)
         return found
 
     @cached_property
@@ -108,8 +110,7 @@ class Module:
                 case ast.Expr(ast.Call(ast.Attribute() as node)) | ast.Assign(
                     [ast.Attribute() | ast.Subscript() as node]
                 ):
-                    head = next((chain for part in ast.walk(node) if (chain := chain_of(part))), ("",))[0]
-                    if any(target[0] not in (*_OURS, "logging") for target in self.imports.get(head, ())):
+                    if any(target[0] not in (*_OURS, "logging") for target in self.imports.get(root_of(node), ())):
                         found.append(statement)
         return found
 

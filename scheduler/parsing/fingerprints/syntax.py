@@ -95,6 +95,40 @@ def names_bound(statement: ast.AST) -> Iterator[str]:
             yield from names_bound(child)
 
 
+def root_of(node: ast.AST) -> str:
+    """Return the `a` of `a.b[c]()`."""
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def names_changed(node: ast.AST) -> Iterator[str]:
+    """Yield the names on which a statement calls or sets something, or that it hands to a call made for its effect."""
+    if isinstance(node, Function | ast.ClassDef):
+        yield from map(root_of, node.decorator_list)
+        return
+    if isinstance(node, ast.Call):
+        yield root_of(node.func)
+    elif isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
+        yield root_of(node)
+    elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+        yield from map(root_of, node.value.args)
+    for child in ast.iter_child_nodes(node):
+        yield from names_changed(child)
+
+
+def top_statements(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """Yield what an import runs. The statements of a `with` block come one by one."""
+    for statement in body:
+        if isinstance(statement, ast.With):
+            yield ast.With(statement.items, [])
+            yield from top_statements(statement.body)
+        elif isinstance(statement, ast.If) and ast.unparse(statement.test) == "__name__ == '__main__'":
+            yield from top_statements(statement.orelse)
+        elif not says_nothing(statement):
+            yield statement
+
+
 def definition_of(code: CodeType, tree: ast.AST) -> ast.AST | None:
     """Return the `def` or the `lambda` that was compiled into this."""
     near = list(_on_line(tree, code.co_firstlineno))

@@ -1,0 +1,2 @@
+LEVELS = 7
+OTHER = 8

@@ -1,0 +1,1 @@
+{# Loads a day. #}select 1 where day = '{{ ds }}' {% include 'sql/filter.sql' %}
