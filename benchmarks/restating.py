@@ -16,7 +16,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from scheduler.admin import imported
-from scheduler.common.project import Project, Settings
 from scheduler.core.model.records import new_run
 from scheduler.core.model.states import RunState, RunType
 from scheduler.core.windows.grid import grid_of
@@ -65,9 +64,8 @@ def project(cluster, source):
 
 def with_history(site, first_year):
     """Give each window of each DAG but the ticker a successful run of its own, up to the end of 2025."""
-    settings = Settings(database_url=site.env.get("MINISCHED_DATABASE_URL", Settings.database_url))
     first, last = datetime(first_year, 1, 1, tzinfo=UTC), datetime(2025, 12, 31, 23, tzinfo=UTC)
-    with Database(Project(site.home, settings)).write() as tx:
+    with Database(site.project).write() as tx:
         for dag in (dag for dag in dags.listed(tx) if dag.dag_id != "ticker"):
             grid = grid_of(dags.spec(tx, dag.spec_id).schedule)
             runs = [new_run(dag.dag_id, RunType.SCHEDULED, one) for one in grid.windows(grid.between(first, last))]

@@ -57,7 +57,6 @@ class Places:
         bases += [(parent, "../") for folder in dags if (parent := os.path.dirname(folder)) != "/"]
         self._bases = sorted(dict.fromkeys(bases), key=lambda base: -len(base[0]))
         self._prefixes = dict(reversed(self._bases))
-        self._folders = re.compile("|".join(rf"{re.escape(folder)}(?![\w.-])" for folder, _ in self._bases))
 
     def name_of(self, path: str) -> str:
         for folder, prefix in self._bases:
@@ -75,4 +74,7 @@ class Places:
 
     def neutral(self, text: str) -> str:
         """Return a text as it would be in any checkout."""
-        return self._folders.sub(lambda folder: "<project>" if self._prefixes[folder[0]] else "<dags>", text)
+        if not any(folder in text for folder in self._prefixes):
+            return text
+        folders = "|".join(rf"{re.escape(folder)}(?![\w.-])" for folder, _ in self._bases)
+        return re.sub(folders, lambda folder: "<project>" if self._prefixes[folder[0]] else "<dags>", text)

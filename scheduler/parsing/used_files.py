@@ -29,8 +29,7 @@ class UsedFiles(PinnedFinder):
         self.code = code
         self.dag_file = str(project.dags_folder / (code.manifest.path if code else path))
         stored = code.contents if code else {}
-        self.contents: dict[str, bytes] = {path: stored[name] for name in stored for path in places.paths_of(name)}
-        self.in_project = places.in_project
+        super().__init__({path: stored[name] for name in stored for path in places.paths_of(name)}, places.in_project)
         self.roots = [str(project.dags_folder), str(project.home / "plugins"), str(project.home)]
         self.stamps = {SETTINGS: settings_stamp(project)}  # of all that came from the disk
         self.sources: dict[str, bytes] = {}  # the modules and templates that were read

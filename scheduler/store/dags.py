@@ -24,6 +24,10 @@ from scheduler.store import tables as t
 _specs: WeakValueDictionary[str, DagSpec] = WeakValueDictionary()
 _NAMED_ERRORS = 3
 _FIND = t.dag.select().where(t.dag.c.dag_id == sa.bindparam("dag_id"))
+_OF_FILE = t.dag.select().where(t.dag.c.path == sa.bindparam("path"), t.dag.c.status != DagStatus.GONE)
+_FORGET_FILE = t.dag_file.delete().where(t.dag_file.c.path == sa.bindparam("path"))
+_HAS_SPEC = sa.select(t.dag_spec.c.id).where(t.dag_spec.c.id == sa.bindparam("id"))
+_INSERT, _INSERT_FILE, _INSERT_SPEC = t.dag.insert(), t.dag_file.insert(), t.dag_spec.insert()
 _UPDATE = t.dag.update().where(t.dag.c.dag_id == sa.bindparam("at_dag_id"))
 
 
@@ -39,11 +43,11 @@ def broken_files(tx: sa.Connection) -> list[DagFile]:
 
 def save_file(tx: sa.Connection, file: DagFile) -> None:
     forget_file(tx, file.path)
-    tx.execute(t.dag_file.insert(), t.values(file))
+    tx.execute(_INSERT_FILE, t.values(file))
 
 
 def forget_file(tx: sa.Connection, path: str) -> None:
-    tx.execute(t.dag_file.delete().where(t.dag_file.c.path == path))
+    tx.execute(_FORGET_FILE, {"path": path})
 
 
 def spec_id(spec: DagSpec) -> str:
@@ -52,8 +56,8 @@ def spec_id(spec: DagSpec) -> str:
 
 def save_spec(tx: sa.Connection, spec: DagSpec) -> str:
     key = spec_id(spec)
-    if not tx.scalar(sa.select(t.dag_spec.c.id).where(t.dag_spec.c.id == key)):
-        tx.execute(t.dag_spec.insert(), {"id": key, "body": encode(spec)})
+    if not tx.scalar(_HAS_SPEC, {"id": key}):
+        tx.execute(_INSERT_SPEC, {"id": key, "body": encode(spec)})
     return key
 
 
@@ -87,7 +91,7 @@ def count(tx: sa.Connection) -> int:
 
 
 def of_file(tx: sa.Connection, path: str) -> list[Dag]:
-    return _where(tx, t.dag.c.path == path, t.dag.c.status != DagStatus.GONE)
+    return t.records(Dag, tx.execute(_OF_FILE, {"path": path}))
 
 
 def overdue(tx: sa.Connection, now: datetime) -> list[Dag]:
@@ -126,7 +130,7 @@ def copy_paused(source: sa.Connection, target: sa.Connection) -> None:
 
 
 def insert(tx: sa.Connection, dag: Dag) -> None:
-    tx.execute(t.dag.insert(), t.values(dag))
+    tx.execute(_INSERT, t.values(dag))
 
 
 def change(tx: sa.Connection, dag: Dag, **values: object) -> None:

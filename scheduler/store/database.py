@@ -23,6 +23,8 @@ from scheduler.store.address import parse_url
 OUTAGE_ERRORS = sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.InternalError
 
 _BUMP = t.control.update().values(revision=t.control.c.revision + 1).returning(t.control.c.revision)
+_TOUCH = t.dag.update().where(t.dag.c.dag_id.in_(sa.bindparam("dag_ids", expanding=True)))
+_TOUCH = _TOUCH.values(revision=sa.select(t.control.c.revision).scalar_subquery())
 # These win over what the server, the database or the role has set.
 _POSTGRES_SESSION = {
     "timezone": "UTC",
@@ -227,5 +229,4 @@ def take_turn(tx: sa.Connection) -> int:
 
 def touch(tx: sa.Connection, *dag_ids: str) -> None:
     if dag_ids:
-        revision = sa.select(t.control.c.revision).scalar_subquery()
-        tx.execute(t.dag.update().where(t.dag.c.dag_id.in_(dag_ids)).values(revision=revision))
+        tx.execute(_TOUCH, {"dag_ids": dag_ids})

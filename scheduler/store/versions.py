@@ -18,6 +18,7 @@ Fingerprints = dict[str, str]  # by task
 _file, _version = t.code_file.c, t.dag_version.c
 _NAMED = _file.digest.in_(sa.bindparam("keys", expanding=True))
 _STORED, _CONTENTS = sa.select(_file.digest).where(_NAMED), t.code_file.select().where(_NAMED)
+_INSERT, _INSERT_FILE = t.dag_version.insert(), t.code_file.insert()
 _OF_DAG = t.dag_version.select().where(_version.dag_id == sa.bindparam("dag_id")).order_by(_version.first_seen)
 _SOME = _OF_DAG.where(_version.version.in_(sa.bindparam("versions", expanding=True)))
 
@@ -30,7 +31,7 @@ def save(tx: sa.Connection, contents: Iterable[bytes]) -> None:
     by_key = {digest(content): content for content in contents}
     stored = {key for keys in batches(by_key) for key in tx.scalars(_STORED, {"keys": keys})}
     if new := [{"digest": key, "content": zlib.compress(by_key[key])} for key in by_key.keys() - stored]:
-        tx.execute(t.code_file.insert(), new)
+        tx.execute(_INSERT_FILE, new)
 
 
 def load(tx: sa.Connection, keys: Iterable[str]) -> dict[str, bytes]:
@@ -62,7 +63,7 @@ def fingerprints(tx: sa.Connection, versions: Collection[DagVersion]) -> dict[st
 
 
 def insert(tx: sa.Connection, version: DagVersion) -> None:
-    tx.execute(t.dag_version.insert(), t.values(version))
+    tx.execute(_INSERT, t.values(version))
 
 
 def set_commit(tx: sa.Connection, version: DagVersion, commit: str, subject: str) -> None:

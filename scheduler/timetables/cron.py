@@ -7,7 +7,7 @@ over long ranges and fires twice in the hour that a clock change repeats.
 import calendar
 import re
 from bisect import bisect_left
-from datetime import date, datetime, tzinfo
+from datetime import date, datetime, timedelta, tzinfo
 from functools import lru_cache
 
 from croniter import CroniterBadDateError, CroniterError, croniter
@@ -81,6 +81,7 @@ class Cron:
         self.most_in_a_day = len(self._times)
         self._every_hour = len(set(hours)) == 24
         self._zone = zone
+        self.is_in_utc = zone.utcoffset(None) == timedelta()
         self._local_day = lru_cache(maxsize=4)(self._lay_out)
 
     def utc_day(self, day: int) -> set[int]:
@@ -90,9 +91,12 @@ class Cron:
             found.update(instants[bisect_left(instants, start) : bisect_left(instants, start + DAY_SECONDS)])
         return found
 
-    def _lay_out(self, day: int) -> list[int]:
+    def fires_on(self, day: int) -> date | None:
         on = date.fromordinal(day + _EPOCH_DAY)
-        if on.day not in _days_of_month(self._day_fields, on.year, on.month):
+        return on if on.day in _days_of_month(self._day_fields, on.year, on.month) else None
+
+    def _lay_out(self, day: int) -> list[int]:
+        if not (on := self.fires_on(day)):
             return []
 
         def instant(time: int, fold: int) -> int:

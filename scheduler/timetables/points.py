@@ -21,6 +21,7 @@ _POINTS_KEPT = 10_000  # of each schedule, so that a year of hours is laid out o
 
 class _CronTimetable(Timetable):
     def __init__(self, crons: Sequence[Cron]) -> None:
+        self._plain = crons[0] if len(crons) == 1 and crons[0].is_in_utc else None  # Its days needn't be laid out.
         days_kept = max(4, _POINTS_KEPT // sum(cron.most_in_a_day for cron in crons))
         self._utc_day = lru_cache(days_kept)(lambda day: sorted({at for cron in crons for at in cron.utc_day(day)}))
 
@@ -36,8 +37,13 @@ class _CronTimetable(Timetable):
 
     def count(self, first: datetime, last: datetime, limit: int) -> int:
         total, low, high = 0, first.timestamp(), last.timestamp()
-        for instants in map(self._utc_day, range(int(low // DAY_SECONDS), int(high // DAY_SECONDS) + 1)):
-            total += max(0, bisect_right(instants, high) - bisect_left(instants, low))
+        days = range(int(low // DAY_SECONDS), int(high // DAY_SECONDS) + 1)
+        for day in days:
+            if self._plain and days[0] < day < days[-1]:
+                total += self._plain.most_in_a_day if self._plain.fires_on(day) else 0
+            else:
+                instants = self._utc_day(day)
+                total += max(0, bisect_right(instants, high) - bisect_left(instants, low))
             if total > limit:
                 break
         return total

@@ -187,9 +187,12 @@ class Site:
     def log(self, task="t", run="2026-01-01", *more, dag_id="d"):
         return without_command(self.ok("tasks logs", dag_id, task, run, *more).out)
 
+    @property
+    def project(self):
+        return Project(self.home, Settings(database_url=self.env.get("MINISCHED_DATABASE_URL", Settings.database_url)))
+
     def sql(self, statement):
-        settings = Settings(database_url=self.env.get("MINISCHED_DATABASE_URL", Settings.database_url))
-        with Database(Project(self.home, settings)).engine.begin() as connection:
+        with Database(self.project).engine.begin() as connection:
             result = connection.exec_driver_sql(statement)
             return result.all() if result.returns_rows else None
 

@@ -118,22 +118,17 @@ class Module:
 class Modules:
     def __init__(self, files: UsedFiles) -> None:
         self._files = files
-        self._loaded = {path for path in files.sources if path.endswith(".py")}
         self._by_path: dict[str, Module] = {}
         self._by_name: dict[str, Module | None] = {}
         self._roots = [root for root in map(os.path.abspath, sys.path) if files.in_project(f"{root}/.")]
         self.loose_ends: set[str] = set()
         self._imports_by_name = False
 
-    @cached_property
-    def _namespaces(self) -> dict[str, dict[str, Any]]:
-        namespaces = (getattr(module, "__dict__", {}) for module in list(sys.modules.values()))
-        return {own["__file__"]: own for own in namespaces if str(own.get("__file__")) in self._loaded}
-
     def at(self, path: str, name: str = "") -> Module:
         if path not in self._by_path:
-            loaded = self._namespaces.get(path)
-            self._by_path[path] = Module(path, loaded["__name__"] if loaded else name, self._files.read(path), loaded)
+            imported = self._files.module_names.get(path)
+            loaded = getattr(sys.modules.get(imported or ""), "__dict__", None)
+            self._by_path[path] = Module(path, imported or name, self._files.read(path), loaded)
         return self._by_path[path]
 
     def of_file(self, path: object) -> Module | None:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import jinja2
@@ -34,6 +34,7 @@ _SCHEDULING |= {
     "on_failure_fail_dagrun",
 }
 _SCHEDULING |= {"_defaults", "_as_made", "_partial", "ui_color", "ui_fgcolor"}
+_AMBIGUOUS = {"source_files", "executor", "resources", "email", "owner", "queue", "start_date", "end_date", "label"}
 _WAITING = {"poke_interval", "timeout", "mode", "exponential_backoff", "max_wait"}
 _OF_TEMPLATES = "render_template_as_native_obj", "jinja_environment_kwargs", "template_undefined"
 _SCRIPTS = ".sql", ".sh", ".bash"  # A task's code may name one of these too.
@@ -115,15 +116,19 @@ class Fingerprinter:
 def _arguments(task: BaseOperator) -> dict[str, Any]:
     kind = task.operator_class
     given = vars(task) | {"upstream_task_ids": tuple(sorted(task.upstream_task_ids))}
-    own = kind.own_argument_names() - {"task_id"}
     if isinstance(task, MappedOperator):
         _, shared, defaults, _ = task.written_in_file()
-        given |= {name: value for name, value in defaults.items() if name in own} | shared
-    left_out = _SCHEDULING - (
-        own - {"deferrable"} & {"source_files", "executor", "resources", "email", "owner", "queue"}
-    )
-    left_out |= _WAITING if issubclass(kind, BaseSensorOperator) else set()
+        given |= {name: defaults[name] for name in kind.own_argument_names() & defaults.keys()} | shared
+    left_out = _left_out(kind)
+    given |= {name: vars(task)[f"own_{name}"] for name in {"start_date", "end_date"} - left_out if name not in given}
     return {name: value for name, value in given.items() if name not in left_out and value is not None}
+
+
+@cache
+def _left_out(kind: type[BaseOperator]) -> set[str]:
+    """An operator may use some of the usual names for things of its own, such as the `queue` that it sends to."""
+    own = set() if kind.__module__.startswith("scheduler.") else kind.own_argument_names() & _AMBIGUOUS
+    return _SCHEDULING - own | (_WAITING if issubclass(kind, BaseSensorOperator) else set())
 
 
 def _pulls(task: BaseOperator, words: set[str]) -> set[str]:

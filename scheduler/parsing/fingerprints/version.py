@@ -13,6 +13,8 @@ from scheduler.parsing.fingerprints.tasks import Fingerprint, Fingerprinter
 from scheduler.parsing.used_files import UsedFiles, check_size
 from scheduler.sdk.definitions.dag import DAG
 
+_VARIABLE = re.compile(rb"""["']([A-Z]\w*)""")  # A text that may name one of the environment.
+
 
 class Version(NamedTuple):
     code: Code
@@ -37,7 +39,7 @@ def version_of(dags: Collection[DAG], files: UsedFiles) -> Version:
         watched[READ_AT_LOAD] = dict(sorted(opened.items()))
     pinned = {name: digest(contents[name]) for name in sorted(contents)}
     manifest = Manifest(files.short_name(files.dag_file), pinned, watched, loose_ends)
-    quoted = {word.decode() for source in contents.values() for word in re.findall(rb"""["']([A-Z]\w*)""", source)}
+    quoted = {word.decode() for source in contents.values() for word in _VARIABLE.findall(source)}
     files.surroundings.update(
         ascii([manifest, sorted(item for item in os.environ.items() if item[0] in quoted)]).encode()
     )

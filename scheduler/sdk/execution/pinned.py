@@ -21,6 +21,7 @@ class PinnedFinder:
         """`contents` is by path. A module that it lacks is read from the disk."""
         self.contents = contents
         self.in_project = in_project
+        self.module_names: dict[str, str] = {}  # by path, of those that were imported
 
     def install(self) -> None:
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
@@ -55,6 +56,7 @@ class PinnedFinder:
         return spec if spec.submodule_search_locations else None
 
     def spec(self, name: str, path: str) -> ModuleSpec:
+        self.module_names[path] = name
         spec = importlib.util.spec_from_file_location(name, path, loader=_Loader(name, path, self.read))
         assert spec
         return spec
