@@ -1,4 +1,4 @@
-"""Code versions: a DAG, a run and an attempt each name theirs, and its files are stored by content."""
+"""Code versions, the restatements that late data is owed, and the names of mapped copies."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -30,6 +30,11 @@ def upgrade() -> None:
     for table in ("dag", "run", "attempt"):
         op.add_column(table, sa.Column("code_version", sa.Text))
     op.add_column("dag", sa.Column("drift", Json))
+    op.add_column("dag", sa.Column("restate_from", Instant))
+    op.add_column("dag", sa.Column("restate_until", Instant))
+    op.add_column("backfill", sa.Column("is_for_late_data", sa.Boolean, nullable=False, server_default=sa.false()))
+    op.add_column("backfill_plan", sa.Column("map_key", sa.Text))
+    op.add_column("task", sa.Column("map_key", sa.Text))
     op.add_column("control", sa.Column("dags_folder", sa.Text))
     op.execute("ALTER TABLE dag DROP COLUMN settles_at")
     op.execute("UPDATE backfill_plan SET blocker = NULL WHERE CAST(blocker AS TEXT) LIKE '%\"FileSettling\"%'")

@@ -10,13 +10,13 @@ from typing import Literal, NamedTuple
 
 from scheduler.actions.airflow_setup import refuse_unsupported
 from scheduler.catalog.folder import Folder
-from scheduler.catalog.readers import Readers, Reading, id_taken
+from scheduler.catalog.readers import Reading, id_taken, read_files
 from scheduler.common.errors import NotFound, UserError, suggest
+from scheduler.common.instants import ALL_TIME, utcnow
 from scheduler.common.project import SETTINGS_FILE, Project, find_project, read_settings
 from scheduler.core.backfills.blockers import pool_shortage
 from scheduler.core.model.spec import DEFAULT_POOL, DagSpec, Json, Waiter
 from scheduler.core.windows.graph import Graph
-from scheduler.process.events import Events
 from scheduler.process.launcher import Launcher
 from scheduler.process.messages import Failed, FileLoaded, Preloading, Supervise
 
@@ -38,11 +38,11 @@ def check(path: Path | None) -> tuple[list[Problem], int]:
     """Return the findings, and how many files were read."""
     project, paths, faults, is_in_project = _files(path and Path(os.path.abspath(path)))
     refuse_unsupported(project)
-    readings = _read(project, paths)
+    readings = read_files(project, paths, check=True)
     names_others = any(reading.references or any(dag.spec.edges for dag in reading.dags) for reading in readings)
     # A folder outside the project may hold any script, so that is not read without cause.
     other_paths = Folder(project).scan(()) - set(paths) if is_in_project or names_others else set()
-    others = _read(project, sorted(other_paths))
+    others = read_files(project, sorted(other_paths), check=True)
     dag_files = other_paths.union(paths)
     rows = {*_between_dags(readings, others), *_lacking_pools(project, readings), *_preloads(project, readings)}
     owners = {dag.spec.dag_id: other.path for other in others for dag in other.own_dags(project.dags_folder, dag_files)}
@@ -61,15 +61,6 @@ def check(path: Path | None) -> tuple[list[Problem], int]:
     return problems, len(paths)
 
 
-def _read(project: Project, paths: list[str]) -> list[Reading]:
-    with (
-        closing(Launcher(project)) as launcher,
-        closing(Events()) as events,
-        closing(Readers(project, launcher, events, check=True)) as readers,
-    ):
-        return readers.read_all(paths)
-
-
 def _between_dags(readings: list[Reading], others: list[Reading]) -> Iterator[_Row]:
     """Yield what only all files together show."""
     references = [reference for reading in readings for reference in reading.references]
@@ -78,16 +69,23 @@ def _between_dags(readings: list[Reading], others: list[Reading]) -> Iterator[_R
     specs = {dag.spec.dag_id: dag.spec for reading in everything for dag in reading.dags}
     unread = " that can be read" if any(reading.error for reading in everything) else ""
     yield from _unknown_dags(references, specs, unread)
-    cycle = Graph(specs.values()).deadlock()
+    graph = Graph(specs.values())
+    cycle = graph.deadlock()
     for spec, path, line, _ in declared:
         if spec.dag_id in cycle:
             yield path, line, _CYCLE, f"these DAGs wait for each other, so none can run: {' -> '.join(cycle)}."
-        for name in (edge.upstream for edge in spec.edges if edge.waiter == Waiter.RUN):
+        for edge in (edge for edge in spec.edges if edge.waiter == Waiter.RUN):
+            name = edge.upstream
             depends = f"DAG {spec.dag_id!r} depends on {name!r}, which"
             if name not in specs:
                 yield path, line, _DEPENDS_ON, f"{depends} no file{unread} declares.{suggest(name, specs)}"
             elif not specs[name].schedule.repeats:
                 yield path, line, _DEPENDS_ON, f"{depends} has no repeating schedule, and so no windows. Use an asset."
+            elif lag := graph.needless_wait(edge, utcnow()):
+                yield path, line, "offset", f"{depends} {lag}"
+            if (end := name in specs and specs[name].end_date) and (spec.end_date or ALL_TIME.end) > end:
+                after = "After that its runs wait for nothing, and read nothing new. Give it that end_date too."
+                yield path, line, "upstream-ends", f"{depends} ends on {end:%Y-%m-%d}. {after}"
 
 
 def _unknown_dags(references: list[Json], specs: dict[str, DagSpec], unread: str) -> Iterator[_Row]:

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from scheduler.actions.dates import check_order, note_bare_dates, one_date
 from scheduler.actions.tasks import check_task
 from scheduler.actions.views import TaskView, tasks_of_run
-from scheduler.actions.workspace import Workspace, select_tasks
+from scheduler.actions.workspace import Workspace, check_map_key, select_tasks
 from scheduler.common.instants import ALL_TIME, DateRange, TypedDate, Window
 from scheduler.common.messages import Field, SteerBackfill, some
 from scheduler.core.backfills import store as backfills
@@ -34,6 +34,7 @@ class Clearing:
     last: TypedDate | None = None
     task_regex: str | None = None
     tasks: Collection[TaskKey] = ()  # by name, in place of a regex. With a map index, only that copy.
+    map_key: str | None = None  # only the copies of this name, and what is downstream of them
     upstream: bool = False
     downstream: bool = False
     only_failed: bool = False
@@ -58,7 +59,7 @@ def plan_clear(ws: Workspace, request: Clearing) -> list[RunToClear]:
     """Return the runs that the request concerns, oldest first, each with the tasks that it clears."""
     check_order(request.first, request.last)
     _, spec = ws.dag_to_run(request.dag_id)
-    chosen = _chosen_tasks(spec, request)
+    chosen, map_key = _chosen_tasks(spec, request), check_map_key(spec, request.map_key)
     with ws.db.read() as tx:
         by_run: dict[int, list[RunWindow]] = defaultdict(list)
         for found in windows.between(tx, request.dag_id, _dates(ws, spec, request)):
@@ -66,10 +67,15 @@ def plan_clear(ws: Workspace, request: Clearing) -> list[RunToClear]:
                 by_run[found.run.id].append(found)
         states = tasks.states(tx, list(by_run))
         size = Lineage.load(tx).graph.windows_per_run(spec) if spec.max_windows_per_run > 1 else 1
+        named = tasks.copies_named(tx, list(by_run), map_key) if map_key else None
+        if named is not None and (lacking := len(by_run) - len(named)):
+            ws.note(f"{lacking:,} run(s) have no copy named {map_key!r}, and are left alone.")
         planned = []
         for number, own in by_run.items():
             run, had = own[0].run, states.get(number, {})
-            if not (keys := _keys(tx, spec, request, chosen, run, had)):
+            if not (
+                keys := _keys(tx, spec, request, chosen, run, had, None if named is None else named.get(number, set()))
+            ):
                 continue
             its_windows = [found.window for found in own]
             if run.state in OPEN_RUN or (fits(run, its_windows) and run.windows <= size):
@@ -77,8 +83,9 @@ def plan_clear(ws: Workspace, request: Clearing) -> list[RunToClear]:
                 if len(own) < run.windows:
                     ws.note(f"Run {run.run_id} is in flight, so it is cleared for all of its {run.windows} windows.")
             else:  # what its tasks did was for other windows too, so none of the chosen ones counts as done
+                whole = clearing.task_ids_of(keys) if map_key else chosen
                 splits = ranges(its_windows, lambda window: window, size)
-                planned += (RunToClear(run, clearing.whole_tasks(chosen), len(chosen), split) for split in splits)
+                planned += (RunToClear(run, clearing.whole_tasks(whole), len(whole), split) for split in splits)
     return planned
 
 
@@ -97,8 +104,20 @@ def _dates(ws: Workspace, spec: DagSpec, request: Clearing) -> DateRange:
     return DateRange(first.at if first else ALL_TIME.start, last.at if last else ALL_TIME.end)
 
 
-def _keys(tx: Connection, spec: DagSpec, request: Clearing, names: set[str], run: Run, had: TaskStates) -> set[TaskKey]:
-    if request.states:
+def _keys(
+    tx: Connection,
+    spec: DagSpec,
+    request: Clearing,
+    names: set[str],
+    run: Run,
+    had: TaskStates,
+    named: set[TaskKey] | None,
+) -> set[TaskKey]:
+    if named is not None:
+        keys = clearing.from_copies(
+            spec, {key for key in named if not request.states or had[key] in request.states}, names
+        )
+    elif request.states:
         keys = clearing.in_states(had, names, request.states)
     else:
         keys = clearing.whole_tasks(names if had or run.end_date else ())

@@ -16,7 +16,7 @@ from scheduler.core.backfills import store as backfills
 from scheduler.core.backfills.choose import Chooser
 from scheduler.core.model.spans import Spans
 from scheduler.core.model.spec import DagSpec
-from scheduler.core.model.states import CauseKind
+from scheduler.core.model.states import CauseKind, RunType
 from scheduler.core.windows import changes, outdated
 from scheduler.core.windows import store as windows
 from scheduler.core.windows.grid import grid_of
@@ -102,6 +102,8 @@ def find_gaps(ws: Workspace, dag_id: str, first: TypedDate | None = None, last: 
         found = [gap(chooser, dag_id, Spans([part]), kind) for part, kind in states.stretches() if kind in GAPS]
         if any(root.kind == CauseKind.FAILED_TASK for one in found for root in one.roots):
             ws.note("If a task's failure does no harm, as before a fallback, mark that task as a success.")
+        if found and not spec.allows(RunType.BACKFILL):
+            ws.note(f"{dag_id} allows no backfills, by its allowed_run_types. Clear its runs, or accept what is stale.")
         for other in backfills.open_plans(tx, dag_id):
             if found and other.overlaps(found[0].from_date, found[-1].to_date):
                 ws.notify(overlap_error(other).message)

@@ -3,7 +3,7 @@
 from sqlalchemy import Connection
 
 from scheduler.actions.dates import check_order, note_bare_dates, one_date
-from scheduler.actions.workspace import Workspace, check_params
+from scheduler.actions.workspace import Workspace, check_allowed, check_params
 from scheduler.common.errors import Conflict, Invalid, NotFound
 from scheduler.common.instants import DAY, TICK, TypedDate, parse_date
 from scheduler.common.limits import ID_LENGTH
@@ -62,6 +62,7 @@ def trigger(
     if run_id is not None:
         _check_run_id(run_id)
     _, spec = ws.dag_to_run(dag_id)
+    check_allowed(spec, "operator_triggered" if ws.actor.via.startswith("task") else RunType.MANUAL)
     check_params(spec, conf or {})
     with ws.change(dag_id) as tx:
         now = ws.now()

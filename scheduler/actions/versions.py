@@ -8,10 +8,10 @@ from scheduler.actions.workspace import Workspace
 from scheduler.common import waits
 from scheduler.common.code import Code, Manifest
 from scheduler.common.errors import NotFound
-from scheduler.common.messages import NewBackfill, See
+from scheduler.common.messages import ClearRun, NewBackfill, See
 from scheduler.common.records import DagVersion
 from scheduler.core.model.spans import Spans
-from scheduler.core.model.states import CauseKind, Reprocess
+from scheduler.core.model.states import CauseKind, Reprocess, RunType
 from scheduler.core.windows import outdated
 from scheduler.core.windows.lineage import Lineage
 from scheduler.store import versions
@@ -77,4 +77,7 @@ def why_outdated(lineage: Lineage, dag_id: str, among: Spans) -> waits.Outdated 
     files = sorted({cause.source for cause in causes if cause.kind == CauseKind.MIXED and cause.source})
     has_readers = bool(lineage.graph.out_of(dag_id))
     remedy = NewBackfill(dag_id, *grid.bounds(spans), Reprocess.OUTDATED, cascade=has_readers)
-    return waits.Outdated(grid.count(spans), tuple(tasks), tuple(files), remedy)
+    allowed = lineage.graph.specs[dag_id].allows(RunType.BACKFILL)
+    return waits.Outdated(
+        grid.count(spans), tuple(tasks), tuple(files), remedy if allowed else ClearRun(dag_id, *grid.bounds(spans))
+    )

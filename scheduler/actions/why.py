@@ -62,7 +62,7 @@ def _ended(ws: Workspace, tx: Connection, run: Run) -> Iterator[Wait]:
         yield from (Wait(cause, run_id=run.run_id) for cause in found if cause)
     failed = [task for task in tasks.of_run(tx, run.id) if task.state == TaskState.FAILED and task.try_number]
     for task in failed[:_MOST_FAILURES]:
-        yield Wait(waits.TaskFailed(run.ref, task.task_id, task.map_index))
+        yield Wait(waits.TaskFailed(run.ref, task.task_id, task.map_index, task.map_key))
 
 
 def _waiting(ws: Workspace, tx: Connection, dag_id: str, run: Run | None) -> Iterator[Wait]:
@@ -74,11 +74,15 @@ def _waiting(ws: Workspace, tx: Connection, dag_id: str, run: Run | None) -> Ite
     dag_state = rules.dag_state
     file = dags.files(tx, dag_state.dag.path).get(dag_state.dag.path)
     yield from rules.file(file.error if file else None)
+    lags = (lineage.graph.needless_wait(edge, rules.now) for edge in lineage.graph.into(dag_id))
+    yield from (Wait(lag) for lag in lags if lag and not (run and run.start_date))
     if run:
         yield from rules.running(dag_state.runs[run.id]) if run.id in dag_state.runs else rules.queued(run)
         return
 
     yield from rules.schedule()
+    if dag_state.dag.restate_from:
+        yield Wait(waits.LateDataOwed(dag_state.dag.restate_from))
     yield from asset_rules.why(dag_state, assets.pending(tx, dag_id))
     running = sorted(dag_state.runs.values(), key=lambda active: active.run.logical_date)
     for active in running[:_MOST_RUNS]:

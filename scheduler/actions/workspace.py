@@ -185,6 +185,20 @@ def check_params(spec: DagSpec, conf: Json) -> None:
         check(spec.params, conf, f"The conf for DAG {spec.dag_id!r}")
 
 
+def check_allowed(spec: DagSpec, run_type: str) -> None:
+    if not spec.allows(run_type):
+        allowed = ", ".join(spec.allowed_run_types or ())
+        raise Invalid(f"DAG {spec.dag_id!r} allows no {run_type} runs: its allowed_run_types are {allowed}.")
+
+
+def check_map_key(spec: DagSpec, key: str | None) -> str | None:
+    if key is not None and not (key := key.strip()):
+        raise Invalid(Field.MAP_KEY, " is empty. Give the name of a mapped task's copy.")
+    if key and not any(task.mapped for task in spec.tasks.values()):
+        raise Invalid(Field.MAP_KEY, f" names a copy of a mapped task, and DAG {spec.dag_id!r} has no mapped task.")
+    return key
+
+
 def select_tasks(spec: DagSpec, regex: str | None, *, upstream: bool = False, downstream: bool = False) -> set[str]:
     if regex is None:
         return set(spec.tasks)

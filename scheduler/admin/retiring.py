@@ -18,7 +18,7 @@ from scheduler.core.runs.rerun import rerun
 from scheduler.core.runs.schedule import place_after_edit
 from scheduler.core.windows import outdated
 from scheduler.core.windows.lineage import Lineage
-from scheduler.store import dags
+from scheduler.store import dags, versions
 
 
 class History(NamedTuple):
@@ -63,7 +63,8 @@ def rename(ws: Workspace, old_id: str, new_id: str) -> History:
         specs = dags.spec(tx, old.spec_id), dags.spec(tx, new.spec_id)
         dag_history.hand_over(tx, old, new_id)
         if old.code_version and new.code_version:
-            outdated.note_deploy(tx, replace(old, dag_id=new_id), new.code_version)
+            todays = versions.fingerprints(tx, versions.of_dag(tx, new_id, [new.code_version]))[new.code_version]
+            outdated.note_deploy(tx, replace(old, dag_id=new_id), todays)
         kept = {name: getattr(old, name) for name in ("is_paused", "longest_window", "deadline_cursor")}
         dags.change(tx, new, **kept, **place_after_edit(old, *specs, ws.now()))
         for run in runs.search(tx, new_id, states=OPEN_RUN):

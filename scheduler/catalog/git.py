@@ -30,8 +30,10 @@ class Checkout:
 
     @cached_property
     def _uncommitted(self) -> tuple[str, ...]:
+        """A file that was deleted is in no version, so it counts for all that were beside it."""
         lines = self._git("status", "--porcelain", "--no-renames", "--untracked-files=normal") or ()
-        return tuple(f"{self._root}/{line[3:].rstrip('/')}/" for line in lines if line)
+        names = (os.path.dirname(line[3:]) if "D" in line[:2] else line[3:] for line in lines if line)
+        return tuple(f"{os.path.normpath(f'{self._root}/{name}')}/" for name in names)
 
     def commit_of(self, paths: Iterable[str]) -> tuple[str, str] | None:
         """Return the commit's id and subject, unless one of these files isn't as it has them."""

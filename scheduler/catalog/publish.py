@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from scheduler.assets import store as assets
 from scheduler.catalog.readers import Declared, Reading, id_taken
-from scheduler.catalog.versions import Versioner, version_fields
+from scheduler.catalog.versions import Versioner, counted_fingerprints, version_fields
 from scheduler.common.project import Project
 from scheduler.common.records import DagFile
 from scheduler.common.waits import MovingStart
@@ -77,7 +77,7 @@ class Publisher:
         return Versioner(self.tx, self.project, self.now)
 
     def _publish_version(self, reading: Reading, own: list[Declared], stored: dict[str, Dag | None]) -> None:
-        counted = {one.spec.dag_id: self._versioner.fingerprints(reading, one, stored[one.spec.dag_id]) for one in own}
+        counted = {one.spec.dag_id: counted_fingerprints(self.tx, reading, one, stored[one.spec.dag_id]) for one in own}
         version = self._versioner.store(reading, counted)
         for declared in own:
             dag_id = declared.spec.dag_id

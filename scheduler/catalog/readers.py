@@ -4,7 +4,7 @@ import base64
 import os
 import time
 from collections.abc import Container
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -150,6 +150,15 @@ class Readers:
         for path in list(self._readers):
             self._fail(path, "stopped")
         self.done.clear()
+
+
+def read_files(project: Project, paths: list[str], *, check: bool = False) -> list[Reading]:
+    with (
+        closing(Launcher(project)) as launcher,
+        closing(Events()) as events,
+        closing(Readers(project, launcher, events, check=check)) as readers,
+    ):
+        return readers.read_all(paths)
 
 
 def _reading(path: str, answer: FileRead | Failed | Unreadable) -> Reading:

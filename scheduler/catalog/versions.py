@@ -59,6 +59,20 @@ def _is_cut_short(old: bytes, new: bytes) -> bool:
     return len(kept) < len(old.rstrip()) and (not kept or is_from_middle)
 
 
+def counted_fingerprints(tx: Connection, reading: Reading, declared: Declared, dag: Dag | None) -> Fingerprints:
+    """Return them as they count. What changes while the source doesn't, as by the clock or an upgrade, is drift."""
+    if not (dag and dag.code_version):
+        return declared.fingerprints
+    known = versions.of_dag(tx, dag.dag_id, [dag.code_version])
+    counted = versions.fingerprints(tx, known)[dag.code_version]
+    last_seen = counted | (dag.drift or {})
+    is_same = dag.source_hash == reading.source_hash
+    return {
+        name: counted[name] if name in counted and (is_same or seen == last_seen[name]) else seen
+        for name, seen in declared.fingerprints.items()
+    }
+
+
 @dataclass
 class Versioner:
     """It lasts for one transaction."""
@@ -70,19 +84,6 @@ class Versioner:
     @cached_property
     def _checkout(self) -> tuple[Checkout, Places]:
         return Checkout(self.project.dags_folder), Places(self.project)
-
-    def fingerprints(self, reading: Reading, declared: Declared, dag: Dag | None) -> Fingerprints:
-        """Return them as they count. What changes while the source doesn't, as by the clock or an upgrade, is drift."""
-        if not (dag and dag.code_version):
-            return declared.fingerprints
-        known = versions.of_dag(self.tx, dag.dag_id, [dag.code_version])
-        counted = versions.fingerprints(self.tx, known)[dag.code_version]
-        last_seen = counted | (dag.drift or {})
-        is_same = dag.source_hash == reading.source_hash
-        return {
-            name: counted[name] if name in counted and (is_same or seen == last_seen[name]) else seen
-            for name, seen in declared.fingerprints.items()
-        }
 
     def store(self, reading: Reading, fingerprints: Mapping[str, Fingerprints]) -> str:
         """Store a file's version, given its DAGs' fingerprints, and return its id."""
@@ -106,7 +107,7 @@ class Versioner:
         if not dag.code_version:
             versions.adopt_runs(self.tx, dag.dag_id, version)
         elif dag.code_version != version:
-            outdated.note_deploy(self.tx, dag, version)
+            outdated.note_deploy(self.tx, dag, fingerprints)
 
 
 def version_fields(declared: Declared, version: str, counted: Fingerprints) -> Json:

@@ -41,6 +41,7 @@ def make_app(first_word: str = "") -> typer.Typer:
     if first_word not in _GROUPS:
         app.command()(init)
         app.command()(status)
+        app.add_typer(_load("plan.app"))
         app.add_typer(_load("serve.app"))
     for name in [first_word] if first_word in _GROUPS else _GROUPS:
         app.add_typer(_load(_GROUPS[name]), name=name, cls=OneValueGroup)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from scheduler.cli.common import BackfillId, Note, OneDag, TaskRegex, given_fields, group, workspace
+from scheduler.cli.common import BackfillId, MapKey, Note, OneDag, TaskRegex, given_fields, group, workspace
 from scheduler.cli.output import Format, Output, note, show, show_record
 from scheduler.common.instants import parse_date
 from scheduler.core.model.spec import Json
@@ -78,6 +78,7 @@ def create(
     task_regex: TaskRegex = None,
     upstream: Upstream = False,
     downstream: Downstream = False,
+    map_key: MapKey = None,
     max_failures: MaxFailures = None,
     max_rate: MaxRate = None,
     only_failed_tasks: FailedTasks = False,
@@ -119,7 +120,9 @@ def carry_out(ws: "Workspace", drafted: "Backfill", output: Format, *, dry_run: 
             plan = evaluate(still, drafted)
         by_dag = "dag_id " if drafted.plans[1:] else ""
         sizes = "windows " if any(run.windows > 1 for run in plan.runs) else ""
-        show(dry_run_rows(plan), output, f"{by_dag}logical_date data_interval_start? data_interval_end {sizes}action")
+        tasks = " tasks" if drafted.plan.goes_by_task else ""
+        columns = f"{by_dag}logical_date data_interval_start? data_interval_end {sizes}action{tasks}"
+        show(dry_run_rows(plan), output, columns)
         note(f"Dry run: {summary(plan)} Nothing was stored.")
         return
     if wait:  # This command may have to run the tasks itself.

@@ -25,6 +25,9 @@ Note = Annotated[str | None, typer.Option("--note", metavar="TEXT", help="Why, f
 Yes = Annotated[bool, typer.Option("-y", "--yes", help="Don't ask first. Only a terminal is ever asked.")]
 StartDate = Annotated[str | None, typer.Option("-s", "--start-date", metavar="DATE", help="The first logical date.")]
 EndDate = Annotated[str | None, typer.Option("-e", "--end-date", metavar="DATE", help="The last logical date.")]
+MapKey = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Only this mapped copy, and what is downstream of it.")
+]
 TaskRegex = Annotated[str | None, typer.Option("-t", "--task-regex", metavar="REGEX", help="Only tasks that match.")]
 
 

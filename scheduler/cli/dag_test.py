@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 from scheduler.cli.output import masker, note
 from scheduler.cli.words import worded
 from scheduler.common.project import Project
-from scheduler.core.model.records import UNMAPPED
+from scheduler.core.model.records import UNMAPPED, task_name
 
 _SHOWN = "task_ended", "callback_ran", "callback_failed", "task_not_started", "dag_warning"
 
@@ -31,7 +31,7 @@ class OutputLog:
         what = details.get("state") or details.get("warning") or details.get("reason") or event
         if again := details.get("retry_at"):
             what += f", and runs again at {again:%H:%M:%S} UTC (Ctrl-C stops the test)"
-        note(f"--- {task_id}{'' if index == UNMAPPED else [index]}: {what}")
+        note(f"--- {task_name(task_id, index, details.get('map_key'))}: {what}")
         try_number = details.get("try_number", 1)
         self._print(self._project.log_file(details["dag_id"], details.get("run_id", ""), task_id, index, try_number))
 

@@ -49,7 +49,7 @@ def gaps(dag_id: DagId, from_date: FromDate = None, to_date: ToDate = None, outp
     tell = print if output == Format.TABLE else note
     if remedy:
         tell(f"\nTo fill them:\n{command(remedy)}")
-    else:
+    elif not found:
         note("There are no gaps.")
     if outdated:
         tell(cell(say(waits.outdated(outdated))))

@@ -30,13 +30,17 @@ def lineage_as_text(edges: Sequence[Edge]) -> str:
 
 def _label(edge: Edge) -> str:
     if edge.kind == "depends_on":
-        return f"depends_on, lookback {timedelta(seconds=edge.lookback)}" if edge.lookback else "depends_on"
+        lookback = f", lookback {timedelta(seconds=edge.lookback)}" if edge.lookback else ""
+        return f"depends_on{lookback}{_shift(-edge.offset)}"
     if edge.kind == "asset":
         return f"asset {cell(edge.asset)}"
     if edge.delta is None:
         return f"{edge.kind} {edge.task_id}, dates computed by each run"
-    shift = f", {timedelta(seconds=abs(edge.delta))} {'earlier' if edge.delta > 0 else 'later'}" if edge.delta else ""
-    return f"{edge.kind} {edge.task_id}{shift}"
+    return f"{edge.kind} {edge.task_id}{_shift(edge.delta)}"
+
+
+def _shift(back: float) -> str:
+    return f", {timedelta(seconds=abs(back))} {'earlier' if back > 0 else 'later'}" if back else ""
 
 
 def as_dot(spec: DagSpec) -> str:

@@ -1,9 +1,10 @@
 """Results as the rows that commands print. Their keys are the JSON keys, which programs rely on."""
 
-from scheduler.actions.backfill.dry_run import DryRun
+from scheduler.actions.backfill.dry_run import DryRun, PlannedRun
 from scheduler.actions.backfill.points import PointStatus
 from scheduler.actions.backfill.status import BackfillStatus
 from scheduler.actions.history import Gap
+from scheduler.actions.plan import ProjectPlan
 from scheduler.actions.upkeep import Status
 from scheduler.actions.versions import VersionView
 from scheduler.actions.views import DagView
@@ -15,7 +16,7 @@ from scheduler.common.records import Change
 from scheduler.common.waits import Wait
 from scheduler.core.model.records import Run, TaskInstance
 from scheduler.core.model.spec import Edge, Json
-from scheduler.wording import backfills, waits, windows
+from scheduler.wording import backfills, plans, waits, windows
 
 
 def keys(record: object, names: str) -> Json:
@@ -64,7 +65,7 @@ def run_row(run: Run) -> Json:
 def task_rows(run: Run, tasks: list[TaskInstance]) -> list[Json]:
     return [
         keys(run, "dag_id run_id logical_date")
-        | keys(task, "task_id map_index state try_number")
+        | keys(task, "task_id map_index map_key state try_number")
         | times(task, "start_date end_date")
         | {"reason": task.reason or (task.waits_for and f"waits for {task.waits_for}")}
         for task in tasks
@@ -79,6 +80,7 @@ def backfill_row(status: BackfillStatus) -> Json:
         "max_rate": backfills.rate(plan.start_gap),
         "run_backwards": plan.run_backwards,
         "tasks": plan.selected,
+        "map_key": plan.map_key,
         "dag_run_conf": plan.conf,
         "windows_per_run": plan.windows_per_run,
         **keys(backfill, "note total"),
@@ -96,22 +98,29 @@ def point_row(point: PointStatus) -> Json:
 
 
 def dry_run_rows(dry_run: DryRun) -> list[Json]:
-    return [
-        {
-            "dag_id": run.dag_id,
-            "logical_date": run.window.start,
-            "data_interval_start": run.window.start,
-            "data_interval_end": run.window.end,
-            "windows": run.windows,
-            "action": run.action,
-        }
-        for run in dry_run.runs
-    ]
+    return list(map(_planned_row, dry_run.runs))
+
+
+def _planned_row(run: PlannedRun) -> Json:
+    return {
+        "dag_id": run.dag_id,
+        "logical_date": run.window.start,
+        "data_interval_start": run.window.start,
+        "data_interval_end": run.window.end,
+        "windows": run.windows,
+        "action": run.action,
+        "tasks": run.tasks,
+    }
+
+
+def plan_rows(plan: ProjectPlan) -> list[Json]:
+    reasons = {id(part): plans.reason(part) or None for part in plan.parts}
+    return [_planned_row(run) | {"cause": part.trouble, "reason": reasons[id(part)]} for run, part in plan.runs()]
 
 
 def edge_row(edge: Edge) -> Json:
     through = {"task_id": edge.task_id or None, "asset": edge.asset or None}
-    seconds = {"lookback_seconds": edge.lookback, "delta_seconds": edge.delta}
+    seconds = {"lookback_seconds": edge.lookback, "offset_seconds": edge.offset, "delta_seconds": edge.delta}
     return keys(edge, "upstream downstream kind") | through | seconds
 
 

@@ -9,6 +9,7 @@ from scheduler.cli.common import (
     AsOf,
     DagId,
     EndDate,
+    MapKey,
     Note,
     StartDate,
     TaskRegex,
@@ -53,7 +54,8 @@ def states_for_dag_run(dag_id: DagId, run: RunName, output: Output = Format.TABL
 
     with workspace().snapshot(dag_id) as ws:
         rows = task_rows(*task_states(ws, dag_id, run))
-    show(rows, output, "task_id map_index state try_number start_date? end_date? reason")
+    named = "map_key " if any(row["map_key"] for row in rows) else ""
+    show(rows, output, f"task_id map_index {named}state try_number start_date? end_date? reason")
 
 
 @app.command()
@@ -126,6 +128,7 @@ def clear(
     task_regex: TaskRegex = None,
     upstream: Upstream = False,
     downstream: Downstream = False,
+    map_key: MapKey = None,
     only_failed: Annotated[bool, typer.Option("-f", "--only-failed", help="Only failed tasks.")] = False,
     only_running: Annotated[bool, typer.Option("-r", "--only-running", help="Only running tasks.")] = False,
     own_note: Note = None,

@@ -53,7 +53,7 @@ class Places:
 
     def __init__(self, project: Project) -> None:
         dags = [str(project.dags_folder), os.path.realpath(project.dags_folder)]
-        bases = [*((folder, "") for folder in dags), (str(project.home), "~/")]
+        bases = [*((folder, "") for folder in dags), (str(project.code_home), "~/")]
         bases += [(parent, "../") for folder in dags if (parent := os.path.dirname(folder)) != "/"]
         self._bases = sorted(dict.fromkeys(bases), key=lambda base: -len(base[0]))
         self._prefixes = dict(reversed(self._bases))

@@ -34,6 +34,8 @@ class Field(Enum):
     WINDOWS_PER_RUN = "windows_per_run"
     MARK_SUCCESS = "mark_success"
     NOTE = "note"
+    ONLY = "only"
+    MAP_KEY = "map_key"
 
     def __str__(self) -> str:
         return str(self.value)

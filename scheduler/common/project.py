@@ -69,6 +69,7 @@ class Project:
     settings: Settings
     scratch: Path | None = None  # for `dags test`: runs and logs go here, and are thrown away
     spool: Path | None = None  # for a worker: its claims and logs, until the database has them
+    checkout: Path | None = None  # for a branch: the folder of its code, in place of `home`
     lookups: int | None = None  # the descriptor on which children can ask for stored data
     libpq: dict[str, str] | None = field(default=None, repr=False, compare=False)  # for a child: see `process/libpq.py`
 
@@ -76,6 +77,10 @@ class Project:
     def dags_folder(self) -> Path:
         # Not resolved: deploys switch a symlink from one checkout to the next.
         return Path(os.path.abspath(self.home / os.path.expanduser(self.settings.dags_folder)))
+
+    @cached_property
+    def code_home(self) -> Path:
+        return self.checkout or self.home
 
     @cached_property
     def state(self) -> Path:

@@ -174,12 +174,35 @@ class Stale(Cause, frozen=True):
     remedy: NewBackfill | ClearRun
 
 
+class Lag(Cause, frozen=True):
+    """A DAG's windows end a little after its upstream's, so each run waits for one more of those."""
+
+    kind = "offset"
+    upstream: str
+    seconds: float
+    offset: float  # that would end the wait
+
+    def __str__(self) -> str:
+        hours, rest = divmod(abs(round(self.offset)), 3600)
+        parts = zip(("hours", "minutes", "seconds"), (hours, *divmod(rest, 60)), strict=True)
+        arguments = ", ".join(f"{unit}={'-' if self.offset < 0 else ''}{count}" for unit, count in parts if count)
+        wait = f"{self.seconds / 3600:.3g} hours" if self.seconds >= 7200 else f"{self.seconds / 60:.3g} minutes"
+        write = f'Upstream("{self.upstream}", offset=timedelta({arguments}))'
+        fact = f"closes its windows at other times, so each run waits {wait} for one more."
+        return f"{fact} To read up to the last that has closed, write {write}."
+
+
+class LateDataOwed(Cause, frozen=True):
+    kind = "late_data"
+    since: datetime
+
+
 class Outdated(Cause, frozen=True):
     kind = "outdated"
     count: int
     tasks: tuple[str, ...]
     files: tuple[str, ...]  # that changed under a run
-    remedy: NewBackfill
+    remedy: NewBackfill | ClearRun
 
 
 class Replaced(Cause, frozen=True):
@@ -213,6 +236,7 @@ class TaskFailed(Cause, frozen=True):
     run: RunRef
     task_id: str
     map_index: int
+    map_key: str | None = None
 
 
 class SensorWaits(Cause, frozen=True):
@@ -322,6 +346,10 @@ class ScheduleChanged(Cause, frozen=True):
     kind = "backfill"
 
 
+class Protected(Cause, frozen=True):
+    """Its DAG no longer allows backfills."""
+
+
 class SelectedTasksGone(Cause, frozen=True):
     kind = "backfill"
 
@@ -347,7 +375,7 @@ class PointsBlocked(Cause, frozen=True):
 
 
 Shortage = PoolTooSmall | NoWorker | WorkersLackFile  # no wait for a slot would end these
-_OfTheFile = DagGone | FileUnusable | ScheduleChanged | SelectedTasksGone
+_OfTheFile = DagGone | FileUnusable | ScheduleChanged | Protected | SelectedTasksGone
 _OfOtherRuns = BlockedOnPast | SharedRunSlot | PastFailed | PointWaits | PointsBlocked
 Blocker = Shortage | _OfTheFile | _OfOtherRuns | TooManyFailures | RunsFailed | Noted
 

@@ -72,6 +72,7 @@ class Outcome:
     xcoms: Mapping[str, str] | None = None  # JSON text by key
     skips: list[str] | None = None
     copies: int = 0
+    map_keys: list[str | None] | None = None  # the names of those copies, or of the one that ran
     again_at: datetime | None = None
     waits_for: str | None = None  # what a rescheduled sensor found lacking
     is_held: bool = False  # a backfill holds the sensor up, so its timeout starts anew

@@ -28,6 +28,8 @@ class DagRunType(StrEnum):
     MANUAL = "manual"
     BACKFILL_JOB = "backfill"
     ASSET_TRIGGERED = DATASET_TRIGGERED = "asset_triggered"
+    OPERATOR_TRIGGERED = "operator_triggered"
+    ASSET_MATERIALIZATION = "asset_materialization"
 
 
 class _States:

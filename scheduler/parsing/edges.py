@@ -16,13 +16,14 @@ from scheduler.sdk.operators.other_dags import SAME_DATE, ExternalTaskMarker, Ex
 
 
 def edges(dag: DAG) -> Iterator[Edge]:
-    lookbacks: dict[str, float] = {}
+    lookbacks: dict[tuple[str, float], float] = {}
     for upstream in upstreams(dag.depends_on):
         if upstream.dag_id == dag.dag_id:
             raise Invalid(f"DAG {dag.dag_id!r} has itself in depends_on. For its earlier runs, use depends_on_past.")
-        lookbacks[upstream.dag_id] = max(upstream.lookback.total_seconds(), lookbacks.get(upstream.dag_id, 0))
-    for dag_id, lookback in sorted(lookbacks.items()):
-        yield Edge(dag_id, dag.dag_id, lookback=lookback)
+        key = upstream.dag_id, upstream.offset.total_seconds()
+        lookbacks[key] = max(upstream.lookback.total_seconds(), lookbacks.get(key, 0))
+    for (dag_id, offset), lookback in sorted(lookbacks.items()):
+        yield Edge(dag_id, dag.dag_id, lookback=lookback, offset=offset)
     for task in dag.tasks:
         if not issubclass(task.operator_class, ExternalTaskSensor | ExternalTaskMarker):
             continue

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 
 from scheduler.common.code import file_digest
 from scheduler.parsing.used_files import UsedFiles
@@ -19,7 +20,7 @@ def patterns_of(task: BaseOperator) -> list[str]:
 
 def anchored(pattern: str, dag_file: str) -> list[str]:
     """A pattern counts from the DAG file's folder, from the DAG folder and from the project's."""
-    bases = os.path.dirname(dag_file), str(host.dags_folder()), str(host.home())
+    bases = os.path.dirname(dag_file), str(host.dags_folder()), str(host.code_home())
     return sorted({os.path.normpath(os.path.join(glob.escape(base), pattern)) for base in bases})
 
 
@@ -71,7 +72,20 @@ class Check:
         if not (files := self._files):
             return None
         paths = [path for path, _ in self._look().items() ^ self._stamps.items()]
-        for path in files.sources.keys() - files.contents.keys():  # It was asked for by a name that no file showed.
-            with suppress(OSError):
-                paths += [path] if os.stat(path).st_ctime > run_began.timestamp() else []
+        unpinned = files.sources.keys() - files.contents.keys()  # They were asked for by names that no file showed.
+        paths += (path for path in unpinned if _may_be_newer(path, run_began) or _has_been_deployed_over(files))
         return min([*self._differing, *map(files.places.name_of, paths)], default=None)
+
+
+def _may_be_newer(path: str, than: datetime) -> bool:
+    """A link on the way to it may have been swapped."""
+    with suppress(OSError):
+        on_the_way = [Path(path), *(folder for folder in Path(path).parents if folder.is_symlink())]
+        return any(one.lstat().st_ctime > than.timestamp() for one in on_the_way)
+    return True
+
+
+def _has_been_deployed_over(files: UsedFiles) -> bool:
+    with suppress(OSError):  # The files of a zip, or of a worker with no copy, aren't there.
+        return any(Path(path).read_bytes() != source for path, source in files.sources.items())
+    return False

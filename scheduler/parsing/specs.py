@@ -27,6 +27,7 @@ class TaskInvalid(Invalid):
         self.declared_at = task.declared_at
 
 
+_RUN_TYPES = "scheduled", "backfill", "manual", "operator_triggered", "asset_triggered", "asset_materialization"
 _DEFAULT_LENGTH = 300
 
 
@@ -71,6 +72,8 @@ def dag_spec(dag: DAG) -> DagSpec:
         owners=tuple(sorted({str(task.owner) for task in tasks})),
         asset_condition=asset_condition(dag.schedule),
         max_windows_per_run=_windows_per_run(dag),
+        restate_last=_restate_last(dag, schedule),
+        allowed_run_types=_allowed_run_types(dag, schedule),
         deadlines=tuple(map(deadlines.deadline_spec, deadlines.listed(dag.deadline))),
         triggers=tuple(sorted({str(task.trigger_dag_id) for task in tasks if isinstance(task, TriggerDagRunOperator)})),
     )
@@ -81,6 +84,31 @@ def _windows_per_run(dag: DAG) -> int:
     if count > WINDOWS_IN_RUN:
         raise Invalid(f"max_windows_per_run is {count:,}. It can be at most {WINDOWS_IN_RUN:,}.")
     return count
+
+
+def _restate_last(dag: DAG, schedule: ScheduleSpec) -> int:
+    count = arguments.whole("restate_last", dag.restate_last or 0, 0)
+    if count > WINDOWS_IN_RUN:
+        raise Invalid(f"restate_last is {count:,}. It can be at most {WINDOWS_IN_RUN:,}.")
+    if count and not schedule.repeats:
+        raise Invalid(f"DAG {dag.dag_id!r} has restate_last but no repeating schedule, and so no windows to restate.")
+    return count
+
+
+def _allowed_run_types(dag: DAG, schedule: ScheduleSpec) -> tuple[str, ...] | None:
+    given = arguments.one_or_many(dag.allowed_run_types or ())
+    allowed = {arguments.choice("allowed_run_types", str(getattr(one, "value", one)), _RUN_TYPES) for one in given}
+    on_assets = asset_condition(dag.schedule) is not None
+    needs = {
+        "scheduled": schedule.kind != "none" and "a schedule",
+        "asset_triggered": on_assets and "assets to run on",
+        "manual": schedule.kind == "none" and not on_assets and "no schedule",
+        "backfill": dag.restate_last and "restate_last",
+    }
+    for run_type, why in needs.items():
+        if allowed and why and run_type not in allowed:
+            raise Invalid(f"DAG {dag.dag_id!r} has {why}, so its allowed_run_types must include {run_type!r}.")
+    return tuple(sorted(allowed)) or None
 
 
 def _catchup(dag: DAG, schedule: ScheduleSpec, start: datetime | None) -> bool:

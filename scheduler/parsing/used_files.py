@@ -1,9 +1,11 @@
 """Gives a DAG file its project's files, from a version or from the disk, and records what it uses as it loads."""
 
 import hashlib
+import importlib.util
 import os
 import re
 import sys
+import traceback
 from contextlib import suppress
 from typing import Any
 
@@ -30,10 +32,11 @@ class UsedFiles(PinnedFinder):
         self.dag_file = str(project.dags_folder / (code.manifest.path if code else path))
         stored = code.contents if code else {}
         super().__init__({path: stored[name] for name in stored for path in places.paths_of(name)}, places.in_project)
-        self.roots = [str(project.dags_folder), str(project.home / "plugins"), str(project.home)]
+        self.roots = [str(project.dags_folder), str(project.code_home / "plugins"), str(project.code_home)]
         self.stamps = {SETTINGS: settings_stamp(project)}  # of all that came from the disk
         self.sources: dict[str, bytes] = {}  # the modules and templates that were read
         self.opened: dict[str, str] = {}  # the digests of the project's other files that it opened
+        self.opened_at: dict[str, set[tuple[int, str]]] = {}  # by module, each with the top-level line that was running
         self.surroundings = hashlib.sha256(settings_stamp(project).encode())  # the secrets that it read go in too
         self.loading = False
         self._project = project
@@ -93,13 +96,23 @@ class UsedFiles(PinnedFinder):
         if not self.loading or event != "open" or args[1] not in ("r", "rb") or isinstance(args[0], int):
             return
         path = os.path.abspath(os.fsdecode(args[0]))
-        is_code = path in self.sources or path.endswith(".pyc") or path == self.dag_file
-        if not is_code and self.in_project(path) and not path.startswith(f"{self._project.state}/"):
-            self.watch(path)
-            if path not in self.opened and os.path.isfile(path):
-                self.opened[path] = ""  # Taking its digest opens it again.
-                with suppress(OSError):
-                    self.opened[path] = file_digest(path)
+        if not self.in_project(path) or path.startswith(f"{self._project.state}/"):
+            return
+        with suppress(ValueError):  # A module that is loaded by its path may be read from its bytecode.
+            path = importlib.util.source_from_cache(path)
+        if path not in self.sources and path != self.dag_file:
+            self.count_in(path)
+            for frame, line in traceback.walk_stack(sys._getframe()):
+                if frame.f_code.co_name == "<module>":
+                    self.opened_at.setdefault(frame.f_code.co_filename, set()).add((line, path))
+
+    def count_in(self, path: str) -> None:
+        """Make a file that can't be pinned part of the version."""
+        self.watch(path)
+        if path not in self.opened and os.path.isfile(path):
+            self.opened[path] = ""  # Taking its digest opens it again.
+            with suppress(OSError):
+                self.opened[path] = file_digest(path)
 
     def _on_secret_read(self, value: object) -> None:
         if self.loading:

@@ -114,6 +114,10 @@ def home() -> Path:
     return project.home if project else Path.cwd()
 
 
+def code_home() -> Path:
+    return project.code_home if project else Path.cwd()
+
+
 def dags_folder() -> Path:
     return project.dags_folder if project else Path.cwd()
 

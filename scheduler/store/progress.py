@@ -24,6 +24,12 @@ class TaskTime(NamedTuple):
 
     longest: float  # of its copies
     in_all: float
+    copies: float = 1
+
+    def of(self, copies: int) -> "TaskTime":
+        """Return the time of so many copies, or with 0 of all."""
+        each = self.in_all / self.copies
+        return TaskTime(each, each * copies, copies) if copies else self
 
 
 def task_times(tx: sa.Connection, dag_id: str, runs: int) -> dict[str, TaskTime]:
@@ -33,7 +39,10 @@ def task_times(tx: sa.Connection, dag_id: str, runs: int) -> dict[str, TaskTime]
         if start and end:
             seconds[task_id][run].append((end - start).total_seconds())
     copies = {name: list(by_run.values()) for name, by_run in seconds.items()}
-    return {name: TaskTime(fmean(map(max, each)), fmean(map(sum, each))) for name, each in copies.items()}
+    return {
+        name: TaskTime(fmean(map(max, each)), fmean(map(sum, each)), fmean(map(len, each)))
+        for name, each in copies.items()
+    }
 
 
 def failed_tasks(

@@ -9,6 +9,7 @@ from dataclasses import replace
 from scheduler.common.instants import utcnow
 from scheduler.common.limits import CALLBACK_SECONDS
 from scheduler.common.workloads import Outcome, Result, Workload
+from scheduler.core.model.records import UNMAPPED
 from scheduler.parsing import source_files
 from scheduler.process.tree import TOKEN_VARIABLE, kill_children
 from scheduler.sdk.definitions.dag import DAG
@@ -17,6 +18,7 @@ from scheduler.sdk.execution.context import environment, make_context
 from scheduler.task_runner import task_log
 from scheduler.task_runner.callbacks import event_after, has_callbacks, run_callback_workload, run_callbacks
 from scheduler.task_runner.endings import execute_to_outcome
+from scheduler.task_runner.execute import name_of_copy
 from scheduler.task_runner.import_times import timing_imports
 
 _REASON_LENGTH = 300  # The rest is in the log.
@@ -59,6 +61,8 @@ def run_attempt(
         with timing_imports() as imports:
             outcome = execute_to_outcome(workload, context, deadline)
         outcome = replace(outcome, imports=imports or None, changed_file=check.changed(workload.run_start_date))
+        if workload.map_index != UNMAPPED and ti.task.mapped_over:
+            outcome = replace(outcome, map_keys=[name_of_copy(context)])
     if os.getpid() != pid:
         os._exit(0)  # The task forked, and this is the copy.
     task_log.flush()

@@ -1,14 +1,17 @@
 """Calls a task's own code, with its hooks, and keeps what it returns."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
+from scheduler.common.limits import ID_LENGTH
 from scheduler.common.workloads import Outcome, Result, Workload
-from scheduler.sdk.definitions.expansion import check_mappable
+from scheduler.sdk.definitions.expansion import check_mappable, name_of
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.exceptions import FailTask, TaskError
 from scheduler.sdk.execution.asset_events import take_metadata
 from scheduler.sdk.execution.context import Context
+from scheduler.sdk.execution.masking import masked
 from scheduler.sdk.execution.triggers import execute_and_resume
 from scheduler.sdk.execution.xcom import RETURN_VALUE
 from scheduler.task_runner.callbacks import run_callbacks
@@ -21,7 +24,8 @@ def execute(workload: Workload, context: Context) -> Outcome:
     if workload.expand:
         if not declared_task.mapped_over:
             raise FailTask(NO_LONGER_MAPPED)
-        return Outcome(Result.EXPANDED, copies=declared_task.mapped_over.count(context))
+        expansion = declared_task.mapped_over
+        return Outcome(Result.EXPANDED, copies=expansion.count(context), map_keys=expansion.names(context))
 
     ti = context["ti"]
     outlet_events = context["outlet_events"]
@@ -48,6 +52,16 @@ def execute(workload: Workload, context: Context) -> Outcome:
                 ti.xcom_push(key, value)
         ti.xcom_push(RETURN_VALUE, result)
     return Outcome(Result.SUCCESS, skips=ti.skips, called_back=True, asset_updates=outlet_events.updates() or None)
+
+
+def name_of_copy(context: Context) -> str | None:
+    """Its template is rendered last, since the task may add to the context for it."""
+    task = context["ti"].task
+    if template := context.get("map_index_template"):
+        with suppress(Exception):  # A name is no reason to fail work that is done.
+            rendered = masked(str(task.get_template_env().from_string(template).render(context)))
+            return " ".join(rendered.split())[:ID_LENGTH] or None
+    return name_of(task.mapped_over.chosen)
 
 
 def _call_with_hooks(task: BaseOperator, context: Context) -> Any:

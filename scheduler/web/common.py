@@ -63,6 +63,7 @@ class BackfillOptions(BaseModel):
     task_regex: str | None = None
     upstream: bool = False
     downstream: bool = False
+    map_key: str | None = None
     max_failures: int | None = None
     max_rate: str | None = None
     cascade: bool = False

@@ -7,9 +7,11 @@ from scheduler.actions.backfill.status import BackfillStatus
 from scheduler.common.messages import Message, SteerBackfill
 from scheduler.common.waits import BlockedOnPast, PointWaits, SharedRunSlot
 from scheduler.core.model.records import Plan
-from scheduler.core.model.states import BackfillState, PointOutcome
+from scheduler.core.model.states import NOT_CHOSEN, BackfillState, PointOutcome
 from scheduler.wording import waits
 from scheduler.wording.figures import about
+
+_WITH = {PointOutcome.NO_COPY: "with no such copy"}
 
 
 def reason(status: BackfillStatus) -> Message:
@@ -56,9 +58,7 @@ def summary(dry_run: DryRun) -> str:
     tally = dry_run.tally
     exist = tally[PointOutcome.ALREADY_EXISTS]
     in_flight = tally[PointOutcome.IN_FLIGHT]
-    others = "".join(
-        f", {tally[one]} {one}" for one in (PointOutcome.NOT_STALE, PointOutcome.NOT_OUTDATED) if tally[one]
-    )
+    others = "".join(f", {tally[one]} {_WITH.get(one, one)}" for one in NOT_CHOSEN if tally[one])
     new, again = tally[PointOutcome.CREATED], tally[PointOutcome.RERUN]
     work = f"{new} to create, {again} to rerun"
     if any(run.action == "mark" for run in dry_run.runs):

@@ -14,3 +14,7 @@ def duration(seconds: float | None) -> str | None:
 
 def about(seconds: float) -> str:
     return "under a second" if seconds < 1 else f"about {duration(seconds)}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")

@@ -77,6 +77,12 @@ def blocker(cause: w.Blocker, backfill_id: int) -> Message:
             return "too many runs failed: ", Field.MAX_FAILURES, f" is {limit}. ", *which
         case w.ScheduleChanged():
             return "its DAG's schedule has changed, so the points that it was to run are no longer the DAG's. ", *anew
+        case w.Protected():
+            return (
+                "its DAG's allowed_run_types no longer has backfill. Add that, or else ",
+                m.SteerBackfill("cancel", backfill_id),
+                ".",
+            )
         case w.SelectedTasksGone():
             return "its DAG no longer has any of the tasks that it selects. ", *anew
         case w.FileUnusable(path, is_broken):
@@ -102,6 +108,10 @@ def _of_dag(cause: w.Cause) -> Message:
             return (f"{count} window(s) missed a deadline and have yet to succeed. The latest is {_at(latest)}.",)
         case w.Stale(dag_id, count, roots, remedy):
             return f"{count:,} window(s) are stale: {windows.cause(dag_id, roots)}. To restate them, ", remedy, "."
+        case w.Lag(upstream):
+            return (f"It depends on {upstream!r}, which {cause}",)
+        case w.LateDataOwed(since):
+            return (f"restate_last owes a restatement from {_at(since)} on, once no open backfill has those windows.",)
         case w.Outdated():
             return outdated(cause)
         case w.NoSchedule(dag_id):
@@ -131,9 +141,9 @@ def _of_dag(cause: w.Cause) -> Message:
             return (f"{count} more run(s) wait for upstream windows. Name one to see which.",)
         case w.MoreRuns(count):
             return (f"{count} more run(s) are running. Name one to see why it waits.",)
-        case w.TaskFailed(run, task_id, map_index):
+        case w.TaskFailed(run, task_id, map_index, map_key):
             log = m.SeeLog(run.dag_id, run.run_id, task_id, map_index)
-            return f"To see why task {task_name(task_id, map_index)} failed, ", log, "."
+            return f"To see why task {task_name(task_id, map_index, map_key)} failed, ", log, "."
     raise TypeError(cause)
 
 

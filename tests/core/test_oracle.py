@@ -13,6 +13,7 @@ import pytest
 from scheduler.actions import history, marks, runs, upkeep
 from scheduler.actions.backfill import steer
 from scheduler.actions.backfill.dry_run import dry_run
+from scheduler.actions.plan import PlanRequest, make_plan
 from scheduler.cli.rows import gap_row
 from scheduler.common.errors import UserError
 from scheduler.core.backfills import reach
@@ -40,7 +41,7 @@ class Story:
             [self.restate] * 4 + [self.clear] * 3 + [self.mark_task] * 2 + [self.compare_dry_run, self.follow_advice]
         )
         moves += [self.mark_windows, self.steer, self.steer, self.clean, self.rename, self.edit_schedule]
-        moves += [self.deploy] * 4 + [self.accept]
+        moves += [self.deploy] * 4 + [self.accept, self.apply]
         for _ in range(STEPS):
             with suppress(UserError):
                 dice.choice(moves)()
@@ -51,7 +52,7 @@ class Story:
             house.step()
             house.check()
             self.ask_why()
-        self.follow_advice()
+        dice.choice([self.follow_advice, self.apply])()
         for name in TASKS if self.open_runs() else ():
             self.follow_advice(name)
         assert not self.open_runs(), "a run can never start, or never ends"
@@ -198,6 +199,27 @@ class Story:
             house.check()
         if is_quiet and (left := history.find_gaps(self.sim.ws, house.ids[name]).found):
             raise AssertionError(f"the advice left gaps: {[gap_row(house.ids[name], gap) for gap in left]}")
+
+    def apply(self):
+        house, ws = self.house, self.sim.ws
+        if house.sensor != "fixed":
+            self.follow_advice("mart")
+        self.come_to_rest()
+        is_quiet, found, before = not self.open_runs(), make_plan(ws, PlanRequest()), len(self.sim.started)
+        self.told.append(("apply", [part[:2] + part[3:5] for part in found.parts]))
+        house.needless.clear()
+        if found.backfill:
+            steer.create(ws, found.backfill)
+            house.settle()
+            house.check()
+        if not is_quiet:
+            return
+        planned = Counter((run.dag_id, run.window.start, task_id) for run, _ in found.runs() for task_id in run.tasks)
+        ran = Counter((one.dag_id, one.logical_date, one.task_id) for one in self.sim.executor.started[before:])
+        assert {key[2] for key in planned - ran} <= {"notify"} and not ran - planned, "it ran other tasks than planned"
+        assert not make_plan(ws, PlanRequest()).parts, "the plan is not empty after an apply"
+        assert len(list(house.current())) == (len(TASKS) * DAYS - 1) * 2, "not every window is current after an apply"
+        assert not house.needless, "it ran tasks that it needn't"
 
     def ask_why(self):
         self.sim.why(dag_id=self.house.ids[self.dice.choice(sorted(TASKS))])

@@ -190,3 +190,24 @@ def test_a_command_in_another_folder_than_the_schedulers_says_so_at_once(local):
     assert (
         f"scheduler reads its DAGs from {local.home}/dags, not from {local.home}/branch" in local.ok("dags why d").err
     )
+
+
+def test_a_module_that_no_file_names_cannot_be_pinned_so_a_swap_under_its_run_is_seen(local):
+    source = """
+    with DAG("d", schedule="@daily", start_date=START):
+        gate = BashOperator(task_id="gate", bash_command="until [ -e $SITE/go ]; do sleep 0.02; done")
+        gate >> task(lambda: print(__import__("sdrow"[::-1]).WORD), task_id="late")()
+    """
+    for word in ("old", "new"):
+        local.write(source)
+        local.write(f"WORD = {word!r}", "words.py", header="")
+        (local.home / "dags").rename(local.home / word)
+    (local.home / "dags").symlink_to("old")
+    scheduler = local.scheduler()
+    local.ok("backfill create --dag-id d --from-date 2026-01-01 --to-date 2026-01-01")
+    until(lambda: scheduler.events("task_started"))
+    (local.home / "link").symlink_to("new")
+    (local.home / "link").rename(local.home / "dags")
+    local.touch("go")
+    until(lambda: scheduler.events("backfill_ended"))
+    assert (local.log("late"), outdated(local)[:24]) == ("new\n", "1 window(s) are outdated")

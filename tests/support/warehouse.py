@@ -65,6 +65,9 @@ class Warehouse:
         self.data = {}  # by DAG, task and half day
         self.given = set()  # the values that came from outside, which a rebuild takes as they are
         self.confs = {}  # of each backfill, by its id and the DAG that it names
+        self.made_from = {}  # for each value, its code, and which writing of each input it read
+        self.needless = set()  # the values that were made again from just the same
+        self._writings = {}
         self._new = itertools.count()
         self._results = {}
         self._version_of = {}  # by run, until it is cleared
@@ -140,27 +143,36 @@ class Warehouse:
         for key in itertools.product([name], task_ids, halves(start, end)):
             self.data[key] = f"value {next(self._new)}"
             self.given.add(key)
+            self._writings[key] = next(self._new)
 
     def spoil(self, name, task_id, start, end):
         for half in halves(start, end):
             self.data[name, task_id, half] = f"rubbish {next(self._new)}"
             self.given.discard((name, task_id, half))
             self.accepted.discard((name, task_id, half))
+            self.made_from.pop((name, task_id, half), None)
+            self._writings[name, task_id, half] = next(self._new)
 
     def _begin(self, workload):
         """A task reads as it starts, and its own data is rubbish until it has succeeded."""
         name, task_id = self.name_of(workload.dag_id), workload.task_id
         window = workload.data_interval_start, workload.data_interval_end
+        before = {half: self.made_from.get((name, task_id, half)) for half in halves(*window)}
         self.spoil(name, task_id, *window)
-        values = self._results[workload.token] = {}
-        for half in halves(*window) if not task_id.startswith("load_") else ():
-            values[name, task_id, half] = self.compute(
-                self.versions[workload.code_version],
-                name,
-                task_id,
-                half,
-                lambda *key: values.get(key, self.data.get(key)),
-            )
+        code, values, sources = self.versions[workload.code_version], {}, {}
+        self._results[workload.token] = values, sources
+        for half in halves(*window):
+            key = name, task_id, half
+            sources[key] = {"code": code[task_id]}
+
+            def read(*other, seen=sources[key]):
+                seen[other] = self._writings.get(other)
+                return values.get(other, self.data.get(other))
+
+            if not task_id.startswith("load_"):
+                values[key] = self.compute(code, name, task_id, half, read)
+        if all(before[half] == sources[name, task_id, half] for half in before) and task_id != "sensor":
+            self.needless.add((name, task_id, window[0]))
         with self.sim.ws.db.read() as tx:
             run = runs.named(tx, workload.dag_id, workload.run_id)
         version = self._version_of.setdefault(run and (run.id, run.clear_number), workload.code_version)
@@ -172,7 +184,10 @@ class Warehouse:
         name, task_id = self.name_of(workload.dag_id), workload.task_id
         if task_id.startswith("load_"):
             self.load_from_outside(name, [task_id], workload.data_interval_start, workload.data_interval_end)
-        self.data |= (values := self._results[token])
+        values, sources = self._results[token]
+        self.data |= values
+        self.made_from |= sources
+        self._writings |= {key: next(self._new) for key in values}
         skips = task_id == "load" and is_skipped(next(iter(values.values())))
         self.sim.executor.end(token, Result.SKIPPED if skips else Result.SUCCESS)
 

@@ -4,16 +4,17 @@ from dataclasses import replace
 
 from scheduler.actions.backfill.notes import note_neighbours, note_surprises
 from scheduler.actions.backfill.request import Request, check_request, check_windows_per_run, parse_rate, points_of
-from scheduler.actions.workspace import Workspace, check_note, check_params, select_tasks
+from scheduler.actions.workspace import Workspace, check_allowed, check_map_key, check_note, check_params, select_tasks
 from scheduler.common.errors import Invalid
-from scheduler.common.limits import BACKFILL_CAP, POINTS_IN_BACKFILL, WINDOWS_IN_RUN
+from scheduler.common.limits import BACKFILL_CAP, POINTS_IN_BACKFILL
 from scheduler.common.messages import Field
+from scheduler.core.backfills.cascade import in_cascade, plans_for
 from scheduler.core.backfills.choose import Chooser, join
 from scheduler.core.backfills.history import windows_to_run
 from scheduler.core.model.records import Backfill, Plan
 from scheduler.core.model.spans import Spans
 from scheduler.core.model.spec import DagSpec
-from scheduler.core.model.states import BY_TASK, Reprocess
+from scheduler.core.model.states import BY_TASK, Reprocess, RunType
 from scheduler.core.windows.graph import Graph
 from scheduler.core.windows.grid import grid_of
 from scheduler.core.windows.lineage import Lineage, WindowSets
@@ -23,9 +24,12 @@ def draft(ws: Workspace, request: Request) -> Backfill:
     """Check a request and tell the notes on it."""
     check_request(request)
     _, spec = ws.dag_to_run(request.dag_id)
+    check_allowed(spec, RunType.BACKFILL)
     now = ws.now()
     first, last, asked = points_of(ws, request, spec, now)
     check_params(spec, request.conf or {})
+    if request.map_key is not None and request.reprocess == Reprocess.NONE and not request.only_failed_tasks:
+        request = replace(request, reprocess=Reprocess.COMPLETED)
     failed_only = request.only_failed_tasks and request.reprocess in (Reprocess.NONE, Reprocess.FAILED)
     backfill = Backfill(
         dag_id=spec.dag_id,
@@ -73,6 +77,7 @@ def _named_plan(request: Request, backfill: Backfill, graph: Graph, spec: DagSpe
         policy=backfill.reprocess_behavior,
         only_failed_tasks=request.only_failed_tasks and backfill.reprocess_behavior == Reprocess.FAILED,
         selected=None if request.task_regex is None else sorted(chosen),
+        map_key=check_map_key(spec, request.map_key),
         conf=request.conf,
         run_backwards=request.run_backwards and not request.mark_success,
         windows_per_run=min(request.windows_per_run or most_windows, most_windows),
@@ -86,29 +91,32 @@ def _named_plan(request: Request, backfill: Backfill, graph: Graph, spec: DagSpe
 
 def _plan_cascade(ws: Workspace, lineage: Lineage, backfill: Backfill, windows_per_run: int | None) -> None:
     """A cascade's windows are chosen now. Each then runs, unless it is current by the time that it is reached."""
-    named, graph = backfill.plan, lineage.graph
-    left_out: set[str] = set()
-    chosen = _choose(Chooser(lineage, backfill.created_at, left_out.add), backfill)
-    for dag_id in sorted(left_out):
-        ws.note(f"{dag_id} has no repeating schedule, so it has no windows to run, and is left out.")
+    named, graph, chooser = backfill.plan, lineage.graph, Chooser(lineage, backfill.created_at)
+    chosen = _choose(chooser, backfill)
+    note_left_out(ws, lineage, chooser.left_out)
     if left_alone := grid_of(named.schedule).count(named.todo - chosen[named.dag_id]):
-        ws.note(f"{left_alone} window(s) of {named.dag_id} in the range are left alone, by ", Field.REPROCESS, ".")
-    for dag_id in graph.below(*chosen):
-        if dag_id != named.dag_id and chosen.get(dag_id):
-            size = min(graph.windows_per_run(graph.specs[dag_id]), windows_per_run or WINDOWS_IN_RUN)
-            backfill.plans.append(_other_plan(named, graph.specs[dag_id], size))
-    for plan in backfill.plans:
-        grid = grid_of(plan.schedule)
-        plan.todo, plan.in_cascade = chosen[plan.dag_id], True
-        plan.total = grid.count(plan.todo)
-        if plan.todo:
-            plan.first_point, plan.last_point = grid.bounds(plan.todo)
-        if not graph.side_by_side.isdisjoint(graph.into(plan.dag_id)):
-            plan.policy = Reprocess.COMPLETED  # It may be reached before what it reads has been opened.
-        elif backfill.reprocess_behavior in BY_TASK:
-            plan.policy = Reprocess.NEEDED
-        elif plan.policy != Reprocess.COMPLETED:
-            plan.policy = Reprocess.GAPS
+        why = (" have no such copy.",) if named.map_key else (" are left alone, by ", Field.REPROCESS, ".")
+        ws.note(f"{left_alone} window(s) of {named.dag_id} in the range", *why)
+    policy = Reprocess.NEEDED if named.goes_by_task else Reprocess.GAPS
+    if named.policy != Reprocess.COMPLETED and not named.map_key:
+        named.policy = policy
+    backfill.plans = [in_cascade(graph, named, chosen.pop(named.dag_id))]
+    # The tasks, conf and rate that were asked for are for the DAG that was named.
+    for plan in plans_for(
+        graph, chosen, policy, None if named.cap_is_default else named.max_active_runs, windows_per_run
+    ):
+        spec = graph.specs[plan.dag_id]
+        backwards = named.run_backwards and not (spec.past_readers or spec.senses_itself)
+        backfill.plans.append(replace(plan, run_backwards=backwards, max_failures=named.max_failures))
+
+
+def note_left_out(ws: Workspace, lineage: Lineage, left_out: WindowSets) -> None:
+    for dag_id, spans in sorted(left_out.items()):
+        if lineage.graph.has_windows(dag_id):
+            count = lineage.graph.grid(dag_id).count(spans)
+            ws.note(f"{dag_id} allows no backfills, by its allowed_run_types, so its {count:,} window(s) are left out.")
+        else:
+            ws.note(f"{dag_id} has no repeating schedule, so it has no windows to run, and is left out.")
 
 
 def _choose(chooser: Chooser, backfill: Backfill) -> WindowSets:
@@ -117,35 +125,16 @@ def _choose(chooser: Chooser, backfill: Backfill) -> WindowSets:
     own = windows_to_run(chooser.lineage, named, named.todo)
     chosen = {dag_id: own | chooser.whole(dag_id, own) if mends_stale or named.policy in BY_TASK else own}
     if backfill.fill_upstream:
-        chosen = _checked(graph, join(chosen, chooser.inputs(dag_id, named.todo, with_stale=mends_stale)))
+        chosen = check_size(graph, join(chosen, chooser.inputs({dag_id: named.todo}, with_stale=mends_stale)))
     if backfill.cascade and mends_stale:
         chosen = join(chosen, chooser.stale_below(dag_id, named.todo))
     if backfill.cascade:
-        chosen = chooser.readers(chosen, None if named.builds_on_past(graph.specs[dag_id]) else dag_id)
-    return _checked(graph, chosen)
+        chosen = chooser.readers(chosen, None, None if named.builds_on_past(graph.specs[dag_id]) else dag_id)
+    return check_size(graph, chosen)
 
 
-def _checked(graph: Graph, chosen: WindowSets) -> WindowSets:
+def check_size(graph: Graph, chosen: WindowSets) -> WindowSets:
     for dag_id, spans in chosen.items():
         if graph.grid(dag_id).count(spans, POINTS_IN_BACKFILL) > POINTS_IN_BACKFILL:
             raise Invalid(f"That would run more than {POINTS_IN_BACKFILL:,} windows of {dag_id!r}. Split the range.")
     return chosen
-
-
-def _other_plan(named: Plan, spec: DagSpec, windows_per_run: int) -> Plan:
-    """The tasks, conf and rate that were asked for are for the DAG that was named."""
-    return replace(
-        named,
-        dag_id=spec.dag_id,
-        schedule=spec.schedule,
-        policy=Reprocess.GAPS,
-        only_failed_tasks=False,
-        selected=None,
-        conf=None,
-        run_backwards=named.run_backwards and not (spec.past_readers or spec.senses_itself),
-        windows_per_run=windows_per_run,
-        max_active_runs=min(BACKFILL_CAP if named.cap_is_default else named.max_active_runs, spec.max_active_runs),
-        cap_is_default=True,
-        start_gap=None,
-        max_rate=None,
-    )

@@ -1,23 +1,24 @@
 """What a backfill would run, by the scheduler's own planner."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
-from scheduler.actions.backfill.estimate import estimate
+from scheduler.actions.backfill.estimate import Load, Work, seconds_for_all
 from scheduler.actions.workspace import Workspace
 from scheduler.common.instants import Window
 from scheduler.core.backfills import store as backfills
 from scheduler.core.backfills.history import decisions
 from scheduler.core.backfills.plan import Decision, in_runs, running
-from scheduler.core.model.records import Backfill, Plan, StaleCause
+from scheduler.core.model.records import Backfill, Plan, StaleCause, TaskKey
 from scheduler.core.model.spans import NOTHING, Spans
+from scheduler.core.model.spec import DagSpec
 from scheduler.core.model.states import PointOutcome, Reprocess, RunState
-from scheduler.core.runs.clearing import whole_tasks
-from scheduler.core.windows import causes
+from scheduler.core.runs.clearing import task_ids_of, whole_tasks
+from scheduler.core.windows import causes, outdated
 from scheduler.core.windows.grid import grid_of
 from scheduler.core.windows.lineage import Lineage, WindowSets
 from scheduler.store import listing
@@ -28,6 +29,7 @@ class PlannedRun(NamedTuple):
     window: Window  # of all its points together
     windows: int
     action: Literal["create", "rerun", "mark"]
+    tasks: list[str]
 
 
 @dataclass
@@ -36,6 +38,9 @@ class DryRun:
     is_cascade: bool  # A cascade plans only the points that run, so its tally has none that are left alone.
     runs: list[PlannedRun] = field(default_factory=list)
     tally: Counter[PointOutcome] = field(default_factory=Counter)  # of the points that were looked at
+    will_run: WindowSets = field(default_factory=dict)  # with all that weren't looked at
+    run_count: int = 0  # Those are reckoned in here too.
+    task_count: int = 0
     seconds: float | None = None  # that it should take, if the DAG has run before
     failed_left_alone: int = 0
     lacking_xcoms: int = 0  # the windows that run whole for that
@@ -44,21 +49,20 @@ class DryRun:
 
 def preview(ws: Workspace, backfill: Backfill) -> Iterator[tuple[Plan, Decision]]:
     with ws.db.read() as tx:
-        for plan, decided in foresee(Lineage.load(tx), backfill):
+        for plan, decided, _ in foresee(Lineage.load(tx), backfill.plans):
             yield from ((plan, decision) for decision in decided)
 
 
-def foresee(lineage: Lineage, backfill: Backfill, most: int | None = None) -> list[tuple[Plan, list[Decision]]]:
-    """Return each plan's decisions, or its first so many. A plan is decided after those that it reads."""
-    plans, graph = {plan.dag_id: plan for plan in backfill.plans}, lineage.graph
+def foresee(lineage: Lineage, asked: list[Plan], most: int | None = None) -> list[tuple[Plan, list[Decision], Spans]]:
+    """Return each plan's decisions, or its first so many, and the windows that it runs. Inputs are decided first."""
+    plans, graph = {plan.dag_id: plan for plan in asked}, lineage.graph
     will_run = {dag_id: plan.todo for dag_id, plan in plans.items()}
     found = {}
     for plan in (plans[dag_id] for dag_id in graph.below(*plans) if dag_id in plans):
         spans = grid_of(plan.schedule).head(plan.todo, most, backwards=plan.run_backwards) if most else plan.todo
         found[plan.dag_id] = decided = list(_decisions(lineage, plan, spans, will_run))
-        if graph.out_of(plan.dag_id):
-            will_run[plan.dag_id] = running(plan, spans, decided) | (plan.todo - spans)
-    return [(plan, found[plan.dag_id]) for plan in backfill.plans]
+        will_run[plan.dag_id] = running(plan, spans, decided) | (plan.todo - spans)
+    return [(plan, found[plan.dag_id], will_run[plan.dag_id]) for plan in asked]
 
 
 def _decisions(lineage: Lineage, plan: Plan, spans: Spans, will_run: WindowSets) -> Iterator[Decision]:
@@ -73,42 +77,66 @@ def _decisions(lineage: Lineage, plan: Plan, spans: Spans, will_run: WindowSets)
     will_be_stale = Spans(cause.span for cause in foreseen)
     selected = frozenset(whole_tasks(plan.selected or spec.tasks))
     for decision in decisions(lineage, plan, spans, foreseen):
-        is_waited_for = plan.in_cascade and decision.outcome == PointOutcome.IN_FLIGHT
-        if is_waited_for and (plan.policy == Reprocess.COMPLETED or decision.window.start in will_be_stale):
-            decision = decision._replace(outcome=PointOutcome.RERUN, clear=selected)
+        if plan.in_cascade and decision.outcome == PointOutcome.IN_FLIGHT:
+            if plan.policy == Reprocess.COMPLETED or decision.window.start in will_be_stale:
+                decision = decision._replace(outcome=PointOutcome.RERUN, clear=selected)
+            elif plan.policy == Reprocess.NEEDED and (owing := _owing_after(lineage, spec, decision)):
+                decision = decision._replace(outcome=PointOutcome.RERUN, clear=frozenset(whole_tasks(owing)))
         yield decision
+
+
+def _owing_after(lineage: Lineage, spec: DagSpec, decision: Decision) -> set[str]:
+    """Return the tasks that a running run will leave stale or outdated."""
+    if not (decision.own and decision.own.state == RunState.RUNNING):
+        return set()
+    period = Spans([grid_of(spec.schedule).period(decision.window.start)])
+    found = *lineage.causes(spec.dag_id, period), *outdated.causes_of(lineage, spec.dag_id, period)
+    return spec.with_downstream(name for cause in found for name in cause.tasks or spec.tasks) & spec.tasks.keys()
 
 
 def dry_run(ws: Workspace, backfill: Backfill, most: int | None = None) -> DryRun:
     """With `most`, only so many points of each DAG are looked at."""
-    found = DryRun(backfill.total, backfill.is_cascade)
     with ws.db.read() as tx:
         if other := backfills.overlapping(tx, backfill.plans):
             ws.note(f"Backfill {other.backfill_id} overlaps this range, so this one would be refused until that ends.")
-        lineage = Lineage.load(tx)
-        for plan, decided in foresee(lineage, backfill, most):
-            found.lacking_xcoms += sum(decision.lacks_xcoms for decision in decided)
-            found.tally.update(decision.outcome for decision in decided)
-            left_alone = (one.own for one in decided if one.own and not one.runs)
-            found.failed_left_alone += sum(own.state == RunState.FAILED for own in left_alone)
-            if backfill.mark_success:
-                stretches = (list(group) for is_marked, group in groupby(decided, attrgetter("runs")) if is_marked)
-                found.runs += (_planned(plan, stretch)._replace(action="mark") for stretch in stretches)
-                continue
-            spec = lineage.graph.specs[plan.dag_id]
-            groups = in_runs(spec, decided, plan.windows_per_run, NOTHING)
-            planned = [_planned(plan, group) for group in groups if group[0].runs]
-            found.runs += planned
-            found.conf_changes += _count_conf_changes(lineage, plan, decided)
-            if planned and (pace := estimate(ws, tx, plan, spec)):  # the DAGs run side by side
-                found.seconds = max(found.seconds or 0, pace.seconds_for(len(planned)))
+        return evaluate(ws, Lineage.load(tx), backfill.plans, most, marks=backfill.mark_success)
+
+
+def evaluate(ws: Workspace, lineage: Lineage, plans: list[Plan], most: int | None, *, marks: bool = False) -> DryRun:
+    found, loads = DryRun(sum(plan.total for plan in plans), any(plan.in_cascade for plan in plans)), []
+    for plan, decided, will_run in foresee(lineage, plans, most):
+        spec, found.will_run[plan.dag_id] = lineage.graph.specs[plan.dag_id], will_run
+        found.tally.update(decision.outcome for decision in decided)
+        found.lacking_xcoms += sum(decision.lacks_xcoms for decision in decided)
+        left_alone = (one.own for one in decided if one.own and not one.runs)
+        found.failed_left_alone += sum(own.state == RunState.FAILED for own in left_alone)
+        if marks:
+            stretches = (list(group) for is_marked, group in groupby(decided, attrgetter("runs")) if is_marked)
+            found.runs += (_planned(plan, stretch, [])._replace(action="mark") for stretch in stretches)
+            continue
+        groups = [group for group in in_runs(spec, decided, plan.windows_per_run, NOTHING) if group[0].runs]
+        clears = Counter(group[0].clear for group in groups)
+        tasks = {clear: _tasks_of(spec, plan, clear) for clear in clears}
+        found.runs += (_planned(plan, group, tasks[group[0].clear]) for group in groups)
+        found.conf_changes += _count_conf_changes(lineage, plan, decided)
+        scale = plan.total / max(len(decided), 1)
+        load = Load(plan, will_run, [Work(tasks[clear], clear, count * scale) for clear, count in clears.items()])
+        found.run_count += round(load.runs)
+        found.task_count += round(sum(len(work.task_ids) * work.runs for work in load.work))
+        loads.append(load)
+    found.seconds = seconds_for_all(ws, lineage, loads)
     return found
 
 
-def _planned(plan: Plan, group: list[Decision]) -> PlannedRun:
+def _tasks_of(spec: DagSpec, plan: Plan, clear: Collection[TaskKey]) -> list[str]:
+    names = spec.with_setups(spec.tasks.keys() & (task_ids_of(clear) or plan.selected or spec.tasks))
+    return [task_id for task_id in spec.tasks if task_id in names]
+
+
+def _planned(plan: Plan, group: list[Decision], tasks: list[str]) -> PlannedRun:
     window = group[0].window if len(group) == 1 else group[0].window.joined(group[-1].window)
     is_rerun = any(one.outcome == PointOutcome.RERUN for one in group)
-    return PlannedRun(plan.dag_id, window, len(group), "rerun" if is_rerun else "create")
+    return PlannedRun(plan.dag_id, window, len(group), "rerun" if is_rerun else "create", tasks)
 
 
 def _count_conf_changes(lineage: Lineage, plan: Plan, decided: list[Decision]) -> int:

@@ -35,6 +35,7 @@ class Request:
     task_regex: str | None = None
     upstream: bool = False
     downstream: bool = False
+    map_key: str | None = None
     conf: Json | None = None
     max_failures: int | None = None
     max_rate: str | None = None
@@ -76,7 +77,9 @@ def check_request(request: Request) -> None:
     parse_rate(request.max_rate)
     if (request.upstream or request.downstream) and request.task_regex is None:
         raise Invalid(Field.UPSTREAM, " and ", Field.DOWNSTREAM, " widen ", Field.TASK_REGEX, ". Give that too.")
-    for name in Field.CASCADE, Field.FILL_UPSTREAM, Field.TASK_REGEX, Field.WINDOWS_PER_RUN:
+    if request.map_key and request.reprocess not in (Reprocess.NONE, Reprocess.FAILED, Reprocess.COMPLETED):
+        raise Invalid(Field.MAP_KEY, " goes with ", Field.REPROCESS, f" failed or completed, not {request.reprocess}.")
+    for name in Field.CASCADE, Field.FILL_UPSTREAM, Field.TASK_REGEX, Field.WINDOWS_PER_RUN, Field.MAP_KEY:
         if request.mark_success and getattr(request, name.value):
             raise Invalid(Field.MARK_SUCCESS, " records whole windows of one DAG, and runs nothing. Drop ", name, ".")
 

@@ -3,20 +3,22 @@
 import json
 import math
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cache
 from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from scheduler.actions.backfill.estimate import estimate
+from scheduler.actions.backfill.estimate import Estimator
 from scheduler.actions.workspace import Workspace
 from scheduler.common.project import SETTINGS_FILE
 from scheduler.core.backfills import store as backfills
 from scheduler.core.model.records import Backfill, Plan
-from scheduler.core.model.states import BackfillState, PointOutcome, RunState, TaskState
+from scheduler.core.model.states import NOT_CHOSEN, BackfillState, PointOutcome, RunState, TaskState
 from scheduler.core.runs import store as runs
 from scheduler.core.windows.grid import grid_of
 from scheduler.store import dags, progress
@@ -93,7 +95,8 @@ def describe(ws: Workspace, backfill_id: int) -> BackfillStatus:
 
 
 def _whole_status(ws: Workspace, tx: Connection, backfill: Backfill) -> BackfillStatus:
-    parts = [_status(ws, tx, replace(backfill, dag_id=plan.dag_id, plans=[plan])) for plan in backfill.plans]
+    estimator = cache(lambda: Estimator(ws, tx))
+    parts = [_status(ws, tx, estimator, replace(backfill, dag_id=plan.dag_id, plans=[plan])) for plan in backfill.plans]
     if len(parts) == 1:
         return parts[0]
     counted = "succeeded", "failed", "running", "already_exist", "in_flight", "blocked"
@@ -107,7 +110,7 @@ def _whole_status(ws: Workspace, tx: Connection, backfill: Backfill) -> Backfill
     return status
 
 
-def _status(ws: Workspace, tx: Connection, backfill: Backfill) -> BackfillStatus:
+def _status(ws: Workspace, tx: Connection, estimator: Callable[[], Estimator], backfill: Backfill) -> BackfillStatus:
     plan = backfill.plan
     tally = backfills.tally(tx, plan)
     passed = backfills.stretches(tx, plan, PointOutcome.IN_FLIGHT) if tally[PointOutcome.IN_FLIGHT] else ()
@@ -117,9 +120,7 @@ def _status(ws: Workspace, tx: Connection, backfill: Backfill) -> BackfillStatus
         succeeded=tally[RunState.SUCCESS] + tally[RunState.PARTIAL],
         failed=tally[RunState.FAILED],
         running=tally[RunState.RUNNING],
-        already_exist=tally[PointOutcome.ALREADY_EXISTS]
-        + tally[PointOutcome.NOT_STALE]
-        + tally[PointOutcome.NOT_OUTDATED],
+        already_exist=tally[PointOutcome.ALREADY_EXISTS] + sum(tally[outcome] for outcome in NOT_CHOSEN),
         blocked=grid_of(plan.schedule).count(plan.blocked),
         marked=tally[PointOutcome.MARKED],
         in_flight=tally[PointOutcome.IN_FLIGHT],
@@ -127,7 +128,7 @@ def _status(ws: Workspace, tx: Connection, backfill: Backfill) -> BackfillStatus
     )
     if plan.ended_at:
         status.runs_per_hour = _past_pace(tx, status)
-    elif pace := estimate(ws, tx, plan, dags.spec(tx, dags.get(tx, plan.dag_id).spec_id)):
+    elif pace := estimator().pace(plan, dags.spec(tx, dags.get(tx, plan.dag_id).spec_id)):
         pace = pace._replace(each=max(pace.each, _age_of_runs(ws, tx, plan)))
         status.runs_per_hour = round(pace.runs_per_hour, 1)
         status.seconds_left = round(pace.seconds_for(status.runs_left))

@@ -9,13 +9,13 @@ from sqlalchemy import Connection
 from scheduler.actions.backfill.mark import mark_windows
 from scheduler.actions.backfill.request import check_count, check_windows_per_run, parse_rate
 from scheduler.actions.backfill.status import BackfillStatus, describe, get
-from scheduler.actions.workspace import Workspace
+from scheduler.actions.workspace import Workspace, check_allowed
 from scheduler.common.errors import Conflict, Invalid
 from scheduler.common.messages import Field, Message, SteerBackfill
 from scheduler.core.backfills import store as backfills
 from scheduler.core.backfills.history import windows_to_run
 from scheduler.core.model.records import Backfill, Plan
-from scheduler.core.model.states import OPEN_BACKFILL, BackfillState, RunState
+from scheduler.core.model.states import OPEN_BACKFILL, BackfillState, RunState, RunType
 from scheduler.core.runs import store as runs
 from scheduler.core.runs.active_run import CANCELLED_WHILE_STUCK
 from scheduler.core.windows.grid import grid_of
@@ -28,6 +28,8 @@ def create(ws: Workspace, backfill: Backfill, *, attach: bool = False) -> Backfi
     """Store a draft. With `attach`, an open backfill that asks for the same work goes on instead, at its own pace."""
     with ws.change(*backfill.dag_ids) as tx:
         others = backfills.search(tx, backfill.dag_id, only_open=True) if attach else []
+        if backfill.is_repair:  # Another has other windows, whatever its dates.
+            others = [other for other in others if other.id == backfill.id]
         if not (same := next((other for other in others if _work_of(other) == _work_of(backfill)), None)):
             _refuse_overlap(tx, backfill.plans)
             backfills.insert(tx, backfill)
@@ -47,7 +49,7 @@ def create(ws: Workspace, backfill: Backfill, *, attach: bool = False) -> Backfi
 def _work_of(backfill: Backfill) -> tuple[object, ...]:
     plan = backfill.plan
     reach = backfill.dag_id, backfill.from_date, backfill.to_date, backfill.cascade, backfill.fill_upstream
-    tasks = plan.only_failed_tasks, plan.selected, plan.conf
+    tasks = plan.only_failed_tasks, plan.selected, plan.map_key, plan.conf
     return *reach, *tasks, backfill.reprocess_behavior, backfill.mark_success, plan.run_backwards
 
 
@@ -141,8 +143,9 @@ def update(
         if max_rate is not None:
             backfills.change(tx, backfill.plan, start_gap=start_gap, max_rate=max_rate)
         if max_active_runs is not None:
-            backfills.change(tx, backfill.plan, max_active_runs=max_active_runs, cap_is_default=False)
-            for plan in backfill.plans[1:]:
+            if not backfill.is_repair:  # In that, no DAG was named.
+                backfills.change(tx, backfill.plan, max_active_runs=max_active_runs, cap_is_default=False)
+            for plan in backfill.plans if backfill.is_repair else backfill.plans[1:]:
                 own_cap = dags.spec(tx, dags.get(tx, plan.dag_id).spec_id).max_active_runs
                 backfills.change(tx, plan, max_active_runs=min(max_active_runs, own_cap))
         if max_failures is not None:
@@ -155,6 +158,8 @@ def retry(ws: Workspace, backfill_id: int, windows_per_run: int | None = None) -
     """Rerun the failed points, and go on with those that are blocked or not reached."""
     # The files are read, so that one that was just mended is the one that runs.
     specs = {dag_id: ws.dag_to_run(dag_id)[1] for dag_id in get(ws, backfill_id).dag_ids}
+    for spec in specs.values():
+        check_allowed(spec, RunType.BACKFILL)
     check_windows_per_run(list(specs.values()), windows_per_run)
     failed = mended = others = 0
     with _steer(ws, backfill_id, "retried", BackfillState.FAILED, BackfillState.CANCELLED) as (tx, backfill):

@@ -6,7 +6,7 @@ from scheduler.common import waits
 from scheduler.common.records import Worker
 from scheduler.core.model.records import Dag, Plan
 from scheduler.core.model.spec import DEFAULT_POOL, DagSpec
-from scheduler.core.model.states import OPEN_RUN, DagStatus
+from scheduler.core.model.states import OPEN_RUN, DagStatus, RunType
 from scheduler.core.runs.dag_state import DagState
 from scheduler.executors.worker_slots import worker_shortage
 from scheduler.timetables.points import same_between
@@ -32,6 +32,8 @@ def reason_to_stop(dag_state: DagState, plan: Plan) -> waits.Blocker | None:
         return waits.TooManyFailures(plan.max_failures)
     if not same_between(dag_state.spec.schedule, plan.schedule, plan.first_point, plan.last_point):
         return waits.ScheduleChanged()
+    if not dag_state.spec.allows(RunType.BACKFILL):
+        return waits.Protected()
     if plan.selected is not None and dag_state.spec.tasks.keys().isdisjoint(plan.selected):
         return waits.SelectedTasksGone()
     return None

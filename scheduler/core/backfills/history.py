@@ -36,7 +36,9 @@ def _history(lineage: Lineage, plan: Plan, spans: Spans, foreseen: Sequence[Stal
     tx, dag_id, grid = lineage.tx, plan.dag_id, grid_of(plan.schedule)
     spec, causes = lineage.graph.specs[dag_id], [*lineage.causes(dag_id, spans), *foreseen]
     flawed = lineage.periods_of(dag_id, (cause for cause in causes if cause.kind == CauseKind.FAILED_TASK))
-    needs_runs = plan.selected or (plan.policy in BY_TASK and (plan.windows_per_run > 1 or spec.passes_values))
+    needs_runs = (
+        plan.selected or plan.map_key or (plan.policy in BY_TASK and (plan.windows_per_run > 1 or spec.passes_values))
+    )
     plain = NOTHING if needs_runs else windows.plain(tx, lineage.dags[dag_id], grid, spans - flawed)
     stored = windows.outlines(tx, lineage.dags[dag_id], spans - plain)
     found = states(grid, spans, stored, plain)
@@ -51,17 +53,22 @@ def _history(lineage: Lineage, plan: Plan, spans: Spans, foreseen: Sequence[Stal
         stale=cache(lambda: Staleness(lineage, dag_id).of(dag_id)),
         tasks=tasks.states(tx, list({one.run for one in stored if unfinished and one.logical_date in unfinished})),
         graphs=runs.graphs(tx, {one.run for one in stored}) if plan.selected else {},
-        owing=_owing(lineage, plan, spans, causes) if plan.policy in BY_TASK else {},
-        without_xcoms=_without_xcoms(tx, plan, spec, stored) if plan.policy in BY_TASK and spec.passes_values else {},
+        owing=_owing(lineage, plan, spans, causes) if plan.goes_by_task else {},
+        without_xcoms=_without_xcoms(tx, plan, spec, stored) if plan.goes_by_task and spec.passes_values else {},
+        named=tasks.copies_named(tx, list({one.run for one in stored}), plan.map_key) if plan.map_key else {},
         untouched={run.id for run in waiting if run.is_untouched and run.windows == 1},
     )
 
 
 def _owing(lineage: Lineage, plan: Plan, spans: Spans, stale: list[StaleCause]) -> dict[tuple[str, ...], Spans]:
     """A task that failed is found in its run, which also shows the copies that did."""
-    heeded = [cause for cause in stale if cause.kind != CauseKind.FAILED_TASK and plan.policy == Reprocess.NEEDED]
+    heeded = [] if plan.map_key else outdated.causes_of(lineage, plan.dag_id, spans)
+    if plan.policy == Reprocess.NEEDED:
+        heeded += (cause for cause in stale if cause.kind != CauseKind.FAILED_TASK)
+    elif plan.in_cascade:
+        heeded += (cause for cause in stale if cause.kind == CauseKind.PAST)
     task_ids, parts = lineage.graph.specs[plan.dag_id].tasks, defaultdict(list)
-    for cause in (*heeded, *outdated.causes_of(lineage, plan.dag_id, spans)):
+    for cause in heeded:
         parts[tuple(name for name in cause.tasks or task_ids if name in task_ids)].append(cause.span)
     return {names: Spans(its) for names, its in parts.items()}
 
@@ -80,6 +87,6 @@ def _without_xcoms(tx: Connection, plan: Plan, spec: DagSpec, stored: list[Outli
 
 def windows_to_run(lineage: Lineage, plan: Plan, spans: Spans) -> Spans:
     """Return those of the windows that the plan would run now. With `completed`, it waits for those in flight."""
-    if plan.policy == Reprocess.COMPLETED and not plan.retried:
+    if plan.policy == Reprocess.COMPLETED and not (plan.retried or plan.map_key):
         return spans
     return running(plan, spans, decisions(lineage, plan, spans))

@@ -12,7 +12,6 @@ from scheduler.core.model.records import UNMAPPED, Plan, TaskKey, TaskStates
 from scheduler.core.model.spans import Spans
 from scheduler.core.model.spec import DagSpec
 from scheduler.core.model.states import (
-    BY_TASK,
     FAILED_TASK,
     OPEN_RUN,
     RAN,
@@ -42,6 +41,7 @@ class History:
     graphs: Mapping[int, DagSpec]  # that the runs had, if the plan selects tasks
     owing: Mapping[tuple[str, ...], Spans]  # the tasks that causes name, if the policy goes by those
     without_xcoms: Mapping[int, set[str]]  # by run, the tasks whose XComs a rerun wouldn't find
+    named: Mapping[int, set[TaskKey]]  # by run, the copies that have the plan's `map_key`
     untouched: set[int]  # the queued runs that have read nothing yet, and that a cascade takes for its own
 
     def is_stale(self, date: datetime, state: WindowState) -> bool:
@@ -67,7 +67,7 @@ def decide(plan: Plan, spec: DagSpec, history: History) -> Iterator[Decision]:
     builders: set[str] = set()  # the tasks that build on what the window before changes
     for window, state in history.states.each(grid_of(plan.schedule), backwards=plan.run_backwards):
         decision = planner.decide(window, state, plan.policy_at(window.start), builders)
-        if follows_past and (decision.runs or plan.policy in BY_TASK):
+        if follows_past and (decision.runs or plan.goes_by_task):
             changed = clearing.task_ids_of(decision.clear or planner.selected) if decision.runs else set()
             builders = spec.building_on(changed)
         yield decision
@@ -87,7 +87,7 @@ class _Planner:
             return Decision(window, PointOutcome.CREATED if is_free else PointOutcome.IN_FLIGHT, own)
         if state in IN_FLIGHT:  # by a run of an earlier schedule
             return Decision(window, PointOutcome.IN_FLIGHT)
-        if policy in BY_TASK:
+        if self.plan.goes_by_task:
             return self._by_task(window, state, policy, builders)
         is_stale = policy in _HEED_STALE and (bool(builders) or self.history.is_stale(window.start, state))
         if policy == Reprocess.STALE and (not is_stale or state == WindowState.FAILED):
@@ -106,6 +106,17 @@ class _Planner:
         period = grid_of(self.plan.schedule).period(window.start) if history.owing else window
         owing = builders.union(*(names for names, spans in history.owing.items() if spans.touching(*period)))
         keys = self.selected & clearing.whole_tasks(spec.with_downstream(owing) if owing else ())
+        if self.plan.map_key and policy != Reprocess.NEEDED:
+            if not (
+                own
+                and (
+                    copies := clearing.from_copies(
+                        spec, history.named.get(own.run, ()), clearing.task_ids_of(self.selected)
+                    )
+                )
+            ):
+                return Decision(window, PointOutcome.RERUN if keys and own else PointOutcome.NO_COPY, own, keys)
+            keys |= copies if policy == Reprocess.COMPLETED or own.run in history.tasks else set()
         if policy == Reprocess.OUTDATED and not (keys and state in SUCCEEDED):
             return Decision(window, PointOutcome.NOT_OUTDATED, own)
         if not own and window.start not in history.plain:

@@ -12,7 +12,7 @@ from scheduler.common.errors import NotFound
 from scheduler.common.messages import See
 from scheduler.core.model.records import Backfill, Plan, Run
 from scheduler.core.model.spans import NOTHING, Spans
-from scheduler.core.model.states import OPEN_BACKFILL, RAN, BackfillState, PointOutcome, RunState
+from scheduler.core.model.states import OPEN_BACKFILL, OPEN_RUN, RAN, BackfillState, PointOutcome, Reprocess, RunState
 from scheduler.core.windows.grid import grid_of
 from scheduler.store import bulk
 from scheduler.store import tables as t
@@ -98,9 +98,26 @@ def overlapping(tx: sa.Connection, wanted: Iterable[Plan]) -> Plan | None:
     by_dag = {plan.dag_id: plan for plan in wanted if plan.total}
     for other in plans(tx, _IS_OPEN, _plan.dag_id.in_(by_dag)):
         plan = by_dag[other.dag_id]
-        if other.total and other.backfill_id != plan.backfill_id and other.overlaps(plan.first_point, plan.last_point):
+        clashes = other.total and other.overlaps(plan.first_point, plan.last_point)
+        if Reprocess.NEEDED in (plan.policy, other.policy):  # Its windows may lie years apart.
+            clashes = bool(plan.unreached & other.unreached)
+        if clashes and other.backfill_id != plan.backfill_id:
             return other
     return None
+
+
+def taken(tx: sa.Connection) -> dict[int, dict[str, Spans]]:
+    """Return, by backfill and DAG, the windows that open ones have yet to reach or are running."""
+    found: dict[int, dict[str, Spans]] = defaultdict(dict)
+    for plan in plans(tx, _IS_OPEN):
+        running = (stretch for state in sorted(OPEN_RUN) for stretch in list(stretches(tx, plan, state)))
+        found[plan.backfill_id][plan.dag_id] = plan.unreached | periods(plan, running)
+    return found
+
+
+def restates_late_data(tx: sa.Connection, dag_id: str) -> bool:
+    query = sa.select(_c.id).where(_c.id.in_(OPEN_IDS), _c.dag_id == dag_id, _c.is_for_late_data)
+    return tx.scalars(query.limit(1)).first() is not None
 
 
 def insert(tx: sa.Connection, backfill: Backfill) -> None:

@@ -21,6 +21,7 @@ from scheduler.core.runs.live import start_live_runs
 from scheduler.core.runs.slots import Turns
 from scheduler.deadlines.step import check_deadlines
 from scheduler.executors import Executor
+from scheduler.late_data.step import restate_late_data
 from scheduler.store import control
 from scheduler.store.database import take_turn
 from scheduler.store.locks import Session
@@ -77,6 +78,7 @@ class Engine:
                 if not self.draining:
                     queue_asset_run(tick, dag_state)
                     start_live_runs(tick, dag_state)
+                    restate_late_data(tick, dag_state)
                     check_deadlines(tick, dag_state)
         if not self.draining:
             advance_plans(tick)

@@ -113,7 +113,7 @@ class Tick:
 
     def log_task(self, event: str, run: Run, task: TaskInstance, level: Level = "info", **details: object) -> None:
         index = None if task.map_index == UNMAPPED else task.map_index
-        self.log_run(event, run, level, task_id=task.task_id, map_index=index, **details)
+        self.log_run(event, run, level, task_id=task.task_id, map_index=index, map_key=task.map_key, **details)
 
     def log_plan(self, event: str, plan: Plan, level: Level = "info", **details: object) -> None:
         self.log(event, level, backfill_id=plan.backfill_id, dag_id=plan.dag_id, **details)

@@ -25,8 +25,8 @@ TaskStates = dict[TaskKey, TaskState]
 UNMAPPED = -1
 
 
-def task_name(task_id: str, map_index: int) -> str:
-    return task_id if map_index == UNMAPPED else f"{task_id}[{map_index}]"
+def task_name(task_id: str, map_index: int, map_key: str | None = None) -> str:
+    return task_id if map_index == UNMAPPED else f"{task_id}[{map_key or map_index}]"
 
 
 @dataclass(slots=True, kw_only=True)
@@ -45,6 +45,8 @@ class Dag:
     catchup_until: datetime | None = None  # windows that start before this run even without catchup
     longest_window: int = 0  # seconds; bounds the search for runs that cover an instant
     revision: int = 0
+    restate_from: datetime | None = None  # the first window that `restate_last` owes a restatement
+    restate_until: datetime | None = None  # the latest scheduled window that has succeeded, if it has `restate_last`
     deadline_cursor: datetime | None = None  # the windows before this have been given their deadlines
 
 
@@ -172,6 +174,7 @@ class TaskInstance:
     run: int
     task_id: str
     map_index: int = UNMAPPED
+    map_key: str | None = None  # a copy's name
     state: TaskState = TaskState.WAITING
     try_number: int = 0  # of its latest attempt; it goes on counting after a clear
     tries_before: int = 0  # attempts from before the last clear, which use up no retry
@@ -188,7 +191,7 @@ class TaskInstance:
 
     @property
     def name(self) -> str:
-        return task_name(*self.key)
+        return task_name(*self.key, self.map_key)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -233,6 +236,7 @@ class Plan:
     in_cascade: bool = False  # It waits for runs in flight, and gives up on what can't come.
     only_failed_tasks: bool = False
     selected: list[str] | None = None
+    map_key: str | None = None  # only the copies of this name, and what is downstream of them
     conf: Json | None = None
     run_backwards: bool = False
     windows_per_run: int = 1
@@ -249,9 +253,13 @@ class Plan:
     def unreached(self) -> Spans:
         return self.todo | self.waiting | self.blocked
 
+    @property
+    def goes_by_task(self) -> bool:
+        return self.policy in BY_TASK or self.map_key is not None
+
     def policy_at(self, date: datetime) -> Reprocess:
         if self.retried and date in self.retried:
-            if self.policy in BY_TASK:
+            if self.goes_by_task:
                 return Reprocess.NEEDED
             return Reprocess.GAPS if self.in_cascade else Reprocess.FAILED
         return self.policy
@@ -259,7 +267,7 @@ class Plan:
     @property
     def spares_successes(self) -> bool:
         """Say whether it leaves alone whatever has succeeded, however its inputs change."""
-        return self.policy in (Reprocess.NONE, Reprocess.FAILED) and self.selected is None
+        return self.policy in (Reprocess.NONE, Reprocess.FAILED) and self.selected is None and not self.map_key
 
     def builds_on_past(self, spec: DagSpec) -> bool:
         return bool(spec.building_on(spec.tasks if self.selected is None else self.selected))
@@ -292,6 +300,7 @@ class Backfill:
     cascade: bool = False
     fill_upstream: bool = False
     mark_success: bool = False  # it runs nothing, and has ended by the time that it is stored
+    is_for_late_data: bool = False
     note: str | None = None
     created_at: datetime
     plans: list[Plan] = field(default_factory=list, metadata={"stored": False})
@@ -305,9 +314,14 @@ class Backfill:
         return [plan.dag_id for plan in self.plans]
 
     @property
+    def is_repair(self) -> bool:
+        """Say whether it mends all that is wrong with its windows, as `apply` asks."""
+        return self.reprocess_behavior == Reprocess.NEEDED and self.cascade and self.fill_upstream
+
+    @property
     def is_cascade(self) -> bool:
         """Say whether its windows are chosen when it is created, and not each as it is reached."""
-        mends_gaps = self.reprocess_behavior == Reprocess.GAPS and not self.mark_success
+        mends_gaps = self.reprocess_behavior in (Reprocess.GAPS, Reprocess.NEEDED) and not self.mark_success
         return self.cascade or self.fill_upstream or mends_gaps
 
     @property

@@ -113,6 +113,7 @@ class Edge:
     downstream: str
     kind: Literal["depends_on", "sensor", "marker", "past", "asset"] = "depends_on"  # an asset's edge is only shown
     lookback: float = 0  # seconds before its own window that a run also reads
+    offset: float = 0  # seconds by which all that it reads is shifted
     task_id: str = ""  # the sensor or the marker
     delta: float | None = None  # the seconds from the upstream's logical date to the downstream's, if they are fixed
     tasks: tuple[str, ...] = ()  # the upstream tasks that a sensor waits for, if not the whole run
@@ -175,6 +176,11 @@ class DagSpec:
     max_windows_per_run: int = 1
     deadlines: tuple[DeadlineSpec, ...] = ()
     triggers: tuple[str, ...] = ()  # the DAGs that its tasks ask for a run of
+    restate_last: int = 0
+    allowed_run_types: tuple[str, ...] | None = None
+
+    def allows(self, run_type: str) -> bool:
+        return self.allowed_run_types is None or run_type in self.allowed_run_types
 
     @property
     def other_dags(self) -> set[str]:

@@ -68,6 +68,7 @@ class PointOutcome(StrEnum):
     IN_FLIGHT = "in flight"
     NOT_STALE = "not stale"
     NOT_OUTDATED = "not outdated"
+    NO_COPY = "no such copy"
     NOT_REACHED = "not reached"
     WAITING = "waiting"  # for an input
     BLOCKED = "blocked"  # in a cascade, by an input that won't come until a person steps in
@@ -138,6 +139,7 @@ STALE = frozenset(CauseKind) - OUTDATED - {CauseKind.ACCEPTED}
 OPEN_RUN = frozenset({RunState.QUEUED, RunState.RUNNING})
 OPEN_BACKFILL = frozenset({BackfillState.QUEUED, BackfillState.RUNNING, BackfillState.PAUSED})
 BY_TASK = frozenset({Reprocess.OUTDATED, Reprocess.NEEDED})  # These rerun only the tasks that need it.
+NOT_CHOSEN = PointOutcome.NOT_STALE, PointOutcome.NOT_OUTDATED, PointOutcome.NO_COPY
 RAN = frozenset({PointOutcome.CREATED, PointOutcome.RERUN})
 BUSY_TASK = frozenset({TaskState.RUNNING, TaskState.RESTARTING})
 FAILED_TASK = frozenset({TaskState.FAILED, TaskState.UPSTREAM_FAILED})

@@ -1,7 +1,7 @@
 """A running run: which of its tasks may start, what becomes of their attempts, and how it ends."""
 
 from bisect import insort
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -113,7 +113,7 @@ class ActiveRun:
             return
         if copies := self._dependencies.known_copies(task):
             self._undecided.remove(task)
-            self._expand(task, copies)
+            self._expand(task, [copy.map_key for copy in copies])
             return
         verdict = self._dependencies.verdict(task)
         if not verdict:
@@ -169,6 +169,8 @@ class ActiveRun:
         """Take in the outcome of the task's running attempt, which was handed out at `began`."""
         self.busy.remove(task)
         ended_at = outcome.ended_at or now
+        if task.map_index != UNMAPPED and outcome.map_keys and outcome.map_keys[0] and task not in self._old_copies:
+            self._change(task, map_key=outcome.map_keys[0])
         if task in self._ending_teardowns:
             self._ending_teardowns.remove(task)
             self._to_review |= {other for other in self._undecided if other.task_id in self.spec.teardowns_of}
@@ -184,7 +186,7 @@ class ActiveRun:
             if outcome.is_held:
                 self._change(task, start_date=None)  # from which its timeout runs
         elif outcome.result == Result.EXPANDED and outcome.copies:
-            self._expand(task, outcome.copies)
+            self._expand(task, outcome.map_keys or [None] * outcome.copies)
         elif outcome.result == Result.EXPANDED:
             self._change(task, try_number=task.try_number - 1)  # counting the copies is no try
             self._end(task, TaskState.SKIPPED, ended_at, "there was nothing to map over")
@@ -237,14 +239,17 @@ class ActiveRun:
         self._open -= 1
         self._to_review |= self._undecided.intersection([self.tasks[task.task_id, UNMAPPED]])
 
-    def _expand(self, task: TaskInstance, count: int) -> None:
-        copies = [TaskInstance(run=task.run, task_id=task.task_id, map_index=index) for index in range(count)]
+    def _expand(self, task: TaskInstance, names: Sequence[str | None]) -> None:
+        copies = [
+            TaskInstance(run=task.run, task_id=task.task_id, map_index=at, map_key=name)
+            for at, name in enumerate(names)
+        ]
         del self.tasks[task.key]
         self.unsaved.pop(task.key, None)
         self.tasks |= {copy.key: copy for copy in copies}
         self.removed.append(task)
         self.added += copies
-        self._open += count - 1
+        self._open += len(copies) - 1
         self._undecided.update(copies)
         self._to_review |= self._undecided.intersection(self._dependencies.expand(task, copies))
 

@@ -22,6 +22,7 @@ from scheduler.core.runs.rerun import rerun
 from scheduler.core.windows import changes
 from scheduler.core.windows.grid import grid_of
 from scheduler.deadlines import store as deadlines
+from scheduler.late_data.step import owe_restatement
 from scheduler.store import dags
 
 _GONE = "its DAG is no longer in the DAG folder"
@@ -126,6 +127,7 @@ def _end_run(tick: Tick, dag_state: DagState, active: ActiveRun, ending: Ending)
         tick.note_moved(run.dag_id, grid.snap(grid.periods_of(run)) or Spans([grid.period(run.logical_date)]))
     if state == RunState.SUCCESS and dag_state.spec.deadlines:
         deadlines.meet(tick.tx, run, tick.now)
+    owe_restatement(tick, dag_state, run)
     if failed and plan:
         backfills.change(tick.tx, plan, failures=plan.failures + 1)
     elif failed:

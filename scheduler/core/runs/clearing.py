@@ -44,6 +44,27 @@ def only_copies(spec: DagSpec, states: TaskStates, keys: set[TaskKey], named: Co
     return found
 
 
+def from_copies(spec: DagSpec, named: Collection[TaskKey], among: Collection[str]) -> set[TaskKey]:
+    """Return the copies with one name, of those among these tasks, and all that is downstream of them.
+
+    A later mapped task keeps its other copies if it has one of that name too, and takes no value from those before.
+    """
+    chosen: dict[str, set[int]] = {}
+    for task_id, task in spec.tasks.items():
+        own = {index for name, index in named if name == task_id}
+        parents = chosen.keys() & task.upstream
+        paired = {name for name in parents if spec.mapped_together(name, task_id)}
+        if (
+            any(UNMAPPED in chosen[name] for name in parents)
+            or (parents - paired and not own)
+            or (parents - paired) & set(task.pulls)
+        ):
+            chosen[task_id] = {UNMAPPED}
+        elif parents or (own and task_id in among):
+            chosen[task_id] = own.union(*(chosen[name] for name in paired))
+    return {(task_id, index) for task_id, indexes in chosen.items() for index in indexes}
+
+
 def left_out(spec: DagSpec, states: TaskStates, selected: set[str]) -> set[TaskKey]:
     """Return the selected tasks that a run left out, and those that ran without them."""
     excluded = {task_id for (task_id, _), state in states.items() if state == TaskState.EXCLUDED}

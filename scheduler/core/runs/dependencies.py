@@ -116,10 +116,11 @@ class Dependencies:
     def _have_ended(self, task: TaskInstance, task_ids: Iterable[str]) -> bool:
         return all(state in ENDED_TASK for task_id in task_ids for state in self._states(task, task_id))
 
-    def known_copies(self, task: TaskInstance) -> int:
-        """Return how many copies an unexpanded task gets, if an upstream task of its group has shown that."""
+    def known_copies(self, task: TaskInstance) -> list[TaskInstance]:
+        """Return the copies of an upstream task in an unexpanded task's group. It gets one for each."""
         parents = self._paired.get(task.task_id, ()) if task.map_index == UNMAPPED else ()
-        return next((len(self.rows[parent]) for parent in parents if UNMAPPED not in self.rows[parent]), 0)
+        rows = next((self.rows[parent] for parent in parents if UNMAPPED not in self.rows[parent]), {})
+        return [rows[index] for index in sorted(rows)]
 
     def note_end(self, task: TaskInstance) -> Iterator[TaskInstance]:
         """Count a task that has just ended, and yield those whose verdict that may change."""

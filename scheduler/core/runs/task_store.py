@@ -40,6 +40,14 @@ def states(tx: sa.Connection, runs: Sequence[int], task_ids: Collection[str] | N
     return dict(found)
 
 
+def copies_named(tx: sa.Connection, runs: Sequence[int], map_key: str) -> dict[int, set[TaskKey]]:
+    found = defaultdict(set)
+    for batch in batches(runs):
+        for run, task_id, index, _ in tx.execute(_STATES.where(_c.map_key == map_key), {"runs": batch}):
+            found[run].add((task_id, index))
+    return dict(found)
+
+
 def insert(tx: sa.Connection, tasks: Collection[TaskInstance]) -> None:
     if tasks:
         tx.execute(_INSERT_TASK, [t.values(task) for task in tasks])
@@ -113,7 +121,9 @@ def clear(
         elif is_old_copy:
             old_copies.append(task)
         else:
-            changes.append((waiting(run.id, task.key, task.try_number), task.state, task.try_number))
+            changes.append(
+                (replace(waiting(run.id, task.key, task.try_number), map_key=task.map_key), task.state, task.try_number)
+            )
     save(tx, changes)
     delete(tx, old_copies)
     remapped -= {task.task_id for task in chosen if task.map_index == UNMAPPED}

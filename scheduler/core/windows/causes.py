@@ -59,6 +59,10 @@ def older_tasks(
         indexes = {row.map_index for row in sources}
         if group and UNMAPPED not in indexes:  # In a mapped group, a copy reads only the copies with its own index.
             older = [row for row in older if spec.tasks[row.task_id].mapped != group or row.map_index in indexes]
+        if all(names := {row.map_key for row in sources}):  # Nor do other copies, if it has one of the same name.
+            alike = {row.task_id for row in changed if row.map_key in names}
+            alike = {name for name in alike if set(spec.tasks[name].pulls).isdisjoint(row.task_id for row in sources)}
+            older = [row for row in older if row.task_id not in alike or row.map_key in names]
         if owing := sorted({row.task_id for row in older}):
             inputs = sorted(spec.with_upstream(owing) & {row.task_id for row in sources})
             yield StaleCause(spec.dag_id, *part, CauseKind.TASK, some(inputs, _MOST_NAMED), owing)

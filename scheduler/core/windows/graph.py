@@ -7,7 +7,8 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
-from scheduler.common.instants import TICK, Window
+from scheduler.common.instants import ALL_TIME, DAY, TICK, Window
+from scheduler.common.waits import Lag
 from scheduler.core.model.records import Run
 from scheduler.core.model.spans import Spans
 from scheduler.core.model.spec import DagSpec, Edge, Waiter
@@ -126,7 +127,8 @@ class Graph:
             upstream.extent(upstream.points.last_closed(start)) if end == start + TICK else Window(start, end)
             for start, end in reader.time
         ]
-        return upstream.covering(Spans((self._move(edge, start, -1), end) for start, end in time))
+        shifted = ((self._offset(edge, start, 1), self._offset(edge, end, 1)) for start, end in time)
+        return upstream.covering(Spans((self._move(edge, start, -1), end) for start, end in shifted))
 
     def readers(self, edge: Edge, spans: Spans) -> Spans:
         """Return the windows that read these upstream ones."""
@@ -137,7 +139,36 @@ class Graph:
 
     def reach(self, edge: Edge, spans: Spans) -> Spans:
         """Return the time in which a reader must lie, to read these upstream windows."""
-        return Spans((start, self._move(edge, end, 1)) for start, end in self.grid(edge.upstream).time_of(spans))
+        time = ((start, self._move(edge, end, 1)) for start, end in self.grid(edge.upstream).time_of(spans))
+        return Spans((self._offset(edge, start, -1), self._offset(edge, end, -1)) for start, end in time)
+
+    def needless_wait(self, edge: Edge, now: datetime) -> Lag | None:
+        """Find a reader whose windows end just after one of the upstream's, and so wait for nearly all of the next."""
+        if edge.waiter != Waiter.RUN or not (self.has_windows(edge.upstream) and self.has_windows(edge.downstream)):
+            return None
+        upstream, own = self.grid(edge.upstream), self.grid(edge.downstream)
+        window = own.points.last_closed(now)
+        if window.start not in ALL_TIME or not (
+            needed := self.needs(edge, self.reader(edge.downstream, own.at([window.start])))
+        ):
+            return None
+        last = upstream.extent(upstream.window_at(upstream.bounds(needed).last))
+        start, end = own.extent(window)
+        overlap, wait = self._offset(edge, end, 1) - last.start, last.end - end
+        if edge.offset > 0 or wait <= overlap or last.end - last.start > (end - start) * 1.1:
+            return None
+        return Lag(edge.upstream, wait.total_seconds(), edge.offset - overlap.total_seconds())
+
+    def _offset(self, edge: Edge, at: datetime, direction: int) -> datetime:
+        """Shift an instant by the offset. For a reader of whole days, that counts on its clock, as its windows do."""
+        if not edge.offset:
+            return at
+        schedule, shift = self.specs[edge.downstream].schedule, timedelta(seconds=direction * edge.offset)
+        grid = grid_of(schedule)
+        if schedule.seconds or not grid.repeats or grid.points.after(at) - grid.points.floor(at) < DAY * 0.9:
+            return at + shift
+        on_clock = at.astimezone(zone_of(schedule)) + shift
+        return max(on_clock.replace(fold=fold).astimezone(UTC) for fold in (0, 1))
 
     def _move(self, edge: Edge, at: datetime, direction: int) -> datetime:
         """Move an instant by the lookback. Its whole days count on the reader's clock, as its windows do."""

@@ -1,7 +1,7 @@
 """The graph together with what is stored: `needs` and `readers`, and each window's state and causes."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 
@@ -29,6 +29,7 @@ class Lineage:
     tx: Connection
     graph: Graph
     dags: Mapping[str, Dag]
+    code_causes: Mapping[str, list[StaleCause]] = field(default_factory=dict)  # a branch's, in place of the stored ones
 
     @classmethod
     def load(cls, tx: Connection) -> "Lineage":

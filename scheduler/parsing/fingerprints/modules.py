@@ -7,7 +7,7 @@ import os
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from importlib.machinery import PathFinder
 from typing import Any
@@ -18,7 +18,7 @@ from scheduler.parsing.fingerprints.syntax import (
     Import,
     names_bound,
     names_changed,
-    root_of,
+    statements_in,
     summary,
     top_statements,
 )
@@ -26,10 +26,10 @@ from scheduler.parsing.used_files import UsedFiles
 
 # Parsing is slow, so it is left out where a quick search shows that it would find nothing.
 _IMPORTS_LATE = re.compile(rb"^[ \t]+(import|from)\s|[:;][ \t]*(import|from \S+ import)\s", re.MULTILINE)
-_MAY_SET_UP = re.compile(rb"^[a-z_]\w*\.[\w.]+[ \t]*[(=\[]", re.MULTILINE)
-_IMPORTS_BY_NAME = re.compile(rb"import_module|__import__|import_string|resolve_name|run_module")
+IMPORTS_BY_NAME = re.compile(rb"import_module|__import__|import_string|resolve_name|run_module")
 _MODULE_NAME = re.compile(r"([A-Za-z_][\w.]*)(:\w+|\{\w*\}|%s)?")
-_OURS = "airflow", "scheduler"
+_MOST_HOPS = 10
+OURS = "airflow", "scheduler"
 
 
 class Module:
@@ -59,12 +59,19 @@ class Module:
 
     @cached_property
     def classes(self) -> list[ast.ClassDef]:
-        return [node for node in _statements_in(self.tree) if isinstance(node, ast.ClassDef)]
+        return [node for node in statements_in(self.tree) if isinstance(node, ast.ClassDef)]
+
+    @cached_property
+    def top_imports(self) -> list[Import]:
+        return [node for node in statements_in(self.tree, nested=False) if isinstance(node, Import)]
 
     @cached_property
     def imports(self) -> dict[str, list[Chain]]:
-        plain = (one for one in self.statements if not isinstance(one, Function | ast.ClassDef))
-        return self.aliases(node for one in plain for node in (one, *_statements_in(one)) if isinstance(node, Import))
+        return self.aliases(self.top_imports)
+
+    @property
+    def package(self) -> str:
+        return self.name if self.path.endswith("/__init__.py") else self.name.rpartition(".")[0]
 
     def aliases(self, imports: Iterable[Import]) -> dict[str, list[Chain]]:
         """Return what each name that these imports bind stands for. `*` has the modules that give all theirs."""
@@ -85,6 +92,9 @@ class Module:
             name = ".".join(filter(None, [*(own[: -node.level] if node.level else ()), node.module, name]))
         return tuple(name.removesuffix(".*").split("."))
 
+    def may_have(self, name: str) -> bool:
+        return name in self.bindings or name in self.imports or "*" in self.imports
+
     def makers_of(self, name: str) -> list[ast.stmt]:
         """Return the statements that bind a name, and those that may change the value that it has."""
         own = self.bindings.get(name, [])
@@ -96,22 +106,12 @@ class Module:
     def _touched(self) -> dict[ast.stmt, set[str]]:
         """Return the names whose values each statement may change as it runs, also by the functions that it calls."""
         found = {statement: set(names_changed(statement)) for statement in self.statements}
-        for names in found.values() if self.loaded is None else ():
-            called = [one for name in names for one in self.bindings.get(name, ()) if isinstance(one, Function)]
-            names.update(chain[0] for function in called for chain in summary(function).chains)
-        return found
-
-    @cached_property
-    def set_up(self) -> list[ast.stmt]:
-        """Return the statements that change a library for the whole process, as `os.environ[...] = ...` does."""
-        found: list[ast.stmt] = []
-        for statement in self.statements if _MAY_SET_UP.search(self.source) else ():
-            match statement:
-                case ast.Expr(ast.Call(ast.Attribute() as node)) | ast.Assign(
-                    [ast.Attribute() | ast.Subscript() as node]
-                ):
-                    if any(target[0] not in (*_OURS, "logging") for target in self.imports.get(root_of(node), ())):
-                        found.append(statement)
+        for names in found.values():
+            for called in [one for name in names for one in self.bindings.get(name, ()) if isinstance(one, Function)]:
+                if self.loaded is None:
+                    names.update(chain[0] for chain in summary(called).chains)
+                elif not called.decorator_list:
+                    names.update(name for one in called.body for name in names_changed(one))
         return found
 
 
@@ -152,7 +152,7 @@ class Modules:
         spec = getattr(sys.modules[top], "__spec__", None) if top in sys.modules else PathFinder.find_spec(top)
         if spec and spec.origin:
             return not self._files.in_project(os.path.abspath(spec.origin))
-        return top in _OURS or top in sys.stdlib_module_names
+        return top in OURS or top in sys.stdlib_module_names
 
     def split(self, chain: Chain) -> tuple[Module | None, Chain]:
         """Return the innermost module that a dotted name leads to, and the rest of the name."""
@@ -171,11 +171,49 @@ class Modules:
             return []
         package, _, start = match[1].rpartition(".")
         found = [self.split(tuple(match[1].rstrip(".").split(".")))[0]]
-        for folder in self._stems(package) if package and not self.named(match[1]) else ():
-            self._files.watch(folder)
-            paths = sorted(glob.glob(f"{glob.escape(folder)}/{start}*.py"))
-            found += (self.named(f"{package}.{os.path.basename(path)[:-3]}") for path in paths)
+        found += self.inside(package, start) if not (start and self.named(match[1])) else ()
         return [module for module in found if module and module.path != self._files.dag_file]
+
+    def inside(self, package: str, start: str = "") -> list[Module]:
+        """Return the modules and packages in a package, or those whose names begin so."""
+        names = set()
+        for folder in self._stems(package) if package else ():
+            self._files.watch(folder)
+            names |= {os.path.splitext(path)[0] for path in glob.glob(f"{start}*", root_dir=folder)} - {"__init__"}
+        return [module for name in sorted(names) if (module := self.named(f"{package}.{name}"))]
+
+    def imported_by(self, module: Module, imports: Iterable[Import]) -> list[Module]:
+        """Return the modules that these imports run, with their packages."""
+        targets = {module.target(node, alias) for node in imports for alias in node.names}
+        names = {".".join(target[: length + 1]) for target in targets for length in range(len(target))}
+        return [found for name in sorted(names) if (found := self.named(name))]
+
+    def loaded(self) -> list[Module]:
+        return [self.at(path) for path in sorted(self._files.module_names)]
+
+    def opened_during(self, module: Module, statement: ast.stmt) -> list[str]:
+        """Return the digests of the files that a statement read as its module was loaded."""
+        lines = range(getattr(statement, "lineno", 1), (statement.end_lineno or 0) + 1)
+        found = self._files.opened_at.get(module.path, ())
+        return sorted(
+            {self._files.opened[path] for line, path in found if line in lines and path in self._files.opened}
+        )
+
+    def any_has(self, pattern: re.Pattern[bytes]) -> bool:
+        return any(pattern.search(module.source) for module in self._by_path.values())
+
+    def definition(self, module: Module, chain: Chain) -> tuple[Module, ast.stmt] | None:
+        """Return the project's statement that gives the start of a dotted name its value."""
+        for _ in range(_MOST_HOPS):
+            if chain and chain[0] in module.bindings:
+                return module, module.bindings[chain[0]][-1]
+            if not (targets := chain and module.imports.get(chain[0])):
+                break
+            found, chain = self.split(targets[-1] + chain[1:])
+            if not found:
+                break
+            module = found
+        return None
 
     def take_late_imports(self) -> None:
         """Read each module that those which were read may import, through any depth."""
@@ -183,12 +221,12 @@ class Modules:
         while todo := {path for path in self._files.sources if path.endswith(".py")} - done:
             done |= todo
             for module in map(self.at, sorted(todo)):
-                self._imports_by_name |= bool(_IMPORTS_BY_NAME.search(module.source))
+                self._imports_by_name |= bool(IMPORTS_BY_NAME.search(module.source))
                 if module.loaded is None or _IMPORTS_LATE.search(module.source):
                     self._take_imports(module)
 
     def _take_imports(self, module: Module) -> None:
-        for node in (one for one in _statements_in(module.tree) if isinstance(one, Import)):
+        for node in (one for one in statements_in(module.tree) if isinstance(one, Import)):
             for target in (module.target(node, alias) for alias in node.names):
                 if self._is_installed(target[0]):
                     continue
@@ -211,10 +249,3 @@ class Modules:
                 path.removesuffix(ending) for path in sorted(glob.glob(f"{folder}/**{ending}", recursive=True))
             )
         self._by_name = {name: module for name, module in self._by_name.items() if module}
-
-
-def _statements_in(node: ast.AST) -> Iterator[ast.AST]:
-    for part in ("body", "orelse", "finalbody", "handlers", "cases"):
-        for child in getattr(node, part, ()):
-            yield child
-            yield from _statements_in(child)

@@ -11,6 +11,7 @@ from scheduler.common.code import digest
 Chain = tuple[str, ...]  # `a.b.c`
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Import = ast.Import | ast.ImportFrom
+COLOURS = "ui_color", "ui_fgcolor"
 _UNSAID = "ctx", "kind", "type_comment"
 
 
@@ -24,13 +25,14 @@ class Summary:
 
 @cache
 def summary(node: ast.AST, *, is_loaded: bool = False) -> Summary:
-    """What has been loaded shows its own decorators and methods, so those are then left out."""
+    """A function that has been loaded shows its own decorators, so those are then left out."""
     found, said = Summary(), list[str]()
-    todo: list[object] = [_bare(node) if is_loaded else node]
+    todo: list[object] = [[_bare(node) if is_loaded else node]]
     while todo:
         item = todo.pop()
         if isinstance(item, list):
-            kept = [member for member in item if not says_nothing(member)]
+            kept = [member for member in item if not (says_nothing(member) or isinstance(member, Import))]
+            found.imports += (member for member in item if isinstance(member, Import))
             said.append(str(len(kept)))
             todo += reversed(kept)
         elif not isinstance(item, ast.AST):
@@ -45,21 +47,18 @@ def summary(node: ast.AST, *, is_loaded: bool = False) -> Summary:
         else:
             said.append(type(item).__name__)
             todo += _fields(item)
-            if isinstance(item, Import):
-                found.imports.append(item)
-            elif isinstance(item, ast.Attribute):
+            if isinstance(item, ast.Attribute):
                 found.texts[item.attr] = None
+    said += sorted(
+        f"{getattr(node, 'level', '')} {getattr(node, 'module', '')} {alias.name} {alias.asname}"
+        for node in found.imports
+        for alias in node.names
+    )
     found.digest = digest("\n".join(said).encode(errors="backslashreplace"))
     return found
 
 
 def _bare(node: ast.AST) -> object:
-    if isinstance(node, ast.ClassDef):
-        return [
-            node.decorator_list,
-            node.keywords,
-            [member for member in node.body if not isinstance(member, Function)],
-        ]
     return [type(node).__name__, node.args, node.body] if isinstance(node, Function) else node
 
 
@@ -73,7 +72,21 @@ def _fields(node: ast.AST) -> Iterator[object]:
 
 
 def says_nothing(node: object) -> bool:
-    return isinstance(node, ast.Pass) or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
+    match node:
+        case ast.Pass() | ast.Expr(ast.Constant()):
+            return True
+        case ast.Assign([ast.Name(name)]):
+            return name in COLOURS
+    return False
+
+
+def statements_in(node: ast.AST, *, nested: bool = True) -> Iterator[ast.stmt]:
+    """Without `nested`, leave out the bodies of functions and classes."""
+    for part in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for child in getattr(node, part, ()):
+            yield child
+            if nested or not isinstance(child, Function | ast.ClassDef):
+                yield from statements_in(child, nested=nested)
 
 
 def chain_of(node: ast.AST) -> Chain:

@@ -14,14 +14,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum
-from functools import partial
+from functools import cached_property, partial, singledispatchmethod
 from pathlib import PurePath
 from types import FunctionType, MappingProxyType, ModuleType, NoneType
 from typing import Any, NamedTuple
 
 from scheduler.common.code import digest
-from scheduler.parsing.fingerprints.modules import Module, Modules
-from scheduler.parsing.fingerprints.syntax import Chain, definition_of, global_names, names_bound, summary
+from scheduler.parsing.fingerprints.modules import IMPORTS_BY_NAME, Module, Modules
+from scheduler.parsing.fingerprints.set_up import set_up_of
+from scheduler.parsing.fingerprints.syntax import COLOURS, Chain, Summary, definition_of, global_names, summary
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.groups import TaskGroup
 from scheduler.sdk.definitions.operator import BaseOperator
@@ -31,7 +32,10 @@ OUTPUT_OF = "output of "  # begins the word for a task that a value refers to
 _PLAIN = NoneType, bool, int, float, complex, bytes
 _WRAPPED = "__wrapped__", "__func__", "fget", "fset"
 _WITH_PLAIN_STATE = {*sys.stdlib_module_names, "scheduler", "airflow", "pendulum", "dateutil"}
-_DAG_MODULE = re.compile(rf"{DAG_MODULE_PREFIX}\w+")
+_OF_A_PROCESS = re.compile(rf"{DAG_MODULE_PREFIX}\w+|(?<=\w):\d{{14,15}}\b| at 0x[0-9a-f]+")  # The rest are addresses.
+_BOOKKEEPING = re.compile(r"__\w+__|_\w*[^_]_|_abc_impl")  # what Python itself puts in a class
+_COPIED = {"__doc__", "__type_params__"}  # by a decorator, from what it wraps
+_REACH_ANY_NAME = {("globals",), ("eval",), ("exec",), ("sys", "modules")}
 
 
 @dataclass(eq=False)
@@ -77,7 +81,7 @@ class Tracer:
         if kind in _PLAIN:
             trace.said.append(hex(value) if kind is int else repr(value))
         elif kind is str or issubclass(kind, PurePath):
-            trace.said.append(repr(self._on_text(trace, _DAG_MODULE.sub("", str(value)))))
+            trace.said.append(repr(self._on_text(trace, _OF_A_PROCESS.sub("", str(value)))))
         elif kind is tuple:
             self._add_all(trace, value)
         elif issubclass(kind, datetime):  # One with odd microseconds came from `now()`.
@@ -105,6 +109,10 @@ class Tracer:
         elif issubclass(kind, ModuleType):
             module = self._modules.of_file(vars(value).get("__file__"))
             self._add_name(trace, module, ()) if module else trace.said.append(value.__name__)
+            for inner in self._modules.inside(value.__name__) if vars(value).get("__file__", "") is None else ():
+                self.add_module(trace, inner)  # Its package has no file.
+        elif kind is dict and "__builtins__" in value:  # A library holds on to a module's names.
+            trace.said.append("globals")
         elif kind in (dict, MappingProxyType, type(os.environ)):
             self._add_all(trace, _without_environment(value))
         elif kind is list:
@@ -116,6 +124,8 @@ class Tracer:
             trace.refers_to += sorted(items, key=lambda own: own.said)
         elif issubclass(kind, Enum):
             self._add_all(trace, (kind, value.name, value.value))
+        elif kind in (cached_property, singledispatchmethod):
+            self.add(trace, value.func)
         else:
             self._add_all(trace, (kind, *self._state_of(value)))
 
@@ -151,17 +161,20 @@ class Tracer:
         for cell in function.__closure__ or ():
             with suppress(ValueError):  # It is empty.
                 self.add(trace, cell.cell_contents)
-        self._add_all(trace, vars(function).items())
+        self._add_all(trace, _without_environment(vars(function)))
 
     def _fill_class(self, kind: type, trace: Trace) -> None:
         if not (module := self._module_of(kind)):
-            trace.said.append(f"{_DAG_MODULE.sub('', kind.__module__).partition('.')[0]} {kind.__qualname__}")
+            trace.said.append(f"{_OF_A_PROCESS.sub('', kind.__module__).partition('.')[0]} {kind.__qualname__}")
             return
-        nodes = [node for node in module.classes if node.name == kind.__name__]
-        for node in nodes:
+        for node in (node for node in module.classes if node.name == kind.__name__):
             self._add_code(trace, module, node, module.loaded or {})
-        written = {name for node in nodes for member in node.body for name in names_bound(member)}
-        members = {name: value for name, value in vars(kind).items() if name in written or not name.startswith("_")}
+        members = {
+            name: value
+            for name, value in vars(kind).items()
+            if type(value) is FunctionType
+            or not (name in COLOURS or _BOOKKEEPING.fullmatch(name) or self._is_opaque(value))
+        }
         self._add_all(trace, (kind.__name__, kind.__bases__, *sorted(members.items())))
 
     # Code
@@ -181,22 +194,46 @@ class Tracer:
         for text in found.texts:
             self._on_text(trace, text)
         for chain in found.chains:
-            trace.words.add(chain[-1])
+            trace.words.update(chain[1:] or chain)
             for target in imported.get(chain[0], ()):
                 self._add_import(trace, target + chain[1:])
             if used is None or chain[0] in used:
                 self._add_global(trace, module, chain, loaded or module.loaded)
-        for target in (target for targets in imported.values() for target in targets):
-            self.add_set_up(trace, self._modules.split(target)[0])
-        self.add_set_up(trace, module)
+        self._add_unnamed(trace, module, node, found)
+        self.add_set_up(trace, [module, *self._modules.imported_by(module, found.imports)])
 
-    def add_set_up(self, trace: Trace, module: Module | None) -> None:
-        if module and module.set_up:
-            self.refer(trace, module, partial(self._fill_statements, module, module.set_up))
+    def _add_unnamed(self, trace: Trace, module: Module, node: ast.AST, found: Summary) -> None:
+        """Add what the code reaches by a name that it computes, or that it has in a text."""
+        pattern = r"\w+" if isinstance(node, ast.ClassDef) else r"(?<=@)\w+"  # an annotation, or a query of pandas
+        for name in (name for text in found.texts for name in re.findall(pattern, text)):
+            if name in module.bindings or name in module.imports:
+                self._add_global(trace, module, (name,), module.loaded)
+        if not _REACH_ANY_NAME.isdisjoint(found.chains):
+            self.add_module(trace, module)
+        is_relative = {("__name__",), ("__package__",), ("__path__",)} & found.chains.keys() or "." in found.texts
+        if is_relative and IMPORTS_BY_NAME.search(module.source):
+            for other in self._modules.inside(module.package):
+                self.add_module(trace, other)
+
+    def add_set_up(self, trace: Trace, modules: Iterable[Module]) -> None:
+        def fill(module: Module, own: Trace) -> None:
+            self._fill_statements(module, set_up_of(self._modules, module), own)
+
+        for module in self._with_their_imports(modules):
+            if set_up_of(self._modules, module):
+                self.refer(trace, module, partial(fill, module))
+
+    def _with_their_imports(self, modules: Iterable[Module]) -> list[Module]:
+        found = list(dict.fromkeys(modules))
+        for module in found:
+            imported = self._modules.imported_by(module, module.top_imports) if module.loaded is None else ()
+            found += [other for other in imported if other not in found]
+        return found
 
     def _fill_statements(self, module: Module, statements: list[ast.stmt], trace: Trace) -> None:
         for statement in statements:
             self._add_code(trace, module, statement, None)
+            trace.said += self._modules.opened_during(module, statement)
 
     def _add_import(self, trace: Trace, chain: Chain) -> None:
         module, rest = self._modules.split(chain)
@@ -214,6 +251,8 @@ class Tracer:
                     self._add_global(own, module, (name,), module.loaded)
                 for target in module.imports.get("*", ()):
                     self._add_import(own, target)
+                for other in self._modules.inside(module.name):
+                    self.add_module(own, other)
             elif not self._add_global(own, module, chain, module.loaded):
                 self._modules.loose_ends.add(f"{module.name}.{chain[0]}")
             if module.is_broken:
@@ -227,8 +266,17 @@ class Tracer:
         if loaded is not None and name in loaded and name != "__doc__":
             value = loaded[name]
             if issubclass(type(value), ModuleType):
-                self._add_import(trace, (*value.__name__.split("."), *rest)) if rest else self.add(trace, value)
+                if rest and value.__name__ not in sys.modules:  # It was loaded by its path.
+                    self.add(trace, vars(value).get(rest[0]))
+                elif rest:
+                    self._add_import(trace, (*value.__name__.split("."), *rest))
+                else:
+                    self.add(trace, value)
                 return True
+            if rest[:1] == ("__doc__",):
+                self.add(trace, value.__doc__)
+            if rest[:1] == ("__subclasses__",) and issubclass(type(value), type):
+                self._add_all(trace, type.__subclasses__(value))
             if not (self._is_opaque(value) and (name in module.bindings or name in module.imports)):
                 self.add(trace, value)
                 return True
@@ -237,8 +285,10 @@ class Tracer:
         if name in module.bindings:
             self.refer(trace, (module, name), partial(self._fill_statements, module, module.makers_of(name)))
         targets = [target + rest for target in module.imports.get(name, ())]
-        if not (targets or name in module.bindings):
-            targets = [target + chain for target in module.imports.get("*", ()) if self._modules.split(target)[0]]
+        is_own = bool(targets) or name in module.bindings
+        for target in module.imports.get("*", ()):  # One may replace what the module has of its own.
+            if (other := self._modules.split(target)[0]) and (not is_own or other.may_have(name)):
+                targets.append(target + chain)
         for target in targets:
             self._add_import(trace, target)
         return bool(targets) or name in module.bindings or name.startswith("__")
@@ -253,7 +303,7 @@ class Tracer:
 def _without_environment(mapping: Mapping[Any, Any]) -> Iterable[tuple[Any, Any]]:
     """A copy of the environment differs in each process, so only what was added to it counts."""
     is_copy = len(mapping) >= len(os.environ) > 0 and all(name in mapping for name in os.environ)
-    return [pair for pair in mapping.items() if not (is_copy and pair in os.environ.items())]
+    return [pair for pair in mapping.items() if not (is_copy and pair in os.environ.items()) and pair[0] not in _COPIED]
 
 
 def _digest(said: Iterable[object]) -> str:

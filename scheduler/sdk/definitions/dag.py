@@ -18,9 +18,7 @@ from scheduler.sdk.definitions.deadlines import DeadlineAlert
 from scheduler.sdk.definitions.options import (
     Callbacks,
     DagDescription,
-    OtherDagOptions,
     Paths,
-    UnsupportedDagOptions,
     keys,
 )
 from scheduler.sdk.definitions.params import DagParam, Params, values
@@ -62,6 +60,8 @@ class DAG:
         catchup_window: timedelta | None = None,
         depends_on: "Iterable[str | Upstream | DAG] | Upstream" = (),
         max_windows_per_run: int = 1,
+        restate_last: int = 0,
+        allowed_run_types: str | Iterable[str] | None = None,
         max_active_runs: int | None = None,
         max_active_tasks: int | None = None,
         concurrency: int | None = None,
@@ -83,12 +83,11 @@ class DAG:
         user_defined_filters: dict[str, Any] | None = None,
         render_template_as_native_obj: bool = False,
         jinja_environment_kwargs: dict[str, Any] | None = None,
-        **others: Unpack[OtherDagOptions],
+        **others: Unpack[DagDescription],
     ) -> None:
         self.dag_id = arguments.identifier("dag_id", dag_id)
         known = inspect.signature(DAG.__init__).parameters if others else ()
-        harmless, off = keys(DagDescription), keys(UnsupportedDagOptions)
-        arguments.refuse_others(f"DAG {dag_id!r}", others, known=known, harmless=harmless, off=off)
+        arguments.refuse_others(f"DAG {dag_id!r}", others, known=known, harmless=keys(DagDescription))
         self.tags = list(others.get("tags") or ())
         self.doc_md = others.get("doc_md")
         self.description = None if description is None else str(description)
@@ -112,6 +111,8 @@ class DAG:
             raise Invalid(f"catchup_window is {catchup_window!r}. Under a minute, even a punctual run could miss it.")
         self.depends_on = upstreams(depends_on or ())
         self.max_windows_per_run = max_windows_per_run
+        self.restate_last = restate_last
+        self.allowed_run_types = allowed_run_types
         self.max_active_runs = _cap("max_active_runs", max_active_runs)
         self.max_active_tasks = _cap("max_active_tasks", concurrency or max_active_tasks)
         self.tasks_cap_spans_runs = bool(concurrency) or as_airflow2
@@ -253,9 +254,8 @@ class DAG:
 
     def refuse_unsupported(self) -> None:
         """Refuse what the file has set on the DAG or its tasks after making them, and that would be ignored."""
-        names = *keys(UnsupportedDagOptions), *_ONLY_AS_ARGUMENTS
-        given = {name: vars(self).get(name) for name in names}
-        arguments.refuse_others(f"Once it is made, DAG {self.dag_id!r}", given, off=names)
+        given = {name: vars(self).get(name) for name in _ONLY_AS_ARGUMENTS}
+        arguments.refuse_others(f"Once it is made, DAG {self.dag_id!r}", given, off=_ONLY_AS_ARGUMENTS)
         for task in self.tasks:
             task.refuse_unsupported()
 

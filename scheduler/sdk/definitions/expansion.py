@@ -10,10 +10,13 @@ from scheduler.sdk import host
 from scheduler.sdk.definitions.outputs import RuntimeValue, XComArg, items_of, parts_of, sources
 from scheduler.sdk.exceptions import FailTask, TaskError
 from scheduler.sdk.execution.context import Context
+from scheduler.sdk.execution.masking import masked
 from scheduler.sdk.execution.xcom import RETURN_VALUE
 
 if TYPE_CHECKING:
     from scheduler.sdk.definitions.operator import BaseOperator
+
+_SHORT = 64
 
 
 class Expansion:
@@ -25,6 +28,7 @@ class Expansion:
         self._inputs = {"": sets} if arguments is None else dict(arguments)
         if not self._inputs:
             raise Invalid(f"expand() on {name!r} has nothing to map over. Give it a list for at least one argument.")
+        self.chosen: dict[str, Any] = {}  # the arguments of this process's copy
         self.lists: list[XComArg] = []  # the outputs that say how many copies there are
         for value in self._inputs.values():
             if isinstance(value, RuntimeValue):
@@ -62,6 +66,13 @@ class Expansion:
                 raise FailTask(f"it is mapped over {len(items):,} items, and Airflow's max_map_length is {most:,}.")
         return copies
 
+    def names(self, context: Context) -> list[str | None] | None:
+        """Return each copy's name, as far as its value gives one. What `map` makes is known only to the copy."""
+        value, *others = self._inputs.values()
+        if others or (isinstance(value, RuntimeValue) and not isinstance(value, XComArg)):
+            return None
+        return list(map(name_of, items_of(value.resolve(context) if isinstance(value, XComArg) else value)))
+
     def check_count(self, context: Context) -> dict[str, Sequence[Any]]:
         """Return the lists, having seen that they still give the copies that there are."""
         ti = context["ti"]
@@ -94,7 +105,18 @@ class Expansion:
             if is_from_task:
                 from_tasks += part.values()
             chosen |= part
+        self.chosen = chosen
         return chosen, from_tasks
+
+
+def name_of(value: Any) -> str | None:
+    """Return a short text or a number as a name, also if it is all that a list or a dict holds."""
+    while isinstance(value, list | tuple | dict) and len(value) == 1:
+        (value,) = value.values() if isinstance(value, dict) else value
+    name = str(value).strip() if isinstance(value, str | int | float) and not isinstance(value, bool) else ""
+    return (
+        name if 0 < len(name) <= _SHORT and name.isprintable() and "{{" not in name and masked(name) == name else None
+    )
 
 
 def check_mappable(value: Any) -> None:

@@ -35,16 +35,6 @@ class DagDescription(TypedDict, total=False):
     tags: Collection[str] | None
 
 
-class UnsupportedDagOptions(TypedDict, total=False):
-    """These are accepted only when they are switched off."""
-
-    allowed_run_types: None
-
-
-class OtherDagOptions(DagDescription, UnsupportedDagOptions):
-    pass
-
-
 class GroupDescription(TypedDict, total=False):
     doc_md: str | None
     group_display_name: str

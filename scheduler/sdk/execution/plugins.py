@@ -18,7 +18,7 @@ class AirflowPlugin:
 
 
 def macros_of(name: str) -> SimpleNamespace | None:
-    _import_plugins(host.home())
+    _import_plugins(host.code_home())
     todo = AirflowPlugin.__subclasses__()
     while todo:
         plugin = todo.pop()
@@ -30,7 +30,7 @@ def macros_of(name: str) -> SimpleNamespace | None:
 
 def files() -> dict[str, str]:
     """Return the paths of the project's plugins, by module name. The run's version has them, if it uses any."""
-    folder = host.home() / "plugins"
+    folder = host.code_home() / "plugins"
     sources = {Path(path): source for path, source in host.pinned().items() if path.startswith(f"{folder}/")}
     sources = {path: path.read_bytes() for path in folder.rglob("*.py")} | sources
     paths = sorted(path for path, source in sources.items() if b"AirflowPlugin" in source)

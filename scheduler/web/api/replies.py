@@ -109,7 +109,7 @@ class DAGResponse(Reply):
     last_expired: None = None
     bundle_name: None = None
     bundle_version: None = None
-    allowed_run_types: None = None
+    allowed_run_types: tuple[str, ...] | None
 
     @classmethod
     def of(cls, view: DagView, project: Project) -> Self:
@@ -126,7 +126,8 @@ class DAGResponse(Reply):
             timetable_summary=spec.schedule.label,
             timetable_description=schedule_words(spec.schedule),
             timetable_periodic=spec.schedule.repeats,
-            is_backfillable=spec.schedule.repeats,
+            is_backfillable=spec.schedule.repeats and spec.allows(RunType.BACKFILL),
+            allowed_run_types=spec.allowed_run_types,
             tags=[DagTagResponse(name=name, dag_id=dag.dag_id, dag_display_name=dag.dag_id) for name in spec.tags],
             has_task_concurrency_limits=any(task.max_active or task.max_active_in_run for task in spec.tasks.values()),
             next_dagrun_logical_date=start,
@@ -197,6 +198,7 @@ class TaskInstanceResponse(Reply):
     operator: str
     operator_name: str
     note: str | None
+    rendered_map_index: str | None
     executor_config: str = "{}"
     rendered_fields: dict[str, Any] = {}
     priority_weight: None = None
@@ -205,7 +207,6 @@ class TaskInstanceResponse(Reply):
     scheduled_when: None = None
     pid: None = None
     executor: None = None
-    rendered_map_index: None = None
     trigger: None = None
     triggerer_job: None = None
     dag_version: None = None
@@ -226,6 +227,7 @@ class TaskInstanceResponse(Reply):
             max_tries=task.tries_before + spec.retries,
             hostname=attempts[-1].host.partition(":")[0] if attempts else None,
             operator_name=spec.operator,
+            rendered_map_index=task.map_key,
             note="excluded from its backfill" if task.state == TaskState.EXCLUDED else task.reason,
         )
 

@@ -43,7 +43,7 @@ class Fields(BackfillOptions):
 
     def request(self, dag_id: str) -> requests.Request:
         dates = {"first": parse_date(self.from_date), "last": parse_date(self.to_date), "local_days": self.local_days}
-        texts = {"task_regex": self.task_regex or None, "max_rate": self.max_rate or None}
+        texts = {name: getattr(self, name) or None for name in ("task_regex", "max_rate", "map_key")}
         return self._request(dag_id=dag_id, **dates, **texts, conf=parse_conf(self.dag_run_conf or None))
 
     def command(self, dag_id: str) -> str:

@@ -51,7 +51,9 @@ def _parents(edges: list[Edge], all_assets: Mapping[str, assets.AssetView]) -> P
     parents: Parents = defaultdict(dict)
     for edge in edges:
         if edge.kind == "depends_on":
-            parents[edge.downstream][edge.upstream] = f"{duration(edge.lookback)} back" if edge.lookback else None
+            said = {"back": edge.lookback, "earlier" if edge.offset < 0 else "later": abs(edge.offset)}
+            label = ", ".join(f"{duration(seconds)} {word}" for word, seconds in said.items() if seconds)
+            parents[edge.downstream][edge.upstream] = label or None
         elif edge.kind != "asset" or _ASSET + edge.asset not in all_assets:
             parents[edge.downstream].setdefault(edge.upstream, edge.asset or edge.kind)
     for key, view in all_assets.items():

@@ -6,12 +6,12 @@ from datetime import datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 from scheduler.actions.backfill.points import Bar
-from scheduler.core.model.states import PointOutcome
+from scheduler.core.model.states import NOT_CHOSEN, PointOutcome
 
 _MOST_APART = 200  # bars in a row. If there are more, neighbours of one kind are joined.
 _TICKS = 5
 _LONG = timedelta(days=60)  # On a longer axis, the hour of a tick makes no difference to the eye.
-_LEFT_ALONE = PointOutcome.ALREADY_EXISTS, PointOutcome.IN_FLIGHT, PointOutcome.NOT_STALE, PointOutcome.NOT_OUTDATED
+_LEFT_ALONE = PointOutcome.ALREADY_EXISTS, PointOutcome.IN_FLIGHT, *NOT_CHOSEN
 _ON_TOP = ["not reached", "waiting", "queued", "running", "blocked", "failed"]
 
 

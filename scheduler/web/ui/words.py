@@ -23,6 +23,8 @@ _LABELS = {
     m.Field.UPSTREAM: "And upstream tasks",
     m.Field.DOWNSTREAM: "And downstream tasks",
     m.Field.MAP_INDEX: "index",
+    m.Field.MAP_KEY: "Mapped copy",
+    m.Field.ONLY: "Only",
     m.Field.CASCADE: "And everything downstream",
     m.Field.FILL_UPSTREAM: "And missing upstream windows",
     m.Field.WINDOWS_PER_RUN: "Windows per run",

@@ -1,0 +1,28 @@
+"""Words for what `plan` has found."""
+
+from scheduler.actions.plan import Part, ProjectPlan
+from scheduler.common.messages import some
+from scheduler.wording import windows
+from scheduler.wording.figures import about, counted
+
+_MOST_NAMED = 4
+
+
+def reason(part: Part) -> str:
+    if part.changed_tasks:
+        version = part.version
+        commit = f' ({version.commit[:7]} "{version.subject}")' if version and version.commit else ""
+        return f"{some(part.changed_tasks, _MOST_NAMED)} changed{commit}"
+    return windows.cause(part.dag_id, part.roots)
+
+
+def total(plan: ProjectPlan) -> str:
+    found = plan.dry_run
+    figures = [counted(found.run_count, "run"), counted(found.task_count, "task")]
+    roughly = "About " if found.tally.total() < found.total else ""
+    said = roughly + ", ".join([*figures, *([] if found.seconds is None else [about(found.seconds)])]) + "."
+    if found.lacking_xcoms:
+        said += (
+            f" In {counted(found.lacking_xcoms, 'window')} the XComs that its tasks need are gone, so all tasks run."
+        )
+    return said
