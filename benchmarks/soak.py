@@ -1,4 +1,4 @@
-"""Kills the scheduler and restarts Postgres during a cascade, beside a live schedule that updates an asset.
+"""Kills the scheduler, deploys, and restarts Postgres during a cascade, beside a live schedule that updates an asset.
 
     python -m benchmarks.soak [--postgres] [--kills 200] [--restarts 10] [--seed 1]
 
@@ -8,6 +8,7 @@ It is judged by what the tasks themselves wrote, prints its figures as JSON, and
 import argparse
 import json
 import random
+import re
 import statistics
 import sys
 import tempfile
@@ -25,8 +26,11 @@ CAP, STEP = 4, 2
 DAGS = """
 MARK = "echo {0} {{{{ dag.dag_id }}}} {{{{ logical_date.int_timestamp }}}} {{{{ task.task_id }}}} >> $SITE/marks"
 COMMAND = f"{MARK.format('begin')}; sleep 0.$((RANDOM % 3)); {MARK.format('end')}"
+COMMAND += "; echo {{ dag.dag_id }} {{ logical_date.int_timestamp }} %d >> $SITE/versions" % VERSION
 TICK = Asset("ticks")
 def mark(dag, logical_date):
+    with open(os.environ["SITE"] + "/versions", "a") as file:
+        file.write(f"{dag.dag_id} {logical_date.int_timestamp} {VERSION}\\n")
     for word in ("begin", "end"):
         with open(os.environ["SITE"] + "/marks", "a") as file:
             file.write(f"{word} {dag.dag_id} {logical_date.int_timestamp} b\\n")
@@ -57,6 +61,9 @@ def disturb(site, cluster, args):
             cluster.stop(dice.choice(["fast", "immediate"]))
             cluster.start()
             until(lambda active=active: active.events("scheduler_resumed"))
+        if index % 8 == 7:  # With three versions, many a deploy is a rollback.
+            source = (site.home / "dags/d.py").read_text()
+            site.write(re.sub(r"VERSION = \d", f"VERSION = {dice.randrange(3)}", source), header="")
         standby = site.start()
         if index % 2:
             until(lambda standby=standby: standby.events("standing_by") or standby.events("scheduler_started"))
@@ -91,7 +98,10 @@ def judge(site):
         for at in points["reader"]
         for hour in range(4)
     )
+    versions = [line.split() for line in set(site.lines("versions"))]
+    figures["versions"] = len({version for *_, version in versions})
     faults = {
+        "runs_of_mixed_code": len(versions) - len({tuple(run) for *run, _ in versions}),
         "inputs_read_too_early": read_too_early,
         "events_lost": (sent - consumed).total(),
         "events_repeated": (consumed - sent).total(),
@@ -116,7 +126,7 @@ def main():
         home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="soak-")))
         site = stack.enter_context(closing(Site(home, cluster and cluster.url())))  # fails if a process survives
         live = datetime.now(UTC).replace(microsecond=0) - timedelta(seconds=STEP)
-        site.write(f"STEP, LIVE = {STEP}, {live.isoformat()!r}{DAGS}")
+        site.write(f"VERSION = 0\nSTEP, LIVE = {STEP}, {live.isoformat()!r}{DAGS}")
         takeovers = disturb(site, cluster, args)
         figures, faults = judge(site)
     figures |= {"kills": args.kills, "postgres_restarts": args.restarts if cluster else 0}

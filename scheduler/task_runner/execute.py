@@ -1,7 +1,6 @@
 """Calls a task's own code, with its hooks, and keeps what it returns."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from scheduler.common.limits import ID_LENGTH
@@ -14,6 +13,7 @@ from scheduler.sdk.execution.context import Context
 from scheduler.sdk.execution.masking import masked
 from scheduler.sdk.execution.triggers import execute_and_resume
 from scheduler.sdk.execution.xcom import RETURN_VALUE
+from scheduler.task_runner import task_log
 from scheduler.task_runner.callbacks import run_callbacks
 from scheduler.task_runner.prepare import NO_LONGER_MAPPED, prepare
 
@@ -58,9 +58,11 @@ def name_of_copy(context: Context) -> str | None:
     """Its template is rendered last, since the task may add to the context for it."""
     task = context["ti"].task
     if template := context.get("map_index_template"):
-        with suppress(Exception):  # A name is no reason to fail work that is done.
-            rendered = masked(str(task.get_template_env().from_string(template).render(context)))
+        try:
+            rendered = masked(str(context["dag"].get_template_env().from_string(template).render(context)))
             return " ".join(rendered.split())[:ID_LENGTH] or None
+        except Exception as error:  # A name is no reason to fail work that is done.
+            task_log.write(f"[minisched] map_index_template gave no name: {task_log.message_of(error)}\n")
     return name_of(task.mapped_over.chosen)
 
 

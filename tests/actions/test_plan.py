@@ -180,9 +180,9 @@ def test_an_offset_shifts_what_is_read_and_why_gives_the_one_to_write(sim):
 
     pair()
     assert sim.states() == {"01-09": "success", "01-10": "queued"}
-    assert 'Upstream("load", offset=timedelta(hours=-1))' in str(sim.why())
+    assert 'Upstream("load", offset=timedelta(hours=-1))' in " ".join(one["message"] for one in sim.why())
     pair(offset=timedelta(hours=-1))
-    assert (sim.states()["01-10"], "offset" in str(sim.why())) == ("success", False)
+    assert (sim.states()["01-10"], "offset" in " ".join(one["message"] for one in sim.why())) == ("success", False)
     sim.backfill("2026-01-10 02:00", "2026-01-10 02:00", "load", reprocess=Reprocess.COMPLETED)
     sim.drain()
     assert apply(sim) == ["report 01-10"]

@@ -145,6 +145,7 @@ class Story:
     def edit_schedule(self):
         name = self.dice.choice(["src", "mart"])
         self.house.schedules[name] = "@daily" if self.house.schedules[name] != "@daily" else "0 */12 * * *"
+        self.house.edited.add(name)
         self.told.append(("edit", name, self.house.schedules[name]))
         self.house.deploy(name)
 
@@ -216,10 +217,11 @@ class Story:
             return
         planned = Counter((run.dag_id, run.window.start, task_id) for run, _ in found.runs() for task_id in run.tasks)
         ran = Counter((one.dag_id, one.logical_date, one.task_id) for one in self.sim.executor.started[before:])
-        assert {key[2] for key in planned - ran} <= {"notify"} and not ran - planned, "it ran other tasks than planned"
+        assert {key[2] for key in planned - ran} <= {"notify"}, "it left out planned tasks"
+        assert not ran - planned, f"it ran other tasks than planned: {ran - planned}"
         assert not make_plan(ws, PlanRequest()).parts, "the plan is not empty after an apply"
         assert len(list(house.current())) == (len(TASKS) * DAYS - 1) * 2, "not every window is current after an apply"
-        assert not house.needless, "it ran tasks that it needn't"
+        assert not {key for key in house.needless if key[0] not in house.edited}, "it ran tasks that it needn't"
 
     def ask_why(self):
         self.sim.why(dag_id=self.house.ids[self.dice.choice(sorted(TASKS))])
@@ -289,6 +291,7 @@ def with_a_conf_that_sticks(monkeypatch):
         (with_no_task_older_than_its_input, 11, "is wrong"),
         (fresh_after_any_rerun, 24, "is wrong"),
         (with_a_conf_that_sticks, 5, "conf"),
+        (blind_to_deploys, 0, "is wrong"),
     ],
 )
 def test_the_oracle_finds_a_planted_fault(sim, monkeypatch, plant, story, complaint):

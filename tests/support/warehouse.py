@@ -66,6 +66,7 @@ class Warehouse:
         self.given = set()  # the values that came from outside, which a rebuild takes as they are
         self.confs = {}  # of each backfill, by its id and the DAG that it names
         self.made_from = {}  # for each value, its code, and which writing of each input it read
+        self.edited = set()  # Their schedules have changed, and a window that has no run of its own runs whole.
         self.needless = set()  # the values that were made again from just the same
         self._writings = {}
         self._new = itertools.count()
@@ -171,6 +172,8 @@ class Warehouse:
 
             if not task_id.startswith("load_"):
                 values[key] = self.compute(code, name, task_id, half, read)
+            if task_id in ("load", "audit"):
+                read(name, "sensor", half)
         if all(before[half] == sources[name, task_id, half] for half in before) and task_id != "sensor":
             self.needless.add((name, task_id, window[0]))
         with self.sim.ws.db.read() as tx:
@@ -243,7 +246,12 @@ class Warehouse:
         with self.sim.ws.db.read() as tx:
             lineage = Lineage.load(tx)
             staleness = Staleness(lineage, *self.ids.values())
-            old = {dag_id: outdated.windows_of(lineage, dag_id, Spans.of()) for dag_id in self.ids.values()}
+            old = {  # A window whose rerun is queued still has its old data.
+                dag_id: lineage.filled(
+                    dag_id, lineage.periods_of(dag_id, outdated.causes_of(lineage, dag_id, Spans.of()))
+                )
+                for dag_id in self.ids.values()
+            }
             old = lineage.follow(old, lambda edge, spans: spans)
             for name, dag_id in self.ids.items():
                 spans = lineage.graph.grid(dag_id).between(START, START + DAYS * DAY)

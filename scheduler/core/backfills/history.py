@@ -10,7 +10,7 @@ from scheduler.core.backfills.plan import Decision, History, decide, running
 from scheduler.core.model.records import Plan, StaleCause
 from scheduler.core.model.spans import NOTHING, Spans
 from scheduler.core.model.spec import DagSpec
-from scheduler.core.model.states import BY_TASK, CauseKind, Reprocess
+from scheduler.core.model.states import CauseKind, Reprocess
 from scheduler.core.runs import store as runs
 from scheduler.core.runs import task_store as tasks
 from scheduler.core.windows import outdated
@@ -36,9 +36,7 @@ def _history(lineage: Lineage, plan: Plan, spans: Spans, foreseen: Sequence[Stal
     tx, dag_id, grid = lineage.tx, plan.dag_id, grid_of(plan.schedule)
     spec, causes = lineage.graph.specs[dag_id], [*lineage.causes(dag_id, spans), *foreseen]
     flawed = lineage.periods_of(dag_id, (cause for cause in causes if cause.kind == CauseKind.FAILED_TASK))
-    needs_runs = (
-        plan.selected or plan.map_key or (plan.policy in BY_TASK and (plan.windows_per_run > 1 or spec.passes_values))
-    )
+    needs_runs = plan.selected or plan.goes_by_task
     plain = NOTHING if needs_runs else windows.plain(tx, lineage.dags[dag_id], grid, spans - flawed)
     stored = windows.outlines(tx, lineage.dags[dag_id], spans - plain)
     found = states(grid, spans, stored, plain)

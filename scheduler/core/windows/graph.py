@@ -148,9 +148,10 @@ class Graph:
             return None
         upstream, own = self.grid(edge.upstream), self.grid(edge.downstream)
         window = own.points.last_closed(now)
-        if window.start not in ALL_TIME or not (
-            needed := self.needs(edge, self.reader(edge.downstream, own.at([window.start])))
-        ):
+        needed = window.start > ALL_TIME.start and self.needs(
+            edge, self.reader(edge.downstream, own.at([window.start]))
+        )
+        if not needed:
             return None
         last = upstream.extent(upstream.window_at(upstream.bounds(needed).last))
         start, end = own.extent(window)
