@@ -7,15 +7,18 @@ It prints JSON lines.
 
 import argparse
 import json
-import os
 import statistics
 import subprocess
 import time
 from contextlib import closing, nullcontext
+from datetime import UTC, datetime
+
+import psutil
 
 from benchmarks.restating import project, with_history
 from scheduler.actions.plan import PlanRequest, make_plan
 from scheduler.actions.workspace import Workspace
+from scheduler.store import tables
 from scheduler.store.database import Database
 from tests.support.postgres import Cluster
 from tests.support.site import EXE
@@ -65,7 +68,8 @@ for index in range(8):
 def size(cluster):
     """Return the seconds and the MiB of the command, with nothing wrong, and after each of two deploys."""
     with project(cluster, MILLION) as site:
-        with_history(site, 2025)
+        with_history(site, datetime(2025, 6, 6, 16, tzinfo=UTC), only="d0")
+        _copy_history(site)
         found, file = {"windows": site.sql("SELECT count(*) FROM run_window")[0][0]}, site.home / "dags/d.py"
         for name, fixed in {"right": "[]", "one_chain": "[0]", "all": "range(200)"}.items():
             file.write_text(file.read_text().replace("FIXED = ", f"FIXED = {fixed} # ", 1))
@@ -75,12 +79,25 @@ def size(cluster):
         return found
 
 
+def _copy_history(site):
+    columns = [column.name for column in tables.run.c if column.name != "id"]
+    values = ", ".join(
+        f"dag.{name}" if name in ("dag_id", "spec_id", "code_version") else f"run.{name}" for name in columns
+    )
+    site.sql(f"INSERT INTO run ({', '.join(columns)}) SELECT {values} FROM run, dag WHERE dag.dag_id != 'd0'")
+    site.sql("INSERT INTO run_window SELECT dag_id, logical_date, data_interval_end, id FROM run WHERE dag_id != 'd0'")
+    site.sql("UPDATE dag SET longest_window = 3600")
+    site.sql("ANALYZE")
+
+
 def _timed(site):
-    began = time.monotonic()
-    with subprocess.Popen([EXE, "plan"], env=site.env, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return time.monotonic() - began, usage.ru_maxrss / 1024
+    began, most = time.monotonic(), 0
+    with psutil.Popen([EXE, "plan"], env=site.env, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            most = max(most, process.memory_info().rss)
+            time.sleep(0.01)
+    assert process.returncode == 0
+    return time.monotonic() - began, most / 2**20
 
 
 def estimate(cluster):
@@ -92,7 +109,7 @@ def estimate(cluster):
             site.scheduler()
             site.ok("backfill create --dag-id d --from-date 2026-01-01 --to-date 2026-01-21 --cascade --wait")
             site.write((site.home / "dags/d.py").read_text().replace("EDIT = 0", "EDIT = 1"), header="")
-            ws = Workspace(site.project, Database(site.project), print)
+            ws = Workspace(site.project, Database(site.project), lambda _: None)
             foretold = make_plan(ws, PlanRequest()).dry_run.seconds
             began = time.monotonic()
             site.ok("apply --yes --wait")

@@ -62,11 +62,11 @@ def project(cluster, source):
         yield site
 
 
-def with_history(site, first_year):
+def with_history(site, first, only=None):
     """Give each window of each DAG but the ticker a successful run of its own, up to the end of 2025."""
-    first, last = datetime(first_year, 1, 1, tzinfo=UTC), datetime(2025, 12, 31, 23, tzinfo=UTC)
+    last = datetime(2025, 12, 31, 23, tzinfo=UTC)
     with Database(site.project).write() as tx:
-        for dag in (dag for dag in dags.listed(tx) if dag.dag_id != "ticker"):
+        for dag in (dag for dag in dags.listed(tx) if dag.dag_id != "ticker" and only in (None, dag.dag_id)):
             grid = grid_of(dags.spec(tx, dag.spec_id).schedule)
             runs = [new_run(dag.dag_id, RunType.SCHEDULED, one) for one in grid.windows(grid.between(first, last))]
             for run in runs:
@@ -118,13 +118,13 @@ def under_a_scheduler(site, dag_id, most_seconds):
 
 def range_run(cluster, most_seconds):
     with project(cluster, TICKER + HOURS.format("datetime(2025, 1, 1)", 10_000)) as site:
-        with_history(site, 2025)
+        with_history(site, datetime(2025, 1, 1, tzinfo=UTC))
         return under_a_scheduler(site, "hours", most_seconds)
 
 
 def chain(cluster, most_seconds):
     with project(cluster, TICKER + CHAIN) as site:
-        with_history(site, 2025)
+        with_history(site, datetime(2025, 1, 1, tzinfo=UTC))
         return under_a_scheduler(site, "d0", most_seconds)
 
 
@@ -139,7 +139,7 @@ def history(cluster, _):
     }
     with project(cluster, HOURS.format("datetime(2016, 1, 1)", 1)) as site:
         empty = {name: seconds(site, command, 3) for name, command in commands.items()}
-        with_history(site, 2016)
+        with_history(site, datetime(2016, 1, 1, tzinfo=UTC))
         return {name: [empty[name], round(seconds(site, commands[name], 3) - empty[name], 2)] for name in commands}
 
 

@@ -12,6 +12,7 @@ import shutil
 import statistics
 import time
 from contextlib import closing, nullcontext
+from datetime import UTC, datetime
 
 from benchmarks.restating import project, seconds, with_history
 from scheduler.actions.versions import why_outdated
@@ -115,7 +116,7 @@ def deploy(cluster, _):
 
 def outdated(cluster, _):
     with project(cluster, "declare('hours', '@hourly', datetime(2014, 1, 1))") as site:
-        with_history(site, 2014)
+        with_history(site, datetime(2014, 1, 1, tzinfo=UTC))
         file = site.home / "dags/d.py"
         file.write_text(file.read_text().replace('"true"', '"true; true"'))
         site.ok("dags list")

@@ -29,6 +29,8 @@ def upgrade() -> None:
     )
     for table in ("dag", "run", "attempt"):
         op.add_column(table, sa.Column("code_version", sa.Text))
+    odd = sa.text("(state != 'success' OR NOT on_point OR run_type = 'marked')")
+    op.create_index("ix_run_odd", "run", ["dag_id", "logical_date"], sqlite_where=odd, postgresql_where=odd)
     op.add_column("dag", sa.Column("drift", Json))
     op.add_column("dag", sa.Column("restate_from", Instant))
     op.add_column("dag", sa.Column("restate_until", Instant))

@@ -28,6 +28,7 @@ from scheduler.core.windows.lineage import Lineage, WindowSets
 from scheduler.store import versions
 
 _MOST_DECIDED = 20_000  # windows, for a summary. Past that, its counts of runs and tasks go by each DAG's first ones.
+_SAMPLE = 2_000
 _MOST_NAMED = 10
 _MOST_EXPLAINED = 30  # DAGs
 _KINDS = [kind.value for kind in Trouble if kind != Trouble.READER]
@@ -92,11 +93,8 @@ def make_plan(ws: Workspace, request: PlanRequest, *, with_every_run: bool = Fal
         repair = Repair(chooser, _asked(ws, lineage, request), only)
         chosen = check_size(lineage.graph, repair.choose())
         plans = plans_for(lineage.graph, chosen, Reprocess.NEEDED, request.max_active_runs)
-        most = (
-            None
-            if with_every_run or sum(plan.total for plan in plans) <= _MOST_DECIDED
-            else _MOST_DECIDED // len(plans)
-        )
+        is_huge = sum(plan.total for plan in plans) > _MOST_DECIDED and not with_every_run
+        most = max(_SAMPLE // len(plans), 5) if is_huge else None
         found = ProjectPlan(dry_run=evaluate(ws, lineage, plans, most))
         will_run = found.dry_run.will_run
         plans = [in_cascade(lineage.graph, plan, will_run[plan.dag_id]) for plan in plans if will_run[plan.dag_id]]

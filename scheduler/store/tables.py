@@ -114,6 +114,9 @@ backfill_stretch = sa.Table(
     sa.Index("ix_backfill_stretch_outcome", "backfill_id", "dag_id", "outcome", "state", "windows"),
 )
 
+# The few runs that don't simply fill their windows. An index is used only for a query that spells this the same.
+ODD_RUN = sa.text("(state != 'success' OR NOT on_point OR run_type = 'marked')")
+
 run = _table(
     "run",
     Run,
@@ -132,6 +135,7 @@ run = _table(
     sa.CheckConstraint("windows >= 1 AND (windows = 1) = (last_date = logical_date)", "windows"),
     sa.UniqueConstraint("dag_id", "run_id"),
     sa.Index("ix_run_date", "dag_id", "logical_date"),
+    sa.Index("ix_run_odd", "dag_id", "logical_date", sqlite_where=ODD_RUN, postgresql_where=ODD_RUN),
     sa.Index("ix_run_state", "state", "dag_id", "paced_by", "logical_date"),
 )
 

@@ -59,7 +59,7 @@ def name_of_copy(context: Context) -> str | None:
     task = context["ti"].task
     if template := context.get("map_index_template"):
         try:
-            rendered = masked(str(context["dag"].get_template_env().from_string(template).render(context)))
+            rendered = masked(str(task.get_template_env().from_string(template).render(context)))
             return " ".join(rendered.split())[:ID_LENGTH] or None
         except Exception as error:  # A name is no reason to fail work that is done.
             task_log.write(f"[minisched] map_index_template gave no name: {task_log.message_of(error)}\n")

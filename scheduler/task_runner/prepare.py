@@ -23,6 +23,7 @@ def prepare(workload: Workload, context: Context) -> BaseOperator:
         task = task.copy_for(context)
         context["task"] = task
         context["ti"].task = task
+        context["map_index_template"] = task.map_index_template
         context["params"] = params_for(context["dag"], task, workload)
     elif task.mapped_over and workload.copies and not task.is_teardown:
         task.mapped_over.check_count(context)

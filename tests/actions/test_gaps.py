@@ -70,7 +70,7 @@ def test_gaps_inside_a_paused_backfill_point_to_it(sim):
     assert f"`minisched backfill retry {backfill}`" in sim.notes[-1]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, 1, 18])
 def test_the_short_cut_through_a_long_history_gives_what_reading_each_window_does(sim, monkeypatch, seed):
     dice, days = random.Random(seed), [f"2025-12-{day:02}" for day in range(1, 32)]
     for schedule in dice.sample(["@daily", "0 1 * * *", "0 */12 * * *"], 3):

@@ -142,5 +142,5 @@ def _planned(plan: Plan, group: list[Decision], tasks: list[str]) -> PlannedRun:
 def _count_conf_changes(lineage: Lineage, plan: Plan, decided: list[Decision]) -> int:
     if not (earlier := [one.window.start for one in decided if one.outcome == PointOutcome.RERUN]):
         return 0
-    confs = listing.confs(lineage.tx, plan.dag_id, plan.first_point, plan.last_point)
+    confs = listing.confs(lineage.tx, plan.dag_id, min(earlier), max(earlier))
     return sum(confs.get(date, {}) != (plan.conf or {}) for date in earlier)

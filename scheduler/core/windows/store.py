@@ -7,10 +7,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from scheduler.common.instants import DateRange, Window
+from scheduler.common.instants import TICK, DateRange, Window
 from scheduler.core.model.records import Dag, Run, RunWindow, StaleCause
 from scheduler.core.model.spans import NOTHING, Spans
-from scheduler.core.model.states import CauseKind, RunState, RunType
+from scheduler.core.model.states import CauseKind, RunState
 from scheduler.core.windows.grid import Grid
 from scheduler.core.windows.state import Outline
 from scheduler.store import bulk, dags
@@ -39,12 +39,15 @@ _OWN = _c.dag_id == sa.bindparam("of_dag"), _c.logical_date.between(sa.bindparam
 _STORED = sa.select(_c.logical_date, _c.data_interval_end).where(*_OWN)
 _HAND_OVER = t.run_window.update().where(*_OWN)
 _later = t.run_window.alias().c
-_AFTER = _later.dag_id == _c.dag_id, _later.logical_date > _c.logical_date
-_RESUMES = sa.select(sa.func.min(_later.logical_date)).where(*_AFTER, _later.logical_date >= _c.data_interval_end)
-_HOLES = sa.select(_c.logical_date, _RESUMES.scalar_subquery()).where(*_OWN)
-_HOLES = _HOLES.where(~sa.exists().where(*_AFTER, _later.logical_date == _c.data_interval_end))
-_IS_ODD = (_run.state != RunState.SUCCESS) | ~_run.on_point | (_run.run_type == RunType.MARKED)
-_ODD = sa.select(_run.logical_date, _run.data_interval_end).where(_run.dag_id == sa.bindparam("of_dag"), _IS_ODD)
+# The ends at which no window begins, each with the next start. With the order, SQLite merges and makes no index.
+_STARTS = sa.select(_c.logical_date).where(*_OWN, _c.data_interval_end > _c.logical_date)
+_LOOSE = (
+    sa.select(_c.data_interval_end).where(*_OWN).except_(_STARTS).order_by("data_interval_end").limit(2**62).subquery()
+)
+_AFTER = _later.dag_id == sa.bindparam("of_dag"), _later.logical_date > _LOOSE.c.data_interval_end
+_RESUMES = sa.select(sa.func.min(_later.logical_date)).where(*_AFTER, _later.data_interval_end > _later.logical_date)
+_HOLES = sa.select(_LOOSE, _RESUMES.scalar_subquery())
+_ODD = sa.select(_run.logical_date, _run.data_interval_end).where(_run.dag_id == sa.bindparam("of_dag"), t.ODD_RUN)
 _DOUBTS = _HOLES.union_all(_ODD.where(_run.logical_date <= sa.bindparam("last")))
 _MANY_WINDOWS = 200
 _FEW_STRETCHES = 8  # More are read in one go, with all that lies between them.
@@ -97,7 +100,9 @@ def plain(tx: sa.Connection, dag: Dag, grid: Grid, spans: Spans) -> Spans:
     for start, end in spans:
         if grid.tiles and end - start > _MANY_WINDOWS * margin and (first := next_date(tx, dag.dag_id, start)):
             doubts = tx.execute(_DOUBTS, {"of_dag": dag.dag_id, "first": first, "last": end})
-            time |= Spans.of(first + margin, end - margin) - Spans((since, until or end) for since, until in doubts)
+            # A manual run's date may come after its window, and have become a point since.
+            doubted = Spans((since, max(until or end, since + TICK)) for since, until in doubts)
+            time |= Spans.of(first + margin, end - margin) - doubted
     return time and spans - grid.snap(spans - time)
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from jinja2 import meta, nodes
 
 from scheduler.common.errors import suggest
-from scheduler.parsing.lint.texts import Text, lines_of
+from scheduler.parsing.lint.texts import Text, arguments_of, lines_of
 from scheduler.process.messages import Finding
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.mapping import MappedOperator
@@ -30,7 +30,7 @@ def _unknown_names(dag: DAG, task: BaseOperator, texts: list[Text]) -> Iterator[
     jinja = environment(task, dag)
     known = context_names(dag) | jinja.globals.keys()
     needed: set[str] = set()
-    for source in texts_of(task):
+    for source in set(texts_of(task)) - {arguments_of(task).get("map_index_template")}:  # The task adds names for that.
         with suppress(Exception):  # `precompile` has reported it.
             if path := template_path(task, dag, source):
                 source = "\n".join(lines_of(path))
