@@ -22,7 +22,7 @@ lint: .venv/tools
 
 .venv/tools: .venv/product
 	$(BIN)/python -m pip install --quiet 'pip>=25.1'
-	$(BIN)/python -m pip install --quiet --editable '.[web,celery,metrics,providers,holidays,alerts]' --group dev
+	$(BIN)/python -m pip install --quiet --editable '.[web,celery,metrics,providers,holidays,alerts,frames,storage]' --group dev
 	echo apache-airflow | $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python \
 		--excludes /dev/stdin --group test-providers
 	touch $@

@@ -16,7 +16,7 @@ from scheduler.executors import keeper
 from scheduler.parsing import reader
 from scheduler.process import messages
 from scheduler.process.channel import Channel
-from scheduler.process.messages import Keep, ReadFile, RenderTask, RunAttempt, Supervise, TestTask
+from scheduler.process.messages import Keep, ReadFile, RenderTask, RunAttempt, RunTriggers, Supervise, TestTask
 from scheduler.sdk import host
 from scheduler.sdk.execution import templates
 from scheduler.task_runner import fresh_attempt, on_terminal, supervisor
@@ -70,6 +70,10 @@ def _dispatch(channel: Channel) -> None:
             reader.read_file(project, channel, job)
         case Supervise():
             supervisor.supervise(project, channel, job)
+        case RunTriggers():
+            from scheduler.task_runner.triggerer import run_triggers  # It brings asyncio.
+
+            run_triggers(project, channel, job)
         case Keep():
             keeper.keep(project, channel, job.lease)
         case RunAttempt():

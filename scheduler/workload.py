@@ -29,6 +29,7 @@ def make_workload(
             "try_number": task.try_number,
             "timeout": declared.timeout,
             "grace": declared.grace,
+            "wait": task.wait,
             "task_start_date": task.start_date,
             "max_tries": task.tries_before + declared.retries,
             "expand": bool(declared.mapped) and task.map_index == UNMAPPED,

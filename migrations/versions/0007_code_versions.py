@@ -1,4 +1,4 @@
-"""Code versions, the restatements that late data is owed, and the names of mapped copies."""
+"""Code versions, the restatements that late data is owed, the names of mapped copies, and waits."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -37,6 +37,19 @@ def upgrade() -> None:
     op.add_column("backfill", sa.Column("is_for_late_data", sa.Boolean, nullable=False, server_default=sa.false()))
     op.add_column("backfill_plan", sa.Column("map_key", sa.Text))
     op.add_column("task", sa.Column("map_key", sa.Text))
+    op.add_column("task", sa.Column("wait", Json))
+    op.execute("ALTER TABLE task DROP COLUMN waits_for")  # A sensor says that anew at its next poke.
+    op.create_table(
+        "watcher",
+        sa.Column("asset", sa.Text, nullable=False),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("token", sa.Text),
+        sa.Column("host", sa.Text, nullable=False),
+        sa.Column("code_version", sa.Text),
+        sa.Column("not_before", Instant, nullable=False),
+        sa.Column("trouble", sa.Text),
+        sa.PrimaryKeyConstraint("asset", "name", name="pk_watcher"),
+    )
     op.add_column("control", sa.Column("dags_folder", sa.Text))
     op.execute("ALTER TABLE dag DROP COLUMN settles_at")
     op.execute("UPDATE backfill_plan SET blocker = NULL WHERE CAST(blocker AS TEXT) LIKE '%\"FileSettling\"%'")

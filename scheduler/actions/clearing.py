@@ -45,7 +45,10 @@ class Clearing:
     @property
     def states(self) -> set[TaskState]:
         """Return the states that a task must be in to be cleared. With none, any will do."""
-        return {*(FAILED_TASK if self.only_failed else ()), *(BUSY_TASK if self.only_running else ())}
+        return {
+            *(FAILED_TASK if self.only_failed else ()),
+            *([*BUSY_TASK, TaskState.DEFERRED] if self.only_running else ()),
+        }
 
 
 class RunToClear(NamedTuple):

@@ -17,7 +17,7 @@ from scheduler.common.messages import Field
 from scheduler.common.records import LogKey
 from scheduler.core.model.records import UNMAPPED, Run, TaskInstance
 from scheduler.core.model.spec import DagSpec
-from scheduler.core.model.states import BUSY_TASK, ENDED_TASK, OPEN_RUN
+from scheduler.core.model.states import BUSY_TASK, ENDED_TASK, MID_TRY, OPEN_RUN
 from scheduler.core.runs import task_store as tasks
 from scheduler.store import logs
 
@@ -64,7 +64,7 @@ def _read_piece(ws: Workspace, run: Run, task: TaskInstance, try_number: int | N
         had = f"it has had {task.try_number}" if task.try_number else f"it is {task.state} and has never run"
         raise NotFound(f"Task {task.task_id!r} of run {run.run_id} has no log of a try {wanted or 1}: {had}.")
     key = LogKey(run.dag_id, run.run_id, task.task_id, task.map_index, wanted)
-    path, running = ws.project.log_file(*key), task.try_number == wanted and task.state in BUSY_TASK
+    path, running = ws.project.log_file(*key), task.try_number == wanted and task.state in BUSY_TASK | MID_TRY
     with ws.db.read() as tx:
         first, stored = logs.span(tx, key) or (0, None)
         if stored is None and not (running or path.exists()):

@@ -1,34 +1,39 @@
-"""The small reads that tasks make most. A scheduler or a worker makes them for its children."""
+"""The small reads and notes that tasks make most. A scheduler or a worker makes them for its children."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from functools import lru_cache, partial
+from typing import Any
 
 from scheduler.common.code import Code
+from scheduler.common.codec import decode
 from scheduler.common.errors import NotFound
 from scheduler.common.instants import Window
 from scheduler.common.limits import XCOM_BYTES
 from scheduler.common.project import Project
-from scheduler.core.model.records import UNMAPPED, Run
-from scheduler.core.model.spec import Json
+from scheduler.common.task_waits import AwaitedRuns, Look, TaskWait
+from scheduler.core.backfills import store as backfills
+from scheduler.core.model.records import UNMAPPED, Read, Run, Seen, TaskKey
+from scheduler.core.model.spec import Edge, Json
 from scheduler.core.runs import store as runs
+from scheduler.core.windows import changes, reads
 from scheduler.core.windows import store as run_windows
+from scheduler.core.windows.lineage import Lineage
 from scheduler.process import lookups
-from scheduler.store import task_api, versions, xcoms
-from scheduler.store.database import Database
-
-if TYPE_CHECKING:
-    from scheduler.store.secrets import Kind
+from scheduler.process.wakeup import wake_scheduler
+from scheduler.store import dags, task_api, versions, xcoms
+from scheduler.store.database import Database, touch
+from scheduler.store.secrets import Cipher, Kind, Secrets
+from scheduler.waiting.runs import look
 
 _LISTS_KEPT = 8
 
 
 class Lookups:
-    """`sdk.host.Stored` says what each method does. None of them writes, so a child may safely ask twice."""
+    """`sdk.host.Stored` says what each method does. A child may safely call any of them twice."""
 
     def __init__(self, project: Project, own: Database, real: Database, most_bytes: int | None = None) -> None:
         """The databases differ under `dags test`, whose `own` runs are in a scratch one."""
@@ -38,9 +43,7 @@ class Lookups:
         with self._real.read() as tx:
             return versions.code(tx, version)
 
-    def secret(self, kind: "Kind", name: str) -> Json | None:
-        from scheduler.store.secrets import Secrets  # it brings cryptography
-
+    def secret(self, kind: Kind, name: str) -> Json | None:
         if self._real.file and not self._real.file.exists():
             return None  # `dags check` makes no database
         with self._real.read() as tx:
@@ -105,6 +108,58 @@ class Lookups:
         with self._real.read() as tx:
             run = runs.named(tx, dag_id, run_id)
             return [found.window for found in run_windows.of_run(tx, run)] if run else []
+
+    def task_ids(self, dag_id: str, group_id: str | None) -> list[str] | None:
+        with self._real.read() as tx:
+            if not (dag := dags.find(tx, dag_id)):
+                return None
+            declared = dags.spec(tx, dag.spec_id).tasks.values()
+        return [task.task_id for task in declared if group_id is None or task.is_in_group(group_id)]
+
+    def seal(self, body: Json) -> str | None:
+        cipher = Cipher(self._project)
+        if not self._project.settings.fernet_key:
+            if self._project.spool:  # It is a worker's.
+                return None
+            with self._real.write():
+                cipher.ensure_key()
+        return cipher.seal(body)
+
+    def unseal(self, token: str) -> Json:
+        return Cipher(self._project).open(token)
+
+    def look(self, awaited: Json) -> Look:
+        """A test run waits for its own runs, or else for the real ones."""
+        asked = decode(AwaitedRuns, awaited)
+        for db in dict.fromkeys([self._own, self._real]):
+            with db.read() as tx:
+                plans = backfills.open_plans(tx, asked.dag_id) if asked.reader and db is self._own else ()
+                found = look(tx, asked, plans, partial(Lineage.load, tx))
+            if found.verdict != "lacking" or any(found.versions.values()):
+                break
+        return found
+
+    def note_sleep(self, dag_id: str, run_id: str, key: TaskKey, began: datetime, words: str) -> None:
+        with self._own.write(dag_id) as tx:
+            if run := runs.named(tx, dag_id, run_id):
+                task_api.set_wait(tx, run.id, key, began, TaskWait(words, sleeps=True))
+        wake_scheduler(self._project)
+
+    def note_reads(self, dag_id: str, run_id: str, key: TaskKey, try_number: int, seen: Sequence[Seen]) -> None:
+        by_read = {Read(*read): version and tuple(version) for read, version in seen}
+        with self._own.write() as tx:
+            if not (run := runs.named(tx, dag_id, run_id)):
+                return
+            reads.record(tx, run, key, try_number, by_read)
+            sensed = {read: Edge(read.upstream_id, read.dag_id, "sensor", task_id=key[0]) for read in by_read}
+            edges = {read: e if read.dag_id == dag_id else replace(e, kind="marker") for read, e in sensed.items()}
+            for edge in set(edges.values()):
+                if reads.learn_edge(tx, edge):
+                    touch(tx, dag_id)
+            for read, version in by_read.items():
+                found = runs.at(tx, read.upstream_id, read.upstream_date) if version else None
+                if found and found.id != run.id and (found.id, found.clear_number) != version:
+                    changes.note_overtaken(Lineage.load(tx), edges[read], read.logical_date, read.upstream_date)
 
 
 @contextmanager

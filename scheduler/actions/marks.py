@@ -13,7 +13,7 @@ from scheduler.common.messages import ClearRun
 from scheduler.core.backfills import store as backfills
 from scheduler.core.model.records import UNMAPPED, Run, TaskInstance, TaskKey
 from scheduler.core.model.spec import DagSpec
-from scheduler.core.model.states import BUSY_TASK, OPEN_RUN, RunState, RunType, Stop, TaskState
+from scheduler.core.model.states import OPEN_RUN, RunState, RunType, Stop, TaskState
 from scheduler.core.runs import clearing
 from scheduler.core.runs import store as runs
 from scheduler.core.runs import task_store as tasks
@@ -80,14 +80,14 @@ def _store_state(
     """A task that is running gets the state once it has been stopped."""
     stored = [(task, task.state, task.try_number) for task in chosen]
     for task in chosen:
-        if task.state in BUSY_TASK:
-            task.state = TaskState.RUNNING  # and no longer restarting
+        if task.is_busy:
+            task.state = TaskState.DEFERRED if task.has_trigger else TaskState.RUNNING  # and no longer restarting
             continue
         if state == TaskState.SUCCESS and task.state != state:
             emit_for_marked(tx, spec, run, task, ws.now())
         task.state, task.reason = state, reason
         task.end_date = task.end_date or ws.now()
-        task.not_before = task.waits_for = None
+        task.not_before = task.wait = None
     tasks.save(tx, stored)
     tasks.ask_to_stop(tx, chosen, Stop.MARKED_SUCCESS if state == TaskState.SUCCESS else Stop.MARKED_FAILED, reason)
 
@@ -113,7 +113,7 @@ def _tell(ws: Workspace, run: Run, state: TaskState, chosen: list[TaskInstance],
         ws.note(fact, " To run them again, ", ClearRun(run.dag_id, *run.dates), ".")
     if freed:
         ws.note(f"The tasks that it blocked now run: {', '.join(sorted(clearing.task_ids_of(freed)))}.")
-    if any(task.state in BUSY_TASK for task in chosen):
+    if any(task.is_busy for task in chosen):
         ws.note(f"The task is being stopped, and then counts as {state}.")
     if run.state == RunState.SUCCESS and state == TaskState.FAILED:
         ws.note("The run still counts as a success, since only its last tasks decide that. Its window is stale.")

@@ -14,7 +14,7 @@ from scheduler.common.records import Change
 from scheduler.core.backfills.blockers import shortage
 from scheduler.core.model.records import Attempt, Dag, Run, TaskInstance, TaskStates
 from scheduler.core.model.spec import DagSpec, TaskSpec
-from scheduler.core.model.states import DagStatus, TaskState
+from scheduler.core.model.states import MID_TRY, DagStatus, TaskState
 from scheduler.core.runs import store as runs
 from scheduler.core.runs import task_store as tasks
 from scheduler.core.runs.schedule import Next, next_window
@@ -25,7 +25,7 @@ __all__ = ["Selection"]
 
 # Of a mapped task's copies, the first of these states that any has stands for them all.
 _TELLING = [TaskState.FAILED, TaskState.RUNNING, TaskState.RESTARTING, TaskState.UP_FOR_RETRY]
-_TELLING += [TaskState.UP_FOR_RESCHEDULE, TaskState.WAITING, TaskState.UPSTREAM_FAILED, TaskState.SUCCESS, *TaskState]
+_TELLING += [*sorted(MID_TRY), TaskState.WAITING, TaskState.UPSTREAM_FAILED, TaskState.SUCCESS, *TaskState]
 
 
 class DagView(NamedTuple):

@@ -94,16 +94,20 @@ class Why:
             names = tuple(task.name for task in sorted(tasks, key=attrgetter("key")))
             return Wait(cause, run_id=active.run.run_id, tasks=names)
 
-        if active.busy:
-            yield of_tasks(waits.Running(), active.busy)
-        sensors = [task for task in active.tasks.values() if task.waits_for]
+        if running := [task for task in active.busy if not task.has_trigger]:
+            yield of_tasks(waits.Running(), running)
+        for attempt in [one for one in self.dag_state.unplaced if one.run == active.run.id][:1]:
+            yield of_tasks(waits.NoWorker(active.spec.tasks[attempt.task_id].queue, False), [active.tasks[attempt.key]])
+        ready = {task for waiting in active.ready.values() for task in waiting}
+        sensors = [task for task in active.tasks.values() if task.waits_for and task not in ready]
         for task in sorted(sensors, key=active.rank)[:_MOST_TASKS]:
             yield of_tasks(waits.SensorWaits(task.waits_for or ""), [task])
-        for task in sorted(active.delayed, key=active.rank)[:_MOST_TASKS]:
+        for task in sorted(active.delayed - active.deferred - active.sensing.keys(), key=active.rank)[:_MOST_TASKS]:
             yield of_tasks(waits.Delayed(task.state, task.not_before or self.now, task.reason), [task])
         by_cause: dict[Cause, list[TaskInstance]] = defaultdict(list)
         for waiting in active.ready.values():
-            by_cause[self.slots.limit(self.dag_state, active, waiting[0]) or waits.Due()] += waiting
+            limit = self.slots.limit(self.dag_state, active, waiting[0])
+            by_cause[self.slots.jam(limit, active, waiting[0]) or limit or waits.Due()] += waiting
         for cause, tasks in by_cause.items():
             if isinstance(cause, waits.PoolFull):
                 cause = structs.replace(cause, holders=tuple(self.slots.holders(cause.name)[:_MOST_TASKS]))

@@ -84,6 +84,9 @@ def _waiting(ws: Workspace, tx: Connection, dag_id: str, run: Run | None) -> Ite
     if dag_state.dag.restate_from:
         yield Wait(waits.LateDataOwed(dag_state.dag.restate_from))
     yield from asset_rules.why(dag_state, assets.pending(tx, dag_id))
+    watchers = assets.watchers(tx) if dag_state.spec.watchers else {}
+    for watcher in filter(None, map(watchers.get, dag_state.spec.watchers)):
+        yield Wait(waits.Watching(watcher.asset, watcher.name, watcher.trouble, bool(watcher.token or watcher.trouble)))
     running = sorted(dag_state.runs.values(), key=lambda active: active.run.logical_date)
     for active in running[:_MOST_RUNS]:
         yield from rules.running(active)

@@ -4,9 +4,10 @@ from functools import partial
 
 from scheduler.assets import rules
 from scheduler.assets import store as assets
+from scheduler.common.assets import AssetEvent, AssetUpdate
 from scheduler.common.workloads import Outcome
 from scheduler.core.engine.tick import Tick
-from scheduler.core.model.records import TaskInstance
+from scheduler.core.model.records import Run, TaskInstance
 from scheduler.core.runs import store as runs
 from scheduler.core.runs.active_run import ActiveRun
 from scheduler.core.runs.dag_state import DagState
@@ -14,15 +15,17 @@ from scheduler.deadlines import store as deadlines
 
 
 def emit_asset_events(tick: Tick, active: ActiveRun, task: TaskInstance, outcome: Outcome) -> None:
-    """Store the events of a task that has succeeded, and have their consumers looked at in this pass."""
-    updates = outcome.asset_updates or rules.declared_updates(active.spec.tasks[task.task_id])
-    if not updates:
-        return
-    consumers = rules.consumers((dag_state.dag, dag_state.spec) for dag_state in tick.in_flight.dags.values())
-    for update in updates:
-        event, dag_ids = assets.emit(tick.tx, update, (active.run, task), consumers, tick.now)
-        tick.due.update(dag_ids)
+    for update in outcome.asset_updates or rules.declared_updates(active.spec.tasks[task.task_id]):
+        event = emit(tick, update, (active.run, task))
         tick.log_task("asset_updated", active.run, task, asset=event.name, alias=event.alias)
+
+
+def emit(tick: Tick, update: AssetUpdate, source: tuple[Run, TaskInstance] | None) -> AssetEvent:
+    """Store an event, and have its consumers looked at in this pass."""
+    consumers = rules.consumers((dag_state.dag, dag_state.spec) for dag_state in tick.in_flight.dags.values())
+    event, dag_ids = assets.emit(tick.tx, update, source, consumers, tick.now)
+    tick.due.update(dag_ids)
+    return event
 
 
 def queue_asset_run(tick: Tick, dag_state: DagState) -> None:

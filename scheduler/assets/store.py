@@ -16,6 +16,7 @@ import sqlalchemy as sa
 from scheduler.assets.rules import Consumers, recipients
 from scheduler.common.assets import DEFAULT_GROUP, AssetEvent, AssetSpec, AssetUpdate, EventKey, StoredAsset
 from scheduler.common.instants import Window
+from scheduler.common.records import Watcher
 from scheduler.core.model.records import Run, TaskInstance
 from scheduler.core.model.states import RunState
 from scheduler.store import tables as t
@@ -134,6 +135,16 @@ def runs_started_by(tx: sa.Connection, event_ids: Collection[int]) -> dict[int, 
     for event_id, last_id, *columns in tx.execute(query.where(_d.event_id.in_(event_ids)).order_by(t.run.c.id)):
         found[event_id].append((Run(**dict(zip(t.run.c.keys(), columns, strict=True))), last_id))
     return dict(found)
+
+
+def watchers(tx: sa.Connection) -> dict[tuple[str, str], Watcher]:
+    return {(one.asset, one.name): one for one in t.records(Watcher, tx.execute(t.watcher.select()))}
+
+
+def replace_watcher(tx: sa.Connection, old: Watcher, new: Watcher | None) -> None:
+    tx.execute(t.watcher.delete().filter_by(asset=old.asset, name=old.name))
+    if new:
+        tx.execute(t.watcher.insert(), t.values(new))
 
 
 # Deliveries

@@ -39,7 +39,7 @@ def queue_callback(
 
 
 def queue_workload(tick: Tick, workload: Workload, event: Event, backfill_id: int | None) -> None:
-    body = encode(replace(workload, event=event, timeout=CALLBACK_SECONDS, expand=False))
+    body = encode(replace(workload, event=event, timeout=CALLBACK_SECONDS, expand=False, wait=None))
     tick.callbacks.append(Callback(dag_id=workload.dag_id, backfill_id=backfill_id, body=body, not_before=tick.now))
 
 

@@ -19,7 +19,7 @@ from scheduler.cli.words import say
 from scheduler.common.errors import Conflict
 from scheduler.common.messages import Message, SteerBackfill
 from scheduler.core.model.records import Backfill
-from scheduler.core.model.states import BUSY_TASK, FAILED_TASK, BackfillState, TaskState
+from scheduler.core.model.states import BUSY_TASK, FAILED_TASK, MID_TRY, BackfillState, TaskState
 from scheduler.wording.backfills import reason, waits_for_others
 from scheduler.wording.figures import duration
 
@@ -62,8 +62,10 @@ class _Display:
             self._last_line = line
             note(line)
         self._tell_reason(status)
-        for task_id, awaited in tasks.sensor_waits:
-            self._ws.note(f"Task {task_id} waits for {awaited}.")
+        for task_id, wait in tasks.sensor_waits:
+            self._ws.note(f"Task {task_id} waits for {wait.words}.")
+            if wait.runs and not wait.is_held:
+                self._ws.mention_scheduler("that run waits")
 
     def _draw_bar(self, status: BackfillStatus) -> None:
         text = f"{_unit(status)} {status.done} of {status.backfill.total}"
@@ -90,7 +92,7 @@ def _unit(status: BackfillStatus) -> str:
 def _line(status: BackfillStatus, tasks: TaskProgress) -> str:
     states = tasks.states
     waiting = states[TaskState.WAITING] + states[TaskState.UP_FOR_RETRY]
-    running = sum(states[state] for state in BUSY_TASK)
+    running = sum(states[state] for state in BUSY_TASK | MID_TRY)
     failed = sum(states[state] for state in FAILED_TASK)
     line = f"[backfill progress] finished {_unit(status)} {status.done} of {status.backfill.total}"
     line += f" | tasks waiting: {waiting} | succeeded: {states[TaskState.SUCCESS]}"

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from scheduler.common.waits import Blocker, RunRef
+from scheduler.common.waits import Blocker, HeldBySleepers, RunRef
 
 
 class RunFailed(Struct, frozen=True, tag=True):
@@ -31,4 +31,10 @@ class FileBroken(Struct, frozen=True, tag=True):
     error: str
 
 
-Trouble = RunFailed | RunLate | BackfillStopped | FileBroken
+class HeldUp(Struct, frozen=True, tag=True):
+    dag_id: str
+    task_id: str
+    by: HeldBySleepers
+
+
+Trouble = HeldUp | RunFailed | RunLate | BackfillStopped | FileBroken

@@ -188,19 +188,19 @@ class Masker:
     """It never changes, so threads can share one."""
 
     def __init__(self) -> None:
-        self._secrets: frozenset[str] = frozenset()
+        self.secrets: frozenset[str] = frozenset()
         self._forms: list[bytes] = []  # longest first
 
     def __bool__(self) -> bool:
-        return bool(self._secrets)
+        return bool(self.secrets)
 
     def knowing(self, secrets: Iterable[str]) -> "Masker":
         """Return a masker that hides these as well."""
-        fresh = set(filter(_can_be_hidden, secrets)) - self._secrets
+        fresh = set(filter(_can_be_hidden, secrets)) - self.secrets
         if not fresh:
             return self
         wider = Masker()
-        wider._secrets = self._secrets | fresh
+        wider.secrets = self.secrets | fresh
         wider._forms = sorted(set(self._forms).union(*map(_forms, fresh)), key=len, reverse=True)
         return wider
 

@@ -66,6 +66,17 @@ class Worker:
 
 
 @dataclass(slots=True, kw_only=True)
+class Watcher:
+    asset: str
+    name: str
+    token: str | None = None  # while its trigger runs
+    host: str = ""
+    code_version: str | None = None
+    not_before: datetime
+    trouble: str | None = None  # why it last ended, if it failed
+
+
+@dataclass(slots=True, kw_only=True)
 class Deadline:
     dag_id: str
     logical_date: datetime

@@ -128,6 +128,14 @@ class AssetsLacking(Cause, frozen=True):
     updated: tuple[str, ...]
 
 
+class Watching(Cause, frozen=True):
+    kind = "watcher"
+    asset: str
+    name: str
+    trouble: str | None  # why it last ended, if it failed
+    has_host: bool
+
+
 class AssetsUpdated(Cause, frozen=True):
     kind = "assets"
     updated: tuple[str, ...]
@@ -276,6 +284,20 @@ class PoolTooSmall(Cause, frozen=True):
 class SlotsFull(Cause, frozen=True):
     kind = "slots"
     parallelism: int
+
+
+class SensorsAtCap(Cause, frozen=True):
+    kind = "slots"
+    cap: int
+
+
+class HeldBySleepers(Cause, frozen=True):
+    """All that a task wants is held by tasks that only wait, and perhaps for that very task."""
+
+    kind = "deadlock"
+    pool: str | None  # or else it wants room to sleep, or a slot
+    count: int
+    first: tuple[str, RunRef]
 
 
 class SlotsReserved(Cause, frozen=True):

@@ -1,5 +1,6 @@
 """What the scheduler hands to an attempt, and what comes back."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,6 +9,7 @@ from enum import StrEnum
 from scheduler.common.assets import AssetUpdate
 from scheduler.common.instants import utcnow
 from scheduler.common.records import LogKey
+from scheduler.common.task_waits import TaskWait
 from scheduler.core.model.records import UNMAPPED
 from scheduler.core.model.spec import GRACE_SECONDS, Json
 from scheduler.core.model.states import TaskState
@@ -47,7 +49,24 @@ class Workload:
     timed_out: bool = False  # the callback is for an attempt that ran past its timeout
     deadline: tuple[int, datetime] | None = None  # the callback is for the DAG's deadline at this position, due then
     test_mode: bool = False  # it is run by `tasks test`
+    wait: TaskWait | None = None  # from which the try goes on. While that has a trigger, only the trigger is run.
+    waited: float = 0  # the seconds of its timeout that the try has used
+    may_sleep: bool = True  # If not, a sensor ends its process between pokes.
+    watched: str | None = None  # only run this asset's watcher, which has the task's id as its name
     worker: str | None = None  # none for the scheduler's own machine
+
+    @property
+    def is_trigger(self) -> bool:
+        return bool(self.watched or (self.wait and self.wait.trigger))
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.waited >= (self.timeout or math.inf)
+
+    @property
+    def seconds_left(self) -> float | None:
+        """One that is overdue only has to say so."""
+        return self.timeout if self.is_overdue or not self.timeout else self.timeout - self.waited
 
     @property
     def log(self) -> LogKey:
@@ -74,8 +93,7 @@ class Outcome:
     copies: int = 0
     map_keys: list[str | None] | None = None  # the names of those copies, or of the one that ran
     again_at: datetime | None = None
-    waits_for: str | None = None  # what a rescheduled sensor found lacking
-    is_held: bool = False  # a backfill holds the sensor up, so its timeout starts anew
+    wait: TaskWait | None = None
     timed_out: bool = False
     called_back: bool = False
     asset_updates: list[AssetUpdate] | None = None  # with none, a success updates the task's declared outlets

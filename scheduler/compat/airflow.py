@@ -26,7 +26,7 @@ _FAMILIES = {f"{_PROVIDERS}.{name}" for name in ("apache", "atlassian", "cncf", 
 # Our table of this one stands in until its package is installed, which knows best what the other providers ask of it.
 _COMPAT_SDK = f"{_PROVIDERS}.common.compat.sdk"
 _FEATURES = {
-    r"watcher|partition|mapper": "asset watchers and partitions",
+    r"partition|mapper": "asset partitions",
     r"DagBag": "outside tests, which import scheduler.testing",
     r"\.models\.|\.jobs": "Airflow's database models",
 }

@@ -19,7 +19,7 @@ version = "3.3.2"  # the Airflow whose behaviour is followed
 WeightRule = StrEnum("WeightRule", ["DOWNSTREAM", "UPSTREAM", "ABSOLUTE"])
 # Ours, and Airflow's other states, which a file may name though no task is ever in them.
 TaskInstanceState = StrEnum(  # type: ignore[misc]
-    "TaskInstanceState", [*TaskState.__members__, "NONE", "REMOVED", "SCHEDULED", "QUEUED", "DEFERRED"]
+    "TaskInstanceState", [*TaskState.__members__, "NONE", "REMOVED", "SCHEDULED", "QUEUED"]
 )
 
 

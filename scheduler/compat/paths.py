@@ -55,7 +55,7 @@ offer(["sdk.definitions.deadline"], deadlines.VariableInterval)
 
 # Assets, which Airflow 2 calls datasets
 ASSETS = [*SDK, "sdk.definitions.asset", "providers.common.compat.assets"]
-offer(ASSETS, api.Asset, api.AssetAlias, api.AssetAll, api.AssetAny)
+offer(ASSETS, api.Asset, api.AssetAlias, api.AssetAll, api.AssetAny, api.AssetWatcher)
 offer([""], api.Asset)
 offer(["sdk.definitions.asset"], assets.AssetRef, assets.BaseAsset, assets.Model)
 offer(["", "datasets", "sdk.definitions.asset"], assets.Dataset)
@@ -86,7 +86,8 @@ offer(standard("utils.weekday"), api.WeekDay)
 # Sensors and triggers
 offer(standard("sensors.weekday"), api.DayOfWeekSensor)
 offer(standard("triggers.temporal"), triggers.DateTimeTrigger, triggers.TimeDeltaTrigger)
-offer(["triggers.base"], api.BaseTrigger, api.TriggerEvent, BaseEventTrigger=api.BaseTrigger)
+offer(["triggers.base"], api.BaseTrigger, api.TriggerEvent, triggers.StartTriggerArgs, BaseEventTrigger=api.BaseTrigger)
+offer(standard("triggers.file"), triggers.FileTrigger, triggers.FileDeleteTrigger)
 offer(["triggers.base"], triggers.TaskFailedEvent, triggers.TaskSkippedEvent, triggers.TaskSuccessEvent)
 BASE_SENSOR = [*SDK, "sensors.base", "sensors.base_sensor_operator", "sdk.bases.sensor"]
 offer(BASE_SENSOR, api.BaseSensorOperator, api.PokeReturnValue)

@@ -46,6 +46,13 @@ class ProvidersManager:
             for package, entry in providers.offered("connection-types")
         }
 
+    def initialize_providers_queues(self) -> None:
+        """They are found when they are asked for."""
+
+    @property
+    def queue_class_names(self) -> list[Any]:
+        return [name for _, name in providers.offered("queues")]
+
     @property
     def dialects(self) -> dict[str, DialectInfo]:
         return {

@@ -5,7 +5,6 @@ import hashlib
 import inspect
 import os
 from functools import partial
-from types import SimpleNamespace
 
 import yaml
 
@@ -28,10 +27,9 @@ offer(["models.mappedoperator", "sdk.definitions.mappedoperator"], mapping.Mappe
 BASE_DECORATOR = ["decorators.base", "sdk.bases.decorator"]
 offer(BASE_DECORATOR, bases.DecoratedOperator, bases.task_decorator_factory, tasks.TaskDecorator)
 offer(BASE_DECORATOR, groups.get_unique_task_id, is_async_callable=inspect.iscoroutinefunction)
-# A task that would start in its trigger starts in `execute`, which then defers.
-offer(["triggers.base"], StartTriggerArgs=SimpleNamespace)
 
 # Helpers
+offer(["utils.deprecation_tools"], add_deprecated_classes=bases.do_nothing)
 TYPES = ["utils.types", "sdk.definitions._internal.types"]
 offer(TYPES, helpers.ArgNotSet, helpers.is_arg_set, NOTSET=helpers.NOTSET, SET_DURING_EXECUTION=helpers.ArgNotSet())
 offer(["utils.helpers"], helpers.at_most_one, helpers.exactly_one, helpers.validate_key)

@@ -43,6 +43,7 @@ class Leadership:
             remote = CeleryExecutor(project.settings.broker_url, session, local, self.events, log)
             self.executor = stack.enter_context(closing(remote))
         self.engine = Engine(session, project.settings, self.executor, log, self.catalog, scope)
+        local.versions_in_wait = lambda: self.engine.in_flight.versions_in_wait()
         self._wakeup_pipe = stack.enter_context(closing(WakeupPipe(project)))
         self.events.watch(self._wakeup_pipe, self._woken)
         self._next_poll = 0.0

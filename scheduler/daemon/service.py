@@ -120,11 +120,15 @@ class Service:
                 if not swept:
                     swept = True
                     tokens = {attempt.token for _, attempt in in_flight.attempts()}
+                    tokens |= {one.token for one in leadership.engine.watchers.stored.values() if one.token}
                     leadership.executor.sweep(tokens.union(leadership.engine.callbacks.running))
                 self._left = [
                     f"{dag_state.dag.dag_id} {attempt.task_id} {dag_state.runs[attempt.run].run.run_id}"
-                    for dag_state, attempt in in_flight.attempts()
+                    for dag_state, attempt in (in_flight.attempts() if self._signals.count else ())
+                    if not dag_state.runs[attempt.run].tasks[attempt.key].has_trigger
                 ]
-                if self._out_of_time() or (self._until_idle and leadership.engine.is_idle(utcnow())):
+                if (leadership.engine.draining and self._out_of_time()) or (
+                    self._until_idle and leadership.engine.is_idle(utcnow())
+                ):
                     return True
                 leadership.events.wait(min(wait, 0.1) if self._stop_by else wait)

@@ -1,6 +1,6 @@
 """Where attempts run."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from typing import Protocol
 
 from scheduler.common.records import Worker
@@ -24,6 +24,9 @@ class Executor(Protocol):
 
     def adopt(self, token: str, host: str, timeout: float | None) -> None:
         """Take over an attempt that the database shows as running. One that is known already is left alone."""
+
+    def adopt_trigger(self, token: str, workload: Callable[[], Workload]) -> None:
+        """Start a trigger on this machine again, unless it is known already or has left its outcome."""
 
     def stop(self, token: str, reason: str | None) -> None:
         """End an attempt's process tree, and say why in its log. Its outcome follows as any other does."""

@@ -5,7 +5,7 @@ import os
 import secrets
 import socket
 import time
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from scheduler.common.project import Project
 from scheduler.common.workloads import Outcome, Result, Workload, timed_out
 from scheduler.core.model.spec import GRACE_SECONDS
 from scheduler.executors.other_hosts import OtherHosts
+from scheduler.executors.triggers import Triggers
 from scheduler.process import claim, logs
 from scheduler.process.channel import Channel
 from scheduler.process.events import Events
@@ -24,6 +25,7 @@ from scheduler.process.messages import Declined, Ended, Failed, FileLoaded, Keep
 from scheduler.process.tree import Tree, has_exited, kill_group
 
 _IDLE_SECONDS = 5  # until a supervisor with nothing to do is retired
+_MOST_KEPT = 8  # idle supervisors that stay, so that waiting tasks go on at once
 _POLL_SECONDS = 0.1
 _LOAD_MARGIN_SECONDS = 5  # A supervisor times its own loading out. After this much more, it is stuck outside Python.
 
@@ -91,11 +93,16 @@ class LocalExecutor:
         self._supervisors: set[_Supervisor] = set()
         self._taking_work: dict[_File, _Supervisor] = {}
         self._next_poll = 0.0
+        self.triggers = Triggers(project, launcher, events, self.outcomes)
+        self.versions_in_wait: Callable[[], Iterable[str | None]] = self.triggers.versions
 
     def new_token(self) -> str:
         return f"{claim.epoch(self._project)}-{self._database_id}-{secrets.token_hex(8)}"
 
     def start(self, workload: Workload) -> None:
+        if workload.is_trigger:
+            self.triggers.start(workload)
+            return
         self._running[workload.token] = _Attempt(workload.timeout, workload.grace)
         try:
             claim.offer(self._project, workload)
@@ -221,7 +228,7 @@ class LocalExecutor:
         return claim.LOST if attempt.orphaned else None
 
     def adopt(self, token: str, host: str, timeout: float | None) -> None:
-        if token in self._running or token in self.outcomes:
+        if token in self._running or token in self.outcomes or token in self.triggers.running:
             return
         if self._other_hosts and host != self.host and not claim.exists(self._project, token):
             self._other_hosts.adopt(token, host)
@@ -230,7 +237,12 @@ class LocalExecutor:
         self._running[token] = _Attempt(timeout, body.grace if isinstance(body, Workload) else GRACE_SECONDS)
         self._inspect(token)
 
+    def adopt_trigger(self, token: str, workload: Callable[[], Workload]) -> None:
+        if token not in self.triggers.running and token not in self.outcomes:
+            self.triggers.start(workload())
+
     def stop(self, token: str, reason: str | None) -> None:
+        self.triggers.stop(token, reason)
         attempt = self._running.get(token)
         if attempt and not attempt.tree:
             attempt.tree = Tree(token, attempt.grace)
@@ -250,9 +262,8 @@ class LocalExecutor:
                 self._start_keeper(self._lease)
             if self._other_hosts:
                 self.outcomes |= self._other_hosts.poll()
-        if any(attempt.polled or attempt.tree for attempt in self._running.values()):
-            return _POLL_SECONDS
-        return 1
+        is_polling = any(attempt.polled or attempt.tree for attempt in self._running.values())
+        return min(_POLL_SECONDS if is_polling else 1, self.triggers.poll())
 
     def _poll_attempts(self, now: float) -> None:
         for token, attempt in list(self._running.items()):
@@ -292,7 +303,11 @@ class LocalExecutor:
             elif is_stuck:  # It was never forked, so it is the fork server that is stuck.
                 supervisor.load_deadline = math.inf
                 self._launcher.close()
-            elif not supervisor.tokens and now > supervisor.idle_since + _IDLE_SECONDS:
+        idle = [one for one in self._taking_work.values() if not one.tokens and now > one.idle_since + _IDLE_SECONDS]
+        wanted = set(self.versions_in_wait()) if idle else set()
+        kept = [one for one in idle if one.file.version in wanted][:_MOST_KEPT]
+        for supervisor in idle:
+            if supervisor not in kept:
                 self._retire(supervisor)
 
     def forget(self, token: str) -> None:
@@ -308,6 +323,7 @@ class LocalExecutor:
 
     def close(self) -> None:
         """Let go of the running attempts. They go on, for the next scheduler to adopt."""
+        self.triggers.hand_back()
         for supervisor in list(self._supervisors):
             self._drop(supervisor)
         if self._lease_lock is not None:

@@ -44,6 +44,7 @@ class WorkerSlots:
         self._serving = {queue: serving(workers, queue) for worker in workers for queue in worker.queues}
         self._used: Counter[str] = Counter()
         self._by_backfills: Counter[str] = Counter()
+        self.sleepers: Counter[str] = Counter()
 
     def take(self, name: str, *, backfill: bool) -> None:
         self._used[name] += 1
@@ -58,7 +59,13 @@ class WorkerSlots:
             if self._used[worker.name] < worker.concurrency and path not in worker.lacks
             if not backfill or all(map(self._open_to_backfills, worker.queues))
         ]
-        return min(able, key=lambda worker: self._used[worker.name] / worker.concurrency).name if able else None
+        return (
+            min(
+                able, key=lambda worker: (self._used[worker.name] + self.sleepers[worker.name]) / worker.concurrency
+            ).name
+            if able
+            else None
+        )
 
     def _open_to_backfills(self, queue: str) -> bool:
         share = backfill_share(ready_slots(self._serving[queue]), self._settings)

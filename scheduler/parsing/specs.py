@@ -16,7 +16,7 @@ from scheduler.sdk.definitions import deadlines
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.params import Param, conf_schema, joint_schema
-from scheduler.sdk.definitions.schedules import asset_condition, schedule_spec
+from scheduler.sdk.definitions.schedules import asset_condition, schedule_spec, watchers
 from scheduler.sdk.execution.masking import masked
 from scheduler.sdk.operators.other_dags import TriggerDagRunOperator
 
@@ -71,6 +71,7 @@ def dag_spec(dag: DAG) -> DagSpec:
         tags=tuple(sorted(map(str, dag.tags or ()))),
         owners=tuple(sorted({str(task.owner) for task in tasks})),
         asset_condition=asset_condition(dag.schedule),
+        watchers=tuple(sorted(watchers(dag))),
         max_windows_per_run=_windows_per_run(dag),
         restate_last=_restate_last(dag, schedule),
         allowed_run_types=_allowed_run_types(dag, schedule),

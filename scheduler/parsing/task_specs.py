@@ -10,6 +10,7 @@ from scheduler.common.errors import Invalid
 from scheduler.common.limits import LARGEST_NUMBER, TEARDOWN_SECONDS
 from scheduler.core.model.spec import DEFAULT_QUEUE, GRACE_SECONDS, ON_KILL_SECONDS, TaskSpec
 from scheduler.core.model.states import Event, TriggerRule
+from scheduler.parsing.sleeping import sleeping
 from scheduler.sdk import arguments
 from scheduler.sdk.assets import as_list, outlet_specs, specs_of
 from scheduler.sdk.definitions.dag import DAG
@@ -59,6 +60,7 @@ def task_spec(dag: DAG, task: BaseOperator, dag_start: datetime | None, dag_end:
         callbacks=tuple(event for event in Event if callbacks(task, event) or mails_on(task, event)),
         inlets=specs_of(task.inlets),
         outlets=outlet_specs(task.outlets),
+        sleeps=sleeping(task),
         unprefixed_groups=tuple(_unprefixed_groups(task)),
     )
 

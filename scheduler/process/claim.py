@@ -73,6 +73,12 @@ def offer(project: Project, workload: Workload) -> None:
         file.write(body.ljust(_LEAST_BYTES))
 
 
+def leave(project: Project, token: str, outcome: Outcome) -> None:
+    """Keep a trigger's outcome as an ended attempt's, in case its parent dies before it has stored that."""
+    with suppress(OSError), open(f"{project.claims}/{token}.run", "wb") as file:
+        file.write(b" " * _PID_BYTES + json.dumps(encode(outcome)).encode() + b"\n")
+
+
 def exists(project: Project, token: str) -> bool:
     return any(os.path.exists(f"{project.claims}/{token}.{stage}") for stage in ("new", "run"))
 

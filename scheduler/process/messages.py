@@ -4,6 +4,7 @@ The parent opens with its `Project` and one job. The child answers as follows, o
 
     ReadFile     Started, FileRead
     Supervise    Started, Preloading for each module, FileLoaded, and then Ended or Declined for each Offer
+    RunTriggers  Started, FileLoaded, and then Fired for each Watch, also after a StopTrigger
     Keep         Started
     RunAttempt   nothing: the outcome goes into the claim
     TestTask     TaskTested
@@ -57,6 +58,26 @@ class Supervise:
     may_fork: bool
     preload: tuple[str, ...] = ()
     lease: Lease | None = None
+
+
+@dataclass
+class RunTriggers:
+    path: str | None  # the DAG file that its triggers need
+    version: str | None
+    threads: bool  # Each trigger gets one of its own.
+    mark: str  # the file in which it notes which trigger is running
+
+
+@dataclass
+class StopTrigger:
+    token: str
+    reason: str | None
+
+
+@dataclass
+class Watch:
+    workload: Workload
+    stop: StopTrigger | None
 
 
 @dataclass
@@ -149,6 +170,12 @@ class Declined:
 
 
 @dataclass
+class Fired:
+    token: str
+    outcome: Outcome
+
+
+@dataclass
 class TaskTested:
     outcome: Outcome
 
@@ -165,9 +192,9 @@ class Unreadable:
     error: str
 
 
-Job = ReadFile | Supervise | Keep | RunAttempt | TestTask | RenderTask
-Answer = Started | Failed | FileRead | Preloading | FileLoaded | Ended | Declined | TaskTested | TaskRendered
-Message = Project | Job | Offer | Answer | Unreadable
+Job = ReadFile | Supervise | RunTriggers | Keep | RunAttempt | TestTask | RenderTask
+Answer = Started | Failed | FileRead | Preloading | FileLoaded | Ended | Declined | Fired | TaskTested | TaskRendered
+Message = Project | Job | Offer | Watch | StopTrigger | Answer | Unreadable
 
 _KINDS: dict[str, type[Message]] = {kind.__name__: kind for kind in get_args(Message)}
 

@@ -5,6 +5,7 @@ from scheduler.sdk.assets import Asset as Asset
 from scheduler.sdk.assets import AssetAlias as AssetAlias
 from scheduler.sdk.assets import AssetAll as AssetAll
 from scheduler.sdk.assets import AssetAny as AssetAny
+from scheduler.sdk.assets import AssetWatcher as AssetWatcher
 from scheduler.sdk.assets import Metadata as Metadata
 from scheduler.sdk.decorators.assets import asset as asset
 from scheduler.sdk.decorators.dags import dag as dag

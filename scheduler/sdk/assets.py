@@ -1,5 +1,6 @@
 """Assets, their aliases, and the conditions on them that a DAG is scheduled by."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
@@ -81,6 +82,19 @@ class NamedAsset(BaseAsset):
         return f"{type(self).__name__}(name={self.name!r})"
 
 
+@dataclass
+class AssetWatcher:
+    """Each event of its trigger updates the asset."""
+
+    name: str
+    trigger: Any
+
+    def __post_init__(self) -> None:
+        _checked("A watcher's name", self.name)
+        if isinstance(self.trigger, type) or not hasattr(self.trigger, "cleanup"):
+            raise Invalid(f"The trigger of watcher {self.name!r} is {self.trigger!r:.60}. It takes a BaseTrigger.")
+
+
 class Asset(NamedAsset):
     """Some data that tasks update. Two assets are the same if their names are, or their URIs."""
 
@@ -93,7 +107,7 @@ class Asset(NamedAsset):
         *,
         group: str | None = None,
         extra: dict[str, Any] | None = None,
-        watchers: object = None,
+        watchers: "Iterable[AssetWatcher] | None" = None,
     ) -> None:
         if name is None and uri is None:
             raise Invalid("An asset needs a name or a uri.")
@@ -102,8 +116,9 @@ class Asset(NamedAsset):
         self.name = _checked("An asset's name", written if name is None or (uri is None and "://" in name) else name)
         self.group = _checked("An asset's group", group or self.asset_type)
         self.extra = check_extra(f"The extra of asset {self.name!r}", extra or {})
-        if watchers:
-            raise Invalid(f"Asset {self.name!r} has watchers, which minisched doesn't support. {SEE_DOCS}")
+        self.watchers = as_list(watchers)
+        if not all(isinstance(one, AssetWatcher) for one in self.watchers):
+            raise Invalid(f"The watchers of asset {self.name!r} must each be an AssetWatcher(name, trigger).")
 
     @staticmethod
     def ref(*, name: str = "", uri: str = "") -> "AssetRef":
@@ -211,6 +226,14 @@ def condition_of(assets: Any) -> AssetCondition | None:
     if isinstance(assets, set | frozenset):
         assets = sorted(assets, key=repr)  # so that every reading of the file gives the same spec
     return (AssetAll(*assets) if isinstance(assets, list | tuple) else AssetAll(assets)).condition
+
+
+def assets_in(given: Any) -> Iterator[Asset]:
+    if isinstance(given, Asset):
+        yield given
+    elif isinstance(given, _Combination | list | tuple | set | frozenset):
+        for item in given.objects if isinstance(given, _Combination) else as_list(given):
+            yield from assets_in(item)
 
 
 def as_list(given: Any) -> list[Any]:

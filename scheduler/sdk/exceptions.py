@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+from scheduler.common.task_waits import TaskWait
+
 
 class TaskError(Exception):
     """Fails the attempt, with this message as its reason."""
@@ -42,6 +44,12 @@ class Reschedule(TaskError):
         if not isinstance(reschedule_date, datetime):
             raise TypeError(f"a task is rescheduled for a datetime, not for {reschedule_date!r}")
         super().__init__()
-        self.reschedule_date = reschedule_date
-        self.waits_for: str | None = None
-        self.is_held = False  # by a backfill, so the wait doesn't count towards a timeout
+        self.reschedule_date: datetime | None = reschedule_date
+        self.wait: TaskWait | None = None
+
+
+class GiveWay(Reschedule):
+    """Ends the attempt with a wait. The try goes on when that is over, or at the latest `until` then."""
+
+    def __init__(self, wait: TaskWait, until: datetime | None = None) -> None:
+        self.wait, self.reschedule_date = wait, until

@@ -1,6 +1,7 @@
 """What users' code reaches outside its own process: the project's settings, and its stored data."""
 
-from collections.abc import Callable, Collection, Mapping
+import os
+from collections.abc import Callable, Collection, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, Protocol
@@ -10,7 +11,8 @@ from scheduler.common.code import Code
 from scheduler.common.errors import UserError
 from scheduler.common.instants import Window
 from scheduler.common.project import Project, Settings
-from scheduler.core.model.records import Read, Run, TaskKey
+from scheduler.common.task_waits import Look
+from scheduler.core.model.records import Run, Seen, TaskKey
 from scheduler.core.model.spec import Json
 
 Kind = Literal["variable", "connection"]
@@ -48,8 +50,13 @@ class Stored(Protocol):
 
     def previous_success(self, dag_id: str, before: datetime) -> Run | None: ...
 
-    def note_wait(self, dag_id: str, run_id: str, key: TaskKey, began: datetime, waits_for: str) -> None:
-        """Store what a sensor's try is waiting for, so that a person can see it."""
+    def note_sleep(self, dag_id: str, run_id: str, key: TaskKey, began: datetime, words: str) -> None:
+        """Store what a try waits for in its own process. That frees its slot."""
+
+    def seal(self, body: Json) -> str | None:
+        """Encrypt it, if every host that may need it is sure to have the key."""
+
+    def unseal(self, token: str) -> Json: ...
 
     def asset(self, spec: AssetSpec) -> StoredAsset | None: ...
 
@@ -58,15 +65,10 @@ class Stored(Protocol):
 
     def consumed_events(self, dag_id: str, run_id: str) -> list[AssetEvent]: ...
 
-    def backfills_to_come(self, dag_id: str, dates: Collection[datetime], own: datetime | None) -> dict[datetime, int]:
-        """Return those of the dates that an open backfill has yet to run, each with its id.
+    def look(self, awaited: Json) -> Look:
+        """Say how some `AwaitedRuns` stand."""
 
-        The backfill of the `own` date is left out: it may need the asking run's slot before it can go on.
-        """
-
-    def note_reads(
-        self, dag_id: str, run_id: str, key: TaskKey, try_number: int, seen: Mapping[Read, tuple[int, int] | None]
-    ) -> None:
+    def note_reads(self, dag_id: str, run_id: str, key: TaskKey, try_number: int, seen: Sequence[Seen]) -> None:
         """Store which runs read which. A sensor gives each one's id and `clear_number`, in case they just changed."""
 
     def windows(self, dag_id: str, run_id: str) -> list[Window]:
@@ -74,14 +76,8 @@ class Stored(Protocol):
 
     def is_paused(self, dag_id: str) -> bool: ...
 
-    def has_scheduler(self) -> bool:
-        """Say whether anything would start another DAG's run."""
-
     def run(self, dag_id: str, name: datetime | str) -> Json | None:
         """Return a run by its logical date or its id, with its task rows under `tasks`."""
-
-    def window_state(self, dag_id: str, date: datetime) -> str | None:
-        """Return the state of the window at a point, which an earlier schedule's runs may have filled."""
 
     def trigger(self, dag_id: str, date: datetime | None, conf: Json | None, run_id: str | None, *, reset: bool) -> str:
         """Ask for a run and return its id. Raise `Conflict` if it exists, unless it is to be `reset`."""
@@ -97,6 +93,8 @@ class Files(Protocol):
         """Return a file from the version, or else from the disk."""
 
 
+OWN_FOLDERS = str(Path(__file__).parents[1]), os.path.dirname(os.__file__)  # minisched's and Python's
+first_environment = dict(os.environ)  # before any DAG file was loaded
 project: Project | None = None
 files: Files | None = None  # once a DAG file is loaded
 connect: Callable[[Project], Stored] | None = None

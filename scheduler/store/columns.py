@@ -10,7 +10,6 @@ import sqlalchemy as sa
 
 from scheduler.common.codec import decode, encode
 from scheduler.common.waits import Blocker
-from scheduler.core.model.spec import ScheduleSpec
 
 Id = sa.BigInteger().with_variant(sa.Integer(), "sqlite")  # only INTEGER counts up by itself in SQLite
 Json = sa.JSON(none_as_null=True)
@@ -69,12 +68,18 @@ class BlockerJson(sa.TypeDecorator[Blocker]):
         return None if value is None else msgspec.convert(value, Blocker)
 
 
-class Schedule(sa.TypeDecorator[ScheduleSpec]):
-    impl = sa.JSON
+class Value(sa.TypeDecorator[Any]):
+    """A dataclass, as JSON."""
+
+    impl = sa.JSON(none_as_null=True)
     cache_ok = True
 
-    def process_bind_param(self, value: ScheduleSpec | None, dialect: sa.Dialect) -> Any:
-        return encode(value)
+    def __init__(self, kind: type) -> None:
+        super().__init__()
+        self.kind = kind
 
-    def process_result_value(self, value: Any, dialect: sa.Dialect) -> ScheduleSpec:
-        return decode(ScheduleSpec, value)
+    def process_bind_param(self, value: Any, dialect: sa.Dialect) -> Any:
+        return value and encode(value)
+
+    def process_result_value(self, value: Any, dialect: sa.Dialect) -> Any:
+        return None if value is None else decode(self.kind, value)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from scheduler.common.task_waits import TaskWait
 from scheduler.core.model.records import Attempt, Plan
 from scheduler.core.model.states import RunState, RunType, TaskState
 from scheduler.store import tables as t
@@ -74,10 +75,10 @@ def task_tally(tx: sa.Connection, plan: Plan) -> Counter[TaskState]:
     return Counter(dict(tx.execute(query).all()))
 
 
-def sensor_waits(tx: sa.Connection, plan: Plan, limit: int) -> list[tuple[str, str]]:
+def sensor_waits(tx: sa.Connection, plan: Plan, limit: int) -> list[tuple[str, TaskWait]]:
     """Return the task id and the wait of the first sensors in its running runs."""
     mine = _run.state == RunState.RUNNING, _run.dag_id == plan.dag_id, _run.paced_by == plan.backfill_id
-    query = sa.select(_task.task_id, _task.waits_for).join(t.run).where(*mine, _task.waits_for.is_not(None))
+    query = sa.select(_task.task_id, _task.wait).join(t.run).where(*mine, _task.wait.is_not(None))
     return list(map(tuple, tx.execute(query.order_by(_run.logical_date, _task.task_id).limit(limit))))
 
 

@@ -10,11 +10,12 @@ from typing import Any, TypeVar, get_args
 import sqlalchemy as sa
 
 from scheduler.common.assets import AssetEvent, StoredAsset
-from scheduler.common.records import Callback, Change, Control, DagFile, DagVersion, Deadline, Token, Worker
+from scheduler.common.records import Callback, Change, Control, DagFile, DagVersion, Deadline, Token, Watcher, Worker
+from scheduler.common.task_waits import TaskWait
 from scheduler.core.model import states
 from scheduler.core.model.records import Attempt, Backfill, Dag, Plan, Run, StaleCause, TaskInstance
 from scheduler.core.model.spec import ScheduleSpec
-from scheduler.store.columns import BlockerJson, Id, Instant, Json, Schedule, Text, Word
+from scheduler.store.columns import BlockerJson, Id, Instant, Json, Text, Value, Word
 
 T = TypeVar("T")
 
@@ -37,7 +38,7 @@ def _key(name: str, *args: Any) -> sa.Column[Any]:
 
 
 _TYPES: dict[object, Any] = {str: Text, bool: sa.Boolean, int: sa.Integer, float: sa.Double, datetime: Instant}
-_TYPES[ScheduleSpec] = Schedule
+_TYPES |= {kind: Value(kind) for kind in (ScheduleSpec, TaskWait)}
 
 
 def _column(name: str, kind: Any) -> sa.Column[Any]:
@@ -242,6 +243,8 @@ asset = _table("asset", StoredAsset, "id", sa.UniqueConstraint("name"))
 asset_event = _table(
     "asset_event", AssetEvent, "id", _number("asset_id", "asset"), sa.Index("ix_asset_event_asset_id", "asset_id", "id")
 )
+
+watcher = _table("watcher", Watcher, "asset name")
 
 # An event for one DAG that is scheduled on its asset. It is pending until a run has consumed it.
 asset_delivery = sa.Table(

@@ -5,6 +5,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from scheduler.common.task_waits import TaskWait
 from scheduler.core.model.records import UNMAPPED, TaskKey
 from scheduler.core.model.states import TaskState
 from scheduler.store import tables as t
@@ -38,7 +39,7 @@ def without_xcoms(
     return found
 
 
-def set_waits_for(tx: sa.Connection, run: int, key: TaskKey, began: datetime, waits_for: str) -> None:
+def set_wait(tx: sa.Connection, run: int, key: TaskKey, began: datetime, wait: TaskWait) -> None:
     """Store what the try that began then is waiting for, if it is still running."""
     this_try = _task.run == run, _task.task_id == key[0], _task.map_index == key[1], _task.start_date == began
-    tx.execute(t.task.update().where(*this_try, _task.state == TaskState.RUNNING).values(waits_for=waits_for))
+    tx.execute(t.task.update().where(*this_try, _task.state == TaskState.RUNNING).values(wait=wait))

@@ -29,8 +29,9 @@ _STANDING = sa.select(_h.token, _h.worker, _h.claimed, _h.outcome).where(_h.work
 _REPORT = _OPEN.where(_h.token == sa.bindparam("at_token"))
 _MINE = _h.worker == sa.bindparam("name")
 _CLAIM = _OPEN.where(_MINE, ~_h.claimed).values(claimed=True)
-_CLAIMED = sa.select(_h.token, _h.stop, _h.body).where(_MINE, _h.claimed, _h.outcome.is_(None))
+_CLAIMED = sa.select(_h.token, _h.stop).where(_MINE, _h.claimed, _h.outcome.is_(None))
 _NAMED = _h.token.in_(sa.bindparam("tokens", expanding=True))
+_BODIES = sa.select(_h.token, _h.body).where(_NAMED)
 
 
 class Standing(NamedTuple):
@@ -106,9 +107,13 @@ def stop_reason(tx: sa.Connection, token: str, workload: Workload) -> str | None
     return tx.scalars(query).first()
 
 
-def claimed(tx: sa.Connection, worker: Worker) -> dict[str, tuple[bool, Json]]:
-    """Return, by token, what the worker is to be running: whether to stop it, and its workload."""
-    return {token: (stop, body) for token, stop, body in tx.execute(_CLAIMED, {"name": worker.name})}
+def claimed(tx: sa.Connection, worker: Worker) -> dict[str, bool]:
+    """Return, by token, what the worker is to be running, and whether to stop it."""
+    return dict(tx.execute(_CLAIMED, {"name": worker.name}).all())
+
+
+def bodies(tx: sa.Connection, tokens: Collection[str]) -> list[tuple[str, Json]]:
+    return list(tx.execute(_BODIES, {"tokens": list(tokens)})) if tokens else []
 
 
 def report(tx: sa.Connection, token: str, outcome: Outcome) -> bool:

@@ -115,8 +115,9 @@ def outcome_of(error: BaseException) -> Outcome:
         case SkipTask():
             return Outcome(Result.SKIPPED, task_log.message_of(error), called_back=True)
         case Reschedule():
-            again_at = in_utc(error.reschedule_date)
-            return Outcome(Result.RESCHEDULED, again_at=again_at, waits_for=error.waits_for, is_held=error.is_held)
+            return Outcome(
+                Result.RESCHEDULED, again_at=error.reschedule_date and in_utc(error.reschedule_date), wait=error.wait
+            )
         case FailTask():
             return Outcome(Result.FAILED_FOR_GOOD, task_log.report_error(error), called_back=True)
         case _:

@@ -10,8 +10,8 @@ from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.exceptions import FailTask, TaskError
 from scheduler.sdk.execution.asset_events import take_metadata
 from scheduler.sdk.execution.context import Context
+from scheduler.sdk.execution.deferring import execute_and_resume
 from scheduler.sdk.execution.masking import masked
-from scheduler.sdk.execution.triggers import execute_and_resume
 from scheduler.sdk.execution.xcom import RETURN_VALUE
 from scheduler.task_runner import task_log
 from scheduler.task_runner.callbacks import run_callbacks
@@ -32,7 +32,7 @@ def execute(workload: Workload, context: Context) -> Outcome:
     feeds_a_mapping = declared_task.feeds_a_mapping
     task = prepare(workload, context)
     try:
-        result = _call_with_hooks(task, context)
+        result = _call_with_hooks(task, context, workload)
     except SystemExit as error:
         if error.code in (0, None):  # It is a success, and its events must not be lost.
             return Outcome(Result.SUCCESS, called_back=True, asset_updates=outlet_events.updates() or None)
@@ -66,12 +66,13 @@ def name_of_copy(context: Context) -> str | None:
     return name_of(task.mapped_over.chosen)
 
 
-def _call_with_hooks(task: BaseOperator, context: Context) -> Any:
+def _call_with_hooks(task: BaseOperator, context: Context, workload: Workload) -> Any:
     if task.pre_execute_hook:
         take_metadata(task.pre_execute_hook(context), context)
     task.pre_execute(context)
-    run_callbacks(task, "execute", context)
-    result = take_metadata(execute_and_resume(task, context), context)
+    if not (workload.wait and workload.wait.is_deferral):
+        run_callbacks(task, "execute", context)
+    result = take_metadata(execute_and_resume(task, context, workload), context)
     if task.post_execute_hook:
         take_metadata(task.post_execute_hook(context, result), context)
     task.post_execute(context, result)

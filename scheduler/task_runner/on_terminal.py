@@ -14,7 +14,6 @@ from scheduler.process.messages import Failed, RenderTask, TaskRendered, TaskTes
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.execution.context import make_context
 from scheduler.sdk.execution.masking import guard_output, mask_secret, masked
-from scheduler.sdk.operators.sensors import BaseSensorOperator
 from scheduler.task_runner.attempt import run_attempt
 from scheduler.task_runner.prepare import prepare
 
@@ -22,10 +21,6 @@ from scheduler.task_runner.prepare import prepare
 def test_task(project: Project, channel: Channel, job: TestTask) -> None:
     workload = replace(job.workload, test_mode=True)
     dags = _load(project, channel, workload)
-    task = dags[workload.dag_id].task_dict[workload.task_id]
-    if isinstance(task, BaseSensorOperator):  # There is no scheduler to bring it back later.
-        task.mode = "poke"
-        task.deferrable = False
     run_attempt(dags, workload, lambda outcome: channel.send(TaskTested(outcome)), job.deadline, callbacks=False)
 
 

@@ -170,11 +170,11 @@ class Supervisor:
         # Top-level code such as `today = date.today()` must have run after the run came due.
         if workload.run_after > self._file.began_at:
             return False
-        return time.monotonic() < self._retires_at and unchanged(self._file.stamps)
+        return bool(workload.wait or time.monotonic() < self._retires_at) and unchanged(self._file.stamps)
 
     def _start(self, claim: Claim, workload: Workload) -> None:
         log = open_log(self._project, workload)
-        deadline = time.monotonic() + workload.timeout if workload.timeout else None
+        deadline = time.monotonic() + workload.seconds_left if workload.seconds_left else None
         attempt = _Attempt(claim, workload, log, deadline)
         try:
             pid = self._start_process(attempt)

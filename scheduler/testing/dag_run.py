@@ -1,10 +1,11 @@
 """`dag.test()`: the real engine decides, and the tasks run one by one in this process, where a test's mocks hold."""
 
+import asyncio
 import copy
 import os
 import re
 import time
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import datetime
@@ -36,6 +37,7 @@ from scheduler.task_runner import task_log
 from scheduler.task_runner.callbacks import event_after, run_callback_workload, run_callbacks
 from scheduler.task_runner.endings import outcome_of
 from scheduler.task_runner.execute import execute
+from scheduler.task_runner.watching import watching
 from scheduler.testing import scratch
 
 
@@ -65,6 +67,9 @@ class _InProcessExecutor:
     def adopt(self, token: str, host: str, timeout: float | None) -> None:
         """There is no other scheduler, so all attempts are known here."""
 
+    def adopt_trigger(self, token: str, workload: Callable[[], Workload]) -> None:
+        """Likewise."""
+
     def is_over(self, token: str) -> bool:
         return True
 
@@ -81,6 +86,9 @@ class _InProcessExecutor:
         if isinstance(task, TriggerDagRunOperator):  # the run that it waits for needs this process too
             task.mode = "reschedule"
             task.poke_interval = 0.05
+        if workload.is_trigger:
+            self.outcomes[workload.token] = asyncio.run(watching(workload, self._dags).outcome())
+            return
         is_marked = self._mark_success is not None and re.fullmatch(self._mark_success, workload.task_id)
         if is_marked and not (workload.event or workload.expand):
             self.outcomes[workload.token] = Outcome(Result.SUCCESS, ended_at=utcnow(), called_back=True)
@@ -98,7 +106,7 @@ def _attempt(workload: Workload, context: contexts.Context) -> Outcome:
     ti = context["ti"]
     too_long = str(timed_out(workload.timeout).reason)
     try:
-        with timeout(workload.timeout, too_long) if workload.timeout else nullcontext():
+        with timeout(workload.seconds_left, too_long) if workload.seconds_left else nullcontext():
             outcome = execute(workload, context)
     except KeyboardInterrupt:
         raise

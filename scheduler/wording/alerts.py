@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from scheduler.actions.alerts import Batch
 from scheduler.common import links
-from scheduler.common.alerts import BackfillStopped, FileBroken, RunFailed, RunLate, Trouble
+from scheduler.common.alerts import BackfillStopped, FileBroken, HeldUp, RunFailed, RunLate, Trouble
 from scheduler.common.messages import Message, See, SteerBackfill, some
 from scheduler.wording import waits
 
@@ -19,6 +19,7 @@ REFUSED = "This address refused the details. For any that don't follow, see the 
 _NOUNS: dict[type, str] = {
     FileBroken: "broken DAG file(s)",
     RunLate: "missed deadline(s)",
+    HeldUp: "task(s) held up by sleeping ones",
     RunFailed: "failed run(s)",
     BackfillStopped: "stopped backfill(s)",
 }
@@ -107,6 +108,8 @@ def _paragraph(group: Sequence[Any], batch: Batch) -> Paragraph:
             for answer in batch.waits.get(dag_id, [])[:_MOST_ANSWERS]:
                 text += "\n", *waits.describe(answer)
             return Paragraph((*text, "\nFor how it stands now, ", See("waits", dag_id), "."), links.dag_url(dag_id))
+        case HeldUp(dag_id, task_id, by):
+            return Paragraph((f"DAG {dag_id}: {task_id} waits because ", *waits.warning(by)), links.dag_url(dag_id))
         case BackfillStopped(_, number):
             text = ()
             for part in {part.dag_id: part for part in group}.values():

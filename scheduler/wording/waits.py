@@ -39,6 +39,11 @@ def warning(cause: w.Cause) -> Message:
         case w.PoolTooSmall(name, size, needed):
             has = "doesn't exist" if size is None else f"has {size} slot(s) and a task needs {needed}"
             return f"its pool {name!r} {has}. To go on, ", m.SetPool(name, needed), "."
+        case w.HeldBySleepers(pool, count, (task, run)):
+            what = f"every slot of pool {pool!r}" if pool else "all the room that there is"
+            fact = f"{count} sleeping task(s) hold {what}, such as {task} of {run.dag_id} in run "
+            fix = f'Give them {"another pool, or " if pool else ""}mode="reschedule".'
+            return fact, _name(run), f". If they wait for the work that they hold up, neither can go on. {fix}"
         case w.NoWorker(queue, lacks_broker=True):
             return (f"the workers for the queue {queue!r} can't reach the broker. Check Redis and broker_url.",)
         case w.NoWorker(queue):
@@ -108,6 +113,9 @@ def _of_dag(cause: w.Cause) -> Message:
             return (f"{count} window(s) missed a deadline and have yet to succeed. The latest is {_at(latest)}.",)
         case w.Stale(dag_id, count, roots, remedy):
             return f"{count:,} window(s) are stale: {windows.cause(dag_id, roots)}. To restate them, ", remedy, "."
+        case w.Watching(asset, name, trouble, has_host):
+            how = f"is tried again and again. Last, {trouble}" if trouble else "runs" if has_host else "waits to start"
+            return (f"The watcher {name!r} of asset {asset!r} {how}.",)
         case w.Lag(upstream):
             return (f"It depends on {upstream!r}, which {cause}",)
         case w.LateDataOwed(since):
@@ -217,6 +225,10 @@ def _of_tasks(cause: w.Cause, names: str) -> Message:
             return full, *by, ". For more, ", m.SetPool(pool), "."
         case w.SlotsFull(parallelism):
             return (f"{names} waits for a slot: all {parallelism} are in use. The setting is parallelism.",)
+        case w.SensorsAtCap(cap):
+            return (
+                f'{names} waits because {cap} sensors keep a process already. Use mode="reschedule" or deferrable.',
+            )
         case w.SlotsReserved(reserved):
             kept = f"the last {reserved} are kept for live runs"
             return (f"{names} waits for a slot: {kept}. The settings are reserved_live_slots and parallelism.",)

@@ -216,7 +216,8 @@ class Story:
         if not is_quiet:
             return
         planned = Counter((run.dag_id, run.window.start, task_id) for run, _ in found.runs() for task_id in run.tasks)
-        ran = Counter((one.dag_id, one.logical_date, one.task_id) for one in self.sim.executor.started[before:])
+        begun = (one for one in self.sim.executor.started[before:] if not one.wait)
+        ran = Counter((one.dag_id, one.logical_date, one.task_id) for one in begun)
         assert {key[2] for key in planned - ran} <= {"notify"}, "it left out planned tasks"
         assert not ran - planned, f"it ran other tasks than planned: {ran - planned}"
         assert not make_plan(ws, PlanRequest()).parts, "the plan is not empty after an apply"

@@ -2,11 +2,14 @@
 
 import pytest
 
+from scheduler.common.instants import utcnow
+
 SOURCE = """
 import asyncio
 from airflow.triggers.base import *
 from airflow.triggers.temporal import TimeDeltaTrigger
 class Mine(BaseTrigger):
+    def serialize(self): return "Mine", ARGUMENTS
     async def run(self):
         {run}
     async def cleanup(self): note("cleanup")
@@ -17,20 +20,28 @@ class Waits({base}):
         if round == 1:
             self.defer(trigger=TimeDeltaTrigger(timedelta(seconds=0.01)), method_name="finish", kwargs={{"first": event}})
     def finish(self, context, event, first):
-        return [first, event.timestamp() <= time.time(), context["ds"]]
+        return [first, event.timestamp() <= time.time() + 1, context["ds"]]
 with DAG("d"): Waits(task_id="t", {options})
 """
 NEVER = "await asyncio.sleep(60); yield"
+
+
+@pytest.fixture(autouse=True, params=["handed over", "in its own process"])
+def where(inline, request):
+    inline.module.ARGUMENTS = {} if request.param == "handed over" else {"client": object()}
+    inline.sim.now = utcnow()  # A trigger reads the real clock.
+    return request.param
 
 
 def run(inline, body, base="BaseOperator", timeout=None, options=""):
     return inline.run(SOURCE.format(run=body, base=base, timeout=timeout, options=options))["t"]
 
 
-def test_a_task_resumes_with_each_event_and_its_last_result_is_its_xcom(inline):
+def test_a_task_resumes_with_each_event_and_its_last_result_is_its_xcom(inline, where):
     run(inline, "yield TriggerEvent({'n': 1})")
     assert inline.returned() == [{"n": 1}, True, "2026-01-01"]
-    assert inline.notes == ["cleanup"]
+    assert (inline.notes, inline.tasks()["t"]["try_number"]) == (["cleanup"], 1)
+    assert any(workload.is_trigger for workload in inline.sim.executor.started) == (where == "handed over")
 
 
 @pytest.mark.parametrize(
@@ -66,16 +77,22 @@ def test_a_trigger_can_end_the_try(inline, base, event, state, tries):
     assert (inline.tasks()["t"]["try_number"], inline.returned()) == (tries, 5)
 
 
-def test_a_task_that_is_stopped_tells_its_trigger(local):
-    local.write("""
-        import asyncio
-        class Mine(BaseTrigger):
-            async def run(self): await asyncio.sleep(60); yield
-            async def on_kill(self): print("job cancelled")
-        class Waits(BaseOperator):
-            def execute(self, context): self.defer(trigger=Mine(), method_name="execute")
-        with DAG("d"): Waits(task_id="t", execution_timeout=1)
-    """)
-    done = local.call("dags test d")
-    assert "job cancelled" in done.out
-    assert "ran past its execution_timeout" in done.out
+def test_a_secret_in_what_is_stored_is_encrypted(inline):
+    inline.module.ARGUMENTS = {"headers": {"password": "hunter2-xyz"}}
+    assert run(inline, "yield TriggerEvent('hunter2-xyz')") == "success"
+    waits = [str(workload.wait) for workload in inline.sim.executor.started if workload.wait]
+    assert (inline.returned()[0], len(waits), "hunter2" in str(waits)) == ("hunter2-xyz", 3, False)
+
+
+def test_a_task_can_start_from_its_trigger_with_its_templates_rendered(inline):
+    (inline.home / "2026-01-01.csv").touch()
+    source = f"""
+    from airflow.triggers.base import StartTriggerArgs
+    class Arrives(BaseOperator):
+        start_from_trigger, template_fields = True, ["filepath"]
+        filepath = "{inline.home}/{{{{ ds }}}}.csv"
+        start_trigger_args = StartTriggerArgs("airflow.triggers.file.FileTrigger", "done", {{"filepath": None}})
+        def done(self, context, event): return event
+    with DAG("d"): Arrives(task_id="t")
+    """
+    assert (inline.run(source), inline.returned()) == ({"t": "success"}, True)

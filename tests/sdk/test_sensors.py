@@ -48,3 +48,53 @@ def test_a_trigger_is_not_softened_by_the_defaults_for_sensors(inline):
         "default_args={'never_fail': True, 'mode': 'overwrite'}",
     )
     assert inline.run() == {"t": "failed"}
+
+
+@pytest.mark.parametrize(
+    ("making", "sleeps"),
+    [
+        ("FileSensor(filepath='f'", "may"),
+        ("FileSensor(filepath='f', mode='reschedule'", "no"),
+        ("FileSensor(filepath='f', pre_execute=print", "must"),
+        ("ExternalTaskSensor(external_dag_id='ingest'", "no"),
+        ("type('Mine', (TimeDeltaSensor,), {'poke': lambda *_: 0})(delta=1", "must"),
+        ("PythonSensor(python_callable=lambda path: os.path.exists(path), op_args=['f']", "may"),
+        ("PythonSensor(python_callable=lambda seen=[]: seen.append(1)", "must"),
+        ("PythonSensor(python_callable=lambda seen: seen.pop(), op_kwargs={'seen': [1, 0]}", "must"),
+    ],
+)
+def test_a_sensor_must_keep_its_process_if_it_may_have_state(inline, making, sleeps):
+    assert inline.spec(f"with DAG('d'): {making}, task_id='t')").tasks["t"].sleeps == sleeps
+
+
+@pytest.mark.parametrize("mode", ["poke", "reschedule"])
+def test_a_sensor_on_a_task_has_no_process_and_goes_on_when_that_task_ends(inline, mode):
+    inline.sim.now = inline.sim.now.now(inline.sim.now.tzinfo)
+    inline.load(f"""
+        with DAG("ingest", schedule="@daily"):
+            BashOperator(task_id="a", bash_command="true") >> BashOperator(task_id="b", bash_command="true")
+        with DAG("d", schedule="@daily"):
+            ExternalTaskSensor(task_id="t", external_dag_id="ingest", external_task_id="a", mode={mode!r})
+    """)
+    assert inline.run() == {"t": "deferred" if mode == "poke" else "up_for_reschedule"}
+    inline.sim.wait(hours=5)
+    inline.sim.restart()
+    inline.sim.backfill("2026-01-01", "2026-01-01", "ingest")
+    assert (inline.sim.running, inline.reason()) == (
+        ["a 01-01"],
+        "waits for the task a of ingest 2026-01-01, which is running",
+    )
+    inline.sim.finish("a 01-01")
+    assert inline.sim.running == ["b 01-01", "t 01-01"]
+
+
+@pytest.mark.parametrize(("options", "state"), [("", "failed"), ("soft_fail=True", "skipped")])
+def test_the_execution_timeout_counts_the_whole_wait(inline, options, state):
+    inline.sim.now = inline.sim.now.now(inline.sim.now.tzinfo)
+    sensor(inline, f"ExternalTaskSensor(task_id='t', external_dag_id='ingest', execution_timeout=60, {options})")
+    inline.run()
+    inline.sim.wait(seconds=59)
+    assert not inline.sim.running
+    inline.sim.wait(seconds=1)
+    inline.drain()
+    assert (inline.states(), "execution_timeout of 60" in inline.reason()) == ({"t": state}, True)

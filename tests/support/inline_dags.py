@@ -1,5 +1,6 @@
 """Tries a DAG file in a few milliseconds: the real engine and the tasks' real code, all in this process."""
 
+import asyncio
 import json
 import linecache
 import signal
@@ -17,6 +18,7 @@ from scheduler.parsing.specs import dag_spec
 from scheduler.sdk import host
 from scheduler.sdk.execution import masking, xcom
 from scheduler.task_runner import attempt
+from scheduler.task_runner.watching import watching
 from tests.support.inline import as_a_child_process
 from tests.support.sim import Sim
 from tests.support.site import HEADER
@@ -80,11 +82,15 @@ class Inline:
     def wait_for_retry(self):
         dag_states = self.sim.engine.in_flight.dags.values()
         delayed = [task for dag_state in dag_states for active in dag_state.runs.values() for task in active.delayed]
-        if retries := [task.not_before for task in delayed if task.state == "up_for_retry"]:
+        if retries := [
+            task.not_before for task in delayed if task.state == "up_for_retry" or (task.wait and task.wait.event)
+        ]:
             self.sim.now = max(retries) + timedelta(seconds=1)
         return bool(retries)
 
     def attempt(self, workload):
+        if workload.is_trigger:
+            return asyncio.run(watching(workload, self.dags).outcome())
         tasks = self.dags[workload.dag_id].task_dict
         fresh = {workload.task_id: copy(tasks[workload.task_id])} if workload.task_id in tasks else {}
         with mock.patch.dict(tasks, fresh):  # an attempt renders its task in place

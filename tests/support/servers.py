@@ -20,9 +20,12 @@ NO_AWS_CREDENTIALS = {
 
 
 class _Api(BaseHTTPRequestHandler):
-    """`/orders?day=&page=` has one order on each of its pages. What is posted anywhere is kept."""
+    """`/orders?day=&page=` has one order on each of its pages. What is posted is kept, and `/posted` is then found."""
 
     def do_GET(self):
+        if self.path == "/posted":
+            self._answer("yes") if self.server.posted else self.send_error(404)
+            return
         query = dict(parse_qsl(urlsplit(self.path).query))
         page = int(query.get("page", 1))
         cents = -1 if query["day"] in self.server.bad_days else page * 100

@@ -2,6 +2,7 @@
 
 import itertools
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from datetime import timedelta
 from unittest import mock
 
@@ -75,7 +76,7 @@ class VirtualExecutor:
     host, workers = "virtual", None
 
     def __init__(self):
-        self.running, self.outcomes, self.started = {}, {}, []
+        self.running, self.outcomes, self.started, self.stopped = {}, {}, [], []
         self._tokens = itertools.count()
 
     def new_token(self):
@@ -89,9 +90,17 @@ class VirtualExecutor:
         if token not in self.running:
             self.outcomes.setdefault(token, Outcome(Result.NOT_STARTED))
 
+    def adopt_trigger(self, token, workload):
+        if token not in self.running and token not in self.outcomes:
+            self.start(workload())
+
     def stop(self, token, reason):
-        if token in self.running:
-            self.end(token, Result.FAILED)
+        if workload := self.running.get(token):
+            self.stopped.append(workload)
+            self.fire(token) if workload.wait and workload.wait.trigger else self.end(token, Result.FAILED)
+
+    def fire(self, token):
+        self.end(token, Result.RESCHEDULED, wait=replace(self.running[token].wait, trigger=None, event="{}"))
 
     def end(self, token, result, **details):
         del self.running[token]

@@ -16,6 +16,8 @@ from scheduler.actions import dags
 from scheduler.actions.staleness import stale_windows
 from scheduler.actions.stored import StoredData
 from scheduler.admin import retiring
+from scheduler.common.codec import encode
+from scheduler.common.task_waits import AwaitedRuns, TaskWait, TriggerSpec
 from scheduler.common.workloads import Result
 from scheduler.core.model.records import Read
 from scheduler.core.model.spans import Spans
@@ -26,6 +28,7 @@ from scheduler.core.windows.staleness import Staleness
 from tests.support.sim import at
 
 DAY, HALF = timedelta(days=1), timedelta(hours=12)
+PATIENCE = timedelta(minutes=5)  # of a sensor
 START, DAYS = at("2026-01-05"), 6
 TASKS = {
     "src": ["load_a", "load_b", "merge"],
@@ -184,6 +187,7 @@ class Warehouse:
             assert workload.conf == self.confs.get((run.backfill_id, name), {}), "a run has another backfill's conf"
 
     def _end(self, token, workload):
+        """`token` is that of the attempt that began the work."""
         name, task_id = self.name_of(workload.dag_id), workload.task_id
         if task_id.startswith("load_"):
             self.load_from_outside(name, [task_id], workload.data_interval_start, workload.data_interval_end)
@@ -192,19 +196,23 @@ class Warehouse:
         self.made_from |= sources
         self._writings |= {key: next(self._new) for key in values}
         skips = task_id == "load" and is_skipped(next(iter(values.values())))
-        self.sim.executor.end(token, Result.SKIPPED if skips else Result.SUCCESS)
+        self.sim.executor.end(workload.token, Result.SKIPPED if skips else Result.SUCCESS)
 
-    def _poke(self, workload):
-        """Do what the sensor does, and say whether it has passed."""
+    def _poke(self, token, workload):
+        """Do what the sensor does."""
         upstream, date = self.ids["mart"], workload.logical_date - DAY
-        if workload.run_type == "backfill" and self.stored.backfills_to_come(upstream, [date], None):
-            return False
-        if self.stored.window_state(upstream, date) not in ("success", "marked"):
-            return False
-        run = self.stored.run(upstream, date)
-        seen = {Read(workload.dag_id, workload.logical_date, upstream, date): run and (run["id"], run["clear_number"])}
-        self.stored.note_reads(workload.dag_id, workload.run_id, ("sensor", -1), workload.try_number, seen)
-        return True
+        reader = (workload.dag_id, workload.logical_date) if workload.run_type == "backfill" else None
+        awaited = AwaitedRuns(upstream, (date,), allowed=("success",), reader=reader)
+        look, until = self.stored.look(encode(awaited)), workload.task_start_date + PATIENCE
+        if look.verdict == "met":
+            seen = [(Read(workload.dag_id, workload.logical_date, upstream, date), look.versions[date])]
+            self.stored.note_reads(workload.dag_id, workload.run_id, ("sensor", -1), workload.try_number, seen)
+            self._end(token, workload)
+        elif look.verdict == "lacking" and self.sim.now >= until:
+            self.sim.executor.end(token, Result.FAILED)
+        else:
+            wait = TaskWait(look.words, awaited, is_deferral=True, is_held=look.verdict == "held")
+            self.sim.executor.end(token, Result.RESCHEDULED, wait=wait, again_at=None if wait.is_held else until)
 
     def step(self, crashes=0.0):
         if self.dice.random() < crashes:
@@ -213,31 +221,39 @@ class Warehouse:
         self.sim.step()
         started = self.sim.executor.started
         for workload in started[self._seen :]:
-            if workload.token in self.sim.executor.running:
+            if workload.token in self.sim.executor.running and not (workload.wait and workload.wait.then):
                 self._begin(workload)
         self._seen = len(started)
 
     def work(self, share=1.0, failures=0.0):
-        """End some of the running tasks. Sensors time out only when nothing else runs. Say whether any was running."""
+        """End some of the running tasks, or defer them. Say whether any was running."""
         running = dict(self.sim.executor.running)
-        stuck = []
         for token, workload in running.items():
             if self.dice.random() >= share:
                 continue
             if self.dice.random() < failures:
                 self.sim.executor.end(token, Result.FAILED)
-            elif workload.task_id != "sensor" or self._poke(workload):
-                self._end(token, workload)
+            elif workload.is_trigger:
+                self.sim.executor.fire(token)
+            elif workload.task_id == "sensor":
+                self._poke(token, workload)
+            elif not workload.wait and self.dice.random() < 0.1:
+                wait = TaskWait("a job", trigger=TriggerSpec("jobs", "Done", "{}"), is_deferral=True, then=token)
+                self.sim.executor.end(token, Result.RESCHEDULED, wait=wait)
             else:
-                stuck.append(token)
-        if stuck and len(stuck) == len(running):
-            self.sim.executor.end(stuck[0], Result.FAILED)
+                self._end(workload.wait.then if workload.wait else token, workload)
         return bool(running)
 
     def settle(self):
+        """Sensors time out only when nothing else runs."""
         self.step()
-        while self.work():
+        while self.work() or self._let_a_sensor_time_out():
             self.step()
+
+    def _let_a_sensor_time_out(self):
+        runs = [active for dag_state in self.sim.engine.in_flight.dags.values() for active in dag_state.runs.values()]
+        self.sim.now = (due := min(filter(None, (active.wake_at for active in runs)), default=None)) or self.sim.now
+        return due
 
     # The oracle
 

@@ -16,6 +16,7 @@ from sqlalchemy import Connection
 from scheduler.actions.backfill.estimate import Estimator
 from scheduler.actions.workspace import Workspace
 from scheduler.common.project import SETTINGS_FILE
+from scheduler.common.task_waits import TaskWait
 from scheduler.core.backfills import store as backfills
 from scheduler.core.model.records import Backfill, Plan
 from scheduler.core.model.states import NOT_CHOSEN, BackfillState, PointOutcome, RunState, TaskState
@@ -68,7 +69,7 @@ class BackfillStatus:
 
 class TaskProgress(NamedTuple):
     states: Counter[TaskState]  # the tasks of points not reached count as waiting
-    sensor_waits: list[tuple[str, str]]  # the first few, by task id
+    sensor_waits: list[tuple[str, TaskWait]]  # the first few, by task id
 
 
 def get(ws: Workspace, backfill_id: int) -> Backfill:

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from scheduler.alerts.step import alert_on_broken_files, store_alerts
 from scheduler.assets.step import queue_asset_run
+from scheduler.assets.watchers import Watchers
 from scheduler.callbacks.step import Callbacks
 from scheduler.catalog.catalog import Catalog
 from scheduler.common.log import Log
@@ -50,6 +51,7 @@ class Engine:
         """Drop what is in memory. It is only a copy of what is stored, and the next pass loads it again."""
         self.in_flight = InFlight(self.scope)
         self.callbacks = Callbacks(self._executor)
+        self.watchers = Watchers()
 
     def run_pass(self, now: datetime) -> None:
         """Decide in one transaction, and act only once that has committed."""
@@ -70,8 +72,9 @@ class Engine:
 
     def _run_steps(self, tick: Tick) -> None:
         tick.skipped = self._quarantine.current(tick.now)
-        load_changes(tick, self._catalog, self.callbacks)
+        load_changes(tick, self._catalog, self.callbacks, self.watchers)
         record_outcomes(tick)
+        self.watchers.step(tick, draining=self.draining)
         for dag_state in tick.due_dags():
             with blame(dag_state):
                 advance_runs(tick, dag_state)
@@ -102,7 +105,9 @@ class Engine:
 
     @property
     def wake_at(self) -> datetime | None:
-        return min(filter(None, [self.callbacks.wake_at, self.in_flight.next_timer]), default=None)
+        return min(
+            filter(None, [self.callbacks.wake_at, self.watchers.wake_at, self.in_flight.next_timer]), default=None
+        )
 
     def is_due(self, now: datetime) -> bool:
         """Say, from memory alone, whether a pass has work to do."""

@@ -52,6 +52,7 @@ class InFlight:
     active_dags: dict[str, DagState] = field(default_factory=dict)  # those with running runs
     graph: Graph = field(default_factory=Graph)
     backlog: dict[str, None] = field(default_factory=dict)  # the DAGs whose plans are to be looked at, in turn
+    awaited: set[str] = field(default_factory=set)  # the DAGs for whose runs tasks have waited
     unread_files: set[str] = field(default_factory=set)
     pools: dict[str, int] = field(default_factory=dict)
     workers: Sequence[Worker] | None = None
@@ -82,6 +83,11 @@ class InFlight:
             for attempt in dag_state.attempts.values():
                 if self.scope.has_run(dag_state.runs[attempt.run].run) == ours:
                     yield dag_state, attempt
+
+    def versions_in_wait(self) -> set[str | None]:
+        """Return those whose tasks will soon have to go on without delay."""
+        runs = (active for dag_state in self.active_dags.values() for active in dag_state.runs.values())
+        return {active.run.code_version for active in runs if active.deferred or active.sensing}
 
     def has_work_to_come(self) -> bool:
         """Say whether work of ours is running, or will go on with no one's help."""

@@ -41,6 +41,7 @@ def dag_states(tx: sa.Connection, *, changed_after: int = -1, dag_id: str | None
     unended = t.attempt.select().where(t.attempt.c.run.in_(running_ids), t.attempt.c.end_date.is_(None))
     for attempt in t.records(Attempt, tx.execute(unended)):
         found[dag_of[attempt.run]].attempts[attempt.token] = attempt
+        found[dag_of[attempt.run]].unplaced += () if attempt.host else [attempt]
 
     plan = t.backfill_plan.c
     pacing = {run.paced_by or 0 for run in in_flight}

@@ -2,25 +2,30 @@
 
 from dataclasses import replace
 
+from scheduler.assets.watchers import Watchers
 from scheduler.callbacks.step import Callbacks
 from scheduler.catalog.catalog import Catalog
 from scheduler.core.engine import snapshots
 from scheduler.core.engine.quarantine import blame
 from scheduler.core.engine.tick import Tick
+from scheduler.core.model.records import Attempt
 from scheduler.core.runs import task_store as tasks
+from scheduler.core.runs.dag_state import DagState
 from scheduler.core.windows import reads
 from scheduler.core.windows.graph import Graph
 from scheduler.store import dags, pools
 from scheduler.store.database import touch
+from scheduler.waiting.step import adopt_trigger, wake_sensors
 
 
-def load_changes(tick: Tick, catalog: Catalog | None, callbacks: Callbacks) -> None:
+def load_changes(tick: Tick, catalog: Catalog | None, callbacks: Callbacks, watchers: Watchers) -> None:
     in_flight = tick.in_flight
     published = catalog is not None and _publish(tick, catalog)
     others_wrote = tick.revision != in_flight.revision + 1
     if published or others_wrote or not in_flight.is_loaded:
         _load_changed_dags(tick)
         callbacks.load(tick)
+        watchers.load(tick)
         sizes = pools.sizes(tick.tx)
         if sizes != in_flight.pools:
             in_flight.pools = sizes
@@ -62,11 +67,20 @@ def _load_changed_dags(tick: Tick) -> None:
     in_flight.active_dags |= changed
     tick.due.update(changed)
     tick.work_left -= 2 * len(changed)  # Loading a DAG takes about as long as deciding on two windows.
-    for dag_state, attempt in in_flight.attempts():
-        timeout = dag_state.runs[attempt.run].spec.tasks[attempt.task_id].timeout
-        tick.executor.adopt(attempt.token, attempt.host, timeout)
-        if attempt.stop:
-            tick.executor.stop(attempt.token, attempt.reason)
+    for dag_state in changed.values():
+        for attempt in dag_state.attempts.values():
+            if tick.scope.has_run(dag_state.runs[attempt.run].run):
+                _adopt(tick, dag_state, attempt)
+
+
+def _adopt(tick: Tick, dag_state: DagState, attempt: Attempt) -> None:
+    active = dag_state.runs[attempt.run]
+    if active.tasks[attempt.key].has_trigger:
+        adopt_trigger(tick, dag_state, attempt)
+    else:
+        tick.executor.adopt(attempt.token, attempt.host, active.spec.tasks[attempt.task_id].timeout)
+    if attempt.stop:
+        tick.executor.stop(attempt.token, attempt.reason)
 
 
 def _mark_unread(tick: Tick, paths: set[str]) -> None:
@@ -87,6 +101,7 @@ def save(tick: Tick) -> None:
         if changed := [active for active in dag_state.runs.values() if active.has_changes]:
             with blame(dag_state):
                 tick.save_tasks(*changed)
+    wake_sensors(tick)
     touch(tick.tx, *tick.scope.dag_ids)  # another command in the foreground may be working on them too
 
     in_flight.timers |= {dag_id: until for dag_id, until in tick.skipped.items() if dag_id in in_flight.dags}

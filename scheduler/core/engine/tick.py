@@ -9,13 +9,14 @@ from typing import Literal
 from sqlalchemy import Connection
 
 from scheduler.common.alerts import Trouble
+from scheduler.common.instants import TICK
 from scheduler.common.log import Log
 from scheduler.common.records import Callback
 from scheduler.common.workloads import Outcome, Workload
 from scheduler.core.engine.in_flight import InFlight, Scope
 from scheduler.core.model.records import UNMAPPED, Attempt, Plan, Run, StaleCause, TaskInstance
 from scheduler.core.model.spans import NOTHING, Spans
-from scheduler.core.model.states import BUSY_TASK, ENDED_TASK, TaskState
+from scheduler.core.model.states import ENDED_TASK, TaskState
 from scheduler.core.runs import task_store as tasks
 from scheduler.core.runs.active_run import ActiveRun
 from scheduler.core.runs.dag_state import DagState
@@ -46,6 +47,7 @@ class Tick:
     skipped: Mapping[str, datetime] = field(default_factory=dict)  # the DAGs in quarantine, and until when
     due: set[str] = field(default_factory=set)  # the DAGs in which something has happened
     outcomes: dict[str, Outcome] = field(default_factory=dict)  # those that this pass takes in, by token
+    ended: set[TaskInstance] = field(default_factory=set)  # the tasks whose tries those end
 
     work_left: int = _WORK_IN_A_PASS
     moved: dict[str, Spans] = field(default_factory=dict)  # by DAG, the windows whose readers are to look again
@@ -136,10 +138,12 @@ class Tick:
         for active in runs:
             if active.added or active.removed:
                 self._save_copies(active)
+            if active.run.dag_id in self.in_flight.awaited:
+                self.note_moved(active.run.dag_id, Spans.of(active.run.logical_date, active.run.last_date + TICK))
             for key, (stored_state, stored_try) in active.unsaved.items():
                 task = active.tasks[key]
                 changes.append((task, stored_state, stored_try))
-                if task.state in ENDED_TASK and stored_state not in BUSY_TASK:  # it ended without an attempt
+                if task.state in ENDED_TASK and task not in self.ended:  # it ended without an attempt
                     level: Level = "warning" if task.state == TaskState.FAILED else "info"
                     self.log_task("task_ended", active.run, task, level, state=task.state, reason=task.reason)
             active.unsaved.clear()

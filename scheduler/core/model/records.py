@@ -5,11 +5,14 @@ from datetime import datetime, timedelta
 from typing import NamedTuple, Self
 
 from scheduler.common.instants import DateRange, Window
+from scheduler.common.task_waits import TaskWait
 from scheduler.common.waits import Blocker, RunRef
 from scheduler.core.model.spans import NOTHING, Spans
 from scheduler.core.model.spec import DagSpec, Json, ScheduleSpec
 from scheduler.core.model.states import (
+    BUSY_TASK,
     BY_TASK,
+    MID_TRY,
     BackfillState,
     CauseKind,
     DagStatus,
@@ -183,7 +186,7 @@ class TaskInstance:
     end_date: datetime | None = None
     reason: str | None = None
     skips: list[str] | None = None  # the tasks that it chose to skip, as a branch does
-    waits_for: str | None = None  # what a sensor found lacking at its last poke
+    wait: TaskWait | None = None  # the latest of this try
 
     @property
     def key(self) -> TaskKey:
@@ -192,6 +195,19 @@ class TaskInstance:
     @property
     def name(self) -> str:
         return task_name(*self.key, self.map_key)
+
+    @property
+    def has_trigger(self) -> bool:
+        return bool(self.wait and self.wait.trigger)
+
+    @property
+    def is_busy(self) -> bool:
+        """Say whether it has an attempt running, which may be its trigger."""
+        return self.state in BUSY_TASK or self.has_trigger
+
+    @property
+    def waits_for(self) -> str | None:
+        return self.wait.words if self.wait and (self.wait.sleeps or self.state in MID_TRY) else None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -209,6 +225,10 @@ class Attempt:
     code_version: str | None = None
     stop: Stop | None = None  # asks the scheduler to stop it
     imports: dict[str, float] | None = None  # the seconds of its slow imports, by module
+
+    @property
+    def key(self) -> TaskKey:
+        return self.task_id, self.map_index
 
 
 @dataclass(slots=True, kw_only=True)
@@ -349,3 +369,6 @@ class Read(NamedTuple):
     logical_date: datetime
     upstream_id: str
     upstream_date: datetime
+
+
+Seen = tuple[Read, tuple[int, int] | None]  # with the id and the `clear_number` of the run that was read

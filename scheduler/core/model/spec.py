@@ -88,6 +88,7 @@ class TaskSpec:
     unprefixed_groups: tuple[str, ...] = ()  # the groups that it is in, though its id doesn't show it
     inlets: tuple[AssetSpec, ...] = ()
     outlets: tuple[AssetSpec, ...] = ()
+    sleeps: Literal["no", "may", "must"] = "no"  # A sensor in poke mode must keep its process if it may have state.
     pulls: tuple[str, ...] = ()  # the tasks whose XComs it may need
 
     def is_within_dates(self, logical_date: datetime) -> bool:
@@ -176,6 +177,7 @@ class DagSpec:
     max_windows_per_run: int = 1
     deadlines: tuple[DeadlineSpec, ...] = ()
     triggers: tuple[str, ...] = ()  # the DAGs that its tasks ask for a run of
+    watchers: tuple[tuple[str, str], ...] = ()  # each by its asset's name and its own
     restate_last: int = 0
     allowed_run_types: tuple[str, ...] | None = None
 

@@ -25,6 +25,7 @@ class TaskState(StrEnum):
     RESTARTING = "restarting"  # cleared while it ran; it waits again once that attempt has been stopped
     UP_FOR_RETRY = "up_for_retry"
     UP_FOR_RESCHEDULE = "up_for_reschedule"  # a sensor between two pokes
+    DEFERRED = "deferred"  # it waits in the middle of a try, with no process of its own
     SUCCESS = "success"
     FAILED = "failed"
     UPSTREAM_FAILED = "upstream_failed"
@@ -142,5 +143,6 @@ BY_TASK = frozenset({Reprocess.OUTDATED, Reprocess.NEEDED})  # These rerun only 
 NOT_CHOSEN = PointOutcome.NOT_STALE, PointOutcome.NOT_OUTDATED, PointOutcome.NO_COPY
 RAN = frozenset({PointOutcome.CREATED, PointOutcome.RERUN})
 BUSY_TASK = frozenset({TaskState.RUNNING, TaskState.RESTARTING})
+MID_TRY = frozenset({TaskState.UP_FOR_RESCHEDULE, TaskState.DEFERRED})
 FAILED_TASK = frozenset({TaskState.FAILED, TaskState.UPSTREAM_FAILED})
 ENDED_TASK = FAILED_TASK | {TaskState.SUCCESS, TaskState.SKIPPED, TaskState.EXCLUDED}

@@ -2,13 +2,15 @@
 
 from bisect import insort
 from collections.abc import Container, Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
+from scheduler.common.task_waits import AwaitedRuns, Look, TaskWait
 from scheduler.common.workloads import Outcome, Result
 from scheduler.core.model.records import UNMAPPED, Run, TaskInstance, TaskKey, TaskStates
 from scheduler.core.model.spec import DagSpec, TaskSpec
-from scheduler.core.model.states import BUSY_TASK, ENDED_TASK, FAILED_TASK, OPEN_RUN, RunState, RunType, TaskState
+from scheduler.core.model.states import ENDED_TASK, FAILED_TASK, MID_TRY, OPEN_RUN, RunState, RunType, TaskState
 from scheduler.core.runs.dependencies import Dependencies
 from scheduler.core.runs.trigger_rules import GO
 
@@ -42,12 +44,13 @@ class _ConcurrencyKey(NamedTuple):
     pool: str
     pool_slots: int
     queue: str
-    task_id: str | None  # if the task has a cap of its own
+    sleeps: str
+    task_id: str | None  # if the task has a cap of its own, and isn't counted under that already
 
     @classmethod
-    def of(cls, spec: TaskSpec) -> "_ConcurrencyKey":
-        has_own_cap = spec.max_active or spec.max_active_in_run
-        return cls(spec.pool, spec.pool_slots, spec.queue, spec.task_id if has_own_cap else None)
+    def of(cls, spec: TaskSpec, task: TaskInstance) -> "_ConcurrencyKey":
+        has_own_cap = (spec.max_active or spec.max_active_in_run) and task.state != TaskState.DEFERRED
+        return cls(spec.pool, spec.pool_slots, spec.queue, spec.sleeps, spec.task_id if has_own_cap else None)
 
 
 class ActiveRun:
@@ -58,8 +61,11 @@ class ActiveRun:
         self.ready: dict[_ConcurrencyKey, list[TaskInstance]] = {}  # these want only a slot; each list is in rank order
         self.delayed: set[TaskInstance] = set()  # these wait for an instant
         self.blocked_on_past: set[TaskInstance] = set()  # these wait for the earlier run
+        self.sensing: dict[TaskInstance, AwaitedRuns] = {}  # these wait for other runs, and are delayed until a timeout
+        self.to_look: set[TaskInstance] = set()  # those of them whose runs may have moved
         self.past: Past | None = None
-        self.busy = {task for task in self.tasks.values() if task.state in BUSY_TASK}
+        self.busy = {task for task in self.tasks.values() if task.is_busy}
+        self.deferred = {task for task in self.tasks.values() if task.state == TaskState.DEFERRED}
 
         self.unsaved: dict[TaskKey, tuple[TaskState, int]] = {}  # the state and try that the store still has
         self.added: list[TaskInstance] = []
@@ -80,12 +86,16 @@ class ActiveRun:
     @property
     def stuck(self) -> bool:
         """Say whether the run does nothing but wait on its past."""
-        return bool(self.blocked_on_past) and not (self.busy or self.ready or self.delayed or self._to_review)
+        return bool(self.blocked_on_past) and not any(
+            [self.busy, self.ready, self.delayed, self.sensing, self._to_review]
+        )
 
     @property
     def may_change(self) -> bool:
         """Say whether anything but the end of an attempt could move the run on."""
-        return bool(self._to_review or self.delayed or self.blocked_on_past or self.run.stopping or not self._open)
+        return any(
+            [self._to_review, self.delayed, self.to_look, self.blocked_on_past, self.run.stopping, not self._open]
+        )
 
     @property
     def has_changes(self) -> bool:
@@ -100,7 +110,7 @@ class ActiveRun:
 
     def advance(self, now: datetime) -> None:
         """Settle or line up each task whose turn has come."""
-        for task in list(self.delayed):
+        for task in [task for task in self.delayed if not task.not_before or task.not_before <= now]:
             self.delayed.remove(task)
             self._line_up(task, now)
         while self._to_review:
@@ -143,34 +153,58 @@ class ActiveRun:
 
     def _line_up(self, task: TaskInstance, now: datetime) -> None:
         spec = self.spec.tasks[task.task_id]
-        if task.not_before and task.not_before > now:
+        is_due = task.not_before and task.not_before <= now
+        if task.wait and task.wait.runs and not is_due:
+            self.sensing[task] = task.wait.runs
+            self.to_look.add(task)
+        elif self.sensing.pop(task, None):
+            self.to_look.discard(task)
+        if task.not_before and not is_due:
             self.delayed.add(task)
+        elif task in self.sensing:
+            return
         elif spec.empty:
             self._end(task, TaskState.SUCCESS, now)
         else:
-            insort(self.ready.setdefault(_ConcurrencyKey.of(spec), []), task, key=self.rank)
+            insort(self.ready.setdefault(_ConcurrencyKey.of(spec, task), []), task, key=self.rank)
+
+    def learn(self, task: TaskInstance, look: Look) -> None:
+        """Once the awaited runs are as the task needs, or a backfill begins or ends holding it, it pokes again."""
+        assert task.wait
+        if look.verdict != ("held" if task.wait.is_held else "lacking"):
+            del self.sensing[task]
+            self.delayed.discard(task)
+            self._wait(task, task.state, wait=replace(task.wait, runs=None), not_before=None)
+        elif look.words != task.wait.words:
+            self._change(task, wait=replace(task.wait, words=look.words))
 
     def rank(self, task: TaskInstance) -> tuple[int, int, int]:
         return -self.spec.tasks[task.task_id].priority, self.spec.position[task.task_id], task.map_index
 
     def start(self, task: TaskInstance, now: datetime) -> None:
-        key = _ConcurrencyKey.of(self.spec.tasks[task.task_id])
+        key = _ConcurrencyKey.of(self.spec.tasks[task.task_id], task)
         self.ready[key].remove(task)
         if not self.ready[key]:
             del self.ready[key]
         self.busy.add(task)
-        if task.state != TaskState.UP_FOR_RESCHEDULE:
+        if task.state not in MID_TRY:
             # Why the last start came to nothing is kept, so that the same trouble isn't logged again and again.
             reason = None if task.end_date else task.reason
             self._change(task, try_number=task.try_number + 1, start_date=now, end_date=None, reason=reason)
         self._change(task, state=TaskState.RUNNING, not_before=None, start_date=task.start_date or now)
 
+    def defer(self, task: TaskInstance, wait: TaskWait) -> None:
+        """It stays busy, with its trigger as its attempt."""
+        self._change(task, wait=wait, state=task.state if task.state == TaskState.RESTARTING else TaskState.DEFERRED)
+
+    def name_copy(self, task: TaskInstance, outcome: Outcome) -> None:
+        if task.map_index != UNMAPPED and outcome.map_keys and outcome.map_keys[0] and task not in self._old_copies:
+            self._change(task, map_key=outcome.map_keys[0])
+
     def finish(self, task: TaskInstance, outcome: Outcome, began: datetime, now: datetime) -> None:
         """Take in the outcome of the task's running attempt, which was handed out at `began`."""
         self.busy.remove(task)
         ended_at = outcome.ended_at or now
-        if task.map_index != UNMAPPED and outcome.map_keys and outcome.map_keys[0] and task not in self._old_copies:
-            self._change(task, map_key=outcome.map_keys[0])
         if task in self._ending_teardowns:
             self._ending_teardowns.remove(task)
             self._to_review |= {other for other in self._undecided if other.task_id in self.spec.teardowns_of}
@@ -181,10 +215,7 @@ class ActiveRun:
         elif outcome.result == Result.NOT_STARTED:
             self._start_again(task, outcome.reason, began, now)
         elif outcome.result == Result.RESCHEDULED:
-            state = TaskState.UP_FOR_RESCHEDULE
-            self._wait(task, state, not_before=outcome.again_at, reason=None, waits_for=outcome.waits_for)
-            if outcome.is_held:
-                self._change(task, start_date=None)  # from which its timeout runs
+            self._go_on_later(task, outcome.wait, outcome.again_at)
         elif outcome.result == Result.EXPANDED and outcome.copies:
             self._expand(task, outcome.map_keys or [None] * outcome.copies)
         elif outcome.result == Result.EXPANDED:
@@ -197,12 +228,22 @@ class ActiveRun:
             self._change(task, skips=outcome.skips)
             self._end(task, outcome.state, ended_at, outcome.reason)
 
+    def _go_on_later(
+        self, task: TaskInstance, wait: TaskWait | None, at: datetime | None, why: str | None = None
+    ) -> None:
+        began = None if wait and wait.is_held else task.start_date  # from which its timeouts run
+        is_deferral, limit = wait and wait.is_deferral, self.spec.tasks[task.task_id].timeout
+        if is_deferral and at and began and limit:
+            at = min(at, began + timedelta(seconds=limit))
+        state = TaskState.DEFERRED if is_deferral else TaskState.UP_FOR_RESCHEDULE
+        self._wait(task, state, wait=wait, not_before=at, start_date=began, reason=why)
+
     def _start_again(self, task: TaskInstance, trouble: str | None, began: datetime, now: datetime) -> None:
         """None of the task's code ran, so no try is used up."""
         again = now + NOT_STARTED_WAIT if trouble else None
-        if task.start_date != began:
+        if task.start_date != began or task.wait:
             # Only this poke came to nothing. The try began earlier, and goes on with its XComs and its timeout.
-            self._wait(task, TaskState.UP_FOR_RESCHEDULE, not_before=again, reason=trouble)
+            self._go_on_later(task, task.wait and replace(task.wait, runs=None), again, trouble)
         else:
             tries = task.try_number - 1
             state = TaskState.UP_FOR_RETRY if tries > task.tries_before else TaskState.WAITING
@@ -222,8 +263,16 @@ class ActiveRun:
     def give_up(self, reason: str | None, now: datetime, *, spare: Container[str] = ()) -> None:
         """Fail every task that has not started. Those to `spare` go on, and no longer wait for the earlier run."""
         ready = [task for waiting in self.ready.values() for task in waiting]
-        waiting = {*self._undecided, *self.delayed, *self.blocked_on_past, *ready}
-        for group in (self._undecided, self._to_review, self.ready, self.delayed, self.blocked_on_past):
+        waiting = {*self._undecided, *self.delayed, *self.sensing, *self.blocked_on_past, *ready}
+        for group in (
+            self._undecided,
+            self._to_review,
+            self.ready,
+            self.delayed,
+            self.sensing,
+            self.to_look,
+            self.blocked_on_past,
+        ):
             group.clear()
         for task in waiting:
             if task.task_id in spare:
@@ -254,15 +303,15 @@ class ActiveRun:
         self._to_review |= self._undecided.intersection(self._dependencies.expand(task, copies))
 
     def _wait(self, task: TaskInstance, state: TaskState, **values: Any) -> None:
-        if state != TaskState.UP_FOR_RESCHEDULE:
-            values["waits_for"] = None
+        if state not in MID_TRY:
+            values["wait"] = None
         self._change(task, state=state, **values)
         self._undecided.add(task)
         self._to_review.add(task)
 
     def _end(self, task: TaskInstance, state: TaskState, at: datetime, reason: str | None = None) -> None:
         began = task.start_date or at
-        self._change(task, state=state, start_date=began, end_date=at, not_before=None, reason=reason, waits_for=None)
+        self._change(task, state=state, start_date=began, end_date=at, not_before=None, reason=reason, wait=None)
         self._open -= 1
         self._to_review |= self._undecided.intersection(self._dependencies.note_end(task))
 
@@ -270,6 +319,8 @@ class ActiveRun:
         self.unsaved.setdefault(task.key, (task.state, task.try_number))
         for name, value in values.items():
             setattr(task, name, value)
+        if task.wait or self.deferred:
+            (self.deferred.add if task.state == TaskState.DEFERRED else self.deferred.discard)(task)
 
     def ending(self) -> Ending | None:
         """Return how the run ends and why, once all its tasks have."""

@@ -24,12 +24,14 @@ from scheduler.core.windows.grid import grid_of
 from scheduler.deadlines import store as deadlines
 from scheduler.late_data.step import owe_restatement
 from scheduler.store import dags
+from scheduler.waiting.step import look_at_awaited_runs, place_triggers
 
 _GONE = "its DAG is no longer in the DAG folder"
 _NO_RANGES = "it spans several windows, and its DAG no longer has max_windows_per_run"
 
 
 def advance_runs(tick: Tick, dag_state: DagState) -> None:
+    place_triggers(tick, dag_state)
     if dag_state.dag.status == DagStatus.GONE and tick.scope.is_everything:
         _fail_queued_runs(tick, dag_state)
     # Oldest first, so that a run that depends on its past sees what this pass did to it.
@@ -94,6 +96,9 @@ def _advance_tasks(tick: Tick, dag_state: DagState, active: ActiveRun) -> None:
     if active.run.stopping:
         active.give_up(active.run.reason, tick.now, spare=active.spec.teardowns)
     snapshots.advance(tick.tx, active, tick.now, lambda: tick.save_tasks(*dag_state.runs.values()))
+    if active.to_look:
+        look_at_awaited_runs(tick, active)
+        snapshots.advance(tick.tx, active, tick.now, lambda: tick.save_tasks(*dag_state.runs.values()))
 
 
 def _handle_dead_end(tick: Tick, dag_state: DagState, active: ActiveRun, failed_past: Run) -> None:
@@ -121,7 +126,8 @@ def _end_run(tick: Tick, dag_state: DagState, active: ActiveRun, ending: Ending)
     runs.end(tick.tx, run, state, reason, tick.now)
     tick.log_run("run_ended", run, "warning" if failed else "info", state=state, reason=reason)
     tick.log_stale(run, changes.note_end(tick.lineage, run, active.spec, active.tasks.values()))
-    if tick.in_flight.graph.out_of(run.dag_id) or any(one.waiting for one in dag_state.plans.values()):
+    is_read = tick.in_flight.graph.out_of(run.dag_id) or run.dag_id in tick.in_flight.awaited
+    if is_read or any(one.waiting for one in dag_state.plans.values()):
         # A run of an earlier schedule may complete a window of today's that begins before it.
         grid = grid_of(dag_state.spec.schedule)
         tick.note_moved(run.dag_id, grid.snap(grid.periods_of(run)) or Spans([grid.period(run.logical_date)]))

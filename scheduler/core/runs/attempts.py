@@ -1,9 +1,11 @@
 """Steps: give the free slots to ready tasks, and take in the outcomes of attempts that have ended."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 from scheduler.assets.step import emit_asset_events
 from scheduler.callbacks.step import queue_callback
+from scheduler.common.alerts import HeldUp
 from scheduler.common.project import Settings
 from scheduler.common.workloads import Outcome, Result
 from scheduler.core.backfills.blockers import shortage
@@ -11,12 +13,13 @@ from scheduler.core.engine.quarantine import blame
 from scheduler.core.engine.tick import Level, Tick
 from scheduler.core.model.records import Attempt, TaskInstance
 from scheduler.core.model.spec import DagSpec, Json
-from scheduler.core.model.states import Event, Stop, TaskState
+from scheduler.core.model.states import MID_TRY, Event, Stop, TaskState
 from scheduler.core.runs.advance import stop_run
 from scheduler.core.runs.dag_state import DagState
 from scheduler.core.runs.slots import Grant, Slots
 from scheduler.core.windows import changes
 from scheduler.store import xcoms
+from scheduler.waiting.step import start_trigger
 from scheduler.workload import make_workload
 
 _LOOK_AT_OTHERS = timedelta(seconds=1)
@@ -37,6 +40,10 @@ def start_tasks(tick: Tick, settings: Settings) -> None:
     for grant in slots.deal(tick.turns):
         with blame(grant.dag_state):
             _start(tick, grant)
+    for active, task, jam in slots.jams():
+        if tick.is_news(active.run.dag_id, jam.pool, jam.first[1].run_id if jam.pool else None):
+            tick.log("dag_warning", "warning", dag_id=active.run.dag_id, task_id=task.task_id, warning=jam)
+            tick.troubles.append(HeldUp(active.run.dag_id, task.name, jam))
 
 
 def _warn_of_shortages(tick: Tick) -> None:
@@ -57,12 +64,12 @@ def _ended_unrecorded(tick: Tick) -> set[TaskInstance]:
         if any(active.ready and tick.scope.has_run(active.run) for active in dag_state.runs.values()):
             tick.wake_at(dag_state, tick.now + _LOOK_AT_OTHERS)  # nothing tells us when they end
     over = ((dag_state, attempt) for dag_state, attempt in others if tick.executor.is_over(attempt.token))
-    return {dag_state.runs[attempt.run].tasks[attempt.task_id, attempt.map_index] for dag_state, attempt in over}
+    return {dag_state.runs[attempt.run].tasks[attempt.key] for dag_state, attempt in over}
 
 
 def _start(tick: Tick, grant: Grant) -> None:
-    dag_state, active, task, worker = grant
-    is_retry = task.try_number > task.tries_before and task.state != TaskState.UP_FOR_RESCHEDULE
+    dag_state, active, task, worker, may_sleep = grant
+    is_retry = task.try_number > task.tries_before and task.state not in MID_TRY
     if is_retry:
         xcoms.forget(tick.tx, [task])
     active.start(task, tick.now)
@@ -73,6 +80,9 @@ def _start(tick: Tick, grant: Grant) -> None:
     tick.opened.append(attempt)
     copies = active.count_copies(task)
     workload = make_workload(dag_state.dag.path, active.spec, active.run, task, attempt.token, worker, copies)
+    if not may_sleep or (task.wait and task.wait.is_deferral):
+        waited = (tick.now - (task.start_date or tick.now)).total_seconds()
+        workload = replace(workload, may_sleep=may_sleep, waited=waited if task.wait and task.wait.is_deferral else 0)
     tick.workloads.append(workload)
     if not task.reason:  # or else it is the same start over again, after one that came to nothing
         tick.log_task("task_started", active.run, task, try_number=task.try_number, worker=worker)
@@ -81,16 +91,32 @@ def _start(tick: Tick, grant: Grant) -> None:
 def record_outcomes(tick: Tick) -> None:
     tick.outcomes = dict(tick.executor.outcomes)
     recorded = []
-    for dag_state, attempt in list(tick.in_flight.attempts()):
-        if dag_state.dag.dag_id in tick.skipped:
-            tick.outcomes.pop(attempt.token, None)
-        elif outcome := tick.outcomes.get(attempt.token):
-            tick.due.add(dag_state.dag.dag_id)
-            with blame(dag_state):
-                outcome = _after_stop(dag_state.runs[attempt.run].spec, attempt, outcome)
-                _record(tick, dag_state, attempt, outcome)
-            recorded.append((attempt, outcome))
+    for dag_id, dag_state in tick.in_flight.active_dags.items() if tick.outcomes else ():
+        for token in [token for token in tick.outcomes if token in dag_state.attempts]:
+            attempt = dag_state.attempts[token]
+            if dag_id in tick.skipped:
+                del tick.outcomes[token]
+            elif tick.scope.has_run(dag_state.runs[attempt.run].run):
+                tick.due.add(dag_id)
+                with blame(dag_state):
+                    recorded.append((attempt, _take_in(tick, dag_state, attempt, tick.outcomes[token])))
     xcoms.store(tick.tx, recorded, tick.now)
+
+
+def _take_in(tick: Tick, dag_state: DagState, attempt: Attempt, outcome: Outcome) -> Outcome:
+    """Return the outcome as it counts. One that leaves a trigger to run ends nothing, even if it was to be stopped."""
+    active = dag_state.runs[attempt.run]
+    task, counted = active.tasks[attempt.key], _after_stop(active.spec, attempt, outcome)
+    active.name_copy(task, outcome)
+    wait = outcome.wait if outcome.result == Result.RESCHEDULED else task.wait
+    if wait and wait.trigger:
+        if not task.has_trigger:
+            tick.log_task("task_deferred", active.run, task, try_number=attempt.try_number, waits_for=wait.words)
+        active.defer(task, wait)
+        start_trigger(tick, dag_state, attempt)
+    else:
+        _record(tick, dag_state, attempt, counted)
+    return counted
 
 
 def _after_stop(spec: DagSpec, attempt: Attempt, outcome: Outcome) -> Outcome:
@@ -107,7 +133,7 @@ def _after_stop(spec: DagSpec, attempt: Attempt, outcome: Outcome) -> Outcome:
 def _record(tick: Tick, dag_state: DagState, attempt: Attempt, outcome: Outcome) -> None:
     del dag_state.attempts[attempt.token]
     active = dag_state.runs[attempt.run]
-    task = active.tasks[attempt.task_id, attempt.map_index]
+    task = active.tasks[attempt.key]
     same_trouble_again = outcome.reason and outcome.reason == task.reason
     if outcome.result == Result.NOT_STARTED and same_trouble_again and dag_state.has_replaced(attempt.code_version):
         # No edit can mend an old version, as when a package or a file that it needs has gone.
@@ -121,11 +147,13 @@ def _record(tick: Tick, dag_state: DagState, attempt: Attempt, outcome: Outcome)
     if outcome.result == Result.EXPANDED:
         log("task_expanded", copies=outcome.copies)
     elif outcome.result == Result.RESCHEDULED:
-        log("task_rescheduled", until=outcome.again_at, waits_for=outcome.waits_for)
+        if outcome.again_at or not (outcome.wait and outcome.wait.event):
+            log("task_rescheduled", until=outcome.again_at, waits_for=task.waits_for)
     elif outcome.result == Result.NOT_STARTED:
         if not same_trouble_again:
             log("task_not_started", "warning")
     else:
+        tick.ended.add(task)
         attempt.state = outcome.state
         attempt.reason = outcome.reason
         attempt.imports = outcome.imports

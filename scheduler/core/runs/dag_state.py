@@ -22,6 +22,7 @@ class DagState:
     runs: dict[int, ActiveRun] = field(default_factory=dict)  # the running ones
     plans: dict[int, Plan] = field(default_factory=dict)  # by backfill id, while that is open or has runs running
     attempts: dict[str, Attempt] = field(default_factory=dict)  # the running ones, by token
+    unplaced: list[Attempt] = field(default_factory=list)  # those of them that are triggers with no worker yet
     queues: set[int | None] = field(default_factory=set)  # the values of `paced_by` that queued runs may have
     unread: bool = False  # its file has changed, and the new definition isn't in yet
     blocked_by: dict[int, Run] = field(default_factory=dict)  # the run that keeps a backfill's next point from starting

@@ -6,7 +6,7 @@ from datetime import datetime
 from scheduler.common.instants import Window
 from scheduler.core.model.records import Run, TaskInstance, TaskKey, Terms, new_run
 from scheduler.core.model.spec import DagSpec
-from scheduler.core.model.states import BUSY_TASK, RunState, Stop
+from scheduler.core.model.states import RunState, Stop
 from scheduler.core.runs import clearing
 from scheduler.core.runs import store as runs
 from scheduler.core.runs import task_store as tasks
@@ -73,7 +73,7 @@ def _restart_tasks(
 
 def _can_take(spec: DagSpec, run: Run, rows: Iterable[TaskInstance]) -> bool:
     """A clear gives a running run today's code, unless that has no place for work that is under way."""
-    is_in_place = all(row.task_id in spec.tasks for row in rows if row.state in BUSY_TASK)
+    is_in_place = all(row.task_id in spec.tasks for row in rows if row.is_busy)
     return is_in_place and (run.windows == 1 or spec.max_windows_per_run > 1)
 
 

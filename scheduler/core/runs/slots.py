@@ -1,5 +1,9 @@
-"""Who gets a free slot: live work before backfills, then by priority, then whoever has had least."""
+"""Who gets a free slot: live work before backfills, then by priority, then whoever has had least.
 
+A task that waits holds no slot. One that sleeps in its process keeps its pool, and counts under a cap for sleepers.
+"""
+
+import math
 from bisect import insort
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
@@ -13,9 +17,11 @@ from scheduler.core.engine.in_flight import EVERYTHING, Scope
 from scheduler.core.model.records import Run, TaskInstance
 from scheduler.core.runs.active_run import ActiveRun
 from scheduler.core.runs.dag_state import DagState
-from scheduler.executors.worker_slots import WorkerSlots, worker_shortage
+from scheduler.executors.worker_slots import WorkerSlots, backfill_share, worker_shortage
 
 Lane = str | int  # slots are shared fairly among these: a DAG's id for its live runs, or a backfill's id
+
+_LEAST_SLEEPERS = 64
 
 
 def _lane_of(run: Run) -> Lane:
@@ -42,6 +48,7 @@ class Grant(NamedTuple):
     active: ActiveRun
     task: TaskInstance
     worker: str | None
+    may_sleep: bool
 
 
 class _Request(NamedTuple):
@@ -76,6 +83,11 @@ class Slots:
         self._free_for_backfills = settings.parallelism - settings.reserved_live_slots
         self._by_lane: Counter[Lane] = Counter()
         self._by_dag: Counter[str] = Counter()
+        self._by_run: Counter[int] = Counter()
+        self._sensors: Counter[str] = Counter()  # by their `sleeps`
+        self._most_sensors = max(_LEAST_SLEEPERS, 2 * settings.parallelism)  # of each kind
+        self._sleepers: set[TaskInstance] = set()
+        self._deferred: dict[DagState, Counter[object]] = {}
         self._by_task_in_dag: Counter[tuple[str, str]] = Counter()
         self._by_task_in_run: Counter[tuple[int, str]] = Counter()
         self.by_pool: Counter[str] = Counter()
@@ -85,7 +97,7 @@ class Slots:
             for attempt in dag_state.attempts.values():
                 active = dag_state.runs[attempt.run]
                 task = active.tasks[attempt.task_id, attempt.map_index]
-                if task not in ended:
+                if not (task.wait and task.wait.trigger) and task not in ended:
                     self._take(active, task, attempt.host)
             for active in dag_state.runs.values():
                 if active.ready and scope.has_run(active.run):
@@ -102,10 +114,18 @@ class Slots:
         run, spec = active.run, active.spec.tasks[task.task_id]
         self._holders.append((active, task))
         self.by_pool[spec.pool] += spec.pool_slots
-        self._by_lane[_lane_of(run)] += 1
-        self._by_dag[run.dag_id] += 1
         self._by_task_in_dag[run.dag_id, task.task_id] += 1
         self._by_task_in_run[run.id, task.task_id] += 1
+        self._sensors[spec.sleeps] += 1
+        if task.wait and task.wait.sleeps:
+            self._sleepers.add(task)
+            if worker and self._worker_slots:
+                self._worker_slots.sleepers[worker] += 1
+            if len(self._sleepers) <= 3 * self._most_sensors:  # The third kind are triggers that can't be handed over.
+                return
+        self._by_lane[_lane_of(run)] += 1
+        self._by_dag[run.dag_id] += 1
+        self._by_run[run.id] += 1
         self._free -= 1
         if run.paced_by:
             self._free_for_backfills -= 1
@@ -118,13 +138,19 @@ class Slots:
     def limit(self, dag_state: DagState, active: ActiveRun, task: TaskInstance) -> waits.Cause | None:
         """Return what keeps a ready task from starting."""
         run, dag_spec, spec = active.run, dag_state.spec, active.spec.tasks[task.task_id]
-        running = self._by_dag[run.dag_id] if dag_spec.tasks_cap_spans_runs else len(active.busy)
+        running = self._by_dag[run.dag_id] if dag_spec.tasks_cap_spans_runs else self._by_run[run.id]
         if running >= dag_spec.max_active_tasks:
             return waits.TasksAtCap("max_active_tasks", dag_spec.max_active_tasks, dag_spec.tasks_cap_spans_runs)
-        if spec.max_active and self._by_task_in_dag[run.dag_id, task.task_id] >= spec.max_active:
-            return waits.TasksAtCap("max_active_tis_per_dag", spec.max_active)
-        if spec.max_active_in_run and self._by_task_in_run[run.id, task.task_id] >= spec.max_active_in_run:
-            return waits.TasksAtCap("max_active_tis_per_dagrun", spec.max_active_in_run)
+        if (spec.max_active or spec.max_active_in_run) and task not in active.deferred:
+            deferred, in_run = self._count_deferred(dag_state), (run.id, task.task_id)
+            if self._by_task_in_dag[run.dag_id, task.task_id] + deferred[task.task_id] >= (spec.max_active or math.inf):
+                return waits.TasksAtCap("max_active_tis_per_dag", spec.max_active or 0)
+            if self._by_task_in_run[in_run] + deferred[in_run] >= (spec.max_active_in_run or math.inf):
+                return waits.TasksAtCap("max_active_tis_per_dagrun", spec.max_active_in_run or 0)
+        if spec.sleeps == "must":
+            cap = backfill_share(self._most_sensors, self._settings) if run.paced_by else self._most_sensors
+            if self._sensors[spec.sleeps] >= cap:
+                return waits.SensorsAtCap(cap)
         if self.by_pool[spec.pool] + spec.pool_slots > pool_size(spec.pool, self._pools):
             too_small = pool_shortage(spec.pool, spec.pool_slots, self._pools)
             return too_small or waits.PoolFull(spec.pool, self.by_pool[spec.pool], self._pools[spec.pool])
@@ -135,6 +161,37 @@ class Slots:
         if self._workers is not None and not self._choose_worker(dag_state, active, task):
             return worker_shortage(spec.queue, dag_state.dag.path, self._workers) or waits.WorkersBusy(spec.queue)
         return None
+
+    def _count_deferred(self, dag_state: DagState) -> Counter[object]:
+        """A task's own caps guard what it uses outside, which it goes on using while it is deferred."""
+        if dag_state not in self._deferred:
+            tasks = [task for active in dag_state.runs.values() for task in active.deferred]
+            self._deferred[dag_state] = Counter(
+                key for task in tasks for key in (task.task_id, (task.run, task.task_id))
+            )
+        return self._deferred[dag_state]
+
+    def jam(self, limit: waits.Cause | None, active: ActiveRun, task: TaskInstance) -> waits.HeldBySleepers | None:
+        """Say so if only sleeping tasks stand in a task's way. A pool that just paces sensors is as it was meant."""
+        pool = (
+            limit.name if isinstance(limit, waits.PoolFull) and active.spec.tasks[task.task_id].sleeps == "no" else None
+        )
+        if not (pool or isinstance(limit, waits.SensorsAtCap | waits.SlotsFull)):
+            return None
+        holders = [(run, one) for run, one in self._holders if pool in (None, run.spec.tasks[one.task_id].pool)]
+        if not (holders and self._sleepers.issuperset(one for _, one in holders)):
+            return None
+        run, first = min(holders, key=lambda holder: (holder[0].run.id, holder[1].key))
+        return waits.HeldBySleepers(pool, len(holders), (first.name, run.run.ref))
+
+    def jams(self) -> Iterator[tuple[ActiveRun, TaskInstance, waits.HeldBySleepers]]:
+        """Yield the first for each DAG and limit."""
+        seen = set()
+        for dag_state, active, _, waiting in self._requests if self._sleepers else ():
+            limit = self.limit(dag_state, active, waiting[0]) if waiting else None
+            if limit and (dag_state, limit) not in seen and (jam := self.jam(limit, active, waiting[0])):
+                yield active, waiting[0], jam
+            seen.add((dag_state, limit))
 
     def _choose_worker(self, dag_state: DagState, active: ActiveRun, task: TaskInstance) -> str | None:
         if not self._worker_slots:
@@ -170,7 +227,10 @@ class Slots:
                     turns.serve(lane)
                     worker = self._choose_worker(dag_state, active, task)
                     self._take(active, task, worker)
-                    yield Grant(dag_state, active, task, worker)
+                    is_crowded = (
+                        active.spec.tasks[task.task_id].sleeps == "may" and self._sensors["may"] > self._most_sensors
+                    )
+                    yield Grant(dag_state, active, task, worker, may_sleep=not is_crowded)
                     if waiting:
                         insort(lanes[lane], request, key=_Request.rank)
             if not lanes[lane]:

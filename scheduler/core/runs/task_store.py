@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from scheduler.core.model.records import UNMAPPED, Attempt, Run, TaskInstance, TaskKey, TaskStates
 from scheduler.core.model.spec import DagSpec
-from scheduler.core.model.states import BUSY_TASK, RunState, Stop, TaskState
+from scheduler.core.model.states import RunState, Stop, TaskState
 from scheduler.core.runs.clearing import is_chosen
 from scheduler.store import dags, xcoms
 from scheduler.store import tables as t
@@ -116,7 +116,7 @@ def clear(
         is_old_copy = task.map_index != UNMAPPED and (task.task_id, UNMAPPED) in keys
         if is_old_copy:
             remapped.add(task.task_id)
-        if task.state in BUSY_TASK:
+        if task.is_busy:
             changes.append((replace(task, state=TaskState.RESTARTING), task.state, task.try_number))
         elif is_old_copy:
             old_copies.append(task)
@@ -139,7 +139,7 @@ def waiting(run: int, key: TaskKey, tries: int) -> TaskInstance:
 
 def ask_to_stop(tx: sa.Connection, tasks: Iterable[TaskInstance], stop: Stop, reason: str) -> None:
     """Have the scheduler stop those of the tasks that are running."""
-    if busy := [t.address(task, *_TASK_KEY) for task in tasks if task.state in BUSY_TASK]:
+    if busy := [t.address(task, *_TASK_KEY) for task in tasks if task.is_busy]:
         running = t.attempt.update().where(*t.at(t.attempt, *_TASK_KEY), t.attempt.c.end_date.is_(None))
         tx.execute(running.values(stop=stop, reason=reason), busy)
 

@@ -13,10 +13,10 @@ from scheduler.common.messages import some
 from scheduler.core.model.records import UNMAPPED, StaleCause, TaskInstance
 from scheduler.core.model.spans import Spans
 from scheduler.core.model.spec import DagSpec, Edge, Waiter
-from scheduler.core.model.states import ENDED_TASK, FAILED_TASK, CauseKind, TaskState
+from scheduler.core.model.states import ENDED_TASK, FAILED_TASK, MID_TRY, CauseKind, TaskState
 
 _MOST_NAMED = 3
-_HAS_OUTPUT = TaskState.SUCCESS, TaskState.SKIPPED, TaskState.RUNNING, TaskState.UP_FOR_RESCHEDULE
+_HAS_OUTPUT = TaskState.SUCCESS, TaskState.SKIPPED, TaskState.RUNNING, *MID_TRY
 _TO_RUN = TaskState.WAITING, TaskState.RESTARTING, TaskState.UP_FOR_RETRY
 
 
@@ -96,7 +96,7 @@ def after_rerun(cause: StaleCause, spec: DagSpec, periods: Spans, redone: set[st
     left = owing - redone
     # A failure is looked for anew when the run ends, and what was accepted is being changed.
     if (
-        cause.kind not in (CauseKind.FAILED_TASK, CauseKind.ACCEPTED)
+        cause.kind not in (CauseKind.FAILED_TASK, MID_TRY, CauseKind.ACCEPTED)
         and left
         and (left == owing or left & spec.data_tasks)
     ):

@@ -40,6 +40,11 @@ class Held(NamedTuple):
     for_good: Spans  # It won't come until a person steps in.
 
 
+def to_be_run(lineage: Lineage, plan: Plan, needed: Spans) -> Spans:
+    spans = needed & plan.unreached
+    return lineage.states(plan.dag_id, spans).of(*UNFILLED) if spans and plan.spares_successes else spans
+
+
 def not_coming(lacks: Iterable[Lack]) -> list[Lack]:
     return [lack for lack in lacks if lack.state not in ON_ITS_WAY]
 
@@ -110,9 +115,10 @@ class Gate:
         upstream, grid = self.dag_states[edge.upstream], self.lineage.graph.grid(edge.upstream)
         for key, other in upstream.plans.items():
             is_own = plan.in_cascade and key == plan.backfill_id
-            to_run = needed & other.unreached if other.state in OPEN_BACKFILL or (is_own and other.blocked) else NOTHING
-            if to_run and other.spares_successes:
-                to_run = NOTHING if quick else self.lineage.states(edge.upstream, to_run).of(*UNFILLED)
+            counts = (other.state in OPEN_BACKFILL or (is_own and other.blocked)) and not (
+                quick and other.spares_successes
+            )
+            to_run = to_be_run(self.lineage, other, needed) if counts else NOTHING
             blocked = (to_run if other.has_paused_itself else to_run & other.blocked) if is_own else NOTHING
             running = grid.snap(Spans.union(grid.periods_of(active.run) for active in upstream.paced(key)))
             yield _Lacking(edge, InputState.BLOCKED, blocked, key)

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from scheduler.core.model.records import Read, Run, TaskKey
 from scheduler.core.model.spans import Spans
 from scheduler.core.model.spec import Edge
-from scheduler.core.model.states import ENDED_TASK, OPEN_RUN, TaskState
+from scheduler.core.model.states import ENDED_TASK, MID_TRY, OPEN_RUN, TaskState
 from scheduler.store import tables as t
 
 _c, _run, _task = t.run_read.c, t.run.c, t.task.c
@@ -65,7 +65,7 @@ def _runs_near(edge: Edge, spans: Spans) -> sa.Select[Any]:
 def yet_to_read(tx: sa.Connection, edge: Edge, task_ids: Collection[str], spans: Spans) -> list[Run]:
     """Return the open runs in which all these tasks still wait. A sensor has read once it has recorded so."""
     its_tasks = _task.run == _run.id, _task.task_id.in_(task_ids)
-    is_reading = (_task.state == TaskState.RUNNING) & (sa.true() if edge.reads_past else _HAS_RECORDED)
+    is_reading = _task.state.in_([TaskState.RUNNING, *MID_TRY]) & (sa.true() if edge.reads_past else _HAS_RECORDED)
     has_read = sa.exists().where(*its_tasks, _task.state.in_(ENDED_TASK) | is_reading)
     query = _runs_near(edge, spans).where(_run.state.in_(OPEN_RUN), sa.exists().where(*its_tasks), ~has_read)
     return t.records(Run, tx.execute(query))

@@ -36,6 +36,7 @@ class CeleryExecutor:
         self._log = log
         self.host = local.host
         self.new_token = local.new_token
+        self.adopt_trigger = local.adopt_trigger
         self.workers: list[Worker] = []
         self._ended: dict[str, Outcome] = {}
         self._running: dict[str, float | None] = {}  # when each token was last sent to its worker

@@ -93,6 +93,8 @@ class WorkerService:
                 self._attempts.stop_all(self._lease.why_ended)
             if self._signals.count > 1:
                 self._attempts.stop_all("stopped: its worker was told twice to stop")
+            if self._signals.count:
+                executor.triggers.hand_back()
             state_changed = self._update_state()
             has_news = state_changed or self._tokens or executor.outcomes
             if time.monotonic() >= self._next_beat or (has_news and not self._database_is_away):

@@ -40,20 +40,22 @@ class Attempts:
     def follow(self, tx: Connection) -> None:
         """Make what runs here what the database says should. So a claim whose answer was lost still runs, once."""
         claimed = workers.claimed(tx, self._me)
-        for token, (stop, body) in claimed.items():
-            if token not in self.running:
-                workload = replace(decode(Workload, body), token=self._executor.new_token())
-                _, stored_log_end = logs.span(tx, workload.log) or (0, 0)
-                self.running[token] = _Attempt(workload, log_offset=stored_log_end)
-                self._executor.start(workload)
-                self._log.info("task_started", **_log_fields(workload))
-            if stop:
-                workload = self.running[token].workload
-                self._executor.stop(workload.token, workers.stop_reason(tx, token, workload))
+        for token, body in workers.bodies(tx, claimed.keys() - self.running.keys()):
+            workload = replace(decode(Workload, body), token=self._executor.new_token())
+            _, stored_log_end = logs.span(tx, workload.log) or (0, 0)
+            self.running[token] = _Attempt(workload, log_offset=stored_log_end)
+            self._executor.start(workload)
+            self._log.info("trigger_started" if workload.is_trigger else "task_started", **_log_fields(workload))
+        for token in (token for token, stop in claimed.items() if stop and token in self.running):
+            workload = self.running[token].workload
+            self._executor.stop(workload.token, workers.stop_reason(tx, token, workload))
         for token in self.running.keys() - claimed:
+            if self.running[token].workload.is_trigger:
+                self._executor.triggers.hand_back()  # It has given this worker up, and they go on elsewhere.
             self._executor.stop(self.running[token].workload.token, "the scheduler has given the attempt up")
 
     def stop_all(self, reason: str) -> None:
+        self._executor.triggers.hand_back()
         for attempt in self.running.values():
             if attempt.workload.token not in self._executor.outcomes:
                 attempt.stopped_for = attempt.stopped_for or reason

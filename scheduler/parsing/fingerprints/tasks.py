@@ -29,7 +29,7 @@ from scheduler.sdk.operators.sensors import BaseSensorOperator
 
 # Of what every task has, only these decide its result. All that its own class adds does too.
 _DECIDING = {"trigger_rule", "do_xcom_push", "multiple_outputs", "render_template_as_native_obj"}
-_SCHEDULING = {*keys(TaskOptions), "deferrable"} - _DECIDING
+_SCHEDULING = {*keys(TaskOptions), "deferrable", "start_from_trigger"} - _DECIDING
 _SCHEDULING |= {"task_id", "label", "_display_name", "own_start_date", "own_end_date", "own_source_files", "_log"}
 _SCHEDULING |= {
     "_dag",

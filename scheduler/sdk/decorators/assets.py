@@ -59,7 +59,7 @@ class _AssetDecorator:
         uri: str | None = None,
         group: str | None = None,
         extra: dict[str, Any] | None = None,
-        watchers: object = None,
+        watchers: Any = None,
         **dag_options: Any,
     ) -> Callable[[Function], Asset]:
         def decorate(function: Function) -> Asset:

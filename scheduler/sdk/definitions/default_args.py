@@ -44,7 +44,8 @@ def apply_defaults(init: Callable[..., None], keywords: Collection[str] = ()) ->
             kwargs |= _surroundings(self, kwargs)
         if not passes_keywords_on and "default_args" not in names:
             kwargs.pop("default_args", None)
-        unfilled = [name for name in names[len(args) :] if name not in self.ignores_defaults]
+        ignored = self.ignores_defaults if init.__module__.startswith("scheduler.") else ()
+        unfilled = [name for name in names[len(args) :] if name not in ignored]
         defaults = {name: self._defaults[name] for name in unfilled if name in self._defaults}
         init(self, *args, **defaults | kwargs)
         if is_outermost:

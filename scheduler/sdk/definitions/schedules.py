@@ -14,7 +14,7 @@ from scheduler.common.instants import ALL_TIME
 from scheduler.core.model.spec import DagSpec, ScheduleSpec
 from scheduler.sdk import host
 from scheduler.sdk.arguments import SEE_DOCS, in_utc, zone_name
-from scheduler.sdk.assets import BaseAsset, condition_of
+from scheduler.sdk.assets import Asset, BaseAsset, assets_in, condition_of
 from scheduler.sdk.definitions.own_timetables import asked_spec, events_spec, has_own_rule
 from scheduler.sdk.definitions.timetables import AssetOrTimeSchedule, EventsTimetable, NamedTimetable
 from scheduler.sdk.execution.instances import moment
@@ -34,6 +34,12 @@ def asset_condition(schedule: Any) -> AssetCondition | None:
     if isinstance(schedule, AssetOrTimeSchedule):
         return schedule.condition
     return condition_of(schedule) if _has_assets(schedule) else None
+
+
+def watchers(dag: "DAG") -> dict[tuple[str, str], tuple[Asset, Any]]:
+    """Return the assets that it is scheduled on and their triggers, by the names of asset and watcher."""
+    assets = assets_in(dag.schedule.assets if isinstance(dag.schedule, AssetOrTimeSchedule) else dag.schedule)
+    return {(asset.name, one.name): (asset, one.trigger) for asset in assets for one in asset.watchers}
 
 
 def timing(dag: "DAG") -> Any:

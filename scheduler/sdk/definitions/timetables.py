@@ -166,4 +166,5 @@ class AssetOrTimeSchedule:
         if assets is None and datasets is None:
             raise Invalid("AssetOrTimeSchedule needs assets=.")
         self.timetable = timetable
-        self.condition = condition_of(datasets if assets is None else assets)
+        self.assets = datasets if assets is None else assets
+        self.condition = condition_of(self.assets)

@@ -68,31 +68,36 @@ def get_current_context() -> Context:
     return _current
 
 
-def make_context(dag: "DAG", task: "BaseOperator | None", workload: Workload, now: datetime) -> Context:
-    logical_date = moment(workload.logical_date)
+def instance_for(workload: Workload, task: "BaseOperator | None", now: datetime) -> TaskInstance:
     run = DagRun(
-        dag_id=dag.dag_id,
+        dag_id=workload.dag_id,
         run_id=workload.run_id,
         run_type=workload.run_type,
         conf=workload.conf,
-        logical_date=logical_date,
+        logical_date=moment(workload.logical_date),
         data_interval_start=moment(workload.data_interval_start),
         data_interval_end=moment(workload.data_interval_end),
         run_after=moment(workload.run_after),
         start_date=moment(workload.run_start_date),
         windows=workload.windows,
     )
-    ti = TaskInstance(
+    return TaskInstance(
         dag_run=run,
         task=task,
-        task_id=task.task_id if task else "",
+        task_id=workload.task_id,
         map_index=workload.map_index,
         try_number=workload.try_number,
         max_tries=workload.max_tries,
         start_date=moment(workload.task_start_date or now),
         copies=workload.copies,
         downstream=workload.downstream,
+        workload=workload,
     )
+
+
+def make_context(dag: "DAG", task: "BaseOperator | None", workload: Workload, now: datetime) -> Context:
+    ti = instance_for(workload, task, now)
+    run = ti.dag_run
     outside_text.received[:] = [workload.conf, workload.run_id]
     context = _current
     context.clear()

@@ -10,6 +10,7 @@ import pendulum
 
 from scheduler.common import links
 from scheduler.common.limits import ID_LENGTH, XCOM_BYTES
+from scheduler.common.workloads import Workload
 from scheduler.core.model.records import UNMAPPED
 from scheduler.sdk import arguments, host
 from scheduler.sdk.exceptions import FailTask, TaskError
@@ -41,11 +42,11 @@ def moment(at: datetime) -> DateTime:
 
 
 # Airflow's names for the states that have another here.
-_OUR_STATES = dict.fromkeys([None, "none", "scheduled", "queued"], "waiting") | {"deferred": "up_for_reschedule"}
+_OUR_STATES = dict.fromkeys([None, "none", "scheduled", "queued"], "waiting")
 
 
-def is_among(state: str, wanted: Iterable[str | None]) -> bool:
-    return any(state in (name, _OUR_STATES.get(name)) for name in wanted)
+def our_states(names: Iterable[str | None]) -> tuple[str, ...]:
+    return tuple(str(state) for name in names for state in (name, _OUR_STATES.get(name)) if state)
 
 
 @dataclass(kw_only=True)
@@ -82,7 +83,7 @@ class DagRun:
             return []
         wanted = [state] if isinstance(state, str) else state
         names = "task_id", "map_index", "try_number", "state", "start_date", "end_date"
-        rows = (row for row in run["tasks"] if not wanted or is_among(row["state"], wanted))
+        rows = (row for row in run["tasks"] if not wanted or row["state"] in our_states(wanted))
         return [StoredTaskInstance(dag_run=self, **{name: row[name] for name in names}) for row in rows]
 
     def get_task_instance(self, task_id: str, *, map_index: int = UNMAPPED) -> "TaskInstance | None":
@@ -106,6 +107,7 @@ class TaskInstance:
     copies: int | None = field(default=None, repr=False)  # how many the mapped task was expanded into
     downstream: Collection[str] = field(default=(), repr=False)  # in the graph that the run started with
     reported: bool = field(default=False, repr=False)  # the attempt's outcome has gone out
+    workload: Workload | None = field(default=None, repr=False)  # of the one that is running
     _past: dict[str, DateTime | None] | None = field(default=None, repr=False)
 
     def __getattr__(self, name: str) -> Any:
@@ -148,6 +150,11 @@ class TaskInstance:
             return f"{site}{run}/log{links.task_query(self.task_id, self.map_index, self.try_number)}"
         place = self.dag_id, self.run_id, self.task_id, self.map_index, self.try_number
         return host.project.log_file(*place).as_uri() if host.project else ""
+
+    def sleep_on(self, words: str) -> None:
+        host.stored().note_sleep(
+            self.dag_id, self.run_id, (self.task_id, self.map_index), arguments.in_utc(self.start_date), words
+        )
 
     def past_values(self) -> dict[str, DateTime | None]:
         """Return the `prev_*_success` values of the context."""

@@ -36,6 +36,10 @@ def learn(secrets: Iterable[str]) -> None:
             _start_filters()
 
 
+def known() -> list[str]:
+    return sorted(_masker.secrets)
+
+
 def masked(value: Any, name: str | None = None) -> Any:
     """Return a copy of a value with the known secrets masked, and all that stands under a sensitive name."""
     # The environment is read anew, as a DAG file may have loaded a .env file into it.

@@ -1,24 +1,19 @@
-"""Deferring. A trigger runs in the attempt's own process, so the task holds its slot while it waits."""
+"""Triggers and their events, as DAG files and providers see them."""
 
-import logging
+import glob
+import os
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any, ClassVar
 
 from scheduler.common.instants import utcnow
 from scheduler.sdk import arguments
-from scheduler.sdk.exceptions import DeferralError, DeferralTimeout, SkipTask, TaskError
-from scheduler.sdk.execution.context import Context
 from scheduler.sdk.execution.instances import TaskInstance, moment
 from scheduler.sdk.execution.variables import LoggingMixin
 
-if TYPE_CHECKING:
-    from scheduler.sdk.definitions.operator import BaseOperator
-
 TRIGGER_FAILED = "__fail__"  # given to `resume_execution` in place of a method's name
-_log = logging.getLogger("airflow.task")
 
 
 @dataclass
@@ -26,23 +21,25 @@ class TriggerEvent:
     payload: Any = None
 
 
-class _TaskEndEvent(TriggerEvent):
+class TaskEndEvent(TriggerEvent):
     """Ends the task, which is not resumed."""
+
+    ending: ClassVar[str]
 
     def __init__(self, *, xcoms: dict[str, Any] | None = None) -> None:
         self.xcoms = xcoms or {}
 
 
-class TaskSuccessEvent(_TaskEndEvent):
-    pass
+class TaskSuccessEvent(TaskEndEvent):
+    ending = "success"
 
 
-class TaskSkippedEvent(_TaskEndEvent):
-    pass
+class TaskSkippedEvent(TaskEndEvent):
+    ending = "skipped"
 
 
-class TaskFailedEvent(_TaskEndEvent):
-    pass
+class TaskFailedEvent(TaskEndEvent):
+    ending = "failed"
 
 
 class BaseTrigger(LoggingMixin):
@@ -53,6 +50,10 @@ class BaseTrigger(LoggingMixin):
 
     def __init__(self, **_: Any) -> None:
         pass
+
+    def serialize(self) -> tuple[str, dict[str, Any]]:
+        """Return its class's path, and the arguments that make it again in another process."""
+        raise NotImplementedError(f"{type(self).__name__} has no serialize method")
 
     def run(self) -> AsyncIterator[TriggerEvent]:
         raise NotImplementedError(f"{type(self).__name__} has no run method")
@@ -77,12 +78,52 @@ class DateTimeTrigger(BaseTrigger):
         due = arguments.in_utc(self.moment)
         while (left := (due - utcnow()).total_seconds()) > 0:
             await asyncio.sleep(min(left, 60))  # the clock may be set meanwhile
-        yield TaskSuccessEvent() if self.end_from_trigger else TriggerEvent(moment(due))
+        yield self.event()
+
+    def event(self) -> TriggerEvent:
+        return TaskSuccessEvent() if self.end_from_trigger else TriggerEvent(moment(arguments.in_utc(self.moment)))
 
 
 class TimeDeltaTrigger(DateTimeTrigger):
     def __init__(self, delta: timedelta, *, end_from_trigger: bool = False) -> None:
         super().__init__(utcnow() + delta, end_from_trigger=end_from_trigger)
+
+
+class FileTrigger(BaseTrigger):
+    """Fires when a file matches a pattern."""
+
+    def __init__(self, filepath: str, recursive: bool = False, poke_interval: float = 5, **_: Any) -> None:
+        self.filepath, self.recursive, self.poke_interval = filepath, recursive, poke_interval
+
+    def serialize(self) -> tuple[str, dict[str, Any]]:
+        arguments = {name: getattr(self, name) for name in ("filepath", "recursive", "poke_interval")}
+        return f"airflow.providers.standard.triggers.file.{type(self).__name__}", arguments
+
+    def _is_there(self) -> bool:
+        return has_file(self.filepath, recursive=self.recursive)
+
+    async def run(self) -> AsyncIterator[TriggerEvent]:
+        import asyncio
+
+        while not self._is_there():
+            await asyncio.sleep(self.poke_interval)
+        yield TriggerEvent(True)
+
+
+class FileDeleteTrigger(FileTrigger):
+    """Removes a file whenever it turns up, and fires."""
+
+    def _is_there(self) -> bool:
+        with suppress(FileNotFoundError):
+            os.remove(self.filepath)
+            return True
+        return False
+
+
+def has_file(pattern: str, *, recursive: bool) -> bool:
+    """A folder counts if it has a file in it."""
+    matches = glob.iglob(pattern, recursive=recursive)
+    return any(os.path.isfile(path) or any(files for _, _, files in os.walk(path)) for path in matches)
 
 
 @dataclass(kw_only=True, eq=False)
@@ -95,68 +136,12 @@ class TaskDeferred(BaseException):
     timeout: timedelta | float | None = None
 
 
-def execute_and_resume(task: "BaseOperator", context: Context) -> Any:
-    """Execute a task, wait and resume it as often as it defers, and return its result."""
-    try:
-        return task.execute(context)
-    except TaskDeferred as first:
-        deferred = first
-    import asyncio
+@dataclass
+class StartTriggerArgs:
+    """What a task with `start_from_trigger` defers to, in place of executing."""
 
-    while True:
-        _log.info("Waiting for the trigger %s", type(deferred.trigger).__name__)
-        deferred.trigger.task_instance = context["ti"]
-        try:
-            event = asyncio.run(_first_event(deferred))
-        except DeferralError as error:
-            method = TRIGGER_FAILED
-            kwargs: dict[str, Any] = {"error": error}
-        else:
-            if isinstance(event, _TaskEndEvent):
-                return _end_as_told(event, context)
-            method = deferred.method_name
-            kwargs = {**(deferred.kwargs or {}), "event": event.payload}
-        try:
-            return task.resume_execution(method, kwargs, context)
-        except TaskDeferred as again:
-            deferred = again
-
-
-async def _first_event(deferred: TaskDeferred) -> TriggerEvent:
-    import asyncio
-
-    trigger = deferred.trigger
-    name = type(trigger).__name__
-    seconds = deferred.timeout.total_seconds() if isinstance(deferred.timeout, timedelta) else deferred.timeout
-    limit = asyncio.timeout(seconds)
-    event = None
-    try:
-        async with limit:
-            event = await anext(trigger.run(), None)
-    except Exception as error:
-        if not limit.expired():
-            _log.exception("The trigger failed")
-            raise DeferralError(f"the trigger {name} failed: {type(error).__name__}: {error}") from None
-    except BaseException:
-        with suppress(Exception):
-            await trigger.on_kill()
-        raise
-    finally:
-        try:
-            await trigger.cleanup()
-        except Exception:
-            _log.exception("The trigger's cleanup failed")
-    if limit.expired():  # whatever the trigger made of being cancelled
-        raise DeferralTimeout(f"the trigger {name} timed out after {seconds:g} seconds")
-    if event is None:
-        raise DeferralError(f"the trigger {name} ended without an event")
-    return event
-
-
-def _end_as_told(event: _TaskEndEvent, context: Context) -> None:
-    for key, value in event.xcoms.items():
-        context["ti"].xcom_push(key, value)
-    if isinstance(event, TaskSkippedEvent):
-        raise SkipTask("its trigger skipped it")
-    if isinstance(event, TaskFailedEvent):
-        raise TaskError("its trigger failed it")
+    trigger_cls: str
+    next_method: str
+    trigger_kwargs: dict[str, Any] | None = None
+    next_kwargs: dict[str, Any] | None = None
+    timeout: timedelta | None = None

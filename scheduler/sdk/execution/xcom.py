@@ -6,6 +6,7 @@ A subclass is written as its base only where the base holds all of its value.
 import dataclasses
 import importlib
 import json
+import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import MAXYEAR, MINYEAR, date, datetime, timedelta
@@ -43,30 +44,38 @@ def _fields_of(value: Any) -> dict[str, Any] | None:
     return {name: getattr(value, name) for name in names} | (getattr(value, "__pydantic_extra__", None) or {})
 
 
-def _find_class(module: str, name: str) -> type:
+def find_class(module: str, name: str, base: type = object) -> Any:
     """A DAG file's module is named after its path, which differs among machines. Any loaded DAG file will do."""
     in_dag_file = module.startswith(DAG_MODULE_PREFIX)
     if not in_dag_file:
         with suppress(ImportError):
             importlib.import_module(module)
+    if found := getattr(sys.modules.get(module), name, None):
+        return found
     # By walking all classes, since one that was made inside a `@dag` function can't be reached by name.
-    todo: list[type] = [object]
+    todo = [base]
     while todo:
         kind = todo.pop()
-        if kind.__qualname__ == name and _field_names(kind) is not None:
-            found_in = kind.__module__
-            if found_in == module or (in_dag_file and found_in.startswith(DAG_MODULE_PREFIX)):
-                return kind
+        if kind.__qualname__ == name and (
+            kind.__module__ == module or (in_dag_file and kind.__module__.startswith(DAG_MODULE_PREFIX))
+        ):
+            return kind
         todo += type.__subclasses__(kind)
-    raise FailTask(f"an XCom holds a {name}, and no such class is defined here. Define it where both tasks import it.")
+    return None
 
 
 def _rebuilt(parts: list[Any]) -> Any:
     module, name, fields = parts
-    kind: Any = _find_class(module, name)
+    kind = find_class(module, name)
+    if not isinstance(kind, type) or _field_names(kind) is None:
+        raise FailTask(
+            f"an XCom holds a {name}, and no such class is defined here. Define it where both tasks import it."
+        )
     if hasattr(kind, "model_validate"):
-        return kind.model_validate(fields["root"] if kind.__pydantic_root_model__ else fields, by_name=True)
-    made = object.__new__(kind)  # its constructor has run once, and may not take all the fields
+        return kind.model_validate(
+            fields["root"] if getattr(kind, "__pydantic_root_model__", False) else fields, by_name=True
+        )
+    made: Any = object.__new__(kind)  # its constructor has run once, and may not take all the fields
     for field, value in fields.items():
         object.__setattr__(made, field, value)
     return made

@@ -1,9 +1,9 @@
 """Sensors: tasks that wait for a condition."""
 
-import glob
+import math
 import os
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from datetime import time as time_of_day
@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
 from scheduler.common.errors import Invalid
 from scheduler.common.instants import utcnow
+from scheduler.common.task_waits import AwaitedRuns, Look, TaskWait
 from scheduler.sdk import arguments, host
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.definitions.options import OperatorArguments, PythonArguments, SensorArguments, SensorOptions
 from scheduler.sdk.exceptions import (
     DeferralTimeout,
     FailTask,
+    GiveWay,
     NotDefined,
     Reschedule,
     SensorTimeout,
@@ -27,6 +29,7 @@ from scheduler.sdk.exceptions import (
 from scheduler.sdk.execution.context import Context
 from scheduler.sdk.execution.instances import TaskInstance
 from scheduler.sdk.execution.masking import masked
+from scheduler.sdk.execution.triggers import has_file
 from scheduler.sdk.execution.variables import Connection
 from scheduler.sdk.operators.bash import run_shell, shell_environment
 from scheduler.sdk.operators.python import PythonOperator
@@ -44,8 +47,10 @@ class PokeReturnValue:
 
 
 class BaseSensorOperator(BaseOperator):
-    """Calls `poke` until it returns something true. In `reschedule` mode it holds no slot between pokes."""
+    """Calls `poke` until it returns something true. Between pokes it holds no slot."""
 
+    is_settled_by_engine: ClassVar[bool] = False  # The scheduler knows when its wait is over.
+    awaited_runs: tuple[AwaitedRuns, Look] | None = None  # as of the last poke
     ignores_defaults: ClassVar[Collection[str]] = ("deferrable",)  # a poke may keep state on `self`
 
     def __init__(
@@ -69,6 +74,7 @@ class BaseSensorOperator(BaseOperator):
         self.poke_interval = arguments.duration("poke_interval", poke_interval).total_seconds()
         timeout = host.settings().defaults.sensor_timeout if timeout is None else timeout
         self.timeout = arguments.duration("timeout", timeout).total_seconds()
+        self.start_from_trigger = start_from_trigger or getattr(self, "start_from_trigger", False)
         self.mode = arguments.choice("mode", mode, ("poke", "reschedule"))
         self.deferrable = deferrable or vars(self).get("deferrable", False)  # a subclass may have set its own
         self.soft_fail = soft_fail
@@ -80,6 +86,13 @@ class BaseSensorOperator(BaseOperator):
     @property
     def reschedule(self) -> bool:
         return self.mode == "reschedule"
+
+    @classmethod
+    def is_as_built_in(cls, given: Mapping[str, Any]) -> bool:
+        """Say whether a poke runs none of a subclass's or a hook's code, which may keep state or do work."""
+        methods = (given.get(name, getattr(cls, name)) for name in ("poke", "execute", "pre_execute"))
+        is_ours = all(getattr(method, "__module__", "").startswith("scheduler.") for method in methods)
+        return is_ours and not given.get("pre_execute_hook")
 
     def poke(self, context: Context) -> Any:
         raise NotImplementedError(f"{type(self).__name__} has no poke method")
@@ -104,7 +117,7 @@ class BaseSensorOperator(BaseOperator):
     def resume_execution(self, next_method: str, next_kwargs: dict[str, Any] | None, context: Context) -> Any:
         try:
             return super().resume_execution(next_method, next_kwargs, context)
-        except TaskError as error:
+        except (TaskError, TaskTimeout) as error:
             if self.soft_fail or self.never_fail:
                 raise SkipTask(str(error)) from error
             if isinstance(error, DeferralTimeout):
@@ -113,25 +126,37 @@ class BaseSensorOperator(BaseOperator):
 
     def _poke_until_done(self, context: Context) -> Any:
         ti = context and context.get("ti")  # a unit test may give none
+        workload = ti.workload if isinstance(ti, TaskInstance) else None
         told = None  # what the log last said that it waits for
         began = arguments.in_utc(ti.start_date) if isinstance(ti, TaskInstance) else utcnow()
         while not (found := self._poke_once(context)):
-            awaited = masked(self.awaited(context))[:_LONGEST_WAIT_TEXT]
-            waited = (utcnow() - began).total_seconds()
-            if waited >= self.timeout:
-                raise SensorTimeout(f"the sensor timed out after {self.timeout:g} seconds of waiting for {awaited}")
-            wait = min(self._seconds_to_wait(context, waited), self.timeout - waited)
-            if awaited != told:
-                self.log.info("The sensor waits for %s", awaited)
-            if self.deferrable or self.reschedule:
-                later = Reschedule(utcnow() + timedelta(seconds=wait))
-                later.waits_for = awaited
-                raise later
-            if awaited != told and isinstance(ti, TaskInstance):
-                host.stored().note_wait(ti.dag_id, ti.run_id, (ti.task_id, ti.map_index), began, awaited)
-            told = awaited
-            time.sleep(wait)
+            wait, waited = self._wait(context), (utcnow() - began).total_seconds()
+            if waited >= self.timeout and not wait.is_held:
+                raise SensorTimeout(f"the sensor timed out after {self.timeout:g} seconds of waiting for {wait.words}")
+            left = math.inf if wait.is_held else self.timeout - waited
+            seconds = min(self._seconds_to_wait(context, waited), left)
+            if wait.words != told:
+                self.log.info("The sensor waits for %s", wait.words)
+            if workload and not workload.test_mode and (wait.is_held or not (workload.may_sleep and self._sleeps())):
+                seconds = left if wait.runs else seconds
+                raise GiveWay(wait, utcnow() + timedelta(seconds=seconds) if seconds < math.inf else None)
+            if wait.words != told and workload:
+                context["ti"].sleep_on(wait.words)
+            told = wait.words
+            time.sleep(seconds)
         return found
+
+    def _sleeps(self) -> bool:
+        return not (
+            self.deferrable or self.reschedule or (self.is_settled_by_engine and self.is_as_built_in(vars(self)))
+        )
+
+    def _wait(self, context: Context) -> TaskWait:
+        runs, look = self.awaited_runs or (None, None)
+        is_held = bool(look and look.verdict == "held")
+        words = masked(look.words if look and look.words else self.awaited(context))[:_LONGEST_WAIT_TEXT]
+        is_for_engine = (is_held or self.is_as_built_in(vars(self))) and not (host.project and host.project.scratch)
+        return TaskWait(words, runs if is_for_engine else None, is_deferral=not self.reschedule, is_held=is_held)
 
     def _poke_once(self, context: Context) -> Any:
         try:
@@ -226,11 +251,11 @@ class FileSensor(BaseSensorOperator):
         return f"the file {os.path.abspath(self._pattern())}"
 
     def poke(self, context: Context) -> bool:
-        matches = glob.iglob(self._pattern(), recursive=self.recursive)
-        return any(os.path.isfile(path) or any(files for _, _, files in os.walk(path)) for path in matches)
+        return has_file(self._pattern(), recursive=self.recursive)
 
 
 class _ClockSensor(BaseSensorOperator):
+    is_settled_by_engine = True
     ignores_defaults = ()
 
     def target_instant(self, context: Context) -> datetime:

@@ -11,7 +11,7 @@ from scheduler.common.errors import Conflict, Invalid, NotFound
 from scheduler.common.instants import TypedDate
 from scheduler.common.limits import LARGEST_NUMBER, REMOTE_LOG_BYTES
 from scheduler.core.model.records import UNMAPPED, task_name
-from scheduler.core.model.states import BUSY_TASK, TaskState
+from scheduler.core.model.states import TaskState
 from scheduler.web.api.replies import Reply, TaskInstanceCollectionResponse, TaskInstanceResponse
 from scheduler.web.api.shapes import Instant, Strict
 from scheduler.web.common import MapIndex, Router, Ws
@@ -93,7 +93,7 @@ def post_clear_task_instances(ws: Ws, dag_id: str, body: ClearTaskInstancesBody)
     planned = clearing.plan_clear(ws, request := _clearing(ws, dag_id, body))
     found = clearing.instances(ws, planned)
     if not body.dry_run:
-        if body.prevent_running_task and (busy := [view for view in found if view.task.state in BUSY_TASK]):
+        if body.prevent_running_task and (busy := [view for view in found if view.task.is_busy]):
             raise Conflict(f"Task {busy[0].task.name} of run {busy[0].run.run_id} is running, so nothing was cleared.")
         clearing.clear(ws, request, planned)
     return _collection(found)

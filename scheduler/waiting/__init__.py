@@ -1,0 +1,1 @@
+"""Tasks that wait, and hold no slot meanwhile."""
