@@ -5,11 +5,12 @@ import json
 import os
 import secrets
 import shutil
+import statistics
 import subprocess
 import tempfile
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -68,6 +69,7 @@ class System(ABC):
         self.home.mkdir()
         self.dags.mkdir()
         self.daemons: list[psutil.Popen] = []
+        self.has_triggers = False
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("AIRFLOW", "MINISCHED"))}
         inherited.pop("PYTHONDONTWRITEBYTECODE", None)
         overrides = dict(pair.split("=", 1) for pair in args.env)
@@ -173,22 +175,45 @@ class System(ABC):
 
         self.wait(f"exactly {runs} successful runs", succeeded)
 
-    def wait_listed(self) -> None:
-        wanted = {path.stem for path in self.dags.glob("*.py")}
+    def footprint(self) -> Result:
+        """Let things settle, then take PSS and CPU (100 is one core, reaped children included) over half a minute."""
+
+        def total(measure: Callable[[psutil.Process], float]) -> float:
+            value = 0.0
+            for process in self.processes():
+                with suppress(psutil.NoSuchProcess):
+                    value += measure(process)
+            return value
+
+        time.sleep(5)
+        began, cpu = time.monotonic(), total(lambda p: sum(p.cpu_times()[:4]))
+        pss = []
+        for _ in range(6):
+            time.sleep(5)
+            pss.append(total(lambda p: p.memory_full_info().pss))
+        cpu = total(lambda p: sum(p.cpu_times()[:4])) - cpu
+        return {
+            "cpu_percent": 100 * cpu / (time.monotonic() - began),
+            "pss_mib": statistics.median(pss) / 2**20,
+            "processes": len(self.processes()),
+        }
+
+    def wait_listed(self, helpers: Set[str] = frozenset()) -> None:
+        wanted = {path.stem for path in self.dags.glob("*.py")} - helpers
         self.wait(f"{len(wanted)} DAGs", lambda: wanted <= {row["dag_id"] for row in self.rows("dags", "list")})
 
-    def boot(self) -> float:
+    def boot(self, helpers: Set[str] = frozenset()) -> float:
         """Start from an empty home, run one task and see every DAG listed; return seconds to that task."""
         self.write_dag("probe", "@once", OPEN)
         began = time.time()
         self.start()
         first = self.wait_stamps("probe", 1)[0]
-        self.wait_listed()
+        self.wait_listed(helpers)
         return first.at - began
 
 
 class Airflow(System):
-    """Scheduler, DAG processor and the execution API alone: no UI, triggerer or log server."""
+    """Scheduler, DAG processor and the execution API alone: no UI or log server, and a triggerer only if needed."""
 
     @property
     def exe(self) -> Path:
@@ -223,6 +248,8 @@ class Airflow(System):
         self.spawn("api-server", "--apps", "execution")
         self.spawn("dag-processor")
         self.spawn("scheduler", "--skip-serve-logs")
+        if self.has_triggers:
+            self.spawn("triggerer", "--skip-serve-logs", "--capacity=100000", PYTHONPATH=str(self.dags))
 
 
 class Minisched(System):
