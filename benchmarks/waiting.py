@@ -71,7 +71,7 @@ with DAG("sensors", schedule=None, {open}):
 
 
 def deferred(system: System) -> Result:
-    """What `--waiting` triggers cost, each of which looks for a file every 30 s, and how other work goes beside them."""
+    """What `--waiting` triggers cost, each of which looks for a file every 30 s, and how other work goes."""
     runs = system.args.waiting // _TASKS_IN_RUN
     (system.dags / "flags.py").write_text(_MODULE.format(root=system.root))
     (system.dags / "many.py").write_text(_DEFERRED.format(past=PAST, open=OPEN, tasks=_TASKS_IN_RUN, events=_EVENTS))

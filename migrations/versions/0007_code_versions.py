@@ -1,4 +1,6 @@
-"""Code versions, the restatements that late data is owed, the names of mapped copies, and waits."""
+"""Code versions, the restatements that late data is owed, the names of mapped copies, waits, and the project's id."""
+
+import secrets
 
 import sqlalchemy as sa
 from alembic import op
@@ -38,7 +40,9 @@ def upgrade() -> None:
     op.add_column("backfill_plan", sa.Column("map_key", sa.Text))
     op.add_column("task", sa.Column("map_key", sa.Text))
     op.add_column("task", sa.Column("wait", Json))
-    op.execute("ALTER TABLE task DROP COLUMN waits_for")  # A sensor says that anew at its next poke.
+    as_object = "json_build_object" if op.get_bind().dialect.name == "postgresql" else "json_object"
+    op.execute(f"UPDATE task SET wait = {as_object}('words', waits_for) WHERE waits_for IS NOT NULL")
+    op.execute("ALTER TABLE task DROP COLUMN waits_for")
     op.create_table(
         "watcher",
         sa.Column("asset", sa.Text, nullable=False),
@@ -51,6 +55,8 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("asset", "name", name="pk_watcher"),
     )
     op.add_column("control", sa.Column("dags_folder", sa.Text))
+    op.add_column("control", sa.Column("project_id", sa.Text))
+    op.execute(f"UPDATE control SET project_id = '{secrets.token_hex(6)}'")
     op.execute("ALTER TABLE dag DROP COLUMN settles_at")
     op.execute("UPDATE backfill_plan SET blocker = NULL WHERE CAST(blocker AS TEXT) LIKE '%\"FileSettling\"%'")
     # Each file is read again, which gives its DAGs and their runs a first version. One with no stamps has vanished.

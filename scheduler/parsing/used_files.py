@@ -5,6 +5,7 @@ import importlib.util
 import os
 import re
 import sys
+import time
 import traceback
 from contextlib import suppress
 from typing import Any
@@ -38,7 +39,7 @@ class UsedFiles(PinnedFinder):
         self.opened: dict[str, str] = {}  # the digests of the project's other files that it opened
         self.opened_at: dict[str, set[tuple[int, str]]] = {}  # by module, each with the top-level line that was running
         self.surroundings = hashlib.sha256(settings_stamp(project).encode())  # the secrets that it read go in too
-        self.loading = False
+        self.loading, self.began = False, time.time()
         self._project = project
         # It is taken now, so that a secret that changes during the loading has the file read again.
         self._secrets_stamp = stamp(str(project.secrets_mark))

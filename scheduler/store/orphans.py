@@ -16,6 +16,7 @@ from scheduler.common.records import WORKER_PREFIX
 from scheduler.common.workloads import Outcome
 from scheduler.core.model.records import Attempt
 from scheduler.core.model.spec import GRACE_SECONDS, Json
+from scheduler.core.model.states import TaskState
 from scheduler.store import dags
 from scheduler.store import tables as t
 from scheduler.store.listing import RUNNING_ATTEMPTS
@@ -52,6 +53,10 @@ def forget_ended(tx: sa.Connection) -> None:
 
 def grace(tx: sa.Connection, token: str) -> float:
     """Return the seconds that a running attempt has to end, once it is told to."""
-    query = RUNNING_ATTEMPTS.with_only_columns(t.run.c.spec_id, t.attempt.c.task_id).where(t.attempt.c.token == token)
-    found = tx.execute(query).first()
+    its_task = (t.task.c[name] == t.attempt.c[name] for name in ("run", "task_id", "map_index"))
+    is_trigger = sa.exists().where(
+        *its_task, t.task.c.state == TaskState.DEFERRED
+    )  # which may be started again at once
+    query = RUNNING_ATTEMPTS.with_only_columns(t.run.c.spec_id, t.attempt.c.task_id)
+    found = tx.execute(query.where(t.attempt.c.token == token, ~is_trigger)).first()
     return dags.spec(tx, found.spec_id).tasks[found.task_id].grace if found else GRACE_SECONDS

@@ -17,6 +17,7 @@ from scheduler.sdk.arguments import in_utc
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.exceptions import FailTask, Reschedule, SkipTask, TaskTimeout
 from scheduler.sdk.execution.context import Context
+from scheduler.sdk.execution.deferring import execute_and_resume
 from scheduler.task_runner import task_log
 from scheduler.task_runner.execute import execute
 
@@ -95,7 +96,7 @@ os.register_at_fork(
 
 def _names_timeout(frame: FrameType | None) -> bool:
     """Say whether the code that is running, or code that called it, has an `except` for the timeout."""
-    while frame and frame.f_code is not execute.__code__:
+    while frame and frame.f_code not in (execute.__code__, execute_and_resume.__code__):
         if any(name.endswith("TaskTimeout") for name in frame.f_code.co_names):
             return True
         frame = frame.f_back

@@ -37,9 +37,6 @@ class Scratch(StoredData):
     def set_secret(self, kind: Kind, name: str, body: Json | None) -> None:
         _secrets[kind, name] = body
 
-    def has_scheduler(self) -> bool:
-        return True
-
 
 @cache
 def _empty() -> Scratch:

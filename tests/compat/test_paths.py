@@ -10,7 +10,6 @@ from scheduler.compat import airflow
 @pytest.mark.parametrize(
     ("source", "words"),
     [
-        ("from airflow.sdk import AssetWatcher", "watchers"),
         ("from airflow.sdk import PartitionedAssetTimetable", "partitions"),
         ("task.nonesuch(print)", "@task.nonesuch"),
         ("from airflow.models import DagModel", "database models"),

@@ -288,10 +288,10 @@ def with_a_conf_that_sticks(monkeypatch):
 @pytest.mark.parametrize(
     ("plant", "story", "complaint"),
     [
-        (without_the_past, 11, "add is wrong"),
+        (without_the_past, 2, "add is wrong"),
         (with_no_task_older_than_its_input, 11, "is wrong"),
-        (fresh_after_any_rerun, 24, "is wrong"),
-        (with_a_conf_that_sticks, 5, "conf"),
+        (fresh_after_any_rerun, 21, "is wrong"),
+        (with_a_conf_that_sticks, 2, "conf"),
         (blind_to_deploys, 0, "is wrong"),
     ],
 )

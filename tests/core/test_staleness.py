@@ -184,7 +184,7 @@ class TestWhatASensorRead:
     def test_is_followed_by_a_cascade_though_its_dag_id_is_a_template(self, sim):
         self.deploy(sim, "{{ params.upstream }}")
         run_id = sim.runs()[0]["run_id"]
-        stored_data(sim).note_reads("d", run_id, ("sensor", -1), 1, {Read("d", at(DAY), "up", at(DAY)): None})
+        stored_data(sim).note_reads("d", run_id, ("sensor", -1), 1, [(Read("d", at(DAY), "up", at(DAY)), None)])
         sim.drain()
         restate(sim, "up", cascade=True)
         assert (sim.started[:2], causes(sim)) == (["up 01-02", "sensor 01-02"], [])

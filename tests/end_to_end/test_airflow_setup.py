@@ -191,7 +191,6 @@ with DAG("d") as dag:
         ("Own.partial(task_id='t').expand(user=[None]).run_as_user = 'nobody'", "run_as_user"),
         ("Own.partial(task_id='t').expand_kwargs([{'run_as_user': 'nobody'}])", "run_as_user"),
         ("task(lambda: 1, task_id='t').override(run_as_user='nobody')()", "run_as_user"),
-        ("dag.allowed_run_types = ['manual']", "allowed_run_types"),
         ("dag.timetable = CronTriggerTimetable('@daily', timezone='UTC')", "timetable"),
     ],
 )

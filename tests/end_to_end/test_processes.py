@@ -144,7 +144,7 @@ def test_a_foreground_backfill_says_that_a_triggered_run_needs_a_scheduler(local
         with DAG("d", schedule="@daily"): TriggerDagRunOperator(task_id="t", trigger_dag_id="child", wait_for_completion=True, poke_interval=0.1)
     """)
     backfill = local.start("dags backfill d -s 2026-01-01")
-    until(lambda: "which is queued. No scheduler is running" in backfill.text, timeout=20)
+    until(lambda: "No scheduler is running, so that run waits" in backfill.text, timeout=20)
     assert "t waits for child manual__" in local.ok("dags why d").out
     local.scheduler()
     assert backfill.wait(40) == 0

@@ -116,7 +116,8 @@ def test_a_backfills_sensor_waits_for_a_rerun_to_come_without_timing_out(local):
     local.ok("backfill pause 2")
     local.ok("backfill create --dag-id down --from-date 2026-01-03 --to-date 2026-01-03")
     scheduler = local.scheduler()
-    until(lambda: len(scheduler.events("task_rescheduled")) >= 2)
+    until(lambda: scheduler.events("task_rescheduled"))
+    assert scheduler.events("task_rescheduled")[0].get("until") is None
     assert "which backfill 2 has yet to run" in local.ok("dags why down").out
     local.ok("backfill unpause 2")
     until(lambda: local.states("down") == ["success"])

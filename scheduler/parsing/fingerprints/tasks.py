@@ -62,7 +62,7 @@ class Fingerprint(NamedTuple):
 class Fingerprinter:
     def __init__(self, dag: DAG, files: UsedFiles, modules: Modules, watched: Mapping[str, Mapping[str, str]]) -> None:
         self._dag, self._files, self._modules, self._watched = dag, files, modules, watched
-        self._tracer = Tracer(modules, self._on_text)
+        self._tracer = Tracer(modules, self._on_text, files.began)
         self._macros = dag.user_defined_macros | dag.user_defined_filters
         self._meaningful = {*dag.task_dict, *self._macros, _PULL, _DEFAULTS}
         self._opened = {os.path.basename(path): path for path in files.opened}

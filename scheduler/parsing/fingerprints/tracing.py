@@ -9,6 +9,7 @@ import copyreg
 import os
 import re
 import sys
+import time
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -54,10 +55,11 @@ class Reach(NamedTuple):
 
 
 class Tracer:
-    def __init__(self, modules: Modules, on_text: Callable[[Trace, str], str]) -> None:
+    def __init__(self, modules: Modules, on_text: Callable[[Trace, str], str], began: float) -> None:
         """`on_text` is shown each text, adds what that names to the trace, and returns it as it is to count."""
         self._modules = modules
         self._on_text = on_text
+        self._began = began  # when the file began to load
         self._traces: dict[Hashable, tuple[Trace, object]] = {}  # The filler keeps the value, and so its id, alive.
         self._reaches: dict[Trace, Reach] = {}
 
@@ -84,8 +86,8 @@ class Tracer:
             trace.said.append(repr(self._on_text(trace, _OF_A_PROCESS.sub("", str(value)))))
         elif kind is tuple:
             self._add_all(trace, value)
-        elif issubclass(kind, datetime):  # One with odd microseconds came from `now()`.
-            trace.said.append("now" if value.microsecond % 1000 not in (0, 999) else f"{value} {value.tzname()}")
+        elif issubclass(kind, datetime):
+            trace.said.append("now" if _came_from_now(value, self._began) else f"{value} {value.tzname()}")
         elif issubclass(kind, BaseOperator) and "task_id" in vars(value):
             trace.said.append(OUTPUT_OF + value.task_id)
             trace.words.add(OUTPUT_OF + value.task_id)
@@ -322,3 +324,11 @@ def _sum_up(first: Trace) -> Reach:
                 order.append(other)
         said += *trace.said, [numbers[other] for other in trace.refers_to]
     return Reach(_digest(said), set().union(*(trace.words for trace in order)))
+
+
+def _came_from_now(value: datetime, began: float) -> bool:
+    """Odd microseconds show that. Whole milliseconds may have been typed, unless the second hand stood there too."""
+    if value.microsecond in (0, 999_000, 999_999):
+        return False
+    second = value.second + value.microsecond / 1e6
+    return value.microsecond % 1000 != 0 or (second - began) % 60 <= time.time() - began
