@@ -16,7 +16,16 @@ from scheduler.executors import keeper
 from scheduler.parsing import reader
 from scheduler.process import messages
 from scheduler.process.channel import Channel
-from scheduler.process.messages import Keep, ReadFile, RenderTask, RunAttempt, RunTriggers, Supervise, TestTask
+from scheduler.process.messages import (
+    Keep,
+    ReadFile,
+    RenderTask,
+    RunAttempt,
+    RunTriggers,
+    ShipLogs,
+    Supervise,
+    TestTask,
+)
 from scheduler.sdk import host
 from scheduler.sdk.execution import templates
 from scheduler.task_runner import fresh_attempt, on_terminal, supervisor
@@ -61,7 +70,7 @@ def _dispatch(channel: Channel) -> None:
     project = channel.wait()
     if not isinstance(project, Project):
         return  # The parent has gone.
-    host.project = project
+    host.project, host.scratch = project, project.scratch
     client = cast(host.Stored, StoredDataClient(project, connect))
     host.connect = lambda _: client
     job = channel.wait()
@@ -76,6 +85,10 @@ def _dispatch(channel: Channel) -> None:
             run_triggers(project, channel, job)
         case Keep():
             keeper.keep(project, channel, job.lease)
+        case ShipLogs():
+            from scheduler.executors.shipper import ship_logs
+
+            ship_logs(project, channel, client.project_id, client.prune_stored_logs)
         case RunAttempt():
             fresh_attempt.load_and_run(project, job)
         case TestTask():

@@ -43,6 +43,7 @@ def make_workload(
         code_version=run.code_version,
         dag_id=run.dag_id,
         run_id=run.run_id,
+        run_number=run.id,
         run_type=run.run_type,
         conf=run.conf,
         logical_date=run.logical_date,

@@ -40,8 +40,10 @@ def upgrade() -> None:
     op.add_column("backfill_plan", sa.Column("map_key", sa.Text))
     op.add_column("task", sa.Column("map_key", sa.Text))
     op.add_column("task", sa.Column("wait", Json))
-    as_object = "json_build_object" if op.get_bind().dialect.name == "postgresql" else "json_object"
-    op.execute(f"UPDATE task SET wait = {as_object}('words', waits_for) WHERE waits_for IS NOT NULL")
+    on_postgres = op.get_bind().dialect.name == "postgresql"
+    as_object, true = ("json_build_object", "true") if on_postgres else ("json_object", "json('true')")
+    for fields, state in (("'words', waits_for", "!="), (f"'words', waits_for, 'holds', {true}", "=")):
+        op.execute(f"UPDATE task SET wait = {as_object}({fields}) WHERE waits_for != '' AND state {state} 'running'")
     op.execute("ALTER TABLE task DROP COLUMN waits_for")
     op.create_table(
         "watcher",

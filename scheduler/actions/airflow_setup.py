@@ -7,17 +7,24 @@ from collections.abc import Iterator, Mapping
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-from scheduler.common.airflow_config import AS_DEFAULTS, AS_SETTINGS, INDIRECT_FORMS, Given, airflow_home, read_config
+from scheduler.common.airflow_config import (
+    AS_DEFAULTS,
+    AS_SETTINGS,
+    INDIRECT_FORMS,
+    SECRETS_BACKENDS,
+    Given,
+    airflow_home,
+    read_config,
+)
 from scheduler.common.errors import UserError
 from scheduler.common.project import Project
 
 _ON, _OFF, _EMPTY = "true|t|1", "false|f|0", ""
 _SECRET_NAMES = "AIRFLOW__CORE__SENSITIVE_VAR_CONN_NAMES"
-_NO_BACKEND = "Give secrets as AIRFLOW_VAR_* and AIRFLOW_CONN_*, or import them."
 _OWN_USER = "Tasks run as the user that runs minisched."
 _POOL = "Run `minisched pools set default_pool SLOTS DESCRIPTION` instead."
 _ALERT_MAIL = "Send a mail of your own from an on_failure_callback."
-_PLAIN_XCOMS = "XComs are JSON in minisched's database."
+_PLAIN_XCOMS = "Large XComs and data frames go to storage_url."
 _OWN_ASSETS = "Asset events are kept in minisched's database alone."
 _PYTHON_TASKS = "Tasks run in Python."
 # For each setting, a pattern of the values with which Airflow does what minisched does, and advice.
@@ -43,8 +50,6 @@ _REFUSED = {
     "core.unit_test_mode": (_OFF, "In tests, import scheduler.testing."),
     "admin.sensitive_variable_fields": (_EMPTY, f"Set {_SECRET_NAMES}."),
     "logging.secret_mask_adapter": (_EMPTY, "Call mask_secret for each form of a secret."),
-    "secrets.backend": (_EMPTY, _NO_BACKEND),
-    "workers.secrets_backend": (_EMPTY, _NO_BACKEND),
     "scheduler.use_job_schedule": (_ON, "Pause the DAGs instead."),
     "scheduler.allow_trigger_in_future": (_OFF, "A run with a future date waits for it."),
     "scheduler.ignore_first_depends_on_past_by_default": (_ON, "A task's first run never waits for an earlier one."),
@@ -82,7 +87,8 @@ def _settings(project: Project, config: Mapping[str, Given]) -> Iterator[str]:
         if (value := " ".join(value.split())) and not re.fullmatch(harmless, value, re.IGNORECASE):
             # A bundle's address may hold a token.
             yield f"{where} is {'set' if '{' in value else repr(value)}. {advice}"
-    for name in [*_REFUSED | AS_DEFAULTS | AS_SETTINGS, "core.sensitive_var_conn_names"]:
+    backends = [name + part for name in SECRETS_BACKENDS for part in ("", "_kwargs")]
+    for name in [*_REFUSED | AS_DEFAULTS | AS_SETTINGS, *backends, "core.sensitive_var_conn_names"]:
         for form in INDIRECT_FORMS:
             if (given := config.get(name + form)) and given.value.strip():
                 yield f"{given.where} is set. No command is run and no secret is fetched for a setting: give its value."

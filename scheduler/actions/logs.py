@@ -1,25 +1,29 @@
-"""Reading an attempt's log: first what a worker stored in the database, then what is in the file here."""
+"""Reading an attempt's log: from what a worker stored in the database, the file here, and a shared storage."""
 
 import codecs
-import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from scheduler.actions.masking import masker
 from scheduler.actions.runs import find_run
 from scheduler.actions.tasks import check_task
 from scheduler.actions.workspace import Workspace
-from scheduler.common.errors import NotFound
+from scheduler.common import storage
+from scheduler.common.errors import NotFound, UserError
 from scheduler.common.limits import REMOTE_LOG_BYTES
 from scheduler.common.masking import Masker, secrets_in
 from scheduler.common.messages import Field
 from scheduler.common.records import LogKey
+from scheduler.common.storage import Storage
 from scheduler.core.model.records import UNMAPPED, Run, TaskInstance
 from scheduler.core.model.spec import DagSpec
 from scheduler.core.model.states import BUSY_TASK, ENDED_TASK, MID_TRY, OPEN_RUN
 from scheduler.core.runs import task_store as tasks
-from scheduler.store import logs
+from scheduler.store import control, logs
 
 PIECE_BYTES = 256 * 1024
 _LONG_LINE = 4096  # bytes; a longer line may be cut between two pieces
@@ -37,7 +41,16 @@ class Piece(NamedTuple):
     @property
     def loss(self) -> str:
         kept = f"Of a task on a worker, the last {REMOTE_LOG_BYTES // 1024**2} MiB are kept."
-        return f"The log before byte {self.first:,} is gone. {kept}"
+        return f"The log before byte {self.first:,} is gone. {kept} A shared storage_url gets all of it."
+
+
+class _Part(NamedTuple):
+    """A stretch of a log that one place has."""
+
+    start: int
+    end: int
+    read: Callable[[int, int], bytes]
+    is_stored: bool = False  # in the storage
 
 
 def find_task(ws: Workspace, spec: DagSpec, run_name: str, task_id: str, map_index: int) -> tuple[Run, TaskInstance]:
@@ -66,17 +79,45 @@ def _read_piece(ws: Workspace, run: Run, task: TaskInstance, try_number: int | N
     key = LogKey(run.dag_id, run.run_id, task.task_id, task.map_index, wanted)
     path, running = ws.project.log_file(*key), task.try_number == wanted and task.state in BUSY_TASK | MID_TRY
     with ws.db.read() as tx:
-        first, stored = logs.span(tx, key) or (0, None)
-        if stored is None and not (running or path.exists()):
+        span = logs.span(tx, key)
+        parts = [_Part(*span, partial(logs.read, tx, key))] if span else []
+        if path.exists():
+            parts.append(_part_in(path, span[1] if span else 0))
+        if ws.project.storage_is_shared and not (parts and parts[0].start == 0):
+            parts += _stored_parts(ws, f"{control.project_id(tx)}/{storage.LOGS}/{run.id}/{path.stem}", bool(parts))
+        if not (parts or running):
             raise NotFound(f"There is no log at {path}. It was pruned, or the task ran on another host or in Airflow.")
-        stored = stored or 0
-        size = stored + (path.stat().st_size if path.exists() else 0)
+        first = size = max((part.end for part in parts), default=0)
+        for part in sorted(parts, key=lambda part: part.end, reverse=True):
+            first = min(first, part.start) if part.end >= first else first
         start = min(max(first, size - PIECE_BYTES if start is None else start), size)
-        data = logs.read(tx, key, start, min(start + PIECE_BYTES, stored)) if start < stored else b""
-    if size > stored and len(data) < PIECE_BYTES:
-        with path.open("rb") as file:
-            data += os.pread(file.fileno(), PIECE_BYTES - len(data), max(start - stored, 0))
+        data, end = b"", min(start + PIECE_BYTES, size)
+        for part in sorted(parts, key=lambda part: part.start):
+            if part.start <= start + len(data) < min(part.end, end):
+                with Storage(ws.project).explained() if part.is_stored else nullcontext():
+                    data += part.read(start + len(data), min(part.end, end))
     return Piece(data, start, start + len(data), first, size, running)
+
+
+def _part_in(path: Path, offset: int) -> _Part:
+    def read(start: int, end: int) -> bytes:
+        with storage.open_to_read(path) as file:
+            file.seek(start - offset)
+            return file.read(end - start)
+
+    return _Part(offset, offset + path.stat().st_size, read)
+
+
+def _stored_parts(ws: Workspace, key: str, has_others: bool) -> list[_Part]:
+    store = Storage(ws.project)
+    try:
+        with store.explained():
+            return [_part_in(one, int(one.stem))._replace(is_stored=True) for one in storage.entries(store.path(key))]
+    except UserError as error:
+        if not has_others:
+            raise NotFound(f"The log is not on this host. {error}") from None
+        ws.note(str(error))
+    return []
 
 
 def read_lines(

@@ -24,7 +24,7 @@ from scheduler.core.windows import store as run_windows
 from scheduler.core.windows.lineage import Lineage
 from scheduler.process import lookups
 from scheduler.process.wakeup import wake_scheduler
-from scheduler.store import dags, task_api, versions, xcoms
+from scheduler.store import control, dags, task_api, versions, xcoms
 from scheduler.store.database import Database, touch
 from scheduler.store.secrets import Cipher, Kind, Secrets
 from scheduler.waiting.runs import look
@@ -139,10 +139,14 @@ class Lookups:
                 break
         return found
 
-    def note_sleep(self, dag_id: str, run_id: str, key: TaskKey, began: datetime, words: str) -> None:
+    def project_id(self) -> str:
+        with self._own.read() as tx:
+            return control.project_id(tx)
+
+    def note_wait(self, dag_id: str, run_id: str, key: TaskKey, began: datetime, wait: Json | None) -> None:
         with self._own.write(dag_id) as tx:
             if run := runs.named(tx, dag_id, run_id):
-                task_api.set_wait(tx, run.id, key, began, TaskWait(words, sleeps=True))
+                task_api.set_wait(tx, run.id, key, began, decode(TaskWait, wait) if wait else None)
         wake_scheduler(self._project)
 
     def note_reads(self, dag_id: str, run_id: str, key: TaskKey, try_number: int, seen: Sequence[Seen]) -> None:

@@ -21,7 +21,8 @@ def masker(ws: Workspace) -> Masker:
 def masker_without_database(ws: Workspace) -> Masker:
     """Return a masker for where waiting on the database would do harm. It lacks what is stored there."""
     own = [ws.db.url.password, *(getattr(ws.project.settings, name) for name in SECRET_SETTINGS)]
-    return _knowing(frozenset([*stray(secrets_in(own, "secret")), *secrets_in_environment(os.environ)]))
+    found = [*secrets_in(own, "secret"), *secrets_in(ws.project.settings.storage_url)]
+    return _knowing(frozenset([*stray(found), *secrets_in_environment(os.environ)]))
 
 
 _knowing = lru_cache(maxsize=1)(Masker().knowing)

@@ -8,6 +8,7 @@ from scheduler.actions import clearing
 from scheduler.actions import runs as run_actions
 from scheduler.actions.lookups import Lookups
 from scheduler.actions.secrets import SETTING
+from scheduler.actions.storage import prune_logs
 from scheduler.actions.workspace import Actor, Workspace, check_conf
 from scheduler.assets import store as assets
 from scheduler.common.assets import AssetEvent, AssetSpec, StoredAsset
@@ -68,6 +69,9 @@ class StoredData(Lookups):
         with self.real.db.read() as tx:
             run = runs.named(tx, dag_id, run_id)
             return assets.consumed_by(tx, run) if run else []
+
+    def prune_stored_logs(self, before: datetime) -> None:
+        prune_logs(self.real, before)
 
     def is_paused(self, dag_id: str) -> bool:
         with self.real.db.read() as tx:

@@ -8,11 +8,13 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from scheduler.actions import attention
+from scheduler.actions.storage import prune_logs, prune_values
 from scheduler.actions.workspace import Workspace
 from scheduler.assets import store as assets
 from scheduler.catalog.folder import ROOT
 from scheduler.common.messages import Start
 from scheduler.common.records import Worker, WorkerState
+from scheduler.common.venvs import remove_unused
 from scheduler.core.backfills import store as backfills
 from scheduler.core.model.states import RunState, TaskState
 from scheduler.core.runs import store as runs
@@ -51,6 +53,8 @@ class Cleaned(NamedTuple):
     tasks: int
     attempts: int
     logs: int
+    stored_values: int
+    virtualenvs: int
 
 
 def status(ws: Workspace) -> Status:
@@ -104,7 +108,10 @@ def clean(ws: Workspace, before: datetime, *, dry_run: bool) -> Cleaned:
     with ws.db.read() if dry_run or ws.db.file else ws.db.without_transaction() as tx:  # no writer waits for this
         counts["log"] = logs.prune(tx, before, None, dry_run=dry_run)
     counts["log"] += sum(prune(ws.project, before_logs, running, dry_run=dry_run))
-    return Cleaned(counts["task"], counts["attempt"], counts["log"])
+    venvs = remove_unused(ws.project.venvs, before_logs, dry_run=dry_run)
+    counts["log"] += prune_logs(ws, before, dry_run=dry_run)
+    values = prune_values(ws, before if dry_run else None, dry_run=dry_run)
+    return Cleaned(counts["task"], counts["attempt"], counts["log"], values, venvs)
 
 
 def _clean_asset_events(ws: Workspace, before: datetime) -> None:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from scheduler.actions.storage import prune_logs, prune_values
 from scheduler.actions.views import declared
 from scheduler.actions.workspace import Workspace
 from scheduler.admin import dag_history
-from scheduler.common.errors import Conflict, Invalid
+from scheduler.common.errors import Conflict, Invalid, UserError
 from scheduler.common.messages import See, SteerBackfill, SteerDag
 from scheduler.core.model.records import Dag
 from scheduler.core.model.states import OPEN_RUN, DagStatus
@@ -41,6 +42,11 @@ def delete(ws: Workspace, dag_id: str) -> None:
         dag_history.delete(tx, _deletable(tx, dag_id))
         ws.record(tx, "dags delete", dag_id)
     shutil.rmtree(ws.project.dag_logs(dag_id), ignore_errors=True)
+    try:
+        prune_logs(ws, None)
+        prune_values(ws)
+    except UserError as error:
+        ws.note(f"{error} What it has of this DAG goes with the next `db clean`.")
     _name_referrers(ws, dag_id)
 
 

@@ -68,6 +68,7 @@ AS_SETTINGS = {
     "smtp.smtp_mail_from": "smtp_mail_from",
     "email.from_email": "smtp_mail_from",
 }
+SECRETS_BACKENDS = "workers.secrets_backend", "secrets.backend"
 _NO_LIMIT = re.compile(r"0|0\.0|-.+")
 # Airflow writes these into every file that it makes. Taken over, they would hide the connection `smtp_default`.
 _PLACEHOLDERS = {("smtp.smtp_host", "localhost"), ("smtp.smtp_mail_from", "airflow@example.com")}

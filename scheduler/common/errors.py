@@ -56,5 +56,9 @@ def extra(name: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        remedy = f"In minisched's source folder, run: pip install '.[{name}]'"
-        raise UserError(f"This needs minisched's extra `{name}`: {error.name} is not installed. {remedy}") from None
+        raise UserError(needs_extra(name, error)) from None
+
+
+def needs_extra(name: str, error: ModuleNotFoundError) -> str:
+    remedy = f"In minisched's source folder, run: pip install '.[{name}]'"
+    return f"This needs minisched's extra `{name}`: {error.name} is not installed. {remedy}"

@@ -1,9 +1,11 @@
 """A project: its folder, its settings, and where its state lies."""
 
 import hashlib
+import json
 import os
 import re
 import tomllib
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -11,7 +13,15 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from scheduler.common.airflow_config import AS_DEFAULTS, AS_SETTINGS, Defaults, read_config, taken_over
+from scheduler.common.airflow_config import (
+    AS_DEFAULTS,
+    AS_SETTINGS,
+    SECRETS_BACKENDS,
+    Defaults,
+    Given,
+    read_config,
+    taken_over,
+)
 from scheduler.common.errors import NotFound, UserError, suggest
 from scheduler.common.limits import LARGEST_NUMBER
 from scheduler.core.model.records import UNMAPPED
@@ -19,7 +29,7 @@ from scheduler.core.model.records import UNMAPPED
 PREFIX = "MINISCHED_"
 SETTINGS_FILE = "minisched.toml"
 STATE_FOLDER = ".minisched"
-SECRET_SETTINGS = "fernet_key", "smtp_password", "broker_url", "web_token", "alert_urls"
+SECRET_SETTINGS = "fernet_key", "smtp_password", "broker_url", "web_token", "alert_urls", "secrets_backend_kwargs"
 
 _TRUTH = dict.fromkeys(["true", "t", "yes", "on", "1"], True) | dict.fromkeys(["false", "f", "no", "off", "0"], False)
 _CHOICES = {"dag_ignore_file_syntax": ("glob", "regexp"), "executor": ("local", "celery")}
@@ -60,6 +70,9 @@ class Settings:
     executor: str = "local"
     broker_url: str = ""
     worker_timeout: float = 25
+    storage_url: str = ""  # a folder in the project's state, unless it is set
+    secrets_backend: str = ""
+    secrets_backend_kwargs: str = ""  # a JSON object
     defaults: Defaults = Defaults()  # no key of ours sets these  # noqa: RUF009
 
 
@@ -110,6 +123,20 @@ class Project:
     def logs(self) -> Path:
         return (self.spool or self.state) / "logs"
 
+    @cached_property
+    def storage_is_shared(self) -> bool:
+        """A folder that counts from the project's is another on each host."""
+        return "://" in self.settings.storage_url or self.settings.storage_url.startswith("/")
+
+    @cached_property
+    def outbox(self) -> Path:
+        """Has a link to each log that is yet to go to a shared storage. It outlasts a worker's spool."""
+        return (self.spool.parent if self.spool else self.logs) / ".outbox"
+
+    @cached_property
+    def venvs(self) -> Path:
+        return self.home / STATE_FOLDER / "venvs"
+
     def dag_logs(self, dag_id: str) -> Path:
         return self.logs / _file_name(dag_id)
 
@@ -117,8 +144,11 @@ class Project:
         return self.dag_logs(dag_id) / _file_name(run_id)
 
     def log_file(self, dag_id: str, run_id: str, task_id: str, map_index: int, try_number: int) -> Path:
-        index = "" if map_index == UNMAPPED else f"@{map_index}"
-        return self.run_logs(dag_id, run_id) / f"{_file_name(task_id)}{index}.{try_number}.log"
+        return self.run_logs(dag_id, run_id) / f"{task_file_name(task_id, map_index)}.{try_number}.log"
+
+
+def task_file_name(task_id: str, map_index: int) -> str:
+    return _file_name(task_id) + ("" if map_index == UNMAPPED else f"@{map_index}")
 
 
 def _file_name(text: str) -> str:
@@ -145,6 +175,7 @@ def find_project() -> Project:
 def read_settings(home: Path) -> Settings:
     airflows = read_config(home)
     given: list[tuple[str, Any, str]] = list(taken_over(airflows, AS_SETTINGS))  # Our own come later, and so win.
+    given += _airflows_backend(airflows)
     if (path := home / SETTINGS_FILE).exists():
         try:
             table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
@@ -167,6 +198,18 @@ def read_settings(home: Path) -> Settings:
         fact = f"reserved_live_slots is {settings.reserved_live_slots}, which leaves backfills no slot."
         raise UserError(f"{fact} Set it below parallelism, which is {settings.parallelism}.")
     return settings
+
+
+def _airflows_backend(config: Mapping[str, Given]) -> list[tuple[str, Any, str]]:
+    """The workers' backend wins, with its own arguments. Each of those may also be a variable of its own."""
+    for name in SECRETS_BACKENDS:
+        if (backend := config.get(name)) and backend.value.strip():
+            text, where = config.get(f"{name}_kwargs", ("", backend.where))
+            kwargs = json.loads(_json_object(text.strip() or {}, where) or "{}")
+            start = f"{name}_kwarg__"
+            kwargs |= {key.removeprefix(start): one.value for key, one in config.items() if key.startswith(start)}
+            return [("secrets_backend", *backend), ("secrets_backend_kwargs", kwargs, where)]
+    return []
 
 
 def _is_service_link(name: str, value: str) -> bool:
@@ -198,6 +241,14 @@ def _texts(value: Any, where: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, (text.strip(" \t\r\n,") for texts in split for text in texts))))
 
 
+def _json_object(value: Any, where: str) -> str:
+    """Read a table, or JSON as text. No error quotes it, since it may hold a secret."""
+    with suppress(ValueError, TypeError):
+        if isinstance(found := json.loads(value) if isinstance(value, str) else value, dict):
+            return json.dumps(found) if found else ""
+    raise UserError(f'{where} must be a JSON object or a table, as in {{"variables_prefix": "airflow/variables"}}.')
+
+
 def _value(key: str, value: Any, where: str, owner: type = Settings) -> Any:
     kinds = {field.name: field.type for field in fields(owner) if field.type is not Defaults}
     if key not in kinds:
@@ -210,6 +261,11 @@ def _value(key: str, value: Any, where: str, owner: type = Settings) -> Any:
         if not re.fullmatch(r"https?://[^\s/?#]+/?", text, re.IGNORECASE):
             raise UserError(f"{where} is {value!r}. It must be the page's address, as in https://sched.example.com.")
         return text.rstrip("/")
+    if key == "secrets_backend_kwargs":
+        return _json_object(value, where)
+    if key == "storage_url" and (found := re.match(r"(s3a?|gc?s)://([^/:@]*)@", text)):
+        fact = f"{where} names the connection {found[2]!r}, and the storage uses none."
+        raise UserError(f"{fact} Leave that out, and give the credentials in the environment.")
     if kind is str:
         if key in _CHOICES and text not in _CHOICES[key]:
             raise UserError(f"{where} is {value!r}. It must be {' or '.join(_CHOICES[key])}.")

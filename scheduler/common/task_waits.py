@@ -38,12 +38,13 @@ class TriggerSpec:
 
 @dataclass(frozen=True)
 class TaskWait:
-    """With none of `runs`, `trigger` and `sleeps`, the task waits only for its `not_before`."""
+    """With none of `runs`, `trigger`, `sleeps` and `holds`, the task waits only for its `not_before`."""
 
     words: str  # that follow "waits for"
     runs: AwaitedRuns | None = None  # The engine settles these.
     trigger: TriggerSpec | None = None  # until it has fired
-    sleeps: bool = False  # It waits in its own process.
+    sleeps: bool = False  # It waits in its own process, with no slot.
+    holds: bool = False  # It waits in its own process, and keeps its slot, since it has work to go on with.
     is_deferral: bool = False  # The task shows as deferred, and the wait counts towards its `execution_timeout`.
     is_held: bool = False  # by a backfill, so its timeouts start anew afterwards
     then: str | None = None  # packed: the method in which it goes on, and its arguments

@@ -29,6 +29,7 @@ class Workload:
     timeout: float | None = None
     grace: float = GRACE_SECONDS
     run_id: str
+    run_number: int = 0  # the run's `id`, if it is stored
     run_type: str
     conf: Json
     logical_date: datetime
@@ -54,6 +55,7 @@ class Workload:
     may_sleep: bool = True  # If not, a sensor ends its process between pokes.
     watched: str | None = None  # only run this asset's watcher, which has the task's id as its name
     worker: str | None = None  # none for the scheduler's own machine
+    log_offset: int = 0  # on a worker: where its output begins in the try's log
 
     @property
     def is_trigger(self) -> bool:

@@ -15,9 +15,11 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
-from scheduler.compat.paths import MODULES
+from scheduler.common.errors import needs_extra
+from scheduler.compat.paths import MODULES, Later
 from scheduler.sdk.arguments import SEE_DOCS
 from scheduler.sdk.execution import plugins
+from scheduler.sdk.execution.providers import import_string
 
 _SEE_PROVIDERS = "See docs/providers.md."
 _PROVIDERS = "airflow.providers"
@@ -57,6 +59,13 @@ def _restore_dropped(module: ModuleType) -> None:
     dropped.restore(module)
 
 
+def _resolved(value: Any) -> Any:
+    try:
+        return import_string(value.path) if isinstance(value, Later) else value
+    except ModuleNotFoundError as error:  # It stays an `ImportError`, as feature detection expects.
+        raise ImportError(needs_extra(value.extra, error)) from None
+
+
 class _Module(ModuleType):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
@@ -67,7 +76,7 @@ class _Module(ModuleType):
         if not _in_tables(path):
             _load_provider_paths()
         if name in MODULES.get(self.__name__, {}):
-            return MODULES[self.__name__][name]
+            return _resolved(MODULES[self.__name__][name])
         if _in_tables(path):
             return importlib.import_module(path)  # as `airflow.utils.dates` works after a bare `import airflow`
         if self.__name__.endswith(".macros") and (macros := plugins.macros_of(name)):
@@ -85,7 +94,7 @@ def _fall_back_on_our_table(module: ModuleType) -> None:
         except (AttributeError, ImportError):
             if name not in MODULES[_COMPAT_SDK]:
                 raise
-            return MODULES[_COMPAT_SDK][name]
+            return _resolved(MODULES[_COMPAT_SDK][name])
 
     vars(module)["__getattr__"] = look_up
 
@@ -117,7 +126,8 @@ class _Finder(MetaPathFinder, Loader):
             folders = (os.path.join(root, "airflow", "providers") for root in sys.path)
             module.__path__ = list(filter(os.path.isdir, folders))
         elif _in_tables(module.__name__):
-            vars(module).update(MODULES.get(module.__name__, {}))
+            names = MODULES.get(module.__name__, {}).items()
+            vars(module).update((name, value) for name, value in names if not isinstance(value, Later))
         else:
             _restore_dropped(module)
 
@@ -153,16 +163,25 @@ def explain(error: BaseException) -> str | None:
     module = error.name or ""
     absent = re.match(r"(?:cannot import name|Could not import) '(\w+)'", str(error))
     path = f"{module or 'airflow.sdk'}.{absent[1]}" if absent else module
-    importers = [frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__)]
-    providers = [name for name in importers if name.startswith(f"{_PROVIDERS}.") and ".common.compat" not in name]
+    importers = [frame.f_globals for frame, _ in traceback.walk_tb(error.__traceback__)]
+    installed = [one["__name__"] for one in importers if "-packages/" in str(one.get("__file__"))]
+    libraries = [name for name in installed if not name.startswith(("scheduler.", f"{_PROVIDERS}.common.compat"))]
     if module.startswith(_PROVIDERS) and not (absent and module in MODULES):
-        return f"ImportError: {_lacking_in_provider(path)}"
-    if path.partition(".")[0] == "airflow" and (module or providers):
-        needed = f"{_package(providers[-1])} needs a part of Airflow: " if providers else ""
+        needed = f" {_distribution(libraries[-1])} needs it." if libraries else ""
+        return f"ImportError: {_lacking_in_provider(path)}{needed}"
+    if path.partition(".")[0] == "airflow" and (module or libraries):
+        needed = f"{_distribution(libraries[-1])} needs a part of Airflow: " if libraries else ""
         return f"ImportError: {needed}{_unsupported(path)}"
-    if providers and isinstance(error, ModuleNotFoundError):
-        return f"ImportError: {providers[-1]} needs the module {module!r}, which is not installed. {_SEE_PROVIDERS}"
-    return None
+    if libraries and isinstance(error, ModuleNotFoundError):
+        return f"ImportError: {libraries[-1]} needs the module {module!r}, which is not installed. {_SEE_PROVIDERS}"
+    return f"ImportError in {_distribution(libraries[-1])}: {error}" if libraries else None
+
+
+def _distribution(module: str) -> str:
+    from importlib.metadata import packages_distributions
+
+    top = module.partition(".")[0]
+    return _package(module) if top == "airflow" else packages_distributions().get(top, [top])[0]
 
 
 def _lacking_in_provider(path: str) -> str:

@@ -1,6 +1,6 @@
 """The modules of Airflow that DAG files import, and which of minisched's objects each one holds."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from scheduler.common import errors
 from scheduler.compat import configuration, legacy, timezone
@@ -18,6 +18,13 @@ def offer(paths: list[str], *objects: Any, **renamed: Any) -> None:
     names = {item.__name__: item for item in objects} | renamed
     for path in paths:
         MODULES.setdefault(f"airflow.{path}".rstrip("."), {}).update(names)
+
+
+class Later(NamedTuple):
+    """Stands for a name that needs one of the package's extras, and is imported when it is asked for."""
+
+    extra: str
+    path: str
 
 
 def standard(path: str, *older: str) -> list[str]:
@@ -140,6 +147,11 @@ offer(
 offer([""], __version__=legacy.version)
 offer(["version"], version=legacy.version)
 offer([*SDK, "configuration", "sdk.configuration"], conf=configuration.conf)
+OBJECT_PATHS = "scheduler.sdk.execution.object_paths"
+offer(
+    [*SDK, "io.path", "sdk.io", "sdk.io.path"], ObjectStoragePath=Later("storage", f"{OBJECT_PATHS}.ObjectStoragePath")
+)
+offer(["io", "sdk.io"], get_fs=Later("storage", f"{OBJECT_PATHS}.get_fs"))
 offer(["plugins_manager", "sdk.plugins_manager"], plugins.AirflowPlugin)
 offer(["api.common.trigger_dag", "api.common.experimental.trigger_dag"], legacy.trigger_dag)
 offer(["utils.dag_cycle_tester"], api.DAG.check_cycle, test_cycle=api.DAG.check_cycle)

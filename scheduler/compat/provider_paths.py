@@ -14,7 +14,7 @@ from scheduler.compat.paths import offer
 from scheduler.sdk import host
 from scheduler.sdk.decorators import tasks
 from scheduler.sdk.definitions import groups, mapping
-from scheduler.sdk.execution import providers
+from scheduler.sdk.execution import providers, secrets_backends
 from scheduler.sdk.operators import mail
 
 EXCEPTIONS = ["exceptions", "sdk.exceptions"]
@@ -46,8 +46,12 @@ offer(["utils.process_utils"], helpers.patch_environ)
 offer(["utils.strings"], helpers.to_boolean)
 offer(["utils.timeout", "sdk.execution_time.timeout"], helpers.timeout)
 offer(["utils.yaml"], yaml.dump, yaml.safe_dump, yaml.safe_load, yaml.safe_load_all, yaml.FullLoader, yaml.YAMLError)
-offer(["settings"], AIRFLOW_HOME=os.environ.get("AIRFLOW_HOME", str(host.home())))
+offer(["settings", "configuration"], AIRFLOW_HOME=os.environ.get("AIRFLOW_HOME", str(host.home())))
 offer(["settings"], DAGS_FOLDER=str(host.project.dags_folder if host.project else host.home() / "dags"))
+
+# Secrets backends
+offer(["secrets", "secrets.base_secrets", "sdk.bases.secrets_backend"], secrets_backends.BaseSecretsBackend)
+offer(["secrets.local_filesystem"], secrets_backends.LocalFilesystemBackend)
 
 # Lineage, metrics, links and the database
 offer(["lineage.hook", "sdk.lineage"], get_hook_lineage_collector=bases.LineageCollector)

@@ -3,6 +3,7 @@
 import math
 import os
 import secrets
+import select
 import socket
 import time
 from collections.abc import Callable, Container, Iterable
@@ -21,12 +22,24 @@ from scheduler.process.channel import Channel
 from scheduler.process.events import Events
 from scheduler.process.launcher import Launcher
 from scheduler.process.lease import Lease
-from scheduler.process.messages import Declined, Ended, Failed, FileLoaded, Keep, Offer, Preloading, Started, Supervise
+from scheduler.process.messages import (
+    Declined,
+    Ended,
+    Failed,
+    FileLoaded,
+    Keep,
+    Offer,
+    Preloading,
+    ShipLogs,
+    Started,
+    Supervise,
+)
 from scheduler.process.tree import Tree, has_exited, kill_group
 
 _IDLE_SECONDS = 5  # until a supervisor with nothing to do is retired
 _MOST_KEPT = 8  # idle supervisors that stay, so that waiting tasks go on at once
 _POLL_SECONDS = 0.1
+_LAST_LOGS_SECONDS = 10
 _LOAD_MARGIN_SECONDS = 5  # A supervisor times its own loading out. After this much more, it is stuck outside Python.
 
 
@@ -89,7 +102,10 @@ class LocalExecutor:
         self._other_hosts = other_hosts
         self._lease = lease
         self._lease_lock = lease.hold() if lease else None
-        self._keeper: Channel | None = None
+        # The children that are kept running, each with its channel while it is.
+        self._helpers: dict[Keep | ShipLogs, Channel | None] = {Keep(lease): None} if lease else {}
+        if project.storage_is_shared and not project.scratch:
+            self._helpers[ShipLogs()] = None
         self._supervisors: set[_Supervisor] = set()
         self._taking_work: dict[_File, _Supervisor] = {}
         self._next_poll = 0.0
@@ -258,8 +274,8 @@ class LocalExecutor:
             self._next_poll = now + _POLL_SECONDS
             self._poll_attempts(now)
             self._poll_supervisors(now)
-            if self._lease and not self._keeper:
-                self._start_keeper(self._lease)
+            for job in [job for job, channel in self._helpers.items() if not channel]:
+                self._start_helper(job)
             if self._other_hosts:
                 self.outcomes |= self._other_hosts.poll()
         is_polling = any(attempt.polled or attempt.tree for attempt in self._running.values())
@@ -283,17 +299,19 @@ class LocalExecutor:
             logs.add_line(self._project, body, f"stopping the task: {attempt.stop_reason}")
         attempt.stop_reason = None
 
-    def _start_keeper(self, lease: Lease) -> None:
+    def _start_helper(self, job: Keep | ShipLogs) -> None:
         with suppress(OSError):  # The next poll tries again.
-            self._keeper = keeper = self._launcher.start(Keep(lease))
-            self._events.watch(keeper, lambda: self._read_keeper(keeper))
+            self._helpers[job] = channel = self._launcher.start(job)
+            self._events.watch(channel, lambda: self._read_helper(job, channel))
 
-    def _read_keeper(self, keeper: Channel) -> None:
-        keeper.receive()
-        if keeper.ended:
-            self._events.forget(keeper)
-            keeper.close()
-            self._keeper = None
+    def _read_helper(self, job: Keep | ShipLogs, channel: Channel) -> None:
+        for message in channel.receive():
+            if isinstance(message, Failed):
+                self._log.warning("logs_not_stored", cause=message.error, fix="they wait on this host until it can be")
+        if channel.ended:
+            self._events.forget(channel)
+            channel.close()
+            self._helpers[job] = None
 
     def _poll_supervisors(self, now: float) -> None:
         for supervisor in self._supervisors:
@@ -328,5 +346,11 @@ class LocalExecutor:
             self._drop(supervisor)
         if self._lease_lock is not None:
             os.close(self._lease_lock)  # This comes first, or the keeper would take us for the next scheduler.
-        if self._keeper:
-            self._keeper.close()
+        for job, channel in self._helpers.items():
+            if channel and isinstance(job, ShipLogs):  # A container may end with us, and its outbox too.
+                channel.stop_sending()
+                until = time.monotonic() + _LAST_LOGS_SECONDS
+                while not channel.ended and select.select([channel], [], [], max(until - time.monotonic(), 0))[0]:
+                    channel.receive()
+            if channel:
+                channel.close()

@@ -21,6 +21,7 @@ from scheduler.process.dag_files import looks_like_dag_file
 from scheduler.process.messages import Failed
 from scheduler.sdk import host
 from scheduler.sdk.definitions.dag import DAG
+from scheduler.sdk.execution import secrets_backends
 from scheduler.sdk.execution.masking import masked
 from scheduler.sdk.execution.xcom import DAG_MODULE_PREFIX
 
@@ -51,6 +52,7 @@ class Loader:
         sys.path += self.files.roots  # They go last, so that a DAG file named `random.py` hides nothing.
         self.files.install()
         dags = self._by_id(self.run_guarded(self._import_dags))
+        secrets_backends.let_go()
         # A process that runs tasks makes no spec, and may see a newer file than the reader did.
         for dag in dags.values():
             try:

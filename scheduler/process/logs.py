@@ -1,5 +1,6 @@
 """Opens and prunes task logs."""
 
+import fcntl
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -14,10 +15,17 @@ def open_log(project: Project, workload: Workload) -> int:
     path = project.log_file(*workload.log)
     flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND
     try:
-        return os.open(path, flags, 0o600)
+        log = os.open(path, flags, 0o600)
     except FileNotFoundError:
         path.parent.mkdir(parents=True, exist_ok=True)
-        return os.open(path, flags, 0o600)
+        log = os.open(path, flags, 0o600)
+    if project.storage_is_shared and workload.run_number and not project.scratch:
+        fcntl.flock(log, fcntl.LOCK_SH)  # `executors/shipper.py` has the protocol.
+        name = f"{workload.run_number} {path.stem} {workload.log_offset} {os.fstat(log).st_ino}"
+        project.outbox.mkdir(exist_ok=True)
+        with suppress(FileExistsError):
+            os.link(path, project.outbox / name)
+    return log
 
 
 def add_line(project: Project, workload: Workload, line: str) -> None:

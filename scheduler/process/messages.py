@@ -6,6 +6,7 @@ The parent opens with its `Project` and one job. The child answers as follows, o
     Supervise    Started, Preloading for each module, FileLoaded, and then Ended or Declined for each Offer
     RunTriggers  Started, FileLoaded, and then Fired for each Watch, also after a StopTrigger
     Keep         Started
+    ShipLogs     Started, and Failed whenever an outage begins
     RunAttempt   nothing: the outcome goes into the claim
     TestTask     TaskTested
     RenderTask   TaskRendered
@@ -80,9 +81,14 @@ class Watch:
     stop: StopTrigger | None
 
 
-@dataclass
+@dataclass(frozen=True)
 class Keep:
     lease: Lease
+
+
+@dataclass(frozen=True)
+class ShipLogs:
+    pass
 
 
 @dataclass
@@ -192,7 +198,7 @@ class Unreadable:
     error: str
 
 
-Job = ReadFile | Supervise | RunTriggers | Keep | RunAttempt | TestTask | RenderTask
+Job = ReadFile | Supervise | RunTriggers | Keep | ShipLogs | RunAttempt | TestTask | RenderTask
 Answer = Started | Failed | FileRead | Preloading | FileLoaded | Ended | Declined | Fired | TaskTested | TaskRendered
 Message = Project | Job | Offer | Watch | StopTrigger | Answer | Unreadable
 

@@ -50,8 +50,12 @@ class Stored(Protocol):
 
     def previous_success(self, dag_id: str, before: datetime) -> Run | None: ...
 
-    def note_sleep(self, dag_id: str, run_id: str, key: TaskKey, began: datetime, words: str) -> None:
-        """Store what a try waits for in its own process. That frees its slot."""
+    def project_id(self) -> str: ...
+
+    def prune_stored_logs(self, before: datetime) -> None: ...
+
+    def note_wait(self, dag_id: str, run_id: str, key: TaskKey, began: datetime, wait: Json | None) -> None:
+        """Store the `TaskWait` that a try has in its own process, or that it is over."""
 
     def seal(self, body: Json) -> str | None:
         """Encrypt it, if every host that may need it is sure to have the key."""
@@ -96,6 +100,7 @@ class Files(Protocol):
 OWN_FOLDERS = str(Path(__file__).parents[1]), os.path.dirname(os.__file__)  # minisched's and Python's
 first_environment = dict(os.environ)  # before any DAG file was loaded
 project: Project | None = None
+scratch: Path | None = None  # where a test's large XComs go, in place of the storage
 files: Files | None = None  # once a DAG file is loaded
 connect: Callable[[Project], Stored] | None = None
 names_past_success = False  # the file's source has a `prev_*_success` name in it

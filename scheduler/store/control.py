@@ -12,6 +12,10 @@ def get(tx: sa.Connection) -> Control:
     return t.records(Control, tx.execute(t.control.select()))[0]
 
 
+def project_id(tx: sa.Connection) -> str:
+    return str(tx.scalar(sa.select(t.control.c.project_id)))
+
+
 def revision(tx: sa.Connection) -> int:
     return int(tx.execute(_REVISION).scalar_one())
 

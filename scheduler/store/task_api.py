@@ -39,7 +39,7 @@ def without_xcoms(
     return found
 
 
-def set_wait(tx: sa.Connection, run: int, key: TaskKey, began: datetime, wait: TaskWait) -> None:
+def set_wait(tx: sa.Connection, run: int, key: TaskKey, began: datetime, wait: TaskWait | None) -> None:
     """Store what the try that began then is waiting for, if it is still running."""
     this_try = _task.run == run, _task.task_id == key[0], _task.map_index == key[1], _task.start_date == began
     tx.execute(t.task.update().where(*this_try, _task.state == TaskState.RUNNING).values(wait=wait))

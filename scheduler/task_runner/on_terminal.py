@@ -3,6 +3,8 @@
 import sys
 from contextlib import redirect_stdout
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from scheduler.common.errors import NotFound
 from scheduler.common.instants import utcnow
@@ -11,6 +13,7 @@ from scheduler.common.workloads import Workload
 from scheduler.parsing.loader import Loader
 from scheduler.process.channel import Channel
 from scheduler.process.messages import Failed, RenderTask, TaskRendered, TaskTested, TestTask
+from scheduler.sdk import host
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.execution.context import make_context
 from scheduler.sdk.execution.masking import guard_output, mask_secret, masked
@@ -21,7 +24,10 @@ from scheduler.task_runner.prepare import prepare
 def test_task(project: Project, channel: Channel, job: TestTask) -> None:
     workload = replace(job.workload, test_mode=True)
     dags = _load(project, channel, workload)
-    run_attempt(dags, workload, lambda outcome: channel.send(TaskTested(outcome)), job.deadline, callbacks=False)
+    with TemporaryDirectory(prefix="minisched-") as folder:
+        host.scratch = Path(folder)
+        outcome = run_attempt(dags, workload, lambda _: None, job.deadline, callbacks=False)
+    channel.send(TaskTested(outcome))
 
 
 def render_task(project: Project, channel: Channel, job: RenderTask) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from scheduler.parsing.loader import Loader
 from scheduler.process.channel import Channel
 from scheduler.process.messages import Preloading
+from scheduler.sdk import host
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.execution import providers
 from scheduler.sdk.operators.bash import BashOperator
@@ -43,7 +44,8 @@ def look_up_providers() -> None:
 
 def import_for_later(names: Iterable[str]) -> bool:
     """Import what an attempt's lookups have imported, and say whether this process can still be forked."""
-    wanted = [name for name in names if name not in sys.modules and (name == _STORE_MODULE or _is_hook_module(name))]
+    ours = _STORE_MODULE, host.settings().secrets_backend.rpartition(".")[0]
+    wanted = [name for name in names if name not in sys.modules and (name in ours or _is_hook_module(name))]
     if not wanted:
         return True
     descriptors_before = count_descriptors()

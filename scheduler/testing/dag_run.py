@@ -26,6 +26,7 @@ from scheduler.core.model.spec import DagSpec, Json
 from scheduler.core.runs import store as runs
 from scheduler.core.runs.schedule import manual_run
 from scheduler.parsing.specs import dag_spec
+from scheduler.sdk import host
 from scheduler.sdk.arguments import in_utc
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.execution import context as contexts
@@ -172,6 +173,7 @@ def test_dag(
     run.conf = conf or {}
     run.run_after = now
     stored = scratch.start_afresh()
+    host.scratch = stored.own.project.state
     _store(stored.own, specs, run)
 
     executor = _InProcessExecutor(by_id, mark_success)

@@ -2,6 +2,7 @@
 
 import atexit
 import json
+import os
 import shutil
 import sqlite3
 import tempfile
@@ -11,12 +12,11 @@ from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
 
-import yaml
-
 from scheduler.actions.stored import StoredData
 from scheduler.common import connections
 from scheduler.common.project import Project, Settings
 from scheduler.core.model.spec import Json
+from scheduler.sdk.execution.secrets_backends import read_file
 from scheduler.sdk.host import Kind
 from scheduler.store.schema import ensure_schema
 
@@ -71,7 +71,7 @@ def secrets_from(files: Mapping[str, str | None]) -> Iterator[None]:
     for kind, path in files.items():
         if not path:
             continue
-        for name, value in _read(Path(path)).items():
+        for name, value in read_file(os.path.abspath(path)).items():
             if kind == "connection":
                 layer[kind, name] = connections.parse(name, value)
             else:
@@ -81,11 +81,3 @@ def secrets_from(files: Mapping[str, str | None]) -> Iterator[None]:
         yield
     finally:
         _secrets.maps.pop()
-
-
-def _read(path: Path) -> Json:
-    text = path.read_text()
-    if not path.name.endswith(".env"):
-        return dict(yaml.safe_load(text) or {})
-    pairs = (line.partition("=") for line in text.splitlines() if not line.startswith("#"))
-    return {name.strip(): value.strip() for name, equals, value in pairs if equals}

@@ -109,7 +109,9 @@ def sensors(sim, kind, count, **options):
     ):
         for one in awake:
             if one.may_sleep:
-                stored.note_sleep("d", one.run_id, (one.task_id, -1), one.task_start_date, "a file")
+                stored.note_wait(
+                    "d", one.run_id, (one.task_id, -1), one.task_start_date, {"words": "a file", "sleeps": True}
+                )
                 asleep.add(one.token)
             else:
                 wait = TaskWait("a file", is_deferral=True)

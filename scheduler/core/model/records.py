@@ -207,7 +207,8 @@ class TaskInstance:
 
     @property
     def waits_for(self) -> str | None:
-        return self.wait.words if self.wait and (self.wait.sleeps or self.state in MID_TRY) else None
+        wait = self.wait
+        return wait.words if wait and (wait.sleeps or wait.holds or self.state in MID_TRY) else None
 
 
 @dataclass(slots=True, kw_only=True)

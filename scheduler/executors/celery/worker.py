@@ -79,7 +79,7 @@ class WorkerService:
     def _make_spool(self, stack: ExitStack) -> None:
         with self._db.read() as tx:
             known = {worker.name for worker in workers.listed(tx)}
-        for spool in self._spool.parent.glob("*"):  # Remove those that killed workers have left.
+        for spool in self._spool.parent.glob(f"{WORKER_PREFIX}*"):  # Remove those that killed workers have left.
             is_forgotten = spool.name not in known and time.time() - spool.stat().st_mtime > 60
             if is_forgotten and not Lease.of_worker(spool).is_held():
                 shutil.rmtree(spool, ignore_errors=True)

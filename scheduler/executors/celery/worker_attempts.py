@@ -23,7 +23,6 @@ _RETRY_FILE_SECONDS = 5  # until a file that didn't load here is tried again
 @dataclass
 class _Attempt:
     workload: Workload  # with a token of this machine's own
-    log_offset: int  # where its output begins in the stored log, which a sensor's earlier pokes have written to
     stored_bytes: int = 0
     stopped_for: str | None = None
 
@@ -41,9 +40,10 @@ class Attempts:
         """Make what runs here what the database says should. So a claim whose answer was lost still runs, once."""
         claimed = workers.claimed(tx, self._me)
         for token, body in workers.bodies(tx, claimed.keys() - self.running.keys()):
-            workload = replace(decode(Workload, body), token=self._executor.new_token())
+            workload = decode(Workload, body)
             _, stored_log_end = logs.span(tx, workload.log) or (0, 0)
-            self.running[token] = _Attempt(workload, log_offset=stored_log_end)
+            workload = replace(workload, token=self._executor.new_token(), log_offset=stored_log_end)
+            self.running[token] = _Attempt(workload)
             self._executor.start(workload)
             self._log.info("trigger_started" if workload.is_trigger else "task_started", **_log_fields(workload))
         for token in (token for token, stop in claimed.items() if stop and token in self.running):
@@ -72,7 +72,7 @@ class Attempts:
             file.seek(start)
             data = file.read(REMOTE_LOG_BYTES)
             if data or (ended and start == 0):  # An empty log is stored too.
-                logs.append(tx, attempt.workload.log, attempt.log_offset + start, data)
+                logs.append(tx, attempt.workload.log, attempt.workload.log_offset + start, data)
                 attempt.stored_bytes = start + len(data)
 
     def report(self, tx: Connection) -> None:

@@ -15,6 +15,7 @@ import jinja2
 import jinja2.meta
 
 from scheduler.common.errors import Invalid
+from scheduler.common.masking import Masker
 from scheduler.parsing.fingerprints.modules import Modules
 from scheduler.parsing.fingerprints.syntax import COLOURS, summary
 from scheduler.parsing.fingerprints.tracing import OUTPUT_OF, Trace, Tracer
@@ -99,6 +100,8 @@ class Fingerprinter:
             modules += (self._modules.at(path, name) for name, path in plugins.files().items())
         for module in modules:
             self._tracer.add_module(trace, module)
+        if "://" in text and "@" in text:
+            text = Masker()(text)  # The password in an address may rotate.
         return self._files.places.neutral(text.replace(sys.executable, "python")) if "/" in text else text
 
     def _fill_named_file(self, name: str, may_be_template: bool, trace: Trace) -> None:

@@ -128,7 +128,7 @@ def _hand_over_or_wait(deferred: TaskDeferred, context: Context, workload: Workl
             raise _handed_over(trigger, spec, wait, workload)
         except Unstorable as error:
             _log.warning("The task keeps its process while it waits, since its trigger can't be stored: %s", error)
-        context["ti"].sleep_on(wait.words)
+        context["ti"].note_wait(TaskWait(wait.words, sleeps=True))
     import asyncio
 
     trigger.task_instance = context["ti"]

@@ -4,22 +4,26 @@ import socket
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import pendulum
 
 from scheduler.common import links
+from scheduler.common.codec import encode
 from scheduler.common.limits import ID_LENGTH, XCOM_BYTES
+from scheduler.common.task_waits import TaskWait
 from scheduler.common.workloads import Workload
 from scheduler.core.model.records import UNMAPPED
 from scheduler.sdk import arguments, host
 from scheduler.sdk.exceptions import FailTask, TaskError
-from scheduler.sdk.execution import outside_text, xcom
+from scheduler.sdk.execution import outside_text, stored_values, xcom
 from scheduler.sdk.execution.xcom import RETURN_VALUE
 
 if TYPE_CHECKING:
     from scheduler.sdk.definitions.operator import BaseOperator
 
+_REFERENCE_BYTES = 1000  # A value this small takes no more room than what would stand for it.
 # Context names for the latest earlier run that succeeded, and the field of that run that each gives.
 PAST_NAMES = {
     "prev_data_interval_start_success": "data_interval_start",
@@ -151,10 +155,13 @@ class TaskInstance:
         place = self.dag_id, self.run_id, self.task_id, self.map_index, self.try_number
         return host.project.log_file(*place).as_uri() if host.project else ""
 
-    def sleep_on(self, words: str) -> None:
-        host.stored().note_sleep(
-            self.dag_id, self.run_id, (self.task_id, self.map_index), arguments.in_utc(self.start_date), words
-        )
+    def note_wait(self, wait: TaskWait | None) -> None:
+        if self.workload and not self.workload.test_mode:
+            key, began = (self.task_id, self.map_index), arguments.in_utc(self.start_date)
+            host.stored().note_wait(self.dag_id, self.run_id, key, began, encode(wait) if wait else None)
+
+    def _note_outage(self, words: str | None) -> None:
+        self.note_wait(TaskWait(words, holds=True) if words else None)
 
     def past_values(self) -> dict[str, DateTime | None]:
         """Return the `prev_*_success` values of the context."""
@@ -169,10 +176,17 @@ class TaskInstance:
             raise TaskError("an XCom can't be pushed from a callback, since the task has ended. Push it in the task.")
         if not (isinstance(key, str) and key.isprintable() and 0 < len(key) <= ID_LENGTH):
             raise FailTask(f"an XCom's key must be 1 to {ID_LENGTH} characters of text, not {key!r:.60}")
-        pushed = self.pushed | {key: xcom.encode(value)}
-        if (size := sum(map(len, pushed.values()))) > XCOM_BYTES:
-            raise FailTask(f"its XComs are {size:,} bytes, and the limit is {XCOM_BYTES:,}. Pass a path to the data.")
-        self.pushed = pushed
+        text = xcom.encode(value, partial(stored_values.keep_frame, self.workload, self._note_outage))
+        others = sum(len(other) for name, other in self.pushed.items() if name != key)
+        if others > 2 * XCOM_BYTES:
+            raise FailTask(f"it has pushed {len(self.pushed):,} XComs, which is too many. Push them as one value.")
+        if others + len(text) > XCOM_BYTES and len(text) > _REFERENCE_BYTES:
+            text = xcom.reference(stored_values.keep_text(self.workload, self._note_outage, text))
+        self.pushed[key] = text
+
+    def _pulled(self, text: str) -> Any:
+        is_counting = bool(self.workload and self.workload.expand)
+        return pulled(text, self._note_outage, with_frames=not is_counting)
 
     def xcom_pull(
         self,
@@ -206,13 +220,13 @@ class TaskInstance:
         if names is None:
             rows = rows_of([self.task_id]) or rows_of(None)
             own = [row for row in rows if row[:2] == (self.task_id, self.map_index)]
-            return pulled((own or rows)[-1][2]) if rows else default
+            return self._pulled((own or rows)[-1][2]) if rows else default
 
         # Each task has its own latest run with such a value.
         rows = [row for name in names for row in rows_of([name])] if include_prior_dates else rows_of(names)
         found: dict[str, dict[int, Any]] = {name: {} for name in names}
         for name, index, text in sorted(rows, key=lambda row: row[1]):
-            found[name][index] = pulled(text)
+            found[name][index] = self._pulled(text)
         if indexes is not None:
             values = [found[name].get(index, default) for name in names for index in indexes]
             return values[0] if isinstance(task_ids, str) and isinstance(map_indexes, int) else values
@@ -242,7 +256,7 @@ def _as_list(one_or_many: str | int | Iterable[Any] | None) -> list[Any] | None:
     return [one_or_many] if isinstance(one_or_many, str | int) else list(one_or_many)
 
 
-def pulled(text: str) -> Any:
-    value = xcom.decode(text)
+def pulled(text: str, waiting: stored_values.Waiting = lambda _: None, *, with_frames: bool = True) -> Any:
+    value = xcom.decode(text, partial(stored_values.fetch, waiting, with_frames))
     outside_text.received.append(value)
     return value

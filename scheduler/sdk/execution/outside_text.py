@@ -17,6 +17,7 @@ from types import CodeType, FunctionType, MethodType
 from typing import Any
 
 from scheduler.sdk.exceptions import FailTask
+from scheduler.sdk.execution import frames, xcom
 
 received: list[Any] = []  # the values that have come in during this attempt
 
@@ -81,6 +82,8 @@ def _texts_in(value: Any) -> Iterator[str]:
             yield from _texts_in(item)
     elif is_dataclass(value):
         yield from _texts_in(getattr(value, "__dict__", {}))
+    elif (form := xcom.form_of(value)) in xcom.FRAMES:
+        yield from _texts_in(frames.as_lists(form, value))
 
 
 def _written_in(author: Any) -> set[str]:

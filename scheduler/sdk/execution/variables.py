@@ -1,4 +1,4 @@
-"""Variables and connections. The environment's `AIRFLOW_VAR_*` and `AIRFLOW_CONN_*` win over the database."""
+"""Variables and connections: from a secrets backend, or else the environment, or else the database."""
 
 import json
 import logging
@@ -6,17 +6,18 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 from urllib.parse import quote, urlencode
 
 from scheduler.common import connections
-from scheduler.common.masking import secrets_of_connection
+from scheduler.common.masking import secrets_in, secrets_of_connection, stray
 from scheduler.core.model.spec import Json
 from scheduler.sdk import host
 from scheduler.sdk.exceptions import NotDefined, TaskError
-from scheduler.sdk.execution import outside_text, providers
+from scheduler.sdk.execution import outside_text, providers, secrets_backends
 from scheduler.sdk.execution.masking import learn, mask_secret
 
+T = TypeVar("T")
 _NONE: Any = object()
 _PROVIDER_OF_TYPE = {
     "aws": "amazon",
@@ -30,11 +31,26 @@ _PROVIDER_OF_TYPE = {
 }
 
 
-def _stored(kind: host.Kind, name: str) -> Json | None:
-    found = host.stored().secret(kind, name)
+def _noted(found: T) -> T:
     if host.on_secret_read:
         host.on_secret_read(found)
     return found
+
+
+def _variable(key: str) -> str | None:
+    if (found := secrets_backends.ask("get_variable", key)) is not None:
+        text = found if isinstance(found, str) else json.dumps(found)
+        learn(stray(secrets_in(text, "secret")))  # whatever its name
+        return _noted(text)
+    if (found := os.environ.get(f"AIRFLOW_VAR_{key.upper()}")) is not None:
+        return str(found)
+    return (_noted(host.stored().secret("variable", key)) or {}).get("value")
+
+
+def _connection(conn_id: str) -> str | Json | None:
+    if found := secrets_backends.ask("get_connection", conn_id):
+        return _noted({name: getattr(found, name) for name in connections.FIELDS})
+    return os.environ.get(f"AIRFLOW_CONN_{conn_id.upper()}") or _noted(host.stored().secret("connection", conn_id))
 
 
 class LoggingMixin:
@@ -50,10 +66,7 @@ class LoggingMixin:
 class Variable:
     @staticmethod
     def get(key: str, default_var: Any = _NONE, deserialize_json: bool = False, *, default: Any = _NONE) -> Any:
-        text = os.environ.get(f"AIRFLOW_VAR_{key.upper()}")
-        if text is None and (found := _stored("variable", key)):
-            text = found["value"]
-        if text is None:
+        if (text := _variable(key)) is None:
             if default is _NONE and default_var is _NONE:
                 raise KeyError(f"Variable {key} does not exist. Set it with `minisched variables set {key} VALUE`.")
             return default_var if default is _NONE else default
@@ -106,8 +119,7 @@ class Connection:
 
     @classmethod
     def get(cls, conn_id: str) -> Self:
-        given = os.environ.get(f"AIRFLOW_CONN_{conn_id.upper()}") or _stored("connection", conn_id)
-        if not given:
+        if not (given := _connection(conn_id)):
             raise NotDefined(f"The connection {conn_id!r} isn't defined. Add it with `minisched connections add`.")
         connection = cls(conn_id, **connections.parse(conn_id, given))
         outside_text.received.append([vars(connection), connection.extra_dejson])

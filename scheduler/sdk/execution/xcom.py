@@ -9,6 +9,7 @@ import json
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from contextvars import ContextVar
 from datetime import MAXYEAR, MINYEAR, date, datetime, timedelta
 from decimal import Decimal
 from enum import Enum
@@ -26,6 +27,10 @@ RETURN_VALUE = "return_value"  # the key of what a task returns
 DAG_MODULE_PREFIX = "dag_file_"
 _TAG = "__minisched__"
 _PANDAS_MISSING = "NaTType", "NAType"
+FRAMES = {"pandas.DataFrame", "pandas.Series", "polars.DataFrame", "polars.Series", "pyarrow.Table"}
+_STORED = "stored"  # the tag of what is in the storage
+Keep = Callable[[str, Any], Any]  # puts a frame there, and returns what stands for it
+_keep: ContextVar[Keep | None] = ContextVar("keep", default=None)
 
 
 def _field_names(kind: type) -> list[str] | None:
@@ -97,6 +102,10 @@ def _numpy_time(parts: list[Any]) -> Any:
     return importlib.import_module("numpy").int64(count).astype(dtype)
 
 
+def _object_path(fields: dict[str, Any]) -> Any:
+    return importlib.import_module("scheduler.sdk.execution.object_paths").ObjectStoragePath.deserialize(fields)
+
+
 # By tag: the type, how it is written, and how it is read. The first type that fits is taken.
 _KINDS: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]] = {
     "pendulum_date": (pendulum.Date, date.isoformat, pendulum.Date.fromisoformat),
@@ -118,12 +127,17 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "duration": lambda parts: pendulum.Duration(**parts),
     "nanoseconds": _with_nanoseconds,
     "numpy_time": _numpy_time,
+    "object_path": _object_path,
     **{tag: read for tag, (_, _, read) in _KINDS.items()},
 }
 
 
 def _tagged(tag: str, value: Any) -> dict[str, Any]:
     return {_TAG: tag, "value": value}
+
+
+def form_of(value: Any) -> str:
+    return f"{type(value).__module__.partition('.')[0]}.{type(value).__name__}"
 
 
 def _plain(value: Any) -> Any:
@@ -136,6 +150,10 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return _plain_mapping(value)
     kind = type(value)
+    if (form := form_of(value)) in FRAMES and (keep := _keep.get()):
+        return _tagged(_STORED, keep(form, value))
+    if form == "scheduler.ObjectStoragePath":
+        return _tagged("object_path", _plain(value.serialize()))
     if kind.__name__ in _PANDAS_MISSING and kind.__module__.startswith("pandas"):
         return None  # NaT is a datetime to Python, in the year 1
     if (fields := _fields_of(value)) is not None:
@@ -155,7 +173,7 @@ def _plain(value: Any) -> Any:
             return _plain(tuple(value[name] for name in value.dtype.names))
         if type(item) is not kind:
             return _plain(item)
-    remedy = "Return JSON values or dates, write the data somewhere and return its path, or set do_xcom_push=False."
+    remedy = "Return JSON values, dates, a data frame or a path to the data, or set do_xcom_push=False."
     raise FailTask(f"an XCom can't hold a {kind.__name__}. {remedy}")
 
 
@@ -208,9 +226,22 @@ def _finer(coarse: dict[str, Any], nanoseconds: int) -> dict[str, Any]:
     return _tagged("nanoseconds", [coarse, rest]) if (rest := nanoseconds % 1000) else coarse
 
 
-def encode(value: Any) -> str:
-    return json.dumps(_plain(value), separators=(",", ":"))
+def encode(value: Any, keep: Keep | None = None) -> str:
+    before = _keep.set(keep)
+    try:
+        return json.dumps(_plain(value), separators=(",", ":"))
+    finally:
+        _keep.reset(before)
 
 
-def decode(text: str) -> Any:
-    return json.loads(text, object_hook=lambda item: _READERS[item[_TAG]](item["value"]) if _TAG in item else item)
+def reference(stored: dict[str, Any]) -> str:
+    return json.dumps(_tagged(_STORED, stored), separators=(",", ":"))
+
+
+def decode(text: str, fetch: Callable[[Any], Any] = dict) -> Any:
+    """`fetch` is given what stands for each value that is in the storage."""
+
+    def read(item: dict[str, Any]) -> Any:
+        return (fetch if item[_TAG] == _STORED else _READERS[item[_TAG]])(item["value"]) if _TAG in item else item
+
+    return json.loads(text, object_hook=read)

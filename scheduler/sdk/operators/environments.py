@@ -9,14 +9,18 @@ import hashlib
 import importlib.util
 import logging
 import os
+import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from scheduler.common.venvs import MARK
 from scheduler.sdk.exceptions import FailTask, TaskError
 
+_LOGIN = re.compile(r"//[^/\s@]+@")
 _log = logging.getLogger("airflow.task")
 
 
@@ -29,17 +33,17 @@ class Environment:
     index_urls: tuple[str, ...] | None
 
     def python(self, cache: Path) -> Path:
-        """Return the environment's interpreter, having built it if need be."""
+        """Return the environment's interpreter, having built it if need be. It isn't removed while we live."""
         base = self._base_python()
-        folder = cache.absolute() / hashlib.sha256(repr((self, os.path.realpath(base))).encode()).hexdigest()[:16]
-        mark = folder / "complete"
-        if not mark.exists():
+        name = _LOGIN.sub("//", repr((self, os.path.realpath(base))))  # A token for an index may rotate.
+        folder = cache.absolute() / hashlib.sha256(name.encode()).hexdigest()[:16]
+        while not _use(folder / MARK):
             cache.mkdir(parents=True, exist_ok=True)
             with folder.with_suffix(".lock").open("w") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)
-                if not mark.exists():
+                if not (folder / MARK).exists():
                     self._build(base, folder, lock.fileno())
-                    mark.touch()
+                    (folder / MARK).touch()
         return folder / "bin/python"
 
     def _base_python(self) -> str:
@@ -74,6 +78,15 @@ class Environment:
         elif self.index_urls is not None:
             settings["PIP_NO_INDEX"] = "1"
         return settings
+
+
+def _use(mark: Path) -> bool:
+    with suppress(FileNotFoundError):
+        fcntl.flock(os.open(mark, os.O_RDONLY), fcntl.LOCK_SH)
+        with suppress(PermissionError):  # The cache may be another user's.
+            os.utime(mark)
+        return True
+    return False
 
 
 def _run(tool: str, command: list[str], settings: dict[str, str], lock: int) -> None:

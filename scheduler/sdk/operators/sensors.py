@@ -141,7 +141,7 @@ class BaseSensorOperator(BaseOperator):
                 seconds = left if wait.runs else seconds
                 raise GiveWay(wait, utcnow() + timedelta(seconds=seconds) if seconds < math.inf else None)
             if wait.words != told and workload:
-                context["ti"].sleep_on(wait.words)
+                context["ti"].note_wait(TaskWait(wait.words, sleeps=True))
             told = wait.words
             time.sleep(seconds)
         return found
