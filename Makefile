@@ -6,7 +6,7 @@ BIN := .venv/bin
 run: .venv/product
 	$(BIN)/minisched scheduler --web
 
-test: .venv/tools
+test: .venv/tools .venv/stack
 	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 lint: .venv/tools
@@ -25,4 +25,10 @@ lint: .venv/tools
 	$(BIN)/python -m pip install --quiet --editable '.[web,celery,metrics,providers,holidays,alerts,frames,storage]' --group dev
 	echo apache-airflow | $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python \
 		--excludes /dev/stdin --group test-providers
+	touch $@
+
+.venv/stack: .venv/tools
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $@
+	echo apache-airflow | $(BIN)/uv pip install --quiet --compile-bytecode --python $@/bin/python \
+		--excludes /dev/stdin --group test-stack '.[celery,providers,frames,storage]'
 	touch $@

@@ -28,6 +28,8 @@ def pytest_addoption(parser):
     parser.addoption("--both-databases", action="store_true", help="run every test that can on SQLite and on Postgres")
     parser.addoption("--cold", action="store_true", help="start every process as a fresh interpreter")
     parser.addoption("--pipeline-days", type=int, default=6, help="days that the providers' pipeline backfills, to 31")
+    parser.addoption("--stack", default=".venv/stack", metavar="VENV", help="the environment with dbt and Cosmos")
+    parser.addoption("--vault", metavar="PROGRAM", help="also test the secrets backend of this Vault or OpenBao")
     parser.addoption("--simulations", type=int, metavar="N", help="run N random simulations, not the seeded few")
 
 
@@ -36,6 +38,7 @@ def pytest_collection_modifyitems(config, items):
 
     Those of the store and of earlier releases always run on both, and so do all in a run of simulations.
     """
+    items[:] = [item for item in items if all(config.getoption(*mark.args) for mark in item.iter_markers("needs"))]
     if config.getoption("--both-databases") or config.getoption("--simulations"):
         return
     names = {item.nodeid for item in items}

@@ -62,6 +62,7 @@ _REFUSED = {
     "email.subject_template": (_EMPTY, _ALERT_MAIL),
     "email.html_content_template": (_EMPTY, _ALERT_MAIL),
     "callbacks.callback_execution_timeout": ("0", "The time that a callback gets is fixed."),
+    "cosmos.watcher_dbt_execution_queue": (_EMPTY, "Give those tasks a queue in operator_args."),
     "sdk.coordinators": (r"\[\]|\{\}", _PYTHON_TASKS),
     "sdk.queue_to_coordinator": (r"\{\}", _PYTHON_TASKS),
 }
@@ -70,6 +71,7 @@ _POLICIES.add("get_airflow_context_vars")
 # All of `airflow_local_settings` becomes part of Airflow's settings, also what it imports with a star.
 _IN_LOCAL_SETTINGS = {*_POLICIES, "policy", "TIMEZONE", "*"}
 _MAY_REGISTER_POLICIES = re.compile(rb"hookimpl|AirflowPlugin|airflow.*settings")
+_COSMOS_POLICY = "cosmos.plugin.cluster_policy"  # It does nothing but for a setting that is refused above.
 _NO_POLICIES = "Policies are not applied: put what they do in the DAG files, say through shared default_args."
 
 
@@ -118,6 +120,8 @@ def _policies(project: Project, config: Mapping[str, Given]) -> Iterator[str]:
         if names := sorted(refused.intersection(_names_bound(file))):
             yield f"{file} has {', '.join(names).replace('*', '`import *`')}. {_NO_POLICIES}"
     for point in entry_points(group="airflow.policy"):
+        if point.module == _COSMOS_POLICY:
+            continue
         yield f"The installed entry point airflow.policy names {point.value}. {_NO_POLICIES}"
 
 

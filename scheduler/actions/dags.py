@@ -18,6 +18,7 @@ from scheduler.core.runs import schedule
 from scheduler.core.runs import store as runs
 from scheduler.deadlines import store as deadlines
 from scheduler.store import dags, listing
+from scheduler.store.schema import is_set_up
 from scheduler.timetables.points import timetable
 
 
@@ -96,3 +97,10 @@ def next_executions(ws: Workspace, dag_id: str, count: int) -> list[datetime]:
             why = f"it runs on updates to {spec.asset_condition}"
         ws.note(f"DAG {dag_id!r} has no coming run: {why}.")
     return found
+
+
+def stored_ids(ws: Workspace) -> list[str]:
+    if (ws.db.file and not ws.db.file.exists()) or not is_set_up(ws.db):
+        return []
+    with ws.db.read() as tx:
+        return sorted(dags.ids(tx))

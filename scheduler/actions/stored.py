@@ -39,7 +39,9 @@ class StoredData(Lookups):
         self._own_then_real = [self.own, self.real] if project.scratch else [self.own]
         super().__init__(self.real.project, self.own.db, self.real.db)
 
-    def set_secret(self, kind: Kind, name: str, body: Json | None) -> None:
+    def set_secret(self, kind: Kind, name: str, body: Json | None) -> bool:
+        if self.real.project.checkout or (self.real.db.file and not self.real.db.file.exists()):
+            return False
         with self.real.db.write() as tx:
             secrets = Secrets(self.real.project, tx, kind)
             if body is None:
@@ -50,6 +52,7 @@ class StoredData(Lookups):
                 _as_task(self.real).record(tx, f"{kind}s delete" if body is None else SETTING[kind], target=name)
         if changed:
             self.real.project.secrets_mark.touch()
+        return True
 
     def asset(self, spec: AssetSpec) -> StoredAsset | None:
         for ws in self._own_then_real:

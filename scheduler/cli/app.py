@@ -36,7 +36,7 @@ class OneValueGroup(TyperGroup):
 def make_app(first_word: str = "") -> typer.Typer:
     """If the command line begins with a group's name, only that group is loaded."""
     about = "A small scheduler with Airflow's data intervals, catchup and backfills. Begin with `minisched init`."
-    app = group(about, cls=OneValueGroup)
+    app = group(about, cls=OneValueGroup, add_completion=first_word not in _GROUPS)
     app.callback()(options)
     if first_word not in _GROUPS:
         app.command()(init)

@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from scheduler.cli.common import BackfillId, MapKey, Note, OneDag, TaskRegex, given_fields, group, workspace
+from scheduler.cli.common import (
+    BackfillId,
+    MapKey,
+    Note,
+    OneDag,
+    TaskRegex,
+    complete_dag,
+    given_fields,
+    group,
+    workspace,
+)
 from scheduler.cli.output import Format, Output, note, show, show_record
 from scheduler.common.instants import parse_date
 from scheduler.core.model.spec import Json
@@ -63,7 +73,7 @@ def show_backfills(found: "list[BackfillStatus]", output: Format) -> None:
 @app.command()
 def create(
     ctx: typer.Context,
-    dag_id: Annotated[str, typer.Option("--dag-id", metavar="DAG", help="The DAG's id.")],
+    dag_id: Annotated[str, typer.Option("--dag-id", metavar="DAG", autocompletion=complete_dag, help="The DAG's id.")],
     from_date: Annotated[str, typer.Option(metavar="DATE", help="The earliest logical date.")],
     to_date: Annotated[str, typer.Option(metavar="DATE", help="The latest. A bare date is 00:00 UTC.")],
     reprocess_behavior: Reprocessing = Reprocess.NONE,

@@ -1,5 +1,6 @@
 """Arguments and helpers that the commands share."""
 
+from contextlib import suppress
 from dataclasses import fields
 from functools import cache
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from scheduler.cli.output import cell, mask_secrets_of, note
+from scheduler.common.errors import UserError
 from scheduler.common.instants import TypedDate, parse_date
 from scheduler.common.limits import LARGEST_NUMBER
 from scheduler.common.messages import Message
@@ -15,10 +17,22 @@ from scheduler.common.messages import Message
 if TYPE_CHECKING:
     from scheduler.actions.workspace import Workspace
 
-DagId = Annotated[str, typer.Argument(metavar="DAG", help="The DAG's id.")]
+
+def complete_dag(incomplete: str) -> list[str]:
+    """No file is read for this, and no trouble is told."""
+    from scheduler.actions.dags import stored_ids
+
+    with suppress(UserError):
+        return [dag_id for dag_id in stored_ids(workspace(connect=False)) if dag_id.startswith(incomplete)]
+    return []
+
+
+DagId = Annotated[str, typer.Argument(metavar="DAG", autocompletion=complete_dag, help="The DAG's id.")]
 BackfillId = Annotated[int, typer.Argument(metavar="ID", min=0, max=LARGEST_NUMBER, help="From `backfill list`.")]
 ExportFile = Annotated[Path, typer.Argument(metavar="FILE", help="A JSON file.")]
-OneDag = Annotated[str | None, typer.Option("-d", "--dag-id", metavar="DAG", help="Only this DAG's.")]
+OneDag = Annotated[
+    str | None, typer.Option("-d", "--dag-id", metavar="DAG", autocompletion=complete_dag, help="Only this DAG's.")
+]
 Limit = Annotated[int | None, typer.Option(min=1, max=LARGEST_NUMBER, metavar="N", help="At most N.")]
 AsOf = Annotated[str | None, typer.Argument(metavar="[DATE]", help="Default: the last closed window.")]
 Note = Annotated[str | None, typer.Option("--note", metavar="TEXT", help="Why, for those who look later.")]
@@ -34,7 +48,7 @@ TaskRegex = Annotated[str | None, typer.Option("-t", "--task-regex", metavar="RE
 def group(about: str, **options: Any) -> typer.Typer:
     plain = {"add_completion": False, "pretty_exceptions_enable": False, "rich_markup_mode": None}
     settings = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
-    return typer.Typer(help=about, no_args_is_help=True, context_settings=settings, **plain, **options)  # type: ignore[arg-type]
+    return typer.Typer(help=about, no_args_is_help=True, context_settings=settings, **plain | options)  # type: ignore[arg-type]
 
 
 def workspace(*, upgrade: bool = False, connect: bool = True) -> "Workspace":

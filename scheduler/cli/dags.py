@@ -17,6 +17,7 @@ from scheduler.cli.common import (
     StartDate,
     TaskRegex,
     Yes,
+    complete_dag,
     group,
     optional_date,
     workspace,
@@ -60,8 +61,14 @@ def list_import_errors(output: Output = Format.TABLE) -> None:
 
 @app.command()
 def list_runs(
-    dag: Annotated[str | None, typer.Argument(metavar="[DAG]", help="The DAG's id. The default is all DAGs.")] = None,
-    dag_id: Annotated[str | None, typer.Option("-d", "--dag-id", metavar="DAG", help="The same, as a flag.")] = None,
+    dag: Annotated[
+        str | None,
+        typer.Argument(metavar="[DAG]", autocompletion=complete_dag, help="The DAG's id. The default is all DAGs."),
+    ] = None,
+    dag_id: Annotated[
+        str | None,
+        typer.Option("-d", "--dag-id", metavar="DAG", autocompletion=complete_dag, help="The same, as a flag."),
+    ] = None,
     state: Annotated[RunState | None, typer.Option(case_sensitive=False, help="Only runs in this state.")] = None,
     no_backfill: Annotated[bool, typer.Option("--no-backfill", help="Leave out backfill runs.")] = False,
     start_date: StartDate = None,
@@ -121,8 +128,12 @@ def trigger(
 
 @app.command()
 def rename(
-    old: Annotated[str, typer.Argument(metavar="OLD", help="The id that no file declares any longer.")],
-    new: Annotated[str, typer.Argument(metavar="NEW", help="The id that the file has now.")],
+    old: Annotated[
+        str, typer.Argument(metavar="OLD", autocompletion=complete_dag, help="The id that no file declares any longer.")
+    ],
+    new: Annotated[
+        str, typer.Argument(metavar="NEW", autocompletion=complete_dag, help="The id that the file has now.")
+    ],
     output: Output = Format.TABLE,
 ) -> None:
     """Hand a DAG's history, logs and place in its schedule to its new id. Change the file first."""

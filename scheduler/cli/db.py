@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from scheduler.cli.common import Yes, group, workspace
+from scheduler.cli.common import Yes, complete_dag, group, workspace
 from scheduler.cli.output import Format, Output, confirm, note, show
 from scheduler.common.instants import parse_date
 
@@ -18,7 +18,7 @@ def clean(
     yes: Yes = False,
     output: Output = Format.TABLE,
 ) -> None:
-    """Remove old task rows and logs.
+    """Remove old task rows, logs, stored values and virtualenvs.
 
     The runs themselves stay, so their dates never look missing. So do the task states of failed and partial
     runs, which say what is still to be done.
@@ -27,7 +27,7 @@ def clean(
 
     at, ws = parse_date(before).at, workspace()
     if not dry_run:
-        confirm(f"Remove the task rows and logs from before {at.isoformat()}?", yes)
+        confirm(f"Remove the task rows, logs, stored values and unused virtualenvs from before {at.isoformat()}?", yes)
     row = clean(ws, at, dry_run=dry_run)._asdict()
     show([row], output, " ".join(row))
     note("Dry run: nothing was removed." if dry_run else "Removed.")
@@ -55,7 +55,10 @@ def copy(
 @app.command()
 def import_airflow(
     url: Annotated[str, typer.Argument(metavar="URL", help="Airflow's sql_alchemy_conn: Postgres or SQLite.")],
-    dag_ids: Annotated[list[str] | None, typer.Option("-d", "--dag-id", metavar="DAG", help="Only these DAGs.")] = None,
+    dag_ids: Annotated[
+        list[str] | None,
+        typer.Option("-d", "--dag-id", metavar="DAG", autocompletion=complete_dag, help="Only these DAGs."),
+    ] = None,
     dry_run: Annotated[bool, typer.Option("-n", "--dry-run", help="Only say what would be imported.")] = False,
     output: Output = Format.TABLE,
 ) -> None:

@@ -12,14 +12,17 @@ from typing import Annotated
 
 import typer
 
-from scheduler.cli.common import DagId, Note, optional_date, workspace
+from scheduler.cli.common import DagId, Note, complete_dag, optional_date, workspace
 from scheduler.cli.output import Format, Output, cell, masker, note, show
 
 app = typer.Typer()
 
 FromDate = Annotated[str | None, typer.Option("--from-date", metavar="DATE", help="Default: the DAG's start_date.")]
 ToDate = Annotated[str | None, typer.Option("--to-date", metavar="DATE", help="Default: the last closed window.")]
-AroundDag = Annotated[str | None, typer.Argument(metavar="[DAG]", help="Only what leads to and from this DAG.")]
+AroundDag = Annotated[
+    str | None,
+    typer.Argument(metavar="[DAG]", autocompletion=complete_dag, help="Only what leads to and from this DAG."),
+]
 AnyRun = Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run id or a logical date.")]
 Version = Annotated[str | None, typer.Argument(metavar="[VERSION]", help="Its id or its commit, or the start of that.")]
 _MARKS = {

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scheduler.cli.backfill import MaxFailures, Wait, carry_out
-from scheduler.cli.common import Note, optional_date, workspace
+from scheduler.cli.common import Note, complete_dag, optional_date, workspace
 from scheduler.cli.output import Format, Output, cell, masker, note, show
 
 if TYPE_CHECKING:
@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Dags = Annotated[list[str] | None, typer.Argument(metavar="[DAG]...", help="Where to look. The default is all DAGs.")]
+Dags = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[DAG]...", autocompletion=complete_dag, help="Where to look. The default is all DAGs."),
+]
 FromDate = Annotated[str | None, typer.Option("--from-date", metavar="DATE", help="The earliest logical date.")]
 ToDate = Annotated[str | None, typer.Option("--to-date", metavar="DATE", help="The latest. A bare date is 00:00 UTC.")]
 Only = Annotated[str | None, typer.Option(metavar="KINDS", help="Some of failed,partial,stale,outdated,missing.")]

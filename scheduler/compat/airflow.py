@@ -163,8 +163,9 @@ def explain(error: BaseException) -> str | None:
     module = error.name or ""
     absent = re.match(r"(?:cannot import name|Could not import) '(\w+)'", str(error))
     path = f"{module or 'airflow.sdk'}.{absent[1]}" if absent else module
-    importers = [frame.f_globals for frame, _ in traceback.walk_tb(error.__traceback__)]
-    installed = [one["__name__"] for one in importers if "-packages/" in str(one.get("__file__"))]
+    frames = (frame for frame, _ in traceback.walk_tb(error.__traceback__))
+    importers = [(frame.f_globals.get("__name__", ""), frame.f_code.co_filename) for frame in frames]
+    installed = [name for name, file in importers if "-packages/" in file or name.startswith(f"{_PROVIDERS}.")]
     libraries = [name for name in installed if not name.startswith(("scheduler.", f"{_PROVIDERS}.common.compat"))]
     if module.startswith(_PROVIDERS) and not (absent and module in MODULES):
         needed = f" {_distribution(libraries[-1])} needs it." if libraries else ""

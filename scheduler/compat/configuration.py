@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from typing import Any
 
 from scheduler.common.airflow_config import INDIRECT_FORMS, read_config
@@ -20,6 +21,9 @@ def _ours() -> dict[tuple[str, str], object]:
         ("core", "default_timezone"): "utc",
         ("core", "parallelism"): host.settings().parallelism,
         ("core", "plugins_folder"): host.home() / "plugins",
+        ("kerberos", "ccache"): "/tmp/airflow_krb5_ccache",
+        ("kerberos", "kinit_path"): "kinit",
+        ("kerberos", "principal"): "airflow",
         ("logging", "base_log_folder"): host.project and host.project.logs,
         ("operators", "default_deferrable"): False,
         ("operators", "default_owner"): "airflow",
@@ -28,13 +32,19 @@ def _ours() -> dict[tuple[str, str], object]:
     }
 
 
-def _default(section: str, key: str) -> object:
-    if (section, key) in (ours := _ours()):
-        return ours[section, key]
-    for provider in providers.installed().values():
-        if option := provider.data.get("config", {}).get(section, {}).get("options", {}).get(key):
-            return option["default"]
-    return None
+def _defaults() -> dict[tuple[str, str], object]:
+    """Another maker's package may itself read settings as it is imported, so it is not asked."""
+    installed = providers.installed(only_airflows=True).values()
+    sections = (one for provider in installed for one in provider.data.get("config", {}).items())
+    theirs = {(name, key): one["default"] for name, about in sections for key, one in about.get("options", {}).items()}
+    return theirs | _ours()
+
+
+def _typed(text: str) -> object:
+    for kind in (int, float):
+        with suppress(ValueError):
+            return kind(text)
+    return {"true": True, "t": True, "false": False, "f": False}.get(text.lower(), text)
 
 
 class Configuration:
@@ -47,19 +57,31 @@ class Configuration:
         if name in os.environ:
             return os.environ[name]
         config, entry = read_config(host.home()), f"{section.replace('.', '_')}.{key}".lower()
+        place = section.lower(), key.lower()
         # A file that was brought along names the folders of another machine.
-        if entry in config and (section.lower(), key.lower()) not in _OUR_FOLDERS:
+        if entry in config and place not in _OUR_FOLDERS:
             return config[entry].value
         for form in INDIRECT_FORMS:
             if given := config.get(entry + form):
                 raise Invalid(f"{given.where} is not supported. Give the value itself, as {name}.")
-        if (default := _default(section.lower(), key.lower())) is not None:
+        if (default := _ours().get(place) or _defaults().get(place)) is not None:
             return str(default)
         if fallback is _NONE:
             raise NotDefined(f"minisched has no Airflow setting [{section}] {key}. Set {name} in the environment.")
         return fallback
 
     get_mandatory_value = get
+
+    def getsection(self, section: str, **_: Any) -> dict[str, Any] | None:
+        """Numbers and truth values come as such."""
+        start = section.replace(".", "_").lower() + "."
+        keys = {entry.removeprefix(start) for entry in read_config(host.home()) if entry.startswith(start)}
+        keys |= {key for name, key in _defaults() if name == section.lower()}
+        texts = {key: self.get(section, key, None) for key in sorted(keys)}
+        return {key: _typed(text) for key, text in texts.items() if text is not None} if keys else None
+
+    def has_section(self, section: str) -> bool:
+        return self.getsection(section) is not None
 
     def has_option(self, section: str, key: str, **_: Any) -> bool:
         return self.get(section, key, None) is not None

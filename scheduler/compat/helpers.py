@@ -4,14 +4,18 @@ import os
 import pkgutil
 import re
 import signal
+import socket
+import subprocess
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
-from scheduler.sdk import arguments
+from scheduler.compat.configuration import conf
+from scheduler.sdk import arguments, host
 from scheduler.sdk.exceptions import TaskError, TaskTimeout
-from scheduler.sdk.execution.context import Context
+from scheduler.sdk.execution.context import Context, environment
 from scheduler.sdk.execution.masking import masked
 from scheduler.sdk.operators.python import keywords_for
 
@@ -90,6 +94,45 @@ def iter_namespace(package: ModuleType) -> Iterator[pkgutil.ModuleInfo]:
 
 def context_merge(context: Context, *args: Any, **kwargs: Any) -> None:
     context.update(*args, **kwargs)
+
+
+def context_to_airflow_vars(context: Context, in_env_var_format: bool = False) -> dict[str, str]:
+    variables = environment(context["ti"].workload, context["task"])
+    if in_env_var_format:
+        return variables
+    return {name.lower().replace("_", ".", 2): value for name, value in variables.items()}
+
+
+def prepare_virtualenv(
+    venv_directory: str,
+    python_bin: str,
+    system_site_packages: bool,
+    requirements: Sequence[str] | None = None,
+    requirements_file_path: str | None = None,
+    pip_install_options: Sequence[str] | None = None,
+    index_urls: Sequence[str] | None = None,
+) -> str:
+    """Make the folder an environment by linking one of ours into it, and return its interpreter."""
+    from scheduler.sdk.operators.environments import Environment
+
+    lines = Path(requirements_file_path).read_text().splitlines() if requirements_file_path else requirements or ()
+    version = Path(python_bin).name.removeprefix("python") or None
+    options, urls = tuple(pip_install_options or ()), None if index_urls is None else tuple(index_urls)
+    python = Environment(tuple(lines), version, system_site_packages, options, urls).python(host.venvs())
+    Path(venv_directory).mkdir(parents=True, exist_ok=True)
+    for part in python.parents[1].iterdir():
+        (link := Path(venv_directory, part.name)).unlink(missing_ok=True)
+        link.symlink_to(part)
+    return str(python)
+
+
+def get_kerberos_principal(principal: str | None) -> str:
+    return str(principal or conf.get("kerberos", "principal")).replace("_HOST", socket.getfqdn())
+
+
+def renew_from_kt(principal: str | None, keytab: str, exit_on_fail: bool = True) -> int:
+    command = conf.get("kerberos", "kinit_path"), "-k", "-t", keytab, "-c", conf.get("kerberos", "ccache")
+    return subprocess.run([*command, get_kerberos_principal(principal)], check=exit_on_fail).returncode
 
 
 def determine_kwargs(func: Callable[..., Any], args: Sequence[Any], kwargs: Context) -> Mapping[str, Any]:

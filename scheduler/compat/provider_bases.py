@@ -28,6 +28,10 @@ class AirflowOptionalProviderFeatureException(TaskError):
     """A part of a provider needs a package that is not installed."""
 
 
+class AirflowRuntimeError(Exception):
+    """Airflow raises it where its server refuses a task's request. Packages only catch it."""
+
+
 class DialectInfo(NamedTuple):
     name: str
     dialect_class_name: str
@@ -127,6 +131,11 @@ def task_decorator_factory(
 
 def do_nothing(*args: Any, **kwargs: Any) -> None:
     pass
+
+
+def hookimpl(function: T) -> T:
+    """Marks a listener, which is never called."""
+    return function
 
 
 class LineageCollector:

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -14,8 +15,16 @@ from scheduler.sdk import host
 from scheduler.sdk.definitions.operator import BaseOperator
 
 
-def patterns_of(task: BaseOperator) -> list[str]:
+def declared_by(task: BaseOperator) -> list[str]:
     return [*(task.dag.source_files if task.dag else ()), *task.own_source_files]
+
+
+def patterns_of(task: BaseOperator) -> list[str]:
+    if "cosmos" not in sys.modules:
+        return declared_by(task)
+    from scheduler.parsing import dbt
+
+    return declared_by(task) + dbt.patterns_of(task)
 
 
 def anchored(pattern: str, dag_file: str) -> list[str]:

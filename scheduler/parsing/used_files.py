@@ -101,9 +101,12 @@ class UsedFiles(PinnedFinder):
             return
         with suppress(ValueError):  # A module that is loaded by its path may be read from its bytecode.
             path = importlib.util.source_from_cache(path)
-        if path not in self.sources and path != self.dag_file:
+        stack = list(traceback.walk_stack(sys._getframe()))
+        if any(str(frame.f_globals.get("__name__")).startswith("cosmos.") for frame, _ in stack):
+            self.watch(path)  # It opens all of a dbt project, logs too. `dbt.py` says what counts.
+        elif path not in self.sources and path != self.dag_file:
             self.count_in(path)
-            for frame, line in traceback.walk_stack(sys._getframe()):
+            for frame, line in stack:
                 if frame.f_code.co_name == "<module>":
                     self.opened_at.setdefault(frame.f_code.co_filename, set()).add((line, path))
 

@@ -13,6 +13,7 @@ import pendulum
 from scheduler.common.errors import Invalid, suggest
 from scheduler.common.instants import YEARS, parse_date
 from scheduler.common.limits import ID_LENGTH, LARGEST_NUMBER
+from scheduler.sdk import host
 
 SEE_DOCS = "See docs/airflow.md for what is supported."
 
@@ -122,10 +123,18 @@ def refuse_others(
     """Let pass what is `harmless`, and features that are switched `off`. Refuse all else, suggesting a `known` name."""
     for name, value in given.items():
         if name in off:
-            if value:
+            if name == "executor" and value:
+                _check_executor(owner, str(value))
+            elif value:
                 raise Invalid(f"{owner} has {name}={value!r}, which minisched doesn't support. {SEE_DOCS}")
         elif name not in harmless:
             raise Invalid(f"{owner} takes no argument {name!r}.{suggest(name, [*known, *harmless])} {SEE_DOCS}")
+
+
+def _check_executor(owner: str, name: str) -> None:
+    in_use = host.settings().executor
+    if not name.lower().endswith(f"{in_use}executor") and name.lower() != in_use:
+        raise Invalid(f"{owner} has executor={name!r}, and all tasks here run on the {in_use} executor. {SEE_DOCS}")
 
 
 def declared_at() -> tuple[str, int]:

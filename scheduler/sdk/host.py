@@ -23,7 +23,8 @@ class Stored(Protocol):
 
     def code(self, version: str) -> Code: ...
 
-    def set_secret(self, kind: Kind, name: str, body: Json | None) -> None: ...
+    def set_secret(self, kind: Kind, name: str, body: Json | None) -> bool:
+        """Say whether it was stored. Reading a branch changes nothing, and `dags check` makes no database."""
 
     def xcoms(
         self,
@@ -115,6 +116,10 @@ def settings() -> Settings:
 def home() -> Path:
     """Return the project's folder."""
     return project.home if project else Path.cwd()
+
+
+def venvs() -> Path:
+    return (project or Project(home(), settings())).venvs
 
 
 def code_home() -> Path:

@@ -34,8 +34,9 @@ class Scratch(StoredData):
     def secret(self, kind: Kind, name: str) -> Json | None:
         return _secrets.get((kind, name))
 
-    def set_secret(self, kind: Kind, name: str, body: Json | None) -> None:
+    def set_secret(self, kind: Kind, name: str, body: Json | None) -> bool:
         _secrets[kind, name] = body
+        return True
 
 
 @cache

@@ -1,11 +1,14 @@
 """`conf`, and the small functions that providers call. The expected values are Airflow's."""
 
+import inspect
 import os
 import time
 from unittest import mock
 
 import pytest
 
+from scheduler import BaseOperator
+from scheduler.common.errors import Invalid
 from scheduler.compat import helpers
 from scheduler.compat.configuration import conf
 from scheduler.sdk.exceptions import NotDefined, TaskError, TaskTimeout
@@ -51,7 +54,30 @@ def test_a_block_times_out():
 def test_conf_takes_the_environment_then_a_providers_default_then_the_fallback(monkeypatch):
     acme = providers.Provider("1", {"config": {"acme": {"options": {"a": {"default": "1"}, "b": {"default": "1"}}}}})
     monkeypatch.setenv("AIRFLOW__ACME__A", "0.5")
-    with mock.patch.object(providers, "installed", lambda: {"acme": acme}):
+    with mock.patch.object(providers, "installed", lambda **_: {"acme": acme}):
         assert [conf.getfloat("acme", key, fallback=2) for key in "abc"] == [0.5, 1, 2]
         with pytest.raises(NotDefined, match="AIRFLOW__ACME__C"):
             conf.get("acme", "c")
+
+
+def test_conf_lists_a_section(inline, monkeypatch):
+    monkeypatch.setenv("AIRFLOW__SHOP__SIZE", "5")
+    monkeypatch.setenv("AIRFLOW__SHOP__NAME", "north")
+    inline.load("""
+        from airflow.configuration import AIRFLOW_HOME, conf
+        note([conf.getsection("shop"), conf.has_section("aws"), conf.has_section("nonesuch"), bool(AIRFLOW_HOME)])
+        with DAG("d"): pass
+    """)
+    assert inline.notes == [[{"name": "north", "size": 5}, True, False, True]]
+
+
+def test_a_task_may_name_only_the_executor_in_use(inline):
+    source = "with DAG('d'): EmptyOperator(task_id='t', executor='CeleryExecutor')"
+    with pytest.raises(Invalid, match="all tasks here run on the local executor"):
+        inline.spec(source)
+    inline.set(executor="celery")
+    assert list(inline.spec(source).tasks) == ["t"]
+
+
+def test_the_base_operators_signature_names_its_arguments():
+    assert {"dag", "task_group", "retries", "pool"} <= inspect.signature(BaseOperator.__init__).parameters.keys()

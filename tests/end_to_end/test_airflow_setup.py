@@ -71,7 +71,7 @@ def test_no_command_runs_a_task_as_the_wrong_user(local, command):
         ("CORE__DEFAULT_TIMEZONE", "Europe/Berlin"),
         ("CORE__DEFAULT_IMPERSONATION_CMD", "echo nobody"),
         ("SMTP__SMTP_PASSWORD_SECRET", "mail"),
-        ("SECRETS__BACKEND", "airflow.secrets.local_filesystem.LocalFilesystemBackend"),
+        ("SECRETS__BACKEND_KWARGS_CMD", "cat kwargs.json"),
         ("CORE__EXECUTOR", "LocalExecutor,KubernetesExecutor"),
         ("SCHEDULER__USE_JOB_SCHEDULE", "False"),
         ("SCHEDULER__CREATE_DELTA_DATA_INTERVALS", "False"),

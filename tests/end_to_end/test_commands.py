@@ -238,3 +238,15 @@ def test_text_is_printed_whole_in_an_ascii_locale(local):
     local.ok("variables set city Zürich")
     ascii_only = local.env | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     assert local.run("variables get city", env=ascii_only, encoding="utf-8").out == "Zürich\n"
+
+
+def test_the_shell_completes_commands_and_dag_ids(local):
+    def completed(line):
+        words = {"COMP_WORDS": line, "COMP_CWORD": str(line.count(" ")), "_MINISCHED_COMPLETE": "complete_bash"}
+        return local.run("", env=local.env | words).out.split()
+
+    assert (completed("minisched dags why "), (local.home / ".minisched/minisched.db").exists()) == ([], False)
+    local.write("orders, mart = DAG('orders'), DAG('mart')")
+    local.ok("dags list")
+    assert completed("minisched backfill cr") == ["create"]
+    assert completed("minisched backfill create --dag-id or") == ["orders"]

@@ -1,5 +1,6 @@
 """Tasks in virtual environments and other interpreters. pip installs from a folder, and never from an index."""
 
+import math
 import os
 import signal
 import subprocess
@@ -9,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from scheduler.common import venvs
 from scheduler.common.errors import Invalid
 from scheduler.sdk.operators.environments import Environment
 from tests.support.site import until
@@ -139,3 +141,15 @@ def test_a_build_that_is_killed_is_started_afresh(wheels):
         os.killpg(builder.pid, signal.SIGKILL)
     assert not listed.with_name("complete").exists()
     subprocess.run([environment.python(wheels / "venvs"), "-c", "import greeting"], check=True)
+
+
+def test_a_new_token_builds_no_environment_and_cleaning_spares_one_in_use(tmp_path, monkeypatch):
+    monkeypatch.setattr(Environment, "_build", lambda self, base, folder, lock: folder.mkdir())
+    first, second = (
+        Environment((), None, False, (), (f"https://u:{token}@index/",)).python(tmp_path) for token in "ab"
+    )
+    (unused := tmp_path / "unused").mkdir()
+    (unused / venvs.MARK).touch()
+    assert (first, venvs.remove_unused(tmp_path, 0, dry_run=False)) == (second, 0)
+    assert venvs.remove_unused(tmp_path, math.inf, dry_run=False) == 1
+    assert (first.parents[1].exists(), unused.exists()) == (True, False)

@@ -19,7 +19,7 @@ from scheduler.common.masking import Masker
 from scheduler.parsing.fingerprints.modules import Modules
 from scheduler.parsing.fingerprints.syntax import COLOURS, summary
 from scheduler.parsing.fingerprints.tracing import OUTPUT_OF, Trace, Tracer
-from scheduler.parsing.source_files import patterns_of
+from scheduler.parsing.source_files import declared_by
 from scheduler.parsing.used_files import UsedFiles, check_size
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.mapping import MappedOperator
@@ -50,6 +50,7 @@ _HAS_ENDING = re.compile(rf"\.(?:{'|'.join(ending[1:] for ending in _SOURCES)})\
 _FILE_NAME = re.compile(rf"(?<![\w./-])[\w./-]{{1,999}}?{_HAS_ENDING.pattern}")
 _PULL, _DEFAULTS = "xcom_pull", "default_args"
 _INCLUDES = re.compile(r"\{%[-+]?\s*(include|import|from|extends)\b")
+_OF_COSMOS = "__cosmos_"  # It keeps counts of the models in a param.
 _LONGEST_NAME = 1000
 _WORD = re.compile(r"[\w.-]+")
 _PLUGIN = re.compile(r"\bmacros\.(\w+)\.")
@@ -71,10 +72,11 @@ class Fingerprinter:
     def of(self, task: BaseOperator) -> Fingerprint:
         tracer, trace = self._tracer, Trace()
         given, kind = _arguments(task), task.operator_class
-        tracer.add(trace, (kind, *sorted(given.items()), *sorted(self._dag.param_values(task).items())))
+        params = [item for item in self._dag.param_values(task).items() if not item[0].startswith(_OF_COSMOS)]
+        tracer.add(trace, (kind, *sorted(given.items()), *sorted(params)))
         tracer.add(trace, tuple(getattr(self._dag, name) or None for name in _OF_TEMPLATES))
         tracer.add_set_up(trace, self._modules.loaded())
-        trace.said += sorted({f"{name} {key}" for one in patterns_of(task) for name, key in self._watched[one].items()})
+        trace.said += sorted({f"{name} {key}" for one in declared_by(task) for name, key in self._watched[one].items()})
         endings = *(given.get("template_ext") or given.get("templates_exts") or kind.template_ext), *_SCRIPTS
         for text in templates.texts_of(task):
             if text.endswith(endings) or ("requirements" in given and text.endswith(".txt")):
@@ -174,7 +176,12 @@ def _arguments(task: BaseOperator) -> dict[str, Any]:
         given |= {name: defaults[name] for name in kind.own_argument_names() & defaults.keys()} | shared
     left_out = _left_out(cast(Hashable, kind))
     given |= {name: vars(task)[f"own_{name}"] for name in {"start_date", "end_date"} - left_out if name not in given}
-    return {name: value for name, value in given.items() if name not in left_out and value is not None}
+    given = {name: value for name, value in given.items() if name not in left_out and value is not None}
+    if "cosmos" in sys.modules:
+        from scheduler.parsing import dbt
+
+        return dbt.deciding(task, given)
+    return given
 
 
 @cache

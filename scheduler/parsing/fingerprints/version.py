@@ -27,7 +27,8 @@ def version_of(dags: Collection[DAG], files: UsedFiles) -> Version:
     modules, name_of = Modules(files), files.places.name_of
     modules.take_late_imports()
     patterns = sorted({pattern for dag in dags for task in dag.tasks for pattern in source_files.patterns_of(task)})
-    watched = {pattern: _watch(pattern, files) for pattern in patterns}
+    declared = {pattern for dag in dags for task in dag.tasks for pattern in source_files.declared_by(task)}
+    watched = {pattern: _watch(pattern, files, pattern in declared) for pattern in patterns}
     fingerprints = {}
     for dag in dags:
         fingerprinter = Fingerprinter(dag, files, modules, watched)
@@ -46,7 +47,7 @@ def version_of(dags: Collection[DAG], files: UsedFiles) -> Version:
     return Version(Code(manifest, contents), fingerprints, files.surroundings.hexdigest())
 
 
-def _watch(pattern: str, files: UsedFiles) -> dict[str, str]:
+def _watch(pattern: str, files: UsedFiles, is_declared: bool) -> dict[str, str]:
     for whole in source_files.anchored(pattern, files.dag_file):  # A new file shows in the stamp of its folder.
         top = re.split(r"/[^/]*[*?[]", whole)[0]
         for folder in (
@@ -57,5 +58,6 @@ def _watch(pattern: str, files: UsedFiles) -> dict[str, str]:
     paths = source_files.matching(pattern, files.dag_file)
     for path in paths:
         files.watch(path)
-        check_size(files.short_name(path), os.path.getsize(path))
+        if is_declared:  # A pattern may take in data by mistake.
+            check_size(files.short_name(path), os.path.getsize(path))
     return source_files.digests(files, paths)

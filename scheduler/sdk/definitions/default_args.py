@@ -15,7 +15,15 @@ if TYPE_CHECKING:
 
 def named_parameters(function: Callable[..., Any]) -> list[str]:
     variadic = inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD
-    return [name for name, found in inspect.signature(function).parameters.items() if found.kind not in variadic]
+    parameters = inspect.signature(inspect.unwrap(function)).parameters
+    return [name for name, found in parameters.items() if found.kind not in variadic]
+
+
+def show_keywords(init: Any, names: Collection[str]) -> None:
+    """Put these in a constructor's signature. Packages such as Cosmos pass on only the arguments that it names."""
+    *named, rest = inspect.signature(init).parameters.values()
+    more = (inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None) for name in sorted(names))
+    init.__signature__ = inspect.Signature([*named, *more, rest])
 
 
 def default_args_for(options: Mapping[str, Any]) -> dict[str, Any]:

@@ -86,6 +86,10 @@ class TaskGroup(Junction):
         return iter(self.leaves)
 
     @property
+    def dag_id(self) -> str | None:
+        return self.dag.dag_id if self.dag else None
+
+    @property
     def roots(self) -> list["BaseOperator"]:
         inside = {task.task_id for task in self.iter_tasks()}
         return [task for task in self.iter_tasks() if inside.isdisjoint(task.upstream_task_ids)]

@@ -12,7 +12,7 @@ from scheduler.core.model.states import TriggerRule
 from scheduler.sdk import arguments, host
 from scheduler.sdk.assets import as_list
 from scheduler.sdk.definitions.dag import DAG
-from scheduler.sdk.definitions.default_args import apply_defaults, named_parameters
+from scheduler.sdk.definitions.default_args import apply_defaults, named_parameters, show_keywords
 from scheduler.sdk.definitions.edges import Node, nodes
 from scheduler.sdk.definitions.expansion import Expansion
 from scheduler.sdk.definitions.groups import enclosing
@@ -358,3 +358,4 @@ def _with_pendulum(value: Any) -> Any:
 # A display name is one task's own, so `default_args` doesn't give it.
 _FROM_DEFAULTS = [name for name in keys(TaskOptions) if name != "task_display_name"]
 BaseOperator.__init__ = apply_defaults(BaseOperator.__init__, _FROM_DEFAULTS)  # type: ignore[method-assign]
+show_keywords(BaseOperator.__init__, keys(TaskOptions))

@@ -65,7 +65,7 @@ class TaskDescription(TypedDict, total=False):
 class UnsupportedTaskOptions(TypedDict, total=False):
     """These are accepted only when they are switched off."""
 
-    executor: None
+    executor: str | None  # or names the one that is in use
     executor_config: Mapping[str, Any] | None
     resources: None
     retry_policy: None

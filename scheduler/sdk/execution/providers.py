@@ -13,13 +13,14 @@ class Provider(NamedTuple):
 
 
 @cache
-def installed() -> dict[str, Provider]:
-    """Return the providers by the names of their packages."""
+def installed(*, only_airflows: bool = False) -> dict[str, Provider]:
+    """Return the providers by the names of their packages. Airflow's own describe themselves with no other import."""
     from importlib.metadata import entry_points
 
     found = {}
     for point in entry_points(group="apache_airflow_provider"):
-        if point.dist and point.dist.name.replace("_", "-") != _STANDARD:
+        is_wanted = point.module.startswith("airflow.providers.") or not only_airflows
+        if is_wanted and point.dist and point.dist.name.replace("_", "-") != _STANDARD:
             data = point.load()()
             found[data["package-name"]] = Provider(point.dist.version, data)
     return found

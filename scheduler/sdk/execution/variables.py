@@ -19,6 +19,7 @@ from scheduler.sdk.execution.masking import learn, mask_secret
 
 T = TypeVar("T")
 _NONE: Any = object()
+_unstored: dict[str, Json | None] = {}  # variables that are set for this process alone
 _PROVIDER_OF_TYPE = {
     "aws": "amazon",
     "gcpbigquery": "google",
@@ -44,7 +45,12 @@ def _variable(key: str) -> str | None:
         return _noted(text)
     if (found := os.environ.get(f"AIRFLOW_VAR_{key.upper()}")) is not None:
         return str(found)
-    return (_noted(host.stored().secret("variable", key)) or {}).get("value")
+    return ((_unstored[key] if key in _unstored else _noted(host.stored().secret("variable", key))) or {}).get("value")
+
+
+def _store(key: str, body: Json | None) -> None:
+    if not host.stored().set_secret("variable", key, body):
+        _unstored[key] = body
 
 
 def _connection(conn_id: str) -> str | Json | None:
@@ -81,7 +87,7 @@ class Variable:
             value = value.value  # its `str` is its name
         text = json.dumps(value, indent=2) if serialize_json else str(value)
         mask_secret(text, key)
-        host.stored().set_secret("variable", key, {"value": text, "description": description})
+        _store(key, {"value": text, "description": description})
 
     @classmethod
     def update(cls, key: str, value: Any, serialize_json: bool = False) -> None:
@@ -98,7 +104,7 @@ class Variable:
 
     @staticmethod
     def delete(key: str) -> None:
-        host.stored().set_secret("variable", key, None)
+        _store(key, None)
 
 
 class Connection:

@@ -19,7 +19,6 @@ import pendulum
 
 from scheduler.common.errors import Invalid
 from scheduler.common.masking import secrets_in_environment
-from scheduler.common.project import Project
 from scheduler.sdk import arguments, host
 from scheduler.sdk.definitions.options import OtherPythonArguments, PythonArguments
 from scheduler.sdk.definitions.outputs import RuntimeValue
@@ -218,7 +217,7 @@ class PythonVirtualenvOperator(_OtherPythonOperator):
             pip_options=tuple(self.pip_install_options or ()),
             index_urls=tuple(urls) if urls or self.index_urls is not None else None,
         )
-        return str(environment.python(Path(self.venv_cache_path or Project(host.home(), host.settings()).venvs)))
+        return str(environment.python(Path(self.venv_cache_path or host.venvs())))
 
 
 def _listed(given: Any) -> Any:

@@ -1,0 +1,1 @@
+select count(distinct day) as days from {{ source("raw", "orders") }}

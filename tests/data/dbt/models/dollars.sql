@@ -1,0 +1,1 @@
+select day, {{ to_dollars("cents") }} as amount from {{ source("raw", "orders") }}
