@@ -1,6 +1,7 @@
 """The race's workloads of `@task` functions, which pass values along, import libraries and read stored data."""
 
 import json
+import statistics
 import time
 
 from benchmarks.systems import DAY, PAST, Result, System
@@ -79,3 +80,53 @@ def hook(system: System) -> Result:
 def mapped(system: System) -> Result:
     """One run, with a copy for each item of a task's list."""
     return _run(system, 1, list(range(system.args.copies)), "step.expand(n=items())")
+
+
+_FRAME = """\
+import os, time
+from datetime import datetime
+
+import numpy, pandas
+from airflow.sdk import DAG, task
+
+
+@task
+def make():
+    dice, rows = numpy.random.default_rng(), 2_000_000
+    columns = {{name: dice.random(rows) for name in "abcd"}}
+    columns |= {{"n": dice.integers(2**60, size=rows), "name": dice.choice(["north", "south"], rows)}}
+    frame = pandas.DataFrame(columns)
+    for _ in range(2):  # The first has imports in it.
+        began = time.time()
+        frame.to_parquet("plain.parquet")
+        pandas.read_parquet("plain.parquet")
+    return [frame, time.time() - began, time.time()]
+
+
+@task
+def use(given):
+    frame, plain, returned = given
+    with open({stamps!r}, "a") as file:
+        file.write(f"{{time.time() - returned}} {{frame.memory_usage(deep=True).sum()}} {{plain}}\\n")
+
+
+with DAG("frame", schedule="0 0 * * *", {window}, catchup=False):
+    use(make())
+"""
+
+
+def frame(system: System) -> Result:
+    """From one task's return of a 100 MB frame to the next one's start, beside pandas' own writing and reading."""
+    if system.args.system not in ("sqlite", "postgres"):
+        return {"skipped": "it needs minisched's own folder"}
+    (system.dags / "frame.py").write_text(_FRAME.format(stamps=str(system.root / "frame.stamps"), window=PAST))
+    system.boot()
+    before = system.daemons[0].memory_info().rss
+    system.backfill("frame", 5, DAY, cap=1)
+    stamps = system.wait_stamps("frame", 5)
+    return {
+        "megabytes": int(stamps[0].task) / 1e6,
+        "passed_s": statistics.median(stamp.at for stamp in stamps),
+        "plain_s": statistics.median(float(stamp.key) for stamp in stamps),
+        "scheduler_more_mib": (system.daemons[0].memory_info().rss - before) / 2**20,
+    }

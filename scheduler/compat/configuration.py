@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from typing import Any
 
-from scheduler.common.airflow_config import INDIRECT_FORMS, read_config
+from scheduler.common.airflow_config import AS_DEFAULTS, AS_SETTINGS, INDIRECT_FORMS, read_config
 from scheduler.common.errors import Invalid
 from scheduler.sdk import host
 from scheduler.sdk.exceptions import NotDefined
@@ -17,17 +17,19 @@ _OUR_FOLDERS = ("core", "plugins_folder"), ("logging", "base_log_folder")
 
 def _ours() -> dict[tuple[str, str], object]:
     """Return the settings for which minisched has an answer of its own."""
-    return {
+    settings = host.settings()
+    values = {name: getattr(settings.defaults, field) for name, field in AS_DEFAULTS.items()}
+    values |= {name: getattr(settings, field) for name, field in AS_SETTINGS.items() if not name.startswith("smtp.")}
+    values["scheduler.catchup_by_default"] = bool(settings.defaults.catchup or settings.airflow2_defaults)
+    values["scheduler.create_cron_data_intervals"] = settings.create_cron_data_intervals is not False
+    return {(name.partition(".")[0], name.partition(".")[2]): value for name, value in values.items()} | {
         ("core", "default_timezone"): "utc",
-        ("core", "parallelism"): host.settings().parallelism,
         ("core", "plugins_folder"): host.home() / "plugins",
         ("kerberos", "ccache"): "/tmp/airflow_krb5_ccache",
         ("kerberos", "kinit_path"): "kinit",
         ("kerberos", "principal"): "airflow",
         ("logging", "base_log_folder"): host.project and host.project.logs,
         ("operators", "default_deferrable"): False,
-        ("operators", "default_owner"): "airflow",
-        ("operators", "default_queue"): "default",
         ("smtp", "smtp_mail_from"): host.settings().smtp_mail_from,
     }
 
@@ -64,7 +66,7 @@ class Configuration:
         for form in INDIRECT_FORMS:
             if given := config.get(entry + form):
                 raise Invalid(f"{given.where} is not supported. Give the value itself, as {name}.")
-        if (default := _ours().get(place) or _defaults().get(place)) is not None:
+        if (default := (ours if place in (ours := _ours()) else _defaults()).get(place)) is not None:
             return str(default)
         if fallback is _NONE:
             raise NotDefined(f"minisched has no Airflow setting [{section}] {key}. Set {name} in the environment.")

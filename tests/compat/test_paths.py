@@ -66,7 +66,7 @@ def test_a_provider_is_imported_from_beside_an_airflow_that_is_not(inline, site_
     ("source", "words"),
     [
         ("import airflow.jobs.job", "providers-acme needs a part of Airflow: minisched doesn't support airflow.jobs"),
-        ("from airflow.providers.common.compat.sdk import SecretCache", "support airflow.sdk.SecretCache"),
+        ("from airflow.providers.common.compat.sdk import SecretCache", "compat.sdk.SecretCache"),
         ("import nonesuch", "acme.hooks needs the module 'nonesuch'"),
     ],
 )

@@ -8,7 +8,7 @@ from functools import cache
 from scheduler.parsing.fingerprints.modules import OURS, Module, Modules
 from scheduler.parsing.fingerprints.syntax import Function, chain_of, names_changed, root_of, statements_in, summary
 
-_HARMLESS = *OURS, "logging", "warnings"
+_HARMLESS = *OURS, "logging", "warnings", "cosmos", "dagfactory"  # The last two only make tasks.
 # Parsing is slow, so it is left out where a quick search shows that it would find nothing.
 _MAY_SET_UP = re.compile(rb"^[ \t]*([a-z_][\w.]*[(\[]|\w+\.[\w.]+[ \t]*[=(\[]|@.*register)", re.MULTILINE)
 _KEEPS_SUBCLASSES = re.compile(rb"__subclasses__|__init_subclass__|\(\s*(type|ABCMeta)\s*\):")

@@ -150,7 +150,7 @@ class TaskDecorator:
     @overload
     def __call__(self, its_id: str = ..., /, **options: Unpack[_Options]) -> _Decorator: ...
     def __call__(self, function: Function | str | None = None, /, **options: Any) -> Any:
-        return decorate(self._make, "task_id", function, options)
+        return decorate(self._make, "task_id", function or options.pop("python_callable", None), options)
 
 
 def decorator_for(kind: type[BaseOperator]) -> TaskDecorator:
