@@ -1,4 +1,4 @@
-"""Code versions, the restatements that late data is owed, the names of mapped copies, waits, and the project's id."""
+"""Code versions, late data, the names of mapped copies, waits and their times, tokens' DAGs, and the project's id."""
 
 import secrets
 
@@ -33,6 +33,10 @@ def upgrade() -> None:
         op.add_column(table, sa.Column("code_version", sa.Text))
     odd = sa.text("(state != 'success' OR NOT on_point OR run_type = 'marked')")
     op.create_index("ix_run_odd", "run", ["dag_id", "logical_date"], sqlite_where=odd, postgresql_where=odd)
+    op.add_column("attempt", sa.Column("run_began", Instant))
+    op.add_column("attempt", sa.Column("ready_at", Instant))
+    op.add_column("attempt", sa.Column("waited_for", sa.Text))
+    op.add_column("token", sa.Column("dags", Json))
     op.add_column("dag", sa.Column("drift", Json))
     op.add_column("dag", sa.Column("restate_from", Instant))
     op.add_column("dag", sa.Column("restate_until", Instant))

@@ -89,8 +89,8 @@ def create_event(ws: Workspace, asset_id: int, extra: Json) -> EventView:
     asset = get_asset(ws, asset_id).asset
     with ws.change(None) as tx:
         update = AssetUpdate(AssetSpec(asset.name, asset.uri), extra)
-        event, _ = assets.emit(tx, update, None, rules.consumers(declared(tx)), ws.now())
-        ws.record(tx, "assets update", target=asset.name)
+        event, reached = assets.emit(tx, update, None, rules.consumers(declared(tx)), ws.now())
+        ws.record(tx, "assets update", target=asset.name, reaches=sorted(reached))
     return EventView(event, [])
 
 

@@ -8,7 +8,8 @@ from scheduler.actions.staleness import stale_windows
 from scheduler.actions.workspace import Workspace
 from scheduler.common.instants import Window
 from scheduler.core.model.spans import Spans
-from scheduler.core.model.states import DagStatus
+from scheduler.core.model.states import DagStatus, RunState
+from scheduler.core.runs import store as runs
 from scheduler.core.windows.grid import Grid
 from scheduler.core.windows.lineage import Lineage
 from scheduler.core.windows.staleness import Staleness
@@ -53,12 +54,19 @@ def stale(lineage: Lineage, dag_id: str | None = None) -> dict[str, Need]:
 
 
 def _failed(lineage: Lineage, dag_id: str | None) -> dict[str, Need]:
-    """An earlier schedule's failed window counts for as long as today's windows haven't made up for it."""
+    """An earlier schedule's failed window counts for as long as today's windows haven't made up for it.
+
+    A run that fills no window counts until a later one has succeeded.
+    """
     found = {}
     for name, failed in listing.failed_windows(lineage.tx, dag_id).items():
         grid = lineage.graph.grid(name)
         periods = {date: Window(date, grid.end_of_period(date, end)) for date, end, on_point in failed if on_point}
         unfilled = lineage.states(name, grid.snap(Spans(periods.values()))).of(*UNFILLED)
-        if dates := [date for date, _, _ in failed if date not in periods or unfilled.touching(*periods[date])]:
+        dates = [date for date, period in periods.items() if unfilled.touching(*period)]
+        if others := [date for date, _, _ in failed if date not in periods]:
+            good = runs.search(lineage.tx, name, states=[RunState.SUCCESS], limit=1)
+            dates += (date for date in others if not good or date > good[0].logical_date)
+        if dates:
             found[name] = Need(len(dates), max(dates))
     return found

@@ -39,6 +39,7 @@ class Clearing:
     downstream: bool = False
     only_failed: bool = False
     only_running: bool = False
+    and_after: bool = False  # the tasks downstream of those that are in these states, whatever their own
     run_id: str | None = None  # only this run
     note: str | None = None
 
@@ -124,6 +125,10 @@ def _keys(
         keys = clearing.in_states(had, names, request.states)
     else:
         keys = clearing.whole_tasks(names if had or run.end_date else ())
+    if request.only_failed and any(name not in spec.tasks and had[name, at] in FAILED_TASK for name, at in had):
+        keys |= clearing.whole_tasks(names - clearing.task_ids_of(had))  # A task that failed may have a new name.
+    if request.and_after:
+        keys |= clearing.whole_tasks(spec.with_downstream(failed := clearing.task_ids_of(keys)) - failed)
     keys = clearing.only_copies(spec, had, keys, request.tasks)
     graph = dags.spec(tx, run.spec_id) if run.spec_id and run.state == RunState.RUNNING else spec
     lists = clearing.whole_tasks(name for task in graph.tasks.values() for name in task.maps_over)

@@ -66,6 +66,11 @@ def window_states(
     return states_of(ws, *_closed_windows(ws, dag_id, first, last))
 
 
+def outdated_among(ws: Workspace, dag_id: str, spans: Spans) -> Spans:
+    with ws.db.read() as tx:
+        return outdated.windows_of(Lineage.load(tx), dag_id, spans)
+
+
 def states_of(ws: Workspace, spec: DagSpec, spans: Spans) -> list[tuple[datetime, WindowState]]:
     with ws.db.read() as tx:
         states = Staleness(Lineage.load(tx), spec.dag_id).states(spec.dag_id, spans)
@@ -81,7 +86,7 @@ def count_points(spec: DagSpec, first: datetime, last: datetime, limit: int) -> 
     return timetable(spec.schedule).count(first, last, limit)
 
 
-def windows_in_runs(ws: Workspace, dag_id: str, dates: DateRange) -> dict[datetime, int]:
+def windows_in_runs(ws: Workspace, dag_id: str, dates: DateRange) -> dict[datetime, tuple[int, str | None]]:
     with ws.db.read() as tx:
         return listing.windows_in_runs(tx, dag_id, dates)
 
@@ -133,9 +138,14 @@ def accept(ws: Workspace, dag_id: str, first: TypedDate | None, last: TypedDate 
         states = Staleness(lineage, dag_id).states(dag_id, spans)
         old, stale = outdated.windows_of(lineage, dag_id, spans), states.of(WindowState.STALE)
         if old or stale:
-            changes.note_accepted(lineage, dag_id, old | stale)
-            since, until = (date.isoformat() for date in grid.bounds(old | stale))
-            ws.record(tx, "dags accept", dag_id, f"{grid.count(old | stale):,} window(s), {since} to {until}", note)
+            let_stand(ws, lineage, dag_id, old | stale, note)
         else:
             ws.note("No window there is outdated or stale.")
     return Accepted(dag_id, grid.count(old), grid.count(stale))
+
+
+def let_stand(ws: Workspace, lineage: Lineage, dag_id: str, spans: Spans, note: str | None) -> None:
+    changes.note_accepted(lineage, dag_id, spans)
+    grid = lineage.graph.grid(dag_id)
+    since, until = (date.isoformat() for date in grid.bounds(spans))
+    ws.record(lineage.tx, "dags accept", dag_id, f"{grid.count(spans):,} window(s), {since} to {until}", note)

@@ -1,17 +1,20 @@
 """`plan` and `apply`: one cascade of all that is wrong, and what the planner says that it will run."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from scheduler.actions.backfill import steer
 from scheduler.actions.backfill.draft import check_size, note_left_out
 from scheduler.actions.backfill.dry_run import DryRun, PlannedRun, evaluate
 from scheduler.actions.backfill.request import check_count
 from scheduler.actions.dates import check_order, note_bare_dates
+from scheduler.actions.history import let_stand
 from scheduler.actions.workspace import Workspace, check_note
-from scheduler.common.errors import Invalid, NotFound, suggest
+from scheduler.common.errors import Conflict, Invalid, NotFound, suggest
 from scheduler.common.instants import ALL_TIME, DateRange, TypedDate
 from scheduler.common.messages import Field, See, SteerBackfill, some
 from scheduler.common.records import DagVersion
@@ -37,6 +40,7 @@ _KINDS = [kind.value for kind in Trouble if kind != Trouble.READER]
 @dataclass(frozen=True, kw_only=True)
 class PlanRequest:
     dag_ids: Sequence[str] = ()  # none for all
+    excluded: Sequence[str] = ()  # these don't run, whatever they read
     first: TypedDate | None = None
     last: TypedDate | None = None
     only: str | None = None  # kinds of trouble, with commas between
@@ -64,6 +68,21 @@ class ProjectPlan:
     backfill: Backfill | None = None  # none if there is nothing to run
     dry_run: DryRun = field(default_factory=lambda: DryRun(0, True))
     parts: list[Part] = field(default_factory=list)
+    has_left_out: bool = False  # Something may be wrong that it doesn't run.
+
+    @property
+    def digest(self) -> str:
+        """It changes whenever what would run does."""
+        parts = [(part.dag_id, part.trouble, list(part.spans), part.changed_tasks) for part in self.parts]
+        return hashlib.sha256(repr((parts, self.dry_run.digest)).encode()).hexdigest()[:32]
+
+    def check_seen(self, seen: str | None) -> None:
+        if seen not in (None, self.digest):
+            raise Conflict("The plan has changed since it was shown, so nothing was done. Look again.")
+
+    @property
+    def acceptable(self) -> list[Part]:
+        return [part for part in self.parts if part.trouble in (Trouble.STALE, Trouble.OUTDATED)]
 
     def runs(self) -> Iterator[tuple[PlannedRun, Part]]:
         by_dag: dict[str, list[Part]] = {}
@@ -89,7 +108,7 @@ def make_plan(ws: Workspace, request: PlanRequest, *, with_every_run: bool = Fal
     with ws.db.read() as tx:
         lineage = as_if_deployed(tx, readings) if request.dags_folder else Lineage.load(tx)
         left_out: dict[str, Spans] = {}
-        chooser = Chooser(lineage, ws.now(), left_out)
+        chooser = Chooser(lineage, ws.now(), left_out, request.excluded)
         repair = Repair(chooser, _asked(ws, lineage, request), only)
         chosen = check_size(lineage.graph, repair.choose())
         plans = plans_for(lineage.graph, chosen, Reprocess.NEEDED, request.max_active_runs)
@@ -100,6 +119,10 @@ def make_plan(ws: Workspace, request: PlanRequest, *, with_every_run: bool = Fal
         plans = [in_cascade(lineage.graph, plan, will_run[plan.dag_id]) for plan in plans if will_run[plan.dag_id]]
         for index, plan in enumerate(plans):
             found.parts += _parts(chooser, repair, plan.dag_id, plan.todo, explain=index < _MOST_EXPLAINED)
+        found.has_left_out = bool(left_out or any(repair.held.values()) or any(repair.taken.values()))
+        for dag_id in sorted(left_out.keys() & request.excluded):
+            count = lineage.graph.grid(dag_id).count(left_out.pop(dag_id))
+            ws.note(f"{dag_id} is left out as you asked, with {count:,} window(s) that are wrong or will be stale.")
         note_left_out(ws, lineage, left_out)
         _note_the_rest(ws, lineage, repair, will_run)
     if plans:
@@ -115,6 +138,24 @@ def make_plan(ws: Workspace, request: PlanRequest, *, with_every_run: bool = Fal
             plans=[replace(plan, max_failures=request.max_failures) for plan in plans],
         )
     return found
+
+
+def apply(ws: Workspace, request: PlanRequest, seen: str | None) -> Backfill:
+    """`seen` is the digest of the plan that was shown, if one was."""
+    (found := make_plan(ws, request)).check_seen(seen)
+    if not found.backfill:
+        raise Conflict("There is nothing to run.")
+    return steer.create(ws, found.backfill)
+
+
+def accept(ws: Workspace, request: PlanRequest, seen: str | None) -> int:
+    """Let the plan's outdated and stale windows stand, and return how many there were."""
+    (found := make_plan(ws, request)).check_seen(seen)
+    if parts := found.acceptable:
+        with ws.change(*dict.fromkeys(part.dag_id for part in parts)) as tx:
+            for part in parts:
+                let_stand(ws, Lineage.load(tx), part.dag_id, part.spans, request.note)
+    return sum(part.windows for part in parts)
 
 
 def unfinished_apply(ws: Workspace) -> Backfill | None:
@@ -133,7 +174,7 @@ def _kinds(text: str | None) -> list[Trouble]:
 def _asked(ws: Workspace, lineage: Lineage, request: PlanRequest) -> WindowSets:
     graph, first, last = lineage.graph, request.first, request.last
     present = [dag_id for dag_id, dag in lineage.dags.items() if dag.status != DagStatus.GONE]
-    for dag_id in request.dag_ids:
+    for dag_id in (*request.dag_ids, *request.excluded):
         if dag_id not in present:
             raise NotFound(
                 f"There is no DAG {dag_id!r}.{suggest(dag_id, present)} For those that there are, ", See("DAGs"), "."

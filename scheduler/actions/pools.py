@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 from scheduler.actions.workspace import Workspace
 from scheduler.common.errors import Invalid, NotFound, suggest
 from scheduler.common.limits import LARGEST_NUMBER
+from scheduler.common.waits import RunRef
 from scheduler.core.engine import snapshots
-from scheduler.core.model.spec import Json
+from scheduler.core.model.spec import DEFAULT_POOL, Json
+from scheduler.core.model.states import DagStatus
 from scheduler.core.runs.slots import Slots
 from scheduler.store import pools
 
@@ -20,6 +22,13 @@ class PoolStatus(NamedTuple):
     description: str | None
 
 
+class PoolUse(NamedTuple):
+    status: PoolStatus
+    exists: bool
+    holders: list[tuple[str, RunRef]]  # each with its task's name
+    waiting: list[tuple[str, RunRef]]
+
+
 def list_pools(ws: Workspace, name: str | None = None) -> list[PoolStatus]:
     with ws.db.read() as tx:
         stored = pools.listed(tx)
@@ -28,6 +37,28 @@ def list_pools(ws: Workspace, name: str | None = None) -> list[PoolStatus]:
     if name is not None and not found:
         raise NotFound(f"There is no pool {name!r}.{suggest(name, (pool for pool, _, _ in stored))}")
     return found
+
+
+def use_of_pools(ws: Workspace) -> list[PoolUse]:
+    """That includes the pools that tasks wait for, and that don't exist."""
+    with ws.db.read() as tx:
+        stored, dag_states = pools.listed(tx), snapshots.dag_states(tx).values()
+        for active in (active for dag_state in dag_states for active in dag_state.runs.values()):
+            snapshots.advance(tx, active, ws.now())
+    slots, names = Slots(dag_states, ws.project.settings, {}), {name for name, _, _ in stored}
+    needed = {name for one in dag_states if one.dag.status != DagStatus.GONE for name in one.spec.pool_needs} | {
+        DEFAULT_POOL
+    }
+    rows = [*stored, *((name, -1 if name == DEFAULT_POOL else 0, None) for name in sorted(needed - names))]
+    return [
+        PoolUse(
+            PoolStatus(name, size, slots.by_pool[name], about),
+            name in names or name == DEFAULT_POOL,
+            slots.holders(name),
+            slots.wanting(name),
+        )
+        for name, size, about in rows
+    ]
 
 
 def set_pools(ws: Workspace, given: Mapping[str, Any]) -> None:

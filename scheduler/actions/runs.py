@@ -1,5 +1,7 @@
 """Listing, finding and triggering runs."""
 
+from datetime import datetime
+
 from sqlalchemy import Connection
 
 from scheduler.actions.dates import check_order, note_bare_dates, one_date
@@ -80,6 +82,25 @@ def trigger(
     if run.run_after > now:
         ws.note(f"The run waits until {run.run_after.isoformat()}, when its window has closed.")
     ws.mention_scheduler()
+    return run
+
+
+def can_be_cancelled(run: Run, now: datetime) -> bool:
+    """Once its window has closed, the schedule may have gone past it and counts on it."""
+    is_unstarted = run.state == RunState.QUEUED and not (run.spec_id or run.clear_number or run.owed)
+    return run.run_type == RunType.MANUAL and is_unstarted and (run.run_after > now or not run.on_point)
+
+
+def cancel(ws: Workspace, dag_id: str, name: str) -> Run:
+    """Take back a triggered run that has not started, as if it had never been asked for."""
+    _, spec = ws.dag(dag_id)
+    with ws.change(dag_id) as tx:
+        if not can_be_cancelled(run := find_run(tx, spec, name), ws.now()):
+            rule = "Only a triggered run that has not started can be, and on a schedule only while its window is open."
+            raise Conflict(f"Run {run.run_id} can't be cancelled. {rule}")
+        runs.withdraw(tx, run)
+        deadlines.forget(tx, run)
+        ws.record(tx, "dags cancel", dag_id, run.run_id)
     return run
 
 

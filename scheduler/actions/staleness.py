@@ -13,7 +13,8 @@ from scheduler.common.messages import ClearRun
 from scheduler.core.backfills.choose import Chooser
 from scheduler.core.model.records import Run
 from scheduler.core.model.spans import NOTHING, Spans
-from scheduler.core.model.states import STALE, RunState, RunType
+from scheduler.core.model.states import OUTDATED, STALE, RunState, RunType
+from scheduler.core.windows import outdated
 from scheduler.core.windows import store as windows
 from scheduler.core.windows.lineage import Lineage
 from scheduler.core.windows.staleness import Staleness
@@ -72,14 +73,22 @@ def stale_stretches(ws: Workspace, dag_id: str) -> Gaps:
         return Gaps(found, chooser.remedy(dag_id, States({WindowState.STALE: spans})) if has_windows else None)
 
 
-def stale_runs(ws: Workspace, found: Sequence[Run]) -> set[int]:
-    """Return the ids of those that have succeeded, and have a stale window."""
-    if not (succeeded := [run for run in found if run.state == RunState.SUCCESS]):
-        return set()
+def not_current(ws: Workspace, found: Sequence[Run]) -> dict[int, str]:
+    """Return "stale" or "outdated" by id, for those that have succeeded and have such a window."""
     with ws.db.read() as tx:
-        lineage = Lineage.load(tx)
-        staleness = Staleness(lineage, *{run.dag_id for run in succeeded})
-        return {run.id for run in succeeded if (stale := staleness.of(run.dag_id)) and stale & periods_of(lineage, run)}
+        lineage, kinds = Lineage.load(tx), {}
+        succeeded = [run for run in found if run.state == RunState.SUCCESS]
+        staleness, has_older_code = Staleness(lineage, *{run.dag_id for run in succeeded}), lineage.dags_with(OUTDATED)
+        older = {
+            name: lineage.periods_of(name, outdated.causes_of(lineage, name, Spans.of()))
+            for name in {run.dag_id for run in succeeded}
+            if name in has_older_code and lineage.graph.has_windows(name)
+        }
+        for run in succeeded:
+            for kind, spans in (("outdated", older.get(run.dag_id)), ("stale", staleness.of(run.dag_id))):
+                if spans and spans & periods_of(lineage, run):
+                    kinds[run.id] = kind
+    return kinds
 
 
 def inputs_of(ws: Workspace, run: Run) -> tuple[list[Input], list[AssetEvent]]:

@@ -4,6 +4,7 @@ import hashlib
 import hmac
 import re
 import secrets
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ class Holder(NamedTuple):
 
     name: str
     read_only: bool = False
+    dags: Sequence[str] | None = None
 
 
 def _hash(secret: str) -> str:
@@ -28,16 +30,23 @@ def _hash(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def add(ws: Workspace, name: str, *, read_only: bool) -> str:
+def add(ws: Workspace, name: str, *, read_only: bool, dags: Sequence[str] = ()) -> str:
     """Return the new token's secret, which can't be had again."""
     if name == MAIN or not re.fullmatch(r"\w[\w.@ -]{0,99}", name):
         raise Invalid(f"A token can't be called {name[:100]!r}. Use up to 100 letters, digits, spaces and . _ - @.")
+    patterns = [pattern for text in dags for pattern in text.replace(",", " ").split() or [""]]
+    if "" in patterns or (patterns and read_only):
+        raise Invalid("A token is read-only, or has patterns of DAG ids such as 'team_a_*', or may change everything.")
     secret = "ms_" + secrets.token_urlsafe(32)
     with ws.db.write() as tx:
         if any(token.name == name for token in tokens.listed(tx)):
             raise Conflict(f"There is a token {name!r} already. Delete it first, or choose another name.")
-        tokens.insert(tx, Token(name=name, hash=_hash(secret), read_only=read_only, created_at=ws.now()))
-        ws.record(tx, "tokens add", target=f"{name} (read-only)" if read_only else name)
+        tokens.insert(
+            tx, Token(name=name, hash=_hash(secret), read_only=read_only, dags=patterns or None, created_at=ws.now())
+        )
+        ws.record(
+            tx, "tokens add", target=f"{name} ({', '.join(patterns) or 'read-only'})" if read_only or patterns else name
+        )
     return secret
 
 
@@ -64,12 +73,12 @@ class Keys:
             return Holder(MAIN)
         with self._ws.db.read() as tx:
             token = tokens.with_hash(tx, digest)
-        return Holder(token.name, token.read_only) if token else None
+        return Holder(token.name, token.read_only, token.dags) if token else None
 
     def holder_of_session(self, cookie: str) -> Holder | None:
         with self._ws.db.read() as tx:
             found = tokens.session(tx, _hash(cookie + self._main), self._ws.now())
-        return Holder(found[0] or MAIN, found[1]) if found else None
+        return Holder(found[0] or MAIN, *found[1:]) if found else None
 
     def sign_in(self, holder: Holder) -> str:
         """Return a new session's cookie."""

@@ -26,34 +26,53 @@ class VersionView(NamedTuple):
     windows: int  # whose latest run had it
 
 
-def list_versions(ws: Workspace, dag_id: str) -> list[VersionView]:
+def records_of(ws: Workspace, dag_id: str) -> list[DagVersion]:
+    with ws.db.read() as tx:
+        return versions.of_dag(tx, dag_id)
+
+
+def list_versions(ws: Workspace, dag_id: str, part: slice = slice(None)) -> list[VersionView]:
     """Return them oldest first."""
     dag, _ = ws.dag(dag_id)
     with ws.db.read() as tx:
         records = versions.of_dag(tx, dag_id)
-        fingerprints, windows = versions.fingerprints(tx, records), versions.count_windows(tx, dag_id)
+        pairs = list(zip([*records[:1], *records], records, strict=False))[part]
+        fingerprints = versions.fingerprints(tx, [record for pair in pairs for record in pair])
+        windows = versions.count_windows(tx, dag_id)
     found = []
-    for before, record in zip([*records[:1], *records], records, strict=False):
-        changed = sorted(
-            {name for name, _ in fingerprints[before.version].items() ^ fingerprints[record.version].items()}
-        )
-        found.append(VersionView(record, record.version == dag.code_version, changed, windows.get(record.version, 0)))
+    for before, record in pairs:
+        changed = {name for name, _ in fingerprints[before.version].items() ^ fingerprints[record.version].items()}
+        is_current = record.version == dag.code_version
+        found.append(VersionView(record, is_current, sorted(changed), windows.get(record.version, 0)))
     return found
 
 
-def diff(ws: Workspace, dag_id: str, name: str) -> str:
-    """Return what a version changed. It may be named by the start of its id, or of its commit's."""
+def place_of(ws: Workspace, dag_id: str, name: str) -> int:
+    """Return where a version stands among the DAG's. It may be named by the start of its id, or of its commit's."""
     ws.dag(dag_id)
+    start, records = name.strip().lower(), records_of(ws, dag_id)
+    named = [one for one in records if one.version.startswith(start) or (one.commit or "").startswith(start)]
+    if len(named) != 1 or len(start) < _SHORTEST_ID:
+        fact = f"DAG {dag_id!r} has {'several versions that begin with' if named[1:] else 'no version'} {name!r}."
+        raise NotFound(fact, " For those that it has, ", See("versions", dag_id), ".")
+    return records.index(named[0])
+
+
+def code_of(ws: Workspace, version: str) -> Code:
     with ws.db.read() as tx:
-        records = versions.of_dag(tx, dag_id)
-        start = name.strip().lower()
-        named = [one for one in records if one.version.startswith(start) or (one.commit or "").startswith(start)]
-        if len(named) != 1 or len(start) < _SHORTEST_ID:
-            fact = f"DAG {dag_id!r} has {'several versions that begin with' if named[1:] else 'no version'} {name!r}."
-            raise NotFound(fact, " For those that it has, ", See("versions", dag_id), ".")
-        index = records.index(named[0])
-        old = versions.code(tx, records[index - 1].version) if index else Code(Manifest(""))
-        return "".join(_differences(old, versions.code(tx, named[0].version)))
+        return versions.code(tx, version)
+
+
+def diff(ws: Workspace, dag_id: str, name: str) -> str:
+    """Return what a version changed."""
+    index, records = place_of(ws, dag_id, name), records_of(ws, dag_id)
+    old = code_of(ws, records[index - 1].version) if index else Code(Manifest(""))
+    return "".join(_differences(old, code_of(ws, records[index].version)))
+
+
+def outdated_windows(ws: Workspace, dag_id: str) -> waits.Outdated | None:
+    with ws.db.read() as tx:
+        return why_outdated(Lineage.load(tx), dag_id, Spans.of())
 
 
 def _differences(old: Code, new: Code) -> Iterator[str]:

@@ -114,16 +114,23 @@ def tasks_of_run(ws: Workspace, run: Run) -> list[TaskView]:
         return _task_views(tx, [(run, task) for task in rows])
 
 
+def former_attempts(ws: Workspace, run: Run) -> list[Attempt]:
+    """Return those of the tasks that the run no longer has."""
+    with ws.db.read() as tx:
+        present = {task_id for task_id, _ in tasks.states(tx, [run.id]).get(run.id, {})}
+        return [attempt for attempt in tasks.attempts(tx, run.id) if attempt.task_id not in present]
+
+
 def attempts_of(ws: Workspace, task: TaskInstance) -> list[Attempt]:
     with ws.db.read() as tx:
         return tasks.attempts(tx, task.run, task.key)
 
 
 def changes(
-    ws: Workspace, dag_id: str | None, *, since: datetime | None = None, limit: int | None = None
+    ws: Workspace, dag_id: str | None, *, since: datetime | None = None, limit: int | None = None, naming: str = ""
 ) -> list[Change]:
     with ws.db.read() as tx:
-        return audit.search(tx, dag_id, since=since, limit=limit)
+        return audit.search(tx, dag_id, since=since, limit=limit, naming=naming)
 
 
 def select_runs(ws: Workspace, wanted: Selection) -> tuple[list[Run], int]:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import timedelta
 
 from sqlalchemy import Connection
 
+from scheduler.actions.lateness import critical_path
 from scheduler.actions.runs import find_run
 from scheduler.actions.staleness import periods_of, why_stale
 from scheduler.actions.versions import why_outdated
@@ -31,6 +33,7 @@ from scheduler.store import control, dags, listing, locks, pools, workers
 
 _MOST_RUNS = 5
 _MOST_FAILURES = 5
+_WORTH_TELLING = timedelta(seconds=1)
 
 
 def why(ws: Workspace, dag_id: str, run_name: str | None = None) -> list[Wait]:
@@ -42,14 +45,31 @@ def why(ws: Workspace, dag_id: str, run_name: str | None = None) -> list[Wait]:
             hint = " A run is made only when it can start. For what holds that up, ", See("waits", dag_id), "."
             raise NotFound(*error.message, *hint) from None
         answers = _ended(ws, tx, run) if run and run.state not in OPEN_RUN else _waiting(ws, tx, dag_id, run)
-        return list(dict.fromkeys([*_lateness(tx, dag_id, run), *answers]))
+        missed = _missed_deadlines(tx, dag_id, run)
+        path = run and (missed or run.state not in OPEN_RUN) and critical_path(Lineage.load(tx), run, ws.now())
+        took = (
+            [Wait(path, run_id=run.run_id)]
+            if run and path and path.steps[-1].end - path.since >= _WORTH_TELLING
+            else []
+        )
+        return list(dict.fromkeys([*missed, *took, *answers] if missed else [*answers, *took]))
 
 
-def _lateness(tx: Connection, dag_id: str, run: Run | None) -> list[Wait]:
+def _missed_deadlines(tx: Connection, dag_id: str, run: Run | None) -> list[Wait]:
     if not run:
         return [Wait(waits.Late(latest, count)) for _, latest, count in deadlines.late(tx, [dag_id])]
     due = deadlines.missed_at(tx, run)
     return [Wait(waits.RunWasLate(due), run_id=run.run_id)] if due else []
+
+
+def path_of(ws: Workspace, run: Run) -> waits.CriticalPath | None:
+    with ws.db.read() as tx:
+        return critical_path(Lineage.load(tx), run, ws.now())
+
+
+def awaited_assets(ws: Workspace, dag_id: str) -> list[Wait]:
+    with ws.db.read() as tx:
+        return list(asset_rules.why(snapshots.dag_states(tx, dag_id=dag_id)[dag_id], assets.pending(tx, dag_id)))
 
 
 def _ended(ws: Workspace, tx: Connection, run: Run) -> Iterator[Wait]:

@@ -5,20 +5,21 @@ import os
 import pwd
 import re
 import socket
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
+from fnmatch import fnmatchcase
 from typing import NamedTuple, Self
 
 from sqlalchemy import Connection
 
 from scheduler.catalog.refresh import refresh
-from scheduler.common.errors import Conflict, Invalid
+from scheduler.common.errors import Conflict, Forbidden, Invalid
 from scheduler.common.instants import utcnow
 from scheduler.common.limits import CONF_BYTES, CONF_DEPTH, NOTE_LENGTH
 from scheduler.common.masking import refuse_masks
-from scheduler.common.messages import Field, Message, Part, Start
+from scheduler.common.messages import Field, Message, Part, Start, some
 from scheduler.common.project import Project
 from scheduler.common.records import Change
 from scheduler.core.model.records import Dag
@@ -44,6 +45,16 @@ class Actor(NamedTuple):
     via: str = "cli"
     name: str | None = None  # of a token; or else it is the system's user
     form: str | None = None  # the key of the page's form, which may be used once
+    dags: Sequence[str] | None = None  # patterns of the only DAGs that it may change
+
+    def may_change(self, dag_id: str | None) -> bool:
+        """With none, it is asked about the project as a whole."""
+        return self.dags is None or any(dag_id and fnmatchcase(dag_id, pattern) for pattern in self.dags)
+
+    def check(self, *dag_ids: str | None) -> None:
+        if others := [dag_id or "the whole project" for dag_id in dag_ids if not self.may_change(dag_id)]:
+            own = f"The token {self.name!r} may change only {', '.join(self.dags or ())}"
+            raise Forbidden(f"{own}, and this reaches {some(others, 20)}. Nothing was changed.")
 
 
 class Repeated(Conflict):
@@ -112,6 +123,7 @@ class Workspace:
 
     @contextmanager
     def change(self, dag_id: str | None, *other_dag_ids: str) -> Iterator[Connection]:
+        self.actor.check(*filter(None, [dag_id, *other_dag_ids]))
         with self.db.write(dag_id) as tx:
             self.refuse_repeat(tx)
             touch(tx, *other_dag_ids)
@@ -123,10 +135,19 @@ class Workspace:
             raise Repeated("That was done already, so it was not done again.")
 
     def record(
-        self, tx: Connection, action: str, dag_id: str | None = None, target: str | None = None, note: str | None = None
+        self,
+        tx: Connection,
+        action: str,
+        dag_id: str | None = None,
+        target: str | None = None,
+        note: str | None = None,
+        *,
+        reaches: Sequence[str] = (),
     ) -> None:
-        """Note a change in the audit log, in the transaction that makes it."""
-        via, name, form = self.actor
+        """Note a change in the audit log, in the transaction that makes it. With no DAG named, it touches them all."""
+        via, name, form, _ = self.actor
+        touched: Sequence[str | None] = reaches or [dag_id]
+        self.actor.check(*touched)
         at, who, note = self.now(), name or _system_user(), check_note(note)
         change = Change(at=at, actor=who, via=via, action=action, dag_id=dag_id, target=target, note=note, form=form)
         audit.add(tx, change)

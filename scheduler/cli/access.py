@@ -15,12 +15,16 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="Whose it is, as the a
 
 @tokens.command()
 def add(
-    name: Name, read_only: Annotated[bool, typer.Option("--read-only", help="It can look, and change nothing.")] = False
+    name: Name,
+    read_only: Annotated[bool, typer.Option("--read-only", help="It can look, and change nothing.")] = False,
+    dags: Annotated[
+        list[str] | None, typer.Option("--dag", metavar="PATTERN", help="It can change only these DAGs.")
+    ] = None,
 ) -> None:
     """Make a token, and print it."""
     from scheduler.actions.tokens import add
 
-    print(add(workspace(), name, read_only=read_only))
+    print(add(workspace(), name, read_only=read_only, dags=dags or ()))
     note("Keep it now: it is not shown again.")
 
 
@@ -30,8 +34,12 @@ def list_tokens(output: Output = Format.TABLE) -> None:
     from scheduler.actions.tokens import listed
     from scheduler.cli.rows import keys, times
 
-    columns = "name read_only created_at"
-    show([keys(token, "name read_only") | times(token, "created_at") for token in listed(workspace())], output, columns)
+    columns = "name read_only dags? created_at"
+    show(
+        [keys(token, "name read_only dags") | times(token, "created_at") for token in listed(workspace())],
+        output,
+        columns,
+    )
 
 
 @tokens.command()

@@ -109,6 +109,16 @@ def unpause(dag_id: DagId, skip_missed: SkipMissed = False, yes: Yes = False, ou
 
 
 @app.command()
+def cancel(
+    dag_id: DagId, run: Annotated[str, typer.Argument(metavar="RUN", help="A run id or a logical date.")]
+) -> None:
+    """Take back a triggered run that has not started."""
+    from scheduler.actions.runs import cancel
+
+    print(f"Cancelled the run {cancel(workspace(), dag_id, run).run_id}.")
+
+
+@app.command()
 def trigger(
     dag_id: DagId,
     logical_date: LogicalDate = None,

@@ -24,6 +24,10 @@ Dags = Annotated[
 ]
 FromDate = Annotated[str | None, typer.Option("--from-date", metavar="DATE", help="The earliest logical date.")]
 ToDate = Annotated[str | None, typer.Option("--to-date", metavar="DATE", help="The latest. A bare date is 00:00 UTC.")]
+Excluded = Annotated[
+    list[str] | None,
+    typer.Option("--exclude", metavar="DAG", autocompletion=complete_dag, help="Run nothing of this DAG."),
+]
 Only = Annotated[str | None, typer.Option(metavar="KINDS", help="Some of failed,partial,stale,outdated,missing.")]
 Cap = Annotated[
     int | None, typer.Option(metavar="N", help="Runs in flight for each DAG, within its own cap. Default: 10.")
@@ -36,6 +40,7 @@ def plan(
     from_date: FromDate = None,
     to_date: ToDate = None,
     only: Only = None,
+    excluded: Excluded = None,
     dags_folder: Annotated[Path | None, typer.Option(metavar="PATH", help="Go by a branch's DAG files.")] = None,
     check: Annotated[bool, typer.Option("--check", help="Exit 1 if there is anything to run.")] = False,
     output: Output = Format.TABLE,
@@ -46,11 +51,14 @@ def plan(
     from scheduler.wording.plans import total
 
     first, last = optional_date(from_date), optional_date(to_date)
-    request = PlanRequest(dag_ids=dags or (), first=first, last=last, only=only, dags_folder=dags_folder)
+    request = PlanRequest(
+        dag_ids=dags or (), excluded=excluded or (), first=first, last=last, only=only, dags_folder=dags_folder
+    )
     found = make_plan(workspace(), request, with_every_run=output != Format.TABLE)
-    flags = {"--from-date": from_date, "--to-date": to_date, "--only": only}
+    flags = [("--from-date", from_date), ("--to-date", to_date), ("--only", only)]
+    flags += (("--exclude", dag_id) for dag_id in excluded or ())
     same = shlex.join(
-        ["minisched", "apply", *(dags or ()), *(word for pair in flags.items() if pair[1] for word in map(str, pair))]
+        ["minisched", "apply", *(dags or ()), *(word for pair in flags if pair[1] for word in map(str, pair))]
     )
     said = f"{total(found)} To run them{' once that is deployed' if dags_folder else ''}: {same}"
     if output == Format.TABLE:
@@ -67,6 +75,7 @@ def apply(
     from_date: FromDate = None,
     to_date: ToDate = None,
     only: Only = None,
+    excluded: Excluded = None,
     max_active_runs: Cap = None,
     max_failures: MaxFailures = None,
     why: Note = None,
@@ -79,7 +88,7 @@ def apply(
     from scheduler.wording.plans import total
 
     ws, first, last = workspace(), optional_date(from_date), optional_date(to_date)
-    request = PlanRequest(dag_ids=dags or (), first=first, last=last, only=only, note=why)
+    request = PlanRequest(dag_ids=dags or (), excluded=excluded or (), first=first, last=last, only=only, note=why)
     found = make_plan(ws, replace(request, max_active_runs=max_active_runs, max_failures=max_failures))
     stream = sys.stdout if output == Format.TABLE else sys.stderr
     if found.backfill:

@@ -41,7 +41,7 @@ def worded(details: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _say_part(part: m.Part) -> str:
-    if isinstance(part, str | m.RunName):
+    if isinstance(part, str | m.RunName | m.BackfillName):
         return str(part)
     return flag(part) if isinstance(part, m.Field) else f"run `{command(part)}`"
 

@@ -30,6 +30,10 @@ class Conflict(UserError):
     """A request that clashes with what is stored."""
 
 
+class Forbidden(UserError):
+    """A change that whoever asks may not make."""
+
+
 class Unavailable(UserError):
     """The database can't be used just now."""
 

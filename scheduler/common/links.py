@@ -14,6 +14,10 @@ def backfill_url(backfill_id: int) -> str:
     return f"/backfills/{backfill_id}"
 
 
+def version_url(dag_id: str, version: str) -> str:
+    return f"{dag_url(dag_id)}/versions/{version}"
+
+
 def run_url(dag_id: str, run_id: str | None, logical_date: datetime) -> str:
     """Without an id, it leads to the date's latest run. So it does if the id can't be one part of a path."""
     name = run_id if run_id and "/" not in run_id else logical_date.isoformat()

@@ -145,9 +145,17 @@ class RunName:
         return self.run_id
 
 
+@dataclass(frozen=True)
+class BackfillName:
+    backfill_id: int
+
+    def __str__(self) -> str:
+        return f"backfill {self.backfill_id}"
+
+
 # What a person can do next. Each is worded as an order that can follow "to go on, ".
 Remedy = Start | SteerDag | SteerBackfill | ChangeBackfill | NewBackfill | ClearRun | SetPool | SeeLog | See
-Part = str | Field | RunName | Remedy
+Part = str | Field | RunName | BackfillName | Remedy
 Message = tuple[Part, ...]
 
 

@@ -258,8 +258,8 @@ def _value(key: str, value: Any, where: str, owner: type = Settings) -> Any:
     if kind == tuple[str, ...]:
         return _texts(value, where)
     if key == "web_url":
-        if not re.fullmatch(r"https?://[^\s/?#]+/?", text, re.IGNORECASE):
-            raise UserError(f"{where} is {value!r}. It must be the page's address, as in https://sched.example.com.")
+        if not re.fullmatch(r"https?://[^\s/?#]+(/[\w.~-]+)*/?", text, re.IGNORECASE):
+            raise UserError(f"{where} is {value!r}. It must be the page's address, as in https://example.com/sched.")
         return text.rstrip("/")
     if key == "secrets_backend_kwargs":
         return _json_object(value, where)

@@ -105,6 +105,7 @@ class Token:
     name: str
     hash: str
     read_only: bool
+    dags: list[str] | None = None  # patterns of the only DAGs that it may change
     created_at: datetime
 
 

@@ -91,6 +91,33 @@ class RunWasLate(Cause, frozen=True):
     due: datetime
 
 
+class Step(Struct, frozen=True):
+    """A stretch of time on the way to a run's end."""
+
+    run: RunRef
+    task: str | None  # none where the run as a whole waited
+    start: datetime
+    end: datetime
+    waited_for: str | None = None  # none where the task ran
+    state: TaskState | None = None
+    usual: float | None = None  # the seconds that the task takes on other days
+
+    @property
+    def seconds(self) -> float:
+        return (self.end - self.start).total_seconds()
+
+
+class CriticalPath(Cause, frozen=True):
+    """What a run's end had to wait for, earliest first. It may begin in the DAGs upstream."""
+
+    kind = "critical_path"
+    steps: tuple[Step, ...]
+    since: datetime  # when it was due, or if it is a backfill's when it began
+    was_due: bool
+    has_ended: bool
+    was_rerun: bool  # since then
+
+
 # The schedule
 
 
@@ -409,3 +436,15 @@ class Wait(NamedTuple):
     backfill_id: int | None = None
     run_id: str | None = None
     tasks: tuple[str, ...] = ()  # a mapped task's copy has its index after its id
+
+
+A_SLOT = "a free slot"
+
+
+def name_of(limit: Cause) -> str:
+    """Name what holds a ready task back, in the words that are stored with its attempt."""
+    if isinstance(limit, PoolFull | PoolTooSmall):
+        return f"the pool {limit.name}"
+    if isinstance(limit, TasksAtCap):
+        return limit.argument
+    return "a worker" if isinstance(limit, NoWorker | WorkersBusy | WorkersLackFile) else A_SLOT

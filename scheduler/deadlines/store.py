@@ -28,6 +28,10 @@ def add(tx: sa.Connection, spec: DagSpec, logical_date: datetime, closed: dateti
             tx.execute(t.deadline.insert(), t.values(deadline))
 
 
+def forget(tx: sa.Connection, run: Run) -> None:
+    tx.execute(t.deadline.delete().where(_c.dag_id == run.dag_id, _c.logical_date == run.logical_date))
+
+
 def coming(tx: sa.Connection, dag_id: str, limit: int) -> list[Deadline]:
     """Return the earliest that have yet to be judged."""
     query = t.deadline.select().where(_c.dag_id == dag_id, ~_c.missed).order_by(_c.due).limit(limit)

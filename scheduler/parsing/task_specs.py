@@ -62,6 +62,7 @@ def task_spec(dag: DAG, task: BaseOperator, dag_start: datetime | None, dag_end:
         outlets=outlet_specs(task.outlets),
         sleeps=sleeping(task),
         unprefixed_groups=tuple(_unprefixed_groups(task)),
+        dots_in_name=task.task_id.removeprefix(task.task_group.prefix if task.task_group else "").count("."),
     )
 
 

@@ -22,6 +22,7 @@ def search(
     since: datetime | None = None,
     actions: Collection[str] = (),
     form: str | None = None,
+    naming: str = "",
     limit: int | None = None,
 ) -> list[Change]:
     """Return changes, the latest first."""
@@ -32,6 +33,8 @@ def search(
         query = query.where(_c.at >= since)
     if actions:
         query = query.where(_c.action.in_(actions))
+    if naming:
+        query = query.where(_c.target.endswith(naming, autoescape=True))
     if form:
         query = query.where(_c.form == form)
     return t.records(Change, tx.execute(query))

@@ -58,11 +58,12 @@ def asset_events(tx: sa.Connection, wanted: Selection) -> tuple[list[AssetEvent]
     return [AssetEvent(**_of(t.asset_event, row)) for row in rows], total
 
 
-def windows_in_runs(tx: sa.Connection, dag_id: str, dates: DateRange) -> dict[datetime, int]:
-    """Return the windows that have a run, each with the number of windows that ran together in it."""
+def windows_in_runs(tx: sa.Connection, dag_id: str, dates: DateRange) -> dict[datetime, tuple[int, str | None]]:
+    """Return the windows that have a run, each with the number of windows that ran together in it, and its version."""
     together = sa.case((_run.run_type == RunType.MARKED, 1), else_=_run.windows)
-    query = sa.select(_window.logical_date, together).join_from(t.run_window, t.run)
-    return dict(tx.execute(query.where(_window.dag_id == dag_id, _window.logical_date.between(*dates))).all())
+    query = sa.select(_window.logical_date, together, _run.code_version).join_from(t.run_window, t.run)
+    rows = tx.execute(query.where(_window.dag_id == dag_id, _window.logical_date.between(*dates)))
+    return {date: (count, version) for date, count, version in rows}
 
 
 def failed_windows(tx: sa.Connection, dag_id: str | None) -> dict[str, list[tuple[datetime, datetime, bool]]]:

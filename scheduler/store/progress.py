@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
+from datetime import datetime
 from statistics import fmean
 from typing import NamedTuple
 
@@ -47,20 +48,32 @@ def task_times(tx: sa.Connection, dag_id: str, runs: int) -> dict[str, TaskTime]
 
 
 def failed_tasks(
-    tx: sa.Connection, backfill_id: int, runs: Collection[tuple[str, str]]
+    tx: sa.Connection, runs: Collection[tuple[str, str]], until: datetime
 ) -> dict[tuple[str, str], tuple[str, int, int]]:
-    """Return, by DAG and run id, the task that failed first in each of the runs, with its map index and its tries.
+    """Return, by DAG and run id, the task that had failed first by an instant, with its map index and its try.
 
-    A task that was given up before it started counts only if no other failed.
+    A task that was given up before it started has the try 0, and counts only if no other failed.
     """
-    tries = _task.try_number - _task.tries_before
-    query = sa.select(_run.dag_id, _run.run_id, _task.task_id, _task.map_index, tries).join_from(t.run, t.task)
-    query = query.where(_run.state == RunState.FAILED, _run.backfill_id == backfill_id, _task.state == TaskState.FAILED)
-    query = query.order_by(tries > 0, _task.end_date.desc(), _task.task_id.desc())  # a run's last row wins
     found: dict[tuple[str, str], tuple[str, int, int]] = {}
     for batch in batches(runs):
-        rows = tx.execute(query.where(sa.tuple_(_run.dag_id, _run.run_id).in_(batch)))
-        found |= {(dag_id, run_id): (task_id, index, count) for dag_id, run_id, task_id, index, count in rows}
+        its = sa.tuple_(_run.dag_id, _run.run_id).in_(batch)
+        query = sa.select(_run.dag_id, _run.run_id, _task.task_id, _task.map_index).join_from(t.run, t.task)
+        given_up = tx.execute(
+            query.where(its, _task.state == TaskState.FAILED).order_by(_task.end_date.desc(), _task.task_id.desc())
+        )
+        found |= {(dag_id, run_id): (task_id, index, 0) for dag_id, run_id, task_id, index in given_up}
+        query = (
+            sa.select(_run.dag_id, _run.run_id, t.attempt)
+            .join_from(t.run, t.attempt)
+            .where(its, _attempt.start_date <= until)
+        )
+        latest = {tuple(row[:5]): row for row in tx.execute(query.order_by(_attempt.try_number))}
+        failed = sorted(
+            (row for row in latest.values() if row.state == TaskState.FAILED),
+            key=lambda row: (row.end_date, row.task_id),
+            reverse=True,
+        )
+        found |= {(row.dag_id, row.run_id): (row.task_id, row.map_index, row.try_number) for row in failed}
     return found
 
 

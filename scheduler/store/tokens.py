@@ -32,11 +32,11 @@ def open_session(tx: sa.Connection, digest: str, name: str | None, now: datetime
     tx.execute(t.web_session.insert(), {"hash": digest, "token": name, "expires_at": until})
 
 
-def session(tx: sa.Connection, digest: str, now: datetime) -> tuple[str | None, bool] | None:
-    """Return the name of the session's token, if it has one, and whether that is read-only."""
-    query = sa.select(_session.token, _c.read_only).select_from(t.web_session.outerjoin(t.token))
+def session(tx: sa.Connection, digest: str, now: datetime) -> tuple[str | None, bool, list[str] | None] | None:
+    """Return the name of the session's token, if it has one, whether that is read-only, and its DAGs."""
+    query = sa.select(_session.token, _c.read_only, _c.dags).select_from(t.web_session.outerjoin(t.token))
     row = tx.execute(query.where(_session.hash == digest, _session.expires_at > now)).first()
-    return (row.token, bool(row.read_only)) if row else None
+    return (row.token, bool(row.read_only), row.dags) if row else None
 
 
 def close_session(tx: sa.Connection, digest: str) -> None:

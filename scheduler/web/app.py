@@ -3,9 +3,11 @@
 import json
 from collections.abc import Awaitable, Callable
 from functools import cache, partial
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import urlsplit
 
 from fastapi import FastAPI, Form, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -17,37 +19,31 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from scheduler.actions.masking import masker
 from scheduler.actions.workspace import Repeated, Workspace
-from scheduler.common.errors import Conflict, NotFound, Unavailable, UserError
+from scheduler.common.errors import Conflict, Forbidden, NotFound, Unavailable, UserError
 from scheduler.common.masking import masked_rows
 from scheduler.common.messages import plain
-from scheduler.web import ui
+from scheduler.web import ui, under_path
 from scheduler.web.api import routes
 from scheduler.web.guard import HEADERS, Guard
-from scheduler.web.ui import (
-    backfill_dialog,
-    backfill_page,
-    dag_list,
-    dag_page,
-    lineage_page,
-    log_page,
-    run_dialogs,
-    run_page,
-)
 from scheduler.web.ui.render import render
-from scheduler.web.ui.words import as_html, as_text
+from scheduler.web.ui.words import as_html, as_text, fault_in_field
 
 BODY_BYTES = 512 * 1024  # room for the largest conf, however it is escaped
-_STATUS: dict[type, int] = {NotFound: 404, Conflict: 409, Repeated: 409, Unavailable: 503}
+_STATUS: dict[type, int] = {Forbidden: 403, NotFound: 404, Conflict: 409, Repeated: 409, Unavailable: 503}
 _JSON = "application/json"
+_PAGES = "dag_list dag_page plan_page code_pages project_pages lineage_page "
+_PAGES += "backfill_dialog backfill_page run_page run_dialogs log_page"
 _SILENT: Any = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
 
 
 def make_app(ws: Workspace, token: str) -> FastAPI:
     app = FastAPI(title="minisched", version=version("minisched"), docs_url=None, redoc_url=None, telemetry=_SILENT)
+    root = app.state.root = urlsplit(ws.project.settings.web_url).path
+    app.servers = [{"url": root}] if root else []
     app.state.workspace, guard = ws, Guard(ws, token)
     app.include_router(routes.router)
-    for module in (dag_list, dag_page, backfill_dialog, backfill_page, run_page, run_dialogs, log_page, lineage_page):
-        app.include_router(module.router, include_in_schema=False)
+    for name in _PAGES.split():
+        app.include_router(import_module(f"{ui.__name__}.{name}").router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(ui.__file__).with_name("static")))
     for kind in (UserError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _refused)
@@ -55,11 +51,19 @@ def make_app(ws: Workspace, token: str) -> FastAPI:
 
     @app.middleware("http")
     async def guarded(request: Request, proceed: Callable[[Request], Awaitable[Response]]) -> Response:
+        if root:
+            under_path.strip(request, root)
+        for_program = request.scope["path"].startswith("/api/")
         try:
             request.state.holder = await run_in_threadpool(guard.check, request)
             response = await proceed(request)
-            if request.scope["path"].startswith("/api/") and response.headers.get("content-type") == _JSON:
-                response = await _masked(ws, response)
+            is_json = response.headers.get("content-type") == _JSON
+            if is_json and for_program:
+                response = await _rewritten(response, partial(_masked, ws))
+            elif is_json and root and request.method == "POST":
+                response = await _rewritten(response, partial(under_path.answer_rooted, root=root))
+            elif root:
+                under_path.redirect_rooted(response, root)
         except (HTTPException, Unavailable) as error:
             response = _refused(request, error)
         if response.status_code == 413:
@@ -83,12 +87,15 @@ def make_app(ws: Workspace, token: str) -> FastAPI:
     return app
 
 
-async def _masked(ws: Workspace, reply: Any) -> Response:
-    """Mask every reply of the API here, so that no route can forget to."""
-    body = b"".join([chunk async for chunk in reply.body_iterator])
-    shown = await run_in_threadpool(lambda: json.dumps(masked_rows(json.loads(body), cache(partial(masker, ws)))))
+async def _rewritten(reply: Any, rewrite: Callable[[bytes], str]) -> Response:
+    shown = await run_in_threadpool(rewrite, b"".join([chunk async for chunk in reply.body_iterator]))
     del reply.headers["content-length"]
     return Response(shown, reply.status_code, reply.headers)
+
+
+def _masked(ws: Workspace, body: bytes) -> str:
+    """Mask every reply of the API here, so that no route can forget to."""
+    return json.dumps(masked_rows(json.loads(body), cache(partial(masker, ws))))
 
 
 def _refused(request: Request, error: Exception) -> Response:
@@ -98,7 +105,7 @@ def _refused(request: Request, error: Exception) -> Response:
     faults: list[dict[str, Any]] = [{"type": "value_error", "loc": [], "msg": plain(message)}]
     if isinstance(error, RequestValidationError):
         faults = [{key: fault[key] for key in ("type", "loc", "msg")} for fault in error.errors()]
-        message = (" ".join(f"{fault['loc'][-1]}: {fault['msg']}." for fault in faults),)
+        message = (" ".join(map(fault_in_field, faults)),)
     elif isinstance(error, HTTPException):
         status, headers, message = error.status_code, error.headers, (error.detail,)
     for_program = request.scope["path"].startswith("/api/")

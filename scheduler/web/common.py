@@ -9,11 +9,13 @@ from typing import Annotated, Any, get_args, get_origin
 from fastapi import APIRouter, Depends, Path, Query, Request
 from fastapi.dependencies.utils import get_flat_params
 from fastapi.routing import APIRoute
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from scheduler.actions.backfill import request as backfill
+from scheduler.actions.plan import PlanRequest
 from scheduler.actions.workspace import Actor, Workspace
 from scheduler.common.errors import Invalid
+from scheduler.common.instants import parse_date
 from scheduler.common.limits import ID_LENGTH, LARGEST_NUMBER
 from scheduler.core.model.states import Reprocess
 
@@ -39,7 +41,7 @@ def _workspace(request: Request) -> Workspace:
     form = None if for_program else request.query_params.get("form")
     if form and not (form.isalnum() and len(form) <= ID_LENGTH):
         raise Invalid("The form's key is not one that this server gave. Open the dialog again.")
-    actor = Actor("api" if for_program else "web", request.state.holder.name, form)
+    actor = Actor("api" if for_program else "web", request.state.holder.name, form, request.state.holder.dags)
     ws: Workspace = replace(request.app.state.workspace, notify=request.state.notes.append, actor=actor)
     # A change waits a moment for a file that was just edited, as a command does. A page that only looks doesn't.
     ws.reads_files = ws.reads_files and (request.method != "GET" or not ws.scheduler_is_active())
@@ -75,6 +77,33 @@ class BackfillOptions(BaseModel):
     def _request(self, **given: Any) -> backfill.Request:
         options = self.model_dump(include=set(BackfillOptions.model_fields))
         return backfill.Request(reprocess=options.pop("reprocess_behavior"), **options | given)
+
+
+class PlanOptions(BaseModel):
+    """Likewise, for `plan` and `apply`."""
+
+    dag_id: list[str] = []
+    exclude: list[str] = []
+    from_date: str | None = None
+    to_date: str | None = None
+    only: str | None = None
+    max_active_runs: int | None = None
+    max_failures: int | None = None
+    note: str | None = None
+    seen: str | None = None  # no flag: the digest of the plan that was shown
+
+    def plan_request(self) -> PlanRequest:
+        first, last = (parse_date(text) if text else None for text in (self.from_date, self.to_date))
+        same = self.model_dump(include={"only", "max_active_runs", "max_failures", "note"})
+        return PlanRequest(dag_ids=self.dag_id, excluded=self.exclude, first=first, last=last, **same)
+
+
+class FormFields(BaseModel):
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: dict[str, object]) -> dict[str, object]:
+        """The older FastAPI that an installed Airflow asks for passes blank fields on."""
+        return {name: value for name, value in given.items() if value != ""}
 
 
 class _Route(APIRoute):

@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+from urllib.parse import urlsplit
 
 from fastapi import HTTPException, Request, Response
 
@@ -20,6 +21,7 @@ HEADERS = {
 class Guard:
     def __init__(self, ws: Workspace, token: str) -> None:
         self._keys = Keys(ws, token)
+        self._site = urlsplit(ws.project.settings.web_url)
         # Browsers share cookies among a host's ports, so each project has its own.
         self._cookie = "minisched-" + hmac.new(token.encode(), b"name", hashlib.sha256).hexdigest()[:8]
 
@@ -33,7 +35,7 @@ class Guard:
         holder = self._keys.holder_of_token(bearer) if scheme.lower() == "bearer" else None
         if not holder and (cookie := request.cookies.get(self._cookie)):
             holder = self._keys.holder_of_session(cookie)
-            if holder and is_change and not _from_our_page(request):
+            if holder and is_change and not _from_our_page(request, self._site.netloc):
                 raise HTTPException(403, "The request came from another site, so nothing was changed.")
         if not holder:
             for_programs = "Send a token as `Authorization: Bearer TOKEN`."
@@ -47,18 +49,23 @@ class Guard:
             raise HTTPException(401, "That is not a token of this project.")
         seconds, secure = int(SESSION_LIFE.total_seconds()), request.url.scheme == "https"
         cookie = self._keys.sign_in(holder)
-        response.set_cookie(self._cookie, cookie, seconds, httponly=True, samesite="lax", secure=secure)
+        response.set_cookie(
+            self._cookie, cookie, seconds, path=self._site.path or "/", httponly=True, samesite="lax", secure=secure
+        )
         return response
 
     def sign_out(self, request: Request, response: Response) -> Response:
         self._keys.sign_out(request.cookies.get(self._cookie, ""))
-        response.delete_cookie(self._cookie)
+        response.delete_cookie(self._cookie, self._site.path or "/")
         response.headers["Clear-Site-Data"] = '"cache"'
         return response
 
 
-def _from_our_page(request: Request) -> bool:
+def _from_our_page(request: Request, public_host: str) -> bool:
     """A browser says where a request comes from, and no script can make it say otherwise."""
     if site := request.headers.get("sec-fetch-site"):
         return site == "same-origin"
-    return request.headers.get("origin", "").partition("://")[2] == request.headers.get("host", "none")
+    return request.headers.get("origin", "").partition("://")[2] in (
+        request.headers.get("host", "none"),
+        public_host or "none",
+    )

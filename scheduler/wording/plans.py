@@ -1,7 +1,10 @@
 """Words for what `plan` has found."""
 
+from collections import Counter
+
 from scheduler.actions.plan import Part, ProjectPlan
 from scheduler.common.messages import some
+from scheduler.core.backfills.repair import Trouble
 from scheduler.wording import windows
 from scheduler.wording.figures import about, counted
 
@@ -14,6 +17,15 @@ def reason(part: Part) -> str:
         commit = f' ({version.commit[:7]} "{version.subject}")' if version and version.commit else ""
         return f"{some(part.changed_tasks, _MOST_NAMED)} changed{commit}"
     return windows.cause(part.dag_id, part.roots)
+
+
+def in_short(plan: ProjectPlan) -> str:
+    counts: Counter[str] = Counter()
+    for part in plan.parts:
+        counts[part.trouble] += part.windows
+    by_kind = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if kind != Trouble.READER)
+    wrong, dags = counts.total() - counts[Trouble.READER], len({part.dag_id for part in plan.parts})
+    return f"{counted(wrong, 'window')} to put right: {by_kind}. That takes runs in {counted(dags, 'DAG')}."
 
 
 def total(plan: ProjectPlan) -> str:

@@ -7,7 +7,7 @@ from scheduler.common import waits as w
 from scheduler.common.messages import Field, Message, RunName, some
 from scheduler.core.model.records import task_name
 from scheduler.core.model.states import OPEN_RUN, InputState, TaskState
-from scheduler.wording import windows
+from scheduler.wording import lateness, windows
 from scheduler.wording.windows import lacking
 
 _NAMED_TASKS = 5
@@ -184,6 +184,8 @@ def _of_run(cause: w.Cause) -> Message:
             return "is the schedule's, which is paused. To go on, ", m.SteerDag("unpause", dag_id), "."
         case w.RunWasLate(due):
             return (f"missed its deadline, {_at(due)}.",)
+        case w.CriticalPath():
+            return lateness.critical_path(cause)
         case w.InputsLacking(lacks):
             return "waits for ", *lacking(lacks)
         case w.Replaced(count, of):

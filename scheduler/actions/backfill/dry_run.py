@@ -1,5 +1,6 @@
 """What a backfill would run, by the scheduler's own planner."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
@@ -45,6 +46,11 @@ class DryRun:
     failed_left_alone: int = 0
     lacking_xcoms: int = 0  # the windows that run whole for that
     conf_changes: int = 0  # the windows that have another conf than they will get
+
+    @property
+    def digest(self) -> str:
+        """It changes whenever what would run does."""
+        return hashlib.sha256(repr([(*run[:3], run.tasks) for run in self.runs]).encode()).hexdigest()[:32]
 
 
 def preview(ws: Workspace, backfill: Backfill) -> Iterator[tuple[Plan, Decision]]:

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime
 from itertools import islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection
 
 from scheduler.actions.workspace import Workspace
-from scheduler.common.instants import Window
+from scheduler.common.instants import ALL_TIME, Window
 from scheduler.common.messages import SeeLog
 from scheduler.core.backfills import store as backfills
-from scheduler.core.model.records import Plan
+from scheduler.core.model.records import Backfill, Plan
 from scheduler.core.model.spans import Spans
 from scheduler.core.model.states import RAN, PointOutcome, RunState
 from scheduler.core.windows.grid import grid_of
@@ -21,6 +21,7 @@ from scheduler.core.windows.lineage import Lineage
 from scheduler.core.windows.state import SUCCEEDED
 from scheduler.store import progress
 
+Only = RunState | Literal[PointOutcome.BLOCKED] | None
 _MOST_BARS = 1000  # of one DAG
 _SLICES = 100
 
@@ -33,6 +34,7 @@ class PointStatus(NamedTuple):
     state: RunState | None = None
     failed_task: str | None = None
     log: SeeLog | None = None  # of that task, if it ever started
+    failed_try: int = 0
 
 
 class Bar(NamedTuple):
@@ -43,28 +45,35 @@ class Bar(NamedTuple):
 
 
 def points(
-    ws: Workspace, backfill_id: int, *, only: RunState | None = None, limit: int | None = None, offset: int = 0
+    ws: Workspace, backfill_id: int, *, only: Only = None, limit: int | None = None, offset: int = 0
 ) -> list[PointStatus]:
     """Return each point's outcome, DAG by DAG, in the order in which the backfill takes them."""
     with ws.db.read() as tx:
-        plans = backfills.get(tx, backfill_id).plans
+        plans = (backfill := backfills.get(tx, backfill_id)).plans
         with closing(point for plan in plans for point in _points(tx, plan, only)) as each:
             found = list(islice(each, offset, None if limit is None else offset + limit))
         failed = {(point.dag_id, point.run_id) for point in found if point.run_id and point.state == RunState.FAILED}
-        failures = progress.failed_tasks(tx, backfill_id, failed)
+        failures = progress.failed_tasks(tx, failed, backfill.ended_at or ALL_TIME.end)
     for index, point in enumerate(found):
         if point.run_id and point.state == RunState.FAILED and (point.dag_id, point.run_id) in failures:
             task_id, map_index, tries = failures[point.dag_id, point.run_id]
             log = SeeLog(point.dag_id, point.run_id, task_id, map_index) if tries else None
-            found[index] = point._replace(failed_task=task_id, log=log)
+            found[index] = point._replace(failed_task=task_id, log=log, failed_try=tries)
     return found
+
+
+def count(ws: Workspace, backfill: Backfill, only: Only) -> int:
+    if not isinstance(only, RunState):
+        return sum(grid_of(plan.schedule).count(plan.blocked) for plan in backfill.plans) if only else backfill.total
+    with ws.db.read() as tx:
+        return sum(backfills.count_in_state(tx, plan, only) for plan in backfill.plans)
 
 
 def _unreached(plan: Plan) -> dict[PointOutcome, Spans]:
     return {PointOutcome.NOT_REACHED: plan.todo, PointOutcome.WAITING: plan.waiting, PointOutcome.BLOCKED: plan.blocked}
 
 
-def _points(tx: Connection, plan: Plan, only: RunState | None) -> Iterator[PointStatus]:
+def _points(tx: Connection, plan: Plan, only: Only) -> Iterator[PointStatus]:
     backwards = plan.run_backwards
 
     def reached() -> Iterator[PointStatus]:
@@ -77,7 +86,7 @@ def _points(tx: Connection, plan: Plan, only: RunState | None) -> Iterator[Point
         for window in grid_of(plan.schedule).windows(spans, backwards=backwards):
             yield PointStatus(plan.dag_id, window.start, outcome)
 
-    others = [] if only else [ahead(*pair) for pair in _unreached(plan).items()]
+    others = [ahead(outcome, spans) for outcome, spans in _unreached(plan).items() if only in (None, outcome)]
     return heapq.merge(reached(), *others, key=lambda point: point.logical_date, reverse=backwards)
 
 

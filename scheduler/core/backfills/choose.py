@@ -1,6 +1,6 @@
 """Which windows of which DAGs a cascade runs, and which backfill ends a DAG's gaps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -20,6 +20,7 @@ class Chooser:
     lineage: Lineage
     now: datetime
     left_out: WindowSets = field(default_factory=dict)  # what was reached in the DAGs that no backfill can run
+    excluded: Container[str] = ()  # A person has left these DAGs out.
     _known: dict[str, tuple[Spans, States]] = field(default_factory=dict)
 
     @cached_property
@@ -36,11 +37,14 @@ class Chooser:
         self._known[dag_id] = spans, self.staleness.states(dag_id, spans)
         return self._known[dag_id][1]
 
+    def _may_run(self, dag_id: str) -> bool:
+        return self.lineage.graph.specs[dag_id].allows(RunType.BACKFILL) and dag_id not in self.excluded
+
     def runnable(self, dag_id: str, spans: Spans) -> Spans:
         graph = self.lineage.graph
         if self.lineage.dags[dag_id].status == DagStatus.GONE or not spans:
             return NOTHING
-        if not (graph.has_windows(dag_id) and graph.specs[dag_id].allows(RunType.BACKFILL)):
+        if not (graph.has_windows(dag_id) and self._may_run(dag_id)):
             self.left_out[dag_id] = self.left_out.get(dag_id, NOTHING) | spans
             return NOTHING
         return spans & graph.grid(dag_id).closed_by(self.now)
@@ -61,7 +65,7 @@ class Chooser:
         def lacking(edge: Edge, spans: Spans) -> Spans:
             if edge.reads_past and not with_stale:
                 return NOTHING
-            if not self.lineage.graph.specs[edge.upstream].allows(RunType.BACKFILL):  # It is named only for a gap.
+            if not self._may_run(edge.upstream):  # It is named only for a gap.
                 spans = self.states(edge.upstream, spans).of(*GAPS)
             if not (spans := self.runnable(edge.upstream, spans)):
                 return NOTHING
@@ -104,7 +108,7 @@ class Chooser:
 
     def remedy(self, dag_id: str, states: States) -> NewBackfill | None:
         """Return the one backfill, with as few flags as will do, after which none of these windows is a gap."""
-        if not (gaps := states.of(*GAPS)) or not self.lineage.graph.specs[dag_id].allows(RunType.BACKFILL):
+        if not (gaps := states.of(*GAPS)) or not self._may_run(dag_id):
             return None
         lineage = self.lineage
         inputs = self.inputs({dag_id: Spans.of(gaps.start, gaps.end)}, with_stale=True)

@@ -110,7 +110,12 @@ def taken(tx: sa.Connection) -> dict[int, dict[str, Spans]]:
     """Return, by backfill and DAG, the windows that open ones have yet to reach or are running."""
     found: dict[int, dict[str, Spans]] = defaultdict(dict)
     for plan in plans(tx, _IS_OPEN):
-        running = (stretch for state in sorted(OPEN_RUN) for stretch in list(stretches(tx, plan, state)))
+        running = (
+            stretch
+            for state in sorted(OPEN_RUN)
+            for stretch in list(stretches(tx, plan, state))
+            if stretch.outcome in RAN
+        )
         found[plan.backfill_id][plan.dag_id] = plan.unreached | periods(plan, running)
     return found
 
@@ -206,14 +211,19 @@ def hand_over(tx: sa.Connection, plan: Plan, earlier: Run, run: Run) -> None:
 
 
 def stretches(tx: sa.Connection, plan: Plan, only: PointOutcome | RunState | None = None) -> Iterator[Stretch]:
-    """Yield the record in the plan's order: all of it, or only what `tally` counts so."""
+    """Yield the record in the plan's order: all of it, or only that with one outcome or state."""
     query = _STRETCHES.where(*_of_plan(plan))
     if isinstance(only, RunState):
-        query = query.where(_stretch.outcome.in_(RAN), _stretch.state == only)
+        query = query.where(_stretch.state == only)
     elif only:
         query = query.where(_stretch.outcome == only)
     order = _stretch.logical_date.desc() if plan.run_backwards else _stretch.logical_date
     return map(Stretch._make, bulk.rows(tx.execute(query.order_by(order))))
+
+
+def count_in_state(tx: sa.Connection, plan: Plan, state: RunState) -> int:
+    """That includes the windows that it passed over."""
+    return tx.scalar(sa.select(sa.func.sum(_stretch.windows)).where(*_of_plan(plan), _stretch.state == state)) or 0
 
 
 def tally(tx: sa.Connection, plan: Plan) -> Counter[RunState | PointOutcome]:

@@ -219,7 +219,10 @@ class Attempt:
     try_number: int
     token: str  # names this one hand-over to an executor
     host: str
-    start_date: datetime
+    start_date: datetime  # of its last part, if it gave way in between
+    run_began: datetime | None = None  # A rerun gives its run another start.
+    ready_at: datetime | None = None  # when its upstream tasks had ended
+    waited_for: str | None = None  # from then on, in words that follow "waited for"
     end_date: datetime | None = None
     state: TaskState = TaskState.RUNNING
     reason: str | None = None

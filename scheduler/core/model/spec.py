@@ -86,6 +86,7 @@ class TaskSpec:
     fails_run: bool = True  # false for most teardowns
     callbacks: tuple[str, ...] = ()
     unprefixed_groups: tuple[str, ...] = ()  # the groups that it is in, though its id doesn't show it
+    dots_in_name: int = 0  # the last so many of its id, which stand for no group
     inlets: tuple[AssetSpec, ...] = ()
     outlets: tuple[AssetSpec, ...] = ()
     sleeps: Literal["no", "may", "must"] = "no"  # A sensor in poke mode must keep its process if it may have state.
@@ -94,8 +95,13 @@ class TaskSpec:
     def is_within_dates(self, logical_date: datetime) -> bool:
         return (self.start_date or logical_date) <= logical_date <= (self.end_date or logical_date)
 
+    @property
+    def path(self) -> list[str]:
+        """Return the groups that its id shows, and then its own name."""
+        return self.task_id.split(".", self.task_id.count(".") - self.dots_in_name)
+
     def is_in_group(self, group_id: str) -> bool:
-        return self.task_id.startswith(f"{group_id}.") or group_id in self.unprefixed_groups
+        return ".".join([*self.path[:-1], ""]).startswith(f"{group_id}.") or group_id in self.unprefixed_groups
 
 
 class Waiter(Enum):

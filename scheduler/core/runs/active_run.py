@@ -64,6 +64,9 @@ class ActiveRun:
         self.sensing: dict[TaskInstance, AwaitedRuns] = {}  # these wait for other runs, and are delayed until a timeout
         self.to_look: set[TaskInstance] = set()  # those of them whose runs may have moved
         self.past: Past | None = None
+        self.held_by: dict[_ConcurrencyKey | str, str] = {}  # what those ready tasks, or that task, last waited for
+        ended = sorted((task.end_date, task.task_id) for task in self.tasks.values() if task.end_date)
+        self._ended_at = {task_id: at for at, task_id in ended}
         self.busy = {task for task in self.tasks.values() if task.is_busy}
         self.deferred = {task for task in self.tasks.values() if task.state == TaskState.DEFERRED}
 
@@ -147,6 +150,7 @@ class ActiveRun:
         self.past = past
         held = {task for task in self.blocked_on_past if past and past.blocks(self.spec.past_tasks(task.task_id))}
         freed, self.blocked_on_past = self.blocked_on_past - held, held
+        self.held_by.update((task.task_id, "the run before") for task in held)
         for task in freed:
             self._line_up(task, now)
         return bool(freed)
@@ -181,11 +185,20 @@ class ActiveRun:
     def rank(self, task: TaskInstance) -> tuple[int, int, int]:
         return -self.spec.tasks[task.task_id].priority, self.spec.position[task.task_id], task.map_index
 
+    def waited(self, task: TaskInstance) -> tuple[datetime | None, str | None]:
+        """Return since when a ready task has waited, and for what, if that is known."""
+        spec, is_retry = self.spec.tasks[task.task_id], task.state == TaskState.UP_FOR_RETRY
+        ends = [self.run.start_date, task.end_date, *map(self._ended_at.get, spec.upstream)]
+        limit = self.held_by.get(_ConcurrencyKey.of(spec, task)) or self.held_by.get(task.task_id)
+        own = task.wait.words if task.wait else "its retry" if is_retry else None
+        return max(filter(None, ends), default=None), own or limit
+
     def start(self, task: TaskInstance, now: datetime) -> None:
         key = _ConcurrencyKey.of(self.spec.tasks[task.task_id], task)
         self.ready[key].remove(task)
         if not self.ready[key]:
             del self.ready[key]
+            self.held_by.pop(key, None)
         self.busy.add(task)
         if task.state not in MID_TRY:
             # Why the last start came to nothing is kept, so that the same trouble isn't logged again and again.
@@ -313,6 +326,7 @@ class ActiveRun:
         began = task.start_date or at
         self._change(task, state=state, start_date=began, end_date=at, not_before=None, reason=reason, wait=None)
         self._open -= 1
+        self._ended_at[task.task_id] = max(at, self._ended_at.get(task.task_id, at))
         self._to_review |= self._undecided.intersection(self._dependencies.note_end(task))
 
     def _change(self, task: TaskInstance, **values: Any) -> None:

@@ -72,10 +72,12 @@ def _start(tick: Tick, grant: Grant) -> None:
     is_retry = task.try_number > task.tries_before and task.state not in MID_TRY
     if is_retry:
         xcoms.forget(tick.tx, [task])
+    ready_at, waited_for = active.waited(task)
     active.start(task, tick.now)
     key: Json = {"run": task.run, "task_id": task.task_id, "map_index": task.map_index, "try_number": task.try_number}
     attempt = Attempt(**key, token=tick.executor.new_token(), host=worker or tick.executor.host, start_date=tick.now)
-    attempt.code_version = active.run.code_version
+    attempt.code_version, attempt.run_began = active.run.code_version, active.run.start_date
+    attempt.ready_at, attempt.waited_for = ready_at, waited_for
     dag_state.attempts[attempt.token] = attempt
     tick.opened.append(attempt)
     copies = active.count_copies(task)

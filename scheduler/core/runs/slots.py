@@ -7,7 +7,7 @@ import math
 from bisect import insort
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from scheduler.common import waits
 from scheduler.common.project import Settings
@@ -58,6 +58,7 @@ class _Request(NamedTuple):
     active: ActiveRun
     age: float  # within a lane, the lowest goes first
     waiting: list[TaskInstance]
+    key: Any  # of those in the run
 
     def rank(self) -> tuple[int, float, tuple[int, ...]]:
         task_rank = self.active.rank(self.waiting[0])
@@ -108,7 +109,7 @@ class Slots:
         age = run.logical_date.timestamp()
         if run.paced_by and dag_state.plans[run.paced_by].run_backwards:
             age = -age
-        self._requests += (_Request(dag_state, active, age, waiting) for waiting in active.ready.values())
+        self._requests += (_Request(dag_state, active, age, waiting, key) for key, waiting in active.ready.items())
 
     def _take(self, active: ActiveRun, task: TaskInstance, worker: str | None) -> None:
         run, spec = active.run, active.spec.tasks[task.task_id]
@@ -131,6 +132,10 @@ class Slots:
             self._free_for_backfills -= 1
         if worker and self._worker_slots:
             self._worker_slots.take(worker, backfill=bool(run.paced_by))
+
+    def wanting(self, pool: str) -> list[tuple[str, waits.RunRef]]:
+        ready = ((task, request.active) for request in self._requests for task in request.waiting)
+        return [(task.name, run.run.ref) for task, run in ready if run.spec.tasks[task.task_id].pool == pool]
 
     def holders(self, pool: str) -> list[tuple[str, waits.RunRef]]:
         return [(task.name, run.run.ref) for run, task in self._holders if run.spec.tasks[task.task_id].pool == pool]
@@ -187,7 +192,7 @@ class Slots:
     def jams(self) -> Iterator[tuple[ActiveRun, TaskInstance, waits.HeldBySleepers]]:
         """Yield the first for each DAG and limit."""
         seen = set()
-        for dag_state, active, _, waiting in self._requests if self._sleepers else ():
+        for dag_state, active, _, waiting, _ in self._requests if self._sleepers else ():
             limit = self.limit(dag_state, active, waiting[0]) if waiting else None
             if limit and (dag_state, limit) not in seen and (jam := self.jam(limit, active, waiting[0])):
                 yield active, waiting[0], jam
@@ -214,13 +219,16 @@ class Slots:
         while lanes and self._free > 0:
             lane = min(lanes, key=lane_rank)
             request = lanes[lane].pop(0)
-            dag_state, active, _, waiting = request
+            dag_state, active, _, waiting, key = request
             task = waiting[0]
             pool = active.spec.tasks[task.task_id].pool
-            if pool not in saved_pools:
-                limit = self.limit(dag_state, active, task)
+            if pool in saved_pools:
+                active.held_by[key] = f"the pool {pool}"
+            else:
+                if limit := self.limit(dag_state, active, task):
+                    active.held_by[key] = waits.name_of(limit)
                 if isinstance(limit, waits.SlotsReserved):
-                    return  # live lanes come first, so only backfills are left
+                    break  # live lanes come first, so only backfills are left
                 if isinstance(limit, waits.PoolFull):
                     saved_pools.add(pool)
                 elif not limit:
@@ -235,3 +243,5 @@ class Slots:
                         insort(lanes[lane], request, key=_Request.rank)
             if not lanes[lane]:
                 del lanes[lane]
+        for request in (request for requests in lanes.values() for request in requests):
+            request.active.held_by.setdefault(request.key, waits.A_SLOT)

@@ -246,6 +246,12 @@ def let_go(tx: sa.Connection, run: Run, reason: str, now: datetime) -> None:
     release(tx, run)
 
 
+def withdraw(tx: sa.Connection, run: Run) -> None:
+    """Remove a run that has never started."""
+    windows.give_back(tx, run)
+    t.expect(tx.execute(t.run.delete().where(_c.id == run.id, _c.state == RunState.QUEUED)))
+
+
 def withdraw_scheduled(tx: sa.Connection, dag: Dag) -> None:
     """Take back the scheduled run that waits for a run slot, and put the schedule back before its window.
 
@@ -255,7 +261,6 @@ def withdraw_scheduled(tx: sa.Connection, dag: Dag) -> None:
         return
     later = _OF_DAG.where(_c.logical_date > run.logical_date, _c.run_type == RunType.SCHEDULED).limit(1)
     if not _first(tx, later, dag_id=dag.dag_id):
-        windows.give_back(tx, run)
-        t.expect(tx.execute(t.run.delete().where(_c.id == run.id, _c.state == RunState.QUEUED)))
+        withdraw(tx, run)
         once = not dags.spec(tx, dag.spec_id).schedule.repeats
         dags.change(tx, dag, cursor=None if once else run.data_interval_start)

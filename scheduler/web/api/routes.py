@@ -18,7 +18,7 @@ from scheduler.common.instants import TypedDate
 from scheduler.core.model.records import Dag
 from scheduler.core.model.spec import DagSpec
 from scheduler.core.model.states import DagStatus
-from scheduler.web.api import assets, replies, shapes, tasks
+from scheduler.web.api import assets, plan, replies, shapes, tasks
 from scheduler.web.common import BackfillId, Router, Ws
 
 router = Router(prefix="/api/v2")
@@ -152,4 +152,5 @@ def get_dag_run(ws: Ws, dag_id: str, dag_run_id: str) -> replies.DAGRunResponse:
 
 
 _guarded.include_router(assets.router)
+_guarded.include_router(plan.router)
 router.include_router(_guarded)

@@ -4,7 +4,7 @@ import shlex
 from typing import Annotated
 
 from fastapi import Form, Query, Request, Response
-from pydantic import ConfigDict, model_validator
+from pydantic import ConfigDict
 
 from scheduler.actions.backfill import request as requests
 from scheduler.actions.backfill import steer
@@ -16,7 +16,7 @@ from scheduler.common.errors import Conflict, UserError
 from scheduler.common.instants import parse_date
 from scheduler.common.links import backfill_url
 from scheduler.core.model.spec import Json
-from scheduler.web.common import BackfillOptions, Router, Ws
+from scheduler.web.common import BackfillOptions, FormFields, Router, Ws
 from scheduler.web.ui.render import render, zone_of
 from scheduler.web.ui.timeline import timeline
 from scheduler.wording.backfills import summary
@@ -26,20 +26,14 @@ router = Router()
 _MOST_POINTS = 20_000  # so that the dry run keeps up with typing
 
 
-class Fields(BackfillOptions):
+class Fields(FormFields, BackfillOptions):
     model_config = ConfigDict(str_strip_whitespace=True)
 
     from_date: str = ""
     to_date: str = ""
     local_days: bool = False
     dag_run_conf: str | None = None
-    seen: int | None = None  # no flag: the number of windows that the preview said it would run
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_blanks(cls, given: dict[str, object]) -> dict[str, object]:
-        """The older FastAPI that an installed Airflow asks for passes blank fields on."""
-        return {name: value for name, value in given.items() if value != ""}
+    seen: str | None = None  # no flag: the digest of the preview
 
     def request(self, dag_id: str) -> requests.Request:
         dates = {"first": parse_date(self.from_date), "last": parse_date(self.to_date), "local_days": self.local_days}
@@ -66,6 +60,7 @@ def preview(request: Request, ws: Ws, dag_id: str, fields: Annotated[Fields, For
     template = "dialogs/backfill_preview.html"
     try:
         drafted = draft(ws, fields.request(dag_id))
+        ws.actor.check(*drafted.dag_ids)
         with ws.snapshot(refresh=False) as still:
             plan = dry_run(still, drafted, _MOST_POINTS)
     except UserError as error:
@@ -82,7 +77,7 @@ def create(ws: Ws, dag_id: str, fields: Annotated[Fields, Form()]) -> Json:
     drafted = draft(ws, fields.request(dag_id))
     if fields.seen is not None:
         plan = dry_run(ws, drafted, _MOST_POINTS)
-        if sum(run.windows for run in plan.runs) > fields.seen or not _has_work(plan):
+        if plan.digest != fields.seen or not _has_work(plan):
             raise Conflict("What it would run has changed since the preview, so it was not started. Look again.")
     return {"go": backfill_url(steer.create(ws, drafted).id)}
 

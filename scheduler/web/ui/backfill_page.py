@@ -5,10 +5,9 @@ from typing import Literal
 from fastapi import Request, Response
 
 from scheduler.actions.backfill import steer as backfills
-from scheduler.actions.backfill.points import bars, mended, points
+from scheduler.actions.backfill.points import Only, bars, count, mended, points
 from scheduler.actions.backfill.status import describe
 from scheduler.core.model.spec import Json
-from scheduler.core.model.states import RunState
 from scheduler.timetables.points import timetable
 from scheduler.web.common import BackfillId, Router, Ws
 from scheduler.web.ui.render import ROWS, Flag, PageNumber, Pages, Text, Whole, done, render, render_page, zone_of
@@ -19,13 +18,12 @@ router = Router()
 
 @router.get("/backfills/{backfill_id}")
 def backfill_page(
-    request: Request, ws: Ws, backfill_id: BackfillId, page: PageNumber = 1, only: RunState | None = None
+    request: Request, ws: Ws, backfill_id: BackfillId, page: PageNumber = 1, only: Only = None
 ) -> Response:
     progress = describe(ws, backfill_id)
     backfill = progress.backfill
     spec = ws.dag(backfill.dag_id)[1]
-    counts = {"failed": progress.failed, "running": progress.running, "success": progress.succeeded}
-    pages = Pages.of(counts.get(only, 0) if only else backfill.total, page)
+    pages = Pages.of(count(ws, backfill, only), page)
     grid = timetable(backfill.plan.schedule)
     last_closed = grid.last_closed(backfill.created_at).start
     return render_page(
@@ -40,12 +38,17 @@ def backfill_page(
         points=points(ws, backfill_id, only=only, limit=ROWS, offset=pages.rows.start),
         pages=pages,
         only=only,
+        reaches=backfill.dag_ids,
     )
 
 
 @router.get("/backfills/{backfill_id}/{verb}")
-def dialog(request: Request, ws: Ws, backfill_id: BackfillId, verb: Literal["cap", "cancel", "retry"]) -> Response:
-    return render(request, f"dialogs/{verb}.html", progress=describe(ws, backfill_id))
+def dialog(
+    request: Request, ws: Ws, backfill_id: BackfillId, verb: Literal["cap", "cancel", "retry", "unpause"]
+) -> Response:
+    return render(
+        request, f"dialogs/{'unpause_backfill' if verb == 'unpause' else verb}.html", progress=describe(ws, backfill_id)
+    )
 
 
 @router.post("/backfills/{backfill_id}/cap")
@@ -55,11 +58,14 @@ def change_cap(
     backfill_id: BackfillId,
     max_active_runs: Whole,
     max_rate: Text = "",
+    max_active_runs_was: Text = "",
     max_rate_was: Text = "",
 ) -> Json:
+    """Only what was edited is changed."""
+    cap = None if str(max_active_runs) == max_active_runs_was else max_active_runs
     rate = None if max_rate == max_rate_was else max_rate.strip() or "none"
-    backfills.update(ws, backfill_id, max_active_runs=max_active_runs, max_rate=rate)
-    return done(request, f"Up to {max_active_runs} run(s) may now be in flight.")
+    backfills.update(ws, backfill_id, max_active_runs=cap, max_rate=rate)
+    return done(request, f"Up to {cap} run(s) may now be in flight." if cap else "Its rate is changed.")
 
 
 @router.post("/backfills/{backfill_id}/cancel")

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 from dateutil.relativedelta import relativedelta
 
-from scheduler.actions import history
+from scheduler.actions import history, versions
 from scheduler.actions.workspace import Workspace
 from scheduler.common.instants import ALL_TIME, TICK, DateRange, Window
+from scheduler.common.records import DagVersion
 from scheduler.core.model.records import Dag
 from scheduler.core.model.spec import DagSpec
 from scheduler.core.windows.grid import grid_of
@@ -19,8 +20,20 @@ from scheduler.core.windows.state import SUCCEEDED, WindowState
 
 MOST_WINDOWS = 9000  # a year of hours, or a month of five minutes
 _OUTSIDE = "unscheduled"  # before the DAG's start_date or after its end_date, where no run is no gap
+_OUTDATED = "outdated"
 _MIXED = "mixed"  # a cell that is partly missing
-_TELLING = "failed", "running", "queued", WindowState.MISSING, "partial", "stale", "marked", "success", _OUTSIDE
+_TELLING = (
+    "failed",
+    "running",
+    "queued",
+    WindowState.MISSING,
+    "partial",
+    "stale",
+    _OUTDATED,
+    "marked",
+    "success",
+    _OUTSIDE,
+)
 _UNITS = "year", "month", "day", "hour", "minute", "second", "microsecond"
 
 
@@ -47,6 +60,7 @@ class Cell(NamedTuple):
     summary: str
     has_run: bool
     is_in_range_run: bool
+    version: int | None  # the number of the oldest that made any of its windows
 
 
 class Row(NamedTuple):
@@ -68,6 +82,7 @@ class Calendar:
     totals: Counter[str]
     earlier: datetime | None
     later: datetime | None
+    versions: list[tuple[int, DagVersion]]  # that made these windows, each with its number
 
     @property
     def cells(self) -> list[Cell]:
@@ -85,6 +100,10 @@ def _steps(unit: str, count: int = 1) -> relativedelta:
 
 def _on_clock(at: datetime, zone: tzinfo) -> datetime:
     return at.astimezone(zone).replace(tzinfo=None, fold=0)
+
+
+def _is_repeated(local: datetime) -> bool:
+    return bool(local.fold) and local.utcoffset() != local.replace(fold=0).utcoffset()
 
 
 def _instant(on_clock: datetime, zone: tzinfo) -> datetime:
@@ -115,20 +134,36 @@ def calendar(
     zoom = zoom if zoom in names else names[0]
     (start, end), dates, how = _span(zoom, shown), _dates(zoom, shown, zone), ZOOMS[zoom]
 
-    states = history.states_of(ws, spec, grid_of(spec.schedule).between(dates.start, min(dates.end, closed)))
-    in_runs = history.windows_in_runs(ws, dag.dag_id, DateRange(*dates))
-    inside: dict[int, list[tuple[datetime, str]]] = defaultdict(list)
-    for point, state in states:
+    spans = grid_of(spec.schedule).between(dates.start, min(dates.end, closed))
+    older = history.outdated_among(ws, dag.dag_id, spans)
+    stored = history.windows_in_runs(ws, dag.dag_id, DateRange(*dates))
+    records = {one.version: (number, one) for number, one in enumerate(versions.records_of(ws, dag.dag_id), 1)}
+    in_runs = {date: (count, records[key][0] if key in records else None) for date, (count, key) in stored.items()}
+    inside: dict[tuple[int, int], list[tuple[datetime, str]]] = defaultdict(list)  # by place, and by fold
+    for point, state in history.states_of(ws, spec, spans):
         unplanned = state == WindowState.MISSING and not (begins or point) <= point <= (spec.end_date or point)
-        inside[(_on_clock(point, zone) - start) // how.cell].append((point, _OUTSIDE if unplanned else state))
+        said = (
+            _OUTSIDE
+            if unplanned
+            else _OUTDATED
+            if older and state in SUCCEEDED and state != WindowState.STALE and point in older
+            else state
+        )
+        local = point.astimezone(zone)
+        inside[
+            (local.replace(tzinfo=None) - start) // how.cell,
+            local.fold if zoom != "year" and _is_repeated(local) else 0,
+        ].append((point, said))
     holidays = set((spec.schedule.holidays or "").split())
     rows, row = [], start
     while row < end and row <= _on_clock(ws.now(), zone):
         places = range(*((edge - start) // how.cell for edge in (row, row + _steps(how.row))))
-        cells = [_cell(inside.get(index, []), in_runs) for index in places]
+        cells, again = ([_cell(inside.get((index, fold), []), in_runs) for index in places] for fold in (0, 1))
         off = {n for n in range(len(cells)) if holidays and f"{row + how.cell * n:%Y-%m-%d}" in holidays}
         if off or any(cells):
             rows.append(Row(_instant(row, zone), f"{row:{how.label}}", cells, off))
+        if first := next(filter(None, again), None):  # The clocks went back.
+            rows.append(Row(first.first, "again", again, set()))
         row += _steps(how.row)
     rows = list(dropwhile(lambda row: all(cell.state == _OUTSIDE for cell in row.cells if cell), rows)) or rows
 
@@ -143,16 +178,18 @@ def calendar(
     earlier = dates.start - TICK if earliest < dates.start else None
     later = min(_instant(end + _steps(zoom), zone) - TICK, closed) if dates.end < closed else None
     offered = names[: names.index(finer or zoom) + 1]
-    return Calendar(zoom, offered, finer, at, title, how.columns, rows, totals, earlier, later)
+    used = sorted(records[key] for key in {key for _, key in stored.values()} if key in records)
+    return Calendar(zoom, offered, finer, at, title, how.columns, rows, totals, earlier, later, used)
 
 
-def _cell(windows: list[tuple[datetime, str]], in_runs: Mapping[datetime, int]) -> Cell | None:
+def _cell(windows: list[tuple[datetime, str]], in_runs: Mapping[datetime, tuple[int, int | None]]) -> Cell | None:
     if not windows:
         return None
     counts, first, last = Counter(state for _, state in windows), windows[0][0], windows[-1][0]
     state = min(counts, key=_TELLING.index)
     summary = ", ".join(f"{count} {name}" for name, count in counts.items()) if len(windows) > 1 else state
-    if is_in_range := in_runs.get(first, 1) > 1:
-        summary += f", in a run of {in_runs[first]:,} windows"
-    is_mixed = state == WindowState.MISSING and not counts.keys().isdisjoint(SUCCEEDED)
-    return Cell(_MIXED if is_mixed else state, first, last, summary, first in in_runs, is_in_range)
+    if is_in_range := first in in_runs and in_runs[first][0] > 1:
+        summary += f", in a run of {in_runs[first][0]:,} windows"
+    version = min(filter(None, (in_runs[point][1] for point, _ in windows if point in in_runs)), default=None)
+    is_mixed = state == WindowState.MISSING and not counts.keys().isdisjoint([*SUCCEEDED, _OUTDATED])
+    return Cell(_MIXED if is_mixed else state, first, last, summary, first in in_runs, is_in_range, version)

@@ -7,7 +7,7 @@ from typing import Literal
 from fastapi import Request, Response
 
 from scheduler.actions import attention, dags, views
-from scheduler.actions.staleness import stale_runs
+from scheduler.actions.staleness import not_current
 from scheduler.actions.workspace import Workspace
 from scheduler.common.instants import ALL_TIME
 from scheduler.core.model.records import Dag
@@ -58,7 +58,7 @@ def dag_list(
         ws,
         "dags.html",
         dags=(shown := views.describe_dags(ws, found[pages.rows], _RECENT_RUNS)),
-        stale_runs=stale_runs(ws, [run for view in shown if "stale" in needs[view.dag.dag_id] for run in view.recent]),
+        not_current=not_current(ws, [run for view in shown for run in view.recent]),
         needs=needs,
         counts=counts,
         tags=sorted({name for _, spec in everything for name in spec.tags} | {tag} - {""}),

@@ -3,27 +3,27 @@
 from collections.abc import Iterator
 from itertools import islice
 from statistics import median
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
-from fastapi import Query, Request, Response
+from fastapi import Request, Response
 
-from scheduler.actions import attention, dags, runs, staleness, views
-from scheduler.actions.backfill import status as backfill_status
+from scheduler.actions import attention, dags, runs, staleness, versions, views, why
 from scheduler.actions.workspace import parse_conf
 from scheduler.common.instants import parse_date
 from scheduler.common.links import dag_url
 from scheduler.core.model.records import Run
 from scheduler.core.model.spec import DagSpec, Json
-from scheduler.core.model.states import OPEN_BACKFILL, RunType, TriggerRule
+from scheduler.core.model.states import RunType, TriggerRule
 from scheduler.web.common import Router, Ws
 from scheduler.web.ui.calendar import calendar
 from scheduler.web.ui.graph_layout import MOST_NODES, Node, layout
-from scheduler.web.ui.render import ROWS, Flag, Text, done, render, render_page, url_of, zone_of
+from scheduler.web.ui.project_pages import latest_backfills, latest_changes
+from scheduler.web.ui.render import ROWS, Count, Flag, Text, done, render, render_page, url_of, zone_of
+from scheduler.wording import waits, windows
 
 router = Router()
 
 _GRID_RUNS, _TIMED_RUNS = 30, 90
-Count = Annotated[int, Query(ge=1, le=2000)]
 
 
 class Durations(NamedTuple):
@@ -46,8 +46,6 @@ def dag_page(
     dag, spec = ws.dag(dag_id)
     task_ids = list(islice(spec.tasks, ROWS))
     latest = views.latest_runs(ws, dag_id, parse_date(until).at if until else None, _TIMED_RUNS)
-    stored = backfill_status.stored(ws, dag_id)
-    shown = [one for index, one in enumerate(stored) if index < backfills or one.state in OPEN_BACKFILL]
     needs, around = attention.needs(ws, dag_id)[dag_id], parse_date(at).at if at else None
     return render_page(
         request,
@@ -60,16 +58,17 @@ def dag_page(
         staleness="stale" in needs and staleness.stale_stretches(ws, dag_id),
         calendar=spec.schedule.repeats and calendar(ws, dag, spec, zoom, around, zone_of(request, spec)),
         grid=views.grid(ws, latest[-_GRID_RUNS:], task_ids),
-        stale_runs=staleness.stale_runs(ws, latest[-_GRID_RUNS:]),
+        not_current=staleness.not_current(ws, latest[-_GRID_RUNS:]),
         earlier=latest[-_GRID_RUNS - 1].logical_date if len(latest) > _GRID_RUNS else None,
         until=until,
         task_ids=task_ids,
         durations=_durations(latest),
         graph=0 < len(spec.tasks) <= MOST_NODES and layout(list(_nodes(spec))),
-        backfills=[backfill_status.describe(ws, backfill.id) for backfill in shown],
-        more_backfills=len(stored) > len(shown) and min(4 * backfills, 2000),
-        changes=(logged := views.changes(ws, dag_id, limit=changes + 1))[:changes],
-        more_changes=len(logged) > changes and min(10 * changes, 2000),
+        outdated=(outdated := versions.outdated_windows(ws, dag_id)),
+        outdated_words=outdated and windows.outdated(outdated),
+        asset_waits=list(map(waits.describe, why.awaited_assets(ws, dag_id))) if spec.asset_condition else [],
+        **latest_backfills(ws, dag_id, backfills),
+        **latest_changes(ws, dag_id, changes),
     )
 
 
@@ -85,7 +84,7 @@ def _nodes(spec: DagSpec) -> Iterator[Node]:
         traits = ["mapped"] if task.mapped else []
         if task.trigger_rule != TriggerRule.ALL_SUCCESS:
             traits.append(task.trigger_rule)
-        *groups, name = task.task_id.split(".")
+        *groups, name = task.path
         lines = [name, task.operator, *([", ".join(traits)] if traits else [])]
         parents = dict.fromkeys(task.upstream) | dict(task.labels)
         yield Node(task.task_id, lines, parents, (*reversed(task.unprefixed_groups), *groups))

@@ -15,7 +15,7 @@ from scheduler.web.common import Router, Ws
 from scheduler.web.ui.graph_layout import MOST_NODES, Node, layout
 from scheduler.web.ui.render import render_page, zone_of
 from scheduler.web.ui.words import when
-from scheduler.wording.figures import duration
+from scheduler.wording.figures import in_full
 
 router = Router()
 
@@ -37,14 +37,14 @@ def lineage_page(request: Request, ws: Ws, dag: str = "") -> Response:
     if dag:
         near = {*walk([dag], lambda key: children.get(key, [])), *walk([dag], lambda key: parents.get(key, {}))}
         order = [key for key in order if key in near]
-    graph = None
+    graph, nodes = None, []
     if 0 < len(order) <= MOST_NODES:
         described = _dag_nodes(ws, set(order))
         nodes = [described.get(key) or _other_node(key, all_assets.get(key), zone_of(request, spec)) for key in order]
         nodes = [node._replace(parents={k: v for k, v in parents[node.key].items() if k in order}) for node in nodes]
         graph = layout(nodes)
     dag_ids = sorted(key for key in order if not key.startswith(_ASSET))
-    return render_page(request, ws, "lineage.html", spec, graph=graph, dag_ids=dag_ids)
+    return render_page(request, ws, "lineage.html", spec, graph=graph, dag_ids=dag_ids, nodes=nodes)
 
 
 def _parents(edges: list[Edge], all_assets: Mapping[str, assets.AssetView]) -> Parents:
@@ -52,7 +52,7 @@ def _parents(edges: list[Edge], all_assets: Mapping[str, assets.AssetView]) -> P
     for edge in edges:
         if edge.kind == "depends_on":
             said = {"back": edge.lookback, "earlier" if edge.offset < 0 else "later": abs(edge.offset)}
-            label = ", ".join(f"{duration(seconds)} {word}" for word, seconds in said.items() if seconds)
+            label = ", ".join(f"{in_full(seconds)} {word}" for word, seconds in said.items() if seconds)
             parents[edge.downstream][edge.upstream] = label or None
         elif edge.kind != "asset" or _ASSET + edge.asset not in all_assets:
             parents[edge.downstream].setdefault(edge.upstream, edge.asset or edge.kind)

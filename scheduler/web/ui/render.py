@@ -15,21 +15,23 @@ from markupsafe import Markup
 
 from scheduler.actions import upkeep
 from scheduler.actions.masking import masker
-from scheduler.actions.workspace import Workspace
+from scheduler.actions.workspace import Actor, Workspace
 from scheduler.common import links
 from scheduler.common.limits import LARGEST_NUMBER
 from scheduler.common.messages import Message, RunName
 from scheduler.core.model.records import Run
 from scheduler.core.model.spec import DagSpec, Json
 from scheduler.web.ui import terminal
-from scheduler.web.ui.words import as_html, as_text, dialog_of, query, when
-from scheduler.wording import backfills, figures, waits
+from scheduler.web.ui.words import as_html, as_text, dialog_of, query, target_of, when
+from scheduler.web.under_path import rooted
+from scheduler.wording import backfills, figures, lateness, waits
 from scheduler.wording.schedules import schedule_words
 from scheduler.wording.windows import cause
 
 ROWS = 100  # on a page of DAGs, points or tasks
 _ZONE_COOKIE = "minisched-zone"  # the page's script sets it: to "dag", or to a zone's name
 PageNumber = Annotated[int, Query(ge=1, le=LARGEST_NUMBER // ROWS)]
+Count = Annotated[int, Query(ge=1, le=2000)]
 Text = Annotated[str, Form()]
 Whole = Annotated[int, Form()]
 Flag = Annotated[bool, Form()]
@@ -71,7 +73,7 @@ def took(start: datetime | None, end: datetime | None, now: datetime | None = No
 
 
 def length(seconds: float, *, exactly: bool = True) -> str:
-    return f"{seconds:.2g}s" if 0.01 <= seconds < 9.5 and exactly else figures.duration(seconds) or ""
+    return figures.length(seconds) if exactly else figures.duration(seconds) or ""
 
 
 @jinja2.pass_context
@@ -89,29 +91,38 @@ _loader = jinja2.PackageLoader(__package__)
 _pages = jinja2.Environment(loader=_loader, autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False)
 _pages.filters |= {"when": when, "prose": _prose, "literal": as_html, "text": as_text, "plain": terminal.plain}
 _pages.filters |= {"about": figures.about, "length_of": length, "in_words": schedule_words, "url": url_of}
-_pages.filters |= {"dialog": dialog_of}
+_pages.filters |= {"dialog": dialog_of, "target": target_of, "counted": figures.counted, "step": lateness.step}
 _pages.filters |= {"warning": waits.warning, "reason": backfills.reason, "rate": backfills.rate, "masked": _masked}
 _pages.filters |= {"number": "{:,}".format, "json": partial(json.dumps, ensure_ascii=False, indent=2)}
 _pages.globals |= {"took": took, "query": query, "form_key": secrets.token_hex, "RunName": RunName, "cause": cause}
-_pages.globals |= {name: getattr(links, name) for name in ("dag_url", "backfill_url", "run_url", "task_query")}
+_pages.globals |= {
+    name: getattr(links, name) for name in ("dag_url", "backfill_url", "run_url", "task_query", "version_url")
+}
 
 
 def render(request: Request, template: str, spec: DagSpec | None = None, **values: Any) -> HTMLResponse:
-    """`spec` is the DAG that the page is about, if it is about one."""
+    """`spec` is the DAG that the page is about, if it is about one. `reaches` names those that its buttons change."""
     holder = getattr(request.state, "holder", None)
     # Pages that each asked for a second connection could use up the pool, and wait for each other.
     ws = getattr(request.state, "snapshot", request.app.state.workspace)
+
+    def may_change(*dag_ids: str | None) -> bool:
+        return bool(holder and not holder.read_only and all(map(Actor(dags=holder.dags).may_change, dag_ids)))
+
     shared = {
         "spec": spec,
         "zone": zone_of(request, spec),
         "zone_of": partial(zone_of, request),
         "zone_choice": request.cookies.get(_ZONE_COOKIE, "UTC"),
-        "can_change": bool(holder and not holder.read_only),
+        "read_only": not holder or holder.read_only,
+        "may_change": may_change,
+        "can_change": may_change(*values.get("reaches", [spec.dag_id] if spec else [])),
         "masker": cache(partial(masker, ws)),
         "notes": list(dict.fromkeys(getattr(request.state, "notes", ()))),
         "here_with": lambda **changes: query(**{**request.query_params, **changes}),
     }
-    return HTMLResponse(_pages.get_template(template).render(shared | values).encode(errors="backslashreplace"))
+    html = rooted(_pages.get_template(template).render(shared | values), request.app.state.root)
+    return HTMLResponse(html.encode(errors="backslashreplace"))
 
 
 def render_page(

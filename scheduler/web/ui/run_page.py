@@ -5,18 +5,19 @@ from collections import defaultdict
 from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 
-from scheduler.actions import staleness, views
-from scheduler.actions.why import why
+from scheduler.actions import runs, staleness, versions, views
+from scheduler.actions.why import path_of, why
 from scheduler.common import waits
 from scheduler.common.links import task_query
 from scheduler.core.model.records import UNMAPPED, TaskInstance
 from scheduler.web.common import MapIndex, Router, Ws
 from scheduler.web.ui.render import ROWS, PageNumber, Pages, render_page, url_of
+from scheduler.wording.lateness import critical_path
 from scheduler.wording.waits import describe
 
 router = Router()
 
-_SHOWN_ELSEWHERE = waits.NoScheduler, waits.Running, waits.RunEnded
+_SHOWN_ELSEWHERE = waits.NoScheduler, waits.Running, waits.RunEnded, waits.CriticalPath
 
 
 @router.get("/dags/{dag_id}/runs/{date}")
@@ -52,6 +53,16 @@ def run_page(
         copies=copies,
         waits=list(map(describe, answers)),
         is_stale=any(isinstance(answer.cause, waits.Stale) for answer in answers),
+        is_outdated=any(isinstance(answer.cause, waits.Outdated) for answer in answers),
+        version=next(
+            (pair for pair in enumerate(versions.records_of(ws, dag_id), 1) if pair[1].version == run.code_version),
+            None,
+        ),
+        path=(path := path_of(ws, run)),
+        path_words=path and ("It ", *critical_path(path)),
+        former=views.former_attempts(ws, run),
+        changes=views.changes(ws, dag_id, limit=20, naming=run.run_id),
+        can_cancel=runs.can_be_cancelled(run, ws.now()),
         inputs=inputs,
         events=events,
         pages=pages,

@@ -15,6 +15,10 @@ _COMMAND = re.compile(r"\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)?")
 _COLONS = re.compile(r"\x1b\[[\d;]*[34]8:[\d:;]*m")
 
 
+# A state of a progress bar, which the next one replaces. Other text before a carriage return may be data.
+_PROGRESS = re.compile(r"\d ?%|\d/\d+(?![/\d])|\w/s\b|[\u2500-\u259f]{2}|[#=]{3}|^\W*$")
+
+
 def blocks(data: bytes, start: int) -> Iterator[tuple[int, Markup]]:
     """Yield a piece of a log in blocks of whole lines. A block keeps its number as the log grows."""
     decoder, position = AnsiDecoder(), 0
@@ -37,7 +41,9 @@ def _is_plain(line: str) -> bool:
 
 def _decode(decoder: AnsiDecoder, line: str) -> Text:
     line = _COLONS.sub(lambda found: re.sub(":+", ";", found[0]), _COMMAND.sub("", line))
-    return decoder.decode_line(line.rstrip("\r"))
+    first, *rest = (decoder.decode_line(part) for part in line.split("\r"))
+    parts = [part for part in (first, *rest) if part.plain] or [first]
+    return Text("␍").join([part for part in parts[:-1] if not _PROGRESS.search(part.plain)] + parts[-1:])
 
 
 def _as_html(decoder: AnsiDecoder, line: str) -> str:

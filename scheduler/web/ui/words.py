@@ -1,13 +1,16 @@
 """How the page says a message: fields have the labels of its forms, and remedies are links or buttons."""
 
 import re
+from collections.abc import Mapping
 from datetime import UTC, datetime, tzinfo
+from typing import Any
 from urllib.parse import urlencode
 
 from markupsafe import Markup, escape
 
 from scheduler.common import messages as m
 from scheduler.common.links import backfill_url, dag_url, run_url
+from scheduler.common.records import Change
 
 _LABELS = {
     m.Field.FROM_DATE: "From",
@@ -35,6 +38,51 @@ _CODE = re.compile(r"`([^`]+)`")
 _INSTANT = re.compile(r"(?<!\S)2\d\d\d-\d\d-\d\dT\d\d:\d\d:\d\d\+00:00")  # not one in a run's id, or in quotes
 
 
+_COUNTED = re.compile(
+    r"(?<![\w,])([\d,]+|more)((?: [a-z]+)*? [a-z]+)\(s\)((?: that failed)? (?:are|were|have|wait|hold)\b)?"
+)
+_FOR_ONE = {"are": "is", "were": "was", "have": "has", "wait": "waits", "hold": "holds"}
+_CHANGES = m.SteerDag, m.ChangeBackfill, m.NewBackfill, m.ClearRun, m.SetPool
+_FAULTS = {"int": "must be a whole number", "greater": "is too small", "less": "is too large", "missing": "is needed"}
+
+
+def fault_in_field(fault: Mapping[str, Any]) -> str:
+    name = str(fault["loc"][-1])
+    label = next(
+        (label for field, label in _LABELS.items() if field.value == name), name.replace("_", " ").capitalize()
+    )
+    return f"{label} {_FAULTS.get(fault['type'].partition('_')[0], 'has a value that it does not take')}."
+
+
+def _agreeing(found: re.Match[str]) -> str:
+    """Say "1 window is" and "3 windows are", where a command has "window(s) are"."""
+    count, noun, verb = found.groups("")
+    if count != "1":
+        return f"{count}{noun}s{verb}"
+    before, space, last = verb.rpartition(" ")
+    return f"1{noun}{before}{space}{_FOR_ONE.get(last, last)}"
+
+
+def _without_changes(message: m.Message) -> m.Message:
+    """Leave out each sentence that offers a change."""
+    sentences: list[list[m.Part]] = [[]]
+    for part in message:
+        for index, piece in enumerate(re.split(r"(?<=\.)(?= [A-Z])", part) if isinstance(part, str) else [part]):
+            if index or (
+                isinstance(piece, str)
+                and re.match(" [A-Z]", piece)
+                and sentences[-1]
+                and str(sentences[-1][-1]).endswith(".")
+            ):
+                sentences.append([])
+            sentences[-1].append(piece)
+    return tuple(part for parts in sentences if not any(map(_is_change, parts)) for part in parts)
+
+
+def _is_change(part: m.Part) -> bool:
+    return isinstance(part, _CHANGES) or (isinstance(part, m.SteerBackfill) and part.verb != "show")
+
+
 def when(at: datetime | None, zone: tzinfo, *, seconds: bool = False) -> str:
     if at is None:
         return ""
@@ -45,7 +93,7 @@ def when(at: datetime | None, zone: tzinfo, *, seconds: bool = False) -> str:
 def query(**given: object) -> str:
     """Leave out what is none, false or empty."""
     kept = {name: value for name, value in given.items() if value or (value == 0 and value is not False)}
-    return "?" + urlencode({k: v.isoformat() if isinstance(v, datetime) else v for k, v in kept.items()})
+    return "?" + urlencode({k: v.isoformat() if isinstance(v, datetime) else v for k, v in kept.items()}, doseq=True)
 
 
 def as_text(message: m.Message) -> str:
@@ -55,11 +103,11 @@ def as_text(message: m.Message) -> str:
 def as_html(message: m.Message, zone: tzinfo | None = None, *, can_change: bool = True) -> Markup:
     """With a zone, instants are shown in it. Without, they stay as a field would take them."""
     pieces = []
-    for part in message:
+    for part in message if can_change else _without_changes(message):
         text = _text_of(part)
         if zone:
             text = _INSTANT.sub(lambda found: _said(found[0], zone), text)
-        if can_change and (address := dialog_of(part)):
+        if address := dialog_of(part):
             button = Markup('<button type="button" class="link" data-dialog="{}">{}</button>')
             pieces.append(button.format(address, text))
         elif address := _page(part):
@@ -81,7 +129,7 @@ def _text_of(part: m.Part) -> str:
         return f"“{_LABELS[part]}”"
     if isinstance(part, m.ChangeBackfill):
         return f"change {_text_of(part.field)} of backfill {part.backfill_id}"
-    return str(part)
+    return _COUNTED.sub(_agreeing, str(part))
 
 
 def dialog_of(part: m.Part) -> str | None:
@@ -92,7 +140,11 @@ def dialog_of(part: m.Part) -> str | None:
             return f"{dag_url(dag_id)}/backfills{fields}"
         case m.SteerDag(verb, dag_id):
             return f"{dag_url(dag_id)}/{'runs' if verb == 'trigger' else 'schedule'}"
-        case m.SteerBackfill("retry" | "cancel" as verb, backfill_id):
+        case m.ClearRun(dag_id, first, last, only_failed):
+            return f"{run_url(dag_id, None, first)}/clear{query(until=last, only_failed=only_failed)}"
+        case m.SetPool(name, slots):
+            return f"/pools/size{query(name=name, slots=slots)}"
+        case m.SteerBackfill("retry" | "cancel" | "unpause" as verb, backfill_id):
             return f"{backfill_url(backfill_id)}/{verb}"
         case m.ChangeBackfill(backfill_id):
             return f"{backfill_url(backfill_id)}/cap"
@@ -101,16 +153,33 @@ def dialog_of(part: m.Part) -> str | None:
 
 def _page(part: m.Part) -> str | None:
     match part:
-        case m.SteerBackfill(_, backfill_id) | m.ChangeBackfill(backfill_id):
+        case m.SteerBackfill(_, backfill_id) | m.BackfillName(backfill_id):
             return backfill_url(backfill_id)
-        case m.ClearRun(dag_id, logical_date):
-            return run_url(dag_id, None, logical_date)
         case m.RunName(dag_id, run_id):
             return f"{dag_url(dag_id)}/find{query(run=run_id)}"
         case m.SeeLog(dag_id, run_id, task_id, map_index):
             return f"{dag_url(dag_id)}/find{query(run=run_id, task=task_id, index=map_index)}"
-        case m.SteerDag(_, dag_id) | m.NewBackfill(dag_id) | m.See(_, str(dag_id)):
+        case m.See("versions", str(dag_id)):
+            return f"{dag_url(dag_id)}/versions"
+        case m.See(_, str(dag_id)):
             return dag_url(dag_id)
+        case m.See("backfills"):
+            return "/backfills"
         case m.See("DAGs" | "import errors"):
             return "/"
     return None
+
+
+def target_of(change: Change) -> m.Message:
+    """Return what a change was made to, with a link to the run or the backfill that it names."""
+    target = change.target or ""
+    if found := re.match(r"backfill (\d+)", target):
+        return m.BackfillName(int(found[1])), target[found.end() :]
+    run = {
+        "dags trigger": target,
+        "tasks mark": target.partition(" in ")[2],
+        "tasks clear": target.partition(" in ")[2],
+    }.get(change.action)
+    if run and change.dag_id and not re.match(r"[\d,]+ runs, ", run):
+        return target.removesuffix(run), m.RunName(change.dag_id, run.partition(" at 2")[0])
+    return (target,)

@@ -12,10 +12,11 @@ on("change", "#zone", (_, { value }) => {
 
 function filter(event, form) {
   event.preventDefault();
-  history.replaceState(null, "", `?${new URLSearchParams([...new FormData(form)].filter(([, value]) => value))}`);
+  const unticked = all("[data-unticked]:not(:checked)").map((box) => [box.dataset.unticked, box.value]);
+  history.replaceState(null, "", `?${new URLSearchParams([...new FormData(form), ...unticked].filter(([, value]) => value))}`);
   refresh();
 }
-on("input", "#filters", filter);
+on("input", "#filters, [form=filters]", (event) => filter(event, one("#filters")));
 on("submit", "#filters", filter);
 
 on("click", "[data-copy]", async (_, button) => {

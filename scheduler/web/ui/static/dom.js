@@ -3,3 +3,4 @@ export const all = (selector, root = document) => [...root.querySelectorAll(sele
 export const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 export const on = (event, selector, handle) =>
   document.addEventListener(event, (e) => e.target.closest?.(selector) && handle(e, e.target.closest(selector)));
+export const root = new URL("..", import.meta.url).pathname; // the front page's path

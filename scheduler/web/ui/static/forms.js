@@ -1,5 +1,5 @@
 // Dialogs and forms. Each acts once, and on what it showed. All HTML here comes escaped from the server.
-import { on, one, sleep } from "./dom.js";
+import { on, one, root, sleep } from "./dom.js";
 import { refresh } from "./fresh.js";
 
 const dialog = one("dialog");
@@ -74,9 +74,10 @@ async function preview(delay) {
   await sleep(delay);
   const html = await post(form.dataset.preview, new FormData(form), signal)
     .then(fragment)
-    .catch(() => `<p class="notice danger">${SILENCE}</p>`);
+    .catch(() => null);
   if (signal.aborted) return;
-  Object.assign(box, { innerHTML: html, ariaBusy: null });
+  Object.assign(box, { innerHTML: html ?? `<p class="notice danger">${SILENCE} Trying again…</p>`, ariaBusy: null });
+  if (html === null) return preview(1000);
   go.ariaDisabled = one("[name=seen]", box) ? null : "true";
 }
 
@@ -93,14 +94,17 @@ on("click", "[data-set]", (_, button) => {
 
 on("submit", "form[method=post]", async (event, form) => {
   event.preventDefault();
-  if (form.ariaBusy || one("[data-go]", form)?.ariaDisabled) return;
+  if (form.ariaBusy) return;
+  if (one("[data-go]", form)?.ariaDisabled) {
+    return refuse(form, one("#preview").ariaBusy ? "Nothing was started, since the preview wasn't ready. Look at it, and press again." : "Nothing was started. The preview says why.");
+  }
   const data = new FormData(form, event.submitter);
   form.ariaBusy = "true";
   const answer = await post(form.action, data, AbortSignal.timeout(120_000))
     .then((response) => response.json())
     .catch(() => ({ detail: true, html: `${SILENCE} Check whether the change was made.` }));
   if (answer.go) return location.assign(answer.go);
-  if (answer.reload) return location.pathname === "/login" ? location.assign("/") : location.reload();
+  if (answer.reload) return location.pathname.endsWith("/login") ? location.assign(root) : location.reload();
   if (answer.dialog) {
     open(answer.dialog);
   } else if (answer.detail && !answer.done) {

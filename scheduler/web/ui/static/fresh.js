@@ -17,8 +17,11 @@ function morph(html) {
   const follows = log && log.scrollTop + log.clientHeight > log.scrollHeight - 40;
   const around = [];
   for (let node = document.activeElement; page.contains(node); node = node.parentElement) around.push(node);
-  const beforeAttributeUpdated = (name, node) => !KEPT.includes(name) && !node.matches("#filters *, #zone, #zone *");
-  Idiomorph.morph(page, [...fresh.childNodes], { morphStyle: "innerHTML", callbacks: { beforeAttributeUpdated } });
+  const beforeAttributeUpdated = (name, node) => !KEPT.includes(name) && !node.matches("#filters *, [form=filters], #zone, #zone *");
+  // A log that is being read stays as it is once its beginning would drop off.
+  const isHeld = log && !follows && log.firstChild?.textContent.slice(0, 200) !== one("#log", fresh)?.firstChild?.textContent.slice(0, 200);
+  const beforeNodeMorphed = (node) => !node.matches?.(isHeld ? "#verdict, #log, #parts" : "#verdict");
+  Idiomorph.morph(page, [...fresh.childNodes], { morphStyle: "innerHTML", callbacks: { beforeAttributeUpdated, beforeNodeMorphed } });
   if (follows || !log) one("[data-tail]")?.scrollTo(0, 1e9);
   if (around.length && !around[0].isConnected) {
     const nearest = around.find((node) => node.isConnected);
@@ -26,6 +29,7 @@ function morph(html) {
     nearest.focus({ preventScroll: true });
   }
   document.dispatchEvent(new Event("morphed"));
+  return !isHeld;
 }
 
 export async function refresh() {
@@ -41,8 +45,7 @@ export async function refresh() {
   answered = mine;
   if (status === 401) return one("form[aria-busy]") || location.reload(); // Sign out is on its way to another page
   if (status !== 200) return warn({ 404: "What it shows is gone", 503: "The database doesn't answer" }[status] ?? "The server doesn't answer");
-  if (html !== shown) morph(html);
-  [shown, shownAt] = [html, new Date()];
+  [shown, shownAt] = [html === shown || morph(html) ? html : "", new Date()];
   warn("");
 }
 
@@ -54,6 +57,18 @@ async function keepFresh() {
     wait = Math.min(Math.max(1000, 5 * (performance.now() - began)), 2000);
   }
 }
+
+// The front page's verdict takes a whole plan, so it comes apart from the page, and less often the longer it takes.
+async function keepVerdict(box) {
+  for (let last; ; ) {
+    const began = performance.now();
+    const html = document.hidden ? last : await fetch(box.dataset.from).then((reply) => reply.ok && reply.text()).catch(() => null);
+    if (html !== last) box.innerHTML = html || "It can't be told just now whether all is right.";
+    last = html;
+    await sleep(Math.max(2000, 10 * (performance.now() - began)));
+  }
+}
+if (one("#verdict")) keepVerdict(one("#verdict"));
 
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
 addEventListener("pageshow", (event) => event.persisted && location.reload());

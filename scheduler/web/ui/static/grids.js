@@ -57,7 +57,7 @@ function stopPicking() {
 }
 
 function backfillPicked() {
-  const cells = picked();
+  const cells = picked().sort((a, b) => new Date(a.dataset.from) - new Date(b.dataset.from));
   if (cells.length) open(`${backfills()}?${new URLSearchParams({ from_date: cells[0].dataset.from, to_date: cells.at(-1).dataset.to })}`);
 }
 
