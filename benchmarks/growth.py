@@ -77,6 +77,7 @@ def answers(system, runs):
     commands += ["backfill retry 2", "backfill update 2 --max-active-runs 2"]
     commands += ["tasks mark big t0 old97 success", "dags unpause big --skip-missed"]
     pages = ["/", "/dags/big", "/dags/big?at=2015-01-01", "/backfills/1", "/dags/big/runs/old97", "/lineage"]
+    pages += ["/dags/big/versions", "/dags/big/times", "/pools", "/backfills", "/changes", "/plan", "/plan/verdict"]
     pages += ["/api/v2/dags/big/dagRuns", "/api/v2/dags/big/dagRuns/~/taskInstances"]
     return {command: median_ms(partial(system.cli, *command.split())) for command in commands} | page_times(
         system, pages
@@ -102,7 +103,8 @@ def listing(system, count):
     system.boot()
     system.wait_stamps(f"daily_{count - 1}", 1)
     time.sleep(5)
-    return page_times(system, ["/", "/?sort=attention", "/?sort=latest", "/?sort=next", "/?q=99", "/lineage"])
+    pages = ["/", "/?sort=attention", "/?sort=latest", "/?sort=next", "/?q=99", "/lineage"]
+    return page_times(system, [*pages, "/pools", "/backfills", "/plan", "/plan/verdict"])
 
 
 def dags(system, count):

@@ -60,8 +60,14 @@ def flow(system: System) -> Result:
 
 
 def pandas(system: System) -> Result:
-    """The same, with `import pandas` inside the task. Add `--env MINISCHED_PRELOAD=pandas` to have it preloaded."""
+    """The same, with `import pandas` inside the task."""
     return _chain(system, "import pandas")
+
+
+def boto(system: System) -> Result:
+    """The same, and each task imports boto3 and makes a client, which it doesn't use."""
+    client = "boto3.client('s3', 'us-east-1', aws_access_key_id='none', aws_secret_access_key='none')"
+    return _chain(system, f"import boto3; {client}")
 
 
 def secrets(system: System) -> Result:

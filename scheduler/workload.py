@@ -1,5 +1,7 @@
 """Writes the workload for one attempt. The scheduler does that, and so does a task that is tried by hand."""
 
+from collections.abc import Mapping
+
 from scheduler.common.workloads import Workload
 from scheduler.core.model.records import UNMAPPED, Run, TaskInstance
 from scheduler.core.model.spec import DagSpec, Json
@@ -13,7 +15,7 @@ def make_workload(
     task: TaskInstance | None,
     token: str,
     worker: str | None = None,
-    copies: int | None = None,
+    copies: Mapping[int, TaskInstance] | None = None,
 ) -> Workload:
     """With no task, the workload is for the run as a whole."""
     previous = following = None
@@ -33,7 +35,8 @@ def make_workload(
             "task_start_date": task.start_date,
             "max_tries": task.tries_before + declared.retries,
             "expand": bool(declared.mapped) and task.map_index == UNMAPPED,
-            "copies": copies,
+            "copies": len(copies) if copies else None,
+            "map_items": [copies[at].map_item for at in sorted(copies)] if copies and task.map_item else (),
             "downstream": tuple(name for name in spec.downstream[task.task_id] if name not in spec.teardowns),
         }
     return Workload(

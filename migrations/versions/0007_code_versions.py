@@ -43,6 +43,7 @@ def upgrade() -> None:
     op.add_column("backfill", sa.Column("is_for_late_data", sa.Boolean, nullable=False, server_default=sa.false()))
     op.add_column("backfill_plan", sa.Column("map_key", sa.Text))
     op.add_column("task", sa.Column("map_key", sa.Text))
+    op.add_column("task", sa.Column("map_item", sa.Text))
     op.add_column("task", sa.Column("wait", Json))
     on_postgres = op.get_bind().dialect.name == "postgresql"
     as_object, true = ("json_build_object", "true") if on_postgres else ("json_object", "json('true')")

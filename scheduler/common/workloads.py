@@ -44,6 +44,7 @@ class Workload:
     max_tries: int = 0  # it is retried if this is at least its try number
     expand: bool = False  # only count the copies of a mapped task
     copies: int | None = None  # how many the mapped task was expanded into
+    map_items: Sequence[str | None] = ()  # the `map_item` of each of them
     downstream: Sequence[str] = ()  # the tasks that a branch chooses among in this run
     event: str | None = None  # only run this callback: the task's, or with no task id the DAG's
     reason: str | None = None  # why the callback is due
@@ -94,6 +95,7 @@ class Outcome:
     skips: list[str] | None = None
     copies: int = 0
     map_keys: list[str | None] | None = None  # the names of those copies, or of the one that ran
+    map_items: list[str] | None = None
     again_at: datetime | None = None
     wait: TaskWait | None = None
     timed_out: bool = False

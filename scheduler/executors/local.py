@@ -29,6 +29,7 @@ from scheduler.process.messages import (
     FileLoaded,
     Keep,
     Offer,
+    PassedOn,
     Preloading,
     ShipLogs,
     Started,
@@ -38,6 +39,7 @@ from scheduler.process.tree import Tree, has_exited, kill_group
 
 _IDLE_SECONDS = 5  # until a supervisor with nothing to do is retired
 _MOST_KEPT = 8  # idle supervisors that stay, so that waiting tasks go on at once
+_MOST_WARM = 8  # supervisors with warm libraries
 _POLL_SECONDS = 0.1
 _LAST_LOGS_SECONDS = 10
 _LOAD_MARGIN_SECONDS = 5  # A supervisor times its own loading out. After this much more, it is stuck outside Python.
@@ -46,6 +48,7 @@ _LOAD_MARGIN_SECONDS = 5  # A supervisor times its own loading out. After this m
 class _File(NamedTuple):
     path: str
     version: str | None
+    warm: tuple[str, ...] = ()  # the libraries that its supervisor imports for its tasks
 
 
 @dataclass(eq=False)
@@ -97,6 +100,7 @@ class LocalExecutor:
         self._log = log
         self._on_load_failure = on_load_failure
         self._preload = list(project.settings.preload)  # less those that have failed
+        self._not_warmed: set[str] = set()  # the libraries for which that has failed
         self._database_id = claim.database_id(project)
         self._running: dict[str, _Attempt] = {}
         self._other_hosts = other_hosts
@@ -131,17 +135,23 @@ class LocalExecutor:
         del self._running[token]
         self.outcomes[token] = Outcome(Result.NOT_STARTED, f"the task could not be started: {error.strerror}")
 
-    def _offer(self, token: str, file: _File) -> None:
+    def _offer(self, token: str, file: _File, *, may_pass_on: bool = True) -> None:
         try:
             supervisor = self._taking_work.get(file) or self._start_supervisor(file)
         except OSError as error:
             self._not_started(token, error)
             return
         supervisor.tokens.add(token)
-        self._events.send(supervisor.channel, Offer(token))
+        self._events.send(supervisor.channel, Offer(token, may_pass_on))
+
+    def _pass_on(self, token: str, file: _File) -> None:
+        has_room = file in self._taking_work or sum(bool(one.warm) for one in self._taking_work) < _MOST_WARM
+        can_be_warm = has_room and self._not_warmed.isdisjoint(file.warm)
+        self._offer(token, file if can_be_warm else file._replace(warm=()), may_pass_on=False)
 
     def _start_supervisor(self, file: _File) -> _Supervisor:
-        channel = self._launcher.start(Supervise(*file, self._launcher.forks, tuple(self._preload), self._lease))
+        job = Supervise(file.path, file.version, self._launcher.forks, tuple(self._preload), self._lease, file.warm)
+        channel = self._launcher.start(job)
         supervisor = _Supervisor(file, channel, self._load_deadline())
         self._events.watch(channel, lambda: self._read_channel(supervisor))
         self._supervisors.add(supervisor)
@@ -162,6 +172,10 @@ class LocalExecutor:
                     supervisor.tokens.remove(token)
                     self._retire(supervisor)
                     self._offer(token, supervisor.file)
+                case PassedOn(token, warm):
+                    supervisor.tokens.remove(token)
+                    supervisor.idle_since = time.monotonic()
+                    self._pass_on(token, supervisor.file._replace(warm=warm))
                 case Started(pid):
                     supervisor.pid = pid
                 case Preloading(module):
@@ -181,8 +195,9 @@ class LocalExecutor:
                 reason = supervisor.error or "importing it ended or hung the process"
                 fix = "tasks go on without it; mend that or take it out of preload, and restart"
                 self._log.warning("preload_failed", module=module, reason=reason, fix=fix)
+            self._not_warmed.add(module)
             for token in supervisor.tokens:
-                self._offer(token, supervisor.file)
+                self._pass_on(token, supervisor.file)
             return
         if supervisor.load_deadline is not None:
             self._on_load_failure(supervisor.file.path)
@@ -323,7 +338,7 @@ class LocalExecutor:
                 self._launcher.close()
         idle = [one for one in self._taking_work.values() if not one.tokens and now > one.idle_since + _IDLE_SECONDS]
         wanted = set(self.versions_in_wait()) if idle else set()
-        kept = [one for one in idle if one.file.version in wanted][:_MOST_KEPT]
+        kept = [one for one in idle if one.file.version in wanted and not one.file.warm][:_MOST_KEPT]
         for supervisor in idle:
             if supervisor not in kept:
                 self._retire(supervisor)

@@ -3,7 +3,7 @@
 The parent opens with its `Project` and one job. The child answers as follows, or with `Failed` in place of its result.
 
     ReadFile     Started, FileRead
-    Supervise    Started, Preloading for each module, FileLoaded, and then Ended or Declined for each Offer
+    Supervise    Started, Preloading for each module, FileLoaded, and then Ended, Declined or PassedOn for each Offer
     RunTriggers  Started, FileLoaded, and then Fired for each Watch, also after a StopTrigger
     Keep         Started
     ShipLogs     Started, and Failed whenever an outage begins
@@ -59,6 +59,7 @@ class Supervise:
     may_fork: bool
     preload: tuple[str, ...] = ()
     lease: Lease | None = None
+    warm: tuple[str, ...] = ()  # It imports these too, and takes only the tasks that begin by importing them.
 
 
 @dataclass
@@ -114,6 +115,7 @@ class Offer:
     """Asks a supervisor to start the attempt whose claim has this token."""
 
     token: str
+    may_pass_on: bool = True
 
 
 # From the child to the parent.
@@ -169,6 +171,14 @@ class Ended:
 
 
 @dataclass
+class PassedOn:
+    """The attempt is for the file's supervisor that has these libraries warm."""
+
+    token: str
+    warm: tuple[str, ...]
+
+
+@dataclass
 class Declined:
     """The supervisor's copy of the file may be out of date, so a new supervisor must take the attempt."""
 
@@ -199,7 +209,8 @@ class Unreadable:
 
 
 Job = ReadFile | Supervise | RunTriggers | Keep | ShipLogs | RunAttempt | TestTask | RenderTask
-Answer = Started | Failed | FileRead | Preloading | FileLoaded | Ended | Declined | Fired | TaskTested | TaskRendered
+_Supervising = Preloading | FileLoaded | Ended | Declined | PassedOn
+Answer = Started | Failed | FileRead | _Supervising | Fired | TaskTested | TaskRendered
 Message = Project | Job | Offer | Watch | StopTrigger | Answer | Unreadable
 
 _KINDS: dict[str, type[Message]] = {kind.__name__: kind for kind in get_args(Message)}

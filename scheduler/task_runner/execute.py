@@ -25,7 +25,8 @@ def execute(workload: Workload, context: Context) -> Outcome:
         if not declared_task.mapped_over:
             raise FailTask(NO_LONGER_MAPPED)
         expansion = declared_task.mapped_over
-        return Outcome(Result.EXPANDED, copies=expansion.count(context), map_keys=expansion.names(context))
+        copies, names = expansion.count(context), expansion.names(context)
+        return Outcome(Result.EXPANDED, copies=copies, map_keys=names, map_items=expansion.digests(context))
 
     ti = context["ti"]
     outlet_events = context["outlet_events"]

@@ -49,10 +49,12 @@ def _load(project: Project, channel: Channel, workload: Workload) -> dict[str, D
     guard_output()
     with redirect_stdout(sys.stderr):
         dags = loader.load()
-    if workload.code_version and len(dags) == 1:  # It may have been renamed since.
-        dags[workload.dag_id] = next(iter(dags.values()))
+    alike = [dag for dag in dags.values() if workload.task_id in dag.task_dict]
+    if workload.code_version and len(alike) == 1:  # It may have been renamed since.
+        dags.setdefault(workload.dag_id, alike[0])
     if workload.dag_id not in dags:
-        loader.fail(f"{workload.path} doesn't declare the DAG {workload.dag_id!r}.")
+        when = " in this run's version" if workload.code_version else ""
+        loader.fail(f"{workload.path} doesn't declare the DAG {workload.dag_id!r}{when}.")
     try:
         dags[workload.dag_id].get_task(workload.task_id)
     except NotFound as error:

@@ -29,8 +29,13 @@ def is_plain_shell(task: BaseOperator) -> bool:
 def _runs_users_python(task: BashOperator, dag: DAG) -> bool:
     replaced_attributes = vars(task).keys() & {"execute", "get_env", "template_fields"}
     hooks = task.output_processor, task.pre_execute_hook, task.post_execute_hook
-    jinja = dag.template_undefined, dag.user_defined_macros, dag.user_defined_filters, dag.jinja_environment_kwargs
-    return any([replaced_attributes, task.on_execute_callback, task.on_success_callback, *hooks, *jinja])
+    return any([replaced_attributes, task.on_execute_callback, task.on_success_callback, *hooks, has_own_jinja(dag)])
+
+
+def has_own_jinja(dag: DAG) -> bool:
+    return any(
+        [dag.template_undefined, dag.user_defined_macros, dag.user_defined_filters, dag.jinja_environment_kwargs]
+    )
 
 
 def _has_plain_templates(task: BashOperator, dag: DAG) -> bool:
@@ -42,12 +47,12 @@ def _has_plain_templates(task: BashOperator, dag: DAG) -> bool:
     if not all(isinstance(value, str | int | float | None) for value in param_values):
         unsafe_names.add("params")  # A template could change a list or a dict.
     for text in (task.bash_command, task.cwd or "", *env.values()):
-        if type(text) is not str or text.endswith(tuple(task.template_ext)) or _may_use(text, unsafe_names):
+        if type(text) is not str or text.endswith(tuple(task.template_ext)) or may_use(text, unsafe_names):
             return False
     return True
 
 
-def _may_use(template: str, names: set[str]) -> bool:
+def may_use(template: str, names: set[str]) -> bool:
     """A template that is broken, or that loads another, may use any name."""
     try:
         tree = _PARSER.parse(template)

@@ -11,6 +11,7 @@ from pathlib import Path
 from scheduler.parsing.loader import Loader
 from scheduler.process.channel import Channel
 from scheduler.process.messages import Preloading
+from scheduler.process.stamps import stamp
 from scheduler.sdk import host
 from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.execution import providers
@@ -33,6 +34,11 @@ def preload(names: Iterable[str], loader: Loader, channel: Channel) -> None:
         loader.run_guarded(partial(importlib.import_module, name))
         if not safe_to_fork(descriptors_before):
             loader.fail("it leaves a thread running or a file open, which a fork would break or share")
+
+
+def stamps_of(libraries: Iterable[str]) -> dict[str, str]:
+    """Return what changes when one of them is upgraded."""
+    return {path: stamp(path) for name in libraries if (path := getattr(sys.modules.get(name), "__file__", None))}
 
 
 def look_up_providers() -> None:

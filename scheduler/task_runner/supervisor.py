@@ -30,10 +30,11 @@ from scheduler.process.claim import Claim
 from scheduler.process.events import Events
 from scheduler.process.lease import Lease
 from scheduler.process.logs import open_log
-from scheduler.process.messages import Declined, Ended, FileLoaded, Message, Offer, Supervise
+from scheduler.process.messages import Declined, Ended, FileLoaded, Message, Offer, PassedOn, Supervise
 from scheduler.process.stamps import unchanged
 from scheduler.process.tree import Tree, kill_group
 from scheduler.sdk.definitions.dag import DAG
+from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.execution.templates import precompile
 from scheduler.sdk.execution.tether import Tether
 from scheduler.sdk.operators.bash import describe_exit
@@ -41,6 +42,7 @@ from scheduler.task_runner import fresh_attempt, preloading, shell_runner
 from scheduler.task_runner.attempt import run_attempt
 from scheduler.task_runner.plain_shell import is_plain_shell
 from scheduler.task_runner.task_log import closing_line
+from scheduler.task_runner.warm_imports import warm_imports
 
 _LIFETIME_SECONDS = 300  # It takes work for as long as the catalog goes without reading a file anew.
 _LEASE_POLL_SECONDS = 0.25
@@ -56,6 +58,11 @@ class LoadedFile:
     stamps: dict[str, str]
     began_at: datetime
     can_fork: bool
+    served: set[BaseOperator] | None  # If it has warm libraries, it takes no other task.
+
+    def task_of(self, workload: Workload) -> BaseOperator | None:
+        dag = self.dags.get(workload.dag_id)
+        return dag.task_dict.get(workload.task_id) if dag else None
 
 
 @dataclass
@@ -80,10 +87,17 @@ def supervise(project: Project, channel: Channel, job: Supervise) -> None:
     can_fork = job.may_fork and preloading.safe_to_fork(descriptors_before)
     if can_fork and job.preload and preloading.runs_python(dags.values()):
         preloading.preload(job.preload, loader, channel)
+    # This is asked before the libraries are there, as the file's plain supervisor asked it.
+    tasks = (task for dag in dags.values() for task in dag.tasks) if can_fork and job.warm else ()
+    served = {task for task in tasks if warm_imports(task) == job.warm}
+    if served:
+        preloading.preload(job.warm, loader, channel)
+    stamps = loader.files.stamps | preloading.stamps_of(job.warm)
     with suppress(OSError, ValueError):
         sys.stdout.flush()  # Otherwise half a line from the file would open every task's log.
     channel.send(FileLoaded())
-    Supervisor(project, channel, LoadedFile(dags, loader.files.stamps, began_at, can_fork), job.lease).run()
+    file = LoadedFile(dags, stamps, began_at, can_fork, served if job.warm else None)
+    Supervisor(project, channel, file, job.lease).run()
     background.exit_with_group()
 
 
@@ -133,9 +147,9 @@ class Supervisor:
     def _handle(self, messages: list[Message]) -> None:
         for message in messages:
             if isinstance(message, Offer):
-                self._consider(message.token)
+                self._consider(message.token, message.may_pass_on)
 
-    def _tell_scheduler(self, message: Ended | Declined) -> None:
+    def _tell_scheduler(self, message: Ended | Declined | PassedOn) -> None:
         """Never wait for the scheduler, which may be frozen: the attempts' timeouts are ours to enforce."""
         if self._channel.ended:
             self._channel.queue(message)
@@ -145,7 +159,7 @@ class Supervisor:
 
     # Starting an attempt
 
-    def _consider(self, token: str) -> None:
+    def _consider(self, token: str, may_pass_on: bool) -> None:
         claim = Claim.open(self._project, token, "new")
         if not claim:
             self._tell_scheduler(Ended(token))
@@ -157,6 +171,10 @@ class Supervisor:
             self._tell_scheduler(Declined(token))
             return
         self._has_taken_work = True
+        if (warm := self._others_libraries(workload, may_pass_on)) is not None:
+            claim.close()
+            self._tell_scheduler(PassedOn(token, warm))
+            return
         try:
             if not (self._lease and self._lease.has_ended()) and claim.take():
                 self._start(claim, workload)
@@ -165,6 +183,13 @@ class Supervisor:
             claim.write_outcome(Outcome(Result.NOT_STARTED, f"the task could not be started: {error}"))
         claim.release()
         self._tell_scheduler(Ended(token))
+
+    def _others_libraries(self, workload: Workload, may_pass_on: bool) -> tuple[str, ...] | None:
+        """Return what another supervisor has warm, if the attempt is for that one."""
+        task = None if workload.event or workload.expand else self._file.task_of(workload)
+        if self._file.served is not None:
+            return None if task in self._file.served else ()
+        return (warm_imports(task) or None) if task and may_pass_on and self._file.can_fork else None
 
     def _is_fresh_enough(self, workload: Workload) -> bool:
         # Top-level code such as `today = date.today()` must have run after the run came due.
@@ -189,9 +214,7 @@ class Supervisor:
         """Start the attempt in a fresh interpreter, a shell runner or a fork, and return its process id."""
         if not self._file.can_fork:
             return self._tethered(attempt)
-        dag = self._file.dags.get(attempt.workload.dag_id)
-        task = dag.task_dict.get(attempt.workload.task_id) if dag else None
-        if task:
+        if task := self._file.task_of(attempt.workload):
             precompile(task)  # It is done here, so that later forks inherit the result.
         if task and not attempt.workload.event and is_plain_shell(task):
             return self._start_in_runner(attempt)

@@ -29,7 +29,8 @@ def test_cleaned_dates_never_look_missing(site):
     """)
     site.ok("backfill create --dag-id d --from-date 2026-01-01 --to-date 2026-01-03")
     site.until_idle()
-    assert site.rows("db clean --clean-before-timestamp 2020-01-01") == [{"tasks": 0, "attempts": 0, "logs": 0}]
+    (counts,) = site.rows("db clean --clean-before-timestamp 2020-01-01")
+    assert counts == dict.fromkeys(["tasks", "attempts", "logs", "stored_values", "virtualenvs"], 0)
     for flags in ("--dry-run", "-y"):
         assert site.rows("db clean --clean-before-timestamp 2999-01-01", flags) == [
             {"tasks": 4, "attempts": 5, "logs": 5}

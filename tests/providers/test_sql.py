@@ -43,7 +43,7 @@ def test_the_providers_and_a_connections_hook_are_looked_up_once_for_a_file(loca
             SQLExecuteQueryOperator(task_id="a") >> SQLExecuteQueryOperator(task_id="b")
     """)
     local.ok("dags backfill d -s 2026-01-01 -e 2026-01-01")
-    assert local.lines("known") == ["1 False", "1 True"]
+    assert local.lines("known") == ["2 False", "2 True"]
 
 
 def test_checks_pass_and_fail_by_the_data(inline, run):

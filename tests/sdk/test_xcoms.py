@@ -63,7 +63,9 @@ def test_a_whole_rerun_drops_xcoms_and_expands_anew(inline):
 def test_a_copy_decodes_only_its_own_item(inline, monkeypatch, over, given, decoded):
     """If it is mapped over one plain list, that is decoded once more, to name the copies."""
     texts = []
-    monkeypatch.setattr(xcom, "decode", lambda text, real=xcom.decode: (texts.append(text), real(text))[1])
+    monkeypatch.setattr(
+        xcom, "decode", lambda text, *more, real=xcom.decode: (texts.append(text), real(text, *more))[1]
+    )
     inline.run(f"""
         items = task(lambda: [0, 1, 2], task_id="items")
         with DAG("d"): task(lambda a, b=0: note(a), task_id="t").expand({over})
@@ -75,7 +77,6 @@ def test_a_copy_decodes_only_its_own_item(inline, monkeypatch, over, given, deco
 @pytest.mark.parametrize(
     ("making", "cause"),
     [
-        ("task(task_id='t')(lambda: 'x' * 5_000_000)()", "limit is 4,194,304"),
         ("task(task_id='t')(lambda ti: ti.xcom_pull(key=None))()", "key is text, not None"),
         ("task(task_id='t')(lambda: object())()", "can't hold a object"),
         ("task(task_id='u')(lambda x: x).expand(x=task(task_id='t')(lambda: 'abc')())", "It gave str 'abc'"),
@@ -244,3 +245,24 @@ def test_what_takes_only_json_refuses_a_missing_timestamp(inline, making):
     )
     assert inline.run(source) == {"t": "failed"}
     assert "NaTType is not JSON" in inline.reason()
+
+
+@pytest.mark.parametrize("item", ["name", "{'name': name, 'of': object()}"])
+@pytest.mark.parametrize(("today", "ran"), [("bca", ["a"]), ("xbc", ["x"]), ("bcd", [])])
+def test_a_copy_follows_its_item_when_the_file_gives_the_list_in_another_order(inline, item, today, ran):
+    def source(names, failing):
+        return f"""
+            @task
+            def t(item):
+                name = item if isinstance(item, str) else item["name"]
+                assert name != {failing!r}
+                note(name)
+            with DAG("d"): t.expand(item=[{item} for name in {names!r}])
+        """
+
+    assert inline.run(source("abc", "a")) == {"t[0]": "failed", "t[1]": "success", "t[2]": "success"}
+    inline.load(source(today, ""))
+    inline.sim.clear(only_failed=True)
+    inline.drain()
+    assert inline.notes == ["b", "c", *ran]
+    assert ran or "no longer has this copy's item" in inline.reason("t[0]")

@@ -1,5 +1,7 @@
 """A real web server on loopback, over a project or a simulation."""
 
+import html
+import re
 import socket
 import threading
 from contextlib import contextmanager
@@ -45,3 +47,13 @@ def start_mapped(sim, copies):
     sim.deploy(dag)
     sim.trigger("2026-01-01")
     sim.finish("load 01-01", Result.EXPANDED, copies=copies)
+
+
+def previewed(web, fields):
+    """Return what the backfill dialog of DAG d sends to say what it showed."""
+    return re.search(r'name="seen" value="(\w+)"', web.post("/dags/d/backfills/preview", data=fields).text)[1]
+
+
+def text(reply):
+    assert reply.status_code == 200, reply.text
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", reply.text)).split())

@@ -4,14 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 from scheduler.actions.backfill import steer
+from tests.support.browser import press
 from tests.support.sim import make_dag
 
 RUN = "/dags/d/runs/2026-01-01"
-
-
-def press(page, name):
-    inside = page.get_by_role("dialog") if page.locator("dialog[open]").count() else page
-    inside.get_by_role("button", name=name, exact=True).click()
 
 
 def double_click(page, target, gap=200):
@@ -76,7 +72,7 @@ def test_clear_gets_its_tasks_when_it_opens_and_refuses_once_one_has_succeeded(s
     press(page, "Clear")
     expect(page.get_by_label("Only those that failed")).to_be_checked()
     press(page, "Clear")
-    expect(page.locator("#toast")).to_contain_text("2 task(s) cleared")
+    expect(page.locator("#toast")).to_contain_text("2 tasks cleared")
     expect(page.locator("#open-clear")).to_be_focused()
     assert sim.running == ["b 01-01"]
 
@@ -113,7 +109,7 @@ def test_start_waits_for_a_preview_that_has_work_and_a_dialog_reopens_fresh(sim,
     expect(page.locator("#preview")).to_contain_text("Swap the dates")
     expect(start).to_be_disabled()
     page.get_by_label("From (UTC)").fill("2026-01-01")
-    expect(page.locator("#preview")).to_contain_text("1 failed window(s) would stay failed")
+    expect(page.locator("#preview")).to_contain_text("1 failed window would stay failed")
     expect(start).to_be_disabled()
     page.keyboard.press("Enter")
     page.get_by_role("button", name="to “Failed”").click()
@@ -139,9 +135,9 @@ def test_retry_and_unpause_ask_first_with_todays_figures(sim, page, visit):
     expect(page.locator("#summary")).to_be_focused()  # its button has gone
     sim.drain()
     press(page, "Retry")
-    expect(page.get_by_role("dialog")).to_contain_text("goes on with 4 point(s)")
+    expect(page.get_by_role("dialog")).to_contain_text("goes on with 4 points")
     press(page, "Retry backfill")
-    expect(page.locator("#toast")).to_contain_text("goes on with 4 point(s)")
+    expect(page.locator("#toast")).to_contain_text("goes on with 4 points")
     sim.drain()
 
     visit("/")
@@ -152,3 +148,64 @@ def test_retry_and_unpause_ask_first_with_todays_figures(sim, page, visit):
     press(page, "Unpause")
     expect(page.get_by_role("switch")).to_be_checked()
     assert sim.running == []
+
+
+def test_the_cap_dialog_changes_only_what_was_edited(sim, page, visit):
+    sim.deploy(make_dag(max_active_runs=1))
+    sim.backfill("2026-01-01", "2026-01-03")
+    sim.step()
+    visit("/backfills/1")
+    press(page, "Change cap")
+    page.get_by_label("Max rate").fill("30/hour")
+    press(page, "Change")
+    expect(page.locator("#toast")).to_contain_text("Its rate is changed")
+    sim.trigger("2026-01-09")
+    assert sim.running == ["t 01-01"]
+
+
+def test_a_rerun_takes_what_went_on_without_the_failed_task(sim, page, visit):
+    dag = make_dag(chain="load report send")
+    dag.get_task("report").trigger_rule = "all_done"
+    sim.deploy(dag)
+    sim.trigger("2026-01-01")
+    sim.drain("load 01-01")
+    visit(RUN)
+    page.locator("#again-load").click()
+    expect(page.locator("#preview")).to_contain_text("send")
+    press(page, "Clear")
+    expect(page.locator("#toast")).to_contain_text("3 tasks cleared")
+
+
+def test_a_preview_is_tried_again_and_an_early_enter_says_why_nothing_started(sim, page, visit):
+    sim.deploy(make_dag())
+    visit("/dags/d")
+    press(page, "Backfill")
+    page.get_by_label("From (UTC)").fill("2026-01-01")
+    page.route("**/preview*", lambda route: route.abort())
+    page.get_by_label("To (UTC)").fill("2026-01-02")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("Nothing was started")
+    expect(page.locator("#preview")).to_contain_text("Trying again")
+    page.unroute("**/preview*")
+    expect(page.get_by_role("button", name="Start backfill")).to_be_enabled()
+    assert sim.backfills() == []
+
+
+def test_a_run_for_a_mistyped_date_is_cancelled_and_a_cancelled_backfills_tasks_are_stopped(sim, page, visit):
+    sim.deploy(make_dag())
+    sim.trigger("2062-01-01")
+    visit("/dags/d/runs/2062-01-01")
+    press(page, "Cancel")
+    press(page, "Cancel run")
+    page.wait_for_url("**/dags/d")
+    assert sim.runs() == []
+
+    sim.backfill("2026-01-01", "2026-01-01")
+    sim.step()
+    steer.cancel(sim.ws, 1, kill=False)
+    visit("/backfills")
+    page.get_by_role("link", name="Backfill 1").click()
+    press(page, "Stop its tasks")
+    press(page, "Stop them")
+    expect(page.locator("dialog[open]")).to_have_count(0)
+    assert (sim.running, sim.states()) == ([], {"01-01": "failed"})

@@ -18,16 +18,11 @@ from scheduler.web.ui.graph_layout import Node, layout
 from scheduler.wording.schedules import schedule_words
 from tests.support import chains
 from tests.support.sim import make_dag
-from tests.support.web import TOKEN, write_log
+from tests.support.web import TOKEN, previewed, text, write_log
 
 MARKUP = "<img src=x onerror=alert(1)>"
 RUN = "/dags/d/runs/2026-01-01T00:00:00+00:00"
 sqlite_only = pytest.mark.parametrize("db", ["sqlite"], indirect=True)
-
-
-def text(reply):
-    assert reply.status_code == 200, reply.text
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", reply.text)).split())
 
 
 @sqlite_only
@@ -40,7 +35,7 @@ def test_every_route_but_health_needs_the_token_and_no_other_site_can_use_the_co
         ("get", path) for path in ("/", "/openapi.json", "/dags/d", f"{RUN}/log.txt?task=t", "/static/%2e%2e/app.py")
     ]
     let_in = {path: reply.status_code for m, path in asked if (reply := web.request(m, path)).status_code != 401}
-    assert (len(asked), let_in) == (29, {"/api/v2/monitor/health": 200, "/static/%2e%2e/app.py": 404})
+    assert (len(asked), let_in) == (31, {"/api/v2/monitor/health": 200, "/static/%2e%2e/app.py": 404})
     assert web.get("/", headers={"Authorization": "Bearer tökén".encode()}).status_code == 401
     assert web.get("/login?token=wrong").status_code == 401
 
@@ -206,7 +201,7 @@ def test_the_buttons_clear_retry_change_the_cap_and_cancel(sim, web):
     assert sim.running == ["a 01-01", "a 01-02"]
     web.post("/backfills/1/cancel", data={"kill": "on"})
     assert sim.states() == {"01-01": "failed", "01-02": "failed"}
-    assert web.post(f"{RUN}/clear", data={"task": "a"}).json()["notes"][0] == "2 task(s) cleared."
+    assert web.post(f"{RUN}/clear", data={"task": "a"}).json()["notes"][0] == "2 tasks cleared."
     assert sim.running == ["a 01-01"]
     waiting = web.post("/dags/d/runs", data={"logical_date": "2026-02-01"}).json()["go"]
     assert "its window is open until 2026-02-02" in text(web.get(waiting))
@@ -226,10 +221,10 @@ def test_the_server_knows_a_form_that_comes_twice(sim, web):
 def test_a_backfill_that_has_grown_since_its_preview_is_not_started(sim, web):
     sim.deploy(make_dag())
     fields = {"from_date": "2026-01-09", "to_date": "2026-02-01"}
-    seen = re.search(r'name="seen" value="(\d+)"', web.post("/dags/d/backfills/preview", data=fields).text)[1]
+    seen = previewed(web, fields)
     sim.wait(days=1)
-    assert (seen, web.post("/dags/d/backfills", data=fields | {"seen": seen}).status_code) == ("2", 409)
-    web.post("/dags/d/backfills", data=fields | {"seen": 3, "max_rate": "30/min"})
+    assert web.post("/dags/d/backfills", data=fields | {"seen": seen}).status_code == 409
+    web.post("/dags/d/backfills", data=fields | {"seen": previewed(web, fields), "max_rate": "30/min"})
     said = text(web.get("/backfills/1"))
     assert "Range 2026-01-09 00:00 UTC to 2026-01-11 00:00 UTC" in said and "Max rate 30/min" in said
     assert "The windows after 2026-01-11 00:00 UTC had not closed then" in said
@@ -243,7 +238,7 @@ def test_a_backfill_whose_failed_day_was_mended_says_so(sim, web):
     sim.clear("2026-01-02", "2026-01-02")
     sim.drain()
     said = text(web.get("/backfills/1"))
-    assert "1 of the 1 window(s) that failed here have succeeded since" in said and "Log of t" not in said
+    assert "1 of the 1 window that failed here has succeeded since" in said and "Log of t" not in said
 
 
 def test_a_long_backfills_picture_still_shows_one_failure(sim, web):

@@ -9,12 +9,12 @@ from playwright.sync_api import expect
 from scheduler.actions import dags
 from scheduler.common.workloads import Result
 from tests.support import chains
+from tests.support.browser import each_way, phone
 from tests.support.sim import at, make_dag
 from tests.support.web import start_mapped, write_log
 
 RUN = "/dags/d/runs/2026-01-01"
 NEW_YORK = pendulum.datetime(2025, 1, 1, tz="America/New_York")
-phone = pytest.mark.screen(viewport={"width": 390, "height": 760}, has_touch=True)
 
 
 def test_signing_out_leaves_nothing_behind(sim, web, page, visit):
@@ -162,24 +162,7 @@ def test_a_range_is_picked_by_touch(sim, page, visit):
     expect(page.locator("#preview")).to_contain_text("5 to create")
 
 
-def by_mouse(page, target):
-    target.click()
-
-
-def by_touch(page, target):
-    target.tap()
-
-
-def by_keyboard(page, target):
-    expect(target).to_be_enabled()
-    for _ in range(60):
-        if target.evaluate("(node) => node === document.activeElement"):
-            return page.keyboard.press("Enter")
-        page.keyboard.press("Tab")
-    raise AssertionError(f"Tab never reaches {target}")
-
-
-@pytest.mark.parametrize("use", [by_mouse, by_keyboard, pytest.param(by_touch, marks=phone)])
+@each_way
 def test_from_a_stale_mart_to_the_log_of_what_failed_in_restating_it(sim, page, visit, use):
     for name, upstream in (("raw", ""), ("clean", "raw"), ("mart", "clean")):
         chains.deploy(sim, name, upstream)
@@ -224,3 +207,34 @@ def test_from_a_stale_mart_to_the_log_of_what_failed_in_restating_it(sim, page, 
     )
     go("link", "Log of clean", "try 2")
     expect(page.locator("#log")).to_have_text("no such column")
+
+
+def test_a_busy_log_stays_still_while_it_is_read(sim, page, visit):
+    sim.deploy(make_dag())
+    sim.trigger("2026-01-01")
+    write_log(sim, "".join(f"early {number} {'x' * 90}\n" for number in range(2500)))
+    visit(f"{RUN}/log?task=t")
+    expect(page.locator("#log")).to_contain_text("early 2499")
+    page.mouse.move(300, 400)
+    page.mouse.wheel(0, -20_000)
+    place = """() => { const at = document.caretRangeFromPoint(300, 400);
+        return at.startContainer.data.slice(at.startOffset).match(/early \\d+/)?.[0] }"""
+    page.wait_for_function(f"() => parseInt(({place})()?.slice(6)) < 2000")
+    before = page.evaluate(place)
+    write_log(sim, "".join(f"late {number} {'x' * 90}\n" for number in range(2500)))
+    for _ in range(3):
+        page.wait_for_event("requestfinished")
+    assert page.evaluate(place) == before
+
+
+@phone
+def test_on_a_phone_a_day_can_be_tapped_and_a_focused_field_shows(sim, page, visit):
+    sim.deploy(make_dag())
+    visit("/dags/d")
+    assert page.locator('.calendar [data-from^="2026-01-05"]').bounding_box()["width"] >= 20
+    page.get_by_role("button", name="Backfill", exact=True).tap()
+    for summary in page.locator("dialog summary").all():
+        summary.tap()
+    (conf := page.get_by_label("Conf")).focus()
+    box, footer = conf.bounding_box(), page.locator("dialog footer").bounding_box()
+    assert box["y"] + 20 <= footer["y"]

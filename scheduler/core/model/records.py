@@ -178,6 +178,7 @@ class TaskInstance:
     task_id: str
     map_index: int = UNMAPPED
     map_key: str | None = None  # a copy's name
+    map_item: str | None = None  # a digest of its item, if the DAG file gives the list
     state: TaskState = TaskState.WAITING
     try_number: int = 0  # of its latest attempt; it goes on counting after a clear
     tries_before: int = 0  # attempts from before the last clear, which use up no retry

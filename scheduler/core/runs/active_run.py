@@ -1,7 +1,7 @@
 """A running run: which of its tasks may start, what becomes of their attempts, and how it ends."""
 
 from bisect import insort
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
@@ -104,8 +104,8 @@ class ActiveRun:
     def has_changes(self) -> bool:
         return bool(self.unsaved or self.added or self.removed)
 
-    def count_copies(self, task: TaskInstance) -> int | None:
-        return None if task.map_index == UNMAPPED else len(self._dependencies.rows[task.task_id])
+    def copies_of(self, task: TaskInstance) -> Mapping[int, TaskInstance] | None:
+        return None if task.map_index == UNMAPPED else self._dependencies.rows[task.task_id]
 
     @property
     def wake_at(self) -> datetime | None:
@@ -126,7 +126,7 @@ class ActiveRun:
             return
         if copies := self._dependencies.known_copies(task):
             self._undecided.remove(task)
-            self._expand(task, [copy.map_key for copy in copies])
+            self._expand(task, [copy.map_key for copy in copies], [copy.map_item for copy in copies])
             return
         verdict = self._dependencies.verdict(task)
         if not verdict:
@@ -230,7 +230,7 @@ class ActiveRun:
         elif outcome.result == Result.RESCHEDULED:
             self._go_on_later(task, outcome.wait, outcome.again_at)
         elif outcome.result == Result.EXPANDED and outcome.copies:
-            self._expand(task, outcome.map_keys or [None] * outcome.copies)
+            self._expand(task, outcome.map_keys or [None] * outcome.copies, outcome.map_items)
         elif outcome.result == Result.EXPANDED:
             self._change(task, try_number=task.try_number - 1)  # counting the copies is no try
             self._end(task, TaskState.SKIPPED, ended_at, "there was nothing to map over")
@@ -301,9 +301,11 @@ class ActiveRun:
         self._open -= 1
         self._to_review |= self._undecided.intersection([self.tasks[task.task_id, UNMAPPED]])
 
-    def _expand(self, task: TaskInstance, names: Sequence[str | None]) -> None:
+    def _expand(self, task: TaskInstance, names: Sequence[str | None], items: Sequence[str | None] | None) -> None:
         copies = [
-            TaskInstance(run=task.run, task_id=task.task_id, map_index=at, map_key=name)
+            TaskInstance(
+                run=task.run, task_id=task.task_id, map_index=at, map_key=name, map_item=items[at] if items else None
+            )
             for at, name in enumerate(names)
         ]
         del self.tasks[task.key]

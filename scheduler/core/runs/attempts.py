@@ -80,7 +80,7 @@ def _start(tick: Tick, grant: Grant) -> None:
     attempt.ready_at, attempt.waited_for = ready_at, waited_for
     dag_state.attempts[attempt.token] = attempt
     tick.opened.append(attempt)
-    copies = active.count_copies(task)
+    copies = active.copies_of(task)
     workload = make_workload(dag_state.dag.path, active.spec, active.run, task, attempt.token, worker, copies)
     if not may_sleep or (task.wait and task.wait.is_deferral):
         waited = (tick.now - (task.start_date or tick.now)).total_seconds()

@@ -121,9 +121,8 @@ def clear(
         elif is_old_copy:
             old_copies.append(task)
         else:
-            changes.append(
-                (replace(waiting(run.id, task.key, task.try_number), map_key=task.map_key), task.state, task.try_number)
-            )
+            anew = replace(waiting(run.id, task.key, task.try_number), map_key=task.map_key, map_item=task.map_item)
+            changes.append((anew, task.state, task.try_number))
     save(tx, changes)
     delete(tx, old_copies)
     remapped -= {task.task_id for task in chosen if task.map_index == UNMAPPED}

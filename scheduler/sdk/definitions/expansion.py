@@ -1,7 +1,9 @@
 """What a task or a group is mapped over, and which arguments each of its copies gets."""
 
 import math
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
 from scheduler.common.errors import Invalid
@@ -16,7 +18,9 @@ from scheduler.sdk.execution.xcom import RETURN_VALUE
 if TYPE_CHECKING:
     from scheduler.sdk.definitions.operator import BaseOperator
 
+Lists = dict[str, Sequence[Any]]
 _SHORT = 64
+_EXPAND_ANEW = "Clear the whole task, and not only its failed copies, to expand it anew."
 
 
 class Expansion:
@@ -47,10 +51,14 @@ class Expansion:
         return list(sources(self._inputs))
 
     @property
+    def inputs(self) -> list[Any]:
+        return list(self._inputs.values())
+
+    @property
     def literals(self) -> list[Any]:
         return [value for value in self._inputs.values() if not isinstance(value, RuntimeValue)]
 
-    def _lists(self, context: Context) -> dict[str, Sequence[Any]]:
+    def _lists(self, context: Context) -> Lists:
         found = {key: v.resolve_list(context) if isinstance(v, RuntimeValue) else v for key, v in self._inputs.items()}
         if any(value is None for value in found.values()):
             raise FailTask("what it is mapped over is None, or was never returned. For no copies, return [].")
@@ -73,25 +81,47 @@ class Expansion:
             return None
         return list(map(name_of, items_of(value.resolve(context) if isinstance(value, XComArg) else value)))
 
-    def check_count(self, context: Context) -> dict[str, Sequence[Any]]:
+    def check_count(self, context: Context) -> Lists:
         """Return the lists, having seen that they still give the copies that there are."""
         ti = context["ti"]
         lists = self._lists(context)
         count = math.prod(map(len, lists.values()))
         if ti.map_index >= count or ti.copies not in (None, count):
-            remedy = "Clear the whole task, and not only its failed copies, to expand it anew."
-            raise FailTask(f"what it is mapped over has changed, and now has {count} item(s). {remedy}")
+            raise FailTask(f"what it is mapped over has changed, and now has {count} item(s). {_EXPAND_ANEW}")
         return lists
+
+    def digests(self, context: Context) -> list[str] | None:
+        """Return what tells each copy's items from the others', if the DAG file gives any of the lists."""
+        lists = self._lists(context) if self.literals else {}
+        return [self._digest(lists, index) for index in range(math.prod(map(len, lists.values())))] if lists else None
+
+    def _digest(self, lists: Lists, index: int) -> str:
+        own = [
+            at if isinstance(self._inputs[name], RuntimeValue) else lists[name][at]
+            for name, at in _places(lists, index)
+        ]
+        return sha256(re.sub(" at 0x[0-9a-f]+", "", ascii(own)).encode()).hexdigest()[:12]
+
+    def _index(self, lists: Lists, context: Context) -> int:
+        """A file may give its lists in another order each time that it is loaded, so a copy follows its item."""
+        index: int = context["ti"].map_index
+        stored = context["ti"].map_items
+        if index >= len(stored) or self._digest(lists, index) == stored[index]:
+            return index
+        today = self.digests(context) or []
+        if stored[index] in today:
+            return today.index(stored[index])
+        if set(today[index : index + 1]).intersection(stored):
+            raise FailTask(f"what it is mapped over has changed, and no longer has this copy's item. {_EXPAND_ANEW}")
+        return index
 
     def arguments(self, context: Context) -> tuple[dict[str, Any], list[Any]]:
         """Return this copy's arguments, and those of their values that came from a task."""
-        index = context["ti"].map_index
+        lists = self.check_count(context)
         chosen: dict[str, Any] = {}
         from_tasks: list[Any] = []
-        # The map index counts through the combinations, with the last list changing fastest.
-        for name, items in reversed(self.check_count(context).items()):
-            index, position = divmod(index, len(items))
-            item = items[position]
+        for name, position in _places(lists, self._index(lists, context)):
+            item = lists[name][position]
             is_from_task = isinstance(self._inputs[name], RuntimeValue)
             if not self._has_whole_sets:
                 part = {name: item}
@@ -107,6 +137,13 @@ class Expansion:
             chosen |= part
         self.chosen = chosen
         return chosen, from_tasks
+
+
+def _places(lists: Lists, index: int) -> Iterator[tuple[str, int]]:
+    """The map index counts through the combinations, with the last list changing fastest."""
+    for name, items in reversed(lists.items()):
+        index, position = divmod(index, len(items))
+        yield name, position
 
 
 def name_of(value: Any) -> str | None:

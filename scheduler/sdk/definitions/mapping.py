@@ -78,6 +78,10 @@ class MappedOperator(BaseOperator):
     def operator_class(self) -> type[BaseOperator]:
         return self._partial.kind
 
+    @property
+    def shared_arguments(self) -> dict[str, Any]:
+        return self._partial.kwargs
+
     def templated_values(self) -> Any:
         assert self.mapped_over
         return [self._partial.kwargs, [source.output for source in self.mapped_over.sources]]

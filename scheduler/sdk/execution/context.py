@@ -90,6 +90,7 @@ def instance_for(workload: Workload, task: "BaseOperator | None", now: datetime)
         max_tries=workload.max_tries,
         start_date=moment(workload.task_start_date or now),
         copies=workload.copies,
+        map_items=workload.map_items,
         downstream=workload.downstream,
         workload=workload,
     )

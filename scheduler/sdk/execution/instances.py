@@ -1,7 +1,7 @@
 """The run and the task instance that a task sees as `dag_run` and `ti`."""
 
 import socket
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
@@ -109,6 +109,7 @@ class TaskInstance:
     pushed: dict[str, str] = field(default_factory=dict, repr=False)  # stored when the attempt ends
     skips: list[str] | None = field(default=None, repr=False)
     copies: int | None = field(default=None, repr=False)  # how many the mapped task was expanded into
+    map_items: Sequence[str | None] = field(default=(), repr=False)
     downstream: Collection[str] = field(default=(), repr=False)  # in the graph that the run started with
     reported: bool = field(default=False, repr=False)  # the attempt's outcome has gone out
     workload: Workload | None = field(default=None, repr=False)  # of the one that is running

@@ -8,7 +8,7 @@ import importlib
 import json
 import sys
 from pathlib import Path
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 
 import fastapi
 import typer.main
@@ -82,7 +82,7 @@ def routes():
         setattr(fastapi.APIRouter, method, always_in_schema(getattr(fastapi.APIRouter, method)))
     from scheduler.web.app import make_app
 
-    schema = make_app(None, "token").openapi()
+    schema = make_app(SimpleNamespace(project=SimpleNamespace(settings=SimpleNamespace(web_url=""))), "token").openapi()
     for path, methods in schema["paths"].items():
         for method, route in methods.items():
             words = [f"{param['in']} {param['name']}" for param in route.get("parameters", ())]

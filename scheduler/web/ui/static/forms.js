@@ -85,6 +85,8 @@ on("input", "dialog form", (_, form) => {
   refuse(form, "");
   preview(200);
 });
+// A browser counts what lies under the sticky footer as in view.
+on("focusin", "dialog :is(input, textarea, select)", (_, field) => field.scrollIntoView({ block: "nearest" }));
 on("click", "[data-set]", (_, button) => {
   const field = button.form.elements[button.dataset.set];
   field.value = button.value;
