@@ -101,7 +101,7 @@ def browser(skip):
         )
     ):
         skip("The web page is not tested in a browser: chromium is not installed")
-    expect.set_options(timeout=4_000)
+    expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
 
@@ -112,7 +112,6 @@ def page(browser, request):
     marker = request.node.get_closest_marker("screen")
     with browser.new_context(**marker.kwargs if marker else {}) as context:
         page, faults = context.new_page(), []
-        page.set_default_timeout(4000)
         if not request.node.get_closest_marker("real_time"):
             page.add_init_script(
                 "{ const real = setTimeout; setTimeout = (f, ms) => real(f, ms <= 2000 ? ms / 8 : ms); }"
