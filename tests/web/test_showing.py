@@ -233,8 +233,7 @@ def test_on_a_phone_a_day_can_be_tapped_and_a_focused_field_shows(sim, page, vis
     visit("/dags/d")
     assert page.locator('.calendar [data-from^="2026-01-05"]').bounding_box()["width"] >= 20
     page.get_by_role("button", name="Backfill", exact=True).tap()
-    for summary in page.locator("dialog summary").all():
-        summary.tap()
+    expect(page.locator("#preview")).not_to_be_empty()
     (conf := page.get_by_label("Conf")).focus()
     box, footer = conf.bounding_box(), page.locator("dialog footer").bounding_box()
     assert box["y"] + 20 <= footer["y"]
