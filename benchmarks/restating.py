@@ -87,14 +87,19 @@ def seconds(site, command, tries=1):
     return round(statistics.median(took), 2)
 
 
-def under_a_scheduler(site, dag_id, most_seconds):
-    """Restate the year, for so long at most."""
+def timed_scheduler(site):
     script = site.home / "timed"
     script.write_text(f"#!{sys.executable}{TIMED}")
     script.chmod(0o755)
     exe, site.executable = site.executable, str(script)
     scheduler = site.scheduler()
     site.executable = exe
+    return scheduler
+
+
+def under_a_scheduler(site, dag_id, most_seconds):
+    """Restate the year, for so long at most."""
+    scheduler = timed_scheduler(site)
     until(lambda: len(site.states("ticker")) > 2)
     before = len(site.lines("passes"))
     created = seconds(site, f"backfill create --dag-id {dag_id} {YEAR}")

@@ -33,7 +33,7 @@ def test_cleaned_dates_never_look_missing(site):
     assert counts == dict.fromkeys(["tasks", "attempts", "logs", "stored_values", "virtualenvs"], 0)
     for flags in ("--dry-run", "-y"):
         assert site.rows("db clean --clean-before-timestamp 2999-01-01", flags) == [
-            {"tasks": 4, "attempts": 5, "logs": 5}
+            counts | {"tasks": 4, "attempts": 5, "logs": 5}
         ]
     assert (site.tasks(), list((site.home / ".minisched/logs/d").iterdir())) == ({}, [])
     assert site.rows("backfill create --dag-id d --from-date 2026-01-01 --to-date 2026-01-03 --dry-run") == []
