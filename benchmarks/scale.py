@@ -8,7 +8,6 @@ workloads, and stores their outcomes. They share their statements, to leave the 
 """
 
 import argparse
-import base64
 import json
 import statistics
 import tempfile
@@ -68,7 +67,7 @@ class Simulated:
             self.next_beat = now + 1
         queues = self.redis.keys(f"{WORKER_PREFIX}*")
         messages = map(json.loads, self.redis.eval(TAKE_ALL, len(queues), *queues))
-        if tokens := [token for message in messages for token in json.loads(base64.b64decode(message["body"]))[0]]:
+        if tokens := [token for message in messages for token in json.loads(message["body"])[0]]:
             self.running += ((now + self.hold, token) for token, _ in self.db.execute(CLAIM, [tokens]))
         ended = []
         while self.running and self.running[0][0] <= now:

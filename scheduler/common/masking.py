@@ -38,6 +38,7 @@ _PASSWORD_IN_URL = re.compile(r"(://[^\s:/@]*:)([^\s/?#\"]+)(?=@)")
 _URL = re.compile(r"https?://(?:([^/]*)@)?[^/?#]*([^#]*)", re.IGNORECASE)
 _OPTION = re.compile(r"(?:^|[?&; ])([\w.-]+)=([^&;\s]+)")
 _SECRET_OPTIONS = {"pwd", "accountkey", "sig", "secret_key"}  # whose names end in no sensitive word
+_IN_DOUBLE_QUOTES = {ord(mark): f"\\{mark}" for mark in '"$`\\'}
 _SHORTEST_PATH = 6
 _SHORTEST_PIECE = 16  # of a secret; so long a piece is no ordinary word
 
@@ -177,7 +178,7 @@ def _forms(secret: str) -> set[bytes]:
         # In a shell: by shlex, `set -x` and `export -p`
         secret.replace("'", "'\"'\"'"),
         secret.replace("'", "'\\''"),
-        re.sub(r'["$`\\]', r"\\\g<0>", secret),
+        secret.translate(_IN_DOUBLE_QUOTES),
     }
     if len(secret) >= SHORTEST_STRAY_SECRET:
         forms.add(b64encode(raw).decode())

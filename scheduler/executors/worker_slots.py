@@ -1,18 +1,19 @@
 """Which worker gets a task. A task is handed out only when a worker has a slot for it, so none waits in the broker."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import heappop, heapreplace
 
 from scheduler.common import waits
 from scheduler.common.project import Settings
 from scheduler.common.records import Worker, WorkerState
 
 
-def serving(workers: Sequence[Worker], queue: str) -> list[Worker]:
-    return [worker for worker in workers if worker.state == WorkerState.READY and queue in worker.queues]
+def serving(workers: Sequence[Worker], queue: str) -> Iterator[Worker]:
+    return (worker for worker in workers if worker.state == WorkerState.READY and queue in worker.queues)
 
 
-def ready_slots(workers: Sequence[Worker]) -> int:
+def ready_slots(workers: Iterable[Worker]) -> int:
     return sum(worker.concurrency for worker in workers if worker.state == WorkerState.READY)
 
 
@@ -27,46 +28,49 @@ def backfill_share(slots: int, settings: Settings) -> int:
 
 def worker_shortage(queue: str, path: str, workers: Sequence[Worker]) -> waits.Shortage | None:
     """Return why no worker can run this file's tasks from this queue, however long they wait for a slot."""
-    ready = serving(workers, queue)
-    if not ready:
-        lacks_broker = any(worker.state == WorkerState.NO_BROKER and queue in worker.queues for worker in workers)
-        return waits.NoWorker(queue, lacks_broker)
-    if all(path in worker.lacks for worker in ready):
-        return waits.WorkersLackFile(ready[0].lacks[path])
-    return None
+    if any(path not in worker.lacks for worker in serving(workers, queue)):
+        return None
+    if lacking := next(serving(workers, queue), None):
+        return waits.WorkersLackFile(lacking.lacks[path])
+    lacks_broker = any(worker.state == WorkerState.NO_BROKER and queue in worker.queues for worker in workers)
+    return waits.NoWorker(queue, lacks_broker)
 
 
 class WorkerSlots:
-    """The workers' slots."""
+    """The workers' slots, during one pass. They are only ever taken, so a worker that can't have a task stays so."""
 
     def __init__(self, workers: Sequence[Worker], settings: Settings) -> None:
-        self._settings = settings
-        self._serving = {queue: serving(workers, queue) for worker in workers for queue in worker.queues}
+        self._workers = workers
+        self._queues = {worker.name: worker.queues for worker in workers if worker.state == WorkerState.READY}
+        queues = {queue for own in self._queues.values() for queue in own}
+        self._for_backfills = {name: backfill_share(ready_slots(serving(workers, name)), settings) for name in queues}
+        self._lacked = {path for worker in workers for path in worker.lacks}
+        self._heaps: dict[tuple[str, str | None, bool], list[tuple[float, int, Worker]]] = {}
         self._used: Counter[str] = Counter()
-        self._by_backfills: Counter[str] = Counter()
         self.sleepers: Counter[str] = Counter()
 
     def take(self, name: str, *, backfill: bool) -> None:
         self._used[name] += 1
-        if backfill:
-            self._by_backfills[name] += 1
+        for queue in self._queues.get(name, ()) if backfill else ():
+            self._for_backfills[queue] -= 1
 
     def choose(self, queue: str, path: str, *, backfill: bool) -> str | None:
         """Return the least busy worker that can start the task now."""
-        able = [
-            worker
-            for worker in self._serving.get(queue, ())
-            if self._used[worker.name] < worker.concurrency and path not in worker.lacks
-            if not backfill or all(map(self._open_to_backfills, worker.queues))
-        ]
-        return (
-            min(
-                able, key=lambda worker: (self._used[worker.name] + self.sleepers[worker.name]) / worker.concurrency
-            ).name
-            if able
-            else None
-        )
+        kind = queue, path if path in self._lacked else None, backfill
+        if kind not in self._heaps:
+            able = (worker for worker in serving(self._workers, queue) if path not in worker.lacks)
+            self._heaps[kind] = sorted((self._load(worker), place, worker) for place, worker in enumerate(able))
+        heap = self._heaps[kind]
+        while heap:
+            load, place, worker = heap[0]
+            is_kept_for_live = backfill and any(self._for_backfills[own] <= 0 for own in worker.queues)
+            if is_kept_for_live or self._used[worker.name] >= worker.concurrency:
+                heappop(heap)
+            elif load != self._load(worker):
+                heapreplace(heap, (self._load(worker), place, worker))
+            else:
+                return worker.name
+        return None
 
-    def _open_to_backfills(self, queue: str) -> bool:
-        share = backfill_share(ready_slots(self._serving[queue]), self._settings)
-        return sum(self._by_backfills[worker.name] for worker in self._serving[queue]) < share
+    def _load(self, worker: Worker) -> float:
+        return (self._used[worker.name] + self.sleepers[worker.name]) / worker.concurrency

@@ -24,8 +24,11 @@ from scheduler.store import tables as t
 CHANNEL = "minisched"  # on which workers tell the scheduler that there is news
 _SILENCE = timedelta(seconds=5)  # a worker beats every second
 _w, _h = t.worker.c, t.handover.c
+_FIELDS = _w.keys()
 _OPEN = t.handover.update().where(_h.outcome.is_(None))
-_STANDING = sa.select(_h.token, _h.worker, _h.claimed, _h.outcome).where(_h.worker.startswith(WORKER_PREFIX))
+_OF_A_WORKER = _h.worker.startswith(WORKER_PREFIX)
+_STANDING = sa.select(_h.token, _h.worker, _h.claimed, _h.outcome.is_not(None)).where(_OF_A_WORKER)
+_OUTCOMES = sa.select(_h.token, _h.outcome).where(_OF_A_WORKER, _h.outcome.is_not(None))
 _REPORT = _OPEN.where(_h.token == sa.bindparam("at_token"))
 _MINE = _h.worker == sa.bindparam("name")
 _CLAIM = _OPEN.where(_MINE, ~_h.claimed).values(claimed=True)
@@ -38,13 +41,13 @@ class Standing(NamedTuple):
     token: str
     worker: str
     claimed: bool
-    outcome: Json | None
+    has_ended: bool
 
 
 def listed(tx: sa.Connection) -> list[Worker]:
     found = []
-    for *row, now in tx.execute(sa.select(t.worker, sa.func.now()).order_by(_w.name)):
-        found.append(worker := Worker(**dict(zip(_w.keys(), row, strict=True))))
+    for *row, now in tx.execute(sa.select(t.worker, sa.func.now()).order_by(_w.name)).all():
+        found.append(worker := Worker(**dict(zip(_FIELDS, row, strict=True))))
         if worker.heartbeat and now.astimezone(UTC) - worker.heartbeat > _SILENCE:
             worker.state = WorkerState.SILENT
     return found
@@ -65,7 +68,11 @@ def offer(tx: sa.Connection, workloads: Collection[Workload]) -> None:
 
 
 def standings(tx: sa.Connection) -> dict[str, Standing]:
-    return {row.token: Standing._make(row) for row in tx.execute(_STANDING)}
+    return {row[0]: Standing._make(row) for row in tx.execute(_STANDING).all()}
+
+
+def outcomes(tx: sa.Connection) -> dict[str, Json]:
+    return dict(tx.execute(_OUTCOMES).all())
 
 
 def ask_to_stop(tx: sa.Connection, tokens: Collection[str]) -> None:

@@ -16,7 +16,7 @@ from scheduler.process.tree import await_children
 from scheduler.sdk.arguments import in_utc
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.exceptions import FailTask, Reschedule, SkipTask, TaskTimeout
-from scheduler.sdk.execution.context import Context
+from scheduler.sdk.execution.context import Context, is_running
 from scheduler.sdk.execution.deferring import execute_and_resume
 from scheduler.task_runner import task_log
 from scheduler.task_runner.execute import execute
@@ -75,12 +75,12 @@ def _call_on_kill(task: BaseOperator) -> None:
 
 
 def _hold_sigterm(how: int) -> None:
-    if isinstance(signal.getsignal(signal.SIGTERM), _SigtermHandler):
+    if is_running() and isinstance(signal.getsignal(signal.SIGTERM), _SigtermHandler):
         signal.pthread_sigmask(how, [signal.SIGTERM])
 
 
 def _restore_sigterm() -> None:
-    if isinstance(signal.getsignal(signal.SIGTERM), _SigtermHandler):
+    if is_running() and isinstance(signal.getsignal(signal.SIGTERM), _SigtermHandler):
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
 

@@ -14,7 +14,7 @@ from scheduler.process.messages import Preloading
 from scheduler.process.stamps import stamp
 from scheduler.sdk import host
 from scheduler.sdk.definitions.dag import DAG
-from scheduler.sdk.execution import providers
+from scheduler.sdk.execution import masking, providers
 from scheduler.sdk.operators.bash import BashOperator
 from scheduler.sdk.operators.empty import EmptyOperator
 
@@ -46,6 +46,13 @@ def look_up_providers() -> None:
     if _has_providers():
         with suppress(Exception):  # An attempt that needs them meets the same error.
             providers.installed()
+        importlib.import_module("airflow.sdk.lineage")  # A SQL hook does at each query.
+
+
+def fill_caches() -> None:
+    """Do once what each attempt would do first."""
+    masking.learn_environment()
+    masking.masked([{"": ["", 0, None]}, ()])
 
 
 def import_for_later(names: Iterable[str]) -> bool:

@@ -127,6 +127,7 @@ class Supervisor:
         self._events.watch(self._channel, self._read_channel)
         with suppress(OSError):
             tempfile.gettempdir()  # It tries writing a file, and remembers the answer for our children.
+        preloading.fill_caches()
         gc.freeze()
 
         self._handle(self._channel.take_unread())

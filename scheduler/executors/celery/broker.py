@@ -1,13 +1,15 @@
-"""All that is asked of Celery: to carry an attempt's token, as JSON, to one worker."""
+"""All that is asked of Celery: to carry attempts' tokens, as JSON, to one worker."""
 
+import json
 import logging
 import re
 import signal
 import ssl
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from queue import SimpleQueue
 from typing import Any
+from uuid import uuid4
 
 from celery import Celery, bootsteps
 from kombu.exceptions import OperationalError
@@ -35,9 +37,7 @@ def make_app(url: str) -> Celery:
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
         broker_channel_error_retry=True,
-        task_serializer="json",
         accept_content=["json"],
-        task_publish_retry=False,  # The scheduler sends again whatever is not claimed.
         task_ignore_result=True,
         worker_enable_remote_control=False,
     )
@@ -67,18 +67,32 @@ def check(url: str) -> None:
         ) from None
 
 
+def _message(worker: str, tokens: list[str]) -> str:
+    """Write it as Celery would. `send_task` makes a round trip for each, which many workers can't afford."""
+    name = str(uuid4())
+    return json.dumps(
+        {
+            "body": json.dumps([tokens, {}, {}]),
+            "content-type": "application/json",
+            "content-encoding": "utf-8",
+            "headers": {"task": TASK, "id": name},
+            "properties": {"delivery_tag": name, "delivery_info": {"exchange": "", "routing_key": worker}},
+        }
+    )
+
+
 class Sender:
-    """Sends from a thread, so that a broker that hangs holds up no pass."""
+    """Sends from a thread, so that a broker that hangs holds up no pass. What isn't claimed is sent again."""
 
     def __init__(self, url: str, log: Any) -> None:
         self._url = url
         self._app = make_app(url)
         self._log = log
-        self._waiting: SimpleQueue[tuple[str, str] | None] = SimpleQueue()
+        self._waiting: SimpleQueue[Mapping[str, list[str]] | None] = SimpleQueue()
         threading.Thread(target=self._run, daemon=True).start()
 
-    def send(self, worker: str, token: str) -> None:
-        self._waiting.put((worker, token))
+    def send(self, tokens_by_worker: Mapping[str, list[str]]) -> None:
+        self._waiting.put(tokens_by_worker)
 
     @property
     def has_backlog(self) -> bool:
@@ -86,9 +100,13 @@ class Sender:
 
     def _run(self) -> None:
         failing = False
-        for worker, token in iter(self._waiting.get, None):
+        connection: Any = self._app.connection_for_write()
+        for tokens_by_worker in iter(self._waiting.get, None):
             try:
-                self._app.send_task(TASK, [token], queue=worker, ignore_result=True)
+                with connection.default_channel.client.pipeline(transaction=False) as pipeline:
+                    for worker, tokens in tokens_by_worker.items():
+                        pipeline.lpush(worker, _message(worker, tokens))
+                    pipeline.execute()
             except Exception as error:
                 if not failing:
                     self._log.error("broker_waiting", cause=_explain(self._url, error))
@@ -97,6 +115,7 @@ class Sender:
                 if failing:
                     self._log.info("broker_resumed")
                 failing = False
+        connection.collect()
         self._app.close()
 
     def close(self) -> None:
@@ -121,8 +140,9 @@ def listen(url: str, worker: str, received: Callable[[str], None], connected: Ca
     app.steps["consumer"].add(Presence)
 
     @app.task(name=TASK, shared=False)
-    def attempt(token: object) -> None:
-        received(str(token))
+    def attempt(*tokens: object) -> None:
+        for token in tokens:
+            received(str(token))
 
     def consume() -> None:
         app.set_current()  # The pool looks for the task in this thread's current app.

@@ -1,8 +1,8 @@
 """Runs attempts on Celery workers. `store/workers.py` has the protocol."""
 
 import time
-from collections import ChainMap
-from collections.abc import Container, Mapping
+from collections import ChainMap, defaultdict
+from collections.abc import Container, Iterable, Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ from scheduler.process.events import Events
 from scheduler.store import orphans, workers
 from scheduler.store.locks import Session
 
-_SYNC_SECONDS = 1  # A notification is only a hint on top of this.
+_REVIEW_SECONDS = 1  # A notification is only a hint on top of this.
 _RESEND_SECONDS = 2
 _WITHDRAWN = Outcome(Result.NOT_STARTED)
 
@@ -46,12 +46,16 @@ class CeleryExecutor:
         self._over: set[str] = set()  # every token with an outcome in the database, ours or not
         self._heartbeats: dict[str, _SeenHeartbeat] = {}
         self._worker_lost_at: dict[str, float] = {}  # by token
-        self._next_sync = 0.0
-        events.watch(session.listen(workers.CHANNEL, self._sync_soon), self._sync_soon)
+        self._has_news = False
+        self._next_review = 0.0
+        events.watch(session.listen(workers.CHANNEL, self._exchange_soon), self._exchange_soon)
         self._sender = Sender(url, log)
 
-    def _sync_soon(self) -> None:
-        self._next_sync = 0
+    def _exchange_soon(self) -> None:
+        self._has_news = True
+
+    def _review_soon(self) -> None:
+        self._next_review = 0
 
     @property
     def outcomes(self) -> Mapping[str, Outcome]:
@@ -63,20 +67,20 @@ class CeleryExecutor:
             return
         self._to_offer.append(workload)
         self._running[workload.token] = None
-        self._sync_soon()
+        self._exchange_soon()
 
     def adopt(self, token: str, host: str, timeout: float | None) -> None:
         if not host.startswith(WORKER_PREFIX):
             self._local.adopt(token, host, timeout)
         elif token not in self._running and token not in self._ended:
             self._running[token] = None
-            self._sync_soon()
+            self._review_soon()
 
     def stop(self, token: str, reason: str | None) -> None:
         self._local.stop(token, reason)
         if token in self._running:
             self._to_stop.add(token)
-            self._sync_soon()
+            self._review_soon()
 
     def is_over(self, token: str) -> bool:
         return token in self._over or self._local.is_over(token)
@@ -84,7 +88,7 @@ class CeleryExecutor:
     def forget(self, token: str) -> None:
         if self._ended.pop(token, None):
             self._to_forget.add(token)
-            self._sync_soon()
+            self._exchange_soon()
         else:
             self._local.forget(token)
 
@@ -93,56 +97,69 @@ class CeleryExecutor:
         self._to_forget |= {token for token in self._over if token not in running}
 
     def poll(self) -> float:
-        if time.monotonic() >= self._next_sync:
-            self._next_sync = time.monotonic() + _SYNC_SECONDS
-            try:
-                self._sync()
-            except Exception:
-                self._heartbeats.clear()  # While the database fails us, it may be failing the workers too.
-                self._sync_soon()
-                raise
-        return min(self._local.poll(), self._next_sync - time.monotonic())
+        now = time.monotonic()
+        try:
+            if self._has_news or now >= self._next_review:
+                self._exchange()
+            if now >= self._next_review:
+                self._review()
+        except Exception:
+            self._heartbeats.clear()  # While the database fails us, it may be failing the workers too.
+            self._review_soon()
+            raise
+        return min(self._local.poll(), 0 if self._has_news else self._next_review - time.monotonic())
 
-    def _sync(self) -> None:
+    def _exchange(self) -> None:
+        """Hand out what is new, and take in what has ended."""
+        self._has_news = False
         with self._session.transaction(writes=True) as tx:
             workers.forget(tx, self._to_forget)
             workers.offer(tx, self._to_offer)
+            outcomes = workers.outcomes(tx)
+        self._send((workload.token, workload.worker or "") for workload in self._to_offer)
+        self._to_forget, self._to_offer, self._over = set(), [], set(outcomes)
+        for token in filter(self._running.__contains__, outcomes):
+            del self._running[token]
+            self._ended[token] = decode(Outcome, outcomes[token])
+            if self._ended[token].result == Result.NOT_STARTED:
+                self._review_soon()  # Its worker may now lack the file, and must not get the task straight back.
+
+    def _review(self) -> None:
+        """Look at every worker and every attempt in flight, which would be too dear for each pass."""
+        self._next_review = time.monotonic() + _REVIEW_SECONDS
+        with self._session.transaction(writes=True) as tx:
             workers.ask_to_stop(tx, self._to_stop)
             standings = workers.standings(tx)  # These are read first, so that a worker with a claim is sure to be seen.
             present = {worker.name: worker for worker in workers.listed(tx) if not self._remove_if_lost(tx, worker)}
-            for standing in standings.values():
-                if standing.outcome:
-                    continue
+            still_open = [standing for standing in standings.values() if not standing.has_ended]
+            for standing in still_open:
                 if outcome := self._abandoned(tx, standing, present.get(standing.worker)):
                     workers.close(tx, standing, outcome)
-                    self._sync_soon()
-        self._to_forget = set()
-        self._to_offer = []
-        self._to_stop.intersection_update(self._running)
+                    self._exchange_soon()
         self.workers = list(present.values())
         self._heartbeats = {name: seen for name, seen in self._heartbeats.items() if name in present}
         abandoned = {token for token, standing in standings.items() if standing.worker not in present}
         self._worker_lost_at = {token: at for token, at in self._worker_lost_at.items() if token in abandoned}
-        self._over = {token for token, standing in standings.items() if standing.outcome}
-        self._collect_outcomes(standings)
-        self._send_unclaimed(standings)
+        for token in self._running.keys() - standings.keys():
+            del self._running[token]
+            self._ended[token] = _WITHDRAWN
+        self._to_stop.intersection_update(self._running)
+        self._send((one.token, one.worker) for one in still_open if not one.claimed and self._is_due(one.token))
 
-    def _collect_outcomes(self, standings: Mapping[str, workers.Standing]) -> None:
-        for token in list(self._running):
-            standing = standings.get(token)
-            if standing is None or standing.outcome:
-                del self._running[token]
-                self._ended[token] = decode(Outcome, standing.outcome) if standing else _WITHDRAWN
+    def _is_due(self, token: str) -> bool:
+        """Say whether a token that no worker has claimed is to be sent."""
+        if token not in self._running:
+            return False
+        sent_at = self._running[token]
+        return sent_at is None or (time.monotonic() >= sent_at + _RESEND_SECONDS and not self._sender.has_backlog)
 
-    def _send_unclaimed(self, standings: Mapping[str, workers.Standing]) -> None:
-        now = time.monotonic()
-        has_backlog = self._sender.has_backlog
-        for token, sent_at in self._running.items():
-            if standings[token].claimed:
-                continue
-            if sent_at is None or (now >= sent_at + _RESEND_SECONDS and not has_backlog):
-                self._running[token] = now
-                self._sender.send(standings[token].worker, token)
+    def _send(self, tokens: Iterable[tuple[str, str]]) -> None:
+        by_worker = defaultdict(list)
+        for token, worker in tokens:
+            self._running[token] = time.monotonic()
+            by_worker[worker].append(token)
+        if by_worker:
+            self._sender.send(by_worker)
 
     def _remove_if_lost(self, tx: Connection, worker: Worker) -> bool:
         """Give up a worker whose heartbeat has stood still for its timeout, by our own clock."""

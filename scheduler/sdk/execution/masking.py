@@ -6,7 +6,7 @@ import select
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, ItemsView, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
@@ -16,6 +16,7 @@ from scheduler.common.masking import Masker, secrets_in, secrets_in_environment
 _CHUNK_BYTES = 1 << 16  # all that a pipe holds
 
 _masker = Masker()
+_variables_seen: frozenset[tuple[bytes, bytes]] = frozenset()  # of the environment, whose secrets that one knows
 _learning = threading.RLock()
 _guarding = False
 _filters: "list[_Filter]" = []
@@ -36,6 +37,23 @@ def learn(secrets: Iterable[str]) -> None:
             _start_filters()
 
 
+def learn_environment() -> None:
+    """Only what is new is looked at, so a fork of a process that has done this has little to do."""
+    global _variables_seen
+    secrets, _variables_seen = list(_secrets_in_new_variables()), frozenset(_variables())
+    learn(secrets)
+
+
+def _variables() -> ItemsView[bytes, bytes]:
+    raw: dict[bytes, bytes] = vars(os.environb)["_data"]  # Its own methods would cost each attempt a tenth of its time.
+    return raw.items()
+
+
+def _secrets_in_new_variables() -> Iterator[str]:
+    new = _variables() - _variables_seen
+    return secrets_in_environment({os.fsdecode(name): os.fsdecode(value) for name, value in new})
+
+
 def known() -> list[str]:
     return sorted(_masker.secrets)
 
@@ -43,25 +61,25 @@ def known() -> list[str]:
 def masked(value: Any, name: str | None = None) -> Any:
     """Return a copy of a value with the known secrets masked, and all that stands under a sensitive name."""
     # The environment is read anew, as a DAG file may have loaded a .env file into it.
-    return _masker.knowing(secrets_in_environment(os.environ)).value(value, name or "")
+    return _masker.knowing(_secrets_in_new_variables()).value(value, name or "")
 
 
 @contextmanager
 def forgetting() -> Iterator[None]:
     """Forget afterwards what is learned meanwhile, so that one run's conf garbles no other run's log."""
-    global _masker
-    before = _masker
+    global _masker, _variables_seen
+    before = _masker, _variables_seen
     try:
         yield
     finally:
-        _masker = before
+        _masker, _variables_seen = before
 
 
 def guard_output() -> None:
     """Pass stdout and stderr through a filter, as soon as there is a secret to look for."""
     global _guarding
     _guarding = True
-    learn(secrets_in_environment(os.environ))
+    learn_environment()
 
 
 def finish_output() -> None:

@@ -20,7 +20,7 @@ from scheduler.sdk.definitions.options import OperatorArguments
 from scheduler.sdk.definitions.outputs import RuntimeValue
 from scheduler.sdk.exceptions import SkipTask, TaskError
 from scheduler.sdk.execution.context import Context
-from scheduler.sdk.execution.masking import learn, masked
+from scheduler.sdk.execution.masking import learn, learn_environment, masked
 from scheduler.sdk.execution.tether import Tether
 
 _LAST_LINE_BYTES = 256 * 1024
@@ -110,7 +110,8 @@ def run_shell(command: str, env: dict[str, str] | None, cwd: str | None) -> tupl
     """Run a command, pass its output on, and return its exit status and its last line."""
     if not isinstance(command, str):
         raise TaskError(f"bash_command must be text, not {command!r:.60}")
-    learn(secrets_in_environment(env or os.environ))
+    learn_environment()
+    learn(secrets_in_environment(env or {}))
     print(f"[minisched] running: {masked(command)}", file=sys.stderr, flush=True)
     if env is not None:
         marks = {name: value for name, value in os.environ.items() if name.startswith("_MINISCHED_")}
