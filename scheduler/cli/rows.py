@@ -1,13 +1,9 @@
 """Results as the rows that commands print. Their keys are the JSON keys, which programs rely on."""
 
-from scheduler.actions.backfill.dry_run import DryRun, PlannedRun
-from scheduler.actions.backfill.points import PointStatus
-from scheduler.actions.backfill.status import BackfillStatus
-from scheduler.actions.history import Gap
-from scheduler.actions.plan import ProjectPlan
-from scheduler.actions.upkeep import Status
-from scheduler.actions.versions import VersionView
-from scheduler.actions.views import DagView
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from scheduler.cli.words import command, say
 from scheduler.common.instants import whole_seconds
 from scheduler.common.masking import Masker
@@ -16,7 +12,17 @@ from scheduler.common.records import Change
 from scheduler.common.waits import Wait
 from scheduler.core.model.records import Run, TaskInstance
 from scheduler.core.model.spec import Edge, Json
-from scheduler.wording import backfills, plans, waits, windows
+from scheduler.wording import backfills, waits, windows
+
+if TYPE_CHECKING:
+    from scheduler.actions.backfill.dry_run import DryRun, PlannedRun
+    from scheduler.actions.backfill.points import PointStatus
+    from scheduler.actions.backfill.status import BackfillStatus
+    from scheduler.actions.history import Gap
+    from scheduler.actions.plan import ProjectPlan
+    from scheduler.actions.upkeep import Status
+    from scheduler.actions.versions import VersionView
+    from scheduler.actions.views import DagView
 
 
 def keys(record: object, names: str) -> Json:
@@ -114,6 +120,8 @@ def _planned_row(run: PlannedRun) -> Json:
 
 
 def plan_rows(plan: ProjectPlan) -> list[Json]:
+    from scheduler.wording import plans
+
     reasons = {id(part): plans.reason(part) or None for part in plan.parts}
     return [_planned_row(run) | {"cause": part.trouble, "reason": reasons[id(part)]} for run, part in plan.runs()]
 

@@ -9,7 +9,6 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql import insert
 
 from scheduler.common.codec import encode
 from scheduler.common.records import WORKER_PREFIX
@@ -31,6 +30,8 @@ class Report(NamedTuple):
 
 def report(tx: sa.Connection, outcomes: Mapping[str, Outcome | None]) -> dict[str, Attempt]:
     """Report these attempts, by token. Return those of them that still count as running."""
+    from sqlalchemy.dialects.postgresql import insert
+
     running = t.records(Attempt, tx.execute(RUNNING_ATTEMPTS.where(t.attempt.c.token.in_(outcomes))))
     for attempt in running:
         news: Json = {"body": {"beat": secrets.token_hex(4)}}

@@ -136,7 +136,7 @@ run = _table(
     sa.CheckConstraint("windows >= 1 AND (windows = 1) = (last_date = logical_date)", "windows"),
     sa.UniqueConstraint("dag_id", "run_id"),
     sa.Index("ix_run_date", "dag_id", "logical_date"),
-    sa.Index("ix_run_odd", "dag_id", "logical_date", sqlite_where=ODD_RUN, postgresql_where=ODD_RUN),
+    sa.Index("ix_run_odd", "dag_id", "logical_date"),  # only where ODD_RUN; saying so would import both dialects
     sa.Index("ix_run_state", "state", "dag_id", "paced_by", "logical_date"),
 )
 

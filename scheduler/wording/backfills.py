@@ -1,15 +1,20 @@
 """Sentences about a backfill as a whole."""
 
-from collections import Counter
+from __future__ import annotations
 
-from scheduler.actions.backfill.dry_run import DryRun
-from scheduler.actions.backfill.status import BackfillStatus
+from collections import Counter
+from typing import TYPE_CHECKING
+
 from scheduler.common.messages import Message, SteerBackfill
 from scheduler.common.waits import BlockedOnPast, PointWaits, SharedRunSlot
 from scheduler.core.model.records import Plan
 from scheduler.core.model.states import NOT_CHOSEN, BackfillState, PointOutcome
 from scheduler.wording import waits
 from scheduler.wording.figures import about
+
+if TYPE_CHECKING:
+    from scheduler.actions.backfill.dry_run import DryRun
+    from scheduler.actions.backfill.status import BackfillStatus
 
 _WITH = {PointOutcome.NO_COPY: "with no such copy"}
 

@@ -69,7 +69,7 @@ def modules_after(site, command, loaded):
 @pytest.mark.parametrize(("command", "needs"), [("--version", ""), ("dags list-runs -o json", "sqlalchemy croniter")])
 def test_a_command_imports_only_the_heavy_modules_that_it_needs(local, command, needs):
     heavy = "sqlalchemy alembic psycopg structlog jinja2 pendulum rich yaml cryptography jsonschema psutil croniter"
-    heavy += " fastapi celery prometheus_client"
+    heavy += " fastapi celery prometheus_client sqlalchemy.dialects.postgresql"
     local.ok("db migrate")
     loaded = f"(m for m in {heavy.split()} if m in sys.modules)"
     assert modules_after(local, command, loaded) == needs.split()
