@@ -1,3 +1,4 @@
+import gc
 import shutil
 import sys
 import tempfile
@@ -39,6 +40,8 @@ def pytest_collection_modifyitems(config, items):
     Those of the store and of earlier releases always run on both, and so do all in a run of simulations.
     """
     items[:] = [item for item in items if all(config.getoption(*mark.args) for mark in item.iter_markers("needs"))]
+    items.sort(key=lambda item: item.path.name != "test_stack.py")  # The longest begins first.
+    gc.freeze()  # Otherwise each full collection goes through all that the tests have imported.
     if config.getoption("--both-databases") or config.getoption("--simulations"):
         return
     names = {item.nodeid for item in items}

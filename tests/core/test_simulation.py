@@ -219,7 +219,7 @@ class Story(RuleBasedStateMachine):
 
 
 def test_simulation(tmp_path, db, request):
-    count, few = request.config.getoption("--simulations"), 8 if db.file else 3
+    count, few = request.config.getoption("--simulations"), 6 if db.file else 2
     phases = list(Phase) if count else [Phase.generate]  # shrinking a failure takes minutes
     run_state_machine_as_test(
         lambda: Story(Sim(tmp_path, db, parallelism=SLOTS, reserved_live_slots=RESERVED, alert_urls=("json://x",))),

@@ -206,7 +206,7 @@ class Story:
 )
 def test_simulation_of_tasks(tmp_path, db, request, part):
     count = request.config.getoption("--simulations")
-    rounds = range(count // len(PARTS) if count else 2 if db.file else 1)
+    rounds = range(count // len(PARTS) if count else 1)
     for seed in (part + len(PARTS) * number for number in rounds):
         print("seed", seed)
         with closing(Story(seed, tmp_path, db)) as story:

@@ -7,6 +7,7 @@ phone = pytest.mark.screen(viewport={"width": 390, "height": 760}, has_touch=Tru
 
 
 def press(page, name):
+    page.wait_for_load_state()
     inside = page.get_by_role("dialog") if page.locator("dialog[open]").count() else page
     inside.get_by_role("button", name=name, exact=True).click()
 

@@ -2,7 +2,8 @@
 
 A server that has imported minisched forks each command, and another forks each scheduler's fork server. A process
 that needs something of its own from the start, such as a terminal or a locale, is a fresh interpreter. So are all
-with `--cold`, and in a test that is marked `cold`.
+with `--cold`, and in a test that is marked `cold`. Likewise the statements that set an empty database up are worked out
+once, and played back for the later ones.
 """
 
 import atexit
@@ -11,6 +12,9 @@ import gc
 import importlib
 import json
 import os
+import pickle
+import re
+import secrets
 import select
 import signal
 import socket
@@ -25,7 +29,9 @@ _MODULES = {
     "command": "alembic.command alembic.config psycopg scheduler.actions.services scheduler.cli.app scheduler.cli.log"
     " scheduler.cli.dags scheduler.cli.serve scheduler.cli.tasks typer._adapters"
     " scheduler.cli.progress scheduler.cli.rows scheduler.daemon.service scheduler.daemon.foreground"
-    " sqlalchemy.dialects.postgresql.psycopg sqlalchemy.dialects.sqlite",
+    " sqlalchemy.dialects.postgresql.psycopg sqlalchemy.dialects.sqlite scheduler.cli.plan scheduler.cli.db"
+    " scheduler.executors.celery.executor scheduler.executors.celery.worker celery.worker.consumer"
+    " kombu.transport.redis scheduler.web.app uvicorn",
     "server": "scheduler.child",
 }
 _READ_AT_START = "PYTHON", "TZ", "LC_", "LANG"
@@ -100,6 +106,30 @@ def _warm_launcher():
     return mock.patch.object(launcher, "_spawn_in_background", spawn)
 
 
+def _warm_migrations():
+    import sqlalchemy as sa
+    from alembic import command
+
+    def upgrade(config, revision, cold=command.upgrade):
+        tx = config.attributes["connection"]
+        if folder is None or revision != "head" or sa.inspect(tx).get_table_names():
+            return cold(config, revision)
+        record = Path(folder, f"{tx.dialect.name}.statements")
+        if record.exists():
+            for statement, values in pickle.loads(record.read_bytes()):
+                tx.exec_driver_sql(re.sub("(?<=project_id = ')\\w+", secrets.token_hex(6), statement), values)
+            return None
+        made = []
+        sa.event.listen(tx, "before_cursor_execute", note := lambda *call: made.append(call[2:4]))
+        cold(config, revision)
+        sa.event.remove(tx, "before_cursor_execute", note)
+        changes = [one for one in made if not one[0].lstrip().startswith(("SELECT", "PRAGMA"))]
+        (draft := record.with_suffix(f".{os.getpid()}")).write_bytes(pickle.dumps(changes))
+        return draft.rename(record)
+
+    return mock.patch.object(command, "upgrade", upgrade)
+
+
 @contextmanager
 def servers(where):
     started = []
@@ -110,7 +140,7 @@ def servers(where):
             command = [sys.executable, "-P", __file__, kind, where, str(listener.fileno())]
             options = {"pass_fds": [listener.fileno()], "stdin": subprocess.PIPE, "env": plain_environment()}
             started.append(subprocess.Popen(command, **options))
-    with _warm_launcher():
+    with _warm_launcher(), _warm_migrations():
         yield
     for server in started:
         server.communicate()
@@ -122,6 +152,7 @@ def _serve(kind, listener):
         importlib.import_module(name)
     if kind == "command":
         _warm_launcher().start()
+        _warm_migrations().start()
     gc.freeze()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while listener in select.select([listener, sys.stdin], [], [])[0]:
