@@ -27,7 +27,7 @@ from tests.support.redis import Broker
 from tests.support.site import Site, until
 
 CAP, STEP, MART_DAYS = 4, 2, 6
-KILLS_IN_ROUND = 5  # the scheduler, and then others
+KILLS_IN_ROUND = 10  # the scheduler, and then others
 DAGS = """
 import asyncio, fcntl
 KEY = "$AIRFLOW_CTX_DAG_ID {{ logical_date.int_timestamp }} a"
