@@ -88,7 +88,7 @@ def _dispatch(channel: Channel) -> None:
         case ShipLogs():
             from scheduler.executors.shipper import ship_logs
 
-            ship_logs(project, channel, client.project_id, client.prune_stored_logs)
+            ship_logs(project, channel, client.storage_folder, client.prune_stored_logs)
         case RunAttempt():
             fresh_attempt.load_and_run(project, job)
         case TestTask():

@@ -139,9 +139,9 @@ class Lookups:
                 break
         return found
 
-    def project_id(self) -> str:
+    def storage_folder(self) -> str:
         with self._own.read() as tx:
-            return control.project_id(tx)
+            return control.storage_folder(tx, self._project)
 
     def note_wait(self, dag_id: str, run_id: str, key: TaskKey, began: datetime, wait: Json | None) -> None:
         with self._own.write(dag_id) as tx:

@@ -53,8 +53,8 @@ def prune_values(ws: Workspace, before: datetime | None = None, *, dry_run: bool
 def _folders_of_ended_runs(ws: Workspace, kind: str) -> Iterator[tuple[Path, datetime | None]]:
     """Yield each with its run's end, or with none if the run is gone."""
     with ws.db.read() as tx:
-        project_id = control.project_id(tx)
-    for folder in storage.entries(Storage(ws.project).path(f"{project_id}/{kind}")):
+        top = control.storage_folder(tx, ws.project)
+    for folder in storage.entries(Storage(ws.project).path(f"{top}/{kind}")):
         if folder.name.isdecimal():
             with ws.db.read() as tx:
                 is_open, ended = cleaning.standing(tx, int(folder.name))

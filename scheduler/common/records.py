@@ -126,6 +126,6 @@ class Control:
     reserved_live_slots: int | None
     executor: str | None
     dags_folder: str | None
-    project_id: str | None  # its folder in the storage, which other projects may use too
+    project_id: str | None  # names its folder in the storage, which other projects may use too
     started_at: datetime | None
     last_pass: datetime | None

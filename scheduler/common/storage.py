@@ -3,7 +3,7 @@
     PROJECT/xcoms/RUN/TASK/TRY-RANDOM.parquet or .json
     PROJECT/logs/RUN/TASK.TRY/OFFSET.log
 
-PROJECT and RUN are ids from the database. So projects can share an address, and renaming a DAG moves nothing.
+PROJECT and RUN come from the database. So projects and their copies can share an address, and a rename moves nothing.
 """
 
 import os

@@ -15,7 +15,7 @@ from typing import Any
 import msgspec
 
 # The methods of `sdk.host.Stored` that go through the parent. One that got no answer may safely be made again.
-_READS = "code", "secret", "xcoms", "xcom_item", "previous_success", "windows", "look", "task_ids", "project_id"
+_READS = "code", "secret", "xcoms", "xcom_item", "previous_success", "windows", "look", "task_ids", "storage_folder"
 LOOKUPS = frozenset([*_READS, "seal", "unseal", "note_wait", "note_reads"])
 _QUESTION_BYTES = 64 * 1024
 _PATIENCE_SECONDS = 2  # Either side may be frozen.

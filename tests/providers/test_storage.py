@@ -68,6 +68,27 @@ def test_an_outage_loses_no_value_and_no_log_and_another_host_reads_them(local, 
     assert "Waiting for it" in local.log("make") and local.log().endswith("last\n")
 
 
+def test_a_copy_of_the_database_reads_the_originals_files_and_removes_none(site, tmp_path, cluster):
+    site.set(storage_url=(shared := tmp_path / "shared"))
+    site.write(FRAMES)
+    site.ok("dags trigger d -l 2026-01-01")
+    site.until_idle()
+    originals = {path for path in shared.rglob("*") if path.is_file()}
+    assert {path.suffix for path in originals} == {".log", ".parquet"}
+    on_postgres = "MINISCHED_DATABASE_URL" in site.env and "postgresql" in site.env["MINISCHED_DATABASE_URL"]
+    site.ok("db copy", url := cluster.new_database("staging") if on_postgres else f"sqlite:///{tmp_path}/staging.db")
+    with closing(Site(tmp_path / "staging", url)) as staging:
+        staging.set(storage_url=shared)
+        staging.write(FRAMES)
+        assert staging.log().endswith("last\n")
+        for task in ("t", "make"):
+            staging.ok("tasks clear d --yes --task-regex", f"^{task}$")
+            staging.until_idle()
+            assert staging.states() == ["success"]
+        assert staging.rows("db clean --clean-before-timestamp 2100-01-01")[0]["stored_values"] == 1
+    assert all(path.exists() for path in originals)
+
+
 @pytest.fixture
 def lake(inline, s3, connect, monkeypatch):
     monkeypatch.setenv("HERE", str(inline.home / "here.txt"))

@@ -45,7 +45,7 @@ def _keep(workload: Workload | None, waiting: Waiting, what: str, suffix: str, w
     if workload.worker and not host.project.storage_is_shared:
         fact = f"{what} goes to the storage, and other workers can't read this one's."
         raise FailTask(f"{fact} Set storage_url on all hosts, as to s3://bucket/minisched or to a shared folder.")
-    store, top = Storage(host.project), host.scratch or host.stored().project_id()
+    store, top = Storage(host.project), host.scratch or host.stored().storage_folder()
     folder = f"{top}/{storage.XCOMS}/{workload.run_number}/{task_file_name(workload.task_id, workload.map_index)}"
     key = f"{folder}/{workload.try_number}-{secrets.token_hex(6)}{suffix}"
 
