@@ -23,6 +23,7 @@ from scheduler.store.timings import Timing
 
 _USUAL_RUNS, _CHARTED_RUNS, _LATEST = 30, 90, 5
 _MOST_DAGS = 20  # that a path goes through
+_MOST_TASKS_NAMED = 100  # in a query; past that it reads all
 _AT_ONCE = timedelta(seconds=2)  # What follows an end within this was waiting for it.
 _NO_WAIT = timedelta(milliseconds=100)
 
@@ -111,9 +112,8 @@ class _Walk:
         if began - start < _NO_WAIT:
             return earlier
         others = DateRange(ALL_TIME.start, run.logical_date - TICK)
-        took_over = timings.last_to_end(
-            self.lineage.tx, run.dag_id, others, max(start, began - _AT_ONCE), began, self.now
-        )
+        just_before = max(start, began - _AT_ONCE)
+        took_over = timings.last_to_end(self.lineage.tx, run.dag_id, others, just_before, began, self.now)
         return [*earlier, *_waited(run, None, start, began, "an earlier run to end" if took_over else "its start")]
 
     def _upstream(self, run: Run, edges: list[Edge], after: datetime, until: datetime) -> list[Step]:
@@ -136,21 +136,15 @@ class _Walk:
         if not attempts:
             return []
         began, first = max(one.run_began or end for one in attempts), _until_first_success(attempts)
-        if first[-1].run_began == began:
-            return self.back_from(
-                run, first, run.run_after if run.run_id.startswith(RunType.SCHEDULED) else first[0].run_began or end
-            )
-        return self.back_from(run, [one for one in attempts if one.run_began == began], began)
+        if first[-1].run_began != began:  # It was a rerun that held its reader up.
+            return self.back_from(run, [one for one in attempts if one.run_began == began], began)
+        since = run.run_after if run.run_id.startswith(RunType.SCHEDULED) else first[0].run_began or end
+        return self.back_from(run, first, since)
 
     def _with_usual(self, run: Run, steps: list[Step]) -> Iterator[Step]:
         task_ids = {(step.task or "").partition("[")[0] for step in steps}
-        past = (
-            timings.of_latest_runs(
-                self.lineage.tx, run.dag_id, _USUAL_RUNS, run.logical_date, task_ids if len(task_ids) < 100 else ()
-            )
-            if steps
-            else {}
-        )
+        wanted = task_ids if len(task_ids) < _MOST_TASKS_NAMED else ()
+        past = timings.of_latest_runs(self.lineage.tx, run.dag_id, _USUAL_RUNS, run.logical_date, wanted)
         for step in steps:
             own = None if step.waited_for else past.get((step.task or "").partition("[")[0])
             yield structs.replace(step, usual=median(one.seconds for one in own) * run.windows) if own else step

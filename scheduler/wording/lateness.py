@@ -7,6 +7,7 @@ from scheduler.wording.figures import length
 
 _MOST_NAMED = 3
 _LEAST_SHARE = 0.1
+_VERBS = {TaskState.FAILED: "failed after", TaskState.RUNNING: "has run for"}
 
 
 def critical_path(path: CriticalPath) -> Message:
@@ -19,11 +20,15 @@ def critical_path(path: CriticalPath) -> Message:
         opening = f"ended {seconds} after it was due" if path.was_due else f"took {seconds}"
     said: list[Part] = [f"{'first ' if path.was_rerun else ''}{opening}: "]
     for index, one in enumerate(telling(path)):
-        where = "" if one.run == last.run else f"{one.run.dag_id} {one.run.logical_date.isoformat(timespec='seconds')} "
-        said.append(
-            f"{'; then ' if index else ''}{where}{one.task or ('' if where else 'it')} {step(one)}".replace("  ", " ")
-        )
+        said += ["; then " if index else "", f"{_subject(one, last)} {step(one)}"]
     return *said, "."
+
+
+def _subject(one: Step, last: Step) -> str:
+    if one.run == last.run:
+        return one.task or "it"
+    run = f"{one.run.dag_id} {one.run.logical_date.isoformat(timespec='seconds')}"
+    return f"{run} {one.task}" if one.task else run
 
 
 def telling(path: CriticalPath) -> list[Step]:
@@ -41,7 +46,5 @@ def _excess(one: Step) -> float:
 def step(one: Step) -> str:
     if one.waited_for:
         return f"waited {length(one.seconds)} for {one.waited_for}"
-    verb = {TaskState.FAILED: "failed after", TaskState.RUNNING: "has run for"}.get(
-        one.state or TaskState.SUCCESS, "took"
-    )
+    verb = _VERBS.get(one.state or TaskState.SUCCESS, "took")
     return f"{verb} {length(one.seconds)}" + ("" if one.usual is None else f", usually {length(one.usual)}")

@@ -87,6 +87,7 @@ def test_only_the_plan_that_was_shown_is_applied(sim, web):
     assert web.post("/api/v2/plan", json={"seen": web.get("/api/v2/plan").json()["digest"]}).json()["id"] == 3
     sim.drain()
     assert "All is right" in text(web.get("/plan/verdict"))
+    assert text(web.get("/plan")).count("No scheduler is running") == 1
 
 
 def test_the_calendar_and_the_chart_tell_which_code_made_what(sim, web):

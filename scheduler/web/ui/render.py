@@ -3,6 +3,7 @@
 import json
 import secrets
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from functools import cache, partial
 from typing import Annotated, Any, NamedTuple
@@ -129,7 +130,8 @@ def render_page(
     request: Request, ws: Workspace, template: str, spec: DagSpec | None = None, **values: Any
 ) -> HTMLResponse:
     """Render a whole page, which keeps itself up to date."""
-    return render(request, template, spec, health=upkeep.status(ws), now=ws.now(), **values)
+    health = upkeep.status(replace(ws, notify=lambda _: None))  # The banner says what its notes would.
+    return render(request, template, spec, health=health, now=ws.now(), **values)
 
 
 def done(request: Request, *first: str) -> Json:
