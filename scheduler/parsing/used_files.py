@@ -17,6 +17,7 @@ from scheduler.common.project import Project
 from scheduler.process.dag_files import check_encoding, modules_in_zip
 from scheduler.process.stamps import SETTINGS, settings_stamp, stamp
 from scheduler.sdk import host
+from scheduler.sdk.execution import masking
 from scheduler.sdk.execution.pinned import PinnedFinder
 
 
@@ -94,6 +95,10 @@ class UsedFiles(PinnedFinder):
                 self.contents[f"{self.dag_file}/{name}"] = source
 
     def _on_audit_event(self, event: str, args: tuple[Any, ...]) -> None:
+        if event == "os.putenv":
+            masking.learn_variables({args[0]: args[1]})
+        elif event == "subprocess.Popen":
+            masking.learn_variables(args[3] or {})
         if not self.loading or event != "open" or args[1] not in ("r", "rb") or isinstance(args[0], int):
             return
         path = os.path.abspath(os.fsdecode(args[0]))

@@ -7,7 +7,8 @@ import re
 from scheduler.common.limits import CODE_FILE_BYTES
 
 _SIGNS = re.compile(
-    rb"^[ \t]*(from|import)\s+(airflow|scheduler)\b|(?<![a-z])dag(?![a-z])|(make|build|create|generate|load)_dags",
+    rb"^[ \t]*(from|import)\s+([\w., ]*, *)?(airflow|scheduler)\b"
+    rb"|(?<![a-z])dag(?![a-z])|(make|build|create|generate|load)_dags",
     re.IGNORECASE | re.MULTILINE,
 )
 MOST_BYTES = 4 * 1024**2  # No more than this is read of a file, to tell what it is.

@@ -41,6 +41,7 @@ from scheduler.sdk.operators.bash import describe_exit
 from scheduler.task_runner import fresh_attempt, preloading, shell_runner
 from scheduler.task_runner.attempt import run_attempt
 from scheduler.task_runner.plain_shell import is_plain_shell
+from scheduler.task_runner.seeds import Seeds
 from scheduler.task_runner.task_log import closing_line
 from scheduler.task_runner.warm_imports import warm_imports
 
@@ -58,6 +59,7 @@ class LoadedFile:
     stamps: dict[str, str]
     began_at: datetime
     can_fork: bool
+    seeds: Seeds
     served: set[BaseOperator] | None  # If it has warm libraries, it takes no other task.
 
     def task_of(self, workload: Workload) -> BaseOperator | None:
@@ -82,7 +84,9 @@ def supervise(project: Project, channel: Channel, job: Supervise) -> None:
     began_at = utcnow()
     descriptors_before = preloading.count_descriptors()
     loader = Loader.reporting_to(channel, project, job.path, job.version)
+    seeds = Seeds()
     dags = loader.load()
+    seeds.note_loaded()
     preloading.look_up_providers()
     can_fork = job.may_fork and preloading.safe_to_fork(descriptors_before)
     if can_fork and job.preload and preloading.runs_python(dags.values()):
@@ -96,7 +100,7 @@ def supervise(project: Project, channel: Channel, job: Supervise) -> None:
     with suppress(OSError, ValueError):
         sys.stdout.flush()  # Otherwise half a line from the file would open every task's log.
     channel.send(FileLoaded())
-    file = LoadedFile(dags, stamps, began_at, can_fork, served if job.warm else None)
+    file = LoadedFile(dags, stamps, began_at, can_fork, seeds, served if job.warm else None)
     Supervisor(project, channel, file, job.lease).run()
     background.exit_with_group()
 
@@ -268,8 +272,7 @@ class Supervisor:
             os.dup2(attempt.log, 1)
             os.dup2(attempt.log, 2)
             attempt.claim.write_pid()
-            if numpy_random := sys.modules.get("numpy.random"):
-                numpy_random.seed()  # Otherwise every attempt would draw the same numbers.
+            self._file.seeds.give_to_fork()
             if runners_end:
                 os.close(attempt.log)
                 shell_runner.serve(runners_end, self._project, self._file.dags, attempt.claim, attempt.workload)

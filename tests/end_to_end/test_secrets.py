@@ -81,6 +81,20 @@ def test_one_runs_conf_is_no_secret_in_the_next_run_of_a_shell(local):
     assert [local.log(), local.log("t", "2026-01-02")] == [f"{runner} ***\n", f"{runner} orders\n"]
 
 
+def test_a_secret_that_a_task_puts_in_an_environment_is_masked_from_then_on(local):
+    local.write("""
+        import subprocess
+        @task
+        def t():
+            subprocess.run("echo $A_TOKEN $TABLE", shell=True, env={"A_TOKEN": "SESAME1", "TABLE": "orders"})
+            os.environ["PGPASSWORD"] = "SESAME2"
+            os.system("echo $PGPASSWORD")
+        with DAG("d", schedule="@daily"): t()
+    """)
+    local.ok("dags backfill d -s 2026-01-01")
+    assert [log.read_text() for log in local.home.rglob("t.1.log")] == ["*** orders\n***\n"]
+
+
 def test_what_a_listing_shows_is_not_taken_for_the_secret(local):
     local.ok("connections add a --conn-uri postgres://etl:sesame@db")
     copied = json.dumps(local.rows("connections get a")[0])

@@ -88,3 +88,13 @@ def test_a_projects_own_module_of_a_librarys_name_is_imported_by_each_task(local
     """)
     local.ok("dags backfill d -s 2026-01-01 -e 2026-01-03")
     assert local.lines("loads") == ["x"] * 3
+
+
+def test_a_seed_that_the_file_sets_holds_in_every_attempt(local):
+    local.write("""
+        import random, numpy
+        random.seed(42), numpy.random.seed(42)
+        with DAG("d", schedule="@daily"): task(lambda: print(round(random.random(), 4), round(numpy.random.random(), 4)), task_id="t")()
+    """)
+    local.ok("dags backfill d -s 2026-01-01 -e 2026-01-02")
+    assert [local.log("t", f"2026-01-0{day}") for day in (1, 2)] == ["0.6394 0.3745\n"] * 2

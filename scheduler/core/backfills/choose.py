@@ -44,10 +44,12 @@ class Chooser:
         graph = self.lineage.graph
         if self.lineage.dags[dag_id].status == DagStatus.GONE or not spans:
             return NOTHING
-        if not (graph.has_windows(dag_id) and self._may_run(dag_id)):
-            self.left_out[dag_id] = self.left_out.get(dag_id, NOTHING) | spans
-            return NOTHING
-        return spans & graph.grid(dag_id).closed_by(self.now)
+        if graph.has_windows(dag_id):
+            spans &= graph.grid(dag_id).closed_by(self.now)
+            if not spans or self._may_run(dag_id):
+                return spans
+        self.left_out[dag_id] = self.left_out.get(dag_id, NOTHING) | spans
+        return NOTHING
 
     def whole(self, dag_id: str, spans: Spans) -> Spans:
         """Return the windows that have been run, with all that an earlier schedule made in one piece with them."""

@@ -50,8 +50,17 @@ def _variables() -> ItemsView[bytes, bytes]:
 
 
 def _secrets_in_new_variables() -> Iterator[str]:
-    new = _variables() - _variables_seen
-    return secrets_in_environment({os.fsdecode(name): os.fsdecode(value) for name, value in new})
+    return _secrets_among(_variables() - _variables_seen)
+
+
+def _secrets_among(variables: Iterable[tuple[Any, Any]]) -> Iterator[str]:
+    return secrets_in_environment({os.fsdecode(name): os.fsdecode(value) for name, value in variables})
+
+
+def learn_variables(environment: Mapping[Any, Any]) -> None:
+    """They are about to be set, or given to a subprocess. A value that is no text is that call's to refuse."""
+    with suppress(TypeError):
+        learn(_secrets_among(environment.items()))
 
 
 def known() -> list[str]:
