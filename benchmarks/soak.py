@@ -1,7 +1,8 @@
 """Kills processes, deploys, applies and restarts Postgres during a cascade, beside live schedules that defer and emit.
 
-    python -m benchmarks.soak sqlite|postgres|celery [--kills 1000] [--restarts 10] [--seed 1]
+    python -m benchmarks.soak sqlite|postgres|celery [--kills 1000] [--others 9] [--restarts 10] [--seed 1]
 
+`--others` is how often it tries to kill another process, for each time that it kills the scheduler.
 It is judged by what the tasks themselves wrote, prints its figures as JSON, and exits 1 on any fault.
 """
 
@@ -27,7 +28,6 @@ from tests.support.redis import Broker
 from tests.support.site import Site, until
 
 CAP, STEP, MART_DAYS = 4, 2, 6
-KILLS_IN_ROUND = 10  # the scheduler, and then others
 DAGS = """
 import asyncio, fcntl
 KEY = "$AIRFLOW_CTX_DAG_ID {{ logical_date.int_timestamp }} a"
@@ -117,7 +117,7 @@ class Soak:
         standby = self.site.start()
         if index % 2:
             until(lambda: standby.events("standing_by") or standby.events("scheduler_started"), timeout=120)
-        for _ in range(KILLS_IN_ROUND - 1):
+        for _ in range(self.args.others):
             time.sleep(self.dice.uniform(0, 0.4))
             self.kill_another()
         self.active.kill()
@@ -228,7 +228,7 @@ def _stamp(at):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("system", choices=["sqlite", "postgres", "celery"])
-    for name, default in (("kills", 1000), ("restarts", 10), ("seed", 1)):
+    for name, default in (("kills", 1000), ("others", 9), ("restarts", 10), ("seed", 1)):
         parser.add_argument(f"--{name}", type=int, default=default)
     args = parser.parse_args()
     folder = Path(tempfile.mkdtemp(prefix="soak-"))

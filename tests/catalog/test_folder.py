@@ -9,6 +9,7 @@ import pytest
 
 from scheduler.catalog.folder import Folder
 from scheduler.common.project import Project, Settings
+from scheduler.process.dag_files import looks_like_dag_file
 
 
 @pytest.fixture
@@ -120,6 +121,14 @@ def test_what_is_no_file_is_named_and_never_opened(root, name, make, cause):
     make(root / name)
     found, faults = scan(root)
     assert (found, list(faults), cause in faults[name]) == ({"a.py"}, [name], True)
+
+
+@pytest.mark.parametrize(
+    ("line", "is_read"),
+    [("import os, scheduler", True), ("import a as b,airflow.sdk", True), ("import my_airflow", False)],
+)
+def test_a_file_is_read_wherever_in_a_line_it_imports_the_scheduler(line, is_read):
+    assert looks_like_dag_file(line.encode()) == is_read
 
 
 def test_a_folder_that_cannot_be_listed_is_named(root, monkeypatch):
