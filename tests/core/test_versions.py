@@ -139,12 +139,12 @@ def test_a_file_that_changed_under_a_run_outdates_it_for_good(sim):
     assert (len(ran(sim, reprocess=Reprocess.OUTDATED)), outdated(sim)) == (3, None)
 
 
-def test_an_old_version_that_no_longer_loads_fails_its_task(sim):
+def test_an_old_version_that_no_longer_loads_uses_its_tasks_tries(sim):
     deploy(sim, "a")
     sim.backfill("2026-01-01", "2026-01-01")
-    for turn in range(3):
+    for turn in range(5):
         sim.finish("a 01-01", Result.NOT_STARTED, reason="d.py:1: no module")
-        assert sim.states() == {"01-01": "failed" if turn == 2 else "running"}
+        assert sim.states() == {"01-01": "failed" if turn == 4 else "running"}
         sim.wait(seconds=2)
         deploy(sim, "a", a=f"turn {turn}" if turn else "true")
 

@@ -138,8 +138,8 @@ def _record(tick: Tick, dag_state: DagState, attempt: Attempt, outcome: Outcome)
     task = active.tasks[attempt.key]
     same_trouble_again = outcome.reason and outcome.reason == task.reason
     if outcome.result == Result.NOT_STARTED and same_trouble_again and dag_state.has_replaced(attempt.code_version):
-        # No edit can mend an old version, as when a package or a file that it needs has gone.
-        outcome = Outcome(Result.FAILED_FOR_GOOD, f"its version no longer loads, so clear it: {outcome.reason}")
+        # No edit can mend an old version, so the task can't wait for one. It has its retries, as the trouble may pass.
+        outcome = Outcome(Result.FAILED, f"its version no longer loads, so clear it: {outcome.reason}")
     active.finish(task, outcome, attempt.start_date, tick.now)
     tick.closed.append(attempt)
 
