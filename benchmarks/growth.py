@@ -49,6 +49,7 @@ def invent_runs(system, dag_id, runs, since):
                              run_after, on_point, conf, owed, clear_number, start_date, end_date, last_date)
                 SELECT i, '{dag_id}', 'old' || i, 'backfill', iif(i % 97, 'success', 'failed'), t, t, u, u, 1, '{{}}',
                        0, 0, u, u, t FROM at WHERE i <= {runs};
+            UPDATE dag SET longest_window = 3600 WHERE dag_id = '{dag_id}';
             INSERT INTO run_window (dag_id, logical_date, data_interval_end, run)
                 SELECT dag_id, logical_date, data_interval_end, id FROM run;
             INSERT INTO task (run, task_id, map_index, state, try_number, tries_before, start_date, end_date)
@@ -92,7 +93,8 @@ def page_times(system, pages):
     system.env |= {"MINISCHED_WEB_PORT": str(port := free_port()), "MINISCHED_WEB_TOKEN": "benchmark"}
     system.spawn("web")
     system.wait("the web page", lambda: "http://" in (system.root / "web.log").read_text())
-    with httpx.Client(base_url=f"http://127.0.0.1:{port}", headers={"Authorization": "Bearer benchmark"}) as web:
+    signed_in = {"Authorization": "Bearer benchmark"}
+    with httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=signed_in, timeout=60) as web:
         return {page: median_ms(lambda page=page: web.get(page).raise_for_status()) for page in pages}
 
 

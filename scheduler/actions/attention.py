@@ -61,10 +61,12 @@ def _failed(lineage: Lineage, dag_id: str | None) -> dict[str, Need]:
     found = {}
     for name, failed in listing.failed_windows(lineage.tx, dag_id).items():
         grid = lineage.graph.grid(name)
-        periods = {date: Window(date, grid.end_of_period(date, end)) for date, end, on_point in failed if on_point}
-        unfilled = lineage.states(name, grid.snap(Spans(periods.values()))).of(*UNFILLED)
-        dates = [date for date, period in periods.items() if unfilled.touching(*period)]
-        if others := [date for date, _, _ in failed if date not in periods]:
+        filling = {date: end for date, end, on_point in failed if on_point}
+        dates = list(filter(grid.is_point, filling))  # Such a window has the state of its own run.
+        earlier = [Window(date, grid.end_of_period(date, filling[date])) for date in filling.keys() - dates]
+        unfilled = lineage.states(name, grid.snap(Spans(earlier))).of(*UNFILLED)
+        dates += (period.start for period in earlier if unfilled.touching(*period))
+        if others := [date for date, _, _ in failed if date not in filling]:
             good = runs.search(lineage.tx, name, states=[RunState.SUCCESS], limit=1)
             dates += (date for date in others if not good or date > good[0].logical_date)
         if dates:

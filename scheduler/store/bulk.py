@@ -36,7 +36,7 @@ def insert(tx: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]
         raise sa.exc.DBAPIError.instance(statement, None, error, dialect.loaded_dbapi.Error) from error
 
 
-def batches(items: Iterable[T]) -> Iterator[list[T]]:
+def batches(items: Iterable[T], size: int = _SIZE) -> Iterator[list[T]]:
     rest = iter(items)
-    while batch := list(islice(rest, _SIZE)):
+    while batch := list(islice(rest, size)):
         yield batch

@@ -86,6 +86,8 @@ class Cron:
 
     def utc_day(self, day: int) -> set[int]:
         start = day * DAY_SECONDS
+        if self.is_in_utc:
+            return {start + time for time in self._times} if self.fires_on(day) else set()
         found: set[int] = set()
         for instants in map(self._local_day, (day - 1, day, day + 1)):
             found.update(instants[bisect_left(instants, start) : bisect_left(instants, start + DAY_SECONDS)])

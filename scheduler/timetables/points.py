@@ -17,6 +17,7 @@ from scheduler.timetables.cron import DAY_SECONDS, Cron
 from scheduler.timetables.listed import ListedTimetable
 
 _POINTS_KEPT = 10_000  # of each schedule, so that a year of hours is laid out once
+_BLOCK_DAYS = 16  # A long count goes by blocks, which are remembered.
 
 
 class _CronTimetable(Timetable):
@@ -24,6 +25,7 @@ class _CronTimetable(Timetable):
         self._plain = crons[0] if len(crons) == 1 and crons[0].is_in_utc else None  # Its days needn't be laid out.
         days_kept = max(4, _POINTS_KEPT // sum(cron.most_in_a_day for cron in crons))
         self._utc_day = lru_cache(days_kept)(lambda day: sorted({at for cron in crons for at in cron.utc_day(day)}))
+        self._in_block = lru_cache(1024)(self._count_block)
 
     def forward(self, start: datetime) -> Iterator[datetime]:
         for instants in map(self._utc_day, count((start - EPOCH).days)):
@@ -37,16 +39,22 @@ class _CronTimetable(Timetable):
 
     def count(self, first: datetime, last: datetime, limit: int) -> int:
         total, low, high = 0, first.timestamp(), last.timestamp()
-        days = range(int(low // DAY_SECONDS), int(high // DAY_SECONDS) + 1)
-        for day in days:
-            if self._plain and days[0] < day < days[-1]:
-                total += self._plain.most_in_a_day if self._plain.fires_on(day) else 0
+        day, last_day = int(low // DAY_SECONDS), int(high // DAY_SECONDS)
+        while day <= last_day and total <= limit:
+            if day % _BLOCK_DAYS == 0 and low <= day * DAY_SECONDS and day + _BLOCK_DAYS <= last_day:
+                total += self._in_block(day)
+                day += _BLOCK_DAYS
             else:
                 instants = self._utc_day(day)
                 total += max(0, bisect_right(instants, high) - bisect_left(instants, low))
-            if total > limit:
-                break
+                day += 1
         return total
+
+    def _count_block(self, first_day: int) -> int:
+        days = range(first_day, first_day + _BLOCK_DAYS)
+        if self._plain:
+            return self._plain.most_in_a_day * sum(1 for day in days if self._plain.fires_on(day))
+        return sum(len(self._utc_day(day)) for day in days)
 
 
 class _StepTimetable(Timetable):

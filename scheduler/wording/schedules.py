@@ -1,6 +1,7 @@
 """A schedule in words. Only the web extra can import this."""
 
 import re
+from functools import lru_cache
 
 import cron_descriptor
 import pendulum
@@ -10,6 +11,7 @@ from scheduler.core.model.spec import ScheduleSpec
 _CRON = cron_descriptor.Options(locale_code="en_US", use_24hour_time_format=True)
 
 
+@lru_cache(maxsize=1024)
 def _cron_words(cron: str) -> str:
     try:
         said = cron_descriptor.get_description(cron.upper(), _CRON)

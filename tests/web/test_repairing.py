@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from scheduler.actions.backfill import points
 from tests.support import chains
 from tests.support.browser import each_way, press
 from tests.support.web import text
@@ -107,3 +108,15 @@ def test_the_calendar_and_the_chart_tell_which_code_made_what(sim, web):
     assert text(web.get("/dags/raw/versions")).count("3 windows") == 2
     chart = web.get("/dags/raw/times")
     assert "raw takes 10m lately" in text(chart) and chart.text.count('class="deploy"') == 2
+
+
+def test_a_long_backfills_picture_has_every_kind_of_window_in_few_bars(sim):
+    chains.deploy(sim, "hours", schedule="@hourly", start_date="2025-10-01")
+    sim.backfill("2025-11-05T07:00", "2025-11-05T07:00", "hours")
+    sim.drain("hours 11-05")
+    sim.backfill("2025-10-01", "2025-10-02", "hours")
+    sim.drain()
+    sim.backfill("2025-10-01", "2025-11-20", "hours", max_active_runs=3)
+    sim.step()
+    bars = points.bars(sim.ws, 5)
+    assert {bar.kind for bar in bars} == {"already exists", "running", "pending"} and len(bars) < 8

@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Iterator
 from contextlib import closing
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -111,12 +111,14 @@ def _bars(tx: Connection, plan: Plan) -> Iterator[Bar]:
     """A long plan's single windows are gathered in slices, each of which has a bar for every kind in it."""
     for outcome, spans in _unreached(plan).items():
         yield from (Bar(plan.dag_id, part, outcome) for part in spans)
-    width = (grid_of(plan.schedule).period(plan.last_point).end - plan.first_point) / _SLICES
+    length = grid_of(plan.schedule).period(plan.last_point).end - plan.first_point
+    width = timedelta(seconds=(seconds := int(length.total_seconds()) // _SLICES + 1))
     slices = set()
-    for stretch in backfills.stretches(tx, plan):
+    is_long = plan.total > _MOST_BARS
+    for stretch in backfills.sample(tx, plan, seconds) if is_long else backfills.stretches(tx, plan):
         date = stretch.logical_date
         kind = stretch.state if stretch.state and stretch.outcome in RAN else stretch.outcome
-        if stretch.windows == 1 and plan.total > _MOST_BARS:
+        if stretch.windows == 1 and is_long:
             slices.add((plan.first_point + (date - plan.first_point) // width * width, kind))
         else:
             (window,) = backfills.periods(plan, [stretch])

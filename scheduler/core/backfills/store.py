@@ -221,6 +221,15 @@ def stretches(tx: sa.Connection, plan: Plan, only: PointOutcome | RunState | Non
     return map(Stretch._make, bulk.rows(tx.execute(query.order_by(order))))
 
 
+def sample(tx: sa.Connection, plan: Plan, seconds: int) -> list[Stretch]:
+    """Return the longer stretches, and of the single windows the first of each kind in every so many seconds."""
+    elapsed = sa.cast(sa.extract("epoch", _stretch.logical_date), sa.BigInteger) - int(plan.first_point.timestamp())
+    firsts = sa.select(sa.func.min(_stretch.logical_date)).where(*_of_plan(plan), _stretch.windows == 1)
+    firsts = firsts.group_by(elapsed // seconds, _stretch.outcome, _stretch.state)
+    wanted = _stretch.logical_date.in_(firsts.correlate(None)), _stretch.windows > 1
+    return [Stretch._make(row) for one in wanted for row in tx.execute(_STRETCHES.where(*_of_plan(plan), one))]
+
+
 def count_in_state(tx: sa.Connection, plan: Plan, state: RunState) -> int:
     """That includes the windows that it passed over."""
     return tx.scalar(sa.select(sa.func.sum(_stretch.windows)).where(*_of_plan(plan), _stretch.state == state)) or 0

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import sqlalchemy as sa
@@ -21,9 +23,8 @@ _RUN_COLUMNS = _run.keys()
 WITH_RUNS = sa.select(_c.logical_date, _c.data_interval_end, t.run).join_from(t.run_window, t.run)
 _OF_DAG = WITH_RUNS.where(_c.dag_id == sa.bindparam("dag_id"))
 _AT = _OF_DAG.where(_c.logical_date == sa.bindparam("date"))
-_BETWEEN = _OF_DAG.where(_c.logical_date >= sa.bindparam("start"), _c.logical_date < sa.bindparam("end"))
 _REACHES = (_c.data_interval_end > sa.bindparam("since")) | (_c.logical_date >= sa.bindparam("since"))
-_PERIODS = _BETWEEN.with_only_columns(_c.logical_date, _c.data_interval_end).where(_REACHES)
+_PERIODS = _OF_DAG.with_only_columns(_c.logical_date, _c.data_interval_end).where(_REACHES)
 _OUTLINES = _PERIODS.add_columns(_run.state, _run.on_point, _run.run_type, _c.run, _run.end_date)
 # A cleared run may keep tasks that have read.
 _BEGUN = _PERIODS.where(_run.start_date.is_not(None) | (_run.clear_number > 0))
@@ -50,7 +51,8 @@ _HOLES = sa.select(_LOOSE, _RESUMES.scalar_subquery())
 _ODD = sa.select(_run.logical_date, _run.data_interval_end).where(_run.dag_id == sa.bindparam("of_dag"), t.ODD_RUN)
 _DOUBTS = _HOLES.union_all(_ODD.where(_run.logical_date <= sa.bindparam("last")))
 _MANY_WINDOWS = 200
-_FEW_STRETCHES = 8  # More are read in one go, with all that lies between them.
+_STRETCHES_IN_A_QUERY = 25
+_MOST_STRETCHES = 2000  # Of more, the nearest are read with what lies between them.
 
 
 def select(tx: sa.Connection, query: sa.Select[Any], **parameters: object) -> list[RunWindow]:
@@ -87,11 +89,23 @@ def count_of_run(tx: sa.Connection, run: Run, dates: DateRange | None = None) ->
 
 def _near(tx: sa.Connection, query: sa.Select[Any], dag: Dag, spans: Spans) -> Iterator[Any]:
     """Yield the windows whose logical date lies in the spans, and earlier ones that may reach into them."""
-    parts = list(Spans((start - timedelta(seconds=dag.longest_window), end) for start, end in spans))
-    for start, end in parts if len(parts) <= _FEW_STRETCHES else [(parts[0].start, parts[-1].end)]:
-        yield from bulk.rows(
-            tx.execute(query, {"dag_id": dag.dag_id, "start": start, "end": end, "since": spans.start})
-        )
+    margin = timedelta(seconds=dag.longest_window)
+    parts = Spans((start - margin, end) for start, end in spans)
+    if len(gaps := list(pairwise(parts))) > _MOST_STRETCHES:
+        gaps.sort(key=lambda pair: pair[1].start - pair[0].end)
+        parts |= Spans((before.end, after.start) for before, after in gaps[:-_MOST_STRETCHES])
+    for batch in bulk.batches(parts, _STRETCHES_IN_A_QUERY):
+        given: dict[str, object] = {"dag_id": dag.dag_id, "since": spans.start}
+        for at, part in enumerate(batch):
+            given[f"start{at}"], given[f"end{at}"] = part
+        yield from bulk.rows(tx.execute(_in_stretches(query, len(batch)), given))
+
+
+@cache
+def _in_stretches(query: sa.Select[Any], count: int) -> sa.CompoundSelect[Any]:
+    """Each stretch has a query of its own, so that each is found by the index."""
+    ends = ((sa.bindparam(f"start{at}"), sa.bindparam(f"end{at}")) for at in range(count))
+    return sa.union_all(*(query.where(_c.logical_date >= start, _c.logical_date < end) for start, end in ends))
 
 
 def plain(tx: sa.Connection, dag: Dag, grid: Grid, spans: Spans) -> Spans:
