@@ -119,4 +119,4 @@ def test_a_long_backfills_picture_has_every_kind_of_window_in_few_bars(sim):
     sim.backfill("2025-10-01", "2025-11-20", "hours", max_active_runs=3)
     sim.step()
     bars = points.bars(sim.ws, 5)
-    assert {bar.kind for bar in bars} == {"already exists", "running", "pending"} and len(bars) < 8
+    assert {bar.kind for bar in bars} == {"already exists", "running", "not reached"} and len(bars) < 8

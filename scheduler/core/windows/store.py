@@ -104,8 +104,9 @@ def _near(tx: sa.Connection, query: sa.Select[Any], dag: Dag, spans: Spans) -> I
 @cache
 def _in_stretches(query: sa.Select[Any], count: int) -> sa.CompoundSelect[Any]:
     """Each stretch has a query of its own, so that each is found by the index."""
-    ends = ((sa.bindparam(f"start{at}"), sa.bindparam(f"end{at}")) for at in range(count))
-    return sa.union_all(*(query.where(_c.logical_date >= start, _c.logical_date < end) for start, end in ends))
+    date = _c.logical_date
+    bounds = ((date >= sa.bindparam(f"start{at}"), date < sa.bindparam(f"end{at}")) for at in range(count))
+    return sa.union_all(*(query.where(*both) for both in bounds))
 
 
 def plain(tx: sa.Connection, dag: Dag, grid: Grid, spans: Spans) -> Spans:
