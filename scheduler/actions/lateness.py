@@ -142,6 +142,8 @@ class _Walk:
         return self.back_from(run, first, since)
 
     def _with_usual(self, run: Run, steps: list[Step]) -> Iterator[Step]:
+        if not steps:
+            return
         task_ids = {(step.task or "").partition("[")[0] for step in steps}
         wanted = task_ids if len(task_ids) < _MOST_TASKS_NAMED else ()
         past = timings.of_latest_runs(self.lineage.tx, run.dag_id, _USUAL_RUNS, run.logical_date, wanted)

@@ -84,8 +84,8 @@ def _read_piece(ws: Workspace, run: Run, task: TaskInstance, try_number: int | N
         if path.exists():
             parts.append(_part_in(path, span[1] if span else 0))
         if ws.project.storage_is_shared and not (parts and parts[0].start == 0):
-            top = control.storage_folder(tx, ws.project)
-            parts += _stored_parts(ws, top, f"{storage.LOGS}/{run.id}/{path.stem}", bool(parts))
+            folder = control.storage_folder(tx, ws.project)
+            parts += _stored_parts(ws, folder, f"{storage.LOGS}/{run.id}/{path.stem}", bool(parts))
         if not (parts or running):
             raise NotFound(f"There is no log at {path}. It was pruned, or the task ran on another host or in Airflow.")
         first = size = max((part.end for part in parts), default=0)
@@ -109,19 +109,25 @@ def _part_in(path: Path, offset: int) -> _Part:
     return _Part(offset, offset + path.stat().st_size, read)
 
 
-def _stored_parts(ws: Workspace, top: str, key: str, has_others: bool) -> list[_Part]:
+def _stored_parts(ws: Workspace, folder: str, key: str, has_others: bool) -> list[_Part]:
     store = Storage(ws.project)
     try:
         with store.explained():
-            files = storage.entries(store.path(f"{top}/{key}"))
-            for other in () if files else storage.entries(store.path("")):
-                if other.name.partition("-")[0] == top.partition("-")[0]:  # The database is a copy of that one's.
-                    files = files or storage.entries(other / key)
+            files = storage.entries(store.path(f"{folder}/{key}")) or _files_of_other_copies(store, folder, key)
             return [_part_in(one, int(one.stem))._replace(is_stored=True) for one in files]
     except UserError as error:
         if not has_others:
             raise NotFound(f"The log is not on this host. {error}") from None
         ws.note(str(error))
+    return []
+
+
+def _files_of_other_copies(store: Storage, folder: str, key: str) -> list[Path]:
+    """A copied database finds older logs in its original's folder, whose name begins with the same project id."""
+    project_id = folder.partition("-")[0]
+    for other in storage.entries(store.path("")):
+        if other.name.partition("-")[0] == project_id and (files := storage.entries(other / key)):
+            return files
     return []
 
 

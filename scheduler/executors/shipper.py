@@ -31,11 +31,13 @@ _OPEN_LOG_SECONDS = 10  # between two copies of a log that is still being writte
 _PRUNE_SECONDS = 3600
 
 
-def ship_logs(project: Project, channel: Channel, top: Callable[[], str], prune: Callable[[datetime], None]) -> None:
+def ship_logs(
+    project: Project, channel: Channel, storage_folder: Callable[[], str], prune: Callable[[datetime], None]
+) -> None:
     background.begin(channel)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)  # A service manager that stops the scheduler may signal us too.
     os.nice(5)
-    shipper, trouble, prune_at = _Shipper(project, cache(top)), None, 0.0
+    shipper, trouble, prune_at = _Shipper(project, cache(storage_folder)), None, 0.0
     while not channel.ended:
         if select.select([channel], [], [], _POLL_SECONDS)[0]:
             channel.receive()
@@ -51,8 +53,8 @@ def ship_logs(project: Project, channel: Channel, top: Callable[[], str], prune:
 
 
 class _Shipper:
-    def __init__(self, project: Project, top: Callable[[], str]) -> None:
-        self._outbox, self._store, self._top = project.outbox, Storage(project), top
+    def __init__(self, project: Project, storage_folder: Callable[[], str]) -> None:
+        self._outbox, self._store, self._storage_folder = project.outbox, Storage(project), storage_folder
         self._sent: dict[Path, tuple[int | None, float]] = {}  # of open logs: the size, and when to look again
 
     def send_all(self) -> None:
@@ -69,7 +71,7 @@ class _Shipper:
         if is_closed or (size != sent and time.monotonic() > due):
             run, name, offset, _ = link.name.split(" ")
             with self._store.explained():
-                path = self._store.path(f"{self._top()}/{storage.LOGS}/{run}/{name}/{offset}.log")
+                path = self._store.path(f"{self._storage_folder()}/{storage.LOGS}/{run}/{name}/{offset}.log")
                 if size or not path.exists():  # A later attempt's log begins at the same offset as an empty one.
                     with storage.open_to_write(path) as file:
                         shutil.copyfileobj(log, file)

@@ -95,6 +95,7 @@ class UsedFiles(PinnedFinder):
                 self.contents[f"{self.dag_file}/{name}"] = source
 
     def _on_audit_event(self, event: str, args: tuple[Any, ...]) -> None:
+        """Every audit hook runs on every event, so this one also serves masking."""
         if event == "os.putenv":
             masking.learn_variables({args[0]: args[1]})
         elif event == "subprocess.Popen":

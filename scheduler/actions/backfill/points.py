@@ -112,7 +112,8 @@ def _bars(tx: Connection, plan: Plan) -> Iterator[Bar]:
     for outcome, spans in _unreached(plan).items():
         yield from (Bar(plan.dag_id, part, outcome) for part in spans)
     length = grid_of(plan.schedule).period(plan.last_point).end - plan.first_point
-    width = timedelta(seconds=(seconds := int(length.total_seconds()) // _SLICES + 1))
+    seconds = int(length.total_seconds()) // _SLICES + 1
+    width = timedelta(seconds=seconds)
     slices = set()
     is_long = plan.total > _MOST_BARS
     for stretch in backfills.sample(tx, plan, seconds) if is_long else backfills.stretches(tx, plan):
