@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from scheduler import DAG, EmptyOperator, ExternalTaskSensor
+from scheduler import DAG, BashOperator, EmptyOperator, ExternalTaskSensor
 from scheduler.actions import attention, history, marks, upkeep
 from scheduler.actions.backfill.dry_run import dry_run
 from scheduler.actions.stored import StoredData
@@ -148,14 +148,17 @@ def test_a_conf_belongs_to_its_backfill_and_a_clear_keeps_it(sim):
 
 
 class TestWhatASensorRead:
-    def deploy(self, sim, upstream="up"):
+    def deploy(self, sim, upstream="up", live=True):
         deploy(sim, "up")
         restate(sim, "up")
+        self.declare(sim, upstream, live)
+
+    def declare(self, sim, upstream, live, command="true"):
         with dag() as declared:
             sensor = ExternalTaskSensor(task_id="sensor", external_dag_id=upstream)
-            sensor >> shell("load") >> shell("notify")
+            sensor >> BashOperator(task_id="load", bash_command=command) >> shell("notify")
             sensor >> shell("sibling")
-        sim.deploy(declared, live=True)
+        sim.deploy(declared, live=live)
 
     def test_outlives_db_clean(self, sim):
         self.deploy(sim)
@@ -202,6 +205,24 @@ class TestWhatASensorRead:
         sim.drain()
         unseen = "the sensor sensor was marked as a success, and never saw its input done"
         assert causes(sim) == ([] if is_done else [unseen])
+
+    def mark(self, sim, upstream):
+        self.deploy(sim, upstream, live=False)
+        sim.backfill(DAY, DAY, mark_success=True)
+        assert causes(sim) == []
+
+    @pytest.mark.parametrize("upstream", ["up", "{{ params.upstream }}"])
+    def test_is_unknown_in_a_marked_window_unless_the_file_tells_it(self, sim, upstream):
+        self.mark(sim, upstream)
+        restate(sim, "d", task_regex="load|notify")
+        unseen = "the sensor sensor was marked as a success, and never saw its input done"
+        assert causes(sim) == ([] if upstream == "up" else [unseen])
+
+    def test_is_found_out_before_an_outdated_task_runs_in_a_marked_window(self, sim):
+        self.mark(sim, "{{ params.upstream }}")
+        self.declare(sim, "{{ params.upstream }}", live=False, command="fixed")
+        restate(sim, "d", reprocess=Reprocess.OUTDATED)
+        assert (sim.started[0], len(sim.started), causes(sim)) == ("sensor 01-02", 4, [])
 
     def test_is_nothing_if_it_gave_up_while_its_input_was_written(self, sim):
         self.deploy(sim)

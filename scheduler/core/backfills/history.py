@@ -53,6 +53,7 @@ def _history(lineage: Lineage, plan: Plan, spans: Spans, foreseen: Sequence[Stal
         graphs=runs.graphs(tx, {one.run for one in stored}) if plan.selected else {},
         owing=_owing(lineage, plan, spans, causes) if plan.goes_by_task else {},
         without_xcoms=_without_xcoms(tx, plan, spec, stored) if plan.goes_by_task and spec.passes_values else {},
+        unknown_reads=lineage.unknown_reads(spec, spans) if plan.goes_by_task and not plan.map_key else {},
         named=tasks.copies_named(tx, list({one.run for one in stored}), plan.map_key) if plan.map_key else {},
         untouched={run.id for run in waiting if run.is_untouched and run.windows == 1},
     )

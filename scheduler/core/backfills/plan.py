@@ -41,6 +41,7 @@ class History:
     graphs: Mapping[int, DagSpec]  # that the runs had, if the plan selects tasks
     owing: Mapping[tuple[str, ...], Spans]  # the tasks that causes name, if the policy goes by those
     without_xcoms: Mapping[int, set[str]]  # by run, the tasks whose XComs a rerun wouldn't find
+    unknown_reads: Mapping[str, Spans]  # by sensor, the windows in which no later task can run without it
     named: Mapping[int, set[TaskKey]]  # by run, the copies that have the plan's `map_key`
     untouched: set[int]  # the queued runs that have read nothing yet, and that a cascade takes for its own
 
@@ -127,6 +128,9 @@ class _Planner:
             keys = frozenset(self._unfinished(own, window, state) | keys)
         if not keys:
             return Decision(window, PointOutcome.ALREADY_EXISTS, own)
+        if sensors := {name for name, spans in history.unknown_reads.items() if window.start in spans}:
+            sensors &= spec.with_upstream(clearing.task_ids_of(keys))
+            keys |= self.selected & clearing.whole_tasks(spec.with_downstream(sensors))
         if own and spec.passes_values:
             gone = (
                 history.without_xcoms.get(own.run, set()) if own.data_interval_end == window.end else spec.tasks.keys()

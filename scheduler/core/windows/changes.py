@@ -1,6 +1,6 @@
 """What a run does to staleness: it ends its own causes as it starts, and gives its readers theirs."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import datetime
 from functools import partial
 
@@ -33,7 +33,16 @@ def note_start(lineage: Lineage, run: Run, spec: DagSpec, rows: Rows, *, gated: 
     left = [rest for cause in old for rest in causes.after_rerun(cause, spec, periods, redone)]
     _store(lineage, [*left, *causes.made_by_both(old, periods, rows, redone)], old)
     _add(lineage, [cause for part in periods for cause in causes.older_tasks(spec, part, rows, changed)])
+    _add(lineage, _unseen_inputs(lineage, spec, periods, rows, changed))
     return _tell_readers(lineage, run, {row.task_id for row in changed}, partial(_have_read, lineage))
+
+
+def _unseen_inputs(lineage: Lineage, spec: DagSpec, periods: Spans, rows: Rows, changed: Rows) -> Iterator[StaleCause]:
+    """Yield a cause where tasks run again behind a sensor that doesn't, so that nothing can tell what they read."""
+    kept = {row.task_id for row in rows if row.state == TaskState.SUCCESS}
+    if passed := kept and kept & spec.with_upstream(row.task_id for row in changed):
+        for sensor, spans in lineage.unknown_reads(spec, periods).items():
+            yield from (causes.input_unseen(spec, part, sensor) for part in spans if sensor in passed)
 
 
 def note_end(lineage: Lineage, run: Run, spec: DagSpec, rows: Rows) -> list[StaleCause]:

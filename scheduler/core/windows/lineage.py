@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from scheduler.common.instants import TICK, Window
 from scheduler.core.model.records import Dag, StaleCause
 from scheduler.core.model.spans import NOTHING, Spans
-from scheduler.core.model.spec import Edge
+from scheduler.core.model.spec import DagSpec, Edge, Waiter
 from scheduler.core.model.states import STALE, CauseKind
 from scheduler.core.windows import reads, state
 from scheduler.core.windows import store as windows
@@ -81,6 +81,17 @@ class Lineage:
         near = windows.runs_during(self.tx, edge.downstream, reach.start, until)
         dates = (run.logical_date for run in near if graph.needs(edge, graph.reader_of(run)) & spans)
         return graph.grid(edge.downstream).at(dates)
+
+    def unknown_reads(self, spec: DagSpec, spans: Spans) -> dict[str, Spans]:
+        """Return, by sensor, the windows whose input neither the file nor a record tells, as after a mark."""
+        edges = [edge for edge in self.graph.into(spec.dag_id) if edge.waiter == Waiter.TASK]
+        sensors = {name for name, task in spec.tasks.items() if task.operator == "ExternalTaskSensor"}
+        sensors |= spec.tasks.keys() & {edge.task_id for edge in edges}
+        sensors -= {edge.task_id for edge in edges if not edge.is_computed}
+        grid = self.graph.grid(spec.dag_id)
+        return {
+            name: spans - grid.at(reads.dates_recorded(self.tx, spec.dag_id, name, spans)) for name in sensors if spans
+        }
 
     def _history(self, dag_id: str) -> Spans:
         dates = windows.dates(self.tx, dag_id)

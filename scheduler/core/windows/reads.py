@@ -57,6 +57,11 @@ def readers_of(tx: sa.Connection, edge: Edge, spans: Spans) -> set[datetime]:
     return {date for date, upstream_date in _pairs(tx, edge, _c.upstream_date, spans) if upstream_date in spans}
 
 
+def dates_recorded(tx: sa.Connection, dag_id: str, task_id: str, spans: Spans) -> list[datetime]:
+    near = _c.logical_date >= spans.start, _c.logical_date < spans.end
+    return list(tx.scalars(sa.select(_c.logical_date).where(_c.dag_id == dag_id, _c.task_id == task_id, *near)))
+
+
 def _runs_near(edge: Edge, spans: Spans) -> sa.Select[Any]:
     near = _run.last_date >= spans.start, _run.logical_date < spans.end
     return t.run.select().where(_run.dag_id == edge.downstream, *near)
