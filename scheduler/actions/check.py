@@ -13,6 +13,7 @@ from scheduler.catalog.folder import Folder
 from scheduler.catalog.readers import Reading, id_taken, read_files
 from scheduler.common.errors import NotFound, UserError, suggest
 from scheduler.common.instants import ALL_TIME, utcnow
+from scheduler.common.messages import counted
 from scheduler.common.project import SETTINGS_FILE, Project, find_project, read_settings
 from scheduler.core.backfills.blockers import pool_shortage
 from scheduler.core.model.spec import DEFAULT_POOL, DagSpec, Json, Waiter
@@ -114,7 +115,8 @@ def _lacking_pools(project: Project, readings: list[Reading]) -> Iterator[_Row]:
     for path, line, dag_id, name, slots in needs:
         if lack := pool_shortage(name, slots, sizes):
             has = "doesn't exist" if lack.size is None else f"has only {lack.size}"
-            yield path, line, "pool", f"DAG {dag_id!r} needs {slots} slot(s) of the pool {name!r}, which {has}."
+            need = f"DAG {dag_id!r} needs {counted(slots, 'slot')}"
+            yield path, line, "pool", f"{need} of the pool {name!r}, which {has}."
 
 
 def _pool_sizes(project: Project) -> dict[str, int] | None:

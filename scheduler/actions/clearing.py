@@ -13,7 +13,7 @@ from scheduler.actions.tasks import check_task
 from scheduler.actions.views import TaskView, tasks_of_run
 from scheduler.actions.workspace import Workspace, check_map_key, select_tasks
 from scheduler.common.instants import ALL_TIME, DateRange, TypedDate, Window
-from scheduler.common.messages import Field, SteerBackfill, some
+from scheduler.common.messages import Field, SteerBackfill, counted, some
 from scheduler.core.backfills import store as backfills
 from scheduler.core.model.records import Plan, Run, RunWindow, TaskKey, TaskStates, Terms
 from scheduler.core.model.spec import DagSpec
@@ -73,7 +73,7 @@ def plan_clear(ws: Workspace, request: Clearing) -> list[RunToClear]:
         size = Lineage.load(tx).graph.windows_per_run(spec) if spec.max_windows_per_run > 1 else 1
         named = tasks.copies_named(tx, list(by_run), map_key) if map_key else None
         if named is not None and (lacking := len(by_run) - len(named)):
-            ws.note(f"{lacking:,} run(s) have no copy named {map_key!r}, and are left alone.")
+            ws.note(f"{counted(lacking, 'run is', 'runs are')} left alone, with no copy named {map_key!r}.")
         planned = []
         for number, own in by_run.items():
             run, had = own[0].run, states.get(number, {})

@@ -8,7 +8,7 @@ from scheduler.actions.views import DagView, all_dags, describe_dags
 from scheduler.actions.workspace import Workspace
 from scheduler.assets import store as assets
 from scheduler.assets.rules import lacking
-from scheduler.common.messages import See, SteerBackfill, SteerDag
+from scheduler.common.messages import See, SteerBackfill, SteerDag, counted
 from scheduler.common.records import DagFile
 from scheduler.core.backfills import store as backfills
 from scheduler.core.model.records import Dag
@@ -26,7 +26,7 @@ def list_dags(ws: Workspace) -> list[DagView]:
     with ws.snapshot() as still:
         views, broken = describe_dags(still, all_dags(still)), import_errors(still)
     if broken:
-        ws.note(f"{len(broken)} file(s) could not be read. For why, ", See("import errors"), ".")
+        ws.note(f"{counted(len(broken), 'file')} could not be read. For why, ", See("import errors"), ".")
     elif not views:
         ws.note(f"There are no DAGs in {ws.project.dags_folder}.")
     return views
@@ -65,9 +65,9 @@ def unpause(ws: Workspace, dag_id: str, *, skip_missed: bool = False) -> None:
     if skip_missed and spec.schedule.repeats:
         ws.note("It starts from the next window. For what was skipped, ", See("gaps", dag_id), ".")
     if dropped:
-        ws.note(f"It skips the {dropped:,} asset event(s) that were waiting for it.")
+        ws.note(f"It skips the {counted(dropped, 'asset event')} that it had yet to run for.")
     due = runs_due(ws, dag, spec)
-    ws.note(f"{due:,} run{' is' if due == 1 else 's are'} now due.")
+    ws.note(f"{counted(due, 'run is', 'runs are')} now due.")
     ws.mention_scheduler()
 
 

@@ -10,7 +10,7 @@ from scheduler.actions.workspace import Workspace
 from scheduler.common.errors import Invalid
 from scheduler.common.instants import DateRange, TypedDate
 from scheduler.common.limits import POINTS_IN_BACKFILL
-from scheduler.common.messages import Field, NewBackfill, See
+from scheduler.common.messages import Field, NewBackfill, See, counted
 from scheduler.common.waits import Outdated, Root
 from scheduler.core.backfills import store as backfills
 from scheduler.core.backfills.choose import Chooser
@@ -103,7 +103,7 @@ def find_gaps(ws: Workspace, dag_id: str, first: TypedDate | None = None, last: 
         chooser = Chooser(Lineage.load(tx), ws.now())
         states = chooser.staleness.states(dag_id, spans)
         if in_flight := grid.count(states.of(*IN_FLIGHT)):
-            ws.note(f"{in_flight} window(s) have a run in flight, and are not listed.")
+            ws.note(f"{counted(in_flight, 'window is', 'windows are')} in flight, and not listed.")
         found = [gap(chooser, dag_id, Spans([part]), kind) for part, kind in states.stretches() if kind in GAPS]
         if any(root.kind == CauseKind.FAILED_TASK for one in found for root in one.roots):
             ws.note("If a task's failure does no harm, as before a fallback, mark that task as a success.")
@@ -148,4 +148,4 @@ def let_stand(ws: Workspace, lineage: Lineage, dag_id: str, spans: Spans, note: 
     changes.note_accepted(lineage, dag_id, spans)
     grid = lineage.graph.grid(dag_id)
     since, until = (date.isoformat() for date in grid.bounds(spans))
-    ws.record(lineage.tx, "dags accept", dag_id, f"{grid.count(spans):,} window(s), {since} to {until}", note)
+    ws.record(lineage.tx, "dags accept", dag_id, f"{counted(grid.count(spans), 'window')}, {since} to {until}", note)

@@ -16,7 +16,7 @@ from scheduler.actions.history import let_stand
 from scheduler.actions.workspace import Workspace, check_note
 from scheduler.common.errors import Conflict, Invalid, NotFound, suggest
 from scheduler.common.instants import ALL_TIME, DateRange, TypedDate
-from scheduler.common.messages import Field, See, SteerBackfill, some
+from scheduler.common.messages import Field, See, SteerBackfill, counted, some
 from scheduler.common.records import DagVersion
 from scheduler.common.waits import Root
 from scheduler.core.backfills import store as backfills
@@ -121,8 +121,8 @@ def make_plan(ws: Workspace, request: PlanRequest, *, with_every_run: bool = Fal
             found.parts += _parts(chooser, repair, plan.dag_id, plan.todo, explain=index < _MOST_EXPLAINED)
         found.has_left_out = bool(left_out or any(repair.held.values()) or any(repair.taken.values()))
         for dag_id in sorted(left_out.keys() & request.excluded):
-            count = lineage.graph.grid(dag_id).count(left_out.pop(dag_id))
-            ws.note(f"{dag_id} is left out as you asked, with {count:,} window(s) that are wrong or will be stale.")
+            windows = counted(lineage.graph.grid(dag_id).count(left_out.pop(dag_id)), "window")
+            ws.note(f"{dag_id} is left out as you asked. That leaves {windows} wrong or stale.")
         note_left_out(ws, lineage, left_out)
         _note_the_rest(ws, lineage, repair, will_run)
     if plans:
@@ -219,26 +219,26 @@ def _changed_in(lineage: Lineage, dag_id: str, task_ids: Collection[str]) -> Dag
 
 
 def _note_the_rest(ws: Workspace, lineage: Lineage, repair: Repair, will_run: WindowSets) -> None:
-    def counted(sets: WindowSets) -> str:
+    def listed(sets: WindowSets) -> str:
         counts = +Counter(
             {name: lineage.graph.grid(name).count(spans - will_run.get(name, NOTHING)) for name, spans in sets.items()}
         )
         by_dag = some([f"{name} {count:,}" for name, count in counts.items()], _MOST_NAMED)
-        return f"{counts.total():,} window(s) ({by_dag})" if counts else ""
+        return counted(counts.total(), f"window ({by_dag}) is", f"windows ({by_dag}) are") if counts else ""
 
-    if missing := counted(repair.left_missing):
+    if missing := listed(repair.left_missing):
         ws.note(
-            f"{missing} are missing, and left out since their DAGs don't catch up. To take them, use ",
+            f"{missing} missing, and left out as catchup is off. To take what is missing, use ",
             Field.ONLY,
             " missing.",
         )
-    if held := counted(repair.held):
-        ws.note(f"{held} are left out, since they need windows that haven't closed, or that no backfill may run.")
+    if held := listed(repair.held):
+        ws.note(f"{held} left out, for lack of windows that haven't closed, or that no backfill may run.")
     for number, sets in repair.taken.items():
-        if left := counted({name: spans & repair.wrong.get(name, NOTHING) for name, spans in sets.items()}):
+        if left := listed({name: spans & repair.wrong.get(name, NOTHING) for name, spans in sets.items()}):
             is_paused = backfills.get(lineage.tx, number).state == BackfillState.PAUSED
             remedy = (" It is paused. To go on, ", SteerBackfill("retry", number), ".") if is_paused else ()
-            ws.note(f"{left} are left to backfill {number}, which has them already.", *remedy)
+            ws.note(f"{left} left to backfill {number}, which is still open.", *remedy)
     if broken := [name for name, dag in lineage.dags.items() if dag.status in (DagStatus.BROKEN, DagStatus.MISSING)]:
         fact = f"The files of {some(broken, _MOST_NAMED)} can't be read, so their edits aren't seen, and no run starts."
         ws.note(fact, " For why, ", See("import errors"), ".")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from scheduler.actions.workspace import Workspace
 from scheduler.common.errors import Invalid, NotFound, suggest
 from scheduler.common.limits import LARGEST_NUMBER
+from scheduler.common.messages import counted
 from scheduler.common.waits import RunRef
 from scheduler.core.engine import snapshots
 from scheduler.core.model.spec import DEFAULT_POOL, Json
@@ -72,7 +73,7 @@ def set_pools(ws: Workspace, given: Mapping[str, Any]) -> None:
                 rule = "It takes a name and a whole number, or -1 for no limit."
                 raise Invalid(f"Pool {name!r} has slots={slots!r}. {rule}")
             pools.save(tx, name, slots, str(pool.get("description") or "") or None)
-            ws.record(tx, "pools set", target=f"{name}: {slots} slot(s)")
+            ws.record(tx, "pools set", target=f"{name}: {counted(slots, 'slot')}")
 
 
 def delete_pool(ws: Workspace, name: str) -> None:

@@ -18,7 +18,7 @@ from scheduler.admin.airflow_tables import AirflowDatabase, AirflowRun, AirflowT
 from scheduler.admin.airflow_windows import check_windows
 from scheduler.common.errors import NotFound, suggest
 from scheduler.common.instants import ALL_TIME, Window
-from scheduler.common.messages import some
+from scheduler.common.messages import counted, some
 from scheduler.core.model.records import Dag, Run, TaskInstance, new_run
 from scheduler.core.model.spec import DagSpec
 from scheduler.core.model.states import ENDED_TASK, RunState, RunType, TaskState
@@ -35,9 +35,9 @@ _MOST_NAMED = 5
 
 
 class Omission(Enum):
-    IN_FLIGHT = "are in flight in Airflow, and are left out. Import again once they have ended"
-    TAKEN = "are left out, since their dates or ids have other runs here"
-    CONF = "come without their conf, which is not plain data"
+    IN_FLIGHT = "can't be imported until Airflow has ended the work, so import again then"
+    TAKEN = "can't be imported, since the date or the id has another run here"
+    CONF = "will lack the conf, which is not plain data"
 
 
 @dataclass
@@ -74,7 +74,7 @@ def import_airflow(ws: Workspace, url: str, dag_ids: Collection[str], *, dry_run
             reports.append(report := Report(spec.dag_id, flags[spec.dag_id]))
             _DagImport(ws, source, spec, report, dry_run).run(source.latest(spec.dag_id, "scheduled"))
             for why, run_ids in report.omitted.items():
-                ws.note(f"{len(run_ids):,} run(s) of {spec.dag_id} {why.value}: {some(run_ids, _MOST_NAMED)}.")
+                ws.note(f"{counted(len(run_ids), 'run')} of {spec.dag_id} {why.value}: {some(run_ids, _MOST_NAMED)}.")
     ws.note("Logs, XComs, earlier tries and asset events stay in Airflow.")
     return reports
 

@@ -24,7 +24,7 @@ from scheduler.cli.common import (
 )
 from scheduler.cli.output import Format, Output, can_ask, confirm, note, show
 from scheduler.common.errors import Invalid
-from scheduler.common.messages import Field
+from scheduler.common.messages import Field, counted
 from scheduler.core.model.states import Reprocess, RunState
 
 app = group("List, pause, trigger and backfill DAGs.")
@@ -239,7 +239,7 @@ def backfill(
     drafted = draft(ws, request)
     if reset_dagruns and not dry_run:
         verb = "Mark" if mark_success else "Run"
-        confirm(f"{verb} all {drafted.total} point(s), also those that have succeeded?", yes)
+        confirm(f"{verb} {counted(drafted.total, 'point')}, also any that have succeeded?", yes)
     carry_out(ws, drafted, output, dry_run=dry_run, wait=True)
 
 

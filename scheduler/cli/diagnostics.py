@@ -14,6 +14,7 @@ import typer
 
 from scheduler.cli.common import DagId, Note, complete_dag, optional_date, workspace
 from scheduler.cli.output import Format, Output, cell, masker, note, show
+from scheduler.common.messages import counted
 
 app = typer.Typer()
 
@@ -184,5 +185,5 @@ def check(
     else:
         show([problem._asdict() for problem in problems], output, "file line level rule message")
     errors = sum(problem.level == "error" for problem in problems)
-    note(f"{files} file(s) checked: {errors} error(s), {len(problems) - errors} warning(s).")
+    note(f"{counted(files, 'file')} checked: {counted(errors, 'error')}, {counted(len(problems) - errors, 'warning')}.")
     raise typer.Exit(bool(problems if strict else errors))

@@ -6,6 +6,7 @@ import typer
 
 from scheduler.cli.common import ExportFile, group, workspace
 from scheduler.cli.output import Format, Output, note, show
+from scheduler.common.messages import counted
 
 if TYPE_CHECKING:
     from scheduler.actions.pools import PoolStatus
@@ -65,7 +66,7 @@ def import_(file: ExportFile) -> None:
     from scheduler.actions.secrets import read_export
 
     set_pools(workspace(), given := read_export(file, "pools"))
-    print(f"Imported {len(given)} pool(s).")
+    print(f"Imported {counted(len(given), 'pool')}.")
 
 
 @app.command()
@@ -75,4 +76,4 @@ def export(file: ExportFile) -> None:
     from scheduler.actions.secrets import write_export
 
     write_export(file, content := exported(workspace()))
-    note(f"Exported {len(content)} pool(s).")
+    note(f"Exported {counted(len(content), 'pool')}.")

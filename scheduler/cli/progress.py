@@ -17,7 +17,7 @@ from scheduler.cli.alerts import sender
 from scheduler.cli.output import cell, masker, note
 from scheduler.cli.words import say
 from scheduler.common.errors import Conflict
-from scheduler.common.messages import Message, SteerBackfill
+from scheduler.common.messages import Message, SteerBackfill, counted
 from scheduler.core.model.records import Backfill
 from scheduler.core.model.states import BUSY_TASK, FAILED_TASK, MID_TRY, BackfillState, TaskState
 from scheduler.wording.backfills import reason, waits_for_others
@@ -131,15 +131,15 @@ def _tell_ending(ws: Workspace, status: BackfillStatus, *, only_watch: bool) -> 
             resume = "to go on, ", SteerBackfill("unpause", backfill.id), "."
         ws.note(f"Backfill {backfill.id} is paused: ", *(reason(status) or resume))
         if status.running:
-            ws.mention_scheduler(f"until then its {status.running} running {_unit(status)}(s) wait")
+            ws.mention_scheduler(f"until then its {counted(status.running, f'running {_unit(status)}')} must wait")
     elif backfill.state == BackfillState.CANCELLED:
         note(f"Backfill {backfill.id} was cancelled.")
     else:
         which = " To see which, ", SteerBackfill("show", backfill.id), "."
         if status.failed:
-            ws.note(f"{status.failed} {_unit(status)}(s) failed.", *which)
+            ws.note(f"{counted(status.failed, _unit(status))} failed.", *which)
         if status.blocked:
-            ws.note(f"{status.blocked} window(s) were not run, for lack of an input.", *which)
+            ws.note(f"{counted(status.blocked, 'window was', 'windows were')} not run, for lack of an input.", *which)
         if status.in_flight:
             note("Some points were passed over because their runs were in flight. Those runs are not this backfill's.")
             ws.mention_scheduler("they wait")

@@ -9,6 +9,7 @@ from scheduler.cli.common import ExportFile, group, workspace
 from scheduler.cli.output import Format, Output, note, show
 from scheduler.common.connections import parse
 from scheduler.common.errors import NotFound
+from scheduler.common.messages import counted
 
 variables = group("Keep values for `Variable.get` and `{{ var.value.NAME }}`. They are stored encrypted.")
 connections = group("Keep the addresses and passwords of outside systems. They are stored encrypted.")
@@ -74,7 +75,7 @@ def import_variables(file: ExportFile, existing: OnExisting = "overwrite") -> No
     from scheduler.actions.secrets import read_export, save, variable
 
     bodies = {key: variable(value) for key, value in read_export(file, "variables").items()}
-    print(f"Imported {save(workspace(), 'variable', bodies, existing)} variable(s).")
+    print(f"Imported {counted(save(workspace(), 'variable', bodies, existing), 'variable')}.")
 
 
 @variables.command("export")
@@ -87,7 +88,7 @@ def _export(kind: Literal["variable", "connection"], file: Path) -> None:
     from scheduler.actions.secrets import exported, write_export
 
     write_export(file, content := exported(workspace(), kind))
-    note(f"Exported {len(content)} {kind}(s).")
+    note(f"Exported {counted(len(content), kind)}.")
 
 
 @connections.command("export")
@@ -153,4 +154,5 @@ def import_connections(file: ExportFile, overwrite: Overwrite = False) -> None:
     from scheduler.actions.secrets import read_export, save
 
     bodies = {name: parse(name, given) for name, given in read_export(file, "connections").items()}
-    print(f"Imported {save(workspace(), 'connection', bodies, 'overwrite' if overwrite else 'skip')} connection(s).")
+    saved = save(workspace(), "connection", bodies, "overwrite" if overwrite else "skip")
+    print(f"Imported {counted(saved, 'connection')}.")

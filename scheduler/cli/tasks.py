@@ -20,6 +20,7 @@ from scheduler.cli.common import (
     workspace,
 )
 from scheduler.cli.output import Format, Output, confirm, note, show
+from scheduler.common.messages import counted
 from scheduler.common.workloads import Result
 from scheduler.core.model.records import UNMAPPED
 from scheduler.core.model.states import TaskState
@@ -144,12 +145,13 @@ def clear(
     ws = workspace()
     planned = clearing.plan_clear(ws, request)
     count = sum(each.instances for each in planned)
+    what = f"{counted(count, 'task')} in {counted(len(planned), 'run')}"
     if planned and dry_run:
-        note(f"Dry run: {count} task(s) in {len(planned)} run(s) would be cleared. Nothing was changed.")
+        note(f"Dry run: {what} would be cleared. Nothing was changed.")
     elif planned:
-        confirm(f"Clear {count} task(s) in {len(planned)} run(s)?", yes)
+        confirm(f"Clear {what}?", yes)
         clearing.clear(ws, request, planned)
-        note(f"{count} task(s) cleared.")
+        note(f"{counted(count, 'task')} cleared.")
     else:
         note("No task matches, so nothing was cleared.")
     rows = [

@@ -111,7 +111,7 @@ class SetPool:
     slots: int | None = None
 
     def __str__(self) -> str:
-        return f"give the pool {self.name!r} {self.slots or 'more'} slot(s)"
+        return f"give the pool {self.name!r} {counted(self.slots, 'slot') if self.slots else 'more slots'}"
 
 
 @dataclass(frozen=True)
@@ -161,6 +161,11 @@ Message = tuple[Part, ...]
 
 def plain(message: Message) -> str:
     return "".join(map(str, message))
+
+
+def counted(count: int, one: str, several: str = "") -> str:
+    """Say "1 run" or "3 runs". Give `several` where more than an s changes, as from "run is" to "runs are"."""
+    return f"{count:,} {one if count == 1 else several or one + 's'}"
 
 
 def some(names: Sequence[str], most: int) -> str:

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, get_args
 import sqlalchemy as sa
 
 from scheduler.common.assets import AssetEvent, StoredAsset
+from scheduler.common.messages import counted
 from scheduler.common.records import Callback, Change, Control, DagFile, DagVersion, Deadline, Token, Watcher, Worker
 from scheduler.common.task_waits import TaskWait
 from scheduler.core.model import states
@@ -305,7 +306,7 @@ def address(record: object, *names: str) -> dict[str, Any]:
 
 def expect(result: sa.CursorResult[Any], rows: int = 1) -> None:
     if result.rowcount != rows:
-        raise Outdated(f"expected to change {rows} row(s), but changed {result.rowcount}")
+        raise Outdated(f"expected to change {counted(rows, 'row')}, but changed {result.rowcount}")
 
 
 def values(record: Any) -> dict[str, Any]:

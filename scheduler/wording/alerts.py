@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from scheduler.actions.alerts import Batch
 from scheduler.common import links
 from scheduler.common.alerts import BackfillStopped, FileBroken, HeldUp, RunFailed, RunLate, Trouble
-from scheduler.common.messages import Message, See, SteerBackfill, some
+from scheduler.common.messages import Message, See, SteerBackfill, counted, some
 from scheduler.wording import waits
 
 _MOST_PARAGRAPHS = 12
@@ -16,12 +16,12 @@ _MOST_ANSWERS = 4
 _MOST_PARTED = 32
 _LEAST_WITH_LINK, _LEAST = 120, 30  # characters of a paragraph that has been cut
 REFUSED = "This address refused the details. For any that don't follow, see the scheduler's log."
-_NOUNS: dict[type, str] = {
-    FileBroken: "broken DAG file(s)",
-    RunLate: "missed deadline(s)",
-    HeldUp: "task(s) held up by sleeping ones",
-    RunFailed: "failed run(s)",
-    BackfillStopped: "stopped backfill(s)",
+_NOUNS: dict[type, tuple[str, ...]] = {
+    FileBroken: ("broken DAG file",),
+    RunLate: ("missed deadline",),
+    HeldUp: ("task held up by sleeping ones", "tasks held up by sleeping ones"),
+    RunFailed: ("failed run",),
+    BackfillStopped: ("stopped backfill",),
 }
 
 
@@ -33,7 +33,7 @@ class Paragraph(NamedTuple):
 def title(batch: Batch, *, names: bool = True) -> str:
     counts: Counter[type] = Counter(type(trouble) for trouble in batch.troubles)
     dag_ids = sorted({_dag_id(trouble) for trouble in batch.troubles} - {""})
-    facts = ", ".join(f"{counts[kind]} {noun}" for kind, noun in _NOUNS.items() if counts[kind])
+    facts = ", ".join(counted(counts[kind], *nouns) for kind, nouns in _NOUNS.items() if counts[kind])
     return f"minisched: {facts}" + (f" in {some(dag_ids, 3)}" if dag_ids and names else "")
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from scheduler.common.messages import Message, SteerBackfill
+from scheduler.common.messages import Message, SteerBackfill, counted
 from scheduler.common.waits import BlockedOnPast, PointWaits, SharedRunSlot
 from scheduler.core.model.records import Plan
 from scheduler.core.model.states import NOT_CHOSEN, BackfillState, PointOutcome
@@ -69,15 +69,15 @@ def summary(dry_run: DryRun) -> str:
     if any(run.action == "mark" for run in dry_run.runs):
         work = f"{new + again} to mark as done"
     elif new + again > len(dry_run.runs):
-        work = f"{new} window(s) to create and {again} to rerun, in {len(dry_run.runs)} run(s)"
+        work = f"{counted(new, 'window')} to create and {again} to rerun, in {counted(len(dry_run.runs), 'run')}"
     left_alone = f"{tally.total() - new - again} left alone ({exist} already exist, {in_flight} in flight{others})"
     counts = f"{work}." if dry_run.is_cascade else f"{work}, {left_alone}."
     if len(by_dag := Counter(run.dag_id for run in dry_run.runs)) > 1:
         counts += f" Runs by DAG: {', '.join(f'{dag_id} {count}' for dag_id, count in by_dag.items())}."
     if dry_run.lacking_xcoms:
-        counts += f" In {dry_run.lacking_xcoms:,} window(s) the XComs that its tasks need are gone, so all tasks run."
+        counts += f" In {counted(dry_run.lacking_xcoms, 'window')} the XComs that it needs are gone, so all tasks run."
     if dry_run.conf_changes:
-        counts += f" The conf of {dry_run.conf_changes:,} window(s) will change, to this backfill's or to none."
+        counts += f" The conf of {counted(dry_run.conf_changes, 'window')} will change, to this backfill's or to none."
     if tally.total() < dry_run.total:
         return f"Of the first {tally.total():,} of {dry_run.total:,} points: {counts}"
     if dry_run.seconds is None:

@@ -1,5 +1,7 @@
 """Figures as people read them."""
 
+from scheduler.common.messages import counted
+
 
 def duration(seconds: float | None) -> str | None:
     if seconds is None:
@@ -26,7 +28,3 @@ def in_full(seconds: float) -> str:
 
 def about(seconds: float) -> str:
     return "under a second" if seconds < 1 else f"about {duration(seconds)}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")

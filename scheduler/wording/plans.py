@@ -3,10 +3,10 @@
 from collections import Counter
 
 from scheduler.actions.plan import Part, ProjectPlan
-from scheduler.common.messages import some
+from scheduler.common.messages import counted, some
 from scheduler.core.backfills.repair import Trouble
 from scheduler.wording import windows
-from scheduler.wording.figures import about, counted
+from scheduler.wording.figures import about
 
 _MOST_NAMED = 4
 

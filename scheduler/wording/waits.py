@@ -4,7 +4,7 @@ from datetime import datetime
 
 from scheduler.common import messages as m
 from scheduler.common import waits as w
-from scheduler.common.messages import Field, Message, RunName, some
+from scheduler.common.messages import Field, Message, RunName, counted, some
 from scheduler.core.model.records import task_name
 from scheduler.core.model.states import OPEN_RUN, InputState, TaskState
 from scheduler.wording import lateness, windows
@@ -37,11 +37,12 @@ def warning(cause: w.Cause) -> Message:
         case w.DagGone():
             return ("its file is gone, so it starts no run",)
         case w.PoolTooSmall(name, size, needed):
-            has = "doesn't exist" if size is None else f"has {size} slot(s) and a task needs {needed}"
+            has = "doesn't exist" if size is None else f"has {counted(size, 'slot')} and a task needs {needed}"
             return f"its pool {name!r} {has}. To go on, ", m.SetPool(name, needed), "."
         case w.HeldBySleepers(pool, count, (task, run)):
             what = f"every slot of pool {pool!r}" if pool else "all the room that there is"
-            fact = f"{count} sleeping task(s) hold {what}, such as {task} of {run.dag_id} in run "
+            they_hold = counted(count, "sleeping task holds", "sleeping tasks hold")
+            fact = f"{they_hold} {what}, such as {task} of {run.dag_id} in run "
             fix = f'Give them {"another pool, or " if pool else ""}mode="reschedule".'
             return fact, _name(run), f". If they wait for the work that they hold up, neither can go on. {fix}"
         case w.NoWorker(queue, lacks_broker=True):
@@ -59,16 +60,16 @@ def blocker(cause: w.Blocker, backfill_id: int) -> Message:
         case w.Noted(text):
             return (text,)
         case w.RunsFailed(count):
-            return (f"{count} run(s) failed",)
+            return (f"{counted(count, 'run')} failed",)
         case w.PointWaits(date, ()):
             return (f"waiting: its window {_at(date)} waits for another run of the same DAG to end.",)
         case w.PointWaits(date, lacks):
             return f"waiting: its window {_at(date)} waits for ", *lacking(lacks)
         case w.PointsBlocked(count, first, ()):
-            return (f"{count} window(s) were not run, from {_at(first)} on.",)
+            return (f"{counted(count, 'window was', 'windows were')} not run, from {_at(first)} on.",)
         case w.PointsBlocked(count, first, lacks):
             is_missing = any(lack.state == InputState.MISSING for lack in lacks)  # or else a retry is the remedy
-            fact = f"{count} window(s) were not run. The first, {_at(first)}, lacks "
+            fact = f"{counted(count, 'window was', 'windows were')} not run. The first, {_at(first)}, lacks "
             return fact, *lacking(lacks, with_remedy=is_missing)
         case w.PastFailed(run):
             waits = "depends_on_past: it waits for run ", _name(run), ", where a task failed. "
@@ -110,9 +111,10 @@ def _of_dag(cause: w.Cause) -> Message:
             trouble = error or f"{path} no longer declares the DAG."
             return (f"No run starts until this import error is mended: {trouble}",)
         case w.Late(latest, count):
-            return (f"{count} window(s) missed a deadline and have yet to succeed. The latest is {_at(latest)}.",)
+            return (f"{counted(count, 'window')} missed a deadline, with no success since. The last is {_at(latest)}.",)
         case w.Stale(dag_id, count, roots, remedy):
-            return f"{count:,} window(s) are stale: {windows.cause(dag_id, roots)}. To restate them, ", remedy, "."
+            they_are = counted(count, "window is", "windows are")
+            return f"{they_are} stale: {windows.cause(dag_id, roots)}. To put that right, ", remedy, "."
         case w.Watching(asset, name, trouble, has_host):
             how = f"is tried again and again. Last, {trouble}" if trouble else "runs" if has_host else "waits to start"
             return (f"The watcher {name!r} of asset {asset!r} {how}.",)
@@ -146,9 +148,9 @@ def _of_dag(cause: w.Cause) -> Message:
             held = f" It waits under the DAG's max_active_runs={cap}, and takes any later updates too." if cap else ""
             return (f"A run is due for the updates to: {_named(updated)}.{held}",)
         case w.MoreWaiting(count):
-            return (f"{count} more run(s) wait for upstream windows. Name one to see which.",)
+            return (f"{counted(count, 'more run waits', 'more runs wait')} for input. Name a run to see for what.",)
         case w.MoreRuns(count):
-            return (f"{count} more run(s) are running. Name one to see why it waits.",)
+            return (f"{counted(count, 'more run is', 'more runs are')} running. Name a run to see why it waits.",)
         case w.TaskFailed(run, task_id, map_index, map_key):
             log = m.SeeLog(run.dag_id, run.run_id, task_id, map_index)
             return f"To see why task {task_name(task_id, map_index, map_key)} failed, ", log, "."
@@ -165,7 +167,7 @@ def _of_backfill(cause: w.Cause, backfill_id: int) -> Message:
             return "is ", *blocker(reason, backfill_id)
         case w.BackfillAtCap(cap):
             more = m.ChangeBackfill(backfill_id, Field.MAX_ACTIVE_RUNS)
-            return f"has all the {cap} run(s) in flight that its cap allows. For more, ", more, "."
+            return f"has {counted(cap, 'run')} in flight, which is all that its cap allows. For more, ", more, "."
         case w.BackfillAtRate(next_start):
             sooner = m.ChangeBackfill(backfill_id, Field.MAX_RATE)
             return f"starts its next run at {_at(next_start)}, by its ", Field.MAX_RATE, ". For sooner, ", sooner, "."
@@ -189,7 +191,7 @@ def _of_run(cause: w.Cause) -> Message:
         case w.InputsLacking(lacks):
             return "waits for ", *lacking(lacks)
         case w.Replaced(count, of):
-            return (f"no longer counts for {count} of its {of} window(s), which later runs have covered.",)
+            return (f"no longer counts for {count} of its {counted(of, 'window')}, which later runs have covered.",)
         case w.Stale(dag_id, _, roots, remedy):
             return f"is stale: {windows.cause(dag_id, roots)}. To restate it, ", remedy, "."
         case w.Outdated(remedy=remedy):
@@ -222,7 +224,7 @@ def _of_tasks(cause: w.Cause, names: str) -> Message:
         case w.TasksAtCap(argument, cap):
             return (f"{names} waits under its {argument}={cap}.",)
         case w.PoolFull(pool, used, size, holders):
-            full = f"{names} waits because pool {pool!r} has {used} of {size} slot(s) in use"
+            full = f"{names} waits because pool {pool!r} has {used} of {counted(size, 'slot')} in use"
             by = [part for task, run in holders for part in (f", by {task} of {run.dag_id} in run ", _name(run))]
             return full, *by, ". For more, ", m.SetPool(pool), "."
         case w.SlotsFull(parallelism):
@@ -259,4 +261,5 @@ def _named(task_ids: tuple[str, ...]) -> str:
 
 
 def outdated(found: w.Outdated) -> m.Message:
-    return f"{found.count:,} window(s) are outdated: {windows.outdated(found)}. To restate them, ", found.remedy, "."
+    they_are = counted(found.count, "window is", "windows are")
+    return f"{they_are} outdated: {windows.outdated(found)}. To put that right, ", found.remedy, "."

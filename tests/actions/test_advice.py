@@ -103,7 +103,7 @@ def test_a_retry_of_points_that_were_mended_has_nothing_to_run(sim, reprocess):
     sim.backfill("2026-01-01", "2026-01-02", reprocess=Reprocess.FAILED)
     sim.drain()
     steer.retry(sim.ws, number)
-    assert "2 point(s) that failed have been run again since. There is nothing to run." in sim.notes
+    assert "2 failed points have been run again since. There is nothing to run." in sim.notes
     assert (sim.row(number)["state"], len(sim.started)) == ("failed", 4)
 
 
@@ -171,7 +171,7 @@ def test_a_first_mark_says_whether_it_makes_a_later_day_stale(sim, reader_is_mar
     sim.backfill("2026-01-03", "2026-01-03", "total", mark_success=reader_is_marked)
     sim.drain()
     sim.backfill("2026-01-02", "2026-01-02", "total", mark_success=True)
-    is_told = any("1 other window(s) will be stale" in note for note in sim.notes)
+    is_told = any("1 other window will be stale" in note for note in sim.notes)
     assert is_told == bool(stale(sim, "total")) == (not reader_is_marked)
 
 

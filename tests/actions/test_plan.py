@@ -96,7 +96,7 @@ def test_a_missing_window_is_taken_if_its_dag_catches_up_or_a_planned_window_nee
     assert (parts(sim), parts(sim, only="missing")) == ([], ["ingest 10 missing"])
     deploy(sim, "marts", catchup=True)
     assert parts(sim) == ["ingest 4 missing", "marts 4 missing"]
-    assert sim.notes[0].startswith("6 window(s) (ingest 6) are missing") and "--only missing" in sim.notes[0]
+    assert sim.notes[0].startswith("6 windows (ingest 6) are missing") and "--only missing" in sim.notes[0]
     apply(sim)
     assert parts(sim) == []
 
@@ -116,7 +116,7 @@ def test_a_dag_that_allows_no_backfills_is_refused_and_left_out_by_name(built):
         built.backfill(START, START, "report")
     deploy(built, "marts", fixed="publish")
     assert parts(built) == ["marts 4 outdated"]
-    assert built.notes == ["report allows no backfills, by its allowed_run_types, so its 4 window(s) are left out."]
+    assert built.notes == ["report allows no backfills, by its allowed_run_types, so its 4 windows are left out."]
     apply(built)
     built.backfill(START, START, "ingest", reprocess=Reprocess.COMPLETED, cascade=True)
     built.drain()

@@ -30,7 +30,7 @@ def test_why_names_a_full_pool(sim):
     sim.deploy(make_dag(task={"pool": "db"}), live=True)
     sim.step()
     sim.backfill("2026-01-02", "2026-01-05")
-    assert "1 of 1 slot(s) in use" in sim.answers("2026-01-02")["pool"]
+    assert "1 of 1 slot in use" in sim.answers("2026-01-02")["pool"]
 
 
 def test_why_names_the_dags_cap(sim):

@@ -99,7 +99,7 @@ def test_an_alert_that_is_always_refused_takes_no_other_with_it(sim, hook, poiso
     deliver(sim, f"json://{hook.place}/", rounds=1)
     assert ["".join(hook.taken).count(f"cause{number}") for number in (1, 2, 3, 4)] == [1] * 4
     (event,) = sim.log.named("alert_refused")
-    assert event["error"].endswith(f"1 failed run(s) in {poisoned[0]}")
+    assert event["error"].endswith(f"1 failed run in {poisoned[0]}")
 
 
 @pytest.mark.parametrize("down", [range(1, 3), range(1, 4), range(1, 9)])

@@ -303,7 +303,7 @@ def test_a_request_names_the_later_runs_that_it_leaves_stale(sim):
     sim.trigger("2026-01-09")
     sim.drain()
     sim.backfill("2026-01-02", "2026-01-05")
-    assert any("1 other window(s) will be stale, from 2026-01-09" in note and "--cascade" in note for note in sim.notes)
+    assert any("1 other window will be stale, from 2026-01-09" in note and "--cascade" in note for note in sim.notes)
 
 
 def test_behind_a_failed_past_it_pauses_itself_and_goes_on_once_that_is_mended(sim):

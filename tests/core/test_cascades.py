@@ -72,7 +72,7 @@ def test_what_reads_a_failure_stays_stale_and_a_retry_finishes_the_job(diamond):
     diamond.drain("b 01-05")
     row = diamond.row(number)
     assert (row["state"], row["failed"], row["blocked"], row["succeeded"]) == ("failed", 1, 1, 5)
-    assert "w: 1 window(s) were not run. The first, 2026-01-04T00:00:00+00:00, lacks b 2026-01-05" in row["reason"]
+    assert "w: 1 window was not run. The first, 2026-01-04T00:00:00+00:00, lacks b 2026-01-05" in row["reason"]
     assert stale(diamond, "a b c w") == ["w 01-04"]
     diamond.executor.started.clear()
     steer.retry(diamond.ws, number)

@@ -57,7 +57,7 @@ def test_a_miss_is_reported_once_and_stops_nothing(sim):
     sim.restart()
     sim.wait(hours=1)
     assert (misses(sim), sim.running) == (["11 12 01:00"], ["t 01-11"])
-    assert "1 window(s) missed a deadline" in sim.answers()["deadline"]
+    assert "1 window missed a deadline" in sim.answers()["deadline"]
     assert "these are running: t" in message(sim)
     sim.drain()
     assert "deadline" not in sim.answers() and "missed its deadline" in sim.answers("2026-01-11")["deadline"]
@@ -107,7 +107,7 @@ def test_windows_that_an_outage_skipped_are_one_message(sim):
     sim.wait(days=90, hours=2)
     assert len(misses(sim)) == 90
     text = message(sim)
-    assert "90 missed deadline(s) in d" in text and "So did 89 more" in text and len(text) < 700
+    assert "90 missed deadlines in d" in text and "So did 89 more" in text and len(text) < 700
     assert message(sim) is None
 
 
@@ -189,9 +189,7 @@ def test_a_backfill_with_90_failures_is_one_alert(sim):
     while sim.running:
         sim.drain(*sim.running, *(f"t {month:02}-{day:02}" for month in (1, 2, 3) for day in range(1, 32)))
     assert len(sim.alerts()) == 1
-    assert (
-        "backfill 1 failed: 90 run(s) failed" in (text := message(sim)) and "https://page.example/backfills/1" in text
-    )
+    assert "backfill 1 failed: 90 runs failed" in (text := message(sim)) and "https://page.example/backfills/1" in text
 
 
 def test_a_cascade_is_told_of_when_all_of_it_has_ended(sim):

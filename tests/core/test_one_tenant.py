@@ -66,7 +66,7 @@ def test_a_cascade_goes_on_from_there(tenants):
 
 def test_a_clear_does_the_same(tenants):
     tenants.clear(map_key="acme")
-    assert (drain(tenants), tenants.notes[-2][:32]) == (ACME, "1 run(s) have no copy named 'acm")
+    assert (drain(tenants), tenants.notes[-2]) == (ACME, "1 run is left alone, with no copy named 'acme'.")
 
 
 def test_with_failed_it_leaves_the_runs_that_have_succeeded(tenants):

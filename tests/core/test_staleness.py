@@ -142,7 +142,7 @@ def test_a_conf_belongs_to_its_backfill_and_a_clear_keeps_it(sim):
     sim.drain()
     assert [one.conf for one in sim.executor.started] == [{"tenants": ["acme"]}] * 2
     drafted = sim.draft(DAY, DAY, "src", reprocess=Reprocess.COMPLETED, cascade=True)
-    assert "The conf of 1 window(s) will change" in summary(dry_run(sim.ws, drafted))
+    assert "The conf of 1 window will change" in summary(dry_run(sim.ws, drafted))
     restate(sim, "src", cascade=True)
     assert [one.conf for one in sim.executor.started] == [{}, {}]
 

@@ -59,7 +59,7 @@ def test_a_deploy_starts_nothing_leaves_the_gaps_as_they_are_and_a_rollback_undo
     gaps = history.find_gaps(sim.ws, "d").found
     deploy(sim, b="fixed")
     assert (outdated(sim), sim.running, history.find_gaps(sim.ws, "d").found) == ((3, "b"), [], gaps)
-    assert "3 window(s) are outdated: b changed" in sim.answers()["outdated"]
+    assert "3 windows are outdated: b changed" in sim.answers()["outdated"]
     assert "is outdated: b changed" in sim.answers("2026-01-02")["outdated"]
     ran(sim, "2026-01-04", "2026-01-04")
     assert (deploy(sim), outdated(sim)) == (first, (1, "b"))
@@ -111,7 +111,7 @@ def test_after_a_clean_the_whole_run_goes_again_only_if_it_needs_xcoms(sim, monk
     ran(sim, "2026-01-02", "2026-01-02")
     deploy(sim, b="fixed")
     said = summary(dry_run(sim.ws, sim.draft("2026-01-01", "2026-01-02", reprocess=Reprocess.OUTDATED)))
-    assert ("In 1 window(s) the XComs" in said) == bool(pulls)
+    assert ("In 1 window the XComs" in said) == bool(pulls)
     assert ran(sim, reprocess=Reprocess.OUTDATED) == sorted(
         [*(f"{t} 01-01" for t in tasks.split()), "b 01-02", "c 01-02"]
     )

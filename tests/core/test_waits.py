@@ -130,5 +130,5 @@ def test_sleepers_that_hold_a_pool_are_named_in_why_the_log_and_an_alert(sim):
     sim.restart(alert_urls=("json://127.0.0.1",))
     pools.set_pools(sim.ws, {"shared": {"slots": 2}})
     assert sensors(sim, FileSensor, 2, pool="shared") == 2
-    assert "producer waits because 2 sleeping task(s) hold every slot of pool 'shared'" in sim.answers()["deadlock"]
+    assert "producer waits because 2 sleeping tasks hold every slot of pool 'shared'" in sim.answers()["deadlock"]
     assert (len(sim.log.named("dag_warning")), list(map(type, sim.alerts()))) == (1, [HeldUp])

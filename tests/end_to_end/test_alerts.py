@@ -51,7 +51,7 @@ def test_an_alert_outlives_a_kill_and_a_silent_address_delays_nothing(local, hoo
         scheduler.wait()
     local.set(alert_urls=f"{hook.address}, json://127.0.0.1:{free_port()}/secret-path")
     log = local.until_idle()
-    assert [message["title"] for message in hook.posted] == ["minisched: 1 failed run(s) in d"]
+    assert [message["title"] for message in hook.posted] == ["minisched: 1 failed run in d"]
     assert "alert_not_sent" in log and "secret-path" not in log
 
 
@@ -59,7 +59,7 @@ def test_a_backfill_in_the_foreground_tells_of_its_failure(local, hook):
     local.bash_dag("false")
     local.set(alert_urls=hook.address)
     assert local.call("dags backfill d -s 2026-01-01 -e 2026-01-03").status == 1
-    assert ["3 run(s) failed" in message["message"] for message in hook.posted] == [True]
+    assert ["3 runs failed" in message["message"] for message in hook.posted] == [True]
 
 
 def test_alerts_test_says_which_address_failed(local, hook):

@@ -46,7 +46,7 @@ def test_the_schedule_goes_on_where_airflow_stopped(local, airflow, name):
     dry = local.rows("db import-airflow", url, "--dry-run")
     assert local.rows("dags list-runs") == []
     done = local.ok("db import-airflow", url, "-o", "json")
-    assert json.loads(done.out) == dry and "1 run(s) of slow are in flight" in done.err
+    assert json.loads(done.out) == dry and "1 run of slow can't be imported until Airflow has ended" in done.err
     assert {row["dag_id"]: (row["imported"], row["is_paused"]) for row in dry} == {
         "orders": (4, False),
         "flaky": (4, False),

@@ -97,7 +97,7 @@ def test_a_deploy_in_mid_run_mixes_nothing_and_a_fix_outdates_just_what_used_it(
     assert (outdated(site), len(versions(site))) == (None, 3)
 
     site.write("def to_dollars(amount):\n    return round(amount) + 1\n", "lib/late.py", header="")
-    assert outdated(site) == "4 window(s) are outdated: publish changed"
+    assert outdated(site) == "4 windows are outdated: publish changed"
     site.ok(
         "backfill create --dag-id d --from-date 2026-01-03 --to-date 2026-01-09 --reprocess-behavior outdated --wait"
     )
@@ -170,7 +170,7 @@ def test_a_source_file_that_changes_under_a_task_outdates_its_window_though_it_c
     edit = "cd dags/dbt; {% if ds == '2026-01-01' %} echo 2 > a.sql; printf 'select 1' > a.sql {% endif %}"
     local.bash_dag(edit, task="source_files='dbt/**'")
     local.ok("backfill create --dag-id d --from-date 2026-01-01 --to-date 2026-01-02 --max-active-runs 1 --wait")
-    assert "1 window(s) are outdated: t changed since, or ran while dbt/a.sql changed" in local.ok("dags gaps d").out
+    assert "1 window is outdated: t changed since, or ran while dbt/a.sql changed" in local.ok("dags gaps d").out
 
 
 def test_a_file_past_the_limit_is_refused_and_a_pattern_that_matches_nothing_is_told(local):
@@ -210,4 +210,4 @@ def test_a_module_that_no_file_names_cannot_be_pinned_so_a_swap_under_its_run_is
     (local.home / "link").rename(local.home / "dags")
     local.touch("go")
     until(lambda: scheduler.events("backfill_ended"))
-    assert (local.log("late"), outdated(local)[:24]) == ("new\n", "1 window(s) are outdated")
+    assert (local.log("late"), outdated(local)[:24]) == ("new\n", "1 window is outdated")

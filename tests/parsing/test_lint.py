@@ -117,7 +117,7 @@ def test_check_warns_of_what_would_be_ignored_or_never_found(local):
 def test_the_examples_pass_the_strict_check(local):
     shutil.copytree(Path(__file__).parents[2] / "dags", local.home / "dags", dirs_exist_ok=True)
     count = len(list((local.home / "dags").glob("*.py")))
-    assert local.ok("dags check --strict").err == f"{count} file(s) checked: 0 error(s), 0 warning(s).\n"
+    assert local.ok("dags check --strict").err == f"{count} files checked: 0 errors, 0 warnings.\n"
 
 
 def test_check_gives_the_warnings_and_errors_of_the_listing_and_the_scheduler(local):

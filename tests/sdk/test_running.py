@@ -26,7 +26,7 @@ def test_a_copy_fails_if_its_list_has_grown_since_the_task_was_expanded(inline):
     inline.load(source.format([1, 2, 3]))
     inline.sim.clear(only_failed=True)
     inline.drain()
-    assert "now has 3 item(s)" in inline.reason("t[1]")
+    assert "now has 3 items" in inline.reason("t[1]")
 
 
 def test_a_result_that_was_cleaned_away_is_not_read_as_none(inline):

@@ -82,7 +82,7 @@ def test_dates_narrow_the_plan_and_what_is_accepted_stands(sim, page, visit):
 def test_a_dag_that_is_left_out_counts_only_its_closed_windows(sim, web):
     chains.deploy(sim, "monthly", "raw", schedule="@monthly")
     said = text(web.get("/plan?exclude=mart&exclude=monthly"))
-    assert "mart is left out as you asked, with 3 windows" in said and "monthly is left out" not in said
+    assert "mart is left out as you asked. That leaves 3 windows" in said and "monthly is left out" not in said
 
 
 def test_only_the_plan_that_was_shown_is_applied(sim, web):

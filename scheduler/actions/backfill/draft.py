@@ -7,7 +7,7 @@ from scheduler.actions.backfill.request import Request, check_request, check_win
 from scheduler.actions.workspace import Workspace, check_allowed, check_map_key, check_note, check_params, select_tasks
 from scheduler.common.errors import Invalid
 from scheduler.common.limits import BACKFILL_CAP, POINTS_IN_BACKFILL
-from scheduler.common.messages import Field
+from scheduler.common.messages import Field, counted
 from scheduler.core.backfills.cascade import in_cascade, plans_for
 from scheduler.core.backfills.choose import Chooser, join
 from scheduler.core.backfills.history import windows_to_run
@@ -95,8 +95,8 @@ def _plan_cascade(ws: Workspace, lineage: Lineage, backfill: Backfill, windows_p
     chosen = _choose(chooser, backfill)
     note_left_out(ws, lineage, chooser.left_out)
     if left_alone := grid_of(named.schedule).count(named.todo - chosen[named.dag_id]):
-        why = (" have no such copy.",) if named.map_key else (" are left alone, by ", Field.REPROCESS, ".")
-        ws.note(f"{left_alone} window(s) of {named.dag_id} in the range", *why)
+        why = ("with no such copy.",) if named.map_key else ("by ", Field.REPROCESS, ".")
+        ws.note(f"Of {named.dag_id}, {counted(left_alone, 'window is', 'windows are')} left alone, ", *why)
     policy = Reprocess.NEEDED if named.goes_by_task else Reprocess.GAPS
     if named.policy != Reprocess.COMPLETED and not named.map_key:
         named.policy = policy
@@ -113,8 +113,8 @@ def _plan_cascade(ws: Workspace, lineage: Lineage, backfill: Backfill, windows_p
 def note_left_out(ws: Workspace, lineage: Lineage, left_out: WindowSets) -> None:
     for dag_id, spans in sorted(left_out.items()):
         if lineage.graph.has_windows(dag_id):
-            count = lineage.graph.grid(dag_id).count(spans)
-            ws.note(f"{dag_id} allows no backfills, by its allowed_run_types, so its {count:,} window(s) are left out.")
+            windows = counted(lineage.graph.grid(dag_id).count(spans), "window is", "windows are")
+            ws.note(f"{dag_id} allows no backfills, by its allowed_run_types, so its {windows} left out.")
         else:
             ws.note(f"{dag_id} has no repeating schedule, so it has no windows to run, and is left out.")
 

@@ -2,7 +2,7 @@
 
 from scheduler.actions.workspace import Workspace
 from scheduler.assets import rules
-from scheduler.common.messages import Field, some
+from scheduler.common.messages import Field, counted, some
 from scheduler.core.backfills.choose import Chooser
 from scheduler.core.backfills.history import decisions, windows_to_run
 from scheduler.core.model.records import Backfill, Plan
@@ -114,7 +114,7 @@ def _note_readers(ws: Workspace, lineage: Lineage, backfill: Backfill, planned: 
     if later := left.pop(named.dag_id):
         grid = graph.grid(named.dag_id)
         first, last = (date.isoformat() for date in grid.bounds(later))
-        which = f"{grid.count(later):,} other window(s) will be stale, from {first} to {last}"
+        which = f"{counted(grid.count(later), 'other window')} will be stale, from {first} to {last}"
         ws.note(f"This DAG builds on its earlier windows, so {which}.", *remedy)
     if readers := sorted(name for name, spans in left.items() if spans):
         ws.note(f"The runs of {some(readers, _MOST_NAMED)} that read these windows will be stale.", *remedy)

@@ -11,7 +11,7 @@ from scheduler.actions.backfill.request import check_count, check_windows_per_ru
 from scheduler.actions.backfill.status import BackfillStatus, describe, get
 from scheduler.actions.workspace import Workspace, check_allowed
 from scheduler.common.errors import Conflict, Invalid
-from scheduler.common.messages import Field, Message, SteerBackfill
+from scheduler.common.messages import Field, Message, SteerBackfill, counted
 from scheduler.core.backfills import store as backfills
 from scheduler.core.backfills.history import windows_to_run
 from scheduler.core.model.records import Backfill, Plan
@@ -42,7 +42,7 @@ def create(ws: Workspace, backfill: Backfill, *, attach: bool = False) -> Backfi
         _record(ws, tx, "unpause", same)
     ws.note(f"Going on with backfill {same.id}, which is the same request.")
     if _pace_of(same.plan) != _pace_of(backfill.plan):
-        ws.note(f"It keeps the pace that it has, with up to {same.plan.max_active_runs} run(s) in flight.")
+        ws.note(f"It keeps the pace that it has, with up to {counted(same.plan.max_active_runs, 'run')} in flight.")
     return same
 
 
@@ -186,11 +186,11 @@ def retry(ws: Workspace, backfill_id: int, windows_per_run: int | None = None) -
 def _retry_note(failed: int, mended: int, others: int) -> str:
     said = []
     if mended:
-        said.append(f"{mended:,} point(s) that failed have been run again since.")
+        said.append(f"{counted(mended, 'failed point has', 'failed points have')} been run again since.")
     if failed:
-        said.append(f"{failed:,} failed point(s) will run again.")
+        said.append(f"{counted(failed, 'failed point')} will run again.")
     if others:
-        said.append(f"It goes on with {others:,} point(s) that it had not run.")
+        said.append(f"It goes on with {counted(others, 'point')} that it had not run.")
     return " ".join(said if failed or others else [*said, "There is nothing to run."])
 
 
@@ -208,5 +208,5 @@ def cancel(ws: Workspace, backfill_id: int, *, kill: bool = False) -> BackfillSt
                     runs.stop(tx, run, f"killed: backfill {backfill_id} was cancelled, and its tasks stopped")
     status = describe(ws, backfill_id)
     if status.running and not kill:
-        ws.mention_scheduler(f"its {status.running} running run(s) wait")
+        ws.mention_scheduler(f"its {counted(status.running, 'running run waits', 'running runs wait')}")
     return status

@@ -6,7 +6,7 @@ from datetime import timedelta
 from scheduler.callbacks.step import queue_callback
 from scheduler.common.alerts import RunFailed
 from scheduler.common.instants import Window
-from scheduler.common.messages import ClearRun, SteerDag
+from scheduler.common.messages import ClearRun, SteerDag, counted
 from scheduler.core.backfills import store as backfills
 from scheduler.core.engine import snapshots
 from scheduler.core.engine.tick import Tick
@@ -154,7 +154,7 @@ def _pause_after_failures(tick: Tick, dag_state: DagState) -> None:
         runs.withdraw_scheduled(tick.tx, dag)
         dags.change(tick.tx, dag, is_paused=True)
         tick.note_moved(dag.dag_id)
-        reason = f"its last {limit} run(s) failed, which is its max_consecutive_failed_dag_runs"
+        reason = f"its last {counted(limit, 'run')} failed, which is its max_consecutive_failed_dag_runs"
         tick.log("dag_paused", "warning", dag_id=dag.dag_id, reason=reason, to_go_on=SteerDag("unpause", dag.dag_id))
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from scheduler.common.errors import Invalid
 from scheduler.common.limits import MAPPED_COPIES
+from scheduler.common.messages import counted
 from scheduler.sdk import host
 from scheduler.sdk.definitions.outputs import RuntimeValue, XComArg, items_of, parts_of, sources
 from scheduler.sdk.exceptions import FailTask, TaskError
@@ -87,7 +88,7 @@ class Expansion:
         lists = self._lists(context)
         count = math.prod(map(len, lists.values()))
         if ti.map_index >= count or ti.copies not in (None, count):
-            raise FailTask(f"what it is mapped over has changed, and now has {count} item(s). {_EXPAND_ANEW}")
+            raise FailTask(f"what it is mapped over has changed, and now has {counted(count, 'item')}. {_EXPAND_ANEW}")
         return lists
 
     def digests(self, context: Context) -> list[str] | None:

@@ -7,6 +7,7 @@ from fastapi import Request, Response
 from scheduler.actions.backfill import steer as backfills
 from scheduler.actions.backfill.points import Only, bars, count, mended, points
 from scheduler.actions.backfill.status import describe
+from scheduler.common.messages import counted
 from scheduler.core.model.spec import Json
 from scheduler.timetables.points import timetable
 from scheduler.web.common import BackfillId, Router, Ws
@@ -65,7 +66,7 @@ def change_cap(
     cap = None if str(max_active_runs) == max_active_runs_was else max_active_runs
     rate = None if max_rate == max_rate_was else max_rate.strip() or "none"
     backfills.update(ws, backfill_id, max_active_runs=cap, max_rate=rate)
-    return done(request, f"Up to {cap} run(s) may now be in flight." if cap else "Its rate is changed.")
+    return done(request, f"Up to {counted(cap, 'run')} may now be in flight." if cap else "Its rate is changed.")
 
 
 @router.post("/backfills/{backfill_id}/cancel")

@@ -9,13 +9,13 @@ from scheduler.actions import plan as plans
 from scheduler.actions.backfill.points import Bar
 from scheduler.common.errors import UserError
 from scheduler.common.links import backfill_url
+from scheduler.common.messages import counted
 from scheduler.core.model.spec import Json
 from scheduler.web.common import FormFields, PlanOptions, Router, Ws
 from scheduler.web.ui.render import ROWS, done, render, render_page, zone_of
 from scheduler.web.ui.timeline import timeline
 from scheduler.web.ui.words import query
 from scheduler.wording import plans as words
-from scheduler.wording.figures import counted
 
 router = Router(prefix="/plan")
 

@@ -19,7 +19,7 @@ from scheduler.actions.masking import masker
 from scheduler.actions.workspace import Actor, Workspace
 from scheduler.common import links
 from scheduler.common.limits import LARGEST_NUMBER
-from scheduler.common.messages import Message, RunName
+from scheduler.common.messages import Message, RunName, counted
 from scheduler.core.model.records import Run
 from scheduler.core.model.spec import DagSpec, Json
 from scheduler.web.ui import terminal
@@ -92,7 +92,7 @@ _loader = jinja2.PackageLoader(__package__)
 _pages = jinja2.Environment(loader=_loader, autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False)
 _pages.filters |= {"when": when, "prose": _prose, "literal": as_html, "text": as_text, "plain": terminal.plain}
 _pages.filters |= {"about": figures.about, "length_of": length, "in_words": schedule_words, "url": url_of}
-_pages.filters |= {"dialog": dialog_of, "target": target_of, "counted": figures.counted, "step": lateness.step}
+_pages.filters |= {"dialog": dialog_of, "target": target_of, "counted": counted, "step": lateness.step}
 _pages.filters |= {"warning": waits.warning, "reason": backfills.reason, "rate": backfills.rate, "masked": _masked}
 _pages.filters |= {"number": "{:,}".format, "json": partial(json.dumps, ensure_ascii=False, indent=2)}
 _pages.globals |= {"took": took, "query": query, "form_key": secrets.token_hex, "RunName": RunName, "cause": cause}

@@ -17,6 +17,7 @@ from scheduler.common.errors import Conflict, UserError
 from scheduler.common.instants import TypedDate, parse_date
 from scheduler.common.links import dag_url, run_url
 from scheduler.common.masking import secrets_in
+from scheduler.common.messages import counted
 from scheduler.core.model.records import UNMAPPED, Run, TaskInstance
 from scheduler.core.model.spec import Json
 from scheduler.core.model.states import TaskState
@@ -90,7 +91,7 @@ def clear(request: Request, ws: Ws, plan: Annotated[_Clear, Depends()], seen: Te
     if seen and seen != plan.seen:
         raise Conflict("The run has moved on since this was shown, so nothing was cleared. Look again.")
     clearing.clear(ws, plan.request, plan.planned)
-    return done(request, f"{plan.count} task(s) cleared.")
+    return done(request, f"{counted(plan.count, 'task')} cleared.")
 
 
 @router.get("/cancel")

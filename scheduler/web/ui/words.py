@@ -38,10 +38,6 @@ _CODE = re.compile(r"`([^`]+)`")
 _INSTANT = re.compile(r"(?<!\S)2\d\d\d-\d\d-\d\dT\d\d:\d\d:\d\d\+00:00")  # not one in a run's id, or in quotes
 
 
-_COUNTED = re.compile(
-    r"(?<![\w,])([\d,]+|more)((?: [a-z]+)*? [a-z]+)\(s\)((?: that failed)? (?:are|were|have|wait|hold)\b)?"
-)
-_FOR_ONE = {"are": "is", "were": "was", "have": "has", "wait": "waits", "hold": "holds"}
 _CHANGES = m.SteerDag, m.ChangeBackfill, m.NewBackfill, m.ClearRun, m.SetPool
 _FAULTS = {"int": "must be a whole number", "greater": "is too small", "less": "is too large", "missing": "is needed"}
 
@@ -52,15 +48,6 @@ def fault_in_field(fault: Mapping[str, Any]) -> str:
         (label for field, label in _LABELS.items() if field.value == name), name.replace("_", " ").capitalize()
     )
     return f"{label} {_FAULTS.get(fault['type'].partition('_')[0], 'has a value that it does not take')}."
-
-
-def _agreeing(found: re.Match[str]) -> str:
-    """Say "1 window is" and "3 windows are", where a command has "window(s) are"."""
-    count, noun, verb = found.groups("")
-    if count != "1":
-        return f"{count}{noun}s{verb}"
-    before, space, last = verb.rpartition(" ")
-    return f"1{noun}{before}{space}{_FOR_ONE.get(last, last)}"
 
 
 def _without_changes(message: m.Message) -> m.Message:
@@ -129,7 +116,7 @@ def _text_of(part: m.Part) -> str:
         return f"“{_LABELS[part]}”"
     if isinstance(part, m.ChangeBackfill):
         return f"change {_text_of(part.field)} of backfill {part.backfill_id}"
-    return _COUNTED.sub(_agreeing, str(part))
+    return str(part)
 
 
 def dialog_of(part: m.Part) -> str | None:
