@@ -17,6 +17,7 @@ from scheduler.sdk.definitions.dag import DAG
 from scheduler.sdk.definitions.operator import BaseOperator
 from scheduler.sdk.operators.empty import EmptyOperator
 from scheduler.sdk.operators.mail import mails_on
+from scheduler.sdk.operators.other_dags import ExternalTaskSensor
 
 _OLD_RULES = {"none_failed_or_skipped": "none_failed_min_one_success", "dummy": "always"}
 _WEIGHT_RULES = "downstream", "upstream", "absolute"
@@ -61,6 +62,7 @@ def task_spec(dag: DAG, task: BaseOperator, dag_start: datetime | None, dag_end:
         inlets=specs_of(task.inlets),
         outlets=outlet_specs(task.outlets),
         sleeps=sleeping(task),
+        senses_runs=issubclass(task.operator_class, ExternalTaskSensor),
         unprefixed_groups=tuple(_unprefixed_groups(task)),
         dots_in_name=task.task_id.removeprefix(task.task_group.prefix if task.task_group else "").count("."),
     )

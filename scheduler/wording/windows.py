@@ -37,7 +37,7 @@ def _root(root: Root) -> str:
             changed = "have changed since they were read" if several else "has changed since it was read"
             return " ".join(filter(None, [root.source, _dates(root.changed), changed]))
         case CauseKind.UNSEEN:
-            return f"the sensor {root.source} was marked as a success, and never saw its input done"
+            return f"the sensor {root.source} counts as a success, with no sign that it saw its input done"
         case CauseKind.PAST:
             return f"the earlier window {_dates(root.changed)} has changed since it was built on"
         case CauseKind.TASK:

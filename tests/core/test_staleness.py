@@ -147,7 +147,14 @@ def test_a_conf_belongs_to_its_backfill_and_a_clear_keeps_it(sim):
     assert [one.conf for one in sim.executor.started] == [{}, {}]
 
 
+class TeamSensor(ExternalTaskSensor):
+    pass
+
+
 class TestWhatASensorRead:
+    kind = ExternalTaskSensor
+    unseen = "the sensor sensor counts as a success, with no sign that it saw its input done"
+
     def deploy(self, sim, upstream="up", live=True):
         deploy(sim, "up")
         restate(sim, "up")
@@ -155,7 +162,7 @@ class TestWhatASensorRead:
 
     def declare(self, sim, upstream, live, command="true"):
         with dag() as declared:
-            sensor = ExternalTaskSensor(task_id="sensor", external_dag_id=upstream)
+            sensor = self.kind(task_id="sensor", external_dag_id=upstream)
             sensor >> BashOperator(task_id="load", bash_command=command) >> shell("notify")
             sensor >> shell("sibling")
         sim.deploy(declared, live=live)
@@ -203,8 +210,7 @@ class TestWhatASensorRead:
             sim.finish("sensor 01-02", Result.FAILED)
         marks.mark(sim.ws, "d", "sensor", DAY, TaskState.SUCCESS)
         sim.drain()
-        unseen = "the sensor sensor was marked as a success, and never saw its input done"
-        assert causes(sim) == ([] if is_done else [unseen])
+        assert causes(sim) == ([] if is_done else [self.unseen])
 
     def mark(self, sim, upstream):
         self.deploy(sim, upstream, live=False)
@@ -215,8 +221,22 @@ class TestWhatASensorRead:
     def test_is_unknown_in_a_marked_window_unless_the_file_tells_it(self, sim, upstream):
         self.mark(sim, upstream)
         restate(sim, "d", task_regex="load|notify")
-        unseen = "the sensor sensor was marked as a success, and never saw its input done"
-        assert causes(sim) == ([] if upstream == "up" else [unseen])
+        assert causes(sim) == ([] if upstream == "up" else [self.unseen])
+
+    def test_is_unknown_too_if_it_is_a_subclass(self, sim):
+        self.kind = TeamSensor
+        self.mark(sim, "{{ params.upstream }}")
+        restate(sim, "d", task_regex="load|notify")
+        assert causes(sim) == [self.unseen]
+
+    @pytest.mark.parametrize("kind", [ExternalTaskSensor, TeamSensor])
+    def test_is_nothing_if_it_was_marked_and_its_dag_id_is_a_template(self, sim, kind):
+        self.kind = kind
+        self.deploy(sim, "{{ params.upstream }}")
+        sim.finish("sensor 01-02", Result.FAILED)
+        marks.mark(sim.ws, "d", "sensor", DAY, TaskState.SUCCESS)
+        sim.drain()
+        assert causes(sim) == [self.unseen]
 
     def test_is_found_out_before_an_outdated_task_runs_in_a_marked_window(self, sim):
         self.mark(sim, "{{ params.upstream }}")

@@ -11,15 +11,7 @@ from scheduler.common.instants import Window
 from scheduler.core.model.records import UNMAPPED, Plan, TaskKey, TaskStates
 from scheduler.core.model.spans import Spans
 from scheduler.core.model.spec import DagSpec
-from scheduler.core.model.states import (
-    FAILED_TASK,
-    OPEN_RUN,
-    RAN,
-    PointOutcome,
-    Reprocess,
-    RunState,
-    TaskState,
-)
+from scheduler.core.model.states import FAILED_TASK, OPEN_RUN, RAN, PointOutcome, Reprocess, RunState, TaskState
 from scheduler.core.runs import clearing
 from scheduler.core.runs.ranges import ranges
 from scheduler.core.windows.grid import grid_of
@@ -63,7 +55,8 @@ class Decision(NamedTuple):
 
 def decide(plan: Plan, spec: DagSpec, history: History) -> Iterator[Decision]:
     """Yield what becomes of each of the history's windows, in the plan's order."""
-    planner = _Planner(plan, spec, history, frozenset(clearing.whole_tasks(plan.selected or spec.tasks)))
+    names = set(plan.selected or spec.tasks)
+    planner = _Planner(plan, spec, history, names, frozenset(clearing.whole_tasks(names)))
     follows_past = plan.in_cascade and plan.builds_on_past(spec)
     builders: set[str] = set()  # the tasks that build on what the window before changes
     for window, state in history.states.each(grid_of(plan.schedule), backwards=plan.run_backwards):
@@ -79,6 +72,7 @@ class _Planner:
     plan: Plan
     spec: DagSpec
     history: History
+    names: set[str]  # of the selected tasks
     selected: frozenset[TaskKey]
 
     def decide(self, window: Window, state: WindowState, policy: Reprocess, builders: set[str]) -> Decision:
@@ -108,22 +102,16 @@ class _Planner:
         owing = builders.union(*(names for names, spans in history.owing.items() if spans.touching(*period)))
         keys = self.selected & clearing.whole_tasks(spec.with_downstream(owing) if owing else ())
         if self.plan.map_key and policy != Reprocess.NEEDED:
-            if not (
-                own
-                and (
-                    copies := clearing.from_copies(
-                        spec, history.named.get(own.run, ()), clearing.task_ids_of(self.selected)
-                    )
-                )
-            ):
+            named = history.named.get(own.run, ()) if own else ()
+            copies = clearing.from_copies(spec, named, self.names)
+            if not (own and copies):
                 return Decision(window, PointOutcome.RERUN if keys and own else PointOutcome.NO_COPY, own, keys)
             keys |= copies if policy == Reprocess.COMPLETED or own.run in history.tasks else set()
         if policy == Reprocess.OUTDATED and not (keys and state in SUCCEEDED):
             return Decision(window, PointOutcome.NOT_OUTDATED, own)
         if not own and window.start not in history.plain:
-            return Decision(
-                window, PointOutcome.CREATED if keys or state not in SUCCEEDED else PointOutcome.ALREADY_EXISTS
-            )
+            is_wanted = keys or state not in SUCCEEDED
+            return Decision(window, PointOutcome.CREATED if is_wanted else PointOutcome.ALREADY_EXISTS)
         if own and policy == Reprocess.NEEDED:
             keys = frozenset(self._unfinished(own, window, state) | keys)
         if not keys:
@@ -132,19 +120,17 @@ class _Planner:
             sensors &= spec.with_upstream(clearing.task_ids_of(keys))
             keys |= self.selected & clearing.whole_tasks(spec.with_downstream(sensors))
         if own and spec.passes_values:
-            gone = (
-                history.without_xcoms.get(own.run, set()) if own.data_interval_end == window.end else spec.tasks.keys()
-            )
+            is_same_window = own.data_interval_end == window.end
+            gone = history.without_xcoms.get(own.run, set()) if is_same_window else spec.tasks.keys()
             if not spec.needed_by(spec.with_setups(clearing.task_ids_of(keys))).isdisjoint(gone):
                 return Decision(window, PointOutcome.RERUN, own, self.selected, lacks_xcoms=True)
         return Decision(window, PointOutcome.RERUN, own, keys)
 
     def _unfinished(self, own: Outline, window: Window, state: WindowState) -> set[TaskKey]:
         """Return what failed or was left out, and what went on without that or never ran for it."""
-        spec, states, names = self.spec, self.history.tasks.get(own.run, {}), clearing.task_ids_of(self.selected)
-        failed = clearing.in_states(
-            states, names - (set() if own.state == RunState.FAILED else spec.teardowns), FAILED_TASK
-        )
+        spec, states, names = self.spec, self.history.tasks.get(own.run, {}), self.names
+        counting = names if own.state == RunState.FAILED else names - spec.teardowns
+        failed = clearing.in_states(states, counting, FAILED_TASK)
         keys = clearing.with_readers_of_failures(spec, states, failed, names) if failed else set()
         keys |= clearing.left_out(spec, states, names) if states else set()
         if state not in SUCCEEDED and (not keys or own.data_interval_end != window.end or not own.on_point):
@@ -153,7 +139,7 @@ class _Planner:
 
     def _tasks_to_run(self, own: Outline, policy: Reprocess, keys: set[TaskKey]) -> set[TaskKey]:
         """Choose among the tasks of a run in which some failed, were left out, or didn't exist yet."""
-        spec, names, has_failed = self.spec, clearing.task_ids_of(self.selected), own.state == RunState.FAILED
+        spec, names, has_failed = self.spec, self.names, own.state == RunState.FAILED
         states = dict(self.history.tasks.get(own.run, {}))
         if earlier := self.history.graphs.get(own.run):
             states |= {(task_id, UNMAPPED): TaskState.EXCLUDED for task_id in names - earlier.tasks.keys()}

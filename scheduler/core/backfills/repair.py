@@ -61,10 +61,9 @@ class Repair:
         if Trouble.OUTDATED in self._only and (stale := troubles[Trouble.STALE]):
             found |= stale & lineage.periods_of(dag_id, outdated.causes_of(lineage, dag_id, stale))
         missing = troubles[Trouble.MISSING] & asked
-        wanted = (
-            missing if Trouble.MISSING in self._only else NOTHING if self._only else self._caught_up(dag_id, missing)
-        )
-        self.left_missing[dag_id] = NOTHING if self._only else missing - wanted
+        if self._only:
+            return found & asked | (missing if Trouble.MISSING in self._only else NOTHING)
+        self.left_missing[dag_id] = missing - (wanted := self._caught_up(dag_id, missing))
         return found & asked | wanted
 
     def _caught_up(self, dag_id: str, missing: Spans) -> Spans:

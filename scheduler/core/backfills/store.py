@@ -110,12 +110,7 @@ def taken(tx: sa.Connection) -> dict[int, dict[str, Spans]]:
     """Return, by backfill and DAG, the windows that open ones have yet to reach or are running."""
     found: dict[int, dict[str, Spans]] = defaultdict(dict)
     for plan in plans(tx, _IS_OPEN):
-        running = (
-            stretch
-            for state in sorted(OPEN_RUN)
-            for stretch in list(stretches(tx, plan, state))
-            if stretch.outcome in RAN
-        )
+        running = [one for state in sorted(OPEN_RUN) for one in stretches(tx, plan, state) if one.outcome in RAN]
         found[plan.backfill_id][plan.dag_id] = plan.unreached | periods(plan, running)
     return found
 

@@ -91,6 +91,7 @@ class TaskSpec:
     outlets: tuple[AssetSpec, ...] = ()
     sleeps: Literal["no", "may", "must"] = "no"  # A sensor in poke mode must keep its process if it may have state.
     pulls: tuple[str, ...] = ()  # the tasks whose XComs it may need
+    senses_runs: bool = False  # It waits for another DAG's runs, though its file may not tell which DAG's.
 
     def is_within_dates(self, logical_date: datetime) -> bool:
         return (self.start_date or logical_date) <= logical_date <= (self.end_date or logical_date)

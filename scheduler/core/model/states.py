@@ -92,7 +92,7 @@ class CauseKind(StrEnum):
     """Why a window is stale, or outdated."""
 
     UPSTREAM = "upstream"  # windows that it read have changed
-    UNSEEN = "unseen"  # its sensor was marked as a success, with no sign that its input was there
+    UNSEEN = "unseen"  # its sensor counts as a success, with no sign that its input was there
     PAST = "past"  # the window that it builds on has changed
     TASK = "task"  # a task has changed, and those after it have not
     FAILED_TASK = "failed_task"  # a task failed, and the run went on without it

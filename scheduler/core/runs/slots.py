@@ -178,9 +178,8 @@ class Slots:
 
     def jam(self, limit: waits.Cause | None, active: ActiveRun, task: TaskInstance) -> waits.HeldBySleepers | None:
         """Say so if only sleeping tasks stand in a task's way. A pool that just paces sensors is as it was meant."""
-        pool = (
-            limit.name if isinstance(limit, waits.PoolFull) and active.spec.tasks[task.task_id].sleeps == "no" else None
-        )
+        is_sensor = active.spec.tasks[task.task_id].sleeps != "no"
+        pool = limit.name if isinstance(limit, waits.PoolFull) and not is_sensor else None
         if not (pool or isinstance(limit, waits.SensorsAtCap | waits.SlotsFull)):
             return None
         holders = [(run, one) for run, one in self._holders if pool in (None, run.spec.tasks[one.task_id].pool)]
@@ -221,23 +220,21 @@ class Slots:
             request = lanes[lane].pop(0)
             dag_state, active, _, waiting, key = request
             task = waiting[0]
-            pool = active.spec.tasks[task.task_id].pool
-            if pool in saved_pools:
-                active.held_by[key] = f"the pool {pool}"
+            spec = active.spec.tasks[task.task_id]
+            if spec.pool in saved_pools:
+                active.held_by[key] = f"the pool {spec.pool}"
             else:
                 if limit := self.limit(dag_state, active, task):
                     active.held_by[key] = waits.name_of(limit)
                 if isinstance(limit, waits.SlotsReserved):
                     break  # live lanes come first, so only backfills are left
                 if isinstance(limit, waits.PoolFull):
-                    saved_pools.add(pool)
+                    saved_pools.add(spec.pool)
                 elif not limit:
                     turns.serve(lane)
                     worker = self._choose_worker(dag_state, active, task)
                     self._take(active, task, worker)
-                    is_crowded = (
-                        active.spec.tasks[task.task_id].sleeps == "may" and self._sensors["may"] > self._most_sensors
-                    )
+                    is_crowded = spec.sleeps == "may" and self._sensors["may"] > self._most_sensors
                     yield Grant(dag_state, active, task, worker, may_sleep=not is_crowded)
                     if waiting:
                         insort(lanes[lane], request, key=_Request.rank)

@@ -95,11 +95,8 @@ def after_rerun(cause: StaleCause, spec: DagSpec, periods: Spans, redone: set[st
     owing = spec.tasks.keys() & (spec.tasks if cause.tasks is None else cause.tasks)
     left = owing - redone
     # A failure is looked for anew when the run ends, and what was accepted is being changed.
-    if (
-        cause.kind not in (CauseKind.FAILED_TASK, MID_TRY, CauseKind.ACCEPTED)
-        and left
-        and (left == owing or left & spec.data_tasks)
-    ):
+    is_over = cause.kind in (CauseKind.FAILED_TASK, CauseKind.ACCEPTED)
+    if not is_over and left and (left == owing or left & spec.data_tasks):
         for start, end in Spans.of(cause.start, cause.end) & periods:
             yield replace(cause, start=start, end=end, tasks=sorted(left))
 

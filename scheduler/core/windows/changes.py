@@ -1,5 +1,6 @@
 """What a run does to staleness: it ends its own causes as it starts, and gives its readers theirs."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import datetime
 from functools import partial
@@ -71,7 +72,7 @@ def note_marked_tasks(lineage: Lineage, run: Run, spec: DagSpec, rows: Rows, key
     periods = lineage.graph.grid(run.dag_id).periods_of(run)
     remove(lineage, run.dag_id, periods, [CauseKind.FAILED_TASK])
     marked = {row for row in rows if row.key in keys}
-    unseen = {row.task_id for row in marked if row.state != TaskState.FAILED and _is_blind(lineage, run, spec, row)}
+    unseen = {row.task_id for row in marked if row.state != TaskState.FAILED and _is_blind(lineage, run, row)}
     for part in periods:
         _add(lineage, (causes.input_unseen(spec, part, task_id) for task_id in unseen))
         _add(lineage, causes.older_tasks(spec, part, rows, marked))
@@ -81,11 +82,12 @@ def note_marked_tasks(lineage: Lineage, run: Run, spec: DagSpec, rows: Rows, key
     _tell_readers(lineage, run, {task_id for task_id, _ in keys}, partial(_have_read, lineage))
 
 
-def _is_blind(lineage: Lineage, run: Run, spec: DagSpec, row: TaskInstance) -> bool:
+def _is_blind(lineage: Lineage, run: Run, row: TaskInstance) -> bool:
     """Say whether it is a sensor whose input isn't done, or can't be told. One with a template may have no edge yet."""
     edge = next((edge for edge in lineage.graph.into(run.dag_id) if edge.task_id == row.task_id), None)
     if not edge or edge.waiter != Waiter.TASK:
-        return spec.tasks[row.task_id].operator == "ExternalTaskSensor"
+        todays = lineage.graph.specs[run.dag_id].tasks.get(row.task_id)
+        return bool(todays and todays.senses_runs)
     needed = NOTHING if edge.is_computed else lineage.needs(edge, lineage.graph.reader_of(run))
     return not needed or bool(needed - lineage.states(edge.upstream, needed).of(*SUCCEEDED))
 
@@ -175,16 +177,15 @@ def _add(lineage: Lineage, new: Iterable[StaleCause]) -> None:
     if new and (accepting := lineage.dags_with([CauseKind.ACCEPTED])):
         above = set(lineage.graph.above(*accepting))
         stale = {name: lineage.periods_of(name, causes) for name, causes in _by_dag(new).items() if name in above}
-        for name, spans in lineage.follow(
-            stale, lambda edge, spans: spans if edge.downstream in above else NOTHING
-        ).items():
+        readers = lineage.follow(stale, lambda edge, spans: spans if edge.downstream in above else NOTHING)
+        for name, spans in readers.items():
             remove(lineage, name, spans, [CauseKind.ACCEPTED])
 
 
 def _by_dag(found: Iterable[StaleCause]) -> dict[str, list[StaleCause]]:
-    by_dag: dict[str, list[StaleCause]] = {}
+    by_dag = defaultdict(list)
     for cause in found:
-        by_dag.setdefault(cause.dag_id, []).append(cause)
+        by_dag[cause.dag_id].append(cause)
     return by_dag
 
 

@@ -115,10 +115,9 @@ class Gate:
         upstream, grid = self.dag_states[edge.upstream], self.lineage.graph.grid(edge.upstream)
         for key, other in upstream.plans.items():
             is_own = plan.in_cascade and key == plan.backfill_id
-            counts = (other.state in OPEN_BACKFILL or (is_own and other.blocked)) and not (
-                quick and other.spares_successes
-            )
-            to_run = to_be_run(self.lineage, other, needed) if counts else NOTHING
+            counts = other.state in OPEN_BACKFILL or (is_own and other.blocked)
+            is_unknown = quick and other.spares_successes
+            to_run = to_be_run(self.lineage, other, needed) if counts and not is_unknown else NOTHING
             blocked = (to_run if other.has_paused_itself else to_run & other.blocked) if is_own else NOTHING
             running = grid.snap(Spans.union(grid.periods_of(active.run) for active in upstream.paced(key)))
             yield _Lacking(edge, InputState.BLOCKED, blocked, key)

@@ -148,10 +148,9 @@ class Graph:
             return None
         upstream, own = self.grid(edge.upstream), self.grid(edge.downstream)
         window = own.points.last_closed(now)
-        needed = window.start > ALL_TIME.start and self.needs(
-            edge, self.reader(edge.downstream, own.at([window.start]))
-        )
-        if not needed:
+        if window.start <= ALL_TIME.start:
+            return None
+        if not (needed := self.needs(edge, self.reader(edge.downstream, own.at([window.start])))):
             return None
         last = upstream.extent(upstream.window_at(upstream.bounds(needed).last))
         start, end = own.extent(window)

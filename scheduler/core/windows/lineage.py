@@ -85,7 +85,7 @@ class Lineage:
     def unknown_reads(self, spec: DagSpec, spans: Spans) -> dict[str, Spans]:
         """Return, by sensor, the windows whose input neither the file nor a record tells, as after a mark."""
         edges = [edge for edge in self.graph.into(spec.dag_id) if edge.waiter == Waiter.TASK]
-        sensors = {name for name, task in spec.tasks.items() if task.operator == "ExternalTaskSensor"}
+        sensors = {name for name, task in spec.tasks.items() if task.senses_runs}
         sensors |= spec.tasks.keys() & {edge.task_id for edge in edges}
         sensors -= {edge.task_id for edge in edges if not edge.is_computed}
         grid = self.graph.grid(spec.dag_id)

@@ -24,12 +24,8 @@ class Staleness:
         def unless_accepted(edge: Edge, spans: Spans) -> Spans:
             if edge.downstream not in wanted:
                 return NOTHING
-            accepted = lineage.causes(edge.downstream, spans, [CauseKind.ACCEPTED])
-            return (
-                lineage.graph.grid(edge.downstream).snap(spans - Spans(one.span for one in accepted))
-                if accepted
-                else spans
-            )
+            accepted = Spans(one.span for one in lineage.causes(edge.downstream, spans, [CauseKind.ACCEPTED]))
+            return lineage.graph.grid(edge.downstream).snap(spans - accepted) if accepted else spans
 
         self._spans = lineage.follow(own, unless_accepted)
 
