@@ -2,11 +2,12 @@
 
 import shlex
 import time
+from datetime import timedelta
 
 import pendulum
 import pytest
 
-from scheduler import Asset
+from scheduler import Asset, Upstream
 from scheduler.actions import history, pools, staleness
 from scheduler.actions.backfill import steer
 from scheduler.actions.backfill.dry_run import dry_run
@@ -14,7 +15,7 @@ from scheduler.cli.words import command
 from scheduler.common.errors import Invalid
 from scheduler.core.model.states import Reprocess
 from tests.support.chains import deploy, stale
-from tests.support.sim import at, make_dag
+from tests.support.sim import at, make_dag, typed
 
 LIVE = {"catchup": True, "live": True}
 
@@ -56,6 +57,32 @@ def test_one_backfill_ends_gaps_of_every_kind(chain):
     rerun(chain, "ingest", 2, 4, failing=["ingest 01-04"])
     rerun(chain, "mart", 3, failing=["mart 01-03"])
     assert follow(chain, "mart") == "--reprocess-behavior gaps --fill-upstream"
+
+
+@pytest.mark.parametrize("named", ["mart", "report"])
+def test_the_remedy_mends_the_stale_inputs_of_an_accepted_window_that_it_runs_again(sim, named):
+    deploy(sim, "ingest", **LIVE)
+    deploy(sim, "clean", "ingest", **LIVE)
+    deploy(sim, "mart", depends_on=[Upstream("clean", lookback=timedelta(days=1))], **LIVE)
+    deploy(sim, "report", "mart", **LIVE)
+    sim.drain()
+    rerun(sim, "ingest", 2, 3)
+    history.accept(sim.ws, "mart", typed("2026-01-03"), typed("2026-01-04"), None)
+    assert stale(sim, named) == [f"{named} 01-02"]
+    assert follow(sim, named) == "--reprocess-behavior stale --fill-upstream --cascade"
+    assert stale(sim, "clean mart report") == []
+
+
+def test_the_remedy_for_a_missing_window_does_that_too(sim):
+    deploy(sim, "ingest", **LIVE)
+    deploy(sim, "clean", "ingest", **LIVE)
+    deploy(sim, "total", "clean", task={"depends_on_past": True}, end_date="2026-01-03")
+    sim.drain()
+    sim.backfill("2026-01-02", "2026-01-03", "total")
+    sim.drain()
+    rerun(sim, "ingest", 3)
+    history.accept(sim.ws, "total", None, None, None)
+    assert follow(sim, "total") == "--reprocess-behavior gaps --fill-upstream --cascade"
 
 
 def test_filling_a_hole_in_a_running_total_takes_the_later_days_along(sim):

@@ -291,5 +291,7 @@ def differences(promised, given, where="", key=None):
             yield from differences(*pair, f"{where}[{index}]", key)
     elif key in _END_WITH_ADVICE and isinstance(promised, str) and isinstance(given, str):
         yield from differences(promised.partition(". ")[0], given.partition(". ")[0], where)
+    elif key == "reason" and isinstance(promised, str) and "(s)" in promised:  # In the records, each such count is 1.
+        yield from differences(promised.replace("(s) were", " was").replace("(s)", ""), given, where)
     elif promised != given or isinstance(promised, bool) != isinstance(given, bool):
         yield f"{where} was {promised!r}, and is {given!r}"

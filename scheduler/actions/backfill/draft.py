@@ -129,7 +129,10 @@ def _choose(chooser: Chooser, backfill: Backfill) -> WindowSets:
     if backfill.cascade and mends_stale:
         chosen = join(chosen, chooser.stale_below(dag_id, named.todo))
     if backfill.cascade:
-        chosen = chooser.readers(chosen, None, None if named.builds_on_past(graph.specs[dag_id]) else dag_id)
+        unchanged_past = None if named.builds_on_past(graph.specs[dag_id]) else dag_id
+        chosen = chooser.readers(chosen, None, unchanged_past)
+        while backfill.fill_upstream and mends_stale and (uncovered := chooser.behind_accepted(dag_id, chosen)):
+            chosen = join(chosen, chooser.readers(uncovered, None, unchanged_past))
     return check_size(graph, chosen)
 
 

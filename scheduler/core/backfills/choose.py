@@ -8,7 +8,7 @@ from functools import cached_property
 from scheduler.common.messages import NewBackfill
 from scheduler.core.model.spans import NOTHING, Spans
 from scheduler.core.model.spec import Edge
-from scheduler.core.model.states import DagStatus, Reprocess, RunType
+from scheduler.core.model.states import CauseKind, DagStatus, Reprocess, RunType
 from scheduler.core.windows.grid import scheduled
 from scheduler.core.windows.lineage import Lineage, WindowSets
 from scheduler.core.windows.staleness import Staleness
@@ -101,6 +101,16 @@ class Chooser:
 
         return self.lineage.follow(start, due)
 
+    def behind_accepted(self, dag_id: str, chosen: WindowSets) -> WindowSets:
+        """Return the stale inputs that only `dags accept` keeps from this DAG, and won't once the chosen have run."""
+        lineage, kinds = self.lineage, [CauseKind.ACCEPTED]
+        names = lineage.dags_with(kinds).intersection(chosen, lineage.graph.above(dag_id))
+        accepted = {
+            name: chosen[name] & lineage.periods_of(name, lineage.causes(name, chosen[name], kinds)) for name in names
+        }
+        needed = self.inputs(accepted, with_stale=True)
+        return {name: left for name, spans in needed.items() if (left := spans - chosen.get(name, NOTHING))}
+
     def stale_below(self, dag_id: str, asked: Spans) -> WindowSets:
         """Return the stale windows that read the asked ones, through any depth, though those may be fresh."""
         below = self.readers({dag_id: asked})
@@ -122,14 +132,16 @@ class Chooser:
             for edge in lineage.graph.out_of(name)
             if edge.downstream in above
         )
+        is_accepting = turns_others_stale and not above.isdisjoint(lineage.dags_with([CauseKind.ACCEPTED]))
+        uncovers = is_accepting and bool(self.behind_accepted(dag_id, self.readers(planned)))
         if not states.of(*UNFILLED):
             reprocess = Reprocess.STALE
-        elif any(spans & self.staleness.of(name) for name, spans in planned.items()):
+        elif uncovers or any(spans & self.staleness.of(name) for name, spans in planned.items()):
             reprocess = Reprocess.GAPS
         else:
             reprocess = Reprocess.FAILED if states.of(WindowState.FAILED) else Reprocess.NONE
         first, last = lineage.graph.grid(dag_id).bounds(planned[dag_id] - inputs[dag_id])
-        return NewBackfill(dag_id, first, last, reprocess, any(inputs.values()), turns_others_stale)
+        return NewBackfill(dag_id, first, last, reprocess, uncovers or any(inputs.values()), turns_others_stale)
 
 
 def join(*sets: WindowSets) -> WindowSets:
