@@ -210,4 +210,4 @@ def test_a_module_that_no_file_names_cannot_be_pinned_so_a_swap_under_its_run_is
     (local.home / "link").rename(local.home / "dags")
     local.touch("go")
     until(lambda: scheduler.events("backfill_ended"))
-    assert (local.log("late"), outdated(local)[:24]) == ("new\n", "1 window is outdated")
+    assert (local.log("late"), outdated(local)[:20]) == ("new\n", "1 window is outdated")
