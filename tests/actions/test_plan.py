@@ -110,6 +110,21 @@ def test_windows_that_an_open_backfill_has_are_left_to_it(built):
     assert apply(built) == ["send 01-09", "send 01-10"]
 
 
+def test_a_failed_task_in_a_longer_window_of_an_earlier_schedule_has_all_its_time_run_again(sim):
+    def deploy_on(schedule):
+        dag = make_dag(schedule=schedule, chain="load tidy", start_date=START)
+        dag.task_dict["tidy"].trigger_rule = "all_done"
+        sim.deploy(dag)
+
+    deploy_on("@daily")
+    sim.backfill(START, "2026-01-10")
+    sim.drain("load 01-08")
+    deploy_on("0 */12 * * *")
+    assert parts(sim) == ["d 2 stale"]
+    assert len(apply(sim)) == 4
+    assert parts(sim, only="missing,stale", last="2026-01-10") == []
+
+
 def test_a_dag_that_allows_no_backfills_is_refused_and_left_out_by_name(built):
     deploy(built, "report", allowed_run_types=["scheduled", "manual"])
     with pytest.raises(UserError, match="allows no backfill runs"):

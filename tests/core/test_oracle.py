@@ -22,7 +22,7 @@ from scheduler.core.model.states import OPEN_RUN, Reprocess, TaskState
 from scheduler.core.windows import causes, outdated
 from scheduler.core.windows import store as windows
 from tests.support.sim import typed
-from tests.support.warehouse import DAY, DAYS, HALF, START, TASKS, Warehouse
+from tests.support.warehouse import DAY, DAYS, HALF, START, TASKS, Warehouse, halves
 
 STEPS = 12
 
@@ -215,9 +215,9 @@ class Story:
             house.check()
         if not is_quiet:
             return
-        planned = Counter((run.dag_id, run.window.start, task_id) for run, _ in found.runs() for task_id in run.tasks)
+        planned = by_half((run.dag_id, run.window, task_id) for run, _ in found.runs() for task_id in run.tasks)
         begun = (one for one in self.sim.executor.started[before:] if not one.wait)
-        ran = Counter((one.dag_id, one.logical_date, one.task_id) for one in begun)
+        ran = by_half((one.dag_id, (one.data_interval_start, one.data_interval_end), one.task_id) for one in begun)
         assert {key[2] for key in planned - ran} <= {"notify"}, "it left out planned tasks"
         assert not ran - planned, f"it ran other tasks than planned: {ran - planned}"
         assert not make_plan(ws, PlanRequest()).parts, "the plan is not empty after an apply"
@@ -229,6 +229,11 @@ class Story:
         if found := self.open_runs():
             run = self.dice.choice(found)
             assert self.sim.why(run.run_id, run.dag_id)
+
+
+def by_half(work):
+    """Where ranges are cut may depend on the order in which their inputs come."""
+    return Counter((dag_id, half, task_id) for dag_id, window, task_id in work for half in halves(*window))
 
 
 def tell(sim, seed):

@@ -147,6 +147,7 @@ class Warehouse:
         for key in itertools.product([name], task_ids, halves(start, end)):
             self.data[key] = f"value {next(self._new)}"
             self.given.add(key)
+            self.made_from.pop(key, None)
             self._writings[key] = next(self._new)
 
     def spoil(self, name, task_id, start, end):

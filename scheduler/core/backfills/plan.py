@@ -110,7 +110,9 @@ class _Planner:
         if policy == Reprocess.OUTDATED and not (keys and state in SUCCEEDED):
             return Decision(window, PointOutcome.NOT_OUTDATED, own)
         if not own and window.start not in history.plain:
-            is_wanted = keys or state not in SUCCEEDED
+            # A task that failed in an earlier schedule's run is found only by the window that begins with that run.
+            is_flawed = policy == Reprocess.NEEDED and not self.plan.selected and window.start in history.caused
+            is_wanted = keys or is_flawed or state not in SUCCEEDED
             return Decision(window, PointOutcome.CREATED if is_wanted else PointOutcome.ALREADY_EXISTS)
         if own and policy == Reprocess.NEEDED:
             keys = frozenset(self._unfinished(own, window, state) | keys)
