@@ -68,11 +68,15 @@ def _runs_near(edge: Edge, spans: Spans) -> sa.Select[Any]:
 
 
 def yet_to_read(tx: sa.Connection, edge: Edge, task_ids: Collection[str], spans: Spans) -> list[Run]:
-    """Return the open runs in which all these tasks still wait. A sensor has read once it has recorded so."""
+    """Return the open runs in which all these tasks still wait. A sensor has read once it has recorded so.
+
+    A run that was cleared and has yet to start is none of them: it still has its old data, and hasn't told its readers.
+    """
     its_tasks = _task.run == _run.id, _task.task_id.in_(task_ids)
     is_reading = _task.state.in_([TaskState.RUNNING, *MID_TRY]) & (sa.true() if edge.reads_past else _HAS_RECORDED)
     has_read = sa.exists().where(*its_tasks, _task.state.in_(ENDED_TASK) | is_reading)
-    query = _runs_near(edge, spans).where(_run.state.in_(OPEN_RUN), sa.exists().where(*its_tasks), ~has_read)
+    has_started = _run.state.in_(OPEN_RUN), _run.spec_id.is_not(None)
+    query = _runs_near(edge, spans).where(*has_started, sa.exists().where(*its_tasks), ~has_read)
     return t.records(Run, tx.execute(query))
 
 
