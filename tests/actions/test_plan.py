@@ -125,6 +125,22 @@ def test_a_failed_task_in_a_longer_window_of_an_earlier_schedule_has_all_its_tim
     assert parts(sim, only="missing,stale", last="2026-01-10") == []
 
 
+def test_windows_that_wait_with_a_range_go_on_though_the_ranges_are_then_cut_elsewhere(sim):
+    deploy(sim, "ingest", start_date="2026-01-02")
+    deploy(sim, "marts", start_date="2026-01-02", max_windows_per_run=3, max_active_runs=1)
+    sim.backfill("2026-01-02", "2026-01-10", "ingest", cascade=True)
+    sim.drain()
+    sim.clear("2026-01-02", "2026-01-06", "ingest")
+    sim.drain()
+    deploy(sim, "marts", "publish", start_date="2026-01-02", max_windows_per_run=3, max_active_runs=1)
+    break_day(sim, "01-10")
+    number = steer.create(sim.ws, plan(sim).backfill).id
+    for label in ("stage 01-02", "convert 01-02", "publish 01-02", "store 01-10"):
+        sim.finish(label)
+    sim.drain()
+    assert (sim.row(number)["state"], parts(sim)) == ("success", [])
+
+
 def test_a_dag_that_allows_no_backfills_is_refused_and_left_out_by_name(built):
     deploy(built, "report", allowed_run_types=["scheduled", "manual"])
     with pytest.raises(UserError, match="allows no backfill runs"):

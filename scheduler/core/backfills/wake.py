@@ -2,11 +2,13 @@
 
 from scheduler.core.backfills.reach import whole_runs, windows_per_run
 from scheduler.core.engine.tick import Tick
+from scheduler.core.model.records import Plan
 from scheduler.core.model.spans import Spans
 from scheduler.core.model.spec import Edge
 from scheduler.core.model.states import OPEN_BACKFILL
 from scheduler.core.runs import store as runs
 from scheduler.core.runs.dag_state import DagState
+from scheduler.core.windows.grid import grid_of
 
 _ALL = Spans.of()
 
@@ -38,7 +40,8 @@ def _wake_plans(tick: Tick, dag_state: DagState, edge: Edge | None, spans: Spans
     for plan in dag_state.plans.values():
         if not (plan.waiting and plan.state in OPEN_BACKFILL and tick.scope.has_backfill(plan.backfill_id)):
             continue
-        if not (woken := plan.waiting & (tick.lineage.readers(edge, spans) if edge and spans != _ALL else spans)):
+        moved = tick.lineage.readers(edge, spans) if edge and spans != _ALL else spans
+        if not (woken := plan.waiting & _with_neighbours(plan, moved)):
             continue
         woken = whole_runs(plan, woken, windows_per_run(tick, dag_state, plan))
         if plan.builds_on_past(dag_state.spec):
@@ -46,3 +49,12 @@ def _wake_plans(tick: Tick, dag_state: DagState, edge: Edge | None, spans: Spans
         woken &= plan.waiting
         plan.todo, plan.waiting = plan.todo | woken, plan.waiting - woken
         tick.in_flight.backlog[plan.dag_id] = None
+
+
+def _with_neighbours(plan: Plan, spans: Spans) -> Spans:
+    """Add the windows that may wait only so as to be in a range with these. The ranges may since be cut elsewhere."""
+    grid, more, found = grid_of(plan.schedule), plan.windows_per_run - 1, [spans]
+    for start, end in spans if more else ():
+        found.append(grid.head(grid.snap(Spans.of(plan.waiting.start, start)), more, backwards=True))
+        found.append(grid.head(grid.snap(Spans.of(end, plan.waiting.end)), more))
+    return Spans.union(found)
