@@ -165,6 +165,7 @@ class Story:
         for key in itertools.product([name], TASKS[name], before - self.house.unsound(name)):
             self.house.given.add(key)
             self.house.accepted.add(key)
+            self.house.made_from.pop(key, None)
 
     def come_to_rest(self):
         self.house.settle()

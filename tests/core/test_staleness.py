@@ -147,6 +147,55 @@ def test_a_conf_belongs_to_its_backfill_and_a_clear_keeps_it(sim):
     assert [one.conf for one in sim.executor.started] == [{}, {}]
 
 
+def test_what_builds_on_a_cleared_window_is_stale_before_that_has_started(sim):
+    deploy(sim, "total", task={"depends_on_past": True}, max_active_runs=1, **FIVE_DAYS)
+    sim.drain()
+    sim.clear("2026-01-02", "2026-01-03", "total")
+    assert (sim.running, stale(sim, "total")) == (["total 01-02"], ["total 01-04", "total 01-05"])
+
+
+class TestADayThatWasTwoWindows:
+    def lay_out(self, sim, failing, tidy="all_success"):
+        def deploy_on(schedule):
+            with DAG("d", schedule=schedule, start_date=DAY, end_date=f"{DAY} 12:00", auto_register=False) as declared:
+                shell("extract") >> shell("load") >> shell("tidy", trigger_rule=tidy)
+            sim.deploy(declared)
+
+        deploy_on("0 */12 * * *")
+        for half, failed in zip([DAY, f"{DAY} 12:00"], failing, strict=False):
+            sim.backfill(half, half)
+            sim.step()
+            while sim.running:
+                (label,) = sim.running
+                sim.finish(label, Result.FAILED if label.split()[0] == failed else Result.SUCCESS)
+        sim.wait(minutes=1)
+        deploy_on("@daily")
+
+    @pytest.mark.parametrize("failing", [["load"], ["load", "extract"]])
+    def test_runs_whole_though_only_failed_tasks_are_asked_for(self, sim, failing):
+        self.lay_out(sim, failing)
+        restate(sim, "d", reprocess=Reprocess.FAILED, only_failed_tasks=True)
+        assert (sim.started, causes(sim)) == (["extract 01-02", "load 01-02", "tidy 01-02"], [])
+
+    @pytest.mark.parametrize(
+        ("failing", "tidy"), [([None], "all_success"), ([None, "load"], "all_success"), ([None, "load"], "all_done")]
+    )
+    def test_is_not_made_current_by_one_task_if_its_second_half_lacks_others(self, sim, failing, tidy):
+        self.lay_out(sim, failing, tidy)
+        restate(sim, "d", task_regex="tidy")
+        assert (sim.started, causes(sim)) == (["tidy 01-02"], ["partial"])
+
+    def test_keeps_its_other_tasks_if_both_halves_succeeded(self, sim):
+        self.lay_out(sim, [None, None])
+        restate(sim, "d", task_regex="tidy")
+        assert (sim.started, causes(sim)) == (["tidy 01-02"], [])
+
+    def test_runs_whole_if_its_second_half_went_on_without_a_task(self, sim):
+        self.lay_out(sim, [None, "load"], "all_done")
+        restate(sim, "d", reprocess=Reprocess.NEEDED)
+        assert (sim.started, causes(sim)) == (["extract 01-02", "load 01-02", "tidy 01-02"], [])
+
+
 class TeamSensor(ExternalTaskSensor):
     pass
 

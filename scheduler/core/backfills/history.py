@@ -48,6 +48,7 @@ def _history(lineage: Lineage, plan: Plan, spans: Spans, foreseen: Sequence[Stal
         own={one.logical_date: one for one in stored},
         plain=plain,
         caused=lineage.periods_of(dag_id, causes),
+        flawed=flawed,
         stale=cache(lambda: Staleness(lineage, dag_id).of(dag_id)),
         tasks=tasks.states(tx, list({one.run for one in stored if unfinished and one.logical_date in unfinished})),
         graphs=runs.graphs(tx, {one.run for one in stored}) if plan.selected else {},

@@ -28,6 +28,7 @@ class History:
     own: Mapping[datetime, Outline]
     plain: Spans  # These have succeeded, and are not in `own`.
     caused: Spans  # These are stale by a cause of their own.
+    flawed: Spans  # Of these, that cause is a failed task.
     stale: Callable[[], Spans]  # So do these, or they read such a window. It takes longer to find.
     tasks: Mapping[int, TaskStates]  # of the runs in which a task failed or was left out
     graphs: Mapping[int, DagSpec]  # that the runs had, if the plan selects tasks
@@ -40,6 +41,12 @@ class History:
     def is_stale(self, date: datetime, state: WindowState) -> bool:
         return date in self.caused or (state in SUCCEEDED and date in self.stale())
 
+    def is_patchy(self, window: Window, state: WindowState) -> bool:
+        """Say whether no one run made it, and the runs of an earlier schedule didn't do every task for all its time."""
+        own = self.own.get(window.start)
+        is_in_one_piece = own.on_point and own.data_interval_end >= window.end if own else window.start in self.plain
+        return not is_in_one_piece and (state not in SUCCEEDED or window.start in self.flawed)
+
 
 class Decision(NamedTuple):
     window: Window
@@ -47,6 +54,7 @@ class Decision(NamedTuple):
     own: Outline | None = None
     clear: frozenset[TaskKey] = frozenset()  # the tasks to run again, in a rerun
     lacks_xcoms: bool = False  # so all of them do
+    keeps_nothing: bool = False  # Its run's other tasks don't count for today's window.
 
     @property
     def runs(self) -> bool:
@@ -61,6 +69,8 @@ def decide(plan: Plan, spec: DagSpec, history: History) -> Iterator[Decision]:
     builders: set[str] = set()  # the tasks that build on what the window before changes
     for window, state in history.states.each(grid_of(plan.schedule), backwards=plan.run_backwards):
         decision = planner.decide(window, state, plan.policy_at(window.start), builders)
+        if decision.own and decision.outcome == PointOutcome.RERUN and history.is_patchy(window, state):
+            decision = decision._replace(clear=planner.selected, keeps_nothing=True)
         if follows_past and (decision.runs or plan.goes_by_task):
             changed = clearing.task_ids_of(decision.clear or planner.selected) if decision.runs else set()
             builders = spec.building_on(changed)
@@ -109,10 +119,10 @@ class _Planner:
             keys |= copies if policy == Reprocess.COMPLETED or own.run in history.tasks else set()
         if policy == Reprocess.OUTDATED and not (keys and state in SUCCEEDED):
             return Decision(window, PointOutcome.NOT_OUTDATED, own)
+        if policy == Reprocess.NEEDED and not self.plan.selected and history.is_patchy(window, state):
+            keys = self.selected
         if not own and window.start not in history.plain:
-            # A task that failed in an earlier schedule's run is found only by the window that begins with that run.
-            is_flawed = policy == Reprocess.NEEDED and not self.plan.selected and window.start in history.caused
-            is_wanted = keys or is_flawed or state not in SUCCEEDED
+            is_wanted = keys or state not in SUCCEEDED
             return Decision(window, PointOutcome.CREATED if is_wanted else PointOutcome.ALREADY_EXISTS)
         if own and policy == Reprocess.NEEDED:
             keys = frozenset(self._unfinished(own, window, state) | keys)
@@ -173,11 +183,11 @@ def in_runs(spec: DagSpec, decisions: Iterable[Decision], size: int, apart: Span
     everything = clearing.whole_tasks(spec.tasks)
 
     def in_common(decision: Decision) -> object:
-        window, outcome, own, clear, _ = decision
+        window, outcome, own, clear, _, keeps_nothing = decision
         if outcome not in RAN:
             return outcome, outcome == PointOutcome.IN_FLIGHT and own and own.run
         # The tasks that a run keeps must be the same for all its windows.
-        keeper = (own.run, clear) if size > 1 and own and not everything <= clear else None
+        keeper = (own.run, clear, keeps_nothing) if size > 1 and own and not everything <= clear else None
         return keeper, bool(apart) and window.start in apart
 
     for _, alike in groupby(decisions, in_common):

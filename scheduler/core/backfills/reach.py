@@ -209,6 +209,8 @@ def _start(tick: Tick, dag_state: DagState, plan: Plan, group: list[Decision]) -
         one, dates = runs.at(tick.tx, plan.dag_id, windows[0].start), DateRange(windows[0].start, windows[-1].start)
         if one and windows[1:] and run_windows.count_of_run(tick.tx, one, dates) < len(windows):
             one = None  # They are several runs' windows.
+        elif selected and group[0].keeps_nothing:
+            one = None
         run = rerun(tick.lineage, plan.dag_id, one, group[0].clear, terms, tick.now, windows)
     start_run(tick, dag_state, run, windows)
     for outcome, alike in groupby(group, lambda decision: decision.outcome):
