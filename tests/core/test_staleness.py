@@ -154,6 +154,18 @@ def test_what_builds_on_a_cleared_window_is_stale_before_that_has_started(sim):
     assert (sim.running, stale(sim, "total")) == (["total 01-02"], ["total 01-04", "total 01-05"])
 
 
+def test_what_builds_on_a_task_that_ran_without_its_input_is_stale_until_that_is_mended(sim):
+    declared = make_dag(chain="prepare add", start_date=DAY, end_date="2026-01-03")
+    declared.get_task("add").depends_on_past = True
+    sim.deploy(declared)
+    deploy(sim, "reader", "d", start_date="2026-01-03", end_date="2026-01-03")
+    restate(sim, "d", task_regex="add")
+    restate(sim, "d", "2026-01-03", cascade=True)
+    assert causes(sim) == ["partial", "the task add is older than its input, prepare"]
+    restate(sim, "reader", "2026-01-03", reprocess=Reprocess.STALE, fill_upstream=True)
+    assert (sim.started[:2], causes(sim), causes(sim, "reader")) == (["prepare 01-02", "add 01-02"], [], [])
+
+
 class TestADayThatWasTwoWindows:
     def lay_out(self, sim, failing, tidy="all_success"):
         def deploy_on(schedule):

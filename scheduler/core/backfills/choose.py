@@ -74,6 +74,7 @@ class Chooser:
             states = self.states(edge.upstream, spans)
             stale = self.widened(edge.upstream, states.of(WindowState.STALE)) if with_stale else NOTHING
             if edge.reads_past:  # of the failed ones, only those that would hold the next window up
+                stale |= states.of(WindowState.PARTIAL) & self.staleness.of(edge.upstream)
                 starts = {part.end for part in spans} | {part.start for part in stale}
                 return stale | Spans(part for part in states.of(WindowState.FAILED) if part.end in starts)
             return stale | scheduled(self.lineage.graph.specs[edge.upstream], states.of(*UNFILLED, *IN_FLIGHT))

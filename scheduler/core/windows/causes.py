@@ -68,6 +68,17 @@ def older_tasks(
             yield StaleCause(spec.dag_id, *part, CauseKind.TASK, some(inputs, _MOST_NAMED), owing)
 
 
+def without_inputs(
+    spec: DagSpec, part: Window, rows: Iterable[TaskInstance], changed: Iterable[TaskInstance]
+) -> Iterator[StaleCause]:
+    """Yield a cause if tasks run while one before them is left out. A later window or a sensor may read them."""
+    left_out = {row.task_id for row in rows if row.state == TaskState.EXCLUDED} & spec.data_tasks
+    after = spec.with_downstream(left_out) & spec.data_tasks if left_out else set()
+    if owing := sorted(after.intersection(row.task_id for row in changed)):
+        inputs = sorted(spec.with_upstream(owing) & left_out)
+        yield StaleCause(spec.dag_id, *part, CauseKind.TASK, some(inputs, _MOST_NAMED), owing)
+
+
 def failed_tasks(spec: DagSpec, part: Window, rows: Iterable[TaskInstance]) -> Iterator[StaleCause]:
     """Yield a cause for a run that counts as a success, though tasks of it failed."""
     if failed := [row for row in rows if row.state in FAILED_TASK and row.task_id not in spec.teardowns]:

@@ -33,7 +33,8 @@ def note_start(lineage: Lineage, run: Run, spec: DagSpec, rows: Rows, *, gated: 
     old = [cause for cause in old if cause.kind != CauseKind.UPSTREAM or cause.source not in unproven]
     left = [rest for cause in old for rest in causes.after_rerun(cause, spec, periods, redone)]
     _store(lineage, [*left, *causes.made_by_both(old, periods, rows, redone)], old)
-    _add(lineage, [cause for part in periods for cause in causes.older_tasks(spec, part, rows, changed)])
+    for find in (causes.older_tasks, causes.without_inputs):
+        _add(lineage, [cause for part in periods for cause in find(spec, part, rows, changed)])
     _add(lineage, _unseen_inputs(lineage, spec, periods, rows, changed))
     return _tell_readers(lineage, run, {row.task_id for row in changed}, partial(_have_read, lineage))
 
