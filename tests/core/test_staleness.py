@@ -163,7 +163,7 @@ def test_what_builds_on_a_task_that_ran_without_its_input_is_stale_until_that_is
     restate(sim, "d", "2026-01-03", cascade=True)
     assert causes(sim) == ["partial", "the task add is older than its input, prepare"]
     restate(sim, "reader", "2026-01-03", reprocess=Reprocess.STALE, fill_upstream=True)
-    assert (sim.started[:2], causes(sim), causes(sim, "reader")) == (["prepare 01-02", "add 01-02"], [], [])
+    assert (ran(sim, "add"), causes(sim), causes(sim, "reader")) == (["01-02", "01-03"], [], [])
 
 
 class TestADayThatWasTwoWindows:
